@@ -1,0 +1,9 @@
+from .analysis import Analysis as Analysis
+from .analysis import analyze as analyze
+from .errors import MixatlasError as MixatlasError
+from .hierarchy import Hierarchy as Hierarchy
+from .hierarchy import value_distances as value_distances
+from .selection import ConsensusSelector as ConsensusSelector
+from .som import GMixSOM as GMixSOM
+from .tables import Table as Table
+from .tables import read_table as read_table

@@ -1,0 +1,1 @@
+"""Every figure, as a Plotly figure: notebooks, the report and the web application share them."""

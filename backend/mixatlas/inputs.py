@@ -1,0 +1,83 @@
+"""What estimators accept: a Table, a DataFrame or an array, and a target by value or by name."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array
+
+from mixatlas.errors import ColumnError, MixatlasError, TargetError
+from mixatlas.kinds import MAPPABLE, Kind, TargetKind
+from mixatlas.tables import Table
+from mixatlas.target import Target
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The rows to learn from."""
+
+    frame: pd.DataFrame
+    """Every column that was given, the target's included."""
+    kinds: dict[str, Kind]
+    """The columns to learn from: neither the target, nor identifiers, nor text."""
+    target: Target | None
+
+
+def as_table(X: Any) -> Table:
+    """Return ``X`` as a Table. An array's columns are named x0, x1 and so on."""
+    if isinstance(X, Table):
+        return X
+    if not isinstance(X, pd.DataFrame):
+        array = check_array(X, dtype=None, ensure_all_finite=False)
+        names = [f"x{position}" for position in range(array.shape[1])]
+        X = pd.DataFrame(array, columns=names, copy=False).infer_objects()
+    return Table.from_frame(X)
+
+
+def split_inputs(X: Any, y: Any = None, target_kind: TargetKind = "auto") -> Inputs:
+    """Separate the columns to learn from and the target.
+
+    ``y`` is an array, a column's name or a :class:`Target`. A name, or a Series or Target named
+    like a column, takes that column out of the inputs.
+    """
+    table = as_table(X)
+    if not len(table.frame):
+        raise MixatlasError("The table has no rows.")
+    target = None if y is None else _as_target(table, y, target_kind)
+    taken = y if isinstance(y, str) else getattr(y, "name", None)
+    kinds = {
+        name: kind
+        for name, kind in table.kinds.items()
+        if kind in MAPPABLE and (taken is None or name != str(taken))
+    }
+    if not kinds:
+        raise ColumnError(
+            "There is no usable column: a map needs numbers, categories or dates "
+            "besides the target, identifiers and free text."
+        )
+    return Inputs(table.frame, kinds, target)
+
+
+def no_such_column(name: str, known: Any, role: str = "column") -> str:
+    """Return a message for an unknown name, with the closest known one."""
+    by_fold = {column.casefold(): column for column in known}
+    close = get_close_matches(name.casefold(), by_fold, n=1)
+    hint = f" Did you mean {by_fold[close[0]]!r}?" if close else ""
+    return f"The {role} {name!r} is not in the table.{hint}"
+
+
+def _as_target(table: Table, y: Any, target_kind: TargetKind) -> Target:
+    if isinstance(y, str):
+        if y not in table.kinds:
+            raise TargetError(no_such_column(y, table.kinds, "target"))
+        return Target.learn(table.frame[y], table.kinds[y], target_kind)
+    if not isinstance(y, Target):
+        series = y if isinstance(y, pd.Series) else pd.Series(np.asarray(y).ravel())
+        name = "target" if series.name is None else str(series.name)
+        alone = Table.from_frame(series.infer_objects().to_frame(name))
+        y = Target.learn(alone.frame[name], alone.kinds[name], target_kind)
+    if len(y.codes) != len(table.frame):
+        raise TargetError(f"The target has {len(y.codes):,} rows, the table {len(table.frame):,}.")
+    return y

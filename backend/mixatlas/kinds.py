@@ -1,0 +1,8 @@
+"""What a column can mean."""
+
+from typing import Literal
+
+Kind = Literal["numeric", "categorical", "ordered", "date", "identifier", "text"]
+TargetKind = Literal["auto", "class", "numeric"]
+
+MAPPABLE: frozenset[Kind] = frozenset({"numeric", "categorical", "ordered", "date"})

@@ -1,0 +1,15 @@
+"""Progress callbacks. A callback stops the work by raising."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]
+"""Called with the share of the work done so far, from 0 to 1."""
+
+
+def silent(_done: float) -> None:
+    """Report to nobody."""
+
+
+def span(progress: Progress, start: float, stop: float) -> Progress:
+    """Return the callback for a step that takes the whole from ``start`` to ``stop``."""
+    return lambda done: progress(start + (stop - start) * done)

@@ -1,0 +1,86 @@
+"""The column that a user wants explained, as classes."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.coding import MAX_VALUES, as_numbers, factorize, quantile_bins
+from mixatlas.errors import TargetError
+from mixatlas.kinds import Kind, TargetKind
+
+MAX_WHOLE_NUMBER_CLASSES = 50
+N_TARGET_BINS = 5
+
+
+@dataclass(frozen=True)
+class Target:
+    """Each row's class. A numeric target is binned by quantiles, and keeps its numbers too."""
+
+    name: str
+    kind: Literal["class", "numeric"]
+    codes: np.ndarray
+    """``int16`` indexes into ``labels``; -1 for a row whose target is missing or withheld."""
+    labels: list[str]
+    numbers: np.ndarray | None = None
+    note: str | None = None
+    """A sentence for the user, where the kind was a guess."""
+
+    @classmethod
+    def learn(cls, series: pd.Series, kind: Kind, target_kind: TargetKind = "auto") -> Self:
+        """Read a column as a target, or say why it cannot be one."""
+        name = str(series.name)
+        n_values = series.nunique()
+        if n_values < 2:
+            found = f"only one class, {str(series.dropna().iloc[0])!r}" if n_values else "no values"
+            raise TargetError(f"The target {name!r} has {found}; it needs at least two classes.")
+        if kind == "date" and target_kind != "class":
+            raise TargetError(f"The target {name!r} holds dates; choose classes or numbers.")
+
+        note = None
+        if target_kind == "numeric" or (target_kind == "auto" and kind == "numeric"):
+            numbers = as_numbers(series)
+            few_whole = n_values <= MAX_WHOLE_NUMBER_CLASSES and not np.any(numbers % 1 > 0)
+            if target_kind == "numeric" or not few_whole:
+                codes, edges = quantile_bins(numbers, N_TARGET_BINS)
+                if not edges.size:  # One value fills every quantile, yet there is another.
+                    edges = np.unique(numbers[codes == 0])[-2:-1]
+                    codes += numbers > edges[0]
+                return cls(name, "numeric", codes, _bin_labels(edges), numbers)
+            note = f"The target {name!r} has {n_values} whole numbers, taken as classes."
+
+        if n_values > MAX_VALUES:
+            raise TargetError(
+                f"The target {name!r} has {n_values:,} classes; the limit is {MAX_VALUES}."
+            )
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            series = series.cat.remove_unused_categories()
+        codes, labels = factorize(series)
+        return cls(name, "class", codes.astype(np.int16), labels, note=note)
+
+    @property
+    def known(self) -> np.ndarray:
+        """A mask of the rows that have a class."""
+        return self.codes >= 0
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        """Return the target of some rows, with the same labels."""
+        numbers = None if self.numbers is None else self.numbers[rows]
+        return replace(self, codes=self.codes[rows], numbers=numbers)
+
+    def withhold(self, mask: np.ndarray) -> Self:
+        """Return the target with some rows' values hidden."""
+        numbers = None if self.numbers is None else np.where(mask, np.nan, self.numbers)
+        codes = np.where(mask, -1, self.codes).astype(np.int16)
+        return replace(self, codes=codes, numbers=numbers)
+
+
+def _bin_labels(edges: np.ndarray) -> list[str]:
+    for digits in range(4, 18):
+        texts = [f"{float(f'{edge:.{digits}g}'):,}".removesuffix(".0") for edge in edges]
+        if len(set(texts)) == len(texts):
+            break
+    between = [f"{low} to {high}" for low, high in pairwise(texts)]
+    return [f"up to {texts[0]}", *between, f"over {texts[-1]}"]

@@ -1,0 +1,29 @@
+"""Fixtures and rules for the whole suite."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public tables, which holds papers/ and as-found/."""
+    folder = os.environ.get("MIXATLAS_TEST_DATA")
+    if not folder:
+        pytest.skip("MIXATLAS_TEST_DATA does not name the folder of public tables")
+    return Path(folder)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Under CI everything is installed, so a skip means that something is broken."""
+    report = yield
+    if os.environ.get("CI") and report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"Skipped under CI: {report.longrepr}"
+    return report
