@@ -1,12 +1,18 @@
 """A frame together with what its columns mean."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
+from mixatlas.archive import File
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
+from mixatlas.tables import storage
+from mixatlas.tables.reading import Finding, Reading
+from mixatlas.tables.summary import ColumnSummary, summarise
 
 
 @dataclass(frozen=True)
@@ -15,7 +21,12 @@ class Table:
 
     frame: pd.DataFrame
     kinds: dict[str, Kind]
-    notes: list[Any] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list, repr=False)
+    """The notes, each with its columns and the changes that it offers."""
+    reading: Reading | None = field(default=None, repr=False)
+    """The decisions taken, if the table came from a file."""
+    target: str | None = None
+    """The class column, if the file's format declares one."""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
@@ -25,6 +36,36 @@ class Table:
             repeated = frame.columns[frame.columns.duplicated()][0]
             raise ColumnError(f"Two columns are named {repeated!r}; rename one.")
         return cls(frame, {name: _kind_of(dtype) for name, dtype in frame.dtypes.items()})
+
+    @property
+    def notes(self) -> list[str]:
+        """What was decided while reading, and what deserves a second look."""
+        return [finding.text for finding in self.findings]
+
+    def take(self, rows: Sequence[int] | np.ndarray | slice) -> Self:
+        """Return the rows at some positions, or under a boolean mask."""
+        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True))
+
+    def summary(self, columns: Iterable[str] | None = None) -> list[ColumnSummary]:
+        """Describe some columns, or all."""
+        return [
+            summarise(self.frame[name], self.kinds[name])
+            for name in (self.kinds if columns is None else columns)
+        ]
+
+    def save(self, file: File) -> None:
+        """Write the table as Parquet, with its kinds, notes and reading."""
+        about = storage.About(
+            kinds=self.kinds, findings=self.findings, reading=self.reading, target=self.target
+        )
+        storage.write(file, self.frame, about)
+
+    @classmethod
+    def load(cls, file: File, columns: Iterable[str] | None = None) -> Self:
+        """Read what :meth:`save` wrote, or some of its columns."""
+        frame, about = storage.read(file, columns)
+        kinds = {name: about.kinds[name] for name in frame.columns}
+        return cls(frame, kinds, about.findings, about.reading, about.target)
 
 
 def _kind_of(dtype: Any) -> Kind:

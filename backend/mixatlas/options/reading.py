@@ -1,0 +1,64 @@
+"""How to read a file, and how much of one to accept."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from mixatlas.kinds import Kind
+from mixatlas.records import Record
+
+DecimalMark = Literal[".", ","]
+
+
+class ReadOptions(Record):
+    """How to read a file. Whatever is left out is worked out from the file."""
+
+    format: str | None = None
+    """One of delimited, excel, parquet, jsonl, arff, orange and sompak."""
+    sheet: str | None = None
+    """The sheet of a workbook, or the file inside a zip archive."""
+    encoding: str | None = None
+    """The text encoding, such as utf-8, cp1252 or shift_jis."""
+    separator: str | None = Field(None, min_length=1, max_length=1)
+    """The character between cells. A space stands for any run of spaces."""
+    skip_rows: int | None = Field(None, ge=0)
+    """How many rows lie above the header."""
+    header_rows: int | None = Field(None, ge=0, le=10)
+    """How many rows hold the columns' names; 0 if there are none."""
+    skip_footer: int | None = Field(None, ge=0)
+    """How many rows at the end, such as notes and totals, are not data."""
+    ragged: Literal["pad", "skip"] | None = None
+    """For rows with too few or too many cells: pad them with missing cells, or skip them."""
+    transpose: bool | None = None
+    """Turn rows into columns, named by the first column, as for genes in rows."""
+    decimal: DecimalMark | None = None
+    """The decimal mark."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is 1 February."""
+    missing: list[str] | None = None
+    """Further values that mean missing in every column."""
+    stand_ins: bool | None = None
+    """Whether to read an unmistakable stand-in, such as -200 in many columns, as missing."""
+    kinds: dict[str, Kind] | None = None
+    """Kinds by column: numeric, categorical, ordered, date, identifier or text."""
+    markers: dict[str, list[str]] | None = None
+    """The values that mean missing, by column, in place of those that were worked out."""
+    orders: dict[str, list[str]] | None = None
+    """The categories from lowest to highest, by column."""
+
+    def changed(self, change: "ReadOptions") -> "ReadOptions":
+        """Return these options with the fields set in ``change``; columns merge one by one."""
+        fields = self.model_dump()
+        for name, value in change.model_dump(exclude_unset=True).items():
+            fields[name] = (fields[name] or {}) | value if isinstance(value, dict) else value
+        return ReadOptions(**fields)
+
+
+class Limits(Record):
+    """The largest input that is read."""
+
+    file_bytes: int = 2**30
+    unpacked_bytes: int = 4 * 2**30
+    rows: int = 20_000_000
+    columns: int = 50_000
+    cells: int = 500_000_000
