@@ -5,6 +5,9 @@ from collections.abc import Callable
 Progress = Callable[[float], None]
 """Called with the share of the work done so far, from 0 to 1."""
 
+StageProgress = Callable[[str, float], None]
+"""Called with the name of the current stage, and the share of the whole work done."""
+
 
 def silent(_done: float) -> None:
     """Report to nobody."""
@@ -13,3 +16,7 @@ def silent(_done: float) -> None:
 def span(progress: Progress, start: float, stop: float) -> Progress:
     """Return the callback for a step that takes the whole from ``start`` to ``stop``."""
     return lambda done: progress(start + (stop - start) * done)
+
+
+def no_stages(_stage: str, _done: float) -> None:
+    """Report stages to nobody."""
