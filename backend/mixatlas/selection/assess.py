@@ -1,0 +1,120 @@
+"""Nested cross-validation: the whole selection is repeated without the rows that test it."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from mixatlas.compute import thread_map
+from mixatlas.errors import TargetError
+from mixatlas.inputs import Inputs
+from mixatlas.options.selection import SelectionOptions
+from mixatlas.progress import Progress
+from mixatlas.selection.candidates import check_learnable, eligible_kinds, group_codes
+from mixatlas.selection.experts.knn import count_neighbours
+from mixatlas.selection.methods import select
+from mixatlas.selection.performance import performance, verdict
+from mixatlas.selection.report import Assessment, ColumnFrequency
+from mixatlas.selection.rows import class_weights, deal_folds, design_effect, draw_evenly
+from mixatlas.selection.sample import Sample, encode
+
+N_FREQUENCIES = 50
+_MIN_ROWS = 10
+_MAX_ROWS = 5_000
+_MAX_CELLS = 10_000_000
+
+
+def assess(
+    inputs: Inputs, options: SelectionOptions, rng: np.random.Generator, progress: Progress
+) -> Assessment:
+    target = inputs.target
+    if target is None:
+        raise TargetError("Assessing a selection needs a target.")
+    kinds = eligible_kinds(inputs, options)
+    known = np.flatnonzero(target.known)
+    groups = group_codes(inputs.frame, options.groups)
+    classes = target.codes[known]
+    check_learnable(classes, groups[known])
+    # With two rows or groups of each of two classes, every fold has something to learn from.
+    spread = [len(np.unique(groups[known][classes == c][:10_000])) for c in np.unique(classes)]
+    if len(known) < _MIN_ROWS or sorted(spread)[-2] < 2:
+        raise TargetError(
+            f"Assessing a selection needs at least {_MIN_ROWS} rows with a target, "
+            "and two classes that each occur in two or more rows or groups."
+        )
+
+    folds = np.full(len(groups), -1, np.int32)
+    folds[known] = deal_folds(classes, groups[known], 10 if len(known) < 500 else 5, rng)
+    n_folds = int(folds.max()) + 1
+
+    # Accuracy needs rows as they come; balanced accuracy needs enough of each class.
+    size = int(np.clip(_MAX_CELLS // len(kinds), 500, _MAX_ROWS))
+    draws = [known[draw_evenly(strata, size, rng)] for strata in (0 * classes, classes)]
+    natural, even = (
+        replace(encode(inputs.frame, kinds, rows, target.codes, groups, rng), folds=folds[rows])
+        for rows in draws
+    )
+
+    selections, set_aside = [], set()
+    for fold in range(n_folds):
+        progress(fold / (n_folds + 1))
+        training = replace(inputs, target=target.withhold(folds == fold))
+        _, candidates, outcome = select(training, options, rng)
+        selections.append(candidates.sample.names[outcome.chosen].tolist())
+        set_aside |= {warning.column for warning in candidates.warnings if warning.set_aside}
+
+    inflation = design_effect(even.classes, even.groups)
+    every = sorted(kinds.keys() - set_aside) or sorted(kinds)
+    selected, all_columns = (
+        performance(
+            _credit(natural, columns, balanced=False),
+            _credit(even, columns, balanced=True),
+            even.classes,
+            inflation,
+        )
+        for columns in (selections, [every] * n_folds)
+    )
+    commonest = np.bincount(natural.classes).argmax()
+    majority = performance(natural.classes == commonest, even.classes == 0, even.classes, inflation)
+
+    counts = Counter(name for columns in selections for name in columns)
+    stability = nogueira_stability(np.array([*counts.values()]) / n_folds, n_folds, len(kinds))
+    found = selected.balanced_accuracy_interval.low > majority.balanced_accuracy
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))[:N_FREQUENCIES]
+    progress(1)
+    return Assessment(
+        **dict(selected),
+        all_columns=all_columns,
+        majority=majority,
+        found_signal=found,
+        verdict=verdict(selected, all_columns, majority, found, stability),
+        frequencies=[ColumnFrequency(name=name, share=counts[name] / n_folds) for name in ranked],
+        stability=stability,
+        n_folds=n_folds,
+        n_rows=natural.n_rows,
+    )
+
+
+def nogueira_stability(shares: np.ndarray, n_folds: int, n_columns: int) -> float:
+    """Compare the variance of being chosen with that of random subsets of the same size."""
+    chosen = shares.sum() / n_columns
+    variance = (shares * (1 - shares)).sum() / n_columns * n_folds / (n_folds - 1)
+    return float(1 - variance / (chosen * (1 - chosen))) if chosen < 1 else 1.0
+
+
+def _credit(sample: Sample, selections: list[list[str]], *, balanced: bool) -> np.ndarray:
+    """Classify each fold's rows on its selection. A tied vote earns its share of the credit."""
+    position = {name: column for column, name in enumerate(sample.names)}
+    weights = class_weights(sample.classes) if balanced else np.ones(sample.n_classes)
+    credit = np.zeros(sample.n_rows)
+
+    def classify(fold: int) -> None:
+        rows = np.flatnonzero(sample.folds == fold)
+        *subset, last = (position[name] for name in selections[fold])
+        others = np.flatnonzero(sample.folds != fold)
+        votes = count_neighbours(sample, subset, np.array([last]), rows, others)[..., 0] * weights
+        winners = votes == votes.max(axis=1, keepdims=True)
+        credit[rows] = winners[np.arange(len(rows)), sample.classes[rows]] / winners.sum(axis=1)
+
+    thread_map(classify, np.unique(sample.folds))
+    return credit

@@ -1,0 +1,79 @@
+"""How strongly columns go with each other, whatever their kinds."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from mixatlas.compute import row_blocks, thread_map
+from mixatlas.selection.sample import Sample
+
+_MAX_LEVELS = 32
+_COLUMNS_PER_BLOCK = 500
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """Columns as blocks of centred vectors, scaled so that each spans orthonormal directions.
+
+    The squared products of two blocks sum to r² for two numbers, to η² for a number and a
+    category, and to φ² for two categories.
+    """
+
+    vectors: np.ndarray
+    starts: np.ndarray
+    ranks: np.ndarray
+    """The number of directions of each column, at least 1."""
+
+    @classmethod
+    def of(cls, sample: Sample, weights: np.ndarray) -> Self:
+        centred = sample.values - (sample.values * weights).sum(axis=1, keepdims=True)
+        centred *= np.sqrt(weights)
+        centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
+        return cls._stack(
+            [
+                _indicators(sample.bins[column], weights) if categorical else centred[[column]]
+                for column, categorical in enumerate(sample.categorical)
+            ]
+        )
+
+    @classmethod
+    def of_classes(cls, sample: Sample) -> Self:
+        return cls._stack([_indicators(sample.classes, sample.weights, sample.n_classes)])
+
+    @classmethod
+    def _stack(cls, blocks: list[np.ndarray]) -> Self:
+        sizes = np.array([len(block) for block in blocks])
+        vectors = np.concatenate(blocks, dtype=np.float32)
+        return cls(vectors, np.cumsum(sizes) - sizes, np.maximum(sizes - 1, 1))
+
+    def shared_with(self, other: Self) -> np.ndarray:
+        """Return the variance that each of these columns shares with each of the others."""
+        squares = np.square(self.vectors @ other.vectors.T)
+        by_row = np.add.reduceat(squares, self.starts, axis=0)
+        return np.add.reduceat(by_row, other.starts, axis=1).astype(np.float64)
+
+
+def similarities(sample: Sample, columns: np.ndarray | list[int]) -> np.ndarray:
+    """Return |r|, η or Cramér's V, less what chance gives, from some columns to all."""
+    weights = np.full(sample.n_rows, 1 / sample.n_rows)
+    some = Embedding.of(sample.take_columns(columns), weights)
+
+    def to_block(block: slice) -> np.ndarray:
+        others = Embedding.of(sample.take_columns(block), weights)
+        most = np.minimum.outer(some.ranks, others.ranks)
+        chance = np.outer(some.ranks, others.ranks) / sample.n_rows
+        excess = (some.shared_with(others) - chance) / np.maximum(most - chance, 1e-9)
+        return np.sqrt(excess.clip(0, 1), dtype=np.float32)
+
+    return np.hstack(thread_map(to_block, row_blocks(sample.n_columns, _COLUMNS_PER_BLOCK)))
+
+
+def _indicators(codes: np.ndarray, weights: np.ndarray, limit: int = _MAX_LEVELS) -> np.ndarray:
+    """Return a vector for each of the commonest values, and one for all the rest."""
+    counts = np.bincount(codes)
+    by_count = np.argsort(np.argsort(-counts, kind="stable"))
+    levels = np.minimum(by_count, limit - 1)[codes]
+    shares = np.bincount(levels, weights)[:, None]
+    present = levels == np.arange(len(shares))[:, None]
+    return (present - shares) * np.sqrt(weights / shares)

@@ -1,0 +1,50 @@
+"""What every way of choosing takes and gives."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mixatlas.progress import Progress
+from mixatlas.selection.sample import Sample
+
+
+@dataclass(frozen=True)
+class Task:
+    """A choice to make. The sample's pinned columns come first, then the most relevant."""
+
+    sample: Sample
+    evidence: np.ndarray
+    """For each column, a z-score against its having nothing to do with the class."""
+    n_pinned: int
+    max_features: int
+    experts: list[str]
+    rng: np.random.Generator
+    progress: Progress
+
+    @property
+    def pinned(self) -> list[int]:
+        return list(range(self.n_pinned))
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """One expert's vote."""
+
+    expert: str
+    subset: list[int]
+    shares: dict[int, float]
+    """By column, the share of the expert's searches that chose it."""
+    weight: float
+    ers: float
+    held_out_accuracy: float | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The chosen columns, best first, and the vote behind them."""
+
+    chosen: list[int]
+    n_searched: int
+    ballots: list[Ballot] = field(default_factory=list)
+    preferences: dict[int, float] = field(default_factory=dict)
+    conflicts: list[int] = field(default_factory=list)

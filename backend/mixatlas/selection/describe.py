@@ -1,0 +1,120 @@
+"""Turn the outcome of a vote into the report that users read."""
+
+import numpy as np
+
+from mixatlas.compute import thread_map
+from mixatlas.selection.association import similarities
+from mixatlas.selection.ballot import Ballot, Outcome
+from mixatlas.selection.candidates import Candidates
+from mixatlas.selection.experts import expert_named
+from mixatlas.selection.experts.base import CORRECTNESS, Wrapper
+from mixatlas.selection.experts.knn import NearestNeighbours
+from mixatlas.selection.report import (
+    Criteria,
+    CurvePoint,
+    ExpertReport,
+    Method,
+    PoolColumn,
+    SelectionReport,
+    Substitute,
+)
+from mixatlas.selection.sample import Sample
+
+N_RUNNERS_UP = 30
+N_SUBSTITUTES = 3
+MIN_SIMILARITY = 0.7
+_MAX_ROWS = 1_000
+
+_HOW: dict[Method, str] = {
+    "stable": "by the experts' vote, each weighted by how its choices did on held-out rows",
+    "paper": "by the experts' vote, counted as published",
+    "lvf": "by the Las Vegas Filter",
+    "stepclass": "by stepwise LDA",
+    "structure": "to stand for as many of the others as possible without repeating each other",
+}
+
+
+def describe(
+    method: Method, candidates: Candidates, outcome: Outcome, rng: np.random.Generator
+) -> SelectionReport:
+    sample = candidates.sample.at_most(_MAX_ROWS, rng)
+    chosen, preferences = outcome.chosen, outcome.preferences
+    passed_over = [column for column in preferences if column not in chosen]
+    passed_over.sort(key=lambda column: (-preferences[column], column))
+    substitutes = dict(zip(chosen, _substitutes(sample, chosen), strict=True))
+    pool = [
+        PoolColumn(
+            name=sample.names[column],
+            preference=preferences.get(column, 0),
+            votes={b.expert: b.shares[column] for b in outcome.ballots if column in b.shares},
+            chosen=column in substitutes,
+            pinned=column < candidates.n_pinned,
+            conflict=column in outcome.conflicts,
+            substitutes=substitutes.get(column, []),
+        )
+        for column in [*chosen, *passed_over[:N_RUNNERS_UP]]
+    ]
+    elected = [column.preference for column in pool if column.chosen and not column.pinned]
+    return SelectionReport(
+        method=method,
+        columns=sample.names[chosen].tolist(),
+        summary=_summary(method, len(chosen), sample.n_columns),
+        n_columns=sample.n_columns,
+        n_searched=outcome.n_searched,
+        n_rows=candidates.sample.n_rows,
+        experts=thread_map(lambda ballot: _expert_report(sample, ballot), outcome.ballots),
+        pool=pool,
+        cut=min(elected) if elected and passed_over else None,
+        curve=_curve(sample.take_columns(chosen)) if sample.n_classes > 1 else [],
+        warnings=candidates.warnings,
+    )
+
+
+def _summary(method: Method, n_chosen: int, n_columns: int) -> str:
+    if method == "all":
+        return "There is no target, and every usable column fits on the map."
+    verb = "was" if n_chosen == 1 else "were"
+    return f"{n_chosen} of {n_columns:,} usable columns {verb} chosen {_HOW[method]}."
+
+
+def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:
+    expert = expert_named(ballot.expert)(sample.take_columns(ballot.subset))
+    every = list(range(len(ballot.subset)))
+    criteria = None
+    if isinstance(expert, Wrapper):
+        values = expert.criteria(every[:-1], np.array(every[-1:]))[:, 0]
+        criteria = Criteria(**dict(zip(Criteria.model_fields, values, strict=True)))
+    return ExpertReport(
+        name=ballot.expert,
+        label=expert.label,
+        kind="wrapper" if criteria else "filter",
+        columns=expert.sample.names.tolist(),
+        score=criteria.correctness if criteria else expert.score(every),
+        criteria=criteria,
+        ers=ballot.ers,
+        weight=ballot.weight,
+        held_out_accuracy=ballot.held_out_accuracy,
+    )
+
+
+def _substitutes(sample: Sample, chosen: list[int]) -> list[list[Substitute]]:
+    similar = similarities(sample, chosen)
+    similar[:, chosen] = 0
+    return [
+        [
+            Substitute(name=sample.names[column], similarity=row[column])
+            for column in np.argsort(-row, kind="stable")[:N_SUBSTITUTES]
+            if row[column] >= MIN_SIMILARITY
+        ]
+        for row in similar
+    ]
+
+
+def _curve(sample: Sample) -> list[CurvePoint]:
+    knn = NearestNeighbours(sample)
+
+    def point(last: int) -> CurvePoint:
+        accuracy = knn.criteria(list(range(last)), np.array([last]))[CORRECTNESS, 0]
+        return CurvePoint(n_columns=last + 1, column=sample.names[last], accuracy=accuracy)
+
+    return thread_map(point, range(sample.n_columns))

@@ -1,0 +1,92 @@
+"""What an expert is: a measure of a subset of columns, quick to take for its neighbours."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from mixatlas.compute import kernel, row_blocks
+from mixatlas.selection.sample import Sample
+
+CORRECTNESS, ACCURACY, SEPARATION, CONFIDENCE = range(4)
+_VOTES_PER_BLOCK = 2_000_000
+
+
+class Expert(ABC):
+    """Scores subsets of a sample's columns. Higher is better."""
+
+    label: ClassVar[str]
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+
+    @abstractmethod
+    def toggled(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
+        """Score ``subset`` with each of ``columns`` in turn added, or dropped if it is there."""
+
+    def score(self, subset: list[int]) -> float:
+        return float(self.toggled(subset[:-1], np.array(subset[-1:]))[0])
+
+
+class Wrapper(Expert):
+    """An expert that cross-validates a classifier."""
+
+    criterion = CORRECTNESS
+
+    @abstractmethod
+    def votes(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
+        """Return ``float32`` rows by classes by columns, in proportion to class probabilities."""
+
+    def criteria(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
+        """Return the paper's four criteria by columns."""
+        sample = self.sample
+        size = _VOTES_PER_BLOCK // (sample.n_rows * sample.n_classes) + 1
+        blocks = (self.votes(subset, columns[block]) for block in row_blocks(len(columns), size))
+        return np.hstack([criteria_of(votes, sample.classes, sample.weights) for votes in blocks])
+
+    def toggled(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
+        criteria = self.criteria(subset, columns)
+        # Correctness moves in whole rows, so ties abound; accuracy breaks them.
+        return criteria[self.criterion] + 1e-4 * criteria[ACCURACY]
+
+
+def signs_of(subset: list[int], columns: np.ndarray) -> np.ndarray:
+    """Return 1 for a column that a toggle adds, and -1 for one that it drops."""
+    dropped = (columns[:, None] == np.array(subset, int)).any(axis=1)
+    return np.where(dropped, np.float32(-1), np.float32(1))
+
+
+def criteria_of(votes: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the four criteria by columns, as weighted means over rows."""
+    totals = np.zeros((4, votes.shape[2]))
+    _add_criteria(votes, classes, weights, np.empty(totals.shape, np.float32), totals)
+    return totals
+
+
+@kernel
+def _add_criteria(
+    votes: np.ndarray, classes: np.ndarray, weights: np.ndarray, work: np.ndarray, out: np.ndarray
+) -> None:
+    n_rows, n_classes, n_columns = votes.shape
+    even_guess = 1 - 1 / max(n_classes, 2)  # Squared distance from equal shares to a corner.
+    total, squares, top, n_top = work[0], work[1], work[2], work[3]
+    for row in range(n_rows):
+        for b in range(n_columns):
+            total[b] = squares[b] = top[b] = n_top[b] = 0
+        for c in range(n_classes):
+            for b in range(n_columns):
+                vote = votes[row, c, b]
+                total[b] += vote
+                squares[b] += vote * vote
+                top[b] = vote if vote > top[b] else top[b]
+        for c in range(n_classes):
+            for b in range(n_columns):
+                n_top[b] += np.float32(votes[row, c, b] == top[b])
+        weight, true = weights[row], votes[row, classes[row]]
+        for b in range(n_columns):
+            scale = 1 / max(total[b], 1e-30)
+            length = 1 + squares[b] * scale * scale
+            out[CORRECTNESS, b] += weight * (true[b] == top[b]) / n_top[b]
+            out[ACCURACY, b] += weight * (1 - (length - 2 * true[b] * scale) / even_guess)
+            out[SEPARATION, b] += weight * (1 - (length - 2 * top[b] * scale) / even_guess)
+            out[CONFIDENCE, b] += weight * top[b] * scale

@@ -1,0 +1,62 @@
+"""Accuracy with honest intervals, and what it means in plain words."""
+
+import numpy as np
+
+from mixatlas.selection.report import Interval, Performance
+
+_Z = 1.96
+
+# Cross-validated hits are not independent, since neighbours classify each other: on shuffled
+# labels their mean varies up to twice as much as a binomial's.
+_ROWS_PER_TRIAL = 2
+_UNSTABLE = 0.4
+
+
+def performance(
+    credit: np.ndarray, balanced_credit: np.ndarray, classes: np.ndarray, inflation: float
+) -> Performance:
+    """Summarise each row's credit. ``classes`` go with ``balanced_credit``."""
+    counts = np.bincount(classes)
+    balanced = (np.bincount(classes, balanced_credit) / counts).mean()
+    as_good_as = len(counts) ** 2 / (1 / counts).sum()  # The rows of an evenly split table.
+    per_trial = _ROWS_PER_TRIAL * inflation
+    return Performance(
+        accuracy=credit.mean(),
+        accuracy_interval=_wilson(credit.mean(), len(credit) / per_trial),
+        balanced_accuracy=balanced,
+        balanced_accuracy_interval=_wilson(balanced, as_good_as / per_trial),
+    )
+
+
+def _wilson(share: float, n: float) -> Interval:
+    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
+    half = _Z * np.sqrt(share * (1 - share) / n + _Z**2 / (4 * n * n)) / (1 + _Z**2 / n)
+    return Interval(low=max(centre - half, 0), high=min(centre + half, 1))
+
+
+def verdict(
+    selected: Performance, every: Performance, majority: Performance, found: bool, stability: float
+) -> str:
+    interval = selected.balanced_accuracy_interval
+    figures = (
+        f"on unseen rows their balanced accuracy is {selected.balanced_accuracy:.0%} (likely "
+        f"{interval.low:.0%} to {interval.high:.0%}), where chance gives "
+        f"{majority.balanced_accuracy:.0%}"
+    )
+    if not found:
+        return (
+            f"Nothing was found. The chosen columns do not clearly beat chance: {figures}. "
+            "Any pattern of the target on their map may be an accident of the selection."
+        )
+    comparison = "about the same"
+    if every.balanced_accuracy < interval.low:
+        comparison = "worse"
+    elif every.balanced_accuracy > interval.high:
+        comparison = "better"
+    text = (
+        f"The chosen columns predict the target: {figures}. "
+        f"All columns together do {comparison}, at {every.balanced_accuracy:.0%}."
+    )
+    if stability < _UNSTABLE:
+        text += " The choice varies with the rows, so read it as one good set among several."
+    return text

@@ -1,0 +1,161 @@
+"""Some rows of a table, in the arrays that the experts work on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.coding import Coding
+from mixatlas.compute import kernel, row_blocks, thread_map
+from mixatlas.kinds import Kind
+from mixatlas.selection.rows import N_FOLDS, class_weights, deal_folds, draw_evenly
+
+# Numbers are rounded to this many steps. Sums of their squares are then exact in float32, so
+# that tied neighbours tie whatever the order in which columns are added.
+STEPS = 256
+_CELLS_PER_BLOCK = 250_000
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Columns by rows. Experts and voters refer to a column by its position here."""
+
+    names: np.ndarray
+    categorical: np.ndarray
+    values: np.ndarray
+    """``float32``. Numbers lie in [0, 1], the median standing in for a missing one. Categories
+    are codes, so ``min((a - b)², 1)`` is the squared distance for either kind."""
+    bins: np.ndarray
+    """``int16`` category codes, or bins of rank. Missing is a value of its own."""
+    missing_bin: int
+    """The bin of a missing number."""
+    classes: np.ndarray
+    groups: np.ndarray
+    """Each row's group; its own position in the table where there are none."""
+    folds: np.ndarray
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.names)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def n_classes(self) -> int:
+        return int(self.classes.max()) + 1
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Each row's weight. They sum to 1 and even out the classes."""
+        return class_weights(self.classes)[self.classes]
+
+    def take_columns(self, columns: np.ndarray | list[int] | slice) -> Self:
+        return replace(
+            self,
+            names=self.names[columns],
+            categorical=self.categorical[columns],
+            values=self.values[columns],
+            bins=self.bins[columns],
+        )
+
+    def take_rows(self, rows: np.ndarray, rng: np.random.Generator) -> Self:
+        """Return some rows, dealt into new folds."""
+        classes, groups = self.classes[rows], self.groups[rows]
+        return replace(
+            self,
+            values=self.values.take(rows, axis=1),
+            bins=self.bins.take(rows, axis=1),
+            classes=classes,
+            groups=groups,
+            folds=deal_folds(classes, groups, N_FOLDS, rng),
+        )
+
+    def at_most(self, n_rows: int, rng: np.random.Generator) -> Self:
+        return self.take_rows(draw_evenly(self.classes, n_rows, rng), rng)
+
+
+def encode(
+    frame: pd.DataFrame,
+    kinds: dict[str, Kind],
+    rows: np.ndarray,
+    classes: np.ndarray,
+    groups: np.ndarray,
+    rng: np.random.Generator,
+) -> Sample:
+    """Encode some rows of a table. The classes play no part in scaling or binning."""
+    frame, classes, groups = frame[list(kinds)].take(rows), classes[rows], groups[rows]
+    names = np.array(list(kinds), object)
+    categorical = np.array([kind == "categorical" for kind in kinds.values()])
+    values = np.empty((len(names), len(frame)), np.float32)
+    bins = np.empty(values.shape, np.int16)
+    for column in np.flatnonzero(categorical):
+        series = frame[names[column]]
+        values[column] = bins[column] = Coding.learn(series, "categorical").encode(series)
+
+    numeric = np.flatnonzero(~categorical)
+    n_bins = int(np.clip(np.log2(len(frame)) - 2, 2, 8))
+
+    def scale(block: slice) -> None:
+        columns = numeric[block]
+        numbers = numbers_of(frame, {name: kinds[name] for name in names[columns]})
+        order = np.argsort(numbers, axis=1)
+        _scale_and_bin(numbers, order, columns, n_bins, values, bins)
+
+    thread_map(scale, row_blocks(len(numeric), _CELLS_PER_BLOCK // len(frame) + 1))
+    classes = np.unique(classes, return_inverse=True)[1]
+    folds = deal_folds(classes, groups, N_FOLDS, rng)
+    return Sample(names, categorical, values, bins, n_bins, classes, groups, folds)
+
+
+def numbers_of(frame: pd.DataFrame, kinds: dict[str, Kind]) -> np.ndarray:
+    """Return columns by rows as ``float64``, in one step where they are all plain numbers."""
+    part = frame[list(kinds)]
+    if all(dtype.kind in "iuf" for dtype in set(part.dtypes)) and {*kinds.values()} == {"numeric"}:
+        numbers = np.array(part.to_numpy(np.float64, na_value=np.nan).T, order="C")
+        if not np.isinf(numbers).any():
+            return numbers
+    return np.array([Coding.learn(part[n], kind).encode(part[n]) for n, kind in kinds.items()])
+
+
+@kernel
+def _scale_and_bin(
+    numbers: np.ndarray,
+    order: np.ndarray,
+    columns: np.ndarray,
+    n_bins: int,
+    values: np.ndarray,
+    bins: np.ndarray,
+) -> None:
+    for index in range(len(columns)):
+        x, ranked, column = numbers[index], order[index], columns[index]
+        n = 0
+        for row in range(len(x)):
+            n += x[row] == x[row]
+            values[column, row] = 0
+            bins[column, row] = n_bins
+        if n == 0:
+            continue
+
+        # The range ends at fences, or one wild number would squeeze the rest into a single step.
+        low, high = x[ranked[0]], x[ranked[n - 1]]
+        tail = min(1 + n // 100, (n - 1) // 2)
+        inner_low, inner_high = x[ranked[tail]], x[ranked[n - 1 - tail]]
+        if inner_high > inner_low:
+            low = max(low, 2 * inner_low - inner_high)
+            high = min(high, 2 * inner_high - inner_low)
+        if high > low:
+            for row in range(len(x)):
+                number = x[row] if x[row] == x[row] else x[ranked[n // 2]]
+                share = (min(max(number, low), high) - low) / (high - low)
+                values[column, row] = int(share * STEPS + 0.5) / STEPS
+
+        start = 0
+        for stop in range(1, n + 1):
+            if stop == n or x[ranked[stop]] != x[ranked[start]]:
+                for position in range(start, stop):  # Equal numbers share their middle rank.
+                    bins[column, ranked[position]] = (start + stop - 1) * n_bins // (2 * n)
+                start = stop

@@ -1,0 +1,86 @@
+"""A first look at each column alone, which orders the columns for every later step."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from mixatlas.compute import kernel
+from mixatlas.selection.rows import design_effect
+from mixatlas.selection.sample import Sample
+
+
+def evidence_of(sample: Sample) -> np.ndarray:
+    """Return for each column a z-score against its having nothing to do with the class.
+
+    It is the stronger of two tests: of the bins against the classes, which sees any shape and
+    missing values, and of the classes' means, which needs fewer rows.
+    """
+    table = np.zeros((sample.bins.max() + 1, sample.n_classes))
+    statistics = np.zeros((3, sample.n_columns))
+    class_sizes = np.bincount(sample.classes).astype(np.float64)
+    sums = np.zeros(sample.n_classes)
+    _test_columns(sample.values, sample.bins, sample.classes, class_sizes, table, sums, statistics)
+    of_bins, n_bins, of_means = statistics
+    inflation, freedom = design_effect(sample.classes, sample.groups), sample.n_classes - 1
+    by_bins = z_score(of_bins / inflation, np.maximum(n_bins - 1, 1) * freedom)
+    by_means = z_score(of_means / inflation, freedom)
+    return np.where(sample.categorical, by_bins, np.maximum(by_bins, by_means))
+
+
+def informative(evidence: np.ndarray, false_alarms: float = 0.01) -> np.ndarray:
+    """Mark the columns whose evidence the best of as many noise columns would seldom reach."""
+    return evidence > -ndtri(false_alarms / len(evidence))
+
+
+def z_score(chi_square: np.ndarray, freedom: np.ndarray | int) -> np.ndarray:
+    """Wilson and Hilferty's approximation, which does not underflow as a p-value would."""
+    variance = 2 / (9 * np.maximum(freedom, 1))
+    return (np.cbrt(chi_square / np.maximum(freedom, 1)) - 1 + variance) / np.sqrt(variance)
+
+
+def canonical_order(sample: Sample, evidence: np.ndarray, pinned: np.ndarray) -> np.ndarray:
+    """Return the pinned columns, then the rest by evidence, whatever order they came in."""
+    fingerprints = [np.dot(bins, np.arange(len(bins)) ** 2) for bins in sample.bins]
+    return np.lexsort((sample.names, fingerprints, -evidence.round(9), ~pinned))
+
+
+@kernel
+def _test_columns(
+    values: np.ndarray,
+    bins: np.ndarray,
+    classes: np.ndarray,
+    class_sizes: np.ndarray,
+    table: np.ndarray,
+    sums: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    n, n_classes = len(classes), len(class_sizes)
+    for column in range(len(bins)):
+        total, squares, top = 0.0, 0.0, 0
+        for row in range(n):
+            value = np.float64(values[column, row])
+            table[bins[column, row], classes[row]] += 1
+            sums[classes[row]] += value
+            total += value
+            squares += value * value
+            top = max(top, bins[column, row])
+
+        pearson, likelihood = 0.0, 0.0
+        for level in range(top + 1):
+            size = 0.0
+            for c in range(n_classes):
+                size += table[level, c]
+            out[1, column] += size > 0
+            for c in range(n_classes):
+                if table[level, c] > 0:
+                    ratio = table[level, c] * n / (size * class_sizes[c])
+                    pearson += table[level, c] * ratio
+                    likelihood += 2 * table[level, c] * np.log(ratio)
+                    table[level, c] = 0
+        # In a sparse table either statistic can be inflated, but seldom both.
+        out[0, column] = max(min(pearson - n, likelihood), 0)
+
+        between = -total * total / n
+        for c in range(n_classes):
+            between += sums[c] * sums[c] / max(class_sizes[c], 1)
+            sums[c] = 0
+        out[2, column] = (n - 1) * max(between, 0) / max(squares - total * total / n, 1e-12)

@@ -1,0 +1,34 @@
+"""Choose columns without a target: those that stand for many others, and repeat none."""
+
+import numpy as np
+
+from mixatlas.selection.association import similarities
+from mixatlas.selection.ballot import Outcome, Task
+
+_MAX_ROWS = 2_000
+_MAX_WITNESSES = 500
+
+
+def choose(task: Task) -> Outcome:
+    """Greedily cover the table: each column is worth what it newly explains of the others.
+
+    A wide table is stood for by a random draw of its columns, the witnesses.
+    """
+    sample = task.sample.at_most(_MAX_ROWS, task.rng)
+    n_columns = sample.n_columns
+    witnesses = np.sort(task.rng.permutation(n_columns)[:_MAX_WITNESSES])
+    explained = similarities(sample, witnesses).T ** 2
+    # Every column explains itself, noise too, so that counts for nothing.
+    explained[witnesses, np.arange(len(witnesses))] = 0
+
+    chosen, preferences = [], {}
+    covered = np.zeros(len(witnesses), explained.dtype)
+    while len(chosen) < task.max_features:
+        gains = np.maximum(explained - covered, 0).sum(axis=1)
+        gains[chosen] = -1
+        column = len(chosen) if len(chosen) < task.n_pinned else int(gains.round(6).argmax())
+        chosen.append(column)
+        preferences[column] = float(gains[column]) / len(witnesses)
+        covered = np.maximum(covered, np.where(witnesses == column, 1, explained[column]))
+        task.progress(len(chosen) / task.max_features)
+    return Outcome(chosen, n_columns, preferences=preferences)
