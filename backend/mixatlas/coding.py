@@ -1,5 +1,7 @@
 """Turn columns into numbers and codes, by decisions that are taken once, at fit time."""
 
+from collections import Counter
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,6 +15,7 @@ MAX_VALUES = 500
 UNSEEN = -1
 MISSING_LABEL = "(missing)"
 POOLED_LABEL = "(other)"
+_CODED = ("categorical", "ordered")
 
 
 class Coding(Record):
@@ -34,21 +37,34 @@ class Coding(Record):
     @classmethod
     def learn(cls, series: pd.Series, kind: Kind) -> Self:
         """Decide the coding of a column. The order of its rows plays no part."""
-        name = str(series.name)
-        if kind not in ("categorical", "ordered"):
-            return cls(name=name, kind=kind)
-        codes, labels = factorize(series)
+        if kind not in _CODED:
+            return cls(name=str(series.name), kind=kind)
+        return cls._from_factors(str(series.name), kind, *factorize(series))
+
+    @classmethod
+    def learn_and_encode(cls, series: pd.Series, kind: Kind) -> tuple[Self, np.ndarray]:
+        """Do :meth:`learn` and :meth:`encode` with one pass over the column's text."""
+        if kind not in _CODED:
+            return cls.learn(series, kind), as_numbers(series, kind)
+        factors = factorize(series)
+        coding = cls._from_factors(str(series.name), kind, *factors)
+        return coding, coding._recode(*factors)
+
+    @classmethod
+    def _from_factors(cls, name: str, kind: Kind, codes: np.ndarray, labels: list[str]) -> Self:
         if kind == "ordered":
             return cls(name=name, kind=kind, values=tuple(labels))
-        counts = np.bincount(codes + 1, minlength=len(labels) + 1)
-        seen = pd.Series(counts[1:]).groupby(labels).sum()
-        by_count = seen[seen > 0].sort_values(ascending=False, kind="stable").index
+        n_missing, *counts = np.bincount(np.add(codes, 1, dtype=np.intp)).tolist() or [0]
+        seen: Counter[str] = Counter()
+        for label, count in zip(labels, counts, strict=False):
+            seen[label] += count
+        by_count = sorted(+seen, key=lambda label: (-seen[label], label))
         return cls(
             name=name,
             kind=kind,
             values=tuple(sorted(by_count[:MAX_VALUES])),
             pooled=tuple(by_count[MAX_VALUES:]),
-            has_missing=bool(counts[0]),
+            has_missing=n_missing > 0,
         )
 
     @property
@@ -64,19 +80,25 @@ class Coding(Record):
 
     def encode(self, series: pd.Series) -> np.ndarray:
         """Return the column's codes or numbers."""
-        if self.kind == "categorical":
-            index = dict.fromkeys(self.pooled, len(self.values)) | self._positions()
-            missing = len(self.labels) - 1 if self.has_missing else UNSEEN
-            codes, labels = factorize(series)
-            return np.array([*(index.get(v, UNSEEN) for v in labels), missing], np.int16)[codes]
-        if self.kind == "ordered":
-            ranks = self._positions()
-            codes, labels = factorize(series)
-            return np.array([*(ranks.get(v, np.nan) for v in labels), np.nan])[codes]
-        return as_numbers(series, self.kind)
+        if self.kind not in _CODED:
+            return as_numbers(series, self.kind)
+        if isinstance(series.dtype, pd.CategoricalDtype) and (
+            len(series.dtype.categories) > max(len(series), MAX_VALUES)
+        ):  # A few rows should not pay for the text of every category.
+            series = series.astype(object)
+        return self._recode(*factorize(series))
 
-    def _positions(self) -> dict[str, int]:
-        return {value: position for position, value in enumerate(self.values)}
+    def _recode(self, codes: np.ndarray, labels: list[str]) -> np.ndarray:
+        index = self._index
+        if self.kind == "ordered":
+            return np.array([*(index.get(v, np.nan) for v in labels), np.nan]).take(codes)
+        missing = len(self.values) + bool(self.pooled) if self.has_missing else UNSEEN
+        return np.array([*(index.get(v, UNSEEN) for v in labels), missing], np.int16).take(codes)
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        own = {value: code for code, value in enumerate(self.values)}
+        return dict.fromkeys(self.pooled, len(self.values)) | own
 
 
 def label_of(value: object) -> str:

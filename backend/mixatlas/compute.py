@@ -22,6 +22,8 @@ _NAN_SAFE = {"reassoc", "contract", "nsz", "arcp"}
 
 # numba's cache misses edits to a callee in another file, so keep a kernel with its callees.
 kernel = njit(nogil=True, cache=True, fastmath=_NAN_SAFE, error_model="numpy")
+# For results that must have the same bits wherever a row falls in an unrolled loop.
+exact_kernel = njit(nogil=True, cache=True, error_model="numpy")
 
 _POOL_NAME = "mixatlas-compute"
 _usable_cores = cache(cpu_count)  # Honours affinity and a container's CPU quota.

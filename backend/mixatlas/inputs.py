@@ -1,5 +1,6 @@
 """What estimators accept: a Table, a DataFrame or an array, and a target by value or by name."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -34,6 +35,22 @@ def as_table(X: Any) -> Table:
         names = [f"x{position}" for position in range(array.shape[1])]
         X = pd.DataFrame(array, columns=names, copy=False).infer_objects()
     return Table.from_frame(X)
+
+
+def as_frame(X: Any, fitted_names: Collection[str], estimator: str) -> pd.DataFrame:
+    """Return rows for a fitted estimator. An array's columns take the names seen at fit time."""
+    if isinstance(X, Table):
+        return X.frame
+    if isinstance(X, pd.DataFrame):
+        is_ready = X.columns.inferred_type == "string" and X.columns.is_unique
+        return X if is_ready else Table.from_frame(X).frame
+    frame = as_table(X).frame
+    if frame.shape[1] != len(fitted_names):
+        raise ColumnError(  # In scikit-learn's words, which its checks look for.
+            f"X has {frame.shape[1]} features, but {estimator} is expecting "
+            f"{len(fitted_names)} features as input."
+        )
+    return frame.set_axis(list(fitted_names), axis="columns")
 
 
 def split_inputs(X: Any, y: Any = None, target_kind: TargetKind = "auto") -> Inputs:

@@ -1,0 +1,20 @@
+"""DCUL (Hsu and Kung, Eq. 2): the mean of one term for each other column, the class left out."""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from mixatlas.hierarchy.evidence import Evidence, Measured
+from mixatlas.tally import tally
+
+
+def measure(evidence: Evidence) -> Measured:
+    context, sample = evidence.others, evidence.sample
+    if not context.any():
+        return evidence.flat()
+    categorical = np.array([column.coding.is_categorical for column in sample.columns])
+    means = tally(sample.fractions, evidence.column.values, evidence.n_values).means()
+    total = pdist(means[:, context[~categorical]], "cityblock")
+    for table, counted in zip(evidence.crosstab.tables(), context & categorical, strict=True):
+        if counted:
+            total += pdist(table / table.sum(axis=0)) / np.sqrt(table.shape[1])
+    return Measured(total / context.sum(), evidence.names(context))

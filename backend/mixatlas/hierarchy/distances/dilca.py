@@ -1,0 +1,19 @@
+"""DILCA (Ienco, Pensa and Meo): compare P(value | context) over the most related columns."""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from mixatlas.hierarchy.evidence import Evidence, Measured
+
+
+def measure(evidence: Evidence) -> Measured:
+    others, crosstab = evidence.others, evidence.crosstab
+    if not others.any():
+        return evidence.flat()
+    entropies = np.maximum(crosstab.entropies + crosstab.group_entropy, 1e-12)
+    uncertainty = 2 * crosstab.information / entropies
+    # The margin keeps equal columns, whose mean can round to just above each of them.
+    context = others & (uncertainty >= uncertainty[others].mean() - 1e-12)
+    levels = crosstab.levels_of(context)
+    given_level = crosstab.counts[:, levels] / crosstab.totals[levels]
+    return Measured(pdist(given_level) / np.sqrt(levels.sum()), evidence.names(context))

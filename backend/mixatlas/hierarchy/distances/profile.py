@@ -1,0 +1,47 @@
+"""The default distance: values are alike if the rows that hold them are alike.
+
+It compares P(context | value), so a value's frequency plays no part, and it trusts a difference
+only as far as the difference exceeds sampling noise.
+"""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from mixatlas.hierarchy.evidence import Evidence, Measured, common_height
+
+PSEUDO_ROWS = 10
+SIGNIFICANCE = 0.01
+FLOOR = 0.05
+
+
+def measure(evidence: Evidence) -> Measured:
+    others = evidence.others
+    if evidence.n_values < 3 or not others.any():
+        return evidence.flat()
+    crosstab = evidence.crosstab
+    context = others & (crosstab.p_values() < SIGNIFICANCE / others.sum())
+    if not context.any():
+        return evidence.flat()
+
+    levels, sizes = crosstab.levels_of(context), crosstab.sizes
+    overall = crosstab.totals[levels] / sizes.sum()
+    padded = (sizes + PSEUDO_ROWS)[:, None]
+    profiles = (crosstab.counts[:, levels] + PSEUDO_ROWS * overall) / padded
+    hellinger = pdist(np.sqrt(profiles), "sqeuclidean")
+
+    # The root of a share of n rows has variance (1 - p) / 4n, or less where few rows are expected.
+    expected = sizes[:, None] * profiles
+    wobble = ((1 - profiles) * expected / (expected + PSEUDO_ROWS * overall + 1e-12)) / (4 * padded)
+    wobble = np.minimum(wobble, profiles).sum(axis=1)
+    first, second = np.triu_indices(evidence.n_values, 1)
+    noise = wobble[first] + wobble[second]
+    signal = np.maximum(hellinger - noise, 0)
+    height = common_height(signal, sizes)
+    if not height:
+        return evidence.flat()
+
+    # Two values count as alike only as far as both have the rows to show it.
+    known = sizes / (sizes + PSEUDO_ROWS)
+    trust = (1 - FLOOR) * known[first] * known[second] * height / (height + noise)
+    squared = trust * np.minimum(signal / height, 1) + 1 - trust
+    return Measured(np.sqrt(squared), evidence.names(context))

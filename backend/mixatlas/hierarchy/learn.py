@@ -1,0 +1,78 @@
+"""From rows to distances between values, and from those to a tree."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy as clustering
+from scipy.spatial.distance import squareform
+
+from mixatlas.errors import ColumnError
+from mixatlas.hierarchy.distances import measure
+from mixatlas.hierarchy.evidence import Evidence, common_height
+from mixatlas.hierarchy.tree import Hierarchy
+from mixatlas.inputs import Inputs, no_such_column, split_inputs
+from mixatlas.options.map import Categories, Linkage
+from mixatlas.sample import Column, Sample, draw_sample
+
+
+def value_distances(
+    X: Any, column: str, method: Categories = "profile", y: Any = None
+) -> pd.DataFrame:
+    """Return the distance between each two values of a column, before any tree is built.
+
+    Parameters
+    ----------
+    X : Table or DataFrame
+    column : str
+        The column to measure. It is read as categorical; the others are its context.
+    method : {"profile", "dcul", "cofc", "dilca", "onehot"}
+    y : array or str, optional
+        The class. COFC needs it, and the other methods leave it out of the context.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"A1": list("aaabbb"), "Class": list("YNNYYN")})
+    >>> round(float(value_distances(frame, "A1", "cofc", y="Class").loc["a", "b"]), 4)
+    0.3333
+    """
+    inputs = split_inputs(X, y)
+    if column not in inputs.frame:
+        raise ColumnError(no_such_column(str(column), inputs.frame))
+    inputs = Inputs(inputs.frame, inputs.kinds | {column: "categorical"}, inputs.target)
+    sample = draw_sample(inputs, np.arange(len(inputs.frame)))
+    measured = next(candidate for candidate in sample.columns if candidate.name == column)
+    distances = measure(method, Evidence(measured, sample)).distances
+    labels = measured.coding.labels
+    return pd.DataFrame(squareform(distances), index=labels, columns=labels)
+
+
+def learn_hierarchy(
+    column: Column, sample: Sample, method: Categories, linkage: Linkage
+) -> Hierarchy:
+    """Measure a column's values against the rest of the sample, and join them into a tree."""
+    distances, context = measure(method, Evidence(column, sample))
+    order, joins = _cluster(distances, column.counts, linkage)
+    return Hierarchy(
+        column=column.name,
+        method=method,
+        labels=column.coding.labels,
+        counts=column.counts.tolist(),
+        order=order,
+        joins=joins,
+        context=context,
+    )
+
+
+def _cluster(
+    distances: np.ndarray, counts: np.ndarray, linkage: Linkage
+) -> tuple[list[int], list[float]]:
+    if np.ptp(distances) > 0:
+        merges = clustering.linkage(distances, linkage)
+        in_tree = clustering.cophenet(merges)
+        height = common_height(in_tree, counts)
+        if height > 1e-12:
+            order = clustering.leaves_list(merges)
+            joins = np.minimum(squareform(in_tree)[order[:-1], order[1:]] / height, 1)
+            return order.tolist(), joins.round(9).tolist()
+    return np.argsort(-counts, kind="stable").tolist(), [1.0] * (len(counts) - 1)

@@ -1,0 +1,78 @@
+"""A distance hierarchy: a tree whose leaves are a column's values, each 0.5 from the root."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mixatlas.records import Record
+
+
+class Node(NamedTuple):
+    """The leaves ``order[start:stop]``, which lie at most ``width`` apart."""
+
+    start: int
+    stop: int
+    width: float
+    parent: int
+    """An index into :meth:`Hierarchy.nodes`; the root's is its own."""
+
+
+class Hierarchy(Record):
+    """The values of one categorical column, as a tree."""
+
+    column: str
+    method: str
+    """The distance that it was learned by, or "expert"."""
+    labels: list[str]
+    """The text of each value. Counts and matrices follow this order."""
+    counts: list[int]
+    """Rows with each value."""
+    order: list[int]
+    """The leaves from left to right, as indexes into labels."""
+    joins: list[float]
+    """The distance, from 0 to 1, between each leaf and the next. It fixes the whole tree."""
+    context: list[str]
+    """The columns that it was learned from. None were of use if a learned tree is flat."""
+
+    @property
+    def distances(self) -> np.ndarray:
+        """Path lengths between values: the widest join between their leaves."""
+        size = len(self.labels)
+        upper = np.maximum.accumulate(np.triu(np.tile([0.0, *self.joins], (size, 1)), 1), axis=1)
+        place = np.argsort(self.order)
+        return (upper + upper.T)[np.ix_(place, place)]
+
+    @property
+    def cpm(self) -> np.ndarray:
+        """The depth of each two values' lowest common ancestor, 0.5 on the diagonal."""
+        return (1 - self.distances) / 2
+
+    def nodes(self) -> list[Node]:
+        """Return every node, parents before their children. Equal joins make one node."""
+        spans = [(0, len(self.labels), 0)]
+        nodes = []
+        for index, (start, stop, parent) in enumerate(spans):  # The list grows as it is read.
+            width = max(self.joins[start : stop - 1], default=0.0)
+            nodes.append(Node(start, stop, width, parent))
+            if stop - start > 1:
+                cuts = [leaf for leaf in range(start + 1, stop) if self.joins[leaf - 1] == width]
+                spans += [(*span, index) for span in pairwise([start, *cuts, stop])]
+        return nodes
+
+    def groups(self, levels: int = 2) -> list[list[str]]:
+        """Return rows of value, group, supergroup, for an expert to edit and give back.
+
+        The tree is cut at ``levels`` evenly spaced heights, and each group is named after its
+        commonest value. A cell is empty where a value stands alone.
+        """
+        rows = [[self.labels[value]] for value in self.order]
+        for level in range(1, levels + 1):
+            height = (level + 0.5) / (levels + 1)
+            cuts = [leaf + 1 for leaf, join in enumerate(self.joins) if join > height]
+            for start, stop in pairwise([0, *cuts, len(rows)]):
+                commonest = max(self.order[start:stop], key=self.counts.__getitem__)
+                name = f"like {self.labels[commonest]}" if stop - start > 1 else ""
+                for row in rows[start:stop]:
+                    row.append(name)
+        return rows

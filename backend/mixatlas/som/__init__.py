@@ -1,0 +1,7 @@
+"""The self-organising map for mixed data."""
+
+from mixatlas.som.estimator import Assignment, GMixSOM
+from mixatlas.som.metrics import Quality, held_out_information
+from mixatlas.som.training import Epoch
+
+__all__ = ["Assignment", "Epoch", "GMixSOM", "Quality", "held_out_information"]

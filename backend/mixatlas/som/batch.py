@@ -1,0 +1,38 @@
+"""The batch trainer: each unit becomes the neighbourhood-weighted mean of the rows."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mixatlas.som.lattice import Lattice
+from mixatlas.som.search import Codebook
+from mixatlas.som.space import Space
+from mixatlas.tally import Rows, Tally, tally
+
+
+class BatchTrainer:
+    """Keeps the sums of each unit's rows, from which a map of any size and radius follows."""
+
+    least_rows_per_unit = 0
+
+    def __init__(self, space: Space, start: Tally, lattice: Lattice, radius: float) -> None:
+        self._space = space
+        self._sums = start.cells
+
+    def codebook(self, lattice: Lattice, radius: float) -> Codebook:
+        """Return the units. New ones have no rows yet, and take after their neighbours."""
+        near = Tally(lattice.smooth(self._sums, radius), self._space.n_numeric)
+        return self._space.codebook(near.means(), near.counts / near.sizes[:, None])
+
+    def epoch(
+        self, lattice: Lattice, blocks: Iterable[Rows], radius: float, rates: tuple[float, float]
+    ) -> np.ndarray:
+        """Learn from some rows, and return each unit's sum of squared errors."""
+        codebook = self.codebook(lattice, radius)
+        self._sums = np.zeros((len(lattice), self._sums.shape[1]))
+        errors = np.zeros(len(lattice))
+        for rows in blocks:
+            found = codebook.search(rows)
+            self._sums += tally(rows, found.units, len(lattice)).cells
+            errors += np.bincount(found.units, found.errors, len(lattice))
+        return errors

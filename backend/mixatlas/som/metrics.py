@@ -1,0 +1,62 @@
+"""How good a map is."""
+
+import numpy as np
+from scipy.special import xlogy
+
+from mixatlas.errors import TargetError
+from mixatlas.records import Record
+
+PSEUDO_ROWS = 2
+
+
+class Quality(Record):
+    """How closely a map fits some rows. Errors compare only between maps of one distance."""
+
+    mse: float
+    """The mean squared distance from a row to its unit, divided by the number of attributes."""
+    quantization_error: float
+    """The mean distance from a row to its unit."""
+    entropy: float | None
+    """The row-weighted mean of the units' class entropies, in bits. None without a target."""
+    topographic_error: float
+    """The share of rows whose two nearest units are not neighbours."""
+
+
+def class_counts(units: np.ndarray, codes: np.ndarray, n_units: int, n_classes: int) -> np.ndarray:
+    """Return units x classes of rows. Rows whose code is -1 are left out."""
+    cells = (np.asarray(units, np.int64) * n_classes + codes)[codes >= 0]
+    return np.bincount(cells, minlength=n_units * n_classes).reshape(n_units, n_classes)
+
+
+def entropy(counts: np.ndarray) -> float | None:
+    """Return the row-weighted mean of the units' class entropies, in bits."""
+    sizes = counts.sum(axis=1)
+    if not sizes.any():
+        return None
+    nats = xlogy(sizes, sizes) - xlogy(counts, counts).sum(axis=1)
+    return float(nats.sum() / sizes.sum() / np.log(2))
+
+
+def held_out_information(
+    train_units: np.ndarray,
+    train_codes: np.ndarray,
+    test_units: np.ndarray,
+    test_codes: np.ndarray,
+    n_classes: int,
+) -> float:
+    """Return the fraction by which knowing a new row's unit cuts the log loss of its class.
+
+    Each unit predicts the class shares of its training rows, plus two pseudo-rows of the overall
+    shares. 1 is perfect, and 0 or less is no better than the overall shares. Rows whose code is
+    -1 are left out, and so are test rows of a class that no training row has.
+    """
+    train_codes, test_codes = np.asarray(train_codes), np.asarray(test_codes)
+    n_units = 1 + int(max(np.max(train_units, initial=0), np.max(test_units, initial=0)))
+    train = class_counts(train_units, train_codes, n_units, n_classes)
+    seen = train.any(axis=0)
+    train, test = train[:, seen], class_counts(test_units, test_codes, n_units, n_classes)[:, seen]
+    if seen.sum() < 2 or not test.any():
+        raise TargetError("Held-out information needs two classes to learn, and rows to test.")
+    overall = train.sum(axis=0) / train.sum()
+    shares = (train + PSEUDO_ROWS * overall) / (train.sum(axis=1, keepdims=True) + PSEUDO_ROWS)
+    return float(1 - (test * np.log(shares)).sum() / (test * np.log(overall)).sum())

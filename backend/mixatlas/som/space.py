@@ -1,0 +1,159 @@
+"""The distance that a map is trained in: its columns, their scales, trees and weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mixatlas.coding import Coding
+from mixatlas.compute import n_threads, row_blocks, thread_map
+from mixatlas.hierarchy import Hierarchy
+from mixatlas.records import Record
+from mixatlas.som.scaling import HARD_LIMIT, soften
+from mixatlas.som.search import Codebook
+from mixatlas.tally import Rows
+
+_BLOCK_ROWS = 32_768
+
+
+class Axis(Record):
+    """One column of the map. Its distances are multiplied by ``weight / spread``."""
+
+    coding: Coding
+    weight: float
+    spread: float
+    centre: float = 0.0
+    soft: bool = False
+    """Whether numbers far from the centre are drawn in."""
+    hierarchy: Hierarchy | None = None
+
+    @property
+    def name(self) -> str:
+        return self.coding.name
+
+    @property
+    def is_onehot(self) -> bool:
+        return self.hierarchy is not None and self.hierarchy.method == "onehot"
+
+    def scale(self, numbers: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            scaled = numbers - self.centre
+            scaled /= self.spread
+        if self.soft:
+            soften(scaled)
+        scaled *= self.weight
+        return scaled.clip(-HARD_LIMIT, HARD_LIMIT, out=np.empty(len(scaled), np.float32))
+
+
+@dataclass(frozen=True)
+class Space:
+    """Turns a table into rows, and units' shares of values into distances."""
+
+    axes: list[Axis]
+    """Numeric ones first."""
+
+    @cached_property
+    def categorical(self) -> list[Axis]:
+        return [axis for axis in self.axes if axis.hierarchy]
+
+    @property
+    def n_numeric(self) -> int:
+        return len(self.axes) - len(self.categorical)
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """How many values each categorical column has."""
+        return [len(axis.coding.labels) for axis in self.categorical]
+
+    @cached_property
+    def n_attributes(self) -> int:
+        """What MSE is divided by: the paper counts each 1-of-k column."""
+        return sum(len(axis.coding.labels) if axis.is_onehot else 1 for axis in self.axes)
+
+    @cached_property
+    def importance(self) -> np.ndarray:
+        return np.array([axis.weight**2 for axis in self.axes], np.float32)
+
+    def rows(self, columns: list[np.ndarray]) -> Rows:
+        """Scale and join coded columns, one for each axis."""
+        numeric = zip(self.axes[: self.n_numeric], columns, strict=False)
+        numbers = [axis.scale(column) for axis, column in numeric]
+        return Rows.stack(len(columns[0]), numbers, columns[self.n_numeric :], self.sizes)
+
+    def blocks(self, frame: pd.DataFrame) -> Iterator[Rows]:
+        """Encode a table a few blocks at a time, so that no copy of all of it exists."""
+        columns = [(axis.coding, frame[axis.name]) for axis in self.axes]
+        blocks = row_blocks(len(frame), _BLOCK_ROWS)
+        if len(blocks) < 2:
+            yield self.rows([coding.encode(series) for coding, series in columns])
+            return
+
+        def encode(block: slice) -> Rows:
+            return self.rows([coding.encode(series.iloc[block]) for coding, series in columns])
+
+        for wave in row_blocks(len(blocks), n_threads()):
+            yield from thread_map(encode, blocks[wave])
+
+    def codebook(self, means: np.ndarray, shares: np.ndarray) -> Codebook:
+        """Return the units that have these means, and lie at the mean of these values."""
+        shares = shares.astype(np.float32)
+        table = np.zeros((0, len(means)), np.float32)
+        if self.categorical:
+            embedding, transposed, by_column, lengths = self._trees
+            points = embedding @ shares.T
+            table = np.repeat(by_column @ points**2, self.sizes, axis=0)
+            table += lengths - 2 * (transposed @ points)
+            np.maximum(table, 0, out=table)
+        return Codebook(means.astype(np.float32), shares, table, self.importance)
+
+    def embed(self, means: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """Return points whose Euclidean distances are the map's distances."""
+        return np.hstack([means, (self._trees[0] @ shares.T).T]) if self.categorical else means
+
+    def embed_rows(self, rows: Rows) -> np.ndarray:
+        """Return rows as such points, with each missing number at its column's centre."""
+        shares = one_hot(rows)
+        for column in np.flatnonzero((rows.codes < 0).any(axis=0)):
+            counts = np.array(self.categorical[column].hierarchy.counts)
+            shares[rows.codes[:, column] < 0, self.value_spans()[column]] = counts / counts.sum()
+        return self.embed(np.nan_to_num(rows.numbers), shares)
+
+    @cached_property
+    def _trees(self) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array, np.ndarray]:
+        """Nodes x values of coordinates; its transpose; columns x nodes; each value's length.
+
+        Each node is an axis, on which the values beneath it lie at ``sqrt((parent's width ** 2 -
+        width ** 2) / 2)`` and the others at 0. The squares along a path then add up to the
+        squared distance between its two leaves.
+        """
+        values, coordinates, node_ends, first_value = [], [], [0], 0
+        for axis, size in zip(self.categorical, self.sizes, strict=True):
+            nodes, order = axis.hierarchy.nodes(), first_value + np.array(axis.hierarchy.order)
+            for node in nodes[1:]:
+                values.append(order[node.start : node.stop])
+                edge = (nodes[node.parent].width ** 2 - node.width**2) / 2
+                coordinates.append(edge**0.5 * axis.weight / axis.spread)
+            node_ends.append(len(values))
+            first_value += size
+        n_beneath = [len(beneath) for beneath in values]
+        data = np.repeat(np.array(coordinates, np.float32), n_beneath)
+        embedding = sparse.csr_array((data, np.concatenate(values), np.cumsum([0, *n_beneath])))
+        ones = np.ones(len(values), np.float32)
+        by_column = sparse.csr_array((ones, np.arange(len(values)), node_ends))
+        lengths = np.bincount(embedding.indices, data**2).astype(np.float32)[:, None]
+        return embedding, embedding.T.tocsr(), by_column, lengths
+
+    def value_spans(self) -> list[slice]:
+        """Return where each categorical column lies in the list of all values."""
+        return [slice(*span) for span in pairwise(np.cumsum([0, *self.sizes]).tolist())]
+
+
+def one_hot(rows: Rows) -> np.ndarray:
+    """Return rows x values of 0 and 1."""
+    indicators = np.zeros((len(rows), rows.starts[-1]), np.float32)
+    np.put_along_axis(indicators, rows.starts[:-1] + rows.codes.clip(0), rows.codes >= 0, 1)
+    return indicators
