@@ -1,0 +1,40 @@
+"""A table's rows with their place on the map, in files that are safe to open in a spreadsheet."""
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.archive import File
+from mixatlas.export.delimited import write_csv
+from mixatlas.export.workbook import write_xlsx
+from mixatlas.insights import Explorer
+from mixatlas.model import placement
+
+__all__ = ["beside", "rows_frame", "write_csv", "write_rows_csv", "write_rows_xlsx", "write_xlsx"]
+
+_PREFIX = "mixatlas_"
+
+
+def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFrame:
+    """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly."""
+    chosen = slice(None) if rows is None else rows
+    units, anomalies = explorer.analysis.units[chosen], explorer.anomalies[chosen]
+    ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies))
+    return beside(explorer.table.frame.iloc[chosen], ours)
+
+
+def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+    """Put our columns after the user's. On a clash in any letter case, ours gains a prefix."""
+    taken = {name.casefold() for name in frame.columns}
+
+    def free(name: str) -> str:
+        return free(_PREFIX + name) if name.casefold() in taken else name
+
+    return pd.concat([frame, ours.rename(columns=free).set_axis(frame.index)], axis="columns")
+
+
+def write_rows_csv(explorer: Explorer, file: File, rows: np.ndarray | None = None) -> None:
+    write_csv(rows_frame(explorer, rows), file)
+
+
+def write_rows_xlsx(explorer: Explorer, file: File, rows: np.ndarray | None = None) -> None:
+    write_xlsx(rows_frame(explorer, rows), file)

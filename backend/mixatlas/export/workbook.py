@@ -1,0 +1,117 @@
+"""An xlsx workbook in which text is typed as text, so that it never runs and keeps its zeros.
+
+XlsxWriter makes the workbook and its header. It takes a Python call for each cell, which is minutes
+for a million rows, so the rows are turned into XML by Arrow, a column at a time, and spliced in.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import xlsxwriter
+
+from mixatlas.archive import File
+from mixatlas.compute import thread_map
+from mixatlas.errors import LimitError
+from mixatlas.export.columns import batches, is_text, map_text, plain_table
+
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
+
+_SHEET = "xl/worksheets/sheet1.xml"
+_END_OF_ROWS = b"</sheetData>"
+_DAY_STYLE, _TIME_STYLE = 1, 2
+_EPOCH = 25_569  # The workbook's number for 1 January 1970.
+_FIRST_DATE = 61  # 1 March 1900. Spreadsheets disagree on earlier dates, or have none.
+_MAX_EXACT = 10**15  # A spreadsheet rounds longer whole numbers.
+_CONTROLS = [chr(code) for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)]
+
+
+def write_xlsx(frame: pd.DataFrame, file: File) -> None:
+    """Write a workbook of one sheet, or refuse a table that does not fit in one."""
+    n_rows, n_columns = frame.shape
+    if n_rows > MAX_ROWS or n_columns > MAX_COLUMNS:
+        raise LimitError(
+            f"A sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns, and this table has "
+            f"{n_rows:,} and {n_columns:,}. Use CSV instead."
+        )
+    with (
+        zipfile.ZipFile(_header_only(frame)) as parts,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as workbook,
+    ):
+        for name in parts.namelist():
+            large = name == _SHEET and frame.size > 20_000_000
+            with workbook.open(name, "w", force_zip64=large) as part:
+                start, marker, end = parts.read(name).partition(_END_OF_ROWS)
+                part.write(start)
+                if name == _SHEET:
+                    part.writelines(_rows(frame))
+                part.write(marker + end)
+
+
+def _header_only(frame: pd.DataFrame) -> io.BytesIO:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
+        for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"):
+            workbook.add_format({"num_format": form})._get_xf_index()  # Numbers the two styles.
+        sheet, bold = workbook.add_worksheet("Rows"), workbook.add_format({"bold": True})
+        for position, (name, dtype) in enumerate(frame.dtypes.items()):
+            sheet.write_string(0, position, name, bold)
+            wide = 19 if dtype.kind == "M" else 12
+            sheet.set_column(position, position, min(max(len(name) + 4, wide), 40))
+        sheet.dim_rowmax = len(frame)  # Some readers trust the declared size.
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
+    return file
+
+
+def _rows(frame: pd.DataFrame) -> Iterator[pa.Buffer]:
+    number = 2
+    for columns in batches(plain_table(frame)):
+        numbers = pa.arange(number, number := number + len(columns[0]))
+        rows = _joined('<row r="', numbers, '">', *thread_map(_cells, columns), "</row>")
+        yield rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py()]
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if is_text(column):
+        cells = map_text(_text_cells, column)
+    elif pa.types.is_temporal(column.type):
+        moments = column.cast(pa.timestamp("ms"), safe=False).cast(pa.int64())
+        days = pc.add(pc.divide(moments, 86_400_000.0), _EPOCH)
+        style = _DAY_STYLE if pa.types.is_date(column.type) else _TIME_STYLE
+        cells = _or_text(f'<c s="{style}">', days, pc.greater_equal(days, _FIRST_DATE), column)
+    else:
+        sizes = pc.abs(column.cast(pa.float64(), safe=False))
+        limit = _MAX_EXACT if pa.types.is_integer(column.type) else float("inf")
+        cells = _or_text("<c>", column, pc.less(sizes, float(limit)), column)
+    return cells.fill_null("<c/>")
+
+
+def _or_text(tag: str, numbers: pa.Array, fits: pa.Array, column: pa.Array) -> pa.Array:
+    """Return cells of numbers, with the column's text where a number would not survive."""
+    cells = _joined(f"{tag}<v>", numbers, "</v></c>")
+    if not fits.false_count:
+        return cells
+    return pc.if_else(fits, cells, _text_cells(column.cast(pa.large_string())))
+
+
+def _text_cells(texts: pa.Array) -> pa.Array:
+    if (pc.max(pc.utf8_length(texts)).as_py() or 0) > MAX_CHARACTERS:
+        raise LimitError(f"A cell of a sheet holds {MAX_CHARACTERS:,} characters. Use CSV instead.")
+    # XML cannot hold control characters; the format spells them _x001B_, and so escapes "_x".
+    texts = pc.replace_substring_regex(texts, "_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1")
+    escapes = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+    if pc.match_substring_regex(texts, f"[{''.join(_CONTROLS)}]").true_count:
+        escapes |= {control: f"_x{ord(control):04X}_" for control in _CONTROLS}
+    for character, escape in escapes.items():
+        texts = pc.replace_substring(texts, character, escape)
+    return _joined('<c t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
+
+
+def _joined(*parts: str | pa.Array) -> pa.Array:
+    text = pa.large_string()
+    cast = [pa.scalar(p, text) if isinstance(p, str) else p.cast(text) for p in (*parts, "")]
+    return pc.binary_join_element_wise(*cast)

@@ -1,0 +1,35 @@
+"""What layers take and give."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from mixatlas.figures.cells import Trace
+from mixatlas.figures.shading import Shading
+from mixatlas.insights import Explorer
+from mixatlas.records import Record
+
+
+class LayerOptions(Record):
+    column: str | None = None
+    """The column of the plane layer; by default the first on the map."""
+    value: str | None = None
+    """Show the share of this category of the column, or of this class of the target."""
+    in_sample: bool = False
+    """Colour spots and pies by every row's class, not only the held-out rows'. This flatters."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    shading: Shading
+    caption: str
+    """How to read it, in plain text."""
+    marks: list[Trace] = field(default_factory=list)
+    """Drawn over the cells."""
+    annotations: list[dict[str, Any]] = field(default_factory=list)
+
+
+class Layer(NamedTuple):
+    label: str
+    draw: Callable[[Explorer, LayerOptions], Drawing]
+    needs_target: bool = False

@@ -1,0 +1,29 @@
+"""Each unit's mix of classes."""
+
+import numpy as np
+
+from mixatlas.figures.cells import fill, wedges
+from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.spots import Spots, radii, spots
+from mixatlas.figures.theme import colour_of
+from mixatlas.insights import Explorer
+
+
+def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
+    classes = Spots.of(explorer, options)
+    counts, rows = classes.outcomes.counts, classes.outcomes.rows
+    shares = counts / np.maximum(rows, 1)[:, None]
+    starts, largest = shares.cumsum(axis=1) - shares, np.where(rows > 0, counts.argmax(axis=1), -1)
+    shown = np.flatnonzero(counts.any(axis=0))
+
+    # The largest slice is a whole disc under the others, which takes far fewer points.
+    marks = [spots(explorer, largest == code, colour_of(code)) for code in shown]
+    fineness = int(np.clip(700 / len(rows) ** 0.5, 12, 48))
+    centres, sizes = explorer.som.positions_, radii(explorer.hits)
+    for code in shown:
+        at = (counts[:, code] > 0) & (largest != code)
+        slices = wedges(centres[at], sizes[at], starts[at, code], shares[at, code], fineness)
+        marks.append(fill(slices, colour_of(code), width=0))
+    name = classes.outcomes.target.name
+    caption = f"A pie’s size shows its unit’s rows, and its slices their “{name}”."
+    return classes.drawing(marks, shown, caption)

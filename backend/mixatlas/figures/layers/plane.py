@@ -1,0 +1,87 @@
+"""One column across the map, in its own units: a component plane."""
+
+from functools import partial
+
+import numpy as np
+
+from mixatlas.coding import MISSING_LABEL
+from mixatlas.errors import ColumnError
+from mixatlas.figures.layers import target
+from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.shading import (
+    NEUTRAL,
+    NO_VALUE,
+    VALUES,
+    Key,
+    Shading,
+    flat,
+    graded,
+    ramp,
+    written,
+)
+from mixatlas.figures.theme import colour_of
+from mixatlas.insights import Explorer
+from mixatlas.insights.bins import MEASURED
+from mixatlas.insights.tallies import ratio
+from mixatlas.insights.wording import amount, percent
+
+_MAX_COLOURS = 15
+
+
+def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
+    column = explorer.som.columns_[0] if options.column is None else options.column
+    if column == explorer.analysis.options.target:
+        return target.draw(explorer, options)
+    caption = f"Each cell shows “{column}” for the rows that it holds."
+    if column not in explorer.som.columns_:
+        caption += " This column played no part in making the map."
+    return Drawing(shading(explorer, column, options.value), caption)
+
+
+def shading(explorer: Explorer, column: str, value: str | None = None) -> Shading:
+    """Shade by a number's mean, a category's share, or else the commonest category."""
+    tallies = explorer.digest.tallies
+    position = tallies.position(column)
+    kind = tallies.kinds[position]
+    if kind in MEASURED:
+        measure = tallies.measure(position)
+        means = ratio(tallies.sums[measure], tallies.known[measure])
+        write = partial(amount, kind=kind, scale=tallies.spreads[measure])
+        return graded(f"Mean {column}", means, written(means, write), VALUES, write)
+
+    labels = tallies.labels[tallies.bins(position)]
+    counts = tallies.counts[tallies.bins(position)].toarray()
+    if value is None and len(labels) == 2:  # The commonest of two would hide the other.
+        value = labels[int(counts[1].sum() <= counts[0].sum())]
+    if value is None:
+        return _commonest(column, labels, counts, ordered=kind == "ordered")
+    if value not in labels:
+        raise ColumnError(f"Column {column!r} has no value {value!r}.")
+    shares = ratio(counts[labels.index(value)], explorer.hits)
+    title = f"Share with {column} = {value}"
+    return graded(title, shares, written(shares, percent), VALUES, percent, (0, np.nanmax(shares)))
+
+
+def _commonest(column: str, labels: list[str], counts: np.ndarray, ordered: bool) -> Shading:
+    hits, winners = counts.sum(axis=0), counts.argmax(axis=0)
+    shown = np.unique(winners[hits > 0])
+    if ordered:
+        palette = ramp(*VALUES, levels=len(labels))
+    else:
+        # Colours go by how common a value is in the table, so they hold from map to map.
+        named = np.argsort(-counts.sum(axis=1), kind="stable")[:_MAX_COLOURS].tolist()
+        palette = [colour_of(named.index(c)) if c in named else NEUTRAL for c in range(len(labels))]
+    if labels[-1] == MISSING_LABEL:
+        palette[-1] = NEUTRAL
+
+    keys = [Key(label=labels[c], colour=palette[c]) for c in shown if palette[c] != NEUTRAL]
+    if grey := [labels[code] for code in shown if palette[code] == NEUTRAL]:
+        keys.append(Key(label=grey[0] if len(grey) == 1 else "other values", colour=NEUTRAL))
+    purity = ratio(counts.max(axis=0), hits)
+    texts = [
+        share and f"{labels[code]} ({share})"
+        for code, share in zip(winners.tolist(), written(purity, percent), strict=True)
+    ]
+    colours, shades = np.unique(palette, return_inverse=True)
+    shades = np.where(hits > 0, shades[winners], NO_VALUE)
+    return flat(f"Commonest {column}", shades, texts, colours.tolist(), keys)

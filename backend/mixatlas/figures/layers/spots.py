@@ -1,0 +1,76 @@
+"""What the overview and the pies share: a disc on each unit, over the distances."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from mixatlas.figures.cells import Trace, discs
+from mixatlas.figures.layers import distances
+from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.shading import Key
+from mixatlas.figures.theme import colour_of
+from mixatlas.insights import Explorer
+from mixatlas.insights.outcomes import Outcomes
+from mixatlas.insights.wording import count
+
+UNKNOWN = "#ffffff"
+
+_SMALLEST, _LARGEST = 0.1, 0.44
+
+
+@dataclass(frozen=True)
+class Spots:
+    """The classes that colour a map's discs."""
+
+    explorer: Explorer
+    outcomes: Outcomes
+    basis: str
+
+    @classmethod
+    def of(cls, explorer: Explorer, options: LayerOptions) -> Self:
+        analysis, outcomes = explorer.analysis, explorer.outcomes
+        assert outcomes
+        assert analysis.target
+        if outcomes.rows.any() and not options.in_sample:
+            basis = f"Colours come from {count(outcomes.rows.sum(), 'held-out row')}."
+            return cls(explorer, outcomes, basis)
+        target = analysis.target
+        basis = (
+            "Colours come from the rows that shaped the map, "
+            "so classes look better separated than they are, even by chance."
+        )
+        return cls(
+            explorer,
+            Outcomes.of(target, target.known, analysis.units, len(explorer.hits), 1),
+            basis,
+        )
+
+    def drawing(self, marks: list[Trace], shown: np.ndarray, caption: str) -> Drawing:
+        """Add the discs whose class is unknown, the legend of the classes ``shown``, and labels."""
+        explorer, target = self.explorer, self.outcomes.target
+        keys = [Key(label=target.labels[code], colour=colour_of(code)) for code in shown]
+        unknown = (explorer.hits > 0) & (self.outcomes.rows == 0)
+        if unknown.any():
+            marks = [*marks, spots(explorer, unknown, UNKNOWN, rim="#8a93a3")]
+            keys.append(Key(label="class not known or not held out", colour=UNKNOWN))
+        counts = self.outcomes.counts
+        commonest = np.argsort(-counts, axis=1, kind="stable")[:, :3].tolist()
+        labels = [
+            ", ".join(f"{target.labels[code]}: {own[code]:,}" for code in codes if own[code])
+            for codes, own in zip(commonest, counts.tolist(), strict=True)
+        ]
+        changes = {"keys": keys, "labels": labels}
+        shading = distances.shading(explorer.som).model_copy(update=changes)
+        return Drawing(shading, f"{distances.CAPTION} {caption} {self.basis}", marks)
+
+
+def radii(hits: np.ndarray) -> np.ndarray:
+    """Let area follow rows, up to a cap that keeps one crowded unit from shrinking the rest."""
+    full = np.quantile(hits[hits > 0], 0.98)
+    return np.clip(_LARGEST * np.sqrt(hits / full), _SMALLEST, _LARGEST)
+
+
+def spots(explorer: Explorer, units: np.ndarray, colour: str, rim: str = "#ffffff") -> Trace:
+    width = min(1.0, 14 / len(units) ** 0.5)
+    return discs(explorer.som.positions_[units], radii(explorer.hits)[units], colour, rim, width)

@@ -1,0 +1,79 @@
+"""What is worked out once for an analysis, so that exploring it is quick."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from mixatlas.analysis import Analysis
+from mixatlas.archive import File, read_archive, write_archive
+from mixatlas.errors import MixatlasError
+from mixatlas.insights.grouping import Grouping, judge_grouping
+from mixatlas.insights.outcomes import dependence_of
+from mixatlas.insights.rules import RuleFinder, name_segments
+from mixatlas.insights.segmentation import Segmentation
+from mixatlas.insights.tallies import Tallies
+from mixatlas.insights.ward import cut, ward_merges
+from mixatlas.kinds import MAPPABLE
+from mixatlas.tables import Table
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Its size follows the units and columns, not the rows."""
+
+    tallies: Tallies
+    """Of every column but identifiers, text and the target."""
+    merges: np.ndarray
+    grouping: Grouping
+    suggested: Segmentation
+    dependence: float
+    """How many held-out rows are worth one independent row; 1 unless rows come in groups."""
+
+    @classmethod
+    def of(cls, analysis: Analysis, table: Table) -> Self:
+        """Digest ``analysis``, which was made from ``table``."""
+        som, units, target = analysis.som, analysis.units, analysis.target
+        if len(table.frame) != len(units):
+            raise MixatlasError(
+                f"The analysis was made from {len(units):,} rows, "
+                f"but this table has {len(table.frame):,}."
+            )
+        columns = [
+            name
+            for name, kind in table.kinds.items()
+            if kind in MAPPABLE and name != analysis.options.target
+        ]
+        hits = np.bincount(units, minlength=som.n_units_)
+        merges = ward_merges(som.prototypes_, hits, som.neighbours_)
+        grouping = judge_grouping(som, table, units, merges)
+        unnamed = Segmentation.of(cut(merges, grouping.suggested), hits)
+        dependence = 1.0
+        if target and (groups := analysis.options.groups):
+            dependence = dependence_of(target, analysis.unbiased, table.frame[groups])
+        return cls(
+            tallies=Tallies.of(table, columns, som.columns_, units, som.n_units_),
+            merges=merges,
+            grouping=grouping,
+            suggested=name_segments(unnamed, RuleFinder(table, som.columns_, units)),
+            dependence=dependence,
+        )
+
+    def save(self, file: File) -> None:
+        state = vars(self) | {
+            "tallies": self.tallies.to_state(),
+            "grouping": self.grouping.model_dump(),
+            "suggested": self.suggested.model_dump(),
+        }
+        write_archive(file, {"digest": state})
+
+    @classmethod
+    def load(cls, file: File) -> Self:
+        state = read_archive(file)["digest"]
+        return cls(
+            tallies=Tallies.from_state(state["tallies"]),
+            merges=state["merges"],
+            grouping=Grouping(**state["grouping"]),
+            suggested=Segmentation(**state["suggested"]),
+            dependence=state["dependence"],
+        )

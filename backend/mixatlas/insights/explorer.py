@@ -1,0 +1,163 @@
+"""Questions about one analysis: its segments, and any set of its units."""
+
+import copy
+import math
+import threading
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.analysis import Analysis
+from mixatlas.errors import MixatlasError
+from mixatlas.inputs import as_table
+from mixatlas.insights.anomaly import Calibration
+from mixatlas.insights.digest import Digest
+from mixatlas.insights.outcomes import Outcomes, TargetClaim
+from mixatlas.insights.profiles import Difference, differences
+from mixatlas.insights.rules import Rule, RuleFinder, name_segments
+from mixatlas.insights.segmentation import MAX_SEGMENTS, Segment, Segmentation, unit_mask
+from mixatlas.insights.ward import cut
+from mixatlas.records import Record
+from mixatlas.tables import Table
+
+
+class Profile(Record):
+    """The rows of some units, against all the others."""
+
+    n_units: int
+    rows: int
+    share: float
+    """Of the table's rows."""
+    target: TargetClaim | None
+    """None without a target."""
+    differences: list[Difference]
+    """The columns that differ most, notable ones first."""
+
+
+class SegmentProfile(Segment, Profile):
+    rule: Rule | None
+    """None if the segment has no rows, or all of them."""
+
+
+class Explorer:
+    """Answers questions about an analysis. It never changes: edits give a new explorer.
+
+    Parameters
+    ----------
+    analysis
+        The result of :func:`mixatlas.analyze`.
+    table
+        The table that was analysed, or a function that returns it. Layers and profiles do not
+        need the rows, so with a ``digest`` the function is not called for them.
+    segmentation
+        By default the suggested one.
+    digest
+        A stored :class:`Digest`, to save working it out again.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, examples
+    >>> frame = examples.drink().drop(columns="Class")
+    >>> [segment.rows for segment in Explorer(analyze(frame), frame).segments()]
+    [400, 400, 400, 400]
+    """
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        table: Table | pd.DataFrame | Callable[[], Table],
+        segmentation: Segmentation | None = None,
+        digest: Digest | None = None,
+    ) -> None:
+        self.analysis, self.som = analysis, analysis.som
+        self._table = table if callable(table) else cache(lambda: as_table(table))
+        self._rules = cache(lambda: RuleFinder(self.table, self.som.columns_, analysis.units))
+        self._lock = threading.RLock()  # Simultaneous requests wait for one load.
+
+        self.digest = digest or Digest.of(analysis, self.table)
+        self.segmentation = self._checked(segmentation or self.digest.suggested)
+        self.hits = np.bincount(analysis.units, minlength=self.som.n_units_)
+        self.calibration = Calibration.of(analysis.errors)
+        self.anomalies = self.calibration.score(analysis.errors)
+        self.outcomes = analysis.target and Outcomes.of(
+            analysis.target,
+            analysis.unbiased,
+            analysis.units,
+            self.som.n_units_,
+            self.digest.dependence,
+        )
+
+    @property
+    def table(self) -> Table:
+        with self._lock:
+            return self._table()
+
+    @property
+    def rules(self) -> RuleFinder:
+        with self._lock:
+            return self._rules()
+
+    @property
+    def max_segments(self) -> int:
+        return min(MAX_SEGMENTS, int(np.count_nonzero(self.hits)))
+
+    def using(self, segmentation: Segmentation) -> Self:
+        """Return an explorer of the same map with another segmentation, exactly as it is."""
+        other = copy.copy(self)
+        other.segmentation = self._checked(segmentation)
+        return other
+
+    def edited(self, segmentation: Segmentation) -> Self:
+        """Like :meth:`using`, with the suggested names brought up to date."""
+        return self.using(name_segments(self._checked(segmentation), self.rules))
+
+    def recut(self, count: int) -> Self:
+        """Cut the map into ``count`` contiguous segments, keeping ids, names and colours."""
+        if not 1 <= count <= self.max_segments:
+            raise MixatlasError(f"This map can be cut into 1 to {self.max_segments} segments.")
+        return self.edited(self.segmentation.redraw(cut(self.digest.merges, count), self.hits))
+
+    def segments(self, limit: int = 6) -> list[SegmentProfile]:
+        """Describe each segment, with at most ``limit`` columns."""
+        described = []
+        for segment in self.segmentation.segments:
+            units = self.segmentation.mask(segment.id)
+            profile = self._profile(units, len(self.segmentation.segments), limit)
+            rule = self.rules.find(units)
+            described.append(SegmentProfile(**dict(segment), **dict(profile), rule=rule))
+        return described
+
+    def profile(self, units: Iterable[int], limit: int = 12) -> Profile:
+        """Compare the rows of some units with the rest, in at most ``limit`` columns."""
+        chosen, segments = unit_mask(units, len(self.hits)), self.segmentation.segments
+        if any((chosen == self.segmentation.mask(segment.id)).all() for segment in segments):
+            return self._profile(chosen, len(segments), limit)
+        # The eye picked this region from all those of its size, so allow for as many.
+        return self._profile(chosen, math.ceil(len(chosen) / chosen.sum()), limit)
+
+    def claims(self) -> list[TargetClaim]:
+        """Return what can be said of the target in each segment; nothing without a target."""
+        if not self.outcomes:
+            return []
+        masks = [self.segmentation.mask(segment.id) for segment in self.segmentation.segments]
+        return [self.outcomes.claim(units, len(masks)) for units in masks]
+
+    def _profile(self, units: np.ndarray, comparisons: int, limit: int) -> Profile:
+        rows = int(self.hits[units].sum())
+        return Profile(
+            n_units=int(units.sum()),
+            rows=rows,
+            share=rows / len(self.analysis.units),
+            target=self.outcomes and self.outcomes.claim(units, comparisons),
+            differences=differences(
+                self.digest.tallies, self.hits, units, self.som.columns_, limit
+            ),
+        )
+
+    def _checked(self, segmentation: Segmentation) -> Segmentation:
+        if len(segmentation.units) != self.som.n_units_:
+            raise MixatlasError("This segmentation belongs to another map.")
+        return segmentation

@@ -1,0 +1,149 @@
+"""Whether a table has clear groups, and how many segments to suggest.
+
+Any cloud of rows can be cut into regions, and the more regions, the more of its variation they
+explain. So the map's segments are compared with the best cuts of tables that have no groups by
+construction, yet are as skewed and as correlated as the real one.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.cluster.hierarchy import ward
+from scipy.optimize import isotonic_regression
+
+from mixatlas.coding import as_numbers
+from mixatlas.insights.bins import MEASURED, sample_rows
+from mixatlas.insights.ward import cut
+from mixatlas.insights.wording import percent
+from mixatlas.kinds import Kind
+from mixatlas.records import Record
+from mixatlas.som import GMixSOM
+from mixatlas.tables import Table
+
+MAX_SUGGESTED = 12
+
+_SAMPLE = 800
+_NULL_TABLES = 6
+_MIN_ROWS_A_SEGMENT = 8
+_MIN_LEAD = 0.05
+_FEW_VALUES = 10
+
+
+class Cut(Record):
+    count: int
+    explained: float
+    """The share of the variation between rows that lies between this many segments."""
+    by_chance: float
+    """The same for tables without groups."""
+
+
+class Grouping(Record):
+    suggested: int
+    """The suggested number of segments."""
+    clear: bool
+    """Whether the rows fall into groups. If not, segments are merely regions of one cloud."""
+    sentence: str
+    cuts: list[Cut]
+
+
+def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.ndarray) -> Grouping:
+    """Judge the Ward tree ``merges`` of a map, given each row's unit."""
+    rows = sample_rows(len(units), _SAMPLE)
+    kinds = {name: table.kinds[name] for name in som.columns_}
+    frame = table.frame[som.columns_].iloc[rows].reset_index(drop=True)
+    points = som.embed(Table(frame, kinds)).astype(np.float64)
+    most = min(MAX_SUGGESTED, len(rows) // _MIN_ROWS_A_SEGMENT, len(np.unique(units[rows])))
+    if most < 2 or not np.ptp(points, axis=0).any():
+        sentence = "There are too few different rows to tell whether they fall into groups."
+        return Grouping(suggested=1, clear=False, sentence=sentence, cuts=[])
+
+    counts = np.arange(2, most + 1)
+    explained = np.array([_explained(points, cut(merges, k)[units[rows]]) for k in counts])
+    nulls = [som.embed(Table(null, kinds)) for null in null_tables(frame, kinds, _NULL_TABLES)]
+    by_chance = np.array([_explained_by_ward(null)[counts - 2] for null in nulls])
+    chance = by_chance.mean(axis=0)
+
+    best = _best_cut(explained, chance)
+    lead = explained[best] - chance[best]
+    clear = lead > max(_MIN_LEAD * (1 - chance[best]), 3 * by_chance.std(axis=0, ddof=1).mean())
+    figures = (
+        f"{counts[best]} segments account for {percent(explained[best])} of the variation between "
+        f"rows, against {percent(chance[best])} in similar tables without groups."
+    )
+    sentence = f"The rows fall into groups: {figures}"
+    if not clear:
+        sentence = (
+            f"The data has no clear groups: {figures} "
+            "Read the segments as convenient regions of one continuous cloud."
+        )
+    cuts = [
+        Cut(count=count, explained=real, by_chance=null)
+        for count, real, null in zip(counts, explained, chance, strict=True)
+    ]
+    return Grouping(suggested=counts[best], clear=clear, sentence=sentence, cuts=cuts)
+
+
+def _best_cut(explained: np.ndarray, chance: np.ndarray) -> int:
+    return int(np.argmax(explained - chance))
+
+
+def null_tables(frame: pd.DataFrame, kinds: dict[str, Kind], n_tables: int) -> list[pd.DataFrame]:
+    """Draw tables like ``frame`` that have no groups.
+
+    Categories are shuffled. Numbers keep their rank correlations (a Gaussian copula) and their
+    distributions, except that valleys between peaks are filled in.
+    """
+    rng = np.random.default_rng(0)
+    measured = [name for name, kind in kinds.items() if kind in MEASURED]
+    numbers = np.array([as_numbers(frame[name], kinds[name]) for name in measured])
+    numbers = numbers.reshape(len(measured), len(frame))
+    known = ~np.isnan(numbers)
+    ranks = stats.rankdata(numbers, axis=1, nan_policy="omit")
+    scores = np.nan_to_num(stats.norm.ppf(ranks / (known.sum(axis=1, keepdims=True) + 1)))
+    filled = [_one_peak(np.sort(column[mask])) for column, mask in zip(numbers, known, strict=True)]
+
+    def draw() -> pd.DataFrame:
+        null = {name: frame[name].array[rng.permutation(len(frame))] for name in frame}
+        latent = (
+            rng.multivariate_normal(np.zeros(len(measured)), scores @ scores.T, len(frame))
+            if measured
+            else []
+        )
+        for position, name in enumerate(measured):
+            present = np.flatnonzero(rng.permutation(known[position]))
+            column = np.full(len(frame), np.nan)
+            column[present[np.argsort(latent[present, position])]] = filled[position]
+            null[name] = pd.to_datetime(column, unit="D") if kinds[name] == "date" else column
+        return pd.DataFrame(null)
+
+    return [draw() for _ in range(n_tables)]
+
+
+def _one_peak(ordered: np.ndarray) -> np.ndarray:
+    """Move sorted numbers so that the gaps between their quantiles only fall and then rise."""
+    if len(np.unique(ordered)) <= _FEW_VALUES:
+        return ordered
+    knots = np.quantile(ordered, np.linspace(0, 1, min(21, len(ordered) // 4)))
+    gaps = np.diff(knots)
+    fits = [
+        np.r_[
+            isotonic_regression(gaps[:peak], increasing=False).x, isotonic_regression(gaps[peak:]).x
+        ]
+        for peak in range(len(gaps) + 1)
+    ]
+    fit = min(fits, key=lambda fit: np.square(fit - gaps).sum())
+    moved = np.interp(ordered, knots, np.r_[0, fit.cumsum()])
+    return (moved - moved.mean()) * ordered.std() / moved.std() + ordered.mean()
+
+
+def _explained(points: np.ndarray, regions: np.ndarray) -> float:
+    centred = points - points.mean(axis=0)
+    members = regions == np.unique(regions)[:, None]
+    between = np.square(members @ centred).sum(axis=1) / members.sum(axis=1)
+    return min(between.sum() / np.square(centred).sum(), 1)
+
+
+def _explained_by_ward(points: np.ndarray) -> np.ndarray:
+    """Return the share of variation that Ward's clusters of rows explain, for 2, 3... clusters."""
+    costs = ward(points)[::-1, 2] ** 2
+    return costs.cumsum() / (costs.sum() or 1)

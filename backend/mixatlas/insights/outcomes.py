@@ -1,0 +1,238 @@
+"""What can be said about the target, from the rows whose target shaped nothing."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from mixatlas.errors import TargetError
+from mixatlas.figures.theme import colour_of
+from mixatlas.insights.tallies import ratio
+from mixatlas.insights.wording import amount, count, percent
+from mixatlas.records import Record
+from mixatlas.target import Target
+
+FALSE_FINDINGS = 0.01
+"""How often a target that is pure noise may get any verdict, over all comparisons together."""
+
+_PSEUDO_ROWS = 5
+
+Verdict = Literal["higher", "lower", "unclear"]
+
+
+class Estimate(Record):
+    """A class's share of some rows, or their mean of a numeric target."""
+
+    label: str | None
+    """The class; None for a mean."""
+    colour: str | None
+    value: float
+    low: float
+    high: float
+    """With ``low``, a 95% interval, widened to hold for everything that is compared at once."""
+    overall: float
+    """The same figure for all held-out rows."""
+    verdict: Verdict
+    """Against the other rows. It is "unclear" unless chance is all but ruled out."""
+    text: str
+    interval_text: str
+
+
+class TargetClaim(Record):
+    target: str
+    rows: int
+    """The held-out rows that the figures rest on."""
+    headline: Estimate | None
+    """The mean; of two classes, the rarer; of more, the most over-represented. None if too few."""
+    classes: list[Estimate]
+    """Every class, or every fifth of a numeric target."""
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The target of some rows, added up by unit."""
+
+    target: Target
+    counts: np.ndarray
+    """Units x classes."""
+    moments: np.ndarray | None
+    """Units x 3, for a numeric target: sums of deviations, their squares and scaled ranks."""
+    mean: float
+    dependence: float
+    """How many rows are worth one independent row."""
+
+    @classmethod
+    def of(
+        cls, target: Target, rows: np.ndarray, units: np.ndarray, n_units: int, dependence: float
+    ) -> Self:
+        """Add up the target of the rows under a mask."""
+        rows = rows & target.known
+        target, units, n_classes = target.take(rows), units[rows], len(target.labels)
+        counts = np.bincount(units * n_classes + target.codes, minlength=n_units * n_classes)
+        moments, mean = None, 0.0
+        if target.numbers is not None and len(units):
+            mean = float(target.numbers.mean())
+            ranks = stats.rankdata(target.numbers) - (len(units) + 1) / 2
+            terms = target.numbers - mean, (target.numbers - mean) ** 2, ranks / (ranks.std() or 1)
+            moments = np.column_stack([np.bincount(units, term, n_units) for term in terms])
+        return cls(target, counts.reshape(n_units, n_classes), moments, mean, dependence)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The rows in each unit."""
+        return self.counts.sum(axis=1)
+
+    @property
+    def overall(self) -> np.ndarray:
+        """Each class's share of all rows."""
+        return ratio(self.counts.sum(axis=0), self.counts.sum())
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of a numeric target."""
+        return 0.0 if self.moments is None else (self.moments[:, 1].sum() / self.rows.sum()) ** 0.5
+
+    def focus(self, label: str | None = None) -> int:
+        """Return a class's code; by default the rarer of two, or the commonest of more."""
+        labels, totals = self.target.labels, self.counts.sum(axis=0)
+        if label is None:
+            return int(totals[1] <= totals[0] if len(labels) == 2 else totals.argmax())
+        if label not in labels:
+            raise TargetError(f"The target {self.target.name!r} has no class {label!r}.")
+        return labels.index(label)
+
+    def unit_shares(self, neighbours: np.ndarray) -> np.ndarray:
+        """Estimate each unit's class shares (units x classes)."""
+        return self._steadied(self.counts, neighbours)
+
+    def unit_means(self, neighbours: np.ndarray) -> np.ndarray | None:
+        """Estimate each unit's mean of a numeric target."""
+        if self.moments is None:
+            return None
+        return self.mean + self._steadied(self.moments[:, :1], neighbours)[:, 0]
+
+    def _steadied(self, sums: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        """Average by unit, leaning on the neighbourhood where rows are few, and that on the map."""
+        own = np.column_stack([sums, self.rows])
+        around = own + sum(own[side] * (side >= 0)[:, None] for side in neighbours.T)
+        estimate = ratio(sums.sum(axis=0), self.rows.sum())
+        for totals in (around, own):
+            estimate = (totals[:, :-1] + _PSEUDO_ROWS * estimate) / (totals[:, -1:] + _PSEUDO_ROWS)
+        return estimate
+
+    def claim(self, units: np.ndarray, comparisons: int) -> TargetClaim:
+        """Describe the target under a mask of units, one of ``comparisons`` such sets."""
+        name, rows = self.target.name, int(self.rows[units].sum())
+        classes = self._class_estimates(units, comparisons) if rows else []
+        headline = None
+        if self.moments is not None:
+            headline = self._mean_estimate(units, comparisons) if rows > 1 else None
+        elif len(classes) == 2:
+            headline = classes[self.focus()]
+        elif classes:
+            headline = max(classes, key=lambda c: (c.verdict == "higher", c.value - c.overall))
+        sentence = f"Too few held-out rows lie here to say anything about “{name}”."
+        if headline:
+            sentence = self._sentence(headline, rows)
+        return TargetClaim(
+            target=name, rows=rows, headline=headline, classes=classes, sentence=sentence
+        )
+
+    def _class_estimates(self, units: np.ndarray, comparisons: int) -> list[Estimate]:
+        inside, totals = self.counts[units].sum(axis=0), self.counts.sum(axis=0)
+        tests = comparisons * (1 if len(totals) == 2 else len(totals))
+        shares, size = inside / inside.sum(), inside.sum() / self.dependence
+
+        z = stats.norm.isf(0.025 / tests)  # Wilson's interval.
+        centres = (shares * size + z * z / 2) / (size + z * z)
+        margins = z * np.sqrt(shares * (1 - shares) * size + z * z / 4) / (size + z * z)
+        lows, highs = np.clip(centres - margins, 0, shares), np.clip(centres + margins, shares, 1)
+
+        # Fisher's exact test, since a segment of a short table may hold only a few rows.
+        here, elsewhere = np.round(np.array([inside, totals - inside]) / self.dependence)
+        draw = here.sum() + elsewhere.sum(), here + elsewhere, here.sum()
+        tails = np.minimum(stats.hypergeom.sf(here - 1, *draw), stats.hypergeom.cdf(here, *draw))
+        return [
+            Estimate(
+                label=label,
+                colour=colour_of(code),
+                value=shares[code],
+                low=lows[code],
+                high=highs[code],
+                overall=overall,
+                verdict=_verdict(2 * tails[code] * tests, shares[code] - overall),
+                text=percent(shares[code]),
+                interval_text=f"{percent(lows[code])} to {percent(highs[code])}",
+            )
+            for code, (label, overall) in enumerate(
+                zip(self.target.labels, self.overall, strict=True)
+            )
+        ]
+
+    def _mean_estimate(self, units: np.ndarray, comparisons: int) -> Estimate:
+        assert self.moments is not None
+        total, squares, ranks = self.moments[units].sum(axis=0)
+        rows, all_rows = self.rows[units].sum(), self.rows.sum()
+        variance = max(squares - total * total / rows, 0) / (rows - 1)
+        quantile = stats.t.isf(0.025 / comparisons, rows - 1)
+        mean, margin = (
+            self.mean + total / rows,
+            quantile * np.sqrt(variance * self.dependence / rows),
+        )
+
+        # A rank-sum test, which one wild value cannot sway; the mean must lean the same way.
+        noise = np.sqrt(rows * (all_rows - rows) / (all_rows - 1) * self.dependence)
+        chance = 2 * stats.norm.sf(abs(ranks) / noise) if noise and ranks * total > 0 else 1
+        return Estimate(
+            label=None,
+            colour=None,
+            value=mean,
+            low=mean - margin,
+            high=mean + margin,
+            overall=self.mean,
+            verdict=_verdict(chance * comparisons, total),
+            text=self.write(mean),
+            interval_text=f"{self.write(mean - margin)} to {self.write(mean + margin)}",
+        )
+
+    def write(self, value: float) -> str:
+        """Write a headline's figure: a mean of a numeric target, or else a share."""
+        if self.moments is None:
+            return percent(value)
+        return amount(value, scale=self.spread)
+
+    def _sentence(self, headline: Estimate, rows: int) -> str:
+        figure = (
+            f"averages {headline.text} over"
+            if headline.label is None
+            else f"is “{headline.label}” for {headline.text} of"
+        )
+        start = f"“{self.target.name}” {figure} the {count(rows, 'held-out row')} here"
+        start += f" (plausibly {headline.interval_text})"
+        overall = self.write(headline.overall)
+        if rows == self.rows.sum():
+            return f"{start}."
+        if headline.verdict == "unclear":
+            return f"{start}. That is within chance of the {overall} overall."
+        return f"{start}, clearly {headline.verdict} than the {overall} overall."
+
+
+def dependence_of(target: Target, rows: np.ndarray, groups: pd.Series) -> float:
+    """Return the design effect: how far rows of one group, such as a patient, repeat each other."""
+    codes = target.codes[rows]
+    group_codes, _ = pd.factorize(groups[rows], use_na_sentinel=False)
+    effects = [1.0]
+    for code in np.unique(codes):
+        deviations = (codes == code) - np.mean(codes == code)
+        by_group = np.bincount(group_codes, deviations)
+        effects.append(float(by_group @ by_group / (deviations @ deviations or 1)))
+    return max(effects)
+
+
+def _verdict(chance: float, difference: float) -> Verdict:
+    if chance < FALSE_FINDINGS:
+        return "higher" if difference > 0 else "lower"
+    return "unclear"

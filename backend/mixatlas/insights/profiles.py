@@ -1,0 +1,123 @@
+"""How the rows of some units differ from all the others, column by column."""
+
+import numpy as np
+from scipy import stats
+
+from mixatlas.coding import MISSING_LABEL
+from mixatlas.insights.bins import MEASURED
+from mixatlas.insights.outcomes import FALSE_FINDINGS
+from mixatlas.insights.tallies import Tallies, ratio
+from mixatlas.insights.wording import amount, percent
+from mixatlas.kinds import Kind
+from mixatlas.records import Record
+
+MIN_EFFECT = 0.25
+
+_MAX_BARS = 8
+# "Mostly married" says more than "seldom single", so an excess wins over a like shortfall.
+_SHORTFALL_DISCOUNT = 0.75
+
+
+class Bar(Record):
+    label: str
+    inside: float
+    """The share of the chosen rows that fall here."""
+    rest: float
+
+
+class Difference(Record):
+    """One column, in the chosen rows and in the rest."""
+
+    column: str
+    kind: Kind
+    on_map: bool
+    value: str | None
+    """For categories, the one that differs most; the figures are then its shares."""
+    effect: float
+    """The chosen rows' figure minus the rest's, in standard deviations of the whole column."""
+    notable: bool
+    """Whether the effect is sizeable and, for a column off the map, more than chance."""
+    inside: str
+    """The chosen rows' mean or share, written out."""
+    rest: str
+    text: str
+    bars: list[Bar]
+    """A histogram or the main categories. Empty for most numbers of a very wide table."""
+
+
+def differences(
+    tallies: Tallies, hits: np.ndarray, units: np.ndarray, on_map: list[str], limit: int
+) -> list[Difference]:
+    """Return the columns that most set a mask of units apart, notable ones first."""
+    sides = np.column_stack([units, ~units]).astype(np.float64)
+    rows = hits @ sides
+    if not rows.all():
+        return []
+
+    # A category is measured as a 0/1 number, which puts every kind of column on one scale.
+    shares = tallies.counts @ sides / rows
+    overall = shares @ rows / rows.sum()
+    spreads = np.sqrt(np.maximum(overall * (1 - overall), 0))
+    bin_effects = np.nan_to_num(ratio(shares[:, 0] - shares[:, 1], spreads))
+    n_bins = np.diff(tallies.starts)
+    appeal = np.maximum(bin_effects, -_SHORTFALL_DISCOUNT * bin_effects)
+    by_appeal = np.lexsort((-appeal, np.repeat(np.arange(len(n_bins)), n_bins)))
+    best_bins = by_appeal[np.minimum(tallies.starts[:-1], len(by_appeal) - 1)]
+    effects, figures = bin_effects[best_bins], shares[best_bins]
+    sizes = np.tile(rows, (len(n_bins), 1))
+
+    measured = tallies.measured
+    sizes[measured] = np.column_stack([tallies.known[:, side].sum(1) for side in (units, ~units)])
+    figures[measured] = ratio(tallies.sums @ sides, sizes[measured])
+    gaps = figures[measured, 0] - figures[measured, 1]
+    effects[measured] = np.nan_to_num(ratio(gaps, tallies.spreads))
+
+    # The map's own columns differ by construction, so no test applies to them. Of thousands of
+    # others, some would look striking by chance alone.
+    mapped = np.zeros(len(n_bins), bool)
+    mapped[[tallies.position(name) for name in on_map]] = True
+    tests = np.maximum(n_bins, 1)[~mapped].sum()
+    z = np.abs(effects) * np.sqrt(sizes.prod(axis=1) / np.maximum(sizes.sum(axis=1), 1))
+    credible = mapped | (z > stats.norm.isf(FALSE_FINDINGS / 2 / max(tests, 1)))
+    notable = credible & (np.abs(effects) >= MIN_EFFECT)
+
+    def describe(position: int) -> Difference:
+        name, kind, effect = tallies.columns[position], tallies.kinds[position], effects[position]
+        value = None if kind in MEASURED else tallies.labels[best_bins[position]]
+        if value is None:
+            spread = tallies.spreads[tallies.measure(position)]
+            inside, rest = (amount(mean, kind, spread) for mean in figures[position])
+            text = f"{name} averages {inside}, against {rest} elsewhere"
+        else:
+            inside, rest = map(percent, figures[position])
+            state = "missing" if value == MISSING_LABEL else value
+            text = f"{name} is {state} for {inside}, against {rest} elsewhere"
+        bins = tallies.bins(position)
+        return Difference(
+            column=name,
+            kind=kind,
+            on_map=mapped[position],
+            value=value,
+            effect=effect,
+            notable=notable[position],
+            inside=inside,
+            rest=rest,
+            text=text,
+            bars=_bars(tallies.labels[bins], shares[bins], kind, value),
+        )
+
+    ranked = np.lexsort((-np.abs(effects), ~credible, ~notable))
+    return [describe(position) for position in ranked[sizes[ranked].all(axis=1)][:limit]]
+
+
+def _bars(labels: list[str], shares: np.ndarray, kind: Kind, value: str | None) -> list[Bar]:
+    bars = [
+        Bar(label=label, inside=inside, rest=rest)
+        for label, (inside, rest) in zip(labels, shares.tolist(), strict=True)
+    ]
+    if kind != "categorical" or len(bars) <= _MAX_BARS:
+        return bars
+    bars.sort(key=lambda bar: (bar.label != value, -max(bar.inside, bar.rest)))
+    shown, others = bars[: _MAX_BARS - 1], bars[_MAX_BARS - 1 :]
+    inside, rest = sum(bar.inside for bar in others), sum(bar.rest for bar in others)
+    return [*shown, Bar(label=f"({len(others)} others)", inside=inside, rest=rest)]

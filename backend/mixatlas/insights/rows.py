@@ -1,0 +1,158 @@
+"""Pages of rows: those of some units, the typical, the unusual, or those with an identifier."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.coding import MISSING_LABEL, as_numbers, label_of
+from mixatlas.insights.bins import MEASURED
+from mixatlas.insights.explorer import Explorer
+from mixatlas.insights.tallies import Tallies
+from mixatlas.insights.wording import amount, exact
+from mixatlas.kinds import Kind
+from mixatlas.records import Record
+from mixatlas.tables import Table
+
+MAX_SHOWN_COLUMNS = 60
+
+_MAX_REASONS = 3
+_MIN_REASON_SHARE = 0.1
+
+Order = Literal["table", "typical", "unusual"]
+
+
+class Reason(Record):
+    """A column that keeps a row away from its unit."""
+
+    column: str
+    share: float
+    """Of the row's squared distance to its unit."""
+    value: str
+    usual: str
+    """The mean or commonest value in the row's unit."""
+
+
+class Row(Record):
+    number: int
+    """The row's place in the table, from 1."""
+    unit: int
+    segment: int
+    anomaly: float
+    """The share of the table's rows that lie closer to their unit."""
+    reasons: list[Reason]
+    values: list[str | None]
+    """One for each of the page's columns; None where it is missing."""
+
+
+class RowPage(Record):
+    items: list[Row]
+    total: int
+    columns: list[str]
+    """Identifiers, the target and the map's columns, then as many others as make sixty."""
+    kinds: list[Kind]
+
+
+def rows_of(explorer: Explorer, units: np.ndarray | None = None, search: str = "") -> np.ndarray:
+    """Return the positions of the rows that lie under a mask of units and match ``search``.
+
+    The search is for a part of an identifier or text, in any letter case; exact matches come
+    first. In a table without identifiers, a number also finds the row with that number.
+    """
+    row_units = explorer.analysis.units
+    rows = _matches(explorer.table, search.strip()) if search.strip() else np.arange(len(row_units))
+    return rows if units is None else rows[units[row_units[rows]]]
+
+
+def row_page(
+    explorer: Explorer, rows: np.ndarray, order: Order = "table", offset: int = 0, limit: int = 50
+) -> RowPage:
+    """Return one page of ``rows``. The typical ones are those nearest to the centre of them all."""
+    analysis, table = explorer.analysis, explorer.table
+    page = _ordered(explorer, rows, order, offset + limit)[offset:]
+    columns = _shown_columns(explorer)
+    frame = table.frame[columns].iloc[page].reset_index(drop=True)
+    texts = {name: _texts(frame[name], table.kinds[name]) for name in columns}
+    units = analysis.units[page].tolist()
+    items = []
+    if len(page):
+        shown = Table(frame, {name: table.kinds[name] for name in columns})
+        errors = explorer.som.column_errors(shown, analysis.units[page]).fillna(0)
+        names = list(errors.columns)
+        for at, (unit, parts) in enumerate(zip(units, errors.to_numpy(), strict=True)):
+            shares = parts / (parts.sum() or 1)
+            reasons = [
+                Reason(
+                    column=names[index],
+                    share=shares[index],
+                    value=texts[names[index]][at] or MISSING_LABEL,
+                    usual=_usual(explorer.digest.tallies, names[index], unit),
+                )
+                for index in np.argsort(-shares)[:_MAX_REASONS]
+                if shares[index] >= min(_MIN_REASON_SHARE, shares.max()) > 0
+            ]
+            row = Row(
+                number=page[at] + 1,
+                unit=unit,
+                segment=explorer.segmentation.units[unit],
+                anomaly=explorer.anomalies[page[at]],
+                reasons=reasons,
+                values=[column[at] for column in texts.values()],
+            )
+            items.append(row)
+    kinds = [table.kinds[name] for name in columns]
+    return RowPage(items=items, total=len(rows), columns=columns, kinds=kinds)
+
+
+def identifiers(table: Table) -> list[str]:
+    return [name for name, kind in table.kinds.items() if kind == "identifier"]
+
+
+def _matches(table: Table, search: str) -> np.ndarray:
+    rank = np.zeros(len(table.frame), np.int8)  # 2 for an exact match, 1 for a part.
+    if not identifiers(table) and search.isdecimal() and 0 < float(search) <= len(rank):
+        rank[int(float(search)) - 1] = 2
+    for name, kind in table.kinds.items():
+        if kind in ("identifier", "text"):
+            text = table.frame[name].astype("str").str.lower()
+            found = text.str.contains(search.lower(), regex=False).to_numpy(np.int8)
+            rank = np.maximum(rank, found + (text == search.lower()).to_numpy(np.int8))
+    return np.concatenate([np.flatnonzero(rank == 2), np.flatnonzero(rank == 1)])
+
+
+def _ordered(explorer: Explorer, rows: np.ndarray, order: Order, n_first: int) -> np.ndarray:
+    if order == "table" or not len(rows):
+        return rows[:n_first]
+    keys = -explorer.analysis.errors[rows]
+    if order == "typical":
+        units, prototypes = explorer.analysis.units[rows], explorer.som.prototypes_
+        centre = np.bincount(units, minlength=len(prototypes)) @ prototypes / len(rows)
+        keys = np.square(prototypes - centre).sum(axis=1)[units] - keys
+    last = min(n_first, len(rows)) - 1
+    first = np.flatnonzero(keys <= np.partition(keys, last)[last])
+    return rows[first[np.argsort(keys[first], kind="stable")[:n_first]]]
+
+
+def _shown_columns(explorer: Explorer) -> list[str]:
+    table, target = explorer.table, explorer.analysis.options.target
+    first = [*identifiers(table)[:3], *([target] if target else []), *explorer.som.columns_]
+    names = dict.fromkeys([*first, *table.frame.columns[:MAX_SHOWN_COLUMNS]])
+    return list(names)[: max(MAX_SHOWN_COLUMNS, len(first))]
+
+
+def _texts(series: pd.Series, kind: Kind) -> list[str | None]:
+    if kind == "date":
+        return [None if np.isnan(day) else exact(day, kind) for day in as_numbers(series, kind)]
+    return [None if pd.isna(value) else label_of(value) for value in series.tolist()]
+
+
+def _usual(tallies: Tallies, name: str, unit: int) -> str:
+    position = tallies.position(name)
+    kind, measure = tallies.kinds[position], tallies.measure(position)
+    if kind not in MEASURED:
+        bins = tallies.bins(position)
+        return tallies.labels[bins][tallies.counts[bins, unit : unit + 1].toarray().argmax()]
+    if not tallies.known[measure, unit]:
+        return MISSING_LABEL
+    mean = tallies.sums[measure, unit] / tallies.known[measure, unit]
+    return amount(mean, kind, tallies.spreads[measure])

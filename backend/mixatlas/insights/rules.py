@@ -1,0 +1,220 @@
+"""Short rules that pick out a segment's rows, and the names that they suggest."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from mixatlas.compute import thread_map
+from mixatlas.insights.bins import Bins, cut_column, sample_rows
+from mixatlas.insights.segmentation import Segmentation
+from mixatlas.insights.wording import listing, shorten, span_text
+from mixatlas.kinds import Kind
+from mixatlas.records import Record
+from mixatlas.tables import Table
+
+MAX_CONDITIONS = 3
+MAX_LISTED_VALUES = 4
+
+# What a longer rule must gain in F1 to be worth reading.
+_CONDITION_COST = 0.02
+_WORD_COST = 0.004
+
+_MAX_BOUNDS = 120
+_MAX_NAME = 44
+_NEEDS_ITS_COLUMN = re.compile(r"(?i)^(.{0,2}|yes|true|false|none|other|unknown|\(.*|.*\d.*)$")
+
+
+class Condition(Record):
+    """A test of one column. A missing number fails it, unless ``values`` is ["(missing)"]."""
+
+    column: str
+    values: list[str] | None = None
+    """The categories that pass or, if ``negated``, that fail."""
+    negated: bool = False
+    at_least: float | None = None
+    """The lowest number that passes; dates count days since 1970."""
+    below: float | None = None
+    text: str
+    gist: str
+    """The condition in two or three words."""
+
+
+class Rule(Record):
+    conditions: list[Condition]
+    """A row must meet them all."""
+    text: str
+    precision: float
+    """Of all rows that meet the rule, the share that lie in the segment."""
+    coverage: float
+    """Of the segment's rows, the share that meet the rule."""
+
+    @property
+    def name(self) -> str:
+        """A name for the rows that the rule picks out."""
+        gists = [shorten(condition.gist, _MAX_NAME) for condition in self.conditions]
+        while len(gists) > 2 and len(", ".join(gists)) > _MAX_NAME:
+            gists.pop()
+        return ", ".join(gists)
+
+
+class _Test(NamedTuple):
+    score: float
+    column: str
+    passing: np.ndarray
+    """A mask of the column's bins."""
+
+
+class _Runs(NamedTuple):
+    """Candidate conditions, each a run of a column's bins when they are put in ``order``."""
+
+    order: np.ndarray
+    starts: np.ndarray
+    stops: np.ndarray
+    words: np.ndarray
+    """How many values or thresholds each takes to state."""
+
+
+class RuleFinder:
+    """Searches a sample of rows for the rule with the best F1, then measures it on all."""
+
+    def __init__(self, table: Table, columns: list[str], units: np.ndarray) -> None:
+        self._kinds, self._units = table.kinds, units
+        bins = thread_map(lambda c: cut_column(table.frame[c], table.kinds[c], fine=True), columns)
+        self._bins = dict(zip(columns, bins, strict=True))
+        self._sample = sample_rows(len(units))
+        self._sampled = {name: bins.codes[self._sample] for name, bins in self._bins.items()}
+        # Cuts of one tree share most of their segments, so a slider seldom needs a new search.
+        self._search = lru_cache(maxsize=512)(self._find)
+
+    def find(self, units: np.ndarray) -> Rule | None:
+        """Return the rule for a mask of units, or None if no rule beats taking every row."""
+        return self._search(units.tobytes())
+
+    def _find(self, mask: bytes) -> Rule | None:
+        units = np.frombuffer(mask, bool)
+        wanted = units[self._units[self._sample]]
+        if not wanted.any():
+            return None
+        tests: list[_Test] = []
+        score = 2 * wanted.sum() / (wanted.sum() + len(wanted))
+        while len(tests) < min(MAX_CONDITIONS, len(self._bins)):
+            longer = [*tests, self._best_test(wanted, tests)]
+            # Earlier conditions were drawn tight because they stood alone, so revisit them.
+            for position in range(len(tests)):
+                others = longer[:position] + longer[position + 1 :]
+                longer[position] = self._best_test(wanted, others)
+            gain = max(test.score for test in longer) - score
+            if gain <= (_CONDITION_COST if tests else 0):
+                break
+            tests, score = longer, score + gain
+        if not tests:
+            return None
+
+        members = units[self._units]
+        passed = np.logical_and.reduce([t.passing[self._bins[t.column].codes] for t in tests])
+        both = np.count_nonzero(members & passed)
+        conditions = [_condition(t, self._bins[t.column], self._kinds[t.column]) for t in tests]
+        return Rule(
+            conditions=conditions,
+            text=" and ".join(condition.text for condition in conditions),
+            precision=both / np.count_nonzero(passed),
+            coverage=both / np.count_nonzero(members),
+        )
+
+    def _best_test(self, wanted: np.ndarray, given: list[_Test]) -> _Test:
+        """Return the best condition to add to ``given``, on a column that they do not use."""
+        passed = np.ones(len(wanted), bool)
+        for test in given:
+            passed &= test.passing[self._sampled[test.column]]
+        rows, right_rows = np.flatnonzero(passed), np.flatnonzero(passed & wanted)
+        n_wanted, used = np.count_nonzero(wanted), {test.column for test in given}
+
+        def best_of(name: str) -> _Test:
+            bins, codes = self._bins[name], self._sampled[name]
+            taken = np.bincount(codes[rows], minlength=len(bins.labels))
+            right = np.bincount(codes[right_rows], minlength=len(bins.labels))
+            if self._kinds[name] == "categorical":
+                order, starts, stops, words = _value_sets(right, taken)
+            else:
+                order, starts, stops, words = _ranges(len(bins.labels), bins.has_missing)
+            totals = np.zeros((2, len(order) + 1))
+            totals[:, 1:] = right[order].cumsum(), taken[order].cumsum()
+            n_right, n_taken = totals[:, stops] - totals[:, starts]
+            scores = 2 * n_right / (n_taken + n_wanted) - _WORD_COST * words
+            # Of thresholds that fit equally well, the middle one leaves most room on both sides.
+            tied = np.flatnonzero(scores == scores.max())
+            best = tied[len(tied) // 2]
+            passing = np.zeros(len(order), bool)
+            passing[order[starts[best] : stops[best]]] = True
+            return _Test(scores[best], name, passing)
+
+        return max(
+            (best_of(name) for name in self._bins if name not in used), key=lambda t: t.score
+        )
+
+
+def name_segments(segmentation: Segmentation, rules: RuleFinder) -> Segmentation:
+    """Name after its rule each segment that no person has named."""
+    taken = {segment.name for segment in segmentation.segments if segment.renamed}
+    segments = []
+    for segment in segmentation.segments:
+        if not segment.renamed:
+            rule = rules.find(segmentation.mask(segment.id))
+            name = rule.name if rule else f"Segment {segment.id}"
+            name = f"{name} ({segment.id})" if name in taken else name
+            taken.add(name)
+            segment = segment.model_copy(update={"name": name})
+        segments.append(segment)
+    return segmentation.model_copy(update={"segments": segments})
+
+
+def _value_sets(right: np.ndarray, taken: np.ndarray) -> _Runs:
+    """List the few purest values, and all but the few least pure."""
+    # A few pseudo-rows keep a rare value from crowding out a common one that is nearly as pure.
+    purity = (right + 5 * right.sum() / max(taken.sum(), 1)) / (taken + 5)
+    stops = np.arange(1, len(right) + 1)
+    words = np.minimum(stops, len(right) - stops + 0.5)
+    short = words < MAX_LISTED_VALUES + 1
+    return _Runs(np.argsort(-purity, kind="stable"), 0 * stops[short], stops[short], words[short])
+
+
+@lru_cache(maxsize=256)
+def _ranges(n_bins: int, has_missing: bool) -> _Runs:
+    """List the ranges of values, and the missing bin alone."""
+    n_known = n_bins - has_missing
+    bounds = np.unique(np.linspace(0, n_known, _MAX_BOUNDS).round().astype(int))
+    starts, stops = bounds[np.array(np.triu_indices(len(bounds), 1))]
+    if has_missing:
+        starts, stops = np.append(starts, n_known), np.append(stops, n_bins)
+    return _Runs(np.arange(n_bins), starts, stops, 1 + ((starts > 0) & (stops < n_known)))
+
+
+def _condition(test: _Test, bins: Bins, kind: Kind) -> Condition:
+    name, chosen = test.column, np.flatnonzero(test.passing)
+    only_missing = bins.has_missing and chosen[0] == len(bins.labels) - 1
+    if only_missing:
+        text, gist = f"{name} is missing", f"no {name}"
+        return Condition(column=name, values=bins.labels[-1:], text=text, gist=gist)
+
+    if bins.edges is not None:
+        bounds = [None, *bins.edges.tolist(), None]
+        low, high = bounds[chosen[0]], bounds[chosen[-1] + 1]
+        span = span_text(low, high, kind, bins.whole)
+        text, gist = f"{name} is {span}", f"{name} {span}"
+        return Condition(column=name, at_least=low, below=high, text=text, gist=gist)
+
+    negated = kind == "categorical" and len(chosen) > min(MAX_LISTED_VALUES, len(bins.labels) / 2)
+    negated &= len(bins.labels) - len(chosen) <= MAX_LISTED_VALUES
+    values = [bins.labels[code] for code in np.flatnonzero(test.passing != negated)]
+    if kind == "ordered" and len(values) > 2:
+        wording = short = f"{values[0]} to {values[-1]}"
+    else:
+        wording = "not " * negated + listing(values, "or")
+        short = "not " * negated + ("/".join(values) if len(values) < 3 else f"{values[0]} etc.")
+    alone = not negated and not any(_NEEDS_ITS_COLUMN.match(value) for value in values)
+    gist = short if alone else f"{name} {short}"
+    return Condition(
+        column=name, values=values, negated=negated, text=f"{name} is {wording}", gist=gist
+    )

@@ -1,0 +1,54 @@
+"""The answer in a sentence or two: where the target stands out, if anywhere."""
+
+from mixatlas.insights.explorer import Explorer
+from mixatlas.insights.wording import count
+from mixatlas.records import Record
+
+
+class TargetSummary(Record):
+    found: bool
+    """Whether any segment differs from the rest by more than chance."""
+    top_segment: int | None
+    """The segment in which the target is most clearly above the rest, if any."""
+    sentence: str
+    basis: str
+    """Which rows the figures about the target come from, and why."""
+
+
+def target_summary(explorer: Explorer) -> TargetSummary | None:
+    """Sum up the target across segments; None without a target."""
+    outcomes = explorer.outcomes
+    if not outcomes:
+        return None
+    name, n_rows = f"“{outcomes.target.name}”", int(outcomes.rows.sum())
+    if not n_rows:
+        basis = f"No rows were held out, so nothing can be claimed about {name}."
+        return TargetSummary(found=False, top_segment=None, sentence=basis, basis=basis)
+    basis = (
+        f"Figures about {name} come from {count(n_rows, 'held-out row')} of "
+        f"{len(explorer.analysis.units):,}, whose {name} was hidden while the map was made."
+    )
+
+    clear = [
+        (claim.headline, segment)
+        for segment, claim in zip(explorer.segmentation.segments, explorer.claims(), strict=True)
+        if claim.headline and claim.headline.verdict != "unclear"
+    ]
+    if not clear:
+        sentence = f"No segment differs from the rest in {name} by more than chance could explain."
+        return TargetSummary(found=False, top_segment=None, sentence=sentence, basis=basis)
+
+    clear.sort(key=lambda pair: pair[0].value - pair[0].overall)
+    (bottom, lowest), (top, highest) = clear[0], clear[-1]
+    sentences = []
+    for estimate, segment, verdict in ((top, highest, "higher"), (bottom, lowest, "lower")):
+        if estimate.verdict == verdict:
+            figure = "averages" if estimate.label is None else f"is “{estimate.label}” for"
+            sentences.append(
+                f"In segment {segment.id} ({segment.name}), {name} {figure} {estimate.text}, "
+                f"clearly {verdict} than the {outcomes.write(estimate.overall)} overall."
+            )
+    top_segment = highest.id if top.verdict == "higher" else None
+    return TargetSummary(
+        found=True, top_segment=top_segment, sentence=" ".join(sentences), basis=basis
+    )

@@ -1,0 +1,75 @@
+"""Numbers, dates and lists as a person would write them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mixatlas.kinds import Kind
+
+_SECONDS_A_DAY = 86_400
+
+
+def amount(value: float, kind: Kind = "numeric", scale: float | None = None) -> str:
+    """Write a number, or a date in days since 1970, finely enough to compare across ``scale``."""
+    scale = scale or abs(value) or 1.0
+    if kind == "date":
+        moment = np.datetime64(round(value * _SECONDS_A_DAY), "s")
+        return np.datetime_as_string(moment, "D" if scale > 2 else "m").replace("T", " ")
+    if abs(value) >= 1e15 or scale < 1e-6:
+        return f"{value:.4g}"
+    text = f"{value:z,.{max(0, 2 - math.floor(math.log10(scale)))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def exact(edge: float, kind: Kind) -> str:
+    """Write a threshold without rounding it, so that a rule holds as it reads."""
+    if kind == "date":
+        return amount(edge, kind, 1).removesuffix(" 00:00")
+    return f"{edge:z,.15g}"
+
+
+def span_text(low: float | None, high: float | None, kind: Kind, whole: bool = False) -> str:
+    """Write the range from ``low`` up to but excluding ``high``. Either end may be open."""
+    dated = kind == "date"
+    if high is None:
+        return "known" if low is None else f"{exact(low, kind)} or {'later' if dated else 'more'}"
+    last = exact(high - whole, kind)
+    if low is None:
+        if whole:
+            return f"{last} or {'earlier' if dated else 'less'}"
+        return f"{'before' if dated else 'under'} {last}"
+    first = exact(low, kind)
+    if whole:
+        return first if first == last else f"{first} to {last}"
+    return f"{first} to {'before' if dated else 'under'} {last}"
+
+
+def percent(share: float) -> str:
+    """Write a share, never rounding some to none or most to all."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(words: Sequence[str], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def round_steps(low: float, high: float, at_most: int, finest: float = 0.0) -> np.ndarray:
+    """Return the multiples of a round step between two numbers, for ticks and bin edges."""
+    rough = max((high - low) / at_most, finest)
+    if not 0 < rough < math.inf:
+        return np.array([low])
+    power = math.floor(math.log10(rough))
+    step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= rough)
+    multiples = np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+    return np.array([float(f"{multiple * step:.15g}") for multiple in multiples])

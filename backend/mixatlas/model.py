@@ -1,0 +1,186 @@
+"""The model file: everything needed to score new rows, and none of the rows it was made from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.archive import File, read_archive, write_archive
+from mixatlas.coding import label_of
+from mixatlas.errors import ColumnError, ReadError
+from mixatlas.insights import Explorer, Segmentation
+from mixatlas.insights.anomaly import Calibration
+from mixatlas.insights.wording import listing
+from mixatlas.records import Record
+from mixatlas.som import GMixSOM
+from mixatlas.tables import Reading, Table, conform
+
+Rows = list[dict[str, Any]] | pd.DataFrame | Table
+
+
+class ScoredRow(Record):
+    unit: int
+    segment: int
+    segment_name: str
+    anomaly: float
+    """The share of the training rows that lie closer to their unit."""
+    shares: dict[str, float]
+    """Each class's estimated share in the unit. Empty without a target or held-out rows."""
+    expected: float | None
+    """The estimated mean of a numeric target in the unit."""
+    unseen: dict[str, str]
+    """By column, the row's categories that the map never saw and treated as unknown."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A trained map with its segments.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()
+    >>> model = Model.of(Explorer(analyze(frame, target="Class"), frame))
+    >>> model.score([{"Dept": "EE", "Drink": "Water", "N1": 88, "N2": 610}]).loc[0, "unseen"]
+    'Drink: Water'
+    """
+
+    som: GMixSOM
+    segmentation: Segmentation
+    calibration: Calibration
+    reading: Reading | None
+    """How the training file was read. Pass it to ``read_table`` as ``like``."""
+    target: str | None
+    classes: list[str]
+    shares: np.ndarray
+    """Units x classes, from held-out rows."""
+    means: np.ndarray | None
+    """Each unit's mean of a numeric target, from held-out rows."""
+
+    @classmethod
+    def of(cls, explorer: Explorer) -> Self:
+        som, reading, outcomes = explorer.som, explorer.analysis.reading, explorer.outcomes
+        classes, shares, means = [], np.empty((som.n_units_, 0)), None
+        if outcomes and outcomes.rows.any():
+            classes, shares = outcomes.target.labels, outcomes.unit_shares(som.neighbours_)
+            means = outcomes.unit_means(som.neighbours_)
+        return cls(
+            som=som,
+            segmentation=explorer.segmentation,
+            calibration=explorer.calibration,
+            reading=reading and reading.only(som.columns_),
+            target=explorer.analysis.options.target,
+            classes=classes,
+            shares=shares,
+            means=means,
+        )
+
+    def score(self, rows: Rows) -> pd.DataFrame:
+        """Place rows on the map. A training row scores exactly as it does in rows.csv.
+
+        The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; with a target,
+        ``share_<class>`` for each class and, if it is numeric, ``expected``; and ``unseen``, which
+        lists the categories that the map never saw. A frame's index is kept.
+        """
+        units, anomalies, unseen = self._place(rows)
+        scores = placement(self.segmentation, units, anomalies)
+        for label, shares in zip(self.classes, self.shares.T, strict=True):
+            scores[f"share_{label}"] = shares[units]
+        if self.means is not None:
+            scores["expected"] = self.means[units]
+        scores["unseen"] = np.full(len(units), "", object)
+        for row, values in unseen.items():
+            scores["unseen"][row] = "; ".join(f"{name}: {value}" for name, value in values.items())
+        return pd.DataFrame(scores, rows.index if isinstance(rows, pd.DataFrame) else None)
+
+    def score_records(self, rows: Rows) -> list[ScoredRow]:
+        """Like :meth:`score`, with a record for each row."""
+        units, anomalies, unseen = self._place(rows)
+        return [
+            ScoredRow(**self._by_unit[unit], anomaly=anomaly, unseen=unseen.get(row, {}))
+            for row, (unit, anomaly) in enumerate(zip(units, anomalies.tolist(), strict=True))
+        ]
+
+    @cached_property
+    def _by_unit(self) -> list[dict[str, Any]]:
+        names = {segment.id: segment.name for segment in self.segmentation.segments}
+        return [
+            {
+                "unit": unit,
+                "segment": segment,
+                "segment_name": names[segment],
+                "shares": dict(zip(self.classes, self.shares[unit].tolist(), strict=True)),
+                "expected": None if self.means is None else self.means[unit],
+            }
+            for unit, segment in enumerate(self.segmentation.units)
+        ]
+
+    def _place(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, dict[int, dict[str, str]]]:
+        """Return each row's unit and anomaly, and the unseen values of the rows that have any."""
+        columns = self.som.columns_
+        given = rows.frame if isinstance(rows, Table) else rows
+        _check_columns(given, columns)
+        if not len(given):
+            return np.empty(0, np.int32), np.empty(0), {}
+        frame = given[columns] if isinstance(rows, Table) else conform(given, self.reading, columns)
+        assignment = self.som.assign(frame)
+        unseen: dict[int, dict[str, str]] = {}
+        for name, values in assignment.unseen.items():
+            labels = frame[name].reset_index(drop=True).dropna().map(label_of)
+            for row, label in labels[labels.isin(values)].items():
+                unseen.setdefault(row, {})[name] = label
+        return assignment.units, self.calibration.score(assignment.errors), unseen
+
+    def save(self, file: File) -> None:
+        state = {
+            "som": self.som.to_state(),
+            "segmentation": self.segmentation.model_dump(),
+            "calibration": self.calibration._asdict(),
+            "reading": self.reading and self.reading.model_dump(mode="json", exclude_defaults=True),
+            "target": self.target,
+            "classes": self.classes,
+            "shares": self.shares,
+            "means": self.means,
+        }
+        write_archive(file, {"model": state})
+
+    @classmethod
+    def load(cls, file: File) -> Self:
+        state = read_archive(file).get("model")
+        if state is None:
+            raise ReadError("This Mixatlas file does not hold a model for scoring.")
+        parts = {
+            "som": GMixSOM.from_state(state["som"]),
+            "segmentation": Segmentation(**state["segmentation"]),
+            "calibration": Calibration(**state["calibration"]),
+            "reading": state["reading"] and Reading(**state["reading"]),
+        }
+        return cls(**state | parts)
+
+
+def placement(
+    segmentation: Segmentation, units: np.ndarray, anomalies: np.ndarray
+) -> dict[str, Any]:
+    """Return the columns that scores and exports share."""
+    names = pd.Categorical([segment.name for segment in segmentation.segments])
+    return {
+        "unit": units,
+        "segment": np.array(segmentation.units)[units],
+        "segment_name": names[segmentation.positions()[units]],
+        "anomaly": anomalies,
+    }
+
+
+def _check_columns(rows: list[dict[str, Any]] | pd.DataFrame, columns: list[str]) -> None:
+    """Refuse absent columns: a misspelt name must not pass for a missing value."""
+    needed = set(columns)
+    is_frame = isinstance(rows, pd.DataFrame)
+    for number, row in enumerate([map(str, rows)] if is_frame else rows, 1):
+        if absent := needed.difference(row):
+            names = listing([repr(name) for name in columns if name in absent])
+            raise ColumnError(
+                f"{'The table' if is_frame else f'Row {number}'} lacks {names}, which the map "
+                "needs. Where a value is unknown, give the column and leave it empty or null."
+            )
