@@ -1,0 +1,1 @@
+"""Users, and the secrets that prove who they are."""

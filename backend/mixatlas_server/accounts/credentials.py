@@ -1,0 +1,64 @@
+"""Issue, find and revoke secrets. They are random, so a fast hash protects them."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, or_, select
+from sqlalchemy.orm import Session
+
+from mixatlas_server.accounts.models import Credential, CredentialKind, User
+from mixatlas_server.database.columns import now
+from mixatlas_server.database.engine import engine
+from mixatlas_server.errors import NotSignedIn
+from mixatlas_server.settings import settings
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def unexpired() -> ColumnElement[bool]:
+    return or_(Credential.expires_at.is_(None), Credential.expires_at > now())
+
+
+def issue(
+    db: Session, user: User, kind: CredentialKind, lifetime: timedelta | None, name: str = ""
+) -> tuple[Credential, str]:
+    """Add a credential, and return it with its secret, which cannot be read again."""
+    secret = f"mxa_{secrets.token_urlsafe(32)}"
+    expires_at = now() + lifetime if lifetime else None
+    credential = Credential(
+        user_id=user.id, kind=kind, digest=_digest(secret), name=name, expires_at=expires_at
+    )
+    db.add(credential)
+    return credential, secret
+
+
+def issue_link(db: Session, user: User, origin: str) -> str:
+    """Return a link that signs ``user`` in once. A fragment reaches no proxy's or server's log."""
+    _, secret = issue(db, user, "link", timedelta(hours=settings().link_hours))
+    return f"{(settings().public_url or origin).rstrip('/')}/sign-in#{secret}"
+
+
+def find(db: Session, kind: CredentialKind, secret: str) -> Credential | None:
+    query = select(Credential).filter_by(kind=kind, digest=_digest(secret)).where(unexpired())
+    credential = db.scalar(query)
+    return credential if credential and credential.user.is_active else None
+
+
+def redeem_link(db: Session, secret: str) -> User:
+    link = find(db, "link", secret)
+    # Of two requests at once, only one deletes the row.
+    if link is None or not revoke(db, Credential.id == link.id):
+        raise NotSignedIn("This link has been used or has expired. Ask for a new one.")
+    return link.user
+
+
+def revoke(db: Session, *conditions: ColumnElement[bool]) -> int:
+    return len(db.scalars(delete(Credential).where(*conditions).returning(Credential.id)).all())
+
+
+def forget_expired_credentials() -> None:
+    with engine().begin() as connection:
+        connection.execute(delete(Credential).where(Credential.expires_at < now()))

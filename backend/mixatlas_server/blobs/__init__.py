@@ -1,0 +1,1 @@
+"""Files of any size, kept in the database as chunks."""

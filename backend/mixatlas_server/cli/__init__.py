@@ -1,0 +1,35 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from mixatlas.errors import MixatlasError
+from mixatlas_server.cli import api, login_link, migrate, openapi, serve, token, worker
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MixatlasError as error:
+            typer.secho(f"Error: {error}", fg="red", err=True)
+            raise typer.Exit(1) from None
+
+
+app = typer.Typer(
+    cls=_Commands,
+    help="Turn a table of numbers and categories into a map that a team can explore.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(serve.serve)
+app.command()(login_link.login_link)
+app.command()(token.token)
+app.command()(migrate.migrate)
+app.command()(api.api)
+app.command()(worker.worker)
+app.command()(openapi.openapi)

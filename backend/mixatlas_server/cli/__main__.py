@@ -1,0 +1,3 @@
+from mixatlas_server.cli import app
+
+app(prog_name="mixatlas")

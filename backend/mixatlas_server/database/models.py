@@ -1,0 +1,11 @@
+"""Every model, for whatever needs all of the tables: migrations, deletion and the blob sweep."""
+
+import mixatlas_server.accounts.models
+import mixatlas_server.activity.models
+import mixatlas_server.blobs.models
+import mixatlas_server.datasets.models
+import mixatlas_server.jobs.models
+import mixatlas_server.projects.models  # noqa: F401
+from mixatlas_server.database.columns import Base
+
+metadata = Base.metadata

@@ -1,0 +1,54 @@
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query
+from sqlalchemy.orm import joinedload
+
+from mixatlas_server.accounts.auth import CurrentUser
+from mixatlas_server.activity.service import record
+from mixatlas_server.jobs import service
+from mixatlas_server.jobs.models import Job, JobState
+from mixatlas_server.jobs.schemas import JobRead
+from mixatlas_server.projects.access import access, visible
+from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.session import Db
+
+router = APIRouter(prefix="/jobs", tags=["jobs"])
+JobAccess = Annotated[Job, access(Job)]
+
+
+@router.get("")
+def list_jobs(
+    db: Db,
+    user: CurrentUser,
+    paging: Paging,
+    state: Annotated[list[JobState] | None, Query()] = None,
+    project_id: UUID | None = None,
+) -> Page[JobRead]:
+    """The jobs of your projects, newest first."""
+    query = visible(Job, user, project_id=project_id).options(joinedload(Job.user))
+    return paging.of(db, query.where(Job.state.in_(state)) if state else query, JobRead)
+
+
+@router.get("/{job_id}")
+def get_job(job: JobAccess) -> JobRead:
+    return JobRead.model_validate(job)
+
+
+@router.post("/{job_id}/cancel")
+def cancel_job(db: Db, user: CurrentUser, job: JobAccess) -> JobRead:
+    """Stop a queued or running job. One that has ended stays as it is."""
+    if service.cancel_where(db, Job.id == job.id):
+        record(db, user, f"cancelled the job “{job.title}”", job)
+    db.commit()
+    db.refresh(job)
+    return JobRead.model_validate(job)
+
+
+@router.post("/{job_id}/retry", status_code=202)
+def retry_job(db: Db, user: CurrentUser, job: JobAccess) -> JobRead:
+    """Queue a failed or cancelled job again, under the same id."""
+    service.retry(db, job)
+    record(db, user, f"retried the job “{job.title}”", job)
+    db.commit()
+    return JobRead.model_validate(job)

@@ -1,0 +1,51 @@
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from sqlalchemy import ForeignKey, Text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from mixatlas_server.accounts.models import User
+from mixatlas_server.database.columns import Base
+from mixatlas_server.projects.models import InProject
+
+JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+ACTIVE: tuple[JobState, ...] = ("queued", "running")
+
+Lane = Literal["quick", "main", "background"]
+"""Each worker has processes for each lane, so that a job waits only behind its own sort."""
+
+
+class Job(InProject):
+    __tablename__ = "jobs"
+
+    kind: Mapped[str]
+    lane: Mapped[Lane] = mapped_column(Text)
+    title: Mapped[str]
+    page: Mapped[str | None]
+    subject_id: Mapped[UUID] = mapped_column(index=True)
+    params: Mapped[dict[str, Any]]
+    user_id: Mapped[UUID | None] = mapped_column(ForeignKey("users.id"))
+
+    state: Mapped[JobState] = mapped_column(Text, index=True)
+    stage: Mapped[str]
+    progress: Mapped[float]
+    error: Mapped[str | None]
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+    attempt: Mapped[int] = mapped_column(default=0)
+    """Raised by each claim. A worker's every write requires the attempt that it claimed."""
+    crashes: Mapped[int] = mapped_column(default=0)
+    lease_until: Mapped[float | None]
+
+    user: Mapped[User | None] = relationship()
+
+
+class Heartbeat(Base):
+    """A worker's word that it is alive."""
+
+    __tablename__ = "heartbeats"
+
+    worker_id: Mapped[UUID] = mapped_column(primary_key=True)
+    alive_until: Mapped[float]

@@ -1,0 +1,81 @@
+"""What people do with jobs: enqueue, cancel and retry. Each takes effect at the caller's commit."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, event, update
+from sqlalchemy.orm import Session
+
+from mixatlas_server.database.columns import now
+from mixatlas_server.errors import Conflict
+from mixatlas_server.jobs.broker import wake
+from mixatlas_server.jobs.models import ACTIVE, Job, Lane
+from mixatlas_server.projects.models import InProject
+
+QUEUED = {"state": "queued", "stage": "Waiting for a worker", "progress": 0.0}
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """A sort of work. ``mixatlas_worker.bodies`` says which function does it."""
+
+    name: str
+    lane: Lane
+
+
+def enqueue(
+    db: Session,
+    kind: JobKind,
+    subject: InProject,
+    *,
+    title: str,
+    user_id: UUID | None,
+    page: str | None = None,
+    **params: Any,
+) -> Job:
+    """Add a job that works on the row ``subject``, and is cancelled if that is deleted.
+
+    ``page`` is the path of the screen that shows the result; ``params`` must suit JSON.
+    """
+    job = Job(
+        kind=kind.name,
+        lane=kind.lane,
+        title=title,
+        page=page,
+        project_id=subject.project_id,
+        subject_id=subject.id,
+        params=params,
+        user_id=user_id,
+        **QUEUED,
+    )
+    db.add(job)
+    _wake_after_commit(db, kind.lane)
+    return job
+
+
+def cancel_where(db: Session, condition: ColumnElement[bool]) -> int:
+    """End the matching jobs. A running one loses its lease, at which its worker kills it."""
+    cancelled = db.scalars(
+        update(Job)
+        .where(condition, Job.state.in_(ACTIVE))
+        .values(state="cancelled", stage="Cancelled", finished_at=now())
+        .returning(Job.id)
+    )
+    return len(cancelled.all())
+
+
+def retry(db: Session, job: Job) -> None:
+    """Queue the same row again, so that whatever refers to the job follows the new attempt."""
+    again = (
+        update(Job)
+        .where(Job.id == job.id, Job.state.in_(("failed", "cancelled")))
+        .values(**QUEUED, error=None, crashes=0, started_at=None, finished_at=None)
+    )
+    if db.scalar(again.returning(Job.id)) is None:
+        raise Conflict("Only a failed or cancelled job can be retried.")
+    _wake_after_commit(db, job.lane)
+
+
+def _wake_after_commit(db: Session, lane: Lane) -> None:
+    event.listen(db, "after_commit", lambda _session: wake(lane), once=True)

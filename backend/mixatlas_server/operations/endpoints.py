@@ -1,0 +1,50 @@
+from typing import Literal
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from prometheus_client import generate_latest
+from sqlalchemy import select
+
+from mixatlas.records import Record
+from mixatlas_server.accounts.auth import Admin
+from mixatlas_server.errors import Unavailable
+from mixatlas_server.jobs.broker import broker_answers
+from mixatlas_server.operations.metrics import live_workers
+from mixatlas_server.web.session import Db
+
+health_router = APIRouter(prefix="/health", tags=["operations"])
+router = APIRouter(tags=["operations"])
+
+
+class Serving(Record):
+    status: Literal["ok"] = "ok"
+
+
+class Health(Serving):
+    workers: int
+    """How many workers are alive."""
+
+
+@health_router.get("")
+def get_health(db: Db) -> Health:
+    """200 when the database and the broker answer and a worker is alive; otherwise 503."""
+    workers = live_workers(db)
+    faults = [] if workers else ["No worker is running."]
+    if not broker_answers():
+        faults.append("The broker does not answer.")
+    if faults:
+        raise Unavailable(" ".join(faults))
+    return Health(workers=workers)
+
+
+@health_router.get("/api")
+def get_api_health(db: Db) -> Serving:
+    """200 when the database answers: results can be read and jobs accepted. For load balancers."""
+    db.execute(select(1))
+    return Serving()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(_admin: Admin) -> bytes:
+    """Prometheus metrics, for an admin's token."""
+    return generate_latest()

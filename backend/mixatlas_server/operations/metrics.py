@@ -1,0 +1,57 @@
+"""Prometheus metrics. Those of jobs are read from the database, so any one API reports them all."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from prometheus_client import REGISTRY, Histogram, Metric
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from mixatlas_server.blobs.models import Blob
+from mixatlas_server.database.columns import Clock, now
+from mixatlas_server.database.engine import new_session
+from mixatlas_server.jobs.models import Heartbeat, Job, Lane
+
+REQUEST_SECONDS = Histogram(
+    "mixatlas_request_seconds", "Time taken to answer a request", ["route", "status"]
+)
+
+
+def live_workers(db: Session) -> int:
+    return db.scalar(select(func.count()).where(Heartbeat.alive_until > Clock())) or 0
+
+
+class _DatabaseCollector(Collector):
+    def describe(self) -> list[Metric]:
+        return []  # Without this, registering would query the database.
+
+    def collect(self) -> Iterator[Metric]:
+        with new_session() as db:
+            yield GaugeMetricFamily("mixatlas_workers", "Live workers", live_workers(db))
+            stored = int(db.scalar(select(func.sum(Blob.size))) or 0)
+            yield GaugeMetricFamily("mixatlas_stored_bytes", "Size of all stored files", stored)
+            yield _job_counts(db)
+            yield _queue_ages(db)
+
+
+def _job_counts(db: Session) -> Metric:
+    gauge = GaugeMetricFamily("mixatlas_jobs", "Jobs on record", labels=["kind", "state"])
+    counts = select(Job.kind, Job.state, func.count()).group_by(Job.kind, Job.state)
+    for kind, state, count in db.execute(counts):
+        gauge.add_metric([kind, state], count)
+    return gauge
+
+
+def _queue_ages(db: Session) -> Metric:
+    gauge = GaugeMetricFamily(
+        "mixatlas_queue_age_seconds", "Age of the oldest queued job", labels=["lane"]
+    )
+    for lane in get_args(Lane):
+        oldest = db.scalar(select(func.min(Job.created_at)).filter_by(state="queued", lane=lane))
+        gauge.add_metric([lane], (now() - oldest).total_seconds() if oldest else 0)
+    return gauge
+
+
+REGISTRY.register(_DatabaseCollector())

@@ -1,0 +1,73 @@
+"""Who may do what. Every row that belongs to a project is reached through this module."""
+
+from typing import Annotated, Any, TypeVar, get_args
+from uuid import UUID
+
+from fastapi import Depends, Path, Query, Request
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from mixatlas_server.accounts.auth import READING_METHODS, CurrentUser
+from mixatlas_server.accounts.models import User
+from mixatlas_server.errors import Forbidden, NotFound
+from mixatlas_server.projects.models import InProject, Membership, Project, Role
+from mixatlas_server.web.session import Db
+
+Row = TypeVar("Row", bound=InProject | Project)
+
+_ROLES: tuple[Role, ...] = get_args(Role)
+
+
+def require(db: Session, user: User, model: type[Row], row_id: UUID, role: Role) -> Row:
+    """Load a row in whose project ``user`` has at least ``role``; for an id in a body or query."""
+    row = db.get(model, row_id)
+    membership = db.get(Membership, (user.id, row.project_id)) if row else None
+    if row is None or membership is None:
+        raise NotFound(f"There is no such {model.noun()}.")
+    if _ROLES.index(membership.role) < _ROLES.index(role):
+        raise Forbidden(f"This needs the {role} role; yours in this project is {membership.role}.")
+    return row
+
+
+def access(model: type[Row], role: Role | None = None) -> Any:
+    """Make the dependency that loads the row named in the path, as by ``{dataset_id}``.
+
+    Reading needs a viewer and any other method an editor, unless ``role`` says otherwise.
+    """
+    parameter = Path(alias=f"{model.noun().replace(' ', '_')}_id")
+
+    def load(
+        row_id: Annotated[UUID, parameter], request: Request, db: Db, user: CurrentUser
+    ) -> Row:
+        usual: Role = "viewer" if request.method in READING_METHODS else "editor"
+        return require(db, user, model, row_id, role or usual)
+
+    return Depends(load)
+
+
+def projects_of(user: User) -> Select[Any]:
+    return select(Membership.project_id).filter_by(user_id=user.id)
+
+
+def visible(model: type[InProject], user: User, **filters: Any) -> Select[Any]:
+    """Select the rows of the user's projects, newest first. A filter that is None is ignored."""
+    return (
+        select(model)
+        .where(model.project_id.in_(projects_of(user)))
+        .filter_by(**{name: value for name, value in filters.items() if value is not None})
+        .order_by(model.created_at.desc(), model.id)
+    )
+
+
+def _destination(
+    db: Db,
+    user: CurrentUser,
+    project_id: Annotated[UUID | None, Query(description="Your own project if left out.")] = None,
+) -> Project:
+    if project_id:
+        return require(db, user, Project, project_id, "editor")
+    return db.scalars(select(Project).filter_by(home_of=user.id)).one()
+
+
+Destination = Annotated[Project, Depends(_destination)]
+"""The project in which a request makes something new."""

@@ -1,0 +1,53 @@
+from typing import Literal
+from uuid import UUID
+
+from sqlalchemy import ForeignKey, Text
+from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
+
+from mixatlas_server.accounts.models import User
+from mixatlas_server.database.columns import Base, Entity
+from mixatlas_server.database.revisions import Revised
+
+Role = Literal["viewer", "editor", "owner"]
+"""In rising order: each role may do all that the one before it may."""
+
+
+class Project(Revised):
+    __tablename__ = "projects"
+
+    name: Mapped[str]
+    home_of: Mapped[UUID | None] = mapped_column(ForeignKey("users.id"), unique=True)
+    """The user whose uploads go here when they name no project."""
+
+    @property
+    def project_id(self) -> UUID:
+        """A project lies in itself, so that access to it is checked like any other."""
+        return self.id
+
+
+class Membership(Base):
+    __tablename__ = "memberships"
+
+    user_id: Mapped[UUID] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    project_id: Mapped[UUID] = mapped_column(
+        ForeignKey("projects.id", ondelete="CASCADE"), primary_key=True
+    )
+    role: Mapped[Role] = mapped_column(Text)
+
+    user: Mapped[User] = relationship()
+    project: Mapped[Project] = relationship()
+
+
+class InProject(Entity):
+    """A row that a project's members may see, and that is deleted with the project."""
+
+    __abstract__ = True
+
+    project_id: Mapped[UUID] = mapped_column(
+        ForeignKey("projects.id", ondelete="CASCADE"), index=True
+    )
+
+    @declared_attr
+    @classmethod
+    def project(cls) -> Mapped[Project]:
+        return relationship(Project)

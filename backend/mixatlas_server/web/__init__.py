@@ -1,0 +1,1 @@
+"""What all routes share: the app, errors, paging, uploads and the request's session."""

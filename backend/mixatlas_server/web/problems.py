@@ -1,0 +1,77 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
+from sqlalchemy.orm.exc import StaleDataError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from mixatlas.errors import MixatlasError
+from mixatlas.records import Record
+from mixatlas_server.errors import Refusal
+
+MEDIA_TYPE = "application/problem+json"
+
+logger = logging.getLogger(__name__)
+
+
+class Problem(Record):
+    """Why a request was refused (RFC 9457)."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    """The cause, in words for the user."""
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    detail = detail.encode(errors="replace").decode()  # It may quote a lone surrogate.
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else headers
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+def answer_errors_as_problems(app: FastAPI) -> None:
+    @app.exception_handler(MixatlasError)
+    async def refused(_request: Request, error: MixatlasError) -> Response:
+        return problem(error.status if isinstance(error, Refusal) else 422, str(error))
+
+    @app.exception_handler(HTTPException)
+    async def not_routed(_request: Request, error: HTTPException) -> Response:
+        return problem(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_request: Request, error: RequestValidationError) -> Response:
+        # The input is left out: it may be a password, huge, or a NaN that JSON cannot hold.
+        faults = [
+            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: "
+            + fault["msg"].removeprefix("Value error, ").rstrip(".")
+            for fault in error.errors()[:5]
+        ]
+        return problem(422, "; ".join(faults) + ".")
+
+    @app.exception_handler(ClientDisconnect)
+    async def hung_up(_request: Request, _error: Exception) -> Response:
+        return problem(400, "The request was cut short.")
+
+    @app.exception_handler(IntegrityError)
+    @app.exception_handler(StaleDataError)
+    async def raced(_request: Request, error: Exception) -> Response:
+        logger.warning("A write lost a race: %s", error)
+        return problem(409, "Someone changed or deleted this at the same moment. Try again.")
+
+    @app.exception_handler(OperationalError)
+    @app.exception_handler(InterfaceError)
+    async def database_down(_request: Request, error: Exception) -> Response:
+        logger.error("The database failed: %s", error)
+        return problem(503, "The database is not available. Try again shortly.")
+
+    @app.exception_handler(Exception)
+    async def unexpected(_request: Request, _error: Exception) -> Response:
+        return problem(500, "Something went wrong in Mixatlas. The server's log has the details.")

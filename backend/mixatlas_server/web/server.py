@@ -1,0 +1,38 @@
+"""Run the app under uvicorn."""
+
+import socket
+
+import uvicorn
+
+from mixatlas.errors import MixatlasError
+from mixatlas_server.logs import configure_logs
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port first, so that a second copy stops before it has disturbed anything."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise MixatlasError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+    return listener
+
+
+def run_api(listener: socket.socket) -> None:
+    from mixatlas_server.web.app import create_app  # Slow; `serve` starts its worker meanwhile.
+
+    configure_logs()
+    config = uvicorn.Config(
+        create_app(),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=65,
+        timeout_graceful_shutdown=5,
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,39 @@
+"""The request's database session. Nothing is committed unless the route commits it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated
+
+from anyio import Semaphore, to_thread
+from fastapi import Depends
+from sqlalchemy.orm import Session
+
+from mixatlas_server.database.engine import MAX_SESSIONS, new_session
+
+# A request keeps its connection from one thread to the next. Were there no queue here, a crowd
+# could fill every thread with requests that wait for the connections of those that wait for threads.
+_turns = Semaphore(MAX_SESSIONS, fast_acquire=True)
+
+
+async def _session() -> AsyncIterator[Session]:
+    async with _turns:
+        db = new_session()
+        try:
+            yield db
+        finally:
+            if db.in_transaction():
+                await to_thread.run_sync(db.close)
+
+
+Db = Annotated[Session, Depends(_session, scope="function")]
+
+
+@asynccontextmanager
+async def stepping_aside(db: Session) -> AsyncIterator[None]:
+    """Give up the request's connection and its turn while it waits for a slow client."""
+    await to_thread.run_sync(db.commit)
+    _turns.release()
+    try:
+        yield
+    finally:
+        await _turns.acquire()

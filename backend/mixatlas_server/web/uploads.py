@@ -1,0 +1,61 @@
+"""Files as raw request bodies. FastAPI's UploadFile would read a stranger's whole body first."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from uuid import UUID
+
+from anyio import to_thread
+from fastapi import Depends, Query, Request
+from sqlalchemy.orm import Session
+
+from mixatlas.errors import ReadError
+from mixatlas_server.blobs.files import CHUNK_BYTES, BlobWriter
+from mixatlas_server.blobs.models import Blob
+from mixatlas_server.web.session import Db, stepping_aside
+
+RAW_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+"""The ``openapi_extra`` of a route that takes an Upload."""
+
+
+@dataclass(frozen=True)
+class UploadedFile:
+    filename: str
+    blob_id: UUID
+    size: int
+
+
+async def _receive(
+    request: Request,
+    db: Db,
+    filename: Annotated[str, Query(min_length=1, max_length=255, examples=["table.csv"])],
+) -> UploadedFile:
+    request.state.body_limit = "max_upload_bytes"
+    writer = BlobWriter()
+    pending = bytearray()
+    async with stepping_aside(db):
+        async for data in request.stream():
+            pending += data
+            if len(pending) >= CHUNK_BYTES:
+                await to_thread.run_sync(writer.write, pending)
+                pending.clear()
+    if not pending and not writer.tell():
+        raise ReadError(f"“{filename}” is empty.")
+    blob_id = await to_thread.run_sync(store_bytes, db, pending, writer)
+    return UploadedFile(filename, blob_id, writer.tell())
+
+
+def store_bytes(db: Session, data: bytes | bytearray, writer: BlobWriter | None = None) -> UUID:
+    """Finish a blob with ``data``. It is held until ``db`` commits the row that refers to it."""
+    writer = writer or BlobWriter()
+    writer.write(data)
+    db.get_one(Blob, writer.finish()).held_until = None
+    return writer.id
+
+
+Upload = Annotated[UploadedFile, Depends(_receive)]
+"""The request's body, stored as a blob. List it after the parameters that check access."""

@@ -1,0 +1,42 @@
+"""Fixtures that the whole suite shares. tests/conftest.py loads them as a plugin."""
+
+import pytest
+
+from tests.live import MissingProgram, Postgres, Redis, Server
+
+
+def _running(service):
+    try:
+        with service() as running:
+            yield running
+    except MissingProgram as missing:
+        pytest.skip(str(missing))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    yield from _running(Postgres)
+
+
+@pytest.fixture(scope="session")
+def redis():
+    yield from _running(Redis)
+
+
+@pytest.fixture(scope="session")
+def embedded_server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("embedded")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def team_server(tmp_path_factory, postgres, redis):
+    urls = {"database_url": postgres.new_database(), "broker_url": redis.new_database()}
+    with Server(tmp_path_factory.mktemp("team"), **urls) as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=["embedded", "team"])
+def server(request):
+    """Each mode's shared server in turn. Others' data is on it: use ``new_user`` for a clean view."""
+    return request.getfixturevalue(f"{request.param}_server")

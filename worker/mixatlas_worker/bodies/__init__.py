@@ -1,0 +1,11 @@
+"""The function that does each kind of job."""
+
+from collections.abc import Callable
+
+import mixatlas_server.database.models  # noqa: F401  # A body may follow any foreign key.
+from mixatlas_worker.bodies import datasets
+from mixatlas_worker.context import JobContext
+
+BODIES: dict[str, Callable[[JobContext], None]] = {
+    "read": datasets.read_version,
+}

@@ -1,0 +1,73 @@
+"""Run one lane's jobs, each in a child process that has already warmed up."""
+
+import logging
+import threading
+import time
+
+from sqlalchemy.exc import DBAPIError
+
+from mixatlas_server.jobs.models import Lane
+from mixatlas_server.settings import settings
+from mixatlas_worker import leases
+from mixatlas_worker.child import Child
+from mixatlas_worker.leases import Lease
+from mixatlas_worker.supervisor import supervise
+
+logger = logging.getLogger(__name__)
+
+_MAX_IDLE_BYTES = 2 * 2**30
+
+
+class LaneRunner:
+    def __init__(self, lane: Lane, slots: int) -> None:
+        self._lane = lane
+        self._lock = threading.Lock()
+        self._idle = [Child(lane) for _ in range(slots)]
+        self._busy: dict[Lease, Child] = {}
+        self._stopped = False
+        if lane != "background":  # Nobody waits for that one, so it starts when first needed.
+            for child in self._idle:
+                child.start()
+
+    def work(self) -> None:
+        """Run jobs until none waits. Return at once if every child is busy: they will get to it."""
+        try:
+            while lease := self._claim():
+                self._run(lease)
+        except DBAPIError as error:  # A job that was cut off comes back when its lease expires.
+            logger.error("The database failed: %s", error.orig)
+
+    def stop(self) -> None:
+        """Kill the running jobs and put them back in the queue."""
+        with self._lock:
+            self._stopped = True
+            for lease, child in self._busy.items():
+                leases.release(lease)  # First, so that the death does not count as a crash.
+                child.kill()
+
+    def _claim(self) -> Lease | None:
+        with self._lock:
+            lease = leases.claim(self._lane) if self._idle and not self._stopped else None
+            if lease:
+                self._busy[lease] = self._idle.pop()
+            return lease
+
+    def _run(self, lease: Lease) -> None:
+        child, start = self._busy[lease], time.monotonic()
+        fields = {"job_id": lease.job_id, "kind": lease.kind, "attempt": lease.attempt}
+        try:
+            child.start()
+            logger.info("job started", extra={"fields": fields | {"pid": child.pid}})
+            outcome = supervise(lease, child)
+            seconds = round(time.monotonic() - start, 3)
+            logger.info("job %s", outcome, extra={"fields": fields | {"seconds": seconds}})
+        except BaseException:
+            child.kill()  # It may still be working, and must not be given a second job.
+            raise
+        finally:
+            if child.memory() > min(_MAX_IDLE_BYTES, settings().max_job_bytes // 2):
+                child.kill()  # What it has kept would count against the next job.
+            with self._lock:
+                self._idle.append(self._busy.pop(lease))
+                if not self._stopped:
+                    child.start()

@@ -1,0 +1,122 @@
+"""A worker's writes to job rows. Each is one conditional UPDATE, so that races have one winner."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Update, and_, delete, func, insert, select, update
+from sqlalchemy.orm import aliased
+
+from mixatlas_server.database.columns import Clock, now
+from mixatlas_server.database.engine import engine
+from mixatlas_server.jobs.models import Heartbeat, Job, JobState, Lane
+from mixatlas_server.jobs.service import QUEUED
+from mixatlas_server.settings import settings
+
+MAX_CRASHES = 3
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Lease:
+    """One attempt at a job."""
+
+    job_id: UUID
+    attempt: int
+    kind: str
+
+    @property
+    def held(self) -> ColumnElement[bool]:
+        return and_(Job.id == self.job_id, Job.attempt == self.attempt, Job.state == "running")
+
+
+def _expiry() -> ColumnElement[float]:
+    return Clock() + settings().lease_seconds
+
+
+def _apply(change: Update) -> list[Any]:
+    with engine().begin() as connection:
+        return list(connection.execute(change.returning(Job.id, Job.attempt, Job.kind)))
+
+
+def claim(lane: Lane) -> Lease | None:
+    """Take the oldest job of the user whose turn it is, so that one's long queue starves no one."""
+    other = aliased(Job)
+    # Only starts since the job began to wait count: those are the turns that its user has had.
+    turns_had = select(func.count()).where(
+        other.user_id.is_not_distinct_from(Job.user_id),
+        other.lane == lane,
+        (other.state == "running") | (other.finished_at > Job.created_at),
+    )
+    waiting = select(Job.id).filter_by(state="queued", lane=lane)
+    next_up = waiting.order_by(turns_had.scalar_subquery(), Job.created_at).limit(1)
+    while True:
+        with engine().connect() as connection:
+            job_id = connection.scalar(next_up)
+        if job_id is None:
+            return None
+        won = _apply(
+            update(Job)
+            .filter_by(id=job_id, state="queued")
+            .values(state="running", stage="Starting", started_at=now())
+            .values(attempt=Job.attempt + 1, lease_until=_expiry())
+        )
+        if won:
+            return Lease(*won[0])
+
+
+def renew(lease: Lease, stage: str, progress: float) -> None:
+    change = update(Job).where(lease.held)
+    _apply(change.values(lease_until=_expiry(), stage=stage, progress=progress))
+
+
+def is_lost(lease: Lease) -> bool:
+    """Tell whether the job was cancelled, deleted or given to another attempt."""
+    ours = select(Job.state).filter_by(id=lease.job_id, attempt=lease.attempt)
+    with engine().connect() as connection:
+        return connection.scalar(ours) not in ("running", "succeeded")
+
+
+def ending(state: JobState, stage: str) -> Update:
+    return update(Job).values(state=state, stage=stage, finished_at=now())
+
+
+def fail(lease: Lease, error: str) -> None:
+    _apply(ending("failed", "Failed").where(lease.held).values(error=error))
+
+
+def release(lease: Lease) -> None:
+    """Requeue a job through no fault of its own, as when the worker is restarted."""
+    _apply(update(Job).where(lease.held).values(QUEUED))
+
+
+def crashed(which: ColumnElement[bool]) -> list[Any]:
+    """Requeue running jobs whose process is gone, but fail one that keeps losing it."""
+    error = (
+        f"The job was interrupted {MAX_CRASHES} times. "
+        "It may need more memory than the worker has; the worker's log says more."
+    )
+    spent = Job.crashes >= MAX_CRASHES - 1
+    failed = _apply(ending("failed", "Failed").where(which, spent).values(error=error))
+    again = update(Job).where(which, ~spent).values(**QUEUED, crashes=Job.crashes + 1)
+    return failed + _apply(again)
+
+
+def recover_expired() -> None:
+    for job_id, *_ in crashed(and_(Job.state == "running", Job.lease_until < Clock())):
+        logger.warning("lease expired", extra={"fields": {"job_id": job_id}})
+
+
+def heartbeat(worker_id: UUID) -> None:
+    with engine().begin() as connection:
+        beat = update(Heartbeat).filter_by(worker_id=worker_id).values(alive_until=_expiry())
+        if not connection.execute(beat).rowcount:
+            connection.execute(delete(Heartbeat).where(Heartbeat.alive_until < Clock()))
+            connection.execute(insert(Heartbeat).values(worker_id=worker_id, alive_until=_expiry()))
+
+
+def sign_off(worker_id: UUID) -> None:
+    with engine().begin() as connection:
+        connection.execute(delete(Heartbeat).filter_by(worker_id=worker_id))

@@ -1,0 +1,80 @@
+"""The worker process: Celery's consumer, a set of child processes a lane, and housekeeping."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn
+from uuid import uuid4
+
+from mixatlas_server.jobs.broker import WORK_TASK, celery
+from mixatlas_server.jobs.models import Lane
+from mixatlas_server.logs import configure_logs
+from mixatlas_server.settings import settings
+from mixatlas_worker import housekeeping, leases
+from mixatlas_worker.lanes import LaneRunner
+
+logger = logging.getLogger(__name__)
+
+
+def run(attached: bool = False) -> None:
+    configure_logs()
+    worker_id = uuid4()
+    slots: dict[Lane, int] = {"quick": 1, "main": settings().worker_slots, "background": 1}
+    lanes = {lane: LaneRunner(lane, count) for lane, count in slots.items()}
+
+    def stop(*_: Any) -> NoReturn:
+        """Hand running jobs back. Celery holds only hints, so there is nothing else to wait for."""
+        try:
+            for lane in lanes.values():
+                lane.stop()
+            leases.sign_off(worker_id)
+        finally:
+            os._exit(0)
+
+    def look_for_jobs() -> None:
+        """Find the jobs whose message was lost, or that were requeued."""
+        for lane in lanes.values():
+            _in_thread(lane.work)
+
+    @celery().task(name=WORK_TASK)
+    def work(lane: Lane) -> None:
+        lanes[lane].work()
+
+    # A thread does the stopping, since a signal may arrive while this one holds any lock.
+    signal.signal(signal.SIGTERM, lambda *_: _in_thread(stop))
+    signal.signal(signal.SIGINT, lambda *_: _in_thread(stop))
+    if attached:
+        _in_thread(lambda: (sys.stdin.read(), stop()))
+    beat = partial(leases.heartbeat, worker_id)
+    # Leases have a thread of their own, so that no slow chore holds them up.
+    _in_thread(partial(_repeat, [beat, leases.recover_expired, look_for_jobs]))
+    _in_thread(partial(_repeat, housekeeping.CHORES))
+
+    logger.info("worker started", extra={"fields": {"worker_id": worker_id}})
+    celery().WorkController(
+        pool_cls="threads",
+        concurrency=sum(slots.values()) + 1,  # One is always free to take the next message.
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+    stop()
+
+
+def _in_thread(function: Callable[[], object]) -> None:
+    threading.Thread(target=function, daemon=True).start()
+
+
+def _repeat(chores: list[Callable[[], None]]) -> NoReturn:
+    while True:
+        for chore in chores:
+            try:
+                chore()
+            except Exception:
+                logger.exception("Housekeeping failed, and will be tried again.")
+        time.sleep(settings().housekeeping_seconds)
