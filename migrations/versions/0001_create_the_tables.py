@@ -193,3 +193,57 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_dataset_versions_project_id"), ["project_id"], unique=False
         )
+
+    op.create_table(
+        "analyses",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("dataset_id", sa.Uuid(), nullable=False),
+        sa.Column("version_id", sa.Uuid(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("start_from_id", sa.Uuid(), nullable=True),
+        sa.Column("job_id", sa.Uuid(), nullable=False),
+        sa.Column("result_id", sa.Uuid(), nullable=True),
+        sa.Column("digest_id", sa.Uuid(), nullable=True),
+        sa.Column("columns", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("n_units", sa.Integer(), nullable=True),
+        sa.Column("quality", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("evaluation_job_id", sa.Uuid(), nullable=True),
+        sa.Column("evaluation", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("project_id", sa.Uuid(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["datasets.id"], name=op.f("fk_analyses_dataset_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["digest_id"], ["blobs.id"], name=op.f("fk_analyses_digest_id")),
+        sa.ForeignKeyConstraint(
+            ["evaluation_job_id"],
+            ["jobs.id"],
+            name=op.f("fk_analyses_evaluation_job_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name=op.f("fk_analyses_job_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_analyses_project_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["result_id"], ["blobs.id"], name=op.f("fk_analyses_result_id")),
+        sa.ForeignKeyConstraint(
+            ["start_from_id"],
+            ["analyses.id"],
+            name=op.f("fk_analyses_start_from_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"],
+            ["dataset_versions.id"],
+            name=op.f("fk_analyses_version_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_analyses")),
+    )
+    with op.batch_alter_table("analyses", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_analyses_dataset_id"), ["dataset_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_analyses_project_id"), ["project_id"], unique=False)
