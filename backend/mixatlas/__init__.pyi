@@ -1,8 +1,14 @@
+from . import examples as examples
+from . import figures as figures
 from .analysis import Analysis as Analysis
 from .analysis import analyze as analyze
 from .errors import MixatlasError as MixatlasError
+from .evaluation import evaluate as evaluate
 from .hierarchy import Hierarchy as Hierarchy
 from .hierarchy import value_distances as value_distances
+from .insights import Explorer as Explorer
+from .model import Model as Model
+from .report import write_report as write_report
 from .selection import ConsensusSelector as ConsensusSelector
 from .som import GMixSOM as GMixSOM
 from .tables import Table as Table

@@ -2,6 +2,7 @@
 
 import mixatlas_server.accounts.models
 import mixatlas_server.activity.models
+import mixatlas_server.analyses.models
 import mixatlas_server.blobs.models
 import mixatlas_server.datasets.models
 import mixatlas_server.jobs.models

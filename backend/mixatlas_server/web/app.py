@@ -13,6 +13,8 @@ import mixatlas_server.accounts.admin
 import mixatlas_server.accounts.endpoints
 import mixatlas_server.accounts.sign_in
 import mixatlas_server.activity.endpoints
+import mixatlas_server.analyses.endpoints
+import mixatlas_server.analyses.stages
 import mixatlas_server.datasets.endpoints
 import mixatlas_server.jobs.endpoints
 import mixatlas_server.operations.endpoints
@@ -27,6 +29,8 @@ OPEN_ROUTERS = [
 ]
 ROUTERS = [
     mixatlas_server.datasets.endpoints.router,
+    mixatlas_server.analyses.endpoints.router,
+    mixatlas_server.analyses.stages.router,
     mixatlas_server.jobs.endpoints.router,
     mixatlas_server.projects.endpoints.router,
     mixatlas_server.activity.endpoints.router,

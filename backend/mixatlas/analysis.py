@@ -1,0 +1,178 @@
+"""The whole analysis: choose columns, learn hierarchies, train the map and place the rows."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas import examples
+from mixatlas.archive import File, read_archive, write_archive
+from mixatlas.checks import check_columns
+from mixatlas.holdout import held_out_rows
+from mixatlas.inputs import as_table, split_inputs
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.options.map import MapOptions
+from mixatlas.options.selection import SelectionOptions
+from mixatlas.progress import StageProgress, no_stages, span
+from mixatlas.selection import ConsensusSelector, SelectionReport
+from mixatlas.som import GMixSOM, Quality
+from mixatlas.tables import Reading, Table
+from mixatlas.target import Target
+
+CHOOSING = "Choosing columns"
+TRAINING = "Learning hierarchies and training the map"
+PLACING = "Placing rows"
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A trained map, how it came about, and where each row of its table lies."""
+
+    options: AnalysisOptions
+    selection: SelectionReport | None
+    """The experts' votes; None where the columns were given."""
+    som: GMixSOM
+    quality: Quality
+    """Measured on the rows that the map trained on."""
+    target: Target | None
+    unbiased: np.ndarray
+    """A mask of the rows whose target shaped nothing. Only they can back a claim about it."""
+    units: np.ndarray
+    errors: np.ndarray
+    """Each row's squared distance to its unit."""
+    reading: Reading | None
+    """How the table's file was read, so that new rows can be read alike."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What was decided on the user's behalf."""
+        guess = [self.target.note] if self.target and self.target.note else []
+        suspects = (
+            [warning.message for warning in self.selection.warnings] if self.selection else []
+        )
+        return [*guess, *suspects, *self.som.notes_]
+
+    def save(self, file: File) -> None:
+        state = {
+            "options": self.options.model_dump(mode="json"),
+            "selection": self.selection and self.selection.model_dump(mode="json"),
+            "som": self.som.to_state(),
+            "quality": self.quality.model_dump(mode="json"),
+            "target": self.target and vars(self.target),
+            "unbiased": self.unbiased,
+            "units": self.units,
+            "errors": self.errors,
+            "reading": self.reading and self.reading.model_dump(mode="json"),
+        }
+        write_archive(file, {"analysis": state})
+
+    @classmethod
+    def load(cls, file: File) -> Self:
+        state = read_archive(file)["analysis"]
+        return cls(
+            options=AnalysisOptions(**state["options"]),
+            selection=state["selection"] and SelectionReport(**state["selection"]),
+            som=GMixSOM.from_state(state["som"]),
+            quality=Quality(**state["quality"]),
+            target=state["target"] and Target(**state["target"]),
+            unbiased=state["unbiased"],
+            units=state["units"],
+            errors=state["errors"],
+            reading=state["reading"] and Reading(**state["reading"]),
+        )
+
+
+def analyze(
+    table: Table | pd.DataFrame,
+    options: AnalysisOptions | None = None,
+    progress: StageProgress = no_stages,
+    *,
+    start_from: GMixSOM | None = None,
+    **changes: Any,
+) -> Analysis:
+    """Run the whole analysis.
+
+    Parameters
+    ----------
+    table
+        The rows. A frame's dtypes decide its columns' kinds.
+    options, **changes
+        :class:`AnalysisOptions`, whole or field by field.
+    progress
+        Called with the stage's name and the share of the whole that is done.
+    start_from
+        An earlier map, whose orientation the new one keeps.
+
+    Examples
+    --------
+    >>> analysis = analyze(examples.drink(), target="Class")
+    >>> analysis.quality.entropy
+    0.0
+    """
+    table = as_table(table)
+    options = AnalysisOptions(**{**dict(options or AnalysisOptions()), **changes})
+    check_columns(table.kinds, options)
+    target = split_inputs(table, options.target, options.target_kind).target
+    unbiased = np.zeros(len(table.frame), bool)
+    if target:
+        unbiased = rows_to_hold_out(table, target, options, options.holdout)
+
+    visible = target and target.withhold(unbiased)
+    selection, som = fit_map(table, visible, options, progress, start_from)
+    progress(PLACING, 0.9)
+    assignment = som.assign(table)
+    return Analysis(
+        options=options,
+        selection=selection,
+        som=som,
+        quality=som.quality(table, target, assignment=assignment),
+        target=target,
+        unbiased=unbiased,
+        units=assignment.units,
+        errors=assignment.errors,
+        reading=table.reading,
+    )
+
+
+def fit_map(
+    table: Table,
+    target: Target | None,
+    options: AnalysisOptions,
+    progress: StageProgress = no_stages,
+    start_from: GMixSOM | None = None,
+) -> tuple[SelectionReport | None, GMixSOM]:
+    """Choose the columns, unless the options give them, and train the map on them."""
+    selection, columns = None, options.columns
+    if columns is None:
+        progress(CHOOSING, 0)
+        choosing = span(partial(progress, CHOOSING), 0, 0.55)
+        selection = selector_for(options).fit(table, target, progress=choosing).report_
+        columns = list(selection.columns)
+
+    progress(TRAINING, 0.55)
+    som = GMixSOM(
+        **options.model_dump(include={*MapOptions.model_fields, "random_state"}),
+        guided=target is not None if options.guided is None else options.guided,
+    )
+    chosen = Table(table.frame[columns], {name: table.kinds[name] for name in columns})
+    training = span(partial(progress, TRAINING), 0.55, 0.9)
+    return selection, som.fit(chosen, target, progress=training, start_from=start_from)
+
+
+def selector_for(options: AnalysisOptions) -> ConsensusSelector:
+    fields = {*SelectionOptions.model_fields, "random_state"}
+    return ConsensusSelector(**options.model_dump(include=fields))
+
+
+def rows_to_hold_out(
+    table: Table, target: Target, options: AnalysisOptions, share: float
+) -> np.ndarray:
+    groups = None if options.groups is None else table.frame[options.groups]
+    return held_out_rows(target, share, options.random_state, groups)
+
+
+def warm_up() -> None:
+    """Compile, or load from the cache, every kernel that a default analysis needs."""
+    analyze(examples.subscribers().head(300).drop(columns="subscriber id"), target="left")

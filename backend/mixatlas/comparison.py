@@ -1,0 +1,122 @@
+"""Set maps of one table side by side, and say which of their figures can be compared."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from mixatlas.analysis import Analysis
+from mixatlas.errors import MixatlasError
+from mixatlas.evaluation import Evaluation
+from mixatlas.metrics import Metric, metrics
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.records import Record
+
+METHODS = {"onehot": "1-of-k", "dcul": "DCUL", "cofc": "COFC", "profile": "Profile"}
+
+
+class ComparedMetric(Record):
+    key: str
+    label: str
+    values: list[Metric | None]
+    """One for each map, in order."""
+    comparable: bool
+    reason: str
+    best: list[int]
+    """The positions of the best maps; empty where the figures are not comparable or all tie."""
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """A figure can be compared between maps that agree on ``basis``."""
+
+    basis: Callable[[Analysis], object]
+    alike: str
+    unlike: str
+    pick: Callable[..., Metric] = min
+
+
+def _classes(analysis: Analysis) -> object:
+    return analysis.target and (analysis.target.name, analysis.target.labels, len(analysis.units))
+
+
+def _distance(analysis: Analysis) -> object:
+    settings = {"categories", "linkage", "hierarchies", "scaling"}
+    weights = analysis.som.column_weights_
+    return analysis.options.model_dump(include=settings), weights, len(analysis.units)
+
+
+_ERROR_RULE = _Rule(
+    _distance,
+    "The maps measure distance alike, so lower is a closer fit.",
+    "Each map measures in its own distance, and one that shrinks distances lowers this "
+    "without fitting any better.",
+)
+_RULES = {
+    "held_out_information": _Rule(
+        _classes,
+        "Measured on unseen rows against the same target: the fairest figure. Higher is better.",
+        "The maps have different targets or rows.",
+        max,
+    ),
+    "entropy": _Rule(
+        lambda analysis: (_classes(analysis), analysis.som.n_units_),
+        "The maps have the same size and target, so lower is purer. It is in-sample, which "
+        "favours a map that the target shaped.",
+        "Entropy falls with size alone, and the maps differ in size, target or rows.",
+    ),
+    "mse": _ERROR_RULE,
+    "quantization_error": _ERROR_RULE,
+    "topographic_error": _Rule(
+        lambda analysis: (analysis.som.lattice, analysis.som.n_units_),
+        "The maps have the same size and lattice, so lower is better ordered.",
+        "The maps differ in size or lattice, and either changes this figure.",
+    ),
+}
+
+
+def method_options(analysis: Analysis) -> dict[str, AnalysisOptions]:
+    """Return, by label, options that differ only in how they measure between categories.
+
+    Each maps the columns of ``analysis`` on one fixed grid of about its size, unguided, as in
+    Hsu and Kung's Table 4. COFC needs a class, so it is left out where there is none.
+    """
+    if not analysis.som.hierarchies_ and analysis.options.categories != "onehot":
+        raise MixatlasError("This map has no categorical column, so every method would draw it.")
+    side = max(2, int(analysis.som.n_units_**0.5))
+    shared = {
+        "columns": list(analysis.som.columns_),
+        "shape": analysis.options.shape or (side, max(2, analysis.som.n_units_ // side)),
+        "guided": False,
+        "hierarchies": None,
+        "max_units": None,
+    }
+    return {
+        label: analysis.options.model_copy(update={**shared, "categories": method})
+        for method, label in METHODS.items()
+        if analysis.target or method != "cofc"
+    }
+
+
+def compare(maps: Sequence[tuple[Analysis, Evaluation | None]]) -> list[ComparedMetric]:
+    """Tabulate the figures of several analyses of one table."""
+    by_key = [{metric.key: metric for metric in metrics(*pair)} for pair in maps]
+    rows = []
+    for key, rule in _RULES.items():
+        values = [found.get(key) for found in by_key]
+        present = {position: metric for position, metric in enumerate(values) if metric}
+        if not present:
+            continue
+        bases = [rule.basis(maps[position][0]) for position in present]
+        comparable = all(basis == bases[0] for basis in bases)
+        winner = rule.pick(present.values(), key=lambda metric: metric.value)
+        best = [position for position, metric in present.items() if metric.text == winner.text]
+        rows.append(
+            ComparedMetric(
+                key=key,
+                label=winner.label,
+                values=values,
+                comparable=comparable,
+                reason=rule.alike if comparable else rule.unlike,
+                best=best if comparable and len(best) < len(present) else [],
+            )
+        )
+    return rows

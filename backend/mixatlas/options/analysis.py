@@ -1,0 +1,26 @@
+"""Options of the whole analysis."""
+
+from pydantic import Field
+
+from mixatlas.kinds import TargetKind
+from mixatlas.options.map import MapOptions
+from mixatlas.options.selection import SelectionOptions
+
+DEFAULT_HOLDOUT = 0.3
+
+
+class AnalysisOptions(MapOptions, SelectionOptions):
+    """Everything that decides an analysis, besides the table."""
+
+    target: str | None = None
+    """The column to explain. Without one, the map is unsupervised."""
+    target_kind: TargetKind = "auto"
+    """Under auto, whole numbers with at most 50 values are classes."""
+    columns: list[str] | None = Field(None, min_length=1)
+    """Map exactly these columns, instead of letting the experts choose."""
+    guided: bool | None = None
+    """Let the target weigh the columns. On by default when there is a target."""
+    holdout: float = Field(DEFAULT_HOLDOUT, ge=0, le=0.5)
+    """The share of rows whose target is hidden from all fitting, and backs every claim about it."""
+    random_state: int = Field(0, ge=0, lt=2**32)
+    """One seed gives one result."""

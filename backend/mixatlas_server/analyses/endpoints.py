@@ -1,0 +1,127 @@
+"""Asking for analyses, listing them and comparing them."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query
+from sqlalchemy.orm import selectinload
+
+from mixatlas.comparison import compare, method_options
+from mixatlas.errors import MixatlasError
+from mixatlas.metrics import metrics
+from mixatlas_server import deletion
+from mixatlas_server.accounts.auth import CurrentUser
+from mixatlas_server.activity.service import rename
+from mixatlas_server.analyses import service
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.schemas import (
+    AnalysisCreate,
+    AnalysisRead,
+    AnalysisSummary,
+    Comparison,
+    MethodAnalyses,
+)
+from mixatlas_server.datasets.models import Dataset
+from mixatlas_server.errors import NotFound
+from mixatlas_server.jobs.schemas import Accepted
+from mixatlas_server.projects.access import access, require, visible
+from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.schemas import Rename
+from mixatlas_server.web.session import Db
+
+router = APIRouter(tags=["analyses"])
+AnalysisAccess = Annotated[Analysis, access(Analysis)]
+
+MAX_COMPARED = 6
+
+
+@router.post("/analyses", status_code=202)
+def create_analysis(body: AnalysisCreate, db: Db, user: CurrentUser) -> Accepted:
+    """Choose columns, learn hierarchies and train a map. Only `dataset_id` is needed."""
+    dataset = require(db, user, Dataset, body.dataset_id, "editor")
+    versions = {None: dataset.latest} | {version.number: version for version in dataset.versions}
+    if body.version not in versions:
+        raise NotFound(f"“{dataset.name}” has no version {body.version}.")
+    earlier = require(db, user, Analysis, body.start_from, "viewer") if body.start_from else None
+    version = versions[body.version]
+    analysis = service.create_analysis(db, user, version, body.options, body.name, earlier)
+    db.commit()
+    return Accepted(id=analysis.id, job_id=analysis.job_id)
+
+
+@router.get("/analyses")
+def list_analyses(
+    db: Db,
+    user: CurrentUser,
+    paging: Paging,
+    dataset_id: UUID | None = None,
+    project_id: UUID | None = None,
+) -> Page[AnalysisSummary]:
+    """The analyses of your projects, newest first."""
+    related = Analysis.dataset, Analysis.version, Analysis.job, Analysis.evaluation_job
+    query = visible(Analysis, user, dataset_id=dataset_id, project_id=project_id)
+    return paging.of(db, query.options(*map(selectinload, related)), AnalysisSummary)
+
+
+@router.get("/analyses/{analysis_id}")
+def get_analysis(analysis: AnalysisAccess) -> AnalysisRead:
+    request = AnalysisCreate(
+        dataset_id=analysis.dataset_id,
+        version=analysis.version.number,
+        start_from=analysis.start_from_id,
+        **dict(analysis.options),
+    )
+    details: dict[str, object] = {"request": request.model_dump(mode="json", exclude_defaults=True)}
+    if analysis.result_id:
+        result = service.load_result(analysis)
+        details["notes"] = result.notes
+        details["metrics"] = metrics(result, service.evaluation_of(analysis))
+    return AnalysisRead.model_validate(analysis).model_copy(update=details)
+
+
+@router.patch("/analyses/{analysis_id}")
+def rename_analysis(
+    body: Rename, db: Db, user: CurrentUser, analysis: AnalysisAccess
+) -> AnalysisSummary:
+    rename(db, user, analysis, body)
+    db.commit()
+    return AnalysisSummary.model_validate(analysis)
+
+
+@router.get("/analyses/{analysis_id}/deletion")
+def preview_analysis_deletion(db: Db, analysis: AnalysisAccess) -> deletion.Deletion:
+    """What would be deleted with the analysis."""
+    return deletion.preview(db, analysis)
+
+
+@router.delete("/analyses/{analysis_id}", status_code=204)
+def delete_analysis(db: Db, user: CurrentUser, analysis: AnalysisAccess) -> None:
+    deletion.delete(db, user, analysis, analysis.name)
+
+
+@router.post("/analyses/{analysis_id}/compare-methods", status_code=202)
+def compare_methods(db: Db, user: CurrentUser, analysis: AnalysisAccess) -> MethodAnalyses:
+    """Map the same columns by 1-of-k, DCUL, COFC and profile, all at the same size."""
+    made = [
+        service.create_analysis(db, user, analysis.version, options, label)
+        for label, options in method_options(service.load_result(analysis)).items()
+    ]
+    db.commit()
+    items = [Accepted(id=each.id, job_id=each.job_id) for each in made]
+    return MethodAnalyses(**dict(items[-1]), items=items)
+
+
+@router.get("/comparison")
+def compare_analyses(
+    db: Db,
+    user: CurrentUser,
+    analysis_id: Annotated[list[UUID], Query(min_length=1, max_length=MAX_COMPARED)],
+) -> Comparison:
+    """Set analyses of one dataset side by side, saying which figures are comparable."""
+    analyses = [require(db, user, Analysis, each, "viewer") for each in analysis_id]
+    if len({analysis.dataset_id for analysis in analyses}) > 1:
+        raise MixatlasError("Only analyses of one dataset can be compared.")
+    compared = []
+    if all(analysis.result_id for analysis in analyses):
+        compared = compare([(service.load_result(a), service.evaluation_of(a)) for a in analyses])
+    return Comparison(analyses=[*map(AnalysisSummary.model_validate, analyses)], metrics=compared)

@@ -1,0 +1,90 @@
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from pydantic import AliasPath, Field
+
+from mixatlas.comparison import ComparedMetric
+from mixatlas.evaluation import Evaluation
+from mixatlas.hierarchy import Hierarchy
+from mixatlas.metrics import Metric
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.records import Record
+from mixatlas.selection import SelectionReport
+from mixatlas.som import Quality
+from mixatlas_server.jobs.schemas import Accepted, JobRead
+from mixatlas_server.web.figures import Figure
+from mixatlas_server.web.schemas import Name, Schema
+
+
+class AnalysisCreate(AnalysisOptions):
+    dataset_id: UUID
+    version: int | None = Field(None, ge=1, lt=2**31)
+    """The dataset's version; the latest by default."""
+    name: Name | None = None
+    start_from: UUID | None = None
+    """An earlier analysis, whose orientation the new map keeps."""
+
+    @property
+    def options(self) -> AnalysisOptions:
+        return AnalysisOptions(
+            **{name: self.__dict__[name] for name in AnalysisOptions.model_fields}
+        )
+
+
+class AnalysisSummary(Schema):
+    id: UUID
+    project_id: UUID
+    name: str
+    revision: int
+    created_at: datetime
+    dataset_id: UUID
+    dataset_name: str = Field(validation_alias=AliasPath("dataset", "name"))
+    version: int = Field(validation_alias=AliasPath("version", "number"))
+    n_rows: int = Field(validation_alias=AliasPath("version", "n_rows"))
+    target: str | None = Field(validation_alias=AliasPath("options", "target"))
+    job: JobRead
+    """The job that makes the map. The fields below are filled once it has succeeded."""
+    columns: list[str]
+    """The columns on the map."""
+    n_units: int | None
+    quality: Quality | None
+    evaluation_job: JobRead | None
+    """With a target, this job follows the map and fills `evaluation`."""
+    evaluation: Evaluation | None
+
+
+class AnalysisRead(AnalysisSummary):
+    options: AnalysisOptions
+    notes: list[str] = Field(default_factory=list)
+    """What was decided on the user's behalf."""
+    metrics: list[Metric] = Field(default_factory=list)
+    request: dict[str, Any] = Field(default_factory=dict)
+    """The body of the `POST /analyses` that reproduces this analysis."""
+
+
+class SelectionView(Record):
+    report: SelectionReport | None
+    """None where the columns were given."""
+    figures: dict[str, Figure]
+    """Those that apply of votes, preferences, accuracy_curve, comparison and frequencies."""
+
+
+class HierarchyView(Record):
+    hierarchy: Hierarchy
+    groups: list[list[str]]
+    """Rows of value, group, supergroup. Edit them and send them back in `hierarchies`."""
+    dendrogram: Figure
+
+
+class MethodAnalyses(Accepted):
+    """`id` and `job_id` are those of the last to be queued."""
+
+    items: list[Accepted]
+    """One analysis for each method. Pass their ids to `GET /comparison`."""
+
+
+class Comparison(Record):
+    analyses: list[AnalysisSummary]
+    metrics: list[ComparedMetric]
+    """Empty until every map has been made."""

@@ -1,0 +1,86 @@
+from functools import lru_cache
+from uuid import UUID
+
+from sqlalchemy.orm import Session
+
+import mixatlas
+from mixatlas.checks import check_columns
+from mixatlas.errors import LimitError
+from mixatlas.evaluation import Evaluation
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas_server.accounts.models import User
+from mixatlas_server.activity.service import record
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.datasets.models import DatasetVersion
+from mixatlas_server.datasets.service import load_table
+from mixatlas_server.errors import Conflict
+from mixatlas_server.jobs.service import JobKind, enqueue
+from mixatlas_server.settings import settings
+
+ANALYZE = JobKind("analyze", lane="main")
+EVALUATE = JobKind("evaluate", lane="background")
+
+
+def create_analysis(
+    db: Session,
+    user: User,
+    version: DatasetVersion,
+    options: AnalysisOptions,
+    name: str | None = None,
+    start_from: Analysis | None = None,
+) -> Analysis:
+    """Add an analysis and queue its job. The caller commits."""
+    check_columns(load_table(version).kinds, options)
+    _check_size(options)
+    if start_from:
+        require_result(start_from)
+    analysis = Analysis(
+        project_id=version.project_id,
+        dataset_id=version.dataset_id,
+        version=version,
+        name=name or (f"Map by {options.target}" if options.target else "Map without a target"),
+        options=options,
+        start_from=start_from,
+    )
+    title = f"Map {version.dataset.name}"
+    analysis.job = enqueue(db, ANALYZE, analysis, title=title, user_id=user.id, page=analysis.page)
+    db.add(analysis)
+    record(db, user, f"started the analysis “{analysis.name}”", analysis)
+    return analysis
+
+
+def queue_evaluation(db: Session, analysis: Analysis, user_id: UUID | None) -> None:
+    """Queue the tests on unseen rows, where there is a target to test. The caller commits."""
+    if analysis.options.target is not None:
+        title = f"Test the map of {analysis.dataset.name}"
+        analysis.evaluation_job = enqueue(
+            db, EVALUATE, analysis, title=title, user_id=user_id, page=f"{analysis.page}/metrics"
+        )
+
+
+def require_result(analysis: Analysis) -> UUID:
+    if analysis.result_id is None:
+        cause = analysis.job.error or f"its job is {analysis.job.state}."
+        raise Conflict(f"“{analysis.name}” has no map: {cause}")
+    return analysis.result_id
+
+
+def load_result(analysis: Analysis) -> mixatlas.Analysis:
+    """Return the library's result, which callers share and must not change."""
+    return _load_result(require_result(analysis))
+
+
+def evaluation_of(analysis: Analysis) -> Evaluation | None:
+    return None if analysis.evaluation is None else Evaluation(**analysis.evaluation)
+
+
+@lru_cache(maxsize=8)
+def _load_result(result_id: UUID) -> mixatlas.Analysis:
+    return mixatlas.Analysis.load(open_blob(result_id))
+
+
+def _check_size(options: AnalysisOptions) -> None:
+    asked = options.shape[0] * options.shape[1] if options.shape else options.max_units or 0
+    if asked > (limit := settings().max_units):
+        raise LimitError(f"A map may have {limit:,} units here, and this one asks for {asked:,}.")

@@ -1,0 +1,64 @@
+"""What each stage of an analysis found: the selection, the hierarchies and the training."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+
+from mixatlas.figures import hierarchy as hierarchy_figures
+from mixatlas.figures import selection as selection_figures
+from mixatlas.figures.training import training_curve
+from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.schemas import HierarchyView, SelectionView
+from mixatlas_server.analyses.service import evaluation_of, load_result
+from mixatlas_server.errors import NotFound
+from mixatlas_server.web.figures import Figure
+from mixatlas_server.web.paging import Page, Paging
+
+router = APIRouter(prefix="/analyses/{analysis_id}", tags=["analyses"])
+
+_MATRICES = {"distances": hierarchy_figures.distance_heatmap, "cpm": hierarchy_figures.cpm_heatmap}
+
+
+@router.get("/selection")
+def get_selection(analysis: AnalysisAccess) -> SelectionView:
+    """The columns that the experts chose, and who voted for what."""
+    report, evaluation = load_result(analysis).selection, evaluation_of(analysis)
+    figures = {}
+    if report and report.experts:
+        figures["votes"] = selection_figures.votes(report)
+        figures["preferences"] = selection_figures.preferences(report)
+    if report and report.curve:
+        figures["accuracy_curve"] = selection_figures.accuracy_curve(report)
+    if evaluation and evaluation.assessment:
+        figures["comparison"] = selection_figures.comparison(evaluation.assessment)
+        figures["frequencies"] = selection_figures.frequencies(evaluation.assessment)
+    return SelectionView(report=report, figures=figures)
+
+
+@router.get("/hierarchies")
+def list_hierarchies(analysis: AnalysisAccess, paging: Paging) -> Page[HierarchyView]:
+    """The hierarchy of each categorical column on the map."""
+    trees = list(load_result(analysis).som.hierarchies_.values())
+    views = [
+        HierarchyView(
+            hierarchy=tree, groups=tree.groups(), dendrogram=hierarchy_figures.dendrogram(tree)
+        )
+        for tree in trees[paging.slice]
+    ]
+    return paging.page(views, len(trees))
+
+
+@router.get("/hierarchies/{matrix}")
+def get_hierarchy_matrix(
+    analysis: AnalysisAccess, matrix: Literal["distances", "cpm"], column: str
+) -> Figure:
+    """A heat map of the distances between a column's values, or of their CPM matrix."""
+    trees = load_result(analysis).som.hierarchies_
+    if column not in trees:
+        raise NotFound(f"This map has no hierarchy for {column!r}.")
+    return _MATRICES[matrix](trees[column])
+
+
+@router.get("/training-curve")
+def get_training_curve(analysis: AnalysisAccess) -> Figure:
+    return training_curve(load_result(analysis).som)

@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.options.reading import ReadOptions
+from mixatlas_server.cli.flags import split_pair, with_flags
+
+
+@with_flags
+def analyze(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="The table to map.")],
+    *,
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write the results to.")],
+    options: AnalysisOptions,
+    reading: ReadOptions,
+    hierarchies: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=FILE",
+            help="An expert's hierarchy: JSON, or CSV rows of value, group, supergroup.",
+        ),
+    ] = None,
+    start_from: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A model file whose orientation to keep."),
+    ] = None,
+    evaluate: Annotated[bool, typer.Option(help="Test the map on unseen rows.")] = True,
+    compare_methods: Annotated[
+        bool, typer.Option("--compare-methods", help="Also compare the four value distances.")
+    ] = False,
+) -> None:
+    """Map a table with no server: write report.html, rows.csv and model.mixatlas."""
+    from mixatlas_server.cli.local_analysis import run, with_hierarchies
+
+    files = dict(split_pair("hierarchies", pair) for pair in hierarchies or ())
+    options = with_hierarchies(options, {column: Path(path) for column, path in files.items()})
+    run(file, out, options, reading, start_from, evaluating=evaluate, comparing=compare_methods)

@@ -1,0 +1,131 @@
+"""The work of ``mixatlas analyze``, with its progress bars and summary."""
+
+import csv
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table as Grid
+
+from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate, read_table, write_report
+from mixatlas.comparison import compare, method_options
+from mixatlas.errors import MixatlasError
+from mixatlas.evaluation import Evaluation
+from mixatlas.export import write_rows_csv
+from mixatlas.metrics import metrics
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.options.reading import ReadOptions
+from mixatlas.progress import StageProgress
+
+REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"
+
+# Users' text must not be read as Rich's markup.
+_console = Console(markup=False, highlight=False, emoji=False)
+
+
+def with_hierarchies(options: AnalysisOptions, files: dict[str, Path]) -> AnalysisOptions:
+    for column, path in files.items():
+        try:
+            with path.open(encoding="utf-8-sig", newline="") as text:
+                given = json.load(text) if path.suffix == ".json" else list(csv.reader(text))
+            hierarchies = {**(options.hierarchies or {}), column: given}
+            options = AnalysisOptions(**{**dict(options), "hierarchies": hierarchies})
+        except (OSError, ValueError) as error:
+            raise MixatlasError(f"{path} cannot be read as a hierarchy: {error}") from None
+    return options
+
+
+def run(
+    file: Path,
+    out: Path,
+    options: AnalysisOptions,
+    reading: ReadOptions,
+    start_from: Path | None,
+    *,
+    evaluating: bool,
+    comparing: bool,
+) -> None:
+    if any((out / name).exists() and file.samefile(out / name) for name in (REPORT, ROWS, MODEL)):
+        raise MixatlasError(f"The results would overwrite {file}; choose another --out folder.")
+    earlier = Model.load(start_from).som if start_from else None
+    with _bar("Read") as progress:
+        table = read_table(file, reading, progress=lambda done: progress(file.name, done))
+    with _bar("Map") as progress:
+        analysis = analyze(table, options, progress, start_from=earlier)
+    evaluation = None
+    if evaluating and analysis.target:
+        with _bar("Test") as progress:
+            evaluation = evaluate(analysis, table, progress)
+    with _bar("Write") as progress:
+        progress("Finding segments", 0)
+        explorer = Explorer(analysis, table)
+        progress("Writing the results", 0.4)
+        _write(out, explorer, evaluation, file.name)
+    _summarise(table, explorer, evaluation)
+    if comparing:
+        _compare_methods(analysis, table)
+    _console.print(f"Wrote {out / REPORT}, {ROWS} and {MODEL}.", soft_wrap=True)
+
+
+@contextmanager
+def _bar(step: str) -> Iterator[StageProgress]:
+    columns = (
+        TextColumn(f"{step:<7}", style="bold"),
+        BarColumn(28),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", style="dim", markup=False),
+    )
+    with Progress(*columns, console=Console(stderr=True)) as bars:
+        task = bars.add_task("", total=1)
+        yield lambda stage, done: bars.update(task, description=stage, completed=done)
+        bars.update(task, description="", completed=1)
+
+
+def _write(out: Path, explorer: Explorer, evaluation: Evaluation | None, title: str) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        write_report(explorer, out / REPORT, evaluation=evaluation, title=title)
+        write_rows_csv(explorer, out / ROWS)
+        Model.of(explorer).save(out / MODEL)
+    except OSError as error:
+        raise MixatlasError(f"The results cannot be written to {out}: {error.strerror}.") from None
+
+
+def _summarise(table: Table, explorer: Explorer, evaluation: Evaluation | None) -> None:
+    analysis = explorer.analysis
+    summary = Grid(show_header=False, box=None, pad_edge=False)
+    summary.add_column(style="bold", no_wrap=True)
+    summary.add_row("Rows", f"{len(table.frame):,} on {analysis.som.n_units_:,} units")
+    summary.add_row("Columns", _shown(", ".join(analysis.som.columns_)))
+    summary.add_row("Segments", str(len(explorer.segmentation.segments)))
+    for metric in metrics(analysis, evaluation):
+        summary.add_row(metric.label, metric.text)
+    if evaluation and evaluation.assessment:
+        summary.add_row("Verdict", _shown(evaluation.assessment.verdict))
+    for note in [*table.notes, *analysis.notes]:
+        summary.add_row("Note", _shown(note))
+    _console.print("", summary, "")
+
+
+def _compare_methods(analysis: Analysis, table: Table) -> None:
+    methods, maps = method_options(analysis), []
+    with _bar("Compare") as progress:
+        for position, (label, options) in enumerate(methods.items()):
+            progress(label, position / len(methods))
+            other = analyze(table, options)
+            maps.append((other, evaluate(other, table)))
+    grid = Grid("", *methods, "Comparable", box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in compare(maps):
+        values = [metric.text if metric else "" for metric in row.values]
+        grid.add_row(row.label, *values, "yes" if row.comparable else "no")
+    _console.print(grid)
+
+
+def _shown(text: str) -> str:
+    """Keep a file's control characters from reaching the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
