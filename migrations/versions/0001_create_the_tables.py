@@ -27,6 +27,7 @@ def upgrade() -> None:
     op.create_table(
         "heartbeats",
         sa.Column("worker_id", sa.Uuid(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
         sa.Column("alive_until", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("worker_id", name=op.f("pk_heartbeats")),
     )
@@ -133,6 +134,11 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_jobs_project_id"), ["project_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_jobs_state"), ["state"], unique=False)
         batch_op.create_index(batch_op.f("ix_jobs_subject_id"), ["subject_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_jobs_user_id_lane_started_at"),
+            ["user_id", "lane", "started_at"],
+            unique=False,
+        )
 
     op.create_table(
         "memberships",
