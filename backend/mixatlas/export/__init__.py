@@ -16,7 +16,8 @@ _PREFIX = "mixatlas_"
 
 def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFrame:
     """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly."""
-    chosen = slice(None) if rows is None else rows
+    whole = rows is None or np.array_equal(rows, np.arange(len(explorer.anomalies)))
+    chosen = slice(None) if whole else rows  # A slice copies nothing.
     units, anomalies = explorer.analysis.units[chosen], explorer.anomalies[chosen]
     ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies))
     return beside(explorer.table.frame.iloc[chosen], ours)

@@ -2,14 +2,25 @@
 
 from collections.abc import Callable, Iterator
 
+from contextlib import AbstractContextManager, nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixatlas.archive import File
 from mixatlas.coding import factorize
 
 _BATCH_CELLS = 1_000_000
 _MIN_BATCH_ROWS = 256
+
+
+def writing(file: File) -> AbstractContextManager[IO[bytes]]:
+    """Open a path for writing, or pass on a file that is open and leave it so."""
+    return Path(file).open("wb") if isinstance(file, str | PathLike) else nullcontext(file)
 
 
 def plain_table(frame: pd.DataFrame) -> pa.Table:

@@ -1,9 +1,6 @@
 """CSV in which no cell runs as a formula."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
-from os import PathLike
-from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -11,7 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from mixatlas.archive import File
-from mixatlas.export.columns import batches, is_text, map_text, plain_table
+from mixatlas.export.columns import batches, is_text, map_text, plain_table, writing
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A lone sign, a signed number or a spaced telephone number computes nothing.
@@ -20,7 +17,7 @@ _HARMLESS = r"^[+\-][0-9 .,]*([0-9][eE][+\-]?[0-9]+)?%?$"
 
 def write_csv(frame: pd.DataFrame, file: File) -> None:
     """Write UTF-8 CSV. Text that a spreadsheet would run gains a leading apostrophe."""
-    with Path(file).open("wb") if isinstance(file, str | PathLike) else nullcontext(file) as sink:
+    with writing(file) as sink:
         sink.writelines(csv_chunks(frame))
 
 

@@ -17,7 +17,7 @@ _BLANK = "rgba(128, 138, 155, 0.12)"
 _RIM = "rgba(128, 138, 155, 0.45)"
 _CLEAR = "rgba(0, 0, 0, 0)"
 _MAX_KEYS = 16
-_SCALE_HEIGHT = 58
+_SCALE_HEIGHT = 66
 
 
 def map_figure(explorer: Explorer, layer: str = "overview", **options: Any) -> go.Figure:
@@ -42,7 +42,8 @@ def map_figure(explorer: Explorer, layer: str = "overview", **options: Any) -> g
     traces += drawing.marks
     traces += [_key(key.label, key.colour, "circle") for key in shading.keys[:_MAX_KEYS]]
     if empty.any():
-        traces.append(stroke(crosses(som.positions_[empty]), "rgba(96, 105, 122, 0.8)", 1))
+        marks = crosses(som.positions_[empty])  # Dark on a light halo, to show on any colour.
+        traces += [stroke(marks, "rgba(255, 255, 255, 0.5)", 2.4), stroke(marks, "#4a5262", 0.9)]
         traces.append(_key("no rows", INK, "x-thin"))
     if shading.ticks:
         traces.append(_scale(shading))
@@ -56,11 +57,12 @@ def map_figure(explorer: Explorer, layer: str = "overview", **options: Any) -> g
         annotations=drawing.annotations,
         showlegend=True,
         legend={
+            "title": {"text": plain(shorten(drawing.keys_title, 30))},
             "orientation": "h",
             "x": 0.5,
             "xanchor": "center",
-            "y": 1,
-            "yanchor": "bottom",
+            # Below, unless the scale is there, so that the map keeps its size between layers.
+            **({"y": 1, "yanchor": "bottom"} if shading.ticks else {"y": -0.01, "yanchor": "top"}),
             "itemclick": False,
             "itemdoubleclick": False,
         },
@@ -117,7 +119,7 @@ def _scale(shading: Shading) -> Trace:
         "tickfont": {"size": 11},
         "y": 0,
         "yanchor": "top",
-        "ypad": 4,
+        "ypad": 8,
         "lenmode": "pixels",
         "len": 360 if max(len(tick.label) for tick in shading.ticks) > 7 else 280,
         "thickness": 9,

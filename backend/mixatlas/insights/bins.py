@@ -71,7 +71,11 @@ def _cut_numbers(numbers: np.ndarray, kind: Kind, fine: bool) -> Bins:
             near = map(round_steps, distinct, distinct[1:], [3] * len(cuts), [finest] * len(cuts))
             edges = np.union1d(edges, [edge for steps in near for edge in steps[:2]])
         edges = edges[edges > known.min()]
-    bounds = zip([None, *edges], [*edges, None], strict=True)
+    lows, highs = [None, *edges], [*edges, None]
+    if whole and edges.size:  # An end bin with a single value is not "or less" or "or more".
+        lows[0] = known.min() if edges[0] == known.min() + 1 else None
+        highs[-1] = edges[-1] + 1 if edges[-1] == known.max() else None
+    bounds = zip(lows, highs, strict=True)
     labels = [span_text(low, high, kind, whole) for low, high in bounds]
     return _with_missing(np.searchsorted(edges, numbers, "right"), labels, missing, edges, whole)
 

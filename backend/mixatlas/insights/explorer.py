@@ -80,6 +80,8 @@ class Explorer:
         self.digest = digest or Digest.of(analysis, self.table)
         self.segmentation = self._checked(segmentation or self.digest.suggested)
         self.hits = np.bincount(analysis.units, minlength=self.som.n_units_)
+        self.prototypes = self.som.prototypes_
+        self.stand_ins = _stand_ins(self.prototypes, self.som.neighbours_, self.hits)
         self.calibration = Calibration.of(analysis.errors)
         self.anomalies = self.calibration.score(analysis.errors)
         self.outcomes = analysis.target and Outcomes.of(
@@ -161,3 +163,14 @@ class Explorer:
         if len(segmentation.units) != self.som.n_units_:
             raise MixatlasError("This segmentation belongs to another map.")
         return segmentation
+
+
+def _stand_ins(prototypes: np.ndarray, neighbours: np.ndarray, hits: np.ndarray) -> np.ndarray:
+    """Return for each unit itself or, if it is empty, the most similar unit nearby with rows."""
+    found = np.where(hits > 0, np.arange(len(hits)), -1)
+    while len(waiting := np.flatnonzero(found < 0)):
+        offers = np.where(neighbours[waiting] < 0, -1, found[neighbours[waiting]])
+        gaps = [np.square(prototypes[side] - prototypes[waiting]).sum(axis=1) for side in offers.T]
+        best = np.where(offers.T < 0, np.inf, gaps).argmin(axis=0)
+        found[waiting] = offers[np.arange(len(waiting)), best]
+    return found

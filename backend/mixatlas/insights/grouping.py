@@ -25,7 +25,12 @@ MAX_SUGGESTED = 12
 _SAMPLE = 800
 _NULL_TABLES = 6
 _MIN_ROWS_A_SEGMENT = 8
-_MIN_LEAD = 0.05
+_MIN_LEAD = 0.07
+_ELBOW = 3
+_MIN_GAIN = 0.03
+_SEGMENT_COST = 0.01
+_FLOOR = 0.1
+_MAX_WITHOUT_ELBOW = 8
 _FEW_VALUES = 10
 
 
@@ -65,7 +70,7 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
 
     best = _best_cut(explained, chance)
     lead = explained[best] - chance[best]
-    clear = lead > max(_MIN_LEAD * (1 - chance[best]), 3 * by_chance.std(axis=0, ddof=1).mean())
+    clear = lead > max(_MIN_LEAD, 3 * by_chance.std(axis=0, ddof=1).mean())
     figures = (
         f"{counts[best]} segments account for {percent(explained[best])} of the variation between "
         f"rows, against {percent(chance[best])} in similar tables without groups."
@@ -74,7 +79,7 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
     if not clear:
         sentence = (
             f"The data has no clear groups: {figures} "
-            "Read the segments as convenient regions of one continuous cloud."
+            "Read the segments as convenient divisions, not as natural kinds."
         )
     cuts = [
         Cut(count=count, explained=real, by_chance=null)
@@ -84,7 +89,20 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
 
 
 def _best_cut(explained: np.ndarray, chance: np.ndarray) -> int:
-    return int(np.argmax(explained - chance))
+    """Return the position, in cuts from 2 segments up, of the one to suggest."""
+    lead, gains = explained - chance, np.diff(explained, prepend=0)
+    # Separate groups show as a last cut that gains much, after which every cut gains little.
+    later = np.maximum.accumulate(gains[::-1])[::-1][1:]
+    least = np.maximum(_ELBOW * later, _MIN_GAIN * (1 - explained[:-1]))
+    elbows = (gains[:-1] > least) & (lead[:-1] > lead.max() / 2)
+    if elbows[1:].any():
+        return int(np.flatnonzero(elbows)[-1])
+    # Otherwise take Tibshirani's gap statistic, less a cost for each segment to be read.
+    gaps = np.log((1 - chance + _FLOOR) / (1 - explained + _FLOOR))
+    worth = gaps - _SEGMENT_COST * np.arange(len(gaps))
+    if lead[0] < _MIN_LEAD:  # Two halves of one cloud would tell next to nothing.
+        worth[0] = -np.inf
+    return int(worth[: _MAX_WITHOUT_ELBOW - 1].argmax())
 
 
 def null_tables(frame: pd.DataFrame, kinds: dict[str, Kind], n_tables: int) -> list[pd.DataFrame]:

@@ -8,7 +8,7 @@ import pandas as pd
 from mixatlas.coding import MISSING_LABEL, as_numbers, label_of
 from mixatlas.insights.bins import MEASURED
 from mixatlas.insights.explorer import Explorer
-from mixatlas.insights.tallies import Tallies
+from mixatlas.insights.tallies import ratio
 from mixatlas.insights.wording import amount, exact
 from mixatlas.kinds import Kind
 from mixatlas.records import Record
@@ -18,6 +18,7 @@ MAX_SHOWN_COLUMNS = 60
 
 _MAX_REASONS = 3
 _MIN_REASON_SHARE = 0.1
+_NEIGHBOUR_WEIGHT = 0.25
 
 Order = Literal["table", "typical", "unusual"]
 
@@ -29,8 +30,8 @@ class Reason(Record):
     share: float
     """Of the row's squared distance to its unit."""
     value: str
-    usual: str
-    """The mean or commonest value in the row's unit."""
+    usual: str | None
+    """The mean of the other rows in and around its unit, or their commonest category if another."""
 
 
 class Row(Record):
@@ -68,40 +69,41 @@ def row_page(
     explorer: Explorer, rows: np.ndarray, order: Order = "table", offset: int = 0, limit: int = 50
 ) -> RowPage:
     """Return one page of ``rows``. The typical ones are those nearest to the centre of them all."""
-    analysis, table = explorer.analysis, explorer.table
     page = _ordered(explorer, rows, order, offset + limit)[offset:]
-    columns = _shown_columns(explorer)
-    frame = table.frame[columns].iloc[page].reset_index(drop=True)
-    texts = {name: _texts(frame[name], table.kinds[name]) for name in columns}
-    units = analysis.units[page].tolist()
-    items = []
-    if len(page):
-        shown = Table(frame, {name: table.kinds[name] for name in columns})
-        errors = explorer.som.column_errors(shown, analysis.units[page]).fillna(0)
-        names = list(errors.columns)
-        for at, (unit, parts) in enumerate(zip(units, errors.to_numpy(), strict=True)):
-            shares = parts / (parts.sum() or 1)
-            reasons = [
-                Reason(
-                    column=names[index],
-                    share=shares[index],
-                    value=texts[names[index]][at] or MISSING_LABEL,
-                    usual=_usual(explorer.digest.tallies, names[index], unit),
-                )
-                for index in np.argsort(-shares)[:_MAX_REASONS]
-                if shares[index] >= min(_MIN_REASON_SHARE, shares.max()) > 0
-            ]
-            row = Row(
-                number=page[at] + 1,
-                unit=unit,
-                segment=explorer.segmentation.units[unit],
-                anomaly=explorer.anomalies[page[at]],
-                reasons=reasons,
-                values=[column[at] for column in texts.values()],
-            )
-            items.append(row)
-    kinds = [table.kinds[name] for name in columns]
-    return RowPage(items=items, total=len(rows), columns=columns, kinds=kinds)
+    kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
+    shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
+    texts = {name: _texts(shown.frame[name], kind) for name, kind in kinds.items()}
+    units = explorer.analysis.units[page]
+    reasons = _reasons(explorer, shown, texts, units) if len(page) else []
+    items = [
+        Row(
+            number=row + 1,
+            unit=unit,
+            segment=explorer.segmentation.units[unit],
+            anomaly=explorer.anomalies[row],
+            reasons=reasons[at],
+            values=[column[at] for column in texts.values()],
+        )
+        for at, (row, unit) in enumerate(zip(page, units, strict=True))
+    ]
+    return RowPage(items=items, total=len(rows), columns=list(kinds), kinds=list(kinds.values()))
+
+
+def _reasons(
+    explorer: Explorer, shown: Table, texts: dict[str, list[str | None]], units: np.ndarray
+) -> list[list[Reason]]:
+    errors = explorer.som.column_errors(shown, units)
+    shares = np.nan_to_num(ratio(errors.to_numpy(), errors.to_numpy().sum(axis=1, keepdims=True)))
+    reasons: list[list[Reason]] = [[] for _ in units]
+    for at, unit in enumerate(units):
+        for index in np.argsort(-shares[at])[:_MAX_REASONS]:
+            if shares[at, index] >= min(_MIN_REASON_SHARE, shares[at].max()) > 0:
+                name = errors.columns[index]
+                value, cell = texts[name][at] or MISSING_LABEL, shown.frame[name][at : at + 1]
+                usual = _usual(explorer, name, unit, value, cell)
+                reason = Reason(column=name, share=shares[at, index], value=value, usual=usual)
+                reasons[at].append(reason)
+    return reasons
 
 
 def identifiers(table: Table) -> list[str]:
@@ -125,7 +127,7 @@ def _ordered(explorer: Explorer, rows: np.ndarray, order: Order, n_first: int) -
         return rows[:n_first]
     keys = -explorer.analysis.errors[rows]
     if order == "typical":
-        units, prototypes = explorer.analysis.units[rows], explorer.som.prototypes_
+        units, prototypes = explorer.analysis.units[rows], explorer.prototypes
         centre = np.bincount(units, minlength=len(prototypes)) @ prototypes / len(rows)
         keys = np.square(prototypes - centre).sum(axis=1)[units] - keys
     last = min(n_first, len(rows)) - 1
@@ -146,13 +148,17 @@ def _texts(series: pd.Series, kind: Kind) -> list[str | None]:
     return [None if pd.isna(value) else label_of(value) for value in series.tolist()]
 
 
-def _usual(tallies: Tallies, name: str, unit: int) -> str:
+def _usual(explorer: Explorer, name: str, unit: int, text: str, cell: pd.Series) -> str | None:
+    """Describe a column in the rows that a unit's prototype comes from, but for ``cell``."""
+    tallies, around = explorer.digest.tallies, explorer.som.neighbours_[unit]
+    weights = np.zeros(len(explorer.hits))
+    weights[around[around >= 0]], weights[unit] = _NEIGHBOUR_WEIGHT, 1
     position = tallies.position(name)
     kind, measure = tallies.kinds[position], tallies.measure(position)
-    if kind not in MEASURED:
-        bins = tallies.bins(position)
-        return tallies.labels[bins][tallies.counts[bins, unit : unit + 1].toarray().argmax()]
-    if not tallies.known[measure, unit]:
-        return MISSING_LABEL
-    mean = tallies.sums[measure, unit] / tallies.known[measure, unit]
-    return amount(mean, kind, tallies.spreads[measure])
+    if kind in MEASURED:
+        others = tallies.known[measure] @ weights - 1
+        total = tallies.sums[measure] @ weights - as_numbers(cell, kind)[0]
+        return amount(total / others, kind, tallies.spreads[measure]) if others > 0 else None
+    bins = tallies.bins(position)
+    commonest = tallies.labels[bins][(tallies.counts[bins] @ weights).argmax()]
+    return None if commonest == text else commonest

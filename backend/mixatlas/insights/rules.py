@@ -1,21 +1,19 @@
 """Short rules that pick out a segment's rows, and the names that they suggest."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from mixatlas.compute import thread_map
-from mixatlas.insights.bins import Bins, cut_column, sample_rows
+from mixatlas.insights.bins import cut_column, sample_rows
+from mixatlas.insights.conditions import MAX_LISTED_VALUES, Condition, condition_of
 from mixatlas.insights.segmentation import Segmentation
-from mixatlas.insights.wording import listing, shorten, span_text
-from mixatlas.kinds import Kind
+from mixatlas.insights.wording import shorten
 from mixatlas.records import Record
 from mixatlas.tables import Table
 
 MAX_CONDITIONS = 3
-MAX_LISTED_VALUES = 4
 
 # What a longer rule must gain in F1 to be worth reading.
 _CONDITION_COST = 0.02
@@ -23,22 +21,6 @@ _WORD_COST = 0.004
 
 _MAX_BOUNDS = 120
 _MAX_NAME = 44
-_NEEDS_ITS_COLUMN = re.compile(r"(?i)^(.{0,2}|yes|true|false|none|other|unknown|\(.*|.*\d.*)$")
-
-
-class Condition(Record):
-    """A test of one column. A missing number fails it, unless ``values`` is ["(missing)"]."""
-
-    column: str
-    values: list[str] | None = None
-    """The categories that pass or, if ``negated``, that fail."""
-    negated: bool = False
-    at_least: float | None = None
-    """The lowest number that passes; dates count days since 1970."""
-    below: float | None = None
-    text: str
-    gist: str
-    """The condition in two or three words."""
 
 
 class Rule(Record):
@@ -115,7 +97,10 @@ class RuleFinder:
         members = units[self._units]
         passed = np.logical_and.reduce([t.passing[self._bins[t.column].codes] for t in tests])
         both = np.count_nonzero(members & passed)
-        conditions = [_condition(t, self._bins[t.column], self._kinds[t.column]) for t in tests]
+        conditions = [
+            condition_of(t.column, self._kinds[t.column], self._bins[t.column], t.passing)
+            for t in tests
+        ]
         return Rule(
             conditions=conditions,
             text=" and ".join(condition.text for condition in conditions),
@@ -189,32 +174,3 @@ def _ranges(n_bins: int, has_missing: bool) -> _Runs:
     if has_missing:
         starts, stops = np.append(starts, n_known), np.append(stops, n_bins)
     return _Runs(np.arange(n_bins), starts, stops, 1 + ((starts > 0) & (stops < n_known)))
-
-
-def _condition(test: _Test, bins: Bins, kind: Kind) -> Condition:
-    name, chosen = test.column, np.flatnonzero(test.passing)
-    only_missing = bins.has_missing and chosen[0] == len(bins.labels) - 1
-    if only_missing:
-        text, gist = f"{name} is missing", f"no {name}"
-        return Condition(column=name, values=bins.labels[-1:], text=text, gist=gist)
-
-    if bins.edges is not None:
-        bounds = [None, *bins.edges.tolist(), None]
-        low, high = bounds[chosen[0]], bounds[chosen[-1] + 1]
-        span = span_text(low, high, kind, bins.whole)
-        text, gist = f"{name} is {span}", f"{name} {span}"
-        return Condition(column=name, at_least=low, below=high, text=text, gist=gist)
-
-    negated = kind == "categorical" and len(chosen) > min(MAX_LISTED_VALUES, len(bins.labels) / 2)
-    negated &= len(bins.labels) - len(chosen) <= MAX_LISTED_VALUES
-    values = [bins.labels[code] for code in np.flatnonzero(test.passing != negated)]
-    if kind == "ordered" and len(values) > 2:
-        wording = short = f"{values[0]} to {values[-1]}"
-    else:
-        wording = "not " * negated + listing(values, "or")
-        short = "not " * negated + ("/".join(values) if len(values) < 3 else f"{values[0]} etc.")
-    alone = not negated and not any(_NEEDS_ITS_COLUMN.match(value) for value in values)
-    gist = short if alone else f"{name} {short}"
-    return Condition(
-        column=name, values=values, negated=negated, text=f"{name} is {wording}", gist=gist
-    )

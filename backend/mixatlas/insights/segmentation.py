@@ -9,13 +9,20 @@ from pydantic import StringConstraints
 from scipy.optimize import linear_sum_assignment
 
 from mixatlas.errors import MixatlasError
-from mixatlas.figures.theme import colour_of
 from mixatlas.records import Record
 
 MAX_SEGMENTS = 100
+MAX_NOTE = 4000
+
+# From Tol's muted and light sets, which are made for colour-blind readers. They differ from the
+# first colours of classes, so that a segment is not mistaken for a class.
+_COLOURS = (
+    *("#44aa99", "#aa4499", "#ddcc77", "#88ccee", "#cc6677", "#117733"),
+    *("#5f55b3", "#bbcc33", "#ee8866", "#ffaabb", "#999933", "#882255"),
+)
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=120)]
-Note = Annotated[str, StringConstraints(max_length=4000)]
+Note = Annotated[str, StringConstraints(max_length=MAX_NOTE)]
 
 
 class Segment(Record):
@@ -68,8 +75,8 @@ class Segmentation(Record):
         kept = parts[0].id
         name = next((part.name for part in parts if part.renamed), "")
         notes = "\n\n".join(part.note for part in parts if part.note)
-        if len(notes) > 4000:
-            raise MixatlasError("Together the notes pass 4,000 characters; shorten them first.")
+        if len(notes) > MAX_NOTE:
+            raise MixatlasError(f"The notes together pass {MAX_NOTE:,} characters; shorten them.")
         units = np.where(np.isin(self.units, [part.id for part in parts]), kept, self.units)
         return self._with_units(units).rename(kept, name).annotate(kept, notes)
 
@@ -105,7 +112,7 @@ class Segmentation(Record):
         segments = [segment for segment in self.segments if segment.id in ids]
         for new_id in ids[len(segments) :]:
             taken = [segment.colour for segment in segments]
-            colour = min(map(colour_of, range(len(ids))), key=taken.count)
+            colour = min(_COLOURS, key=taken.count)
             segments.append(Segment(id=new_id, colour=colour))
         next_id = max(self.next_id, ids[-1] + 1)
         return type(self)(units=units.tolist(), segments=segments, next_id=next_id)

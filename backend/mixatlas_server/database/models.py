@@ -5,6 +5,7 @@ import mixatlas_server.activity.models
 import mixatlas_server.analyses.models
 import mixatlas_server.blobs.models
 import mixatlas_server.datasets.models
+import mixatlas_server.explorer.models
 import mixatlas_server.jobs.models
 import mixatlas_server.projects.models  # noqa: F401
 from mixatlas_server.database.columns import Base

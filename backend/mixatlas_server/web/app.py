@@ -16,6 +16,8 @@ import mixatlas_server.activity.endpoints
 import mixatlas_server.analyses.endpoints
 import mixatlas_server.analyses.stages
 import mixatlas_server.datasets.endpoints
+import mixatlas_server.explorer.endpoints
+import mixatlas_server.explorer.handover
 import mixatlas_server.jobs.endpoints
 import mixatlas_server.operations.endpoints
 import mixatlas_server.projects.endpoints
@@ -31,6 +33,8 @@ ROUTERS = [
     mixatlas_server.datasets.endpoints.router,
     mixatlas_server.analyses.endpoints.router,
     mixatlas_server.analyses.stages.router,
+    mixatlas_server.explorer.endpoints.router,
+    mixatlas_server.explorer.handover.router,
     mixatlas_server.jobs.endpoints.router,
     mixatlas_server.projects.endpoints.router,
     mixatlas_server.activity.endpoints.router,

@@ -26,6 +26,7 @@ class Drawing:
     """How to read it, in plain text."""
     marks: list[Trace] = field(default_factory=list)
     """Drawn over the cells."""
+    keys_title: str = ""
     annotations: list[dict[str, Any]] = field(default_factory=list)
 
 

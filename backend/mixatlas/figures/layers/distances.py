@@ -6,18 +6,18 @@ from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.shading import GREYS, Shading, Tick, graded, written
 from mixatlas.insights import Explorer
 from mixatlas.insights.tallies import ratio
-from mixatlas.som import GMixSOM
 
 CAPTION = "Light areas hold similar rows; dark ridges are gaps between them."
 
 
 def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
-    return Drawing(shading(explorer.som), CAPTION)
+    return Drawing(shading(explorer), CAPTION)
 
 
-def shading(som: GMixSOM) -> Shading:
-    prototypes, touching = som.prototypes_, som.neighbours_ >= 0
-    gaps = [np.linalg.norm(prototypes[side] - prototypes, axis=1) for side in som.neighbours_.T]
+def shading(explorer: Explorer) -> Shading:
+    prototypes, neighbours = explorer.prototypes, explorer.som.neighbours_
+    touching = neighbours >= 0
+    gaps = [np.linalg.norm(prototypes[side] - prototypes, axis=1) for side in neighbours.T]
     means = ratio((np.array(gaps).T * touching).sum(axis=1), touching.sum(axis=1))
     labels = written(means, "{:.3g} from its neighbours".format)
     scale = graded("Distance to neighbours", means, labels, GREYS, str)

@@ -13,7 +13,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     if not explorer.outcomes:
         caption = f"{distances.CAPTION} A spot’s size shows its unit’s rows."
         marks = [spots(explorer, explorer.hits > 0, ACCENT)]
-        return Drawing(distances.shading(explorer.som), caption, marks)
+        return Drawing(distances.shading(explorer), caption, marks)
 
     classes = Spots.of(explorer, options)
     outcomes = classes.outcomes

@@ -39,7 +39,15 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
 
 
 def shading(explorer: Explorer, column: str, value: str | None = None) -> Shading:
-    """Shade by a number's mean, a category's share, or else the commonest category."""
+    """Shade by a number's mean, a category's share, or else the commonest category.
+
+    An empty unit borrows a colour but no label, since holes would hide the pattern.
+    """
+    own = _of_rows(explorer, column, value)
+    return own.model_copy(update={"shades": np.array(own.shades)[explorer.stand_ins].tolist()})
+
+
+def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:
     tallies = explorer.digest.tallies
     position = tallies.position(column)
     kind = tallies.kinds[position]

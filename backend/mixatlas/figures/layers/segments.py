@@ -42,7 +42,7 @@ def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
     caption = "Each colour is a segment: a region of similar rows. A spot’s size shows its rows."
     if not explorer.digest.grouping.clear:
         caption += " The data has no clear groups, so the borders are a convenience."
-    return Drawing(shading, caption, marks, names)
+    return Drawing(shading, caption, marks, annotations=names)
 
 
 def _depths(som: GMixSOM, groups: np.ndarray) -> np.ndarray:

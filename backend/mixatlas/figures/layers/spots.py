@@ -26,6 +26,8 @@ class Spots:
     explorer: Explorer
     outcomes: Outcomes
     basis: str
+    unknown: str
+    """The legend of a unit in which no row that counts has a class."""
 
     @classmethod
     def of(cls, explorer: Explorer, options: LayerOptions) -> Self:
@@ -34,7 +36,7 @@ class Spots:
         assert analysis.target
         if outcomes.rows.any() and not options.in_sample:
             basis = f"Colours come from {count(outcomes.rows.sum(), 'held-out row')}."
-            return cls(explorer, outcomes, basis)
+            return cls(explorer, outcomes, basis, "no held-out row")
         target = analysis.target
         basis = (
             "Colours come from the rows that shaped the map, "
@@ -53,7 +55,7 @@ class Spots:
         unknown = (explorer.hits > 0) & (self.outcomes.rows == 0)
         if unknown.any():
             marks = [*marks, spots(explorer, unknown, UNKNOWN, rim="#8a93a3")]
-            keys.append(Key(label="class not known or not held out", colour=UNKNOWN))
+            keys.append(Key(label=self.unknown, colour=UNKNOWN))
         counts = self.outcomes.counts
         commonest = np.argsort(-counts, axis=1, kind="stable")[:, :3].tolist()
         labels = [
@@ -61,8 +63,8 @@ class Spots:
             for codes, own in zip(commonest, counts.tolist(), strict=True)
         ]
         changes = {"keys": keys, "labels": labels}
-        shading = distances.shading(explorer.som).model_copy(update=changes)
-        return Drawing(shading, f"{distances.CAPTION} {caption} {self.basis}", marks)
+        shading = distances.shading(explorer).model_copy(update=changes)
+        return Drawing(shading, f"{distances.CAPTION} {caption} {self.basis}", marks, target.name)
 
 
 def radii(hits: np.ndarray) -> np.ndarray:

@@ -39,10 +39,9 @@ def shading(explorer: Explorer, label: str | None = None) -> Shading:
         high = max(values.max(), middle + outcomes.spread)
         seen = [""] * len(rows)
 
-    values = np.where(explorer.hits > 0, values, np.nan)
     labels = [
-        f"about {write(value)} ({own}{count(n_rows, 'held-out row')})" if value == value else ""
-        for value, own, n_rows in zip(values.tolist(), seen, rows, strict=True)
+        f"about {write(value)} ({own}{count(n_rows, 'held-out row')})" if hits else ""
+        for value, own, n_rows, hits in zip(values.tolist(), seen, rows, explorer.hits, strict=True)
     ]
     return graded(title, values, labels, _centred(low, middle, high), write, (low, high))
 

@@ -1,0 +1,100 @@
+"""Gather what the report says, and fill its template."""
+
+from functools import cache
+from importlib.metadata import version
+
+import jinja2
+import plotly.graph_objects as go
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from mixatlas.archive import File
+from mixatlas.evaluation import Evaluation
+from mixatlas.export.columns import writing
+from mixatlas.figures.map import map_figure
+from mixatlas.figures.segments import target_figure
+from mixatlas.insights import Explorer, wording
+from mixatlas.insights.rows import identifiers, row_page, rows_of
+from mixatlas.insights.summary import target_summary
+from mixatlas.metrics import metrics
+
+_PLANES = 9
+_TYPICAL_ROWS = 3
+_UNUSUAL_ROWS = 8
+_COLUMNS_A_SEGMENT = 5
+
+
+def write_report(
+    explorer: Explorer, file: File, evaluation: Evaluation | None = None, title: str = "Analysis"
+) -> None:
+    """Write the report. It quotes a few typical and unusual rows, but not the table."""
+    with writing(file) as sink:
+        sink.write(report_html(explorer, evaluation, title).encode())
+
+
+def report_html(
+    explorer: Explorer, evaluation: Evaluation | None = None, title: str = "Analysis"
+) -> str:
+    analysis, table, summary = explorer.analysis, explorer.table, target_summary(explorer)
+    segments = explorer.segments(_COLUMNS_A_SEGMENT)
+    typical = {
+        segment.id: row_page(
+            explorer,
+            rows_of(explorer, explorer.segmentation.mask(segment.id)),
+            "typical",
+            0,
+            _TYPICAL_ROWS,
+        )
+        for segment in segments
+    }
+    weights = explorer.som.column_weights_
+    weightiest = sorted(weights, key=lambda name: -weights[name])
+    has_rates = summary and any(s.target and s.target.headline for s in segments)
+    return _template().render(
+        title=title,
+        n_rows=len(table.frame),
+        n_columns=len(table.kinds),
+        n_units=len(explorer.hits),
+        analysis=analysis,
+        target=analysis.options.target,
+        columns=weightiest,
+        identifier=next(iter(identifiers(table)), None),
+        grouping=explorer.digest.grouping,
+        summary=summary,
+        assessment=evaluation and evaluation.assessment,
+        segments=segments,
+        typical=typical,
+        unusual=row_page(explorer, rows_of(explorer), "unusual", 0, _UNUSUAL_ROWS),
+        metrics=metrics(analysis, evaluation),
+        notes=[*table.notes, *analysis.notes],
+        segment_map=map_figure(explorer, "segments"),
+        overview=map_figure(explorer, "overview"),
+        rates=target_figure(explorer) if has_rates else None,
+        rate_map=map_figure(explorer, "target") if summary and summary.found else None,
+        planes={name: map_figure(explorer, "plane", column=name) for name in weightiest[:_PLANES]},
+        version=version("mixatlas"),
+        plotly=Markup(get_plotlyjs()),
+    )
+
+
+def _figure_json(figure: go.Figure) -> Markup:
+    """Return JSON in which no text can close the script element that holds it."""
+    return Markup(figure.to_json().replace("<", "\\u003c"))
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("mixatlas.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "figure_json": _figure_json,
+        "percent": wording.percent,
+        "counted": wording.count,
+        "listing": wording.listing,
+    }
+    return environment.get_template("report.html.jinja")

@@ -1,0 +1,1 @@
+"""Exploring an analysis: its map, segments and rows, and the files that hand it on."""

@@ -1,0 +1,141 @@
+"""The map, its segments and its rows."""
+
+from typing import Annotated
+
+import numpy as np
+from fastapi import APIRouter, Query
+
+from mixatlas.figures import map_figure, profile_figure, target_figure, wall
+from mixatlas.figures.cells import Geometry
+from mixatlas.figures.layers import LAYERS
+from mixatlas.insights import Explorer, Profile
+from mixatlas.insights.rows import Order, RowPage, row_page
+from mixatlas.insights.summary import target_summary
+from mixatlas_server.accounts.auth import CurrentUser
+from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.explorer import service
+from mixatlas_server.explorer.parameters import ChosenRows, ChosenUnits, Count, Explored
+from mixatlas_server.explorer.schemas import (
+    Edit,
+    LayerRead,
+    MapRead,
+    SegmentsRead,
+    SegmentsRevision,
+)
+from mixatlas_server.web.figures import Figure
+from mixatlas_server.web.paging import Page, Paging, Window
+from mixatlas_server.web.session import Db
+
+router = APIRouter(prefix="/analyses/{analysis_id}", tags=["explorer"])
+
+MAX_PLANES = 60
+
+Value = Annotated[str | None, Query(description="The category or class whose share to show.")]
+ColumnSearch = Annotated[str, Query(description="Part of a column's name, in any letter case.")]
+ColumnLimit = Annotated[int, Query(ge=1, le=200, description="How many columns to list.")]
+
+
+@router.get("/map")
+def get_map(explorer: Explored) -> MapRead:
+    """The cells, the layers on offer, and whether the rows fall into clear groups."""
+    return MapRead(
+        **dict(Geometry.of(explorer.som)),
+        hits=explorer.hits.tolist(),
+        layers=[
+            LayerRead(name=name, label=layer.label)
+            for name, layer in LAYERS.items()
+            if explorer.outcomes or not layer.needs_target
+        ],
+        grouping=explorer.digest.grouping,
+        max_segments=explorer.max_segments,
+    )
+
+
+@router.get("/map/figure")
+def get_map_figure(
+    explorer: Explored,
+    layer: Annotated[str, Query(description=", ".join(LAYERS))] = "overview",
+    column: Annotated[str | None, Query(description="The column of the plane layer.")] = None,
+    value: Value = None,
+    in_sample: Annotated[
+        bool, Query(description="Colour spots and pies by all rows, not only held-out ones.")
+    ] = False,
+) -> Figure:
+    """The map with one layer.
+
+    The trace "units" has each unit's id in `customdata`; `layout.meta` has a title and a caption.
+    """
+    return map_figure(explorer, layer, column=column, value=value, in_sample=in_sample)
+
+
+@router.get("/map/columns")
+def list_map_columns(
+    explorer: Explored, paging: Paging, search: ColumnSearch = ""
+) -> Page[wall.MapColumn]:
+    """The columns that have a plane: the target, those on the map, then the rest."""
+    names = wall.column_names(explorer, search)
+    return paging.page([wall.map_column(explorer, n) for n in names[paging.slice]], len(names))
+
+
+@router.get("/map/planes")
+def list_planes(explorer: Explored, paging: Paging, search: ColumnSearch = "") -> Page[wall.Plane]:
+    """The same columns with a colour and a label for each unit; at most 60 a page."""
+    paging = Window(min(paging.limit, MAX_PLANES), paging.offset)
+    names = wall.column_names(explorer, search)
+    return paging.page([wall.plane_of(explorer, n) for n in names[paging.slice]], len(names))
+
+
+@router.get("/profile")
+def get_profile(explorer: Explored, units: ChosenUnits, limit: ColumnLimit = 12) -> Profile:
+    """How the rows of some units, or of a segment, differ from the rest."""
+    return explorer.profile(np.flatnonzero(units), limit)
+
+
+@router.get("/profile/figure")
+def get_profile_figure(explorer: Explored, units: ChosenUnits, limit: ColumnLimit = 12) -> Figure:
+    """The effect sizes of a profile."""
+    return profile_figure(explorer.profile(np.flatnonzero(units), limit))
+
+
+@router.get("/rows")
+def list_rows(
+    explorer: Explored, rows: ChosenRows, paging: Paging, order: Order = "table"
+) -> RowPage:
+    """Rows with their unit, segment and anomaly, and the columns responsible for that."""
+    return row_page(explorer, rows, order, paging.offset, paging.limit)
+
+
+@router.get("/segments")
+def get_segments(db: Db, analysis: AnalysisAccess, count: Count = None) -> SegmentsRead:
+    """Each segment's size, target, rule and the columns that set it apart."""
+    explorer, revision = service.current(db, analysis)
+    return _segments(explorer.recut(count) if count else explorer, revision)
+
+
+@router.patch("/segments")
+def edit_segments(body: Edit, db: Db, user: CurrentUser, analysis: AnalysisAccess) -> SegmentsRead:
+    """Recut, rename, annotate, merge, split or restore the segments, for the whole team."""
+    return _segments(service.edit(db, user, analysis, body), body.revision + 1)
+
+
+@router.get("/segments/figure")
+def get_segments_figure(explorer: Explored, value: Value = None) -> Figure:
+    """The target in each segment, with intervals. `customdata` has the segment's id."""
+    return target_figure(explorer, value)
+
+
+@router.get("/segments/revisions")
+def list_segment_revisions(
+    db: Db, analysis: AnalysisAccess, paging: Paging
+) -> Page[SegmentsRevision]:
+    """Who changed the segments and how, newest first."""
+    return paging.of(db, service.revisions_of(analysis), SegmentsRevision)
+
+
+def _segments(explorer: Explorer, revision: int) -> SegmentsRead:
+    return SegmentsRead(
+        revision=revision,
+        units=explorer.segmentation.units,
+        segments=explorer.segments(),
+        target=target_summary(explorer),
+    )

@@ -1,0 +1,100 @@
+"""Routes that hand an analysis on: its rows, its report, its model, and scores for new rows."""
+
+import io
+import re
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO, Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse, Response, StreamingResponse
+
+from mixatlas.errors import LimitError
+from mixatlas.export import rows_frame, write_rows_xlsx
+from mixatlas.export.delimited import csv_chunks
+from mixatlas.model import Model
+from mixatlas.report import report_html
+from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.service import evaluation_of
+from mixatlas_server.explorer import service
+from mixatlas_server.explorer.parameters import ChosenRows, Explored
+from mixatlas_server.explorer.schemas import ScoreRequest, Scores
+from mixatlas_server.projects.access import access
+from mixatlas_server.settings import settings
+from mixatlas_server.web.session import Db
+
+router = APIRouter(prefix="/analyses/{analysis_id}", tags=["explorer"])
+
+_CSV = "text/csv"
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_ZIP = "application/zip"
+# The report runs inline scripts, so it gets an origin of its own and no network.
+_REPORT_POLICY = (
+    "sandbox allow-scripts allow-modals; default-src 'none'; script-src 'unsafe-inline'; "
+    "style-src 'unsafe-inline'; img-src data: blob:"
+)
+
+
+def _gives(media_type: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
+
+
+@router.get("/rows.csv", **_gives(_CSV))
+def download_rows_csv(analysis: AnalysisAccess, explorer: Explored, rows: ChosenRows) -> Response:
+    """Every input row in order, or those chosen, plus unit, segment, segment_name and anomaly."""
+    chunks = csv_chunks(rows_frame(explorer, rows))
+    return StreamingResponse(chunks, media_type=_CSV, headers=_named(analysis, "rows.csv"))
+
+
+@router.get("/rows.xlsx", **_gives(_XLSX))
+def download_rows_xlsx(analysis: AnalysisAccess, explorer: Explored, rows: ChosenRows) -> Response:
+    """The same as a workbook, which keeps identifiers exactly as they were typed."""
+    file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
+    write_rows_xlsx(explorer, file, rows)
+    headers = _named(analysis, "rows.xlsx") | {"Content-Length": str(file.tell())}
+    return StreamingResponse(_drain(file), media_type=_XLSX, headers=headers)
+
+
+@router.get("/report.html", response_class=HTMLResponse)
+def get_report(
+    analysis: AnalysisAccess,
+    explorer: Explored,
+    download: Annotated[bool, Query(description="Save the file instead of showing it.")] = False,
+) -> Response:
+    """One file that opens offline and explains the analysis."""
+    title = f"{analysis.dataset.name}: {analysis.name}"
+    headers = _named(analysis, "report.html", "attachment" if download else "inline")
+    headers["Content-Security-Policy"] = _REPORT_POLICY
+    return HTMLResponse(report_html(explorer, evaluation_of(analysis), title), headers=headers)
+
+
+@router.get("/model", **_gives(_ZIP))
+def download_model(analysis: AnalysisAccess, explorer: Explored) -> Response:
+    """The file for `mixatlas.Model.load`. It holds no rows."""
+    file = io.BytesIO()
+    Model.of(explorer).save(file)
+    return Response(file.getvalue(), media_type=_ZIP, headers=_named(analysis, "model.mixatlas"))
+
+
+@router.post("/score")
+def score_rows(
+    body: ScoreRequest, db: Db, analysis: Annotated[Analysis, access(Analysis, "viewer")]
+) -> Scores:
+    """Place new rows on the map. A training row scores exactly as in rows.csv."""
+    if len(body.rows) > (limit := settings().max_scoring_rows):
+        raise LimitError(f"A request may score {limit:,} rows; this one has {len(body.rows):,}.")
+    return Scores(rows=service.model_of(db, analysis).score_records(body.rows))
+
+
+def _named(analysis: Analysis, suffix: str, disposition: str = "attachment") -> dict[str, str]:
+    stem = re.sub(r"\W+", "-", analysis.dataset.name).strip("-")[:60] or "mixatlas"
+    name = quote(f"{stem}-{suffix}")
+    return {"Content-Disposition": f"{disposition}; filename={suffix}; filename*=UTF-8''{name}"}
+
+
+def _drain(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(lambda: file.read(2**20), b"")

@@ -1,0 +1,102 @@
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mixatlas.figures.cells import Geometry
+from mixatlas.insights import SegmentProfile
+from mixatlas.insights.grouping import Grouping
+from mixatlas.insights.segmentation import Name, Note
+from mixatlas.insights.summary import TargetSummary
+from mixatlas.model import ScoredRow
+from mixatlas.records import Record
+from mixatlas_server.web.schemas import Revision, Schema
+
+
+class LayerRead(Record):
+    name: str
+    label: str
+
+
+class MapRead(Geometry):
+    """What never changes about a map."""
+
+    hits: list[int]
+    """The rows in each unit."""
+    layers: list[LayerRead]
+    """The layers that this map can show."""
+    grouping: Grouping
+    max_segments: int
+
+
+class SegmentsRead(Record):
+    revision: int
+    """Of the saved segments. It is 0 until someone edits the suggested ones."""
+    units: list[int]
+    """The id of each unit's segment."""
+    segments: list[SegmentProfile]
+    target: TargetSummary | None
+
+
+class SegmentsRevision(Schema):
+    revision: int
+    change: str
+    author: str | None
+    created_at: datetime
+
+
+class _Edit(Record):
+    revision: Revision
+    count: int | None = Field(None, ge=1)
+    """First cut the map into this many segments, as when previewing with ``count``."""
+
+
+class Recut(_Edit):
+    action: Literal["recut"]
+    count: int = Field(ge=1)
+
+
+class RenameSegment(_Edit):
+    action: Literal["rename"]
+    segment: int
+    name: Name
+    """An empty name brings the suggested one back."""
+
+
+class AnnotateSegment(_Edit):
+    action: Literal["annotate"]
+    segment: int
+    note: Note
+
+
+class MergeSegments(_Edit):
+    action: Literal["merge"]
+    segments: list[int] = Field(min_length=2)
+    """The first keeps its id and colour."""
+
+
+class SplitSegment(_Edit):
+    action: Literal["split"]
+    units: list[int] = Field(min_length=1)
+    """These become a new segment."""
+
+
+class RestoreSegments(_Edit):
+    action: Literal["restore"]
+    to: int = Field(ge=0, lt=2**31)
+    """An earlier revision; 0 is the suggestion."""
+
+
+Edit = Annotated[
+    Recut | RenameSegment | AnnotateSegment | MergeSegments | SplitSegment | RestoreSegments,
+    Field(discriminator="action"),
+]
+
+
+class ScoreRequest(Record):
+    rows: list[dict[str, str | int | float | bool | None]]
+    """Each needs every column on the map, with null where a value is unknown."""
+
+
+class Scores(Record):
+    rows: list[ScoredRow]
