@@ -38,5 +38,5 @@ def team_server(tmp_path_factory, postgres, redis):
 
 @pytest.fixture(scope="session", params=["embedded", "team"])
 def server(request):
-    """Each mode's shared server in turn. Others' data is on it: use ``new_user`` for a clean view."""
+    """Each mode's shared server in turn. Use ``new_user`` for a view without others' data."""
     return request.getfixturevalue(f"{request.param}_server")

@@ -1,5 +1,6 @@
 """What a job body works with."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, TypeVar, cast
@@ -50,6 +51,14 @@ class JobContext:
     def progress(self, stage: str, done: float) -> None:
         """Report the stage, and the share of the whole job that is done. Cheap from any thread."""
         self._send(Progressed(stage, min(1.0, max(0.0, float(done)))))
+        self._stop_reading()
+
+    def _stop_reading(self) -> None:
+        """Let go of the connection, so that long work survives a restart of the database."""
+        if threading.current_thread() is threading.main_thread() and not (
+            self.finished or self.db.new or self.db.dirty or self.db.deleted
+        ):
+            self.db.commit()
 
     def store(self, save: Callable[[BinaryIO], object]) -> UUID:
         """Make a blob of what ``save`` writes. It is kept only if a published row refers to it."""
@@ -66,6 +75,6 @@ class JobContext:
         end = ending("succeeded", "Done").where(self._lease.held).values(progress=1.0)
         if self.db.scalar(end.returning(Job.id)) is None:
             raise LeaseLost
+        self.finished = True
         yield self.db
         self.db.commit()
-        self.finished = True

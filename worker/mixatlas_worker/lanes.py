@@ -19,15 +19,20 @@ _MAX_IDLE_BYTES = 2 * 2**30
 
 
 class LaneRunner:
-    def __init__(self, lane: Lane, slots: int) -> None:
+    """``warm`` children start at once, and ``spare`` ones when first needed.
+
+    A spare child is kept for a user who has no job running here, so nobody can take the whole lane.
+    """
+
+    def __init__(self, lane: Lane, warm: int, spare: int) -> None:
         self._lane = lane
         self._lock = threading.Lock()
-        self._idle = [Child(lane) for _ in range(slots)]
+        self._warm = warm
+        self._idle = [Child(lane) for _ in range(spare + warm)]  # Taken from the end.
         self._busy: dict[Lease, Child] = {}
         self._stopped = False
-        if lane != "background":  # Nobody waits for that one, so it starts when first needed.
-            for child in self._idle:
-                child.start()
+        for child in self._idle[spare:]:
+            child.start()
 
     def work(self) -> None:
         """Run jobs until none waits. Return at once if every child is busy: they will get to it."""
@@ -47,7 +52,10 @@ class LaneRunner:
 
     def _claim(self) -> Lease | None:
         with self._lock:
-            lease = leases.claim(self._lane) if self._idle and not self._stopped else None
+            if self._stopped or not self._idle:
+                return None
+            served = [lease.user_id for lease in self._busy if lease.user_id]
+            lease = leases.claim(self._lane, served if len(self._busy) >= self._warm else ())
             if lease:
                 self._busy[lease] = self._idle.pop()
             return lease

@@ -1,8 +1,9 @@
 """A worker's writes to job rows. Each is one conditional UPDATE, so that races have one winner."""
 
 import logging
+import socket
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Update, and_, delete, func, insert, select, update
@@ -26,6 +27,7 @@ class Lease:
     job_id: UUID
     attempt: int
     kind: str
+    user_id: UUID | None
 
     @property
     def held(self) -> ColumnElement[bool]:
@@ -36,22 +38,28 @@ def _expiry() -> ColumnElement[float]:
     return Clock() + settings().lease_seconds
 
 
-def _apply(change: Update) -> list[Any]:
+def _apply(change: Update) -> list[Lease]:
     with engine().begin() as connection:
-        return list(connection.execute(change.returning(Job.id, Job.attempt, Job.kind)))
+        rows = connection.execute(change.returning(Job.id, Job.attempt, Job.kind, Job.user_id))
+        return [Lease(*row) for row in rows]
 
 
-def claim(lane: Lane) -> Lease | None:
-    """Take the oldest job of the user whose turn it is, so that one's long queue starves no one."""
+def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
+    """Take the job that has waited longest, leaving out those of the users ``but_not_for``.
+
+    A job's wait starts again whenever another job of its user starts, so users take turns.
+    """
     other = aliased(Job)
-    # Only starts since the job began to wait count: those are the turns that its user has had.
-    turns_had = select(func.count()).where(
-        other.user_id.is_not_distinct_from(Job.user_id),
-        other.lane == lane,
-        (other.state == "running") | (other.finished_at > Job.created_at),
+    last_turn = select(func.max(other.started_at)).where(
+        other.user_id == Job.user_id, other.lane == lane, other.started_at > Job.created_at
     )
-    waiting = select(Job.id).filter_by(state="queued", lane=lane)
-    next_up = waiting.order_by(turns_had.scalar_subquery(), Job.created_at).limit(1)
+    next_up = (
+        select(Job.id)
+        .filter_by(state="queued", lane=lane)
+        .where(Job.user_id.is_(None) | Job.user_id.not_in(but_not_for))
+        .order_by(func.coalesce(last_turn.scalar_subquery(), Job.created_at), Job.created_at)
+        .limit(1)
+    )
     while True:
         with engine().connect() as connection:
             job_id = connection.scalar(next_up)
@@ -64,7 +72,7 @@ def claim(lane: Lane) -> Lease | None:
             .values(attempt=Job.attempt + 1, lease_until=_expiry())
         )
         if won:
-            return Lease(*won[0])
+            return won[0]
 
 
 def renew(lease: Lease, stage: str, progress: float) -> None:
@@ -92,7 +100,7 @@ def release(lease: Lease) -> None:
     _apply(update(Job).where(lease.held).values(QUEUED))
 
 
-def crashed(which: ColumnElement[bool]) -> list[Any]:
+def crashed(which: ColumnElement[bool]) -> list[Lease]:
     """Requeue running jobs whose process is gone, but fail one that keeps losing it."""
     error = (
         f"The job was interrupted {MAX_CRASHES} times. "
@@ -105,8 +113,10 @@ def crashed(which: ColumnElement[bool]) -> list[Any]:
 
 
 def recover_expired() -> None:
-    for job_id, *_ in crashed(and_(Job.state == "running", Job.lease_until < Clock())):
-        logger.warning("lease expired", extra={"fields": {"job_id": job_id}})
+    expired = select(Job.id).where(Job.state == "running", Job.lease_until < Clock())
+    # A frozen worker may hold a row's lock, and must not freeze this one too.
+    for lease in crashed(Job.id.in_(expired.with_for_update(skip_locked=True).correlate(None))):
+        logger.warning("lease expired", extra={"fields": {"job_id": lease.job_id}})
 
 
 def heartbeat(worker_id: UUID) -> None:
@@ -114,7 +124,8 @@ def heartbeat(worker_id: UUID) -> None:
         beat = update(Heartbeat).filter_by(worker_id=worker_id).values(alive_until=_expiry())
         if not connection.execute(beat).rowcount:
             connection.execute(delete(Heartbeat).where(Heartbeat.alive_until < Clock()))
-            connection.execute(insert(Heartbeat).values(worker_id=worker_id, alive_until=_expiry()))
+            first = insert(Heartbeat).values(worker_id=worker_id, host=socket.gethostname())
+            connection.execute(first.values(alive_until=_expiry()))
 
 
 def sign_off(worker_id: UUID) -> None:

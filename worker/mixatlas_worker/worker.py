@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn
+from typing import NoReturn
 from uuid import uuid4
 
 from mixatlas_server.jobs.broker import WORK_TASK, celery
@@ -24,17 +24,21 @@ logger = logging.getLogger(__name__)
 def run(attached: bool = False) -> None:
     configure_logs()
     worker_id = uuid4()
-    slots: dict[Lane, int] = {"quick": 1, "main": settings().worker_slots, "background": 1}
-    lanes = {lane: LaneRunner(lane, count) for lane, count in slots.items()}
+    children: dict[Lane, tuple[int, int]] = {  # Warm, and spare.
+        "quick": (1, 1),
+        "main": (settings().worker_slots, 0),
+        "background": (0, 1),
+    }
+    lanes = {lane: LaneRunner(lane, *counts) for lane, counts in children.items()}
 
-    def stop(*_: Any) -> NoReturn:
+    def stop(status: int = 0) -> NoReturn:
         """Hand running jobs back. Celery holds only hints, so there is nothing else to wait for."""
         try:
             for lane in lanes.values():
                 lane.stop()
             leases.sign_off(worker_id)
         finally:
-            os._exit(0)
+            os._exit(status)
 
     def look_for_jobs() -> None:
         """Find the jobs whose message was lost, or that were requeued."""
@@ -56,14 +60,17 @@ def run(attached: bool = False) -> None:
     _in_thread(partial(_repeat, housekeeping.CHORES))
 
     logger.info("worker started", extra={"fields": {"worker_id": worker_id}})
-    celery().WorkController(
-        pool_cls="threads",
-        concurrency=sum(slots.values()) + 1,  # One is always free to take the next message.
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-    ).start()
-    stop()
+    try:
+        celery().WorkController(
+            pool_cls="threads",
+            concurrency=sum(map(sum, children.values())) + 1,  # One is always free for a message.
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+    except Exception:
+        logger.exception("Celery failed.")
+    stop(1)
 
 
 def _in_thread(function: Callable[[], object]) -> None:

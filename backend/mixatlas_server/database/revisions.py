@@ -18,7 +18,7 @@ class Revised(Entity):
 
 
 def revise(db: Session, row: Revised, revision: int, **changes: Any) -> None:
-    """Apply ``changes`` and raise the revision, or refuse if it has moved on. The caller commits."""
+    """Apply ``changes`` and raise the revision, unless it has moved on. The caller commits."""
     model = type(row)
     edit = (
         update(model)

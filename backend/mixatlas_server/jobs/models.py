@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Text
+from sqlalchemy import ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from mixatlas_server.accounts.models import User
@@ -18,6 +18,7 @@ Lane = Literal["quick", "main", "background"]
 
 class Job(InProject):
     __tablename__ = "jobs"
+    __table_args__ = (Index(None, "user_id", "lane", "started_at"),)
 
     kind: Mapped[str]
     lane: Mapped[Lane] = mapped_column(Text)
@@ -48,4 +49,5 @@ class Heartbeat(Base):
     __tablename__ = "heartbeats"
 
     worker_id: Mapped[UUID] = mapped_column(primary_key=True)
+    host: Mapped[str]
     alive_until: Mapped[float]

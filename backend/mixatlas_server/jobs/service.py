@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, event, update
+from sqlalchemy import ColumnElement, event, select, update
 from sqlalchemy.orm import Session
 
-from mixatlas_server.database.columns import now
+from mixatlas_server.database.columns import Clock, now
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.broker import wake
-from mixatlas_server.jobs.models import ACTIVE, Job, Lane
+from mixatlas_server.jobs.models import ACTIVE, Heartbeat, Job, Lane
 from mixatlas_server.projects.models import InProject
 
 QUEUED = {"state": "queued", "stage": "Waiting for a worker", "progress": 0.0}
@@ -75,6 +75,11 @@ def retry(db: Session, job: Job) -> None:
     if db.scalar(again.returning(Job.id)) is None:
         raise Conflict("Only a failed or cancelled job can be retried.")
     _wake_after_commit(db, job.lane)
+
+
+def live_workers(db: Session) -> list[str]:
+    """Return the host of each worker that is alive."""
+    return list(db.scalars(select(Heartbeat.host).where(Heartbeat.alive_until > Clock())))
 
 
 def _wake_after_commit(db: Session, lane: Lane) -> None:

@@ -9,7 +9,8 @@ from mixatlas.records import Record
 from mixatlas_server.accounts.auth import Admin
 from mixatlas_server.errors import Unavailable
 from mixatlas_server.jobs.broker import broker_answers
-from mixatlas_server.operations.metrics import live_workers
+from mixatlas_server.jobs.service import live_workers
+from mixatlas_server.operations.metrics import REGISTRY
 from mixatlas_server.web.session import Db
 
 health_router = APIRouter(prefix="/health", tags=["operations"])
@@ -28,7 +29,7 @@ class Health(Serving):
 @health_router.get("")
 def get_health(db: Db) -> Health:
     """200 when the database and the broker answer and a worker is alive; otherwise 503."""
-    workers = live_workers(db)
+    workers = len(live_workers(db))
     faults = [] if workers else ["No worker is running."]
     if not broker_answers():
         faults.append("The broker does not answer.")
@@ -47,4 +48,4 @@ def get_api_health(db: Db) -> Serving:
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(_admin: Admin) -> bytes:
     """Prometheus metrics, for an admin's token."""
-    return generate_latest()
+    return generate_latest(REGISTRY)

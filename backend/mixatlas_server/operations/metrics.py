@@ -10,17 +10,14 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from mixatlas_server.blobs.models import Blob
-from mixatlas_server.database.columns import Clock, now
+from mixatlas_server.database.columns import now
 from mixatlas_server.database.engine import new_session
-from mixatlas_server.jobs.models import Heartbeat, Job, Lane
+from mixatlas_server.jobs.models import Job, Lane
+from mixatlas_server.jobs.service import live_workers
 
 REQUEST_SECONDS = Histogram(
     "mixatlas_request_seconds", "Time taken to answer a request", ["route", "status"]
 )
-
-
-def live_workers(db: Session) -> int:
-    return db.scalar(select(func.count()).where(Heartbeat.alive_until > Clock())) or 0
 
 
 class _DatabaseCollector(Collector):
@@ -29,7 +26,7 @@ class _DatabaseCollector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         with new_session() as db:
-            yield GaugeMetricFamily("mixatlas_workers", "Live workers", live_workers(db))
+            yield GaugeMetricFamily("mixatlas_workers", "Live workers", len(live_workers(db)))
             stored = int(db.scalar(select(func.sum(Blob.size))) or 0)
             yield GaugeMetricFamily("mixatlas_stored_bytes", "Size of all stored files", stored)
             yield _job_counts(db)

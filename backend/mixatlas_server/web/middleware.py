@@ -51,7 +51,7 @@ def secure_headers(app: ASGIApp) -> ASGIApp:
 
 
 def limit_body(app: ASGIApp) -> ASGIApp:
-    """Refuse a body past the setting that ``request.state.body_limit`` names, unread if declared."""
+    """Refuse a body as soon as it is known to pass the setting that ``state.body_limit`` names."""
 
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
         received = 0

@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 
 from mixatlas_server.database.engine import MAX_SESSIONS, new_session
 
-# A request keeps its connection from one thread to the next. Were there no queue here, a crowd
-# could fill every thread with requests that wait for the connections of those that wait for threads.
+# A request keeps its connection from one thread to the next. Without this queue, a crowd could
+# fill every thread with requests that wait for the connections of those that wait for threads.
 _turns = Semaphore(MAX_SESSIONS, fast_acquire=True)
 
 

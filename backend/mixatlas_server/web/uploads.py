@@ -1,11 +1,13 @@
 """Files as raw request bodies. FastAPI's UploadFile would read a stranger's whole body first."""
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Annotated
 from uuid import UUID
 
 from anyio import to_thread
 from fastapi import Depends, Query, Request
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import ReadError
@@ -33,20 +35,31 @@ async def _receive(
     request: Request,
     db: Db,
     filename: Annotated[str, Query(min_length=1, max_length=255, examples=["table.csv"])],
-) -> UploadedFile:
+) -> AsyncIterator[UploadedFile]:
     request.state.body_limit = "max_upload_bytes"
     writer = BlobWriter()
     pending = bytearray()
-    async with stepping_aside(db):
-        async for data in request.stream():
-            pending += data
-            if len(pending) >= CHUNK_BYTES:
-                await to_thread.run_sync(writer.write, pending)
-                pending.clear()
-    if not pending and not writer.tell():
-        raise ReadError(f"“{filename}” is empty.")
-    blob_id = await to_thread.run_sync(store_bytes, db, pending, writer)
-    return UploadedFile(filename, blob_id, writer.tell())
+    try:
+        async with stepping_aside(db):
+            async for data in request.stream():
+                pending += data
+                if len(pending) >= CHUNK_BYTES:
+                    await to_thread.run_sync(writer.write, pending)
+                    pending.clear()
+        if not pending and not writer.tell():
+            raise ReadError(f"“{filename}” is empty.")
+        blob_id = await to_thread.run_sync(store_bytes, db, pending, writer)
+        yield UploadedFile(filename, blob_id, writer.tell())
+    except Exception:
+        await to_thread.run_sync(_abandon, db, writer.id)
+        raise
+
+
+def _abandon(db: Session, blob_id: UUID) -> None:
+    """Let the next sweep take what a refused or broken upload has stored."""
+    db.rollback()
+    db.execute(update(Blob).filter_by(id=blob_id).values(held_until=None))
+    db.commit()
 
 
 def store_bytes(db: Session, data: bytes | bytearray, writer: BlobWriter | None = None) -> UUID:
@@ -57,5 +70,5 @@ def store_bytes(db: Session, data: bytes | bytearray, writer: BlobWriter | None 
     return writer.id
 
 
-Upload = Annotated[UploadedFile, Depends(_receive)]
+Upload = Annotated[UploadedFile, Depends(_receive, scope="function")]
 """The request's body, stored as a blob. List it after the parameters that check access."""
