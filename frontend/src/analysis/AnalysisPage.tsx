@@ -1,0 +1,104 @@
+import { Button, Group } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { IconAdjustmentsHorizontal } from "@tabler/icons-react";
+import { useEffect } from "react";
+import { NavLink, Outlet, useLocation, useParams } from "react-router";
+
+import { api, reportError } from "../api/client";
+import { pollWhile } from "../api/jobs";
+import type { AnalysisRead } from "../api/schema";
+import { useCanEdit } from "../shell/session";
+import { count } from "../ui/format";
+import { LoadedPage } from "../ui/LoadedPage";
+import { ManageMenu } from "../ui/ManageMenu";
+import { Page } from "../ui/Page";
+import { loadPlotly } from "../ui/plotly";
+import { Making } from "./Making";
+import { OptionsDrawer } from "./options/OptionsDrawer";
+import { ShareMenu } from "./ShareMenu";
+import { TABS } from "./tabs";
+import { requestOf } from "./useAnalysis";
+
+export function AnalysisPage() {
+  const query = api.useQuery(
+    "get",
+    "/analyses/{analysis_id}",
+    { params: { path: { analysis_id: useParams().analysisId! } } },
+    { refetchInterval: ({ state }) => pollWhile([state.data?.job, state.data?.evaluation_job]) },
+  );
+  useEffect(() => void loadPlotly().catch(reportError), []); // It loads while the job runs.
+  return (
+    <LoadedPage query={query}>
+      {(analysis) => <Analysis key={analysis.id} analysis={analysis as AnalysisRead} />}
+    </LoadedPage>
+  );
+}
+
+function Analysis({ analysis }: { analysis: AnalysisRead }) {
+  const { search } = useLocation();
+  const canEdit = useCanEdit(analysis.project_id);
+  const [tuning, { open, close }] = useDisclosure();
+  const dataset = `/datasets/${analysis.dataset_id}`;
+  const done = analysis.job.state === "succeeded";
+  const facts = [
+    count(analysis.n_rows, "row"),
+    done && count(analysis.columns.length, "column"),
+    done && count(analysis.n_units!, "unit"),
+    analysis.version > 1 && `version ${analysis.version}`,
+  ];
+  return (
+    <Page
+      wide
+      title={analysis.name}
+      subtitle={facts.filter(Boolean).join(" · ")}
+      trail={[
+        { label: "Datasets", to: "/" },
+        { label: analysis.dataset_name, to: dataset },
+      ]}
+      actions={
+        <>
+          {canEdit && (
+            <Button
+              variant="default"
+              leftSection={<IconAdjustmentsHorizontal size={16} />}
+              onClick={open}
+            >
+              Change options
+            </Button>
+          )}
+          {done && <ShareMenu analysis={analysis as AnalysisRead} />}
+          {canEdit && <ManageMenu collection="/analyses" thing={analysis} after={dataset} />}
+        </>
+      }
+    >
+      {done ? (
+        <>
+          <Group
+            component="nav"
+            aria-label="Views"
+            className="tabs ruled"
+            gap={0}
+            wrap="nowrap"
+            mt={-8}
+          >
+            {TABS.filter((tab) => analysis.target || !tab.needsTarget).map(({ path, label }) => (
+              // The query holds the selection, which the views share.
+              <NavLink
+                key={path}
+                to={{ pathname: path || ".", search }}
+                end={!path}
+                className="tab"
+              >
+                {label}
+              </NavLink>
+            ))}
+          </Group>
+          <Outlet context={analysis} />
+        </>
+      ) : (
+        <Making analysis={analysis} />
+      )}
+      {tuning && <OptionsDrawer request={requestOf(analysis)} onClose={close} />}
+    </Page>
+  );
+}

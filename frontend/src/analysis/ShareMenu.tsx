@@ -1,0 +1,92 @@
+import { Button, Code, Group, Menu, Modal, Text } from "@mantine/core";
+import { useClipboard, useDisclosure } from "@mantine/hooks";
+import { notifications } from "@mantine/notifications";
+import {
+  IconBox,
+  IconCode,
+  IconFileSpreadsheet,
+  IconFileText,
+  IconFileTypeCsv,
+  IconLink,
+  IconShare2,
+} from "@tabler/icons-react";
+
+import { API } from "../api/client";
+import type { AnalysisRead } from "../api/schema";
+
+const FILES = [
+  { file: "report.html", label: "Report", note: "One page that opens offline", icon: IconFileText },
+  { file: "rows.csv", label: "Rows as CSV", note: "Each with its segment", icon: IconFileTypeCsv },
+  { file: "rows.xlsx", label: "Rows for Excel", note: "", icon: IconFileSpreadsheet },
+  { file: "model", label: "Model", note: "Scores new rows in Python", icon: IconBox },
+];
+
+export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
+  const [showingRequest, { open, close }] = useDisclosure();
+  const clipboard = useClipboard();
+
+  function copy(text: string) {
+    clipboard.copy(text);
+    // Browsers lend the clipboard only to pages served over HTTPS or from this machine.
+    const message = isSecureContext ? "Copied." : `Copy this by hand: ${text}`;
+    notifications.show({ message, autoClose: isSecureContext ? 2000 : false });
+  }
+
+  return (
+    <>
+      <Menu position="bottom-end" width={260}>
+        <Menu.Target>
+          <Button leftSection={<IconShare2 size={16} />}>Share</Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Menu.Item leftSection={<IconLink size={18} />} onClick={() => copy(location.href)}>
+            Copy a link to this view
+          </Menu.Item>
+          <Menu.Divider />
+          {FILES.map(({ file, label, note, icon: Icon }) => (
+            <Menu.Item
+              key={file}
+              component="a"
+              href={`${API}/analyses/${analysis.id}/${file}`}
+              download
+              leftSection={<Icon size={18} />}
+            >
+              {label}
+              <Text size="xs" c="dimmed">
+                {note}
+              </Text>
+            </Menu.Item>
+          ))}
+          <Menu.Divider />
+          <Menu.Item leftSection={<IconCode size={18} />} onClick={open}>
+            Reproduce over REST
+          </Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
+      <Modal opened={showingRequest} onClose={close} size="lg" title="Reproduce this analysis">
+        <Text size="sm" mb="sm">
+          This request makes the same map again. Set <Code>TOKEN</Code> to an API token first.
+        </Text>
+        <Code block tabIndex={0}>
+          {curl(analysis)}
+        </Code>
+        <Group justify="end" mt="sm">
+          <Button variant="default" onClick={() => copy(curl(analysis))}>
+            Copy
+          </Button>
+        </Group>
+      </Modal>
+    </>
+  );
+}
+
+function curl({ request }: AnalysisRead) {
+  // With JSON's own escape for it, no quote in a column's name can end the shell's string.
+  const body = JSON.stringify(request, null, 2).replaceAll("'", "\\u0027");
+  return [
+    `curl ${location.origin}${API}/analyses`,
+    `-H "Authorization: Bearer $TOKEN"`,
+    `-H "Content-Type: application/json"`,
+    `-d '${body}'`,
+  ].join(" \\\n  ");
+}

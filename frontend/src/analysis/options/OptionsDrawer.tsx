@@ -1,0 +1,85 @@
+import { Accordion, Button, Drawer, Group, Select, Stack, TextInput } from "@mantine/core";
+import { useState } from "react";
+
+import { api } from "../../api/client";
+import type { AnalysisCreate } from "../../api/schema";
+import { useColumns } from "../../dataset/useColumns";
+import { when } from "../../ui/format";
+import { Loaded } from "../../ui/states";
+import { useStart } from "../useAnalysis";
+import { GROUPS, mappable, type OptionName, useOptionSchemas } from "./fields";
+import { OptionField } from "./OptionField";
+
+/** Every option of an analysis, starting from `request`. */
+export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => void }) {
+  const [request, setRequest] = useState(props.request);
+  const change = (changes: Partial<AnalysisCreate>) => setRequest({ ...request, ...changes });
+  const schemas = useOptionSchemas();
+  const columns = useColumns(request.dataset_id, request.version!);
+  const analyses = api.useQuery("get", "/analyses", {
+    params: { query: { dataset_id: request.dataset_id } },
+  });
+  const earlier = analyses.data?.items.filter(({ job }) => job.state === "succeeded") ?? [];
+  const { start, isPending } = useStart();
+
+  function columnsFor(option: string) {
+    const names = option === "groups" ? (columns ?? []).map(({ name }) => name) : mappable(columns);
+    return option === "target" ? names : names.filter((name) => name !== request.target);
+  }
+
+  return (
+    <Drawer opened onClose={props.onClose} position="right" size={480} title="Map options">
+      <Stack>
+        <TextInput
+          label="Name"
+          placeholder={request.target ? `Map by ${request.target}` : "Map without a target"}
+          onChange={(event) => change({ name: event.currentTarget.value.trim() || undefined })}
+        />
+        {earlier.length > 0 && (
+          <Select
+            label="Start from"
+            description={schemas.data?.start_from.description}
+            placeholder="Scratch"
+            clearable
+            data={earlier.map((map) => ({
+              value: map.id,
+              label: `${map.name}, ${when(map.created_at)}`,
+            }))}
+            value={request.start_from ?? null}
+            onChange={(id) => change({ start_from: id })}
+          />
+        )}
+        <Loaded query={schemas} height={240}>
+          {(fields) => (
+            <Accordion multiple defaultValue={["Target"]} variant="contained" order={3}>
+              {Object.entries(GROUPS).map(([group, labels]) => (
+                <Accordion.Item key={group} value={group} bg="transparent">
+                  <Accordion.Control>{group}</Accordion.Control>
+                  <Accordion.Panel>
+                    <Stack gap="sm">
+                      {Object.entries(labels).map(([name, label]) => (
+                        <OptionField
+                          key={name}
+                          label={label}
+                          schema={fields[name]}
+                          columns={columnsFor(name)}
+                          value={request[name as OptionName] ?? undefined}
+                          onChange={(value) => change({ [name]: value })}
+                        />
+                      ))}
+                    </Stack>
+                  </Accordion.Panel>
+                </Accordion.Item>
+              ))}
+            </Accordion>
+          )}
+        </Loaded>
+        <Group justify="end" pos="sticky" bottom={0} py="sm" bg="var(--mantine-color-body)">
+          <Button loading={isPending} onClick={() => start(request)}>
+            Make the map
+          </Button>
+        </Group>
+      </Stack>
+    </Drawer>
+  );
+}

@@ -1,0 +1,85 @@
+import { useQuery } from "@tanstack/react-query";
+
+import { IMMUTABLE } from "../../api/client";
+import type { AnalysisOptions } from "../../api/schema";
+
+export type OptionName = keyof AnalysisOptions;
+
+/** The labels and order of the form. Choices, limits, defaults and help come from the API. */
+export const GROUPS: Record<string, Partial<Record<OptionName, string>>> = {
+  Target: {
+    target: "Column to explain",
+    target_kind: "Read it as",
+    guided: "Guided",
+    holdout: "Held-out share",
+    groups: "Rows come in groups by",
+  },
+  "Choosing columns": {
+    max_features: "Most columns",
+    pinned: "Pinned",
+    excluded: "Excluded",
+    selector: "Selector",
+    voting: "Voting",
+    experts: "Experts",
+    columns: "Or use exactly these",
+  },
+  Distances: {
+    categories: "Distance between values",
+    linkage: "Linkage",
+    scaling: "Scaling",
+    weights: "Column weights",
+  },
+  "The map": {
+    max_units: "Most units",
+    spread_factor: "Spread factor",
+    shape: "Fixed shape",
+    lattice: "Lattice",
+    trainer: "Trainer",
+    epochs: "Epochs",
+    radius: "Final radius",
+    random_state: "Seed",
+  },
+};
+
+const NAMES: Record<string, string> = {
+  onehot: "1-of-k",
+  hex: "Hexagonal",
+  rect: "Rectangular",
+  true: "Yes",
+  false: "No",
+};
+const ACRONYMS = ["cofc", "dcul", "dilca", "knn", "lda", "lvf", "qda"];
+
+export const nameOf = (choice: string) =>
+  NAMES[choice] ??
+  (ACRONYMS.includes(choice) ? choice.toUpperCase() : choice[0].toUpperCase() + choice.slice(1));
+
+export interface FieldSchema {
+  type?: string;
+  description?: string;
+  default?: unknown;
+  enum?: string[];
+  items?: FieldSchema;
+  anyOf?: FieldSchema[];
+  minimum?: number;
+  maximum?: number;
+}
+
+/** Each option's JSON schema, with "or null" folded away. */
+export function useOptionSchemas() {
+  return useQuery({
+    ...IMMUTABLE,
+    queryKey: ["options"],
+    async queryFn() {
+      const description = await (await fetch("/openapi.json")).json();
+      const fields: Record<string, FieldSchema> =
+        description.components.schemas.AnalysisCreate.properties;
+      return Object.fromEntries(
+        Object.entries(fields).map(([name, field]) => [name, { ...field.anyOf?.[0], ...field }]),
+      );
+    },
+  });
+}
+
+export const mappable = (columns: { name: string; kind: string }[] = []) =>
+  columns.filter(({ kind }) => kind !== "identifier" && kind !== "text").map(({ name }) => name);

@@ -1,0 +1,34 @@
+import { useNavigate, useOutletContext } from "react-router";
+
+import { api } from "../api/client";
+import type { AnalysisCreate, AnalysisRead } from "../api/schema";
+
+/** The finished analysis that the current tab belongs to, and the path of its routes. */
+export function useAnalysis() {
+  const analysis = useOutletContext<AnalysisRead>();
+  return { analysis, path: { analysis_id: analysis.id } };
+}
+
+/** Start an analysis and follow it. `tab` is where to look once it is done. */
+export function useStart(tab = "") {
+  const navigate = useNavigate();
+  const { mutate, isPending } = api.useMutation("post", "/analyses", {
+    onSuccess: ({ id }) => navigate(`/analyses/${id}${tab}`),
+  });
+  return { start: (body: AnalysisCreate) => mutate({ body }), isPending };
+}
+
+export const requestOf = (analysis: AnalysisRead) => analysis.request as unknown as AnalysisCreate;
+
+/** The request that maps the same rows and held-out rows on other columns. */
+export function requestWithColumns(analysis: AnalysisRead, columns: string[]): AnalysisCreate {
+  const request = requestOf(analysis);
+  const kept = <Value>(byColumn?: Record<string, Value> | null) =>
+    Object.fromEntries(Object.entries(byColumn ?? {}).filter(([name]) => columns.includes(name)));
+  return {
+    ...request,
+    columns,
+    weights: kept(request.weights),
+    hierarchies: kept(request.hierarchies),
+  };
+}

@@ -1,0 +1,61 @@
+import { notifications } from "@mantine/notifications";
+import { MutationCache, QueryClient } from "@tanstack/react-query";
+import createFetchClient from "openapi-fetch";
+import createClient from "openapi-react-query";
+
+import type { paths, Problem } from "./schema";
+
+export const API = "/api/v1";
+
+/** The server accepts a cookie on a write only with this header, which other sites cannot set. */
+export const HEADERS = { "X-Requested-With": "Mixatlas" };
+
+type Routes = { [P in keyof paths as P extends `/api/v1${infer Rest}` ? Rest : never]: paths[P] };
+
+/** Plain calls: `await http.GET("/me")` gives `{ data, error }`. */
+export const http = createFetchClient<Routes>({ baseUrl: API, headers: HEADERS });
+
+/** Hooks: `api.useQuery("get", "/me")` and `api.useMutation("post", "/analyses")`. */
+export const api = createClient(http);
+
+export const statusOf = (error: unknown) => (error as Partial<Problem> | null)?.status;
+
+export function messageOf(error: unknown) {
+  if (error instanceof Error && !(error instanceof TypeError)) return error.message;
+  return (error as Partial<Problem> | null)?.detail ?? "The server could not be reached.";
+}
+
+export function reportError(error: unknown) {
+  notifications.show({ color: "red", message: messageOf(error), autoClose: 10_000 });
+}
+
+/** Query options for what never changes, such as a finished map. */
+export const IMMUTABLE = { staleTime: "static" } as const;
+
+/** Mutation options for a form that shows its own error. */
+export const INLINE_ERROR = { meta: { inlineError: true } };
+
+export const queries: QueryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      networkMode: "always", // The server may be on this machine.
+      retry: (failures, error) => failures < 2 && (statusOf(error) ?? 500) >= 500,
+    },
+    mutations: { networkMode: "always" },
+  },
+  // Any write may change what is on screen, and a refused one may mean that it is stale.
+  mutationCache: new MutationCache({
+    onSettled: () => void queries.invalidateQueries(),
+    onError: (error, _variables, _context, mutation) =>
+      mutation.meta?.inlineError || reportError(error),
+  }),
+});
+
+http.use({
+  onResponse({ response, schemaPath }) {
+    // Asking who is signed in leads to the sign-in screen if the session has ended.
+    if (response.status === 401 && schemaPath !== "/me") {
+      void queries.invalidateQueries({ queryKey: ["get", "/me"] });
+    }
+  },
+});

@@ -1,0 +1,44 @@
+import { SimpleGrid, Text } from "@mantine/core";
+import { IconBinaryTree } from "@tabler/icons-react";
+import { useState } from "react";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api, IMMUTABLE } from "../api/client";
+import { Pager } from "../ui/Pager";
+import { Panel } from "../ui/Panel";
+import { Empty, Loaded } from "../ui/states";
+import { HierarchyCard } from "./HierarchyCard";
+
+export function HierarchiesTab() {
+  const { analysis, path } = useAnalysis();
+  const [offset, setOffset] = useState(0);
+  const params = { path, query: { limit: 12, offset } };
+  const query = api.useQuery("get", "/analyses/{analysis_id}/hierarchies", { params }, IMMUTABLE);
+  return (
+    <Loaded query={query} height={420}>
+      {(page) =>
+        page.total ? (
+          <>
+            <Text size="sm" c="dimmed">
+              Values that join early go with similar rows, so the map keeps them close.
+            </Text>
+            <SimpleGrid cols={{ base: 1, md: 2, xl: 3 }} style={{ alignItems: "start" }}>
+              {page.items.map((view) => (
+                <HierarchyCard key={view.hierarchy.column} view={view} />
+              ))}
+            </SimpleGrid>
+            <Pager page={page} onChange={setOffset} />
+          </>
+        ) : (
+          <Panel>
+            <Empty icon={IconBinaryTree} title="No hierarchies">
+              {analysis.options.categories === "onehot"
+                ? "This map uses 1-of-k coding, in which all values are equally far apart."
+                : "Hierarchies say which values of a category are alike, and this map has no categorical column."}
+            </Empty>
+          </Panel>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,77 @@
+import { Button, Group, Modal, SegmentedControl } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { useState } from "react";
+
+import { nameOf } from "../analysis/options/fields";
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api, IMMUTABLE } from "../api/client";
+import type { Hierarchy, HierarchyView } from "../api/schema";
+import { useCanEdit } from "../shell/session";
+import { Figure } from "../ui/Figure";
+import { count } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { Regroup } from "./Regroup";
+
+type Matrix = "distances" | "cpm";
+
+const VIEWS = [
+  { value: "tree", label: "Tree" },
+  { value: "distances", label: "Distances" },
+  { value: "cpm", label: "CPM" },
+];
+
+export function HierarchyCard({ view }: { view: HierarchyView }) {
+  const { column, labels } = view.hierarchy;
+  const canEdit = useCanEdit(useAnalysis().analysis.project_id);
+  const [shown, show] = useState("tree");
+  const [regrouping, { open, close }] = useDisclosure();
+  return (
+    <Panel
+      title={column}
+      description={`${count(labels.length, "value")}. ${origin(view.hierarchy)}`}
+    >
+      <Group justify="space-between" mb="xs">
+        <SegmentedControl
+          size="xs"
+          aria-label={`View of ${column}`}
+          data={VIEWS}
+          value={shown}
+          onChange={show}
+        />
+        {canEdit && labels.length > 2 && (
+          <Button size="xs" variant="default" onClick={open}>
+            Regroup
+          </Button>
+        )}
+      </Group>
+      <div className="tall-figure">
+        {shown === "tree" ? (
+          <Figure figure={view.dendrogram} name={`Hierarchy of ${column}`} />
+        ) : (
+          <MatrixFigure column={column} matrix={shown as Matrix} />
+        )}
+      </div>
+      <Modal opened={regrouping} onClose={close} size="xl" title={`Regroup ${column}`}>
+        <Regroup view={view} />
+      </Modal>
+    </Panel>
+  );
+}
+
+function MatrixFigure({ column, matrix }: { column: string; matrix: Matrix }) {
+  const params = { path: { ...useAnalysis().path, matrix }, query: { column } };
+  const route = "/analyses/{analysis_id}/hierarchies/{matrix}";
+  return (
+    <Loaded query={api.useQuery("get", route, { params }, IMMUTABLE)} height={360}>
+      {(figure) => <Figure figure={figure} name={`${matrix} of ${column}`} />}
+    </Loaded>
+  );
+}
+
+function origin({ method, context, labels }: Hierarchy) {
+  if (method === "expert") return "Grouped by an expert.";
+  if (labels.length < 3) return "It takes three to form groups.";
+  if (!context.length) return "No other column tells them apart, so all are equally far.";
+  return `Learned by ${nameOf(method)} from ${new Intl.ListFormat("en").format(context)}.`;
+}

@@ -1,0 +1,113 @@
+import { ActionIcon, Button, Group, Menu, Modal, Stack, Text, TextInput } from "@mantine/core";
+import { IconDots, IconPencil, IconTrash } from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
+import { useNavigate } from "react-router";
+
+import { api, IMMUTABLE, INLINE_ERROR, messageOf } from "../api/client";
+import { bytes } from "./format";
+import { Loaded } from "./states";
+
+interface Props {
+  /** The list that the thing is in, such as `/analyses`. Its routes follow those of datasets. */
+  collection: string;
+  thing: { id: string; name: string; revision: number };
+  /** Where to go once it is deleted. */
+  after?: string;
+  /** Further menu items. */
+  children?: ReactNode;
+}
+
+// Every such collection has the same three routes, so those of datasets lend their types.
+const routeOf = (collection: string) => `${collection}/{dataset_id}` as "/datasets/{dataset_id}";
+const paramsOf = ({ id }: Props["thing"]) => ({ path: { dataset_id: id } });
+
+/** Rename and delete. */
+export function ManageMenu({ children, ...props }: Props) {
+  const [open, setOpen] = useState<"Rename" | "Delete">();
+  const close = () => setOpen(undefined);
+  return (
+    <>
+      <Menu position="bottom-end" width={220}>
+        <Menu.Target>
+          <ActionIcon variant="default" size={36} aria-label={`More for ${props.thing.name}`}>
+            <IconDots size={18} />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {children}
+          <Menu.Item leftSection={<IconPencil size={16} />} onClick={() => setOpen("Rename")}>
+            Rename
+          </Menu.Item>
+          <Menu.Item leftSection={<IconTrash size={16} />} onClick={() => setOpen("Delete")}>
+            Delete
+          </Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
+      <Modal opened={!!open} onClose={close} title={`${open} “${props.thing.name}”`}>
+        {open === "Rename" && <RenameForm {...props} close={close} />}
+        {open === "Delete" && <DeleteForm {...props} close={close} />}
+      </Modal>
+    </>
+  );
+}
+
+function RenameForm({ collection, thing, close }: Props & { close: () => void }) {
+  const [body, setBody] = useState({ name: thing.name, revision: thing.revision });
+  const rename = api.useMutation("patch", routeOf(collection), INLINE_ERROR);
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        rename.mutate({ params: paramsOf(thing), body }, { onSuccess: close });
+      }}
+    >
+      <TextInput
+        label="Name"
+        autoFocus
+        data-autofocus
+        value={body.name}
+        onChange={(event) => setBody({ ...body, name: event.currentTarget.value })}
+        error={rename.error && messageOf(rename.error)}
+      />
+      <Group justify="end" mt="md">
+        <Button type="submit" loading={rename.isPending} disabled={!body.name.trim()}>
+          Rename
+        </Button>
+      </Group>
+    </form>
+  );
+}
+
+function DeleteForm({ collection, thing, after, close }: Props & { close: () => void }) {
+  const navigate = useNavigate();
+  const params = paramsOf(thing);
+  const route = `${routeOf(collection)}/deletion` as const;
+  const preview = api.useQuery("get", route, { params }, { ...IMMUTABLE, gcTime: 0 });
+  const remove = api.useMutation("delete", routeOf(collection), {
+    onSuccess: () => (after ? navigate(after, { flushSync: true }) : close()),
+  });
+  return (
+    <Loaded query={preview} height={90}>
+      {({ also, bytes: freed }) => (
+        <Stack>
+          <Text size="sm">
+            {also.length > 0 && `With it go ${new Intl.ListFormat("en").format(also)}. `}
+            This frees {bytes(freed)} and cannot be undone.
+          </Text>
+          <Group justify="end" gap="xs">
+            <Button variant="default" onClick={close}>
+              Keep it
+            </Button>
+            <Button
+              color="red.9"
+              loading={remove.isPending}
+              onClick={() => remove.mutate({ params })}
+            >
+              Delete
+            </Button>
+          </Group>
+        </Stack>
+      )}
+    </Loaded>
+  );
+}

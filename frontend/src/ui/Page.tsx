@@ -1,0 +1,43 @@
+import { Anchor, Box, Breadcrumbs, Container, Group, Stack, Text, Title } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+
+interface Props {
+  title: string;
+  subtitle?: ReactNode;
+  /** The pages above this one, outermost first. */
+  trail?: { label: string; to: string }[];
+  actions?: ReactNode;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+export function Page({ title, subtitle, trail, actions, wide, children }: Props) {
+  useDocumentTitle(`${title} · Mixatlas`);
+  return (
+    <Container size={wide ? 1840 : 1240} px="lg" pt="lg" pb={48}>
+      <Group justify="space-between" align="end" mb="md">
+        <Box miw={0} flex="1 1 320px">
+          {trail && (
+            <Breadcrumbs mb={6} separatorMargin={6}>
+              {trail.map(({ label, to }) => (
+                <Anchor key={to} component={Link} to={to} size="xs" c="dimmed" maw={320} truncate>
+                  {label}
+                </Anchor>
+              ))}
+            </Breadcrumbs>
+          )}
+          <Title order={1}>{title}</Title>
+          {subtitle && (
+            <Text component="div" size="sm" c="dimmed" mt={2}>
+              {subtitle}
+            </Text>
+          )}
+        </Box>
+        {actions && <Group gap="xs">{actions}</Group>}
+      </Group>
+      <Stack>{children}</Stack>
+    </Container>
+  );
+}
