@@ -1,6 +1,6 @@
 """How to read a file, and how much of one to accept."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -8,6 +8,8 @@ from mixatlas.kinds import Kind
 from mixatlas.records import Record
 
 DecimalMark = Literal[".", ","]
+BY_COLUMN = ("kinds", "markers", "orders")
+"""The options that name columns."""
 
 
 class ReadOptions(Record):
@@ -39,19 +41,33 @@ class ReadOptions(Record):
     """Further values that mean missing in every column."""
     stand_ins: bool | None = None
     """Whether to read an unmistakable stand-in, such as -200 in many columns, as missing."""
+    unify_case: bool | None = None
+    """Whether to join spellings of a category that differ only in case or spacing."""
     kinds: dict[str, Kind] | None = None
     """Kinds by column: numeric, categorical, ordered, date, identifier or text."""
     markers: dict[str, list[str]] | None = None
-    """The values that mean missing, by column, in place of those that were worked out."""
+    """By column, the values that mean missing, in place of those that were worked out."""
     orders: dict[str, list[str]] | None = None
     """The categories from lowest to highest, by column."""
 
-    def changed(self, change: "ReadOptions") -> "ReadOptions":
-        """Return these options with the fields set in ``change``; columns merge one by one."""
-        fields = self.model_dump()
-        for name, value in change.model_dump(exclude_unset=True).items():
-            fields[name] = (fields[name] or {}) | value if isinstance(value, dict) else value
-        return ReadOptions(**fields)
+    def stated(self) -> dict[str, Any]:
+        """Return the options that are set."""
+        return self.model_dump(exclude_none=True)
+
+    def changed(self, change: dict[str, Any]) -> "ReadOptions":
+        """Return these options with some set anew, or unset by None."""
+        return ReadOptions(**merge(self.model_dump(), change))
+
+
+def merge(fields: dict[str, Any], change: dict[str, Any]) -> dict[str, Any]:
+    """Update ``fields``. An option that goes by column keeps the columns that are not named."""
+    for name, value in change.items():
+        if isinstance(value, dict):
+            fields[name] = fields.get(name) or {}
+            fields[name].update(value)
+        else:
+            fields[name] = value
+    return fields
 
 
 class Limits(Record):

@@ -1,18 +1,5 @@
-"""Read files into typed tables."""
+"""Read files into typed tables. The records load without pandas."""
 
-from mixatlas.tables.read import read_table
-from mixatlas.tables.reading import Finding, Reading
-from mixatlas.tables.summary import ColumnSummary
-from mixatlas.tables.table import Table
-from mixatlas.tables.versions import append, conform, schema_changes
+import lazy_loader
 
-__all__ = [
-    "ColumnSummary",
-    "Finding",
-    "Reading",
-    "Table",
-    "append",
-    "conform",
-    "read_table",
-    "schema_changes",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

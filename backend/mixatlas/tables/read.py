@@ -1,18 +1,33 @@
-"""Read a file into a typed table."""
+"""Read a file into a typed table: unpack it, find the table in it, and type its columns."""
 
-import gzip
-import io
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pydantic import ValidationError
 
 from mixatlas.archive import File
-from mixatlas.errors import ReadError
-from mixatlas.options.reading import Limits, ReadOptions
-from mixatlas.progress import Progress, silent
+from mixatlas.errors import ColumnError, ReadError
+from mixatlas.options.reading import BY_COLUMN, Limits, ReadOptions
+from mixatlas.progress import Progress, silent, span
+from mixatlas.tables.dates import DATE_PATTERN
+from mixatlas.tables.findings import Remark, listed, to_findings
+from mixatlas.tables.formats import FORMATS, recognise
+from mixatlas.tables.grid import TEXT, Grid, matches
+from mixatlas.tables.hints import review_last_row, review_numbers
+from mixatlas.tables.interpret import interpret
+from mixatlas.tables.labels import fold
+from mixatlas.tables.limits import check_shape
 from mixatlas.tables.reading import ColumnRule, Reading
+from mixatlas.tables.sheet import Request, Sheet, unique_names, unnamed
+from mixatlas.tables.source import open_source
 from mixatlas.tables.table import Table
+
+_INHERITED = {"ragged", "transpose", "missing", "stand_ins", "unify_case"}
+"""The options that the next version takes over as they are."""
+_DEFAULT_LIMITS = Limits()
 
 
 def read_table(
@@ -21,25 +36,153 @@ def read_table(
     *,
     filename: str | None = None,
     like: Reading | None = None,
-    limits: Limits = Limits(),  # noqa: B008
+    limits: Limits = _DEFAULT_LIMITS,
     progress: Progress = silent,
     **fields: Any,
 ) -> Table:
-    """Read a file."""
-    data = source.read() if hasattr(source, "read") else Path(source).read_bytes()
-    if data[:2] == b"\x1f\x8b":
-        data = gzip.decompress(data)
-    if not data.strip():
-        raise ReadError("The file is empty.")
-    if b"\0" in data[:4096]:
-        raise ReadError("The file is an image or other binary data, not a table.")
-    separator = max(",;\t", key=lambda mark: data[:4096].count(mark.encode()))
-    frame = pd.read_csv(io.BytesIO(data), sep=separator, encoding_errors="replace")
-    kinds = Table.from_frame(frame).kinds
-    for name in [name for name, kind in kinds.items() if kind == "categorical"]:
-        if frame[name].nunique() > max(20, len(frame) / 2):
-            kinds[name] = "identifier"
-        else:
-            frame[name] = frame[name].astype("str").astype("category")
-    rules = {name: ColumnRule(kind=kind) for name, kind in kinds.items()}
-    return Table(frame, kinds, reading=Reading(columns=rules))
+    """Read a table as people save it, working out whatever the options leave open.
+
+    Parameters
+    ----------
+    source
+        A path or a binary file: delimited text, a workbook, Parquet, JSON Lines, ARFF, Orange or
+        SOM_PAK, as it is or compressed.
+    options, **fields
+        A :class:`ReadOptions`, or its fields by name.
+    filename
+        The name of a binary file, whose suffix helps to tell some formats apart.
+    like
+        The ``reading`` of an earlier version. Its columns are read as they were then.
+
+    Raises
+    ------
+    ReadError
+        The file is no table, or can be read in more than one way. The message says how to settle it.
+    LimitError
+        The file is past one of the ``limits``.
+
+    Examples
+    --------
+    >>> import io
+    >>> table = read_table(io.BytesIO(b"zip;price\\n02100;1.234,50\\n02100;n/a\\n"))
+    >>> table.kinds
+    {'zip': 'categorical', 'price': 'numeric'}
+    """
+    like = like or Reading()
+    given = _options(options or ReadOptions(), fields)
+    options = ReadOptions(**like.given.model_dump(include=_INHERITED)).changed(given.stated())
+    unpacked = open_source(source, filename, options.sheet or like.options.sheet, limits)
+    request = Request(unpacked, options, limits, like)
+    sheet = _read_sheet(request)
+    progress(0.4)
+
+    remarks, settled = request.remarks, request.settled
+    found = interpret(
+        sheet, options, like.columns, settled.get("separator"), span(progress, 0.4, 0.9)
+    )
+    typed = found.columns
+    remarks += found.remarks
+    guessed = [
+        name
+        for name, column in typed.items()
+        if column.rule.kind == "numeric" and name not in like.columns
+    ]
+    remarks += review_numbers(typed, guessed, options)
+    if "skip_footer" in settled and options.skip_footer is None and not options.transpose:
+        remarks += review_last_row(typed, settled["skip_footer"])
+
+    rules = {name: column.rule for name, column in typed.items()}
+    in_rules = dict.fromkeys(BY_COLUMN)
+    reading = Reading(
+        given=like.given.changed(given.stated() | in_rules),
+        options=options.changed(_agreed(rules) | settled | in_rules),
+        sheets=sheet.sheets or unpacked.members,
+        columns=rules,
+    )
+    frame = pd.DataFrame({name: column.values for name, column in typed.items()})
+    kinds = {name: rule.kind or "text" for name, rule in rules.items()}
+    progress(1)
+    return Table(frame, kinds, to_findings(remarks), reading, sheet.target)
+
+
+def _options(options: ReadOptions, fields: dict[str, Any]) -> ReadOptions:
+    try:
+        return options.changed(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ReadError(f"Reading option {problem['loc'][0]!r}: {problem['msg']}.") from error
+
+
+def _read_sheet(request: Request) -> Sheet:
+    options, source = request.options, request.source
+    name = options.format or recognise(request)
+    if name not in FORMATS:
+        raise ReadError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
+    request.settled["format"] = name
+    sheet = FORMATS[name].read(request)
+    if options.sheet and options.sheet not in (choices := (*sheet.sheets, *source.members)):
+        there = f"It has {listed(choices, 20)}." if choices else "It has no sheets."
+        raise ReadError(f"The file has no sheet {options.sheet!r}. {there}")
+    if source.members and not sheet.sheets:
+        request.settled["sheet"] = source.name
+    if len(source.members) > 1:
+        others = [member for member in source.members if member != source.name]
+        text = f"Read {source.name!r} from the archive, which also holds {listed(others)}"
+        request.remarks.append(Remark(text, offers={f"Read {m}": {"sheet": m} for m in others[:5]}))
+    if options.transpose:
+        sheet = _transposed(sheet, request)
+    if not min(sheet.grid.shape):
+        raise ReadError("The file has no rows of data.")
+    check_shape(*sheet.grid.shape, request.limits)
+    return _named(sheet, request)
+
+
+def _transposed(sheet: Sheet, request: Request) -> Sheet:
+    """Name the columns by the first column, and make the old names the first column."""
+    height, width = sheet.grid.shape
+    check_shape(width - 1, height + 1, request.limits)
+    names = sheet.grid.select(columns=[0]).flat().to_pylist()
+    old_names = [name or unnamed(at) for at, name in enumerate(sheet.names)][1:]
+    body = sheet.grid.select(columns=slice(1, None)).transposed().flat()
+    cells = pa.concat_arrays([pa.array(old_names, TEXT), body])
+    rows = np.arange(width - 1)
+    grid = Grid(cells, rows, np.arange(height + 1) * len(rows), rows + 2)
+    declared = {"Name": ColumnRule(kind="identifier")}
+    return replace(sheet, names=["Name", *names], grid=grid, declared=declared, target=None)
+
+
+def _named(sheet: Sheet, request: Request) -> Sheet:
+    """Give each column its final name: its own, or an earlier version's spelling of it."""
+    names = unique_names(sheet.names, request.remarks)
+    if absent := request.like.columns.keys() - names:
+        earlier = {fold(name): name for name in absent}
+        names = [n if n in request.like.columns else earlier.pop(fold(n), n) for n in names]
+    known = set(names)
+    for option in BY_COLUMN:
+        if unknown := [
+            name for name in getattr(request.options, option) or () if name not in known
+        ]:
+            raise ColumnError(f"The option {option} names {listed(unknown)}, not in the table.")
+    final = dict(zip(reversed(sheet.names), reversed(names), strict=True))
+    declared = {final[name]: rule for name, rule in sheet.declared.items() if name in final}
+    # R and pandas write their row names under no name.
+    if not sheet.names[0] and any(sheet.names):
+        cells = sheet.grid.select(columns=[0]).flat()
+        if (
+            len(cells.unique()) == len(cells)
+            and not matches(cells, r"-?\d+[.,]\d+").any()
+            and not matches(cells, DATE_PATTERN).all()
+        ):
+            declared[names[0]] = ColumnRule(kind="identifier")
+    target = final.get(sheet.target) if sheet.target else None
+    return replace(sheet, names=names, declared=declared, target=target)
+
+
+def _agreed(rules: dict[str, ColumnRule]) -> dict[str, Any]:
+    """Return the decimal mark and the day order, where the columns that have one agree."""
+    orders = {rule.day_first for rule in rules.values()} - {None}
+    has_comma = any(rule.decimal == "," for rule in rules.values())
+    return {
+        "decimal": "," if has_comma else ".",
+        "day_first": orders.pop() if len(orders) == 1 else None,
+    }

@@ -1,7 +1,7 @@
-"""The decisions that were taken about a file, and what the user is told of them."""
+"""The decisions that were taken about a file."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Self
 
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import DecimalMark, ReadOptions
@@ -11,13 +11,15 @@ from mixatlas.records import Record
 class ColumnRule(Record):
     """How one column's cells become values."""
 
-    kind: Kind = "numeric"
+    kind: Kind | None = "numeric"
+    """None if the column was empty, so that its kind is still open."""
     markers: tuple[str, ...] = ()
-    """The values that mean missing, besides an empty cell."""
-    decimal: DecimalMark | None = None
-    """The decimal mark, if the column showed one."""
+    """The values that mean missing. Among numbers and dates, words such as n/a always do."""
+    decimal: DecimalMark = "."
     day_first: bool | None = None
     """The order of day and month, if the column needed one."""
+    unit: str = ""
+    """The currency or unit that was written beside the numbers."""
     values: tuple[str, ...] = ()
     """The categories as they are spelled, from lowest to highest if they are ordered."""
 
@@ -25,29 +27,14 @@ class ColumnRule(Record):
 class Reading(Record):
     """What was settled about a file: enough to read its next version without guessing."""
 
+    given: ReadOptions = ReadOptions()
+    """The options that the user set."""
     options: ReadOptions = ReadOptions()
     """The settings of the file as a whole, whether given or worked out."""
     sheets: tuple[str, ...] = ()
     """The sheets of the workbook, or the files in the archive."""
-    columns: dict[str, ColumnRule] = {}
+    columns: dict[str, ColumnRule] = {}  # noqa: RUF012
 
     def only(self, names: Iterable[str]) -> Self:
         """Return the reading of some columns alone."""
         return self.model_copy(update={"columns": {name: self.columns[name] for name in names}})
-
-
-class Change(Record):
-    """Another way to read the file, offered as one click."""
-
-    label: str
-    options: ReadOptions
-
-
-class Finding(Record):
-    """Something about the file that the user should know."""
-
-    level: Literal["note", "hint"] = "note"
-    """A note says what was done; a hint asks the user to check something."""
-    text: str
-    columns: tuple[str, ...] = ()
-    changes: tuple[Change, ...] = ()

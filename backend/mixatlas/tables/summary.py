@@ -1,12 +1,7 @@
 """What a column holds, at a glance."""
 
-import numpy as np
-import pandas as pd
-
 from mixatlas.kinds import Kind
 from mixatlas.records import Record
-
-_N_BARS = 16
 
 
 class Bar(Record):
@@ -26,17 +21,5 @@ class ColumnSummary(Record):
     histogram: list[Bar]
     """Ranges of numbers and dates, ordered categories in order, or else the commonest values."""
     low: str | None = None
-    """The smallest number or date."""
+    """The smallest number, date or ordered category."""
     high: str | None = None
-
-
-def summarise(series: pd.Series, kind: Kind) -> ColumnSummary:
-    counts = series.value_counts()
-    bars = [Bar(label=str(label), count=count) for label, count in counts.head(_N_BARS).items()]
-    return ColumnSummary(
-        name=str(series.name),
-        kind=kind,
-        missing=int(series.isna().sum()),
-        distinct=np.count_nonzero(counts),
-        histogram=bars,
-    )

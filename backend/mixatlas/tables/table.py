@@ -11,8 +11,10 @@ from mixatlas.archive import File
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.tables import storage
-from mixatlas.tables.reading import Finding, Reading
-from mixatlas.tables.summary import ColumnSummary, summarise
+from mixatlas.tables.findings import Finding
+from mixatlas.tables.histograms import summarise
+from mixatlas.tables.reading import Reading
+from mixatlas.tables.summary import ColumnSummary
 
 
 @dataclass(frozen=True)

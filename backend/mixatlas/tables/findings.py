@@ -1,0 +1,99 @@
+"""What the user is told about a reading, and the changes that are offered."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from mixatlas.errors import ReadError
+from mixatlas.options.reading import merge
+from mixatlas.records import Record
+
+Level = Literal["note", "hint"]
+Offers = dict[str, dict[str, Any]]
+"""Fields of :class:`ReadOptions`, under the label of the button that sets them."""
+
+_MOST_FINDINGS = 200
+
+
+class Change(Record):
+    """Another way to read the file, offered as one click."""
+
+    label: str
+    options: dict[str, Any]
+    """The reading options to set. Those that go by column leave other columns as they are."""
+
+
+class Finding(Record):
+    """Something about the file that the user should know."""
+
+    level: Level = "note"
+    """A note says what was done; a hint asks the user to check something."""
+    text: str
+    columns: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+
+
+class AmbiguityError(ReadError):
+    """The file can be read in several ways, and one of ``changes`` settles it."""
+
+    def __init__(self, message: str, offers: Offers | None = None) -> None:
+        super().__init__(message)
+        self.changes = _changes(offers or {})
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A finding in the making. Columns of which the same is said will share one finding."""
+
+    text: str
+    column: str | None = None
+    level: Level = "note"
+    offers: Offers = field(default_factory=dict)
+    cells: int = 0
+
+
+def to_findings(remarks: Iterable[Remark]) -> list[Finding]:
+    """Join remarks into a list that stays short however many columns there are."""
+    groups: dict[str, list[Remark]] = {}
+    for remark in remarks:
+        groups.setdefault(remark.text, []).append(remark)
+    ordered = sorted(groups.values(), key=lambda group: group[0].level != "hint")
+    rest = [
+        Remark("more cells were changed or are doubtful than can be listed", remark.column, "hint")
+        for group in ordered[_MOST_FINDINGS:]
+        for remark in group
+    ]
+    return [_join(group) for group in [*ordered[:_MOST_FINDINGS], rest] if group]
+
+
+def as_kind(column: str, kind: str) -> dict[str, Any]:
+    return {"kinds": {column: kind}}
+
+
+def listed(values: Sequence[str], most: int = 4) -> str:
+    """Quote the first few values: 'a', 'b' and 3 more."""
+    words = [repr(value if len(value) <= 60 else f"{value[:57]}…") for value in values[:most]]
+    if len(values) > most:
+        words.append(f"{len(values) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _join(group: list[Remark]) -> Finding:
+    columns = tuple(dict.fromkeys(r.column for r in group if r.column is not None))
+    text = group[0].text
+    if cells := sum(remark.cells for remark in group):
+        text += f" ({counted(cells, 'cell')})"
+    offers: Offers = {}
+    for remark in group:
+        for label, fields in remark.offers.items():
+            merge(offers.setdefault(label, {}), fields)
+    text = f"{listed(columns, 25)}: {text}." if columns else f"{text}."
+    return Finding(level=group[0].level, text=text, columns=columns, changes=_changes(offers))
+
+
+def _changes(offers: Offers) -> tuple[Change, ...]:
+    return tuple(Change(label=label, options=fields) for label, fields in offers.items())

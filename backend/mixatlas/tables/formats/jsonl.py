@@ -1,0 +1,64 @@
+"""JSON Lines, and a JSON array of objects."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mixatlas.errors import ReadError
+from mixatlas.tables.grid import Grid
+from mixatlas.tables.sheet import Request, Sheet, cell_text
+
+_DECODER = json.JSONDecoder(parse_int=str)
+
+
+def recognises(request: Request) -> bool:
+    return bool(
+        re.match(rb'\s*(?://.*\s*)*(?:\[\s*)?\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\})', request.text.utf8)
+    )
+
+
+def read(request: Request) -> Sheet:
+    positions: dict[str, int] = {}
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for number, record in _records(request):
+            if not isinstance(record, dict):
+                raise ReadError(f"Record {number:,} is not a JSON object.")
+            cells = dict(_flattened(record, ""))
+            for name in cells:
+                positions.setdefault(name, len(positions))
+            yield number, [cells.get(name, "") for name in positions]
+
+    try:
+        grid = Grid.from_rows(rows(), request.limits)
+    except (RecursionError, UnicodeError) as error:
+        raise ReadError("The JSON is nested too deeply, or holds broken characters.") from error
+    return Sheet(list(positions), grid, stores_numbers=True)
+
+
+def _records(request: Request) -> Iterator[tuple[int, Any]]:
+    if re.match(rb"\s*\[", request.text.utf8):
+        yield from enumerate(_decode(request.text.utf8.decode(), 1), 1)
+        return
+    for number, line in enumerate(request.text.lines(), 1):
+        if line.strip() and not line.startswith("//"):
+            yield number, _decode(line.rstrip().removesuffix(","), number)
+
+
+def _decode(text: str, line: int) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise ReadError(
+            f"Line {line + error.lineno - 1:,} is not valid JSON: {error.msg}. "
+            "The file needs one object on each line, or one array of objects."
+        ) from error
+
+
+def _flattened(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, cell_text(value)

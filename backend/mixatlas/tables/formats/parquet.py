@@ -1,0 +1,69 @@
+"""Parquet."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mixatlas.errors import ReadError
+from mixatlas.tables.grid import TEXT, Grid
+from mixatlas.tables.limits import check_bytes, check_shape
+from mixatlas.tables.reading import ColumnRule
+from mixatlas.tables.sheet import Request, Sheet, cell_text
+
+
+def recognises(request: Request) -> bool:
+    return request.source.data.startswith(b"PAR1\x15") or request.source.data.endswith(b"\0PAR1")
+
+
+def read(request: Request) -> Sheet:
+    try:
+        table = _read_within_limits(request)
+    except (pa.ArrowException, OSError) as error:
+        raise ReadError(f"The Parquet file is damaged or cut short: {error}") from error
+    names = ["" if name == "__index_level_0__" else name for name in table.column_names]
+    order = sorted(range(len(names)), key=lambda at: bool(names[at]))
+    columns = table.columns
+    declared = {
+        name: rule for name, column in zip(names, columns, strict=True) if (rule := _rule(column))
+    }
+    grid = Grid.from_columns([_as_text(columns[at]) for at in order])
+    return Sheet([names[at] for at in order], grid, declared, stores_numbers=True)
+
+
+def _read_within_limits(request: Request) -> pa.Table:
+    limits, subject = request.limits, "Unpacked, the file is"
+    about = pq.read_metadata(pa.BufferReader(request.source.data))
+    check_shape(about.num_rows, about.num_columns, limits)
+    size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+    check_bytes(size, limits.unpacked_bytes, subject)
+    schema = about.schema.to_arrow_schema()
+    # One long text can stand for every row, so texts stay coded until their size is known.
+    texts = [field.name for field in schema if field.type in (pa.string(), TEXT, pa.binary())]
+    file = pq.ParquetFile(pa.BufferReader(request.source.data), read_dictionary=texts)
+    table = file.read()
+    for column in table.select(texts).columns:
+        for chunk in column.chunks:
+            size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+    check_bytes(size, limits.unpacked_bytes, subject)
+    return table.cast(schema).flatten()
+
+
+def _rule(column: pa.ChunkedArray) -> ColumnRule | None:
+    if not pa.types.is_dictionary(column.type):
+        return None
+    values = _as_text(column.combine_chunks().dictionary).to_pylist()
+    kind = "ordered" if column.type.ordered else "categorical"
+    return ColumnRule(kind=kind, values=tuple(dict.fromkeys(filter(None, map(str.strip, values)))))
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_boolean(column.type):
+        column = pc.if_else(column, "True", "False")
+    elif pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    elif pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("us"), safe=False)
+    try:
+        return column.cast(TEXT)
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        return pa.array(map(cell_text, column.to_pylist()), TEXT)

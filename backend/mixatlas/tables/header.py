@@ -1,0 +1,189 @@
+"""Which rows hold the columns' names, and what the names are."""
+
+import re
+from itertools import accumulate
+
+import numpy as np
+import pyarrow as pa
+
+from mixatlas.options.reading import ReadOptions
+from mixatlas.tables import scan as traits
+from mixatlas.tables.findings import Remark, listed
+from mixatlas.tables.grid import FILLED, TEXT
+from mixatlas.tables.labels import fold
+from mixatlas.tables.outline import Outline, Row
+from mixatlas.tables.reading import Reading
+
+_HEAD_ROWS = 300
+_MOST_HEADER_ROWS = 4
+_COMMENT = re.compile(r"(#|//|%|!)\s|##|```")
+_UNIT = re.compile(
+    rf"[(\[{{].*[)\]}}]|[-–$€£mshLWVK]|USD|EUR|GBP|{traits.UNITS}|\w{{1,4}}/\w{{1,3}}"
+)
+
+
+def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[int, int]:
+    """Return where the table starts among the rows that are not empty, and its header's height."""
+    rows = outline.rows[:_HEAD_ROWS]
+    head = outline.look(rows)
+    known = _known_row(outline, like)
+    start = 0
+    if options.skip_rows is None:
+        if known is not None:
+            start = known
+        elif like.given.skip_rows is not None:
+            start = min(int(np.searchsorted(rows, like.given.skip_rows)), len(rows) - 1)
+        else:
+            start = _first_row(outline, rows, head)
+    if options.header_rows is not None:
+        return start, options.header_rows
+    if known is None and (like.options.header_rows == 0 or like.given.header_rows):
+        return start, like.options.header_rows or 0
+    if known is None and not like.columns and not _is_header(outline, rows[start], head[start]):
+        return start, 0
+    stop = start + 1
+    # Above genes, a row of words is the samples' class.
+    while stop < min(len(rows) - 1, start + _MOST_HEADER_ROWS) and not options.transpose:
+        if not _continues_header(outline, rows[stop], head[stop], rows[stop - 1]):
+            break
+        stop += 1
+    # Group names above the header matter only if the names below them are not enough.
+    is_adjoined = start > 0 and options.skip_rows is None and not outline.follows_gap(rows[start])
+    if is_adjoined and outline.filled[rows[start - 1]] > 1 and not head[start - 1].n_values:
+        names = head[start].texts
+        start -= len(set(names)) < len(names) and not _COMMENT.match(head[start - 1].texts[0])
+    return start, stop - start
+
+
+def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
+    """Take the names from the header's most telling row, or join its rows if none is enough."""
+    if not header:
+        text = "No row looks like a header, so the columns were numbered"
+        remarks.append(Remark(text, offers={"The first row is the header": {"header_rows": 1}}))
+        return []
+    rows = [[" ".join(cell.split()) for cell in row] for row in header]
+    rows[-1][0] = rows[-1][0].removeprefix("# ")
+    if len(rows) == 1:
+        return rows[0]
+    rows = [row for row in rows if not _are_units(row)] or rows
+    used = [at for at, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
+    names = max(reversed(rows), key=lambda row: len(set(row) - {""}))
+    if len({names[at] for at in used} - {""}) < len(used) - (not names[used[0]]):
+        # A merged cell holds its text in its first column only.
+        spread = [list(accumulate(row, lambda left, cell: cell or left)) for row in rows[:-1]]
+        names = [
+            " ".join(dict.fromkeys(filter(None, parts if parts[-1] else own)))
+            for parts, own in zip(
+                zip(*spread, rows[-1], strict=True), zip(*rows, strict=True), strict=True
+            )
+        ]
+    text = (
+        f"The header has {len(header)} rows, which gave the names {listed([*filter(None, names)])}"
+    )
+    remarks.append(Remark(text, offers={"Only the first is the header": {"header_rows": 1}}))
+    return names
+
+
+def _known_row(outline: Outline, like: Reading) -> int | None:
+    """Find the row that holds most of an earlier version's names."""
+    if not like.columns or like.options.transpose:
+        return None
+    known = set(map(fold, like.columns))
+    for position, row in enumerate(outline.rows[:_HEAD_ROWS]):
+        if outline.filled[row] > min(len(known), outline.usual) / 2:
+            found = known.intersection(map(fold, outline.grid.row(row)))
+            if len(found) > min(len(known), outline.filled[row]) / 2:
+                return position
+            if outline.filled[row] > 1000:
+                break
+    return None
+
+
+def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
+    """Pass over titles, comments and export details."""
+    width = len(outline.live)
+    # A full row of names ends them, unless data came before it.
+    for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
+        is_full = (outline.states[row, outline.live[1:]] == FILLED).all()
+        is_names = seen.n_words and not seen.n_values and at < len(outline.rows) - 1
+        # NumPy writes its header as a comment, just above the data.
+        is_comment = _COMMENT.match(seen.texts[0]) and not any(
+            r.n_values for r in head[at + 1 : at + 2]
+        )
+        if is_full and is_names and not is_comment and not any(outline.recurrences(row)):
+            return _after_gap(outline, rows, head, at)
+        is_wide = outline.filled[row] > max(2, width / 2) or (width <= 2 and at >= 8)
+        if seen.n_values and is_wide and not _COMMENT.match(seen.texts[0]):
+            break
+    for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
+        lacks_corner = outline.filled[row] == width - 1 and not seen.texts[0]
+        is_short = outline.lengths[row] < outline.live[-1] and not seen.n_values
+        is_title = (outline.is_sparse(row) and not lacks_corner) or is_short
+        is_data = seen.n_values and not seen.n_words and outline.lengths[row] == outline.length
+        if not _COMMENT.match(seen.texts[0]) and (
+            not is_title or (is_data and width > 2 and not at)
+        ):
+            return _after_gap(outline, rows, head, at)
+    return 0
+
+
+def _after_gap(outline: Outline, rows: np.ndarray, head: list[Row], at: int) -> int:
+    """Prefer a row of names after an empty row, if only a few narrow rows lie before it."""
+    for later in range(at + 1, min(at + 10, len(rows) - 2)):
+        row = rows[later]
+        if outline.filled[rows[later - 1]] > 2:
+            break
+        if outline.follows_gap(row) and outline.filled[row] >= len(outline.live):
+            is_names = head[later].n_words and not head[later].n_values
+            if is_names and not any(outline.recurrences(row)):
+                return later
+    return at
+
+
+def _is_header(outline: Outline, row: int, seen: Row) -> bool:
+    recurrences = outline.recurrences(row)
+    if seen.n_words > seen.n_values or len(outline.rows) == 1:
+        return True
+    if sum(recurrences) > len(recurrences) / 2:
+        return False
+    if not seen.n_values or recurrences:
+        return bool(recurrences) or not outline.valued.any() or len(set(seen.texts)) > 1
+    return _are_numbered_names(outline, seen)
+
+
+def _are_numbered_names(outline: Outline, seen: Row) -> bool:
+    """Tell names such as 2019, 2020, 2021 from a first row of numbers."""
+    if len(set(seen.texts)) < len(seen.texts):
+        return False
+    if seen.n_words or not seen.texts[0]:
+        return True
+    columns = outline.sampled[outline.valued]
+    names = traits.scan(pa.array(seen.texts, TEXT).filter(outline.valued))
+    below = traits.scan(outline.grid.select(outline.sample, columns).flat())
+    numbers = below.point.reshape(len(columns), -1)
+    if (names.traits & traits.DATE).all():
+        return not (below.traits & traits.DATE).any()
+    if len(columns) >= 4 and (names.traits == traits.WHOLE).all():
+        if (below.traits & traits.FRACTION > 0).mean() > 0.9:
+            return True
+    steps = np.diff(names.point[:30])
+    are_years = len(steps) > 0 and ((names.point >= 1900) & (names.point <= 2100)).all()
+    if are_years:
+        return bool(((numbers < 1900) | (numbers > 2100)).mean() > 0.5)
+    is_series = len(steps) > 0 and np.ptp(steps) < 1e-9 and (len(steps) > 2 or names.point[0] == 0)
+    return bool(is_series and (np.ptp(np.diff(numbers[:30], axis=0), axis=0) > 0).mean() > 0.5)
+
+
+def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool:
+    if seen.n_values or outline.follows_gap(row):
+        return False
+    if _are_units(seen.texts):
+        return bool(seen.n_words) and not any(outline.recurrences(row))
+    # One word in the only column of numbers is more likely a stray in the first row of data.
+    is_names = seen.n_words > 1 or (seen.n_words and outline.filled[row] > outline.filled[above])
+    return bool(is_names) and not any(outline.recurrences(row))
+
+
+def _are_units(row: list[str]) -> bool:
+    cells = [cell for cell in row if cell]
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2

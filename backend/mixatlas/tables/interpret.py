@@ -1,0 +1,132 @@
+"""Decide what each column of a sheet means, and turn its cells into values."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mixatlas.kinds import Kind
+from mixatlas.options.reading import ReadOptions
+from mixatlas.progress import Progress, silent
+from mixatlas.tables import scan as traits
+from mixatlas.tables.column import Block, Column, Typed, blocks
+from mixatlas.tables.dated import guess_order, holds_dates, read_dates
+from mixatlas.tables.findings import Remark
+from mixatlas.tables.grid import BLOCK_CELLS
+from mixatlas.tables.labels import label_kind, names_codes, names_rows, read_categories, read_text
+from mixatlas.tables.numeric import guess_mark, holds_numbers, read_numbers
+from mixatlas.tables.reading import ColumnRule
+from mixatlas.tables.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    columns: dict[str, Typed]
+    remarks: list[Remark]
+
+
+def interpret(
+    sheet: Sheet,
+    options: ReadOptions,
+    stored: dict[str, ColumnRule],
+    separator: str | None = None,
+    progress: Progress = silent,
+    strict: bool = False,
+) -> Interpretation:
+    """Type every column: by the options, else as stored or declared, else by its cells.
+
+    If ``strict``, a single word among numbers or dates is an error.
+    """
+    typed: dict[str, Typed] = {}
+    remarks: dict[str, list[Remark]] = {}
+    undecided: list[Column] = []
+    shown: dict[str, set[Any]] = defaultdict(set)
+
+    def read_block(span: slice) -> list[tuple[str, Typed, list[Remark], Column | None]]:
+        block = Block.of(sheet.grid.select(columns=span))
+        results = []
+        for position, name in enumerate(sheet.names[span]):
+            column = Column(
+                name, block, position, options, stored.get(name), sheet.declared.get(name), strict
+            )
+            result = _read(column, sheet.stores_numbers)
+            # A column holds on to its whole block, so only the undecided are kept.
+            results.append((name, result, column.remarks, column if result.needs else None))
+        return results
+
+    height, width = sheet.grid.shape
+    for results in _in_threads(read_block, list(blocks(width, height, BLOCK_CELLS // 4))):
+        for name, result, said, column in results:
+            typed[name], remarks[name] = result, said
+            undecided += [column] if column else []
+            for option, value in (result.shows or {}).items():
+                shown[option].add(value)
+        progress(len(typed) / width)
+
+    for column in undecided:
+        column.remarks.clear()
+        if typed[column.name].needs == "day_first":
+            typed[column.name] = read_dates(
+                column, guess_order(column, sheet.names, sheet.grid, shown)
+            )
+        elif len(shown["decimal"]) == 1:
+            typed[column.name] = read_numbers(column, min(shown["decimal"]))
+        else:
+            typed[column.name] = read_numbers(column, guess_mark(column, separator))
+    return Interpretation(typed, [remark for said in remarks.values() for remark in said])
+
+
+def _in_threads(work: Callable[[slice], Any], spans: list[slice]) -> Any:
+    if len(spans) == 1:
+        yield work(spans[0])
+        return
+    pool = ThreadPoolExecutor(min(pa.cpu_count(), 4))
+    try:
+        yield from pool.map(work, spans)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read(column: Column, stores_numbers: bool) -> Typed:
+    kind = column.known_kind or _kind(column)
+    if kind is None:
+        column.say("no cell holds a value")
+        return Typed(
+            read_text(column, "text").values, ColumnRule(kind=None, markers=column.markers)
+        )
+    if kind == "numeric":
+        is_plain = stores_numbers and not column.seen & traits.EITHER_COMMA
+        return read_numbers(column, "." if is_plain else None)
+    if kind == "date":
+        return read_dates(column, None)
+    if kind in ("categorical", "ordered"):
+        return read_categories(column, kind)
+    return read_text(column, kind)
+
+
+def _kind(column: Column) -> Kind | None:
+    seen = column.seen
+    if seen == traits.BLANK:
+        return None
+    if not seen & (traits.NUMBER | traits.WORD):
+        return "categorical"
+    if holds_dates(column):
+        return "date"
+    if not seen & traits.FRACTION and seen & traits.WHOLE:
+        if names_codes(column.name):
+            return label_kind(column)
+        if names_rows(column.name) and _numbers_rows(column):
+            return "identifier"
+    return "numeric" if holds_numbers(column) else label_kind(column)
+
+
+def _numbers_rows(column: Column) -> bool:
+    """Tell row numbers, which may have been shuffled or filtered, from measurements."""
+    if column.seen != traits.WHOLE or len(column.traits) < 3:
+        return False
+    steps = np.diff(np.sort(column.block.point[column.position]))
+    return bool((steps == 1).all())

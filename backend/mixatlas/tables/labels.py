@@ -1,0 +1,203 @@
+"""Columns of categories, identifiers and free text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from mixatlas.errors import ColumnError
+from mixatlas.kinds import Kind
+from mixatlas.tables.column import Column, Typed
+from mixatlas.tables.findings import as_kind, listed
+from mixatlas.tables.reading import ColumnRule
+from mixatlas.tables.scan import BLANK, MARKER, SURE_MARKERS, WORD
+
+_CODE_NAME = re.compile(
+    r"(?:^|[\W_])(?i:id|uuid|guid|sku|isbn|ssn|iban|zip|zip_?code|post(?:al)?[ _]?code|phone"
+    r"|(?:customer|user|order|account|invoice|patient|sample|row|phone)[ _]?(?:id|no|nr|number))"
+    r"\.?$|[a-z](?:Id|ID)$|^(?i:id)[ _]"
+)
+_COUNTER_NAME = re.compile(
+    r"(?i)|#|no\.?|nr\.?|s\.? ?no\.?|number|row|rowname|row.names|index|idx|key|instant|record|case"
+    r"|serial|unnamed: 0|column 1|\.\.\.1"
+)
+_TIME = re.compile(r"(?:[01]?\d|2[0-3])(?::[0-5]\d(?::[0-5]\d)?|\.[0-5]\d\.[0-5]\d)")
+_FEW = 20
+
+
+def names_codes(name: str) -> bool:
+    """Tell whether whole numbers under this name label something rather than measure it."""
+    return bool(_CODE_NAME.search(name))
+
+
+def names_rows(name: str) -> bool:
+    """Tell whether this is a name that programs and people give to row numbers."""
+    return bool(_COUNTER_NAME.fullmatch(name))
+
+
+def label_kind(column: Column) -> Kind:
+    """Decide whether a column's words are categories, identifiers or free text."""
+    present = column.cells
+    if column.seen & (BLANK | MARKER):
+        present = present.filter(column.traits & (BLANK | MARKER) == 0)
+    texts = column.distinct[1]
+    n_rows = len(present)
+    n_values = len(texts) if n_rows == len(column.traits) else len(present.unique())
+    if n_values and _TIME.fullmatch(present[0].as_py()):
+        if all(map(_TIME.fullmatch, present.unique().to_pylist())):
+            return "ordered"
+    is_named = names_codes(column.name)
+    if n_values <= min(_FEW, n_rows / 2):
+        return "categorical"
+    sample = present.unique()[:200] if n_values < 10_000 else texts[:200]
+    is_prose = pc.mean(pc.count_substring(sample, " ")).as_py() >= 6
+    if n_values >= 0.95 * n_rows and (n_rows >= 8 or is_named):
+        return "text" if is_prose else "identifier"
+    if is_named and n_values > 5 * _FEW:
+        return "identifier"
+    is_varied = n_values > n_rows / 2 and len(set(map(fold, sample.to_pylist()))) > _FEW
+    return "text" if is_varied or (is_prose and n_values > _FEW) else "categorical"
+
+
+def read_text(column: Column, kind: Kind) -> Typed:
+    """Keep cells as they were typed."""
+    missing = column.traits == BLANK
+    if column.markers:
+        missing |= column.marked()
+        column.report_missing(missing)
+    cells = pc.if_else(missing, None, column.cells)
+    if not column.known_kind:
+        what = "an identifier" if kind == "identifier" else "free text"
+        offers = {"Read as categories": as_kind(column.name, "categorical")}
+        column.say(f"read as {what}, and so kept off the map", offers=offers)
+    return Typed(pd.array(cells, dtype="str"), ColumnRule(kind=kind, markers=column.markers))
+
+
+def read_categories(column: Column, kind: Kind) -> Typed:
+    codes, distinct = column.distinct
+    texts = distinct.to_pylist()
+    markers = column.markers + _worked_out_markers(column, texts)
+    present = [text for text in texts if text and text not in markers]
+    known = _known_values(column)
+    spelled = _spellings(column, present, known)
+    values = _in_order(column, kind, set(spelled.values()), known)
+    if len(present) < len(texts) - ("" in texts):
+        missing = np.array([text not in spelled for text in texts])[codes]
+        column.report_missing(
+            missing, offers={"Keep as a category": {"markers": {column.name: []}}}
+        )
+
+    positions = {value: position for position, value in enumerate(values)}
+    recode = np.array([positions[spelled[text]] if text in spelled else -1 for text in texts])
+    dtype, rule = _described(kind, values, markers)
+    small = recode.astype(np.min_scalar_type(-len(values) - 2))
+    return Typed(pd.Categorical.from_codes(small[codes], dtype=dtype, validate=False), rule)
+
+
+@lru_cache(maxsize=4096)
+def fold(text: str) -> str:
+    """Return what the spellings of one category or name have in common."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", folded)
+
+
+def in_natural_order(values: Iterable[str]) -> tuple[str, ...]:
+    """Sort numbers by value, and texts so that "week 2" precedes "week 10"."""
+    return tuple(sorted(values, key=_natural_key))
+
+
+@lru_cache(maxsize=4096)
+def _natural_key(text: str) -> tuple[float, str, str]:
+    number = float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else np.inf
+    return number, re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text
+
+
+@lru_cache(maxsize=64)
+def _described(
+    kind: Kind, values: tuple[str, ...], markers: tuple[str, ...]
+) -> tuple[pd.CategoricalDtype, ColumnRule]:
+    """Build these once for the thousands of like columns of a wide table."""
+    dtype = pd.CategoricalDtype(pd.Index(values, dtype="str"), ordered=kind == "ordered")
+    return dtype, ColumnRule(kind=kind, markers=markers, values=values)
+
+
+def _worked_out_markers(column: Column, texts: list[str]) -> tuple[str, ...]:
+    if not column.seen & MARKER or column.name in (column.options.markers or ()):
+        return ()
+    known = {*_known_values(column), *column.markers}
+    candidates = [text for text in column.texts(column.traits == MARKER) if text not in known]
+    if not column.seen & WORD:
+        return tuple(candidates)
+    markers = [text for text in candidates if re.fullmatch(SURE_MARKERS, text.lower())]
+    if "NA" in candidates:
+        others = {text for text in (*texts, *known) if text and text not in candidates}
+        # Among country, state and region codes, NA is Namibia or North America.
+        codes = [text for text in others - {"YES", "NO"} if re.fullmatch("[A-Z]{2,5}", text)]
+        if len(codes) <= len(others) / 2 or others <= {"TRUE", "FALSE"}:
+            markers.append("NA")
+        else:
+            offers = {"Read as missing": {"markers": {column.name: [*markers, "NA"]}}}
+            column.say("'NA' was kept as a code like the others", level="hint", offers=offers)
+    return tuple(markers)
+
+
+def _known_values(column: Column) -> tuple[str, ...]:
+    if order := (column.options.orders or {}).get(column.name):
+        return tuple(dict.fromkeys(order))
+    rule = column.stored if column.stored and column.stored.values else column.declared
+    return rule.values if rule else ()
+
+
+def _spellings(column: Column, texts: list[str], known: tuple[str, ...]) -> dict[str, str]:
+    """Map each text to the known or else the commonest spelling of its category."""
+    spelled = {text: text for text in texts}
+    groups: dict[str, list[str]] = {}
+    for text in dict.fromkeys([*known, *texts]):
+        groups.setdefault(fold(text), []).append(text)
+    mixed = [group for group in groups.values() if len(group) > 1]
+    mixed = [group for group in mixed if not _are_codes(group, groups.keys())]
+    if not mixed or column.options.unify_case is False:
+        return spelled
+    codes, distinct = column.distinct
+    counts = dict(zip(distinct.to_pylist(), np.bincount(codes).tolist(), strict=True))
+    settled = set(known)
+    for group in mixed:
+        best = max(group, key=lambda text: (text in settled, counts.get(text, 0)))
+        spelled |= {text: best for text in group if text in spelled and text not in settled}
+    if changed := [text for text in texts if spelled[text] != text]:
+        column.say(
+            f"spellings that differ only in case or spacing were joined: {listed(changed)} "
+            f"became {listed(list(dict.fromkeys(spelled[text] for text in changed)))}",
+            cells=sum(counts[text] for text in changed),
+            offers={"Keep spellings apart": {"unify_case": False}},
+        )
+    return spelled
+
+
+def _are_codes(spellings: list[str], folded: Iterable[str]) -> bool:
+    """Tell whether case carries meaning, as in the genotypes AA, Aa and aa, or in mW and MW."""
+    key = fold(spellings[0])
+    if re.fullmatch(r"(?:([a-z])[/|]?\1)+", key):
+        return True
+    if len(key) == 1 and key.isalpha():
+        return not set(folded) <= set("ynmft")
+    is_odd = any(text[0].islower() and not text.islower() for text in spellings)
+    return len(key) <= 2 and is_odd and key != "no"
+
+
+def _in_order(
+    column: Column, kind: Kind, values: set[str], known: tuple[str, ...]
+) -> tuple[str, ...]:
+    new = in_natural_order(values.difference(known))
+    if not new or not known:
+        return known or new
+    if kind == "categorical" or known == in_natural_order(known):
+        return in_natural_order([*known, *new])
+    raise ColumnError(
+        f"The order of column {column.name!r} has no place for {listed(new)}. "
+        "Give the whole order, or read the column as categories."
+    )

@@ -1,0 +1,127 @@
+"""Find the table in a grid: its header, its rows, and the titles, notes and totals around it."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from mixatlas.errors import ReadError
+from mixatlas.tables.findings import AmbiguityError, Remark, counted, listed
+from mixatlas.tables.footer import count_footer_rows
+from mixatlas.tables.grid import FILLED, Grid, matches
+from mixatlas.tables.header import column_names, find_header
+from mixatlas.tables.outline import Outline
+from mixatlas.tables.sheet import Request, Sheet, unnamed
+
+
+def find_table(grid: Grid, request: Request) -> Sheet:
+    """Cut the table out of a whole grid, and say what was left out."""
+    options, remarks = request.options, request.remarks
+    states = grid.occupancy() if min(grid.shape) else np.zeros((0, 0))
+    outline = Outline.of(grid, states, options.skip_rows or 0)
+    start, n_header = find_header(outline, options, request.like)
+    header, rows = outline.rows[start : start + n_header], outline.rows[start + n_header :]
+    n_footer = options.skip_footer
+    if n_footer is None:
+        n_footer = count_footer_rows(outline, rows, request.like.given.skip_footer)
+    rows, footer = np.split(rows, [max(len(rows) - n_footer, 0)])
+    if not len(rows):
+        raise ReadError("The file has column names but no rows of data.")
+
+    first = int(outline.rows[start])
+    request.settled.update(skip_rows=first, header_rows=n_header, skip_footer=n_footer)
+    _report(grid, outline.rows[:start], "above the table", remarks)
+    _report(grid, footer, "of notes or totals below the table", remarks, {"skip_footer": 0})
+    if n_empty := rows[-1] - rows[0] + 1 - len(rows):
+        remarks.append(Remark(f"Left out {counted(n_empty, 'empty row')}"))
+    names = column_names([grid.row(row) for row in header], remarks) or [""] * grid.shape[1]
+
+    rows = _without_interruptions(outline, rows, header, remarks)
+    if n_header and _omits_row_names(outline, header[-1], rows):
+        names = ["", *names[:-1]]
+    rows = _regular(outline, rows, names, request)
+    has_values = (states == FILLED).any(axis=0, where=_mask(rows, len(states))[:, None])
+    kept = np.flatnonzero(has_values | np.array(names, bool))
+    if (n_empty := outline.lengths[rows[0]] - len(kept)) > 0:
+        remarks.append(Remark(f"Left out {counted(n_empty, 'empty column')}"))
+    # Without a header a column is known by its place, which must not depend on empty ones.
+    names = [names[at] if n_header else unnamed(at) for at in kept]
+    return Sheet(names, grid.select(rows, kept))
+
+
+def _mask(rows: np.ndarray, height: int) -> np.ndarray:
+    mask = np.zeros(height, bool)
+    mask[rows] = True
+    return mask
+
+
+def _report(
+    grid: Grid, rows: np.ndarray, where: str, remarks: list[Remark], undo: dict | None = None
+) -> None:
+    if len(rows):
+        first = " ".join(filter(None, grid.row(rows[0])))
+        text = (
+            f"Left out {counted(len(rows), 'row')} {where}, "
+            f"starting with {listed([first])} on line {grid.lines[rows[0]]:,}"
+        )
+        remarks.append(Remark(text, offers={"Keep as data": undo} if undo else {}))
+
+
+def _without_interruptions(
+    outline: Outline, rows: np.ndarray, header: np.ndarray, remarks: list[Remark]
+) -> np.ndarray:
+    """Leave out comment lines, and the headers that remain where files were joined."""
+    grid, lead = outline.grid, outline.live[:1]
+    if len(outline.live) == 1:
+        return rows
+    short = rows[outline.lengths[rows] < outline.length]
+    comments = short[matches(grid.select(short, lead).flat(), "(?s)(#|//)( .*)?")]
+    _report(grid, comments, "of comments", remarks)
+    repeats = rows[:0]
+    if len(header):
+        repeats = rows
+        for position, name in list(enumerate(grid.row(header[-1])))[:50]:
+            same = pc.equal(grid.select(repeats, [position]).flat(), name)
+            repeats = repeats[same.to_numpy(zero_copy_only=False)]
+        _report(grid, repeats, "that repeat the header", remarks)
+    dropped = np.concatenate([comments, repeats])
+    return rows[~np.isin(rows, dropped)] if len(dropped) else rows
+
+
+def _omits_row_names(outline: Outline, header: int, rows: np.ndarray) -> bool:
+    """Tell whether the header is one cell short, as R writes it above row names."""
+    length = outline.lengths[header]
+    if length != outline.length - 1 or outline.live[-1] != length:
+        return False
+    return len(outline.grid.select(rows, [0]).flat().unique()) == len(rows)
+
+
+def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Request) -> np.ndarray:
+    """Return the rows to keep, given that some may have too few or too many cells."""
+    if not len(rows):
+        raise ReadError("The file has column names but no rows of data.")
+    named = np.flatnonzero(np.array(names, bool))
+    least = named[-1] + 1 if len(named) else outline.live[-1] + 1
+    header_length = outline.lengths[outline.rows[np.searchsorted(outline.rows, rows[0]) - 1]]
+    most = max(least, header_length if len(named) else outline.length)
+    is_ragged = (outline.lengths[rows] < least) | (outline.states[rows, most:] == FILLED).any(
+        axis=1
+    )
+    if not is_ragged.any():
+        return rows
+    first = rows[is_ragged.argmax()]
+    count = np.count_nonzero(is_ragged)
+    if request.options.ragged is None:
+        raise AmbiguityError(
+            f"Line {outline.grid.lines[first]:,} has {counted(outline.lengths[first], 'cell')} "
+            f"where the table has {least:,}"
+            + (f", and {count - 1:,} more lines differ" if count > 1 else "")
+            + ". Correct the file, or set ragged to 'pad' or 'skip'.",
+            {"Pad with missing cells": {"ragged": "pad"}, "Skip such lines": {"ragged": "skip"}},
+        )
+    if request.options.ragged == "skip":
+        _report(outline.grid, rows[is_ragged], "with too few or too many cells", request.remarks)
+        if is_ragged.all():
+            raise ReadError("No line has as many cells as the header. Check the separator.")
+        return rows[~is_ragged]
+    text = f"Padded {counted(count, 'row')} of another length, first on line {outline.grid.lines[first]:,}"
+    request.remarks.append(Remark(text))
+    return rows

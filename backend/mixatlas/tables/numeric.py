@@ -1,0 +1,171 @@
+"""Columns of numbers."""
+
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+
+from mixatlas.options.reading import DecimalMark
+from mixatlas.tables import scan as traits
+from mixatlas.tables.column import MOST_STRAYS, Column, Typed
+from mixatlas.tables.findings import AmbiguityError, as_kind
+from mixatlas.tables.grid import TEXT
+from mixatlas.tables.reading import ColumnRule
+
+_CLEAN = traits.BLANK | traits.WHOLE | traits.POINT | traits.EITHER_POINT | traits.FRACTION
+_EITHER = traits.EITHER_POINT | traits.EITHER_COMMA
+_MOST_STRAY_WORDS = 5
+_SHOWS_POINT = {"decimal": "."}
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+@lru_cache(maxsize=256)
+def numeric_rule(
+    markers: tuple[str, ...] = (), decimal: DecimalMark = ".", unit: str = ""
+) -> ColumnRule:
+    """Return a rule that the thousands of like columns of a wide table share."""
+    return ColumnRule(markers=markers, decimal=decimal, unit=unit)
+
+
+@lru_cache(maxsize=256)
+def marker_numbers(markers: tuple[str, ...], decimal: DecimalMark) -> np.ndarray:
+    """Return the markers that are numbers, so that -200 also stands for -200,0."""
+    found = traits.scan(pa.array(markers, TEXT))
+    numbers = _either(found.point, found.comma, decimal)
+    return numbers[~np.isnan(numbers)]
+
+
+def holds_numbers(column: Column) -> bool:
+    """Tell a column of numbers, perhaps with a few stray words, from codes and categories."""
+    seen = column.seen
+    if not seen & traits.NUMBER or (seen & traits.CODE and not seen & traits.FRACTION):
+        return False
+    if not seen & (traits.WORD | traits.UNIT):
+        return True
+    present = ~column.unfilled()
+    strays = present & _strays(column)[0]
+    n_strays, n_present = np.count_nonzero(strays), np.count_nonzero(present)
+    if not n_strays:
+        return True
+    if n_strays > n_present / 2:
+        return False
+    # In 0, 1, 2, 3+ the last is a category like the others.
+    n_numbers = len(column.cells.filter(present & ~strays)[:1000].unique())
+    are_measures = n_numbers > min(12, (n_present - n_strays) / 2) or n_strays < n_present / 100
+    are_few = len(column.texts(strays)) <= max(_MOST_STRAY_WORDS, n_present / 1000)
+    if are_measures and are_few and n_strays <= MOST_STRAYS * n_present:
+        return True
+    column.say(
+        f"mostly numbers, but not read as such because of {column.example(strays)}",
+        level="hint",
+        offers={"Read as numbers, the rest as missing": as_kind(column.name, "numeric")},
+    )
+    return False
+
+
+def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
+    """Read a column as numbers. ``decimal`` decides only where its own cells do not."""
+    seen, markers = column.seen, column.markers
+    before = column.stored if column.stored and column.stored.kind == "numeric" else None
+    point = column.block.point[column.position]
+    if not seen & ~_CLEAN and not markers and (seen & traits.POINT or not seen & _EITHER):
+        values = point if seen & (traits.BLANK | traits.FRACTION) else point.astype(np.int64)
+        if seen & traits.POINT:
+            return Typed(values, numeric_rule(), _SHOWS_POINT)
+        return Typed(
+            values, numeric_rule((), before.decimal, before.unit) if before else numeric_rule()
+        )
+
+    shown = _shown_mark(column)
+    mark = shown or column.options.decimal or (before.decimal if before else decimal)
+    needs = "decimal" if mark is None and seen & _EITHER else None
+    mark = mark or "."
+    values = _either(point, column.block.comma[column.position], mark)
+    unit = ""
+    if seen & (traits.MARKER | traits.WORD | traits.UNIT) or markers:
+        missing = column.unfilled()
+        if markers:
+            missing |= np.isin(values, marker_numbers(markers, mark))
+        column.report_missing(missing)
+        strays, unit = _strays(column)
+        column.report_strays(strays & ~missing, "numbers", np.count_nonzero(~missing))
+        values[missing | strays] = np.nan
+    _describe(column, mark, unit, settled=not needs)
+    shows = {"decimal": shown} if shown else None
+    return Typed(narrowed(values), numeric_rule(markers, mark, unit), shows, needs)
+
+
+def guess_mark(column: Column, separator: str | None) -> DecimalMark:
+    """Settle 1,234 or 1.234 when no column proves the decimal mark, or refuse to."""
+    either = column.traits & _EITHER > 0
+    # Three decimals are either written in every cell, 5,000 too, or end in no zero.
+    has_short = bool(column.seen & traits.WHOLE)
+    is_grouped = has_short and any(text.endswith("0") for text in column.texts(either))
+    if not column.seen & traits.EITHER_COMMA:
+        if separator == ";" and is_grouped:
+            return ","
+        if separator == ";" or column.seen & traits.UNIT:
+            column.say(
+                "the point in numbers such as 1.234 was taken as a decimal point",
+                level="hint",
+                offers={"It separates thousands": {"decimal": ","}},
+            )
+        return "."
+    if is_grouped or _strays(column)[1] in tuple("$£¥₹") or (has_short and either.sum() >= 5):
+        return "."
+    raise AmbiguityError(
+        f"In column {column.name!r}, the comma of {column.example(either)} may separate thousands "
+        "or decimals. Set decimal to '.' for thousands, or to ',' for decimals.",
+        {"It separates thousands": {"decimal": "."}, "It is a decimal comma": {"decimal": ","}},
+    )
+
+
+def narrowed(values: np.ndarray) -> np.ndarray:
+    """Return whole numbers as integers, if none is missing."""
+    is_whole = (np.floor(values) == values).all() and np.abs(values).max(initial=0) <= 2**53
+    return values.astype(np.int64) if is_whole else values
+
+
+def _either(point: np.ndarray, comma: np.ndarray, mark: DecimalMark) -> np.ndarray:
+    first, second = (point, comma) if mark == "." else (comma, point)
+    return np.where(np.isnan(first), second, first)
+
+
+def _shown_mark(column: Column) -> DecimalMark | None:
+    point, comma = column.seen & traits.POINT, column.seen & traits.COMMA
+    if not (point and comma):
+        return "." if point else "," if comma else None
+    points, commas = column.traits & traits.POINT > 0, column.traits & traits.COMMA > 0
+    column.say(
+        f"both decimal marks occur, as in {column.example(points)} and {column.example(commas)}, "
+        "and each number was read by its own",
+        level="hint",
+    )
+    return column.options.decimal or ("." if points.sum() >= commas.sum() else ",")
+
+
+def _strays(column: Column) -> tuple[np.ndarray, str]:
+    """Return the cells that are words or have another unit than the column, and its unit."""
+    strays = column.traits & traits.WORD > 0
+    unit = column.stored.unit if column.stored else ""
+    if column.seen & traits.UNIT:
+        units, names = column.block.units[column.position], column.block.found.unit_names
+        unit = unit or names[np.bincount(units[~strays])[1:].argmax() + 1]
+        strays |= np.array([name not in ("", unit) for name in names])[units]
+    return strays, unit
+
+
+def _describe(column: Column, mark: DecimalMark, unit: str, settled: bool) -> None:
+    if column.seen & traits.UNIT:
+        column.say(
+            "percentages were read as fractions, 25% as 0.25"
+            if unit == "%"
+            else f"read as numbers, without {unit!r}"
+        )
+    if settled and (mark == "," or column.seen & traits.EITHER_COMMA):
+        thousands = "" if mark == "," else ", so that commas separate thousands"
+        other = "." if mark == "," else ","
+        is_proved = column.seen & (traits.POINT | traits.COMMA) or not column.seen & _EITHER
+        offers = {} if is_proved else {f"Use a decimal {_MARK_NAMES[other]}": {"decimal": other}}
+        if column.seen & (traits.COMMA | _EITHER):
+            column.say(f"read with a decimal {_MARK_NAMES[mark]}{thousands}", offers=offers)

@@ -1,0 +1,110 @@
+"""Rows to score, typed by the decisions that were stored for a file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mixatlas.errors import ColumnError
+from mixatlas.options.reading import ReadOptions
+from mixatlas.tables.findings import listed
+from mixatlas.tables.grid import TEXT, Grid
+from mixatlas.tables.interpret import interpret
+from mixatlas.tables.numeric import marker_numbers
+from mixatlas.tables.reading import ColumnRule, Reading
+from mixatlas.tables.sheet import Sheet, cell_text
+
+_NUMBER_TYPES = {int, float, type(None)}
+
+
+def conform(
+    rows: Sequence[Mapping[str, Any]] | pd.DataFrame,
+    reading: Reading | None,
+    columns: Iterable[str],
+) -> pd.DataFrame:
+    """Return the named columns of some rows, read as a file's cells were.
+
+    A value may be typed, such as 1234.5, or written as in the file, such as "1.234,50 €". An absent
+    column is an error, and so is a word among numbers or dates; null is a missing value.
+    """
+    given = _by_column(rows, list(columns))
+    if reading is None:
+        return pd.DataFrame({name: _inferred(values) for name, values in given.items()}, copy=False)
+    arrays = {name: _as_it_is(values, reading.columns[name]) for name, values in given.items()}
+    if written := [name for name, array in arrays.items() if array is None]:
+        grid = Grid.from_columns([_as_text(given[name], reading.columns[name]) for name in written])
+        found = interpret(Sheet(written, grid), ReadOptions(), reading.columns, strict=True)
+        arrays |= {name: column.values for name, column in found.columns.items()}
+    return pd.DataFrame(arrays, copy=False)
+
+
+def _by_column(
+    rows: Sequence[Mapping[str, Any]] | pd.DataFrame, names: list[str]
+) -> dict[str, Any]:
+    try:
+        if isinstance(rows, pd.DataFrame):
+            return {name: rows[name].array for name in names}
+        return {name: [row[name] for row in rows] for name in names}
+    except KeyError as error:
+        raise ColumnError(
+            f"The column {listed([str(error.args[0])])} is absent. Give null for a missing value."
+        ) from error
+
+
+def _inferred(values: Any) -> Any:
+    return pd.Series(values).array if isinstance(values, list) else values
+
+
+def _as_it_is(values: Any, rule: ColumnRule) -> Any:
+    """Return values that need no reading as an array, which is the usual case and the quick one."""
+    is_list = isinstance(values, list)
+    if rule.kind == "numeric":
+        if not (
+            _NUMBER_TYPES.issuperset(map(type, values)) if is_list else values.dtype.kind in "iuf"
+        ):
+            return None
+        try:
+            numbers = np.array(values, float)
+        except OverflowError:
+            return None
+        numbers[np.isinf(numbers)] = np.nan
+        for marker in marker_numbers(rule.markers, rule.decimal) if rule.markers else ():
+            numbers[numbers == marker] = np.nan
+        return numbers
+    if rule.kind == "date":
+        return _as_dates(values, rule)
+    if (
+        is_list
+        and len(values) <= 20
+        and all(v is None or (type(v) is str and v in rule.values) for v in values)
+    ):
+        return pd.array(values, "str")
+    return None
+
+
+def _as_dates(values: Any, rule: ColumnRule) -> Any:
+    if rule.markers:
+        return None
+    if not isinstance(values, list):
+        return values if values.dtype.kind == "M" else None
+    try:
+        return pa.array(values, TEXT).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+    except (pa.ArrowException, UnicodeError):
+        return None
+
+
+def _as_text(values: Any, rule: ColumnRule) -> pa.Array:
+    cells = (
+        values
+        if isinstance(values, list)
+        else pd.Series(values).astype(object).where(pd.notna(values), None).tolist()
+    )
+    if rule.kind == "numeric" and rule.decimal == ",":
+        # Beside written numbers, a typed 1.234 must not pass for 1234.
+        cells = [cell_text(v).replace(".", ",") if isinstance(v, float) else v for v in cells]
+    try:
+        return pa.array([cell if type(cell) is str else cell_text(cell) for cell in cells], TEXT)
+    except UnicodeError as error:
+        raise ColumnError("A value holds broken characters.") from error

@@ -1,0 +1,166 @@
+"""What each cell could be: a number in some spelling, a date, a missing marker or a word."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixatlas.tables.dates import DATE_PATTERN
+from mixatlas.tables.grid import TEXT, matches
+
+# A cell's traits, as bits.
+BLANK = 1 << 0
+MARKER = 1 << 1  # n/a and its like
+WORD = 1 << 2  # Not a number, though it may be a DATE.
+DATE = 1 << 3
+WHOLE = 1 << 4  # 1234: the same with either decimal mark
+POINT = 1 << 5  # 12.5 or 1,234,567: a number only with a decimal point
+COMMA = 1 << 6  # 12,5 or 1.234.567: only with a decimal comma
+EITHER_POINT = 1 << 7  # 1.234
+EITHER_COMMA = 1 << 8  # 1,234
+CODE = 1 << 9  # Digits that a number would not keep: 02100, +4930123456, or more than fifteen.
+UNIT = 1 << 10
+FRACTION = 1 << 11  # Not a whole number, or too large to tell, when read with a decimal point.
+NUMBER = WHOLE | POINT | COMMA | EITHER_POINT | EITHER_COMMA
+
+SURE_MARKERS = r"\?|n/a|#n/a|<na>|null|\(null\)|nan|nat|\\n|#[a-z/0]+[!?]|#nv|#{3,}"
+"""In lower case, what means missing among categories too."""
+_MARKERS = (
+    rf"{SURE_MARKERS}|na|n\.a\.?|n\.d\.?|none|nil|missing|unknown|not available|[-–—.?*]+"
+    r"|[-+]?(?:inf|infinity|∞|nan)"
+)
+_CURRENCY = (
+    r"(?:US|[ACR]|AU|CA|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|kr\.?|zł|Kč|円|元"
+)
+UNITS = (
+    r"%|[kmμµ]?g|lbs?|oz|[kcmμµ]m|mi|ft|m[lL]|ms|sec|min|hrs?|°[CF]?|kWh?|[kMG]?Hz|mph|km/h|m/s"
+    r"|[KMGT]B|(?:hour|day|week|month|year|yr)s?"
+)
+_EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
+_PLAIN = rf"-?(?:0|[1-9]\d{{0,14}})(?:\.\d+)?{_EXPONENT}"
+_WRITTEN = (
+    rf"^(?P<before>[-+( ]*(?:{_CURRENCY})?[-+( ]*)"
+    rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?{_EXPONENT})"
+    rf"(?P<after>[-) ]*(?:{_CURRENCY}|{UNITS}| [mslLhtWV])?[-) ]*)$"
+)
+_SIGNS = {"|": 1, "+|": 1, "-|": -1, "|-": -1, "(|)": -1}
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The traits and possible values of some cells."""
+
+    traits: np.ndarray
+    point: np.ndarray
+    """Each cell's number if the decimal mark is a point, or NaN."""
+    comma: np.ndarray
+    units: np.ndarray
+    """Each cell's position in ``unit_names``."""
+    unit_names: list[str]
+
+
+def scan(texts: pa.Array) -> Scan:
+    """Work out the traits of every cell, with no loop over them."""
+    plain = matches(texts, _PLAIN)
+    if plain.all():
+        return _scan_plain(texts)
+    rest = texts.filter(~plain).dictionary_encode()
+    easy, hard = _scan_plain(texts.filter(plain)), _scan_written(rest.dictionary)
+    order = np.empty(len(texts), np.intp)
+    order[plain] = np.arange(len(easy.traits))
+    order[~plain] = rest.indices.to_numpy() + len(easy.traits)
+    traits, point, comma, units = (
+        np.concatenate([getattr(easy, name), getattr(hard, name)])[order]
+        for name in ("traits", "point", "comma", "units")
+    )
+    return Scan(traits, point, comma, units, hard.unit_names)
+
+
+def _scan_plain(texts: pa.Array) -> Scan:
+    point = texts.cast(pa.float64()).to_numpy()
+    dot = pc.find_substring(texts, ".").to_numpy()
+    size = np.abs(point)
+    either = (pc.binary_length(texts).to_numpy() - dot == 4) & (size >= 1) & (size < 1000)
+    traits = np.where(dot < 0, np.uint16(WHOLE), np.uint16(POINT))
+    comma = np.where(dot < 0, point, np.nan)
+    either = np.flatnonzero(either & (dot > 0))
+    traits[either] = EITHER_POINT
+    comma[either] = np.rint(point[either] * 1000)
+    return _finished(Scan(traits, point, comma, np.zeros(len(texts), np.int16), [""]))
+
+
+def _scan_written(texts: pa.Array) -> Scan:
+    texts = _in_ascii(texts)
+    point, comma = np.full((2, len(texts)), np.nan)
+    units, unit_names = np.zeros(len(texts), np.int16), [""]
+    # An accountant's zero is a currency sign and a dash.
+    zero = matches(texts, rf"(?:{_CURRENCY}) *-+|-+ *(?:{_CURRENCY})")
+    point[zero] = comma[zero] = 0
+
+    written = np.flatnonzero(matches(texts, _WRITTEN))
+    parts = pc.extract_regex(texts.take(written), _WRITTEN)
+    affixes = pc.binary_join_element_wise(
+        parts.field("before"), parts.field("after"), pa.scalar("|", TEXT)
+    ).dictionary_encode()
+    divisors, positions = _read_affixes(affixes.dictionary.to_pylist(), unit_names)
+    which = affixes.indices.to_numpy()
+    units[written] = positions[which]
+    digits = parts.field("digits")
+    point[written] = _parse(digits, ".", ",", divisors[which])
+    comma[written] = _parse(digits, ",", ".", divisors[which])
+
+    traits = np.select(
+        [point == comma, np.isnan(point) & np.isnan(comma), np.isnan(comma), np.isnan(point)],
+        [WHOLE, WORD, POINT, COMMA],
+        np.where(np.abs(point) < np.abs(comma), EITHER_POINT, EITHER_COMMA),
+    ).astype(np.uint16)
+    traits[(units > 0) & (traits != WORD)] |= UNIT
+    traits[matches(texts, r"0\d+|-?\d{16,}|\+\d{9,}")] |= CODE
+    traits[matches(texts, DATE_PATTERN)] = WORD | DATE
+    traits[matches(texts, f"(?i:{_MARKERS})")] = MARKER
+    traits[pc.binary_length(texts).to_numpy() == 0] = BLANK
+    return _finished(Scan(traits, point, comma, units, unit_names))
+
+
+def _finished(found: Scan) -> Scan:
+    size = np.abs(found.point)
+    found.traits[...] |= ((np.floor(size) < size) | (size > 2**53)) * np.uint16(FRACTION)
+    found.traits[(size == np.inf) | (np.abs(found.comma) == np.inf)] = MARKER
+    return found
+
+
+def _in_ascii(texts: pa.Array) -> pa.Array:
+    """Replace full-width digits, typographic signs and no-break spaces."""
+    if pc.all(pc.string_is_ascii(texts)).as_py() is not False:
+        return texts
+    # Normalising would turn 10² into 102.
+    texts = pc.if_else(matches(texts, r".*\p{No}.*"), texts, pc.utf8_normalize(texts, "NFKC"))
+    return pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
+
+
+def _read_affixes(affixes: list[str], unit_names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Return each affix's divisor, which holds the sign, and its unit's position."""
+    divisors, positions = [], []
+    for affix in affixes:
+        unit = re.sub(r"[-+()| ]", "", affix)
+        unit = unit.removesuffix("s") if len(unit) > 2 and "/" not in unit else unit
+        if unit not in unit_names:
+            unit_names.append(unit)
+        sign = _SIGNS.get(re.sub(r"[^-+()|]", "", affix), np.nan)
+        divisors.append(sign * (100 if unit == "%" else 1))
+        positions.append(unit_names.index(unit))
+    return np.array(divisors, float), np.array(positions, np.int16)
+
+
+def _parse(digits: pa.Array, decimal: str, group: str, divisors: np.ndarray) -> np.ndarray:
+    thousands = rf"[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    valid = matches(digits, rf"(?:\d*|{thousands})(?:[{decimal}]\d*)?{_EXPONENT}")
+    digits = digits.filter(valid)
+    for old, new in ((group, ""), (" ", ""), ("'", ""), (decimal, ".")):
+        digits = pc.replace_substring(digits, old, new)
+    numbers = np.full(len(valid), np.nan)
+    numbers[valid] = digits.cast(pa.float64()).to_numpy()
+    # Dividing 7.1 by 100 misses 0.071 by a bit, which rounding restores.
+    return np.where(np.abs(divisors) == 100, (numbers / divisors).round(12), numbers / divisors)

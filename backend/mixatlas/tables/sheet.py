@@ -1,0 +1,83 @@
+"""What a format's reader is given, and what it hands back."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from mixatlas.options.reading import Limits, ReadOptions
+from mixatlas.tables.findings import Remark, listed
+from mixatlas.tables.grid import Grid
+from mixatlas.tables.reading import ColumnRule, Reading
+from mixatlas.tables.source import Source
+from mixatlas.tables.text import Text, decode
+
+
+@dataclass(frozen=True)
+class Request:
+    """A file to read, and how."""
+
+    source: Source
+    options: ReadOptions
+    limits: Limits
+    like: Reading
+    """The reading of an earlier version, or an empty one."""
+    settled: dict[str, Any] = field(default_factory=dict)
+    """The options that have been worked out so far."""
+    remarks: list[Remark] = field(default_factory=list)
+
+    @cached_property
+    def text(self) -> Text:
+        text = decode(self.source.data, self.options.encoding, self.like, self.limits)
+        self.settled["encoding"] = text.encoding
+        self.remarks.extend(text.remarks)
+        return text
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Named columns of text, with whatever the format declares about them."""
+
+    names: list[str]
+    """A column's name is "" if the file gives it none."""
+    grid: Grid
+    declared: dict[str, ColumnRule] = field(default_factory=dict)
+    target: str | None = None
+    sheets: tuple[str, ...] = ()
+    stores_numbers: bool = False
+    """The format has a number type, so 1.234 has a decimal point whatever its neighbours show."""
+
+
+def unnamed(position: int) -> str:
+    return f"Column {position + 1}"
+
+
+def unique_names(names: Sequence[str], remarks: list[Remark]) -> list[str]:
+    """Name the columns that have no name, and number those whose name is taken."""
+    taken = set(names)
+    counts: dict[str, int] = {}
+    result, renamed = [], []
+    for position, name in enumerate(names):
+        unique = base = name or unnamed(position)
+        while unique in counts or (unique != name and unique in taken):
+            counts[base] = counts.get(base, 1) + 1
+            unique = f"{base} ({counts[base]})"
+        counts.setdefault(unique, 1)
+        result.append(unique)
+        if unique != name:
+            renamed.append(unique)
+    if renamed and any(names):
+        remarks.append(Remark(f"Empty or repeated column names became {listed(renamed)}"))
+    return result
+
+
+def cell_text(value: object) -> str:
+    """Write a typed value as a cell that reads back as the same value."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return "" if value != value else repr(float(value)).removesuffix(".0")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value)

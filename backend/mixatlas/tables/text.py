@@ -1,0 +1,105 @@
+"""Bytes as text."""
+
+import io
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import chardet
+
+from mixatlas.errors import ReadError
+from mixatlas.options.reading import Limits
+from mixatlas.tables.findings import Remark
+from mixatlas.tables.limits import check_text
+from mixatlas.tables.reading import Reading
+from mixatlas.tables.source import count_bytes
+
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_WINDOWS = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "cp949": "Korean",
+}
+# Offered, but never guessed: chardet takes a Western file with one ° or ’ in it for Big5.
+_OFFERED = _WINDOWS | {"cp950": "Traditional Chinese", "euc_jp": "Japanese, Unix"}
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file as UTF-8."""
+
+    utf8: bytes
+    encoding: str
+    n_lines: int
+    remarks: list[Remark]
+
+    def lines(self) -> io.TextIOWrapper:
+        """Return the lines one by one, whatever ends them."""
+        return io.TextIOWrapper(io.BytesIO(self.utf8), "utf-8")
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, which are enough to tell the format and the separator by."""
+        head, size, lines = [], 0, self.lines()
+        while len(head) < 5 or (len(head) < 500 and size < 2**17):
+            if not (line := lines.readline(2**23)):
+                break
+            head.append(line)
+            size += len(line)
+        return head or [""]
+
+
+def decode(data: bytes, given: str | None, like: Reading, limits: Limits) -> Text:
+    check_text(count_bytes(data, b"\n\r").max(), 0, limits)
+    earlier = like.options.encoding
+    encoding = given or like.given.encoding or _detect(data, earlier)
+    try:
+        utf8 = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
+    except LookupError as error:
+        raise ReadError(f"There is no text encoding named {encoding!r}.") from error
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise ReadError(f"Line {line:,} is not {encoding} text. Set the encoding.") from error
+    # A byte-order mark, the padding of fixed-width exports and the end mark of DOS are not text.
+    utf8 = utf8.removeprefix("\ufeff".encode()).removesuffix(b"\x1a").replace(b"\0", b"")
+    n_feeds, n_returns = count_bytes(utf8, b"\n\r")
+    n_lines = n_feeds + n_returns - (utf8.count(b"\r\n") if n_returns else 0)
+    guessed = not given and encoding in _WINDOWS and encoding != earlier
+    remarks = [_guess_remark(utf8, encoding)] if guessed else []
+    return Text(utf8, encoding, int(n_lines) + (not utf8.endswith((b"\n", b"\r"))), remarks)
+
+
+def _detect(data: bytes, earlier: str | None) -> str:
+    found = chardet.detect(
+        data,
+        max_bytes=2**16 if data.isascii() else len(data),
+        include_encodings=[*_UNICODE, *([earlier] if earlier in _WINDOWS else _WINDOWS)],
+        compat_names=False,
+        no_match_encoding=None,
+    )
+    if found["encoding"] is None:
+        media = found["mime_type"] or ""
+        what = "an image" if media.startswith("image/") else "binary data"
+        raise ReadError(f"The file is not a table: it holds {what} ({media or 'unknown type'}).")
+    return found["encoding"]
+
+
+def _guess_remark(utf8: bytes, encoding: str) -> Remark:
+    found = re.search(rb"[\x80-\xff][^,;\t\r\n\"]{0,30}", utf8)
+    start, stop = found.span() if found else (0, 0)
+    before = re.split(rb"[,;\t\r\n\"]", utf8[max(start - 20, 0) : start])[-1]
+    example = (before + utf8[start:stop]).decode(errors="ignore")
+    return Remark(
+        f"The file does not state its encoding, and was read as {_WINDOWS[encoding]} "
+        f"({encoding}). If {example!r} looks wrong, choose another",
+        level="hint",
+        offers={label: {"encoding": name} for name, label in _OFFERED.items() if name != encoding},
+    )
