@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.archive import File, read_archive, write_archive
-from mixatlas.coding import label_of
+from mixatlas.coding import MISSING_LABEL, factorize
 from mixatlas.errors import ColumnError, ReadError
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
@@ -128,9 +128,10 @@ class Model:
         assignment = self.som.assign(frame)
         unseen: dict[int, dict[str, str]] = {}
         for name, values in assignment.unseen.items():
-            labels = frame[name].reset_index(drop=True).dropna().map(label_of)
-            for row, label in labels[labels.isin(values)].items():
-                unseen.setdefault(row, {})[name] = label
+            codes, labels = factorize(frame[name])
+            labels, new = [*labels, MISSING_LABEL], set(values)
+            for row in np.flatnonzero(np.array([label in new for label in labels])[codes]).tolist():
+                unseen.setdefault(row, {})[name] = labels[codes[row]]
         return assignment.units, self.calibration.score(assignment.errors), unseen
 
     def save(self, file: File) -> None:

@@ -1,7 +1,6 @@
 """A frame's columns as the few Arrow types that the writers know."""
 
 from collections.abc import Callable, Iterator
-
 from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path

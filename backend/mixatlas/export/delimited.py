@@ -23,7 +23,7 @@ def write_csv(frame: pd.DataFrame, file: File) -> None:
 
 def csv_chunks(frame: pd.DataFrame) -> Iterator[bytes]:
     """Yield what :func:`write_csv` writes, a few megabytes at a time."""
-    names = _defused(pa.array(frame.columns, pa.large_string())).to_pylist()
+    names = _defused(pa.array(list(frame.columns), pa.large_string())).to_pylist()
     yield _lines(pa.table([pa.nulls(0)] * len(names), names), header=True)
     for columns in batches(plain_table(frame)):
         safe = [map_text(_defused, column) if is_text(column) else column for column in columns]

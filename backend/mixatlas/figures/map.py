@@ -40,7 +40,7 @@ def map_figure(explorer: Explorer, layer: str = "overview", **options: Any) -> g
     ]
     traces.append(stroke(outlines(som, np.zeros(len(empty), int))[0], _RIM, 1))
     traces += drawing.marks
-    traces += [_key(key.label, key.colour, "circle") for key in shading.keys[:_MAX_KEYS]]
+    traces += [_key(key.label, key.colour, "circle") for key in shading.legend[:_MAX_KEYS]]
     if empty.any():
         marks = crosses(som.positions_[empty])  # Dark on a light halo, to show on any colour.
         traces += [stroke(marks, "rgba(255, 255, 255, 0.5)", 2.4), stroke(marks, "#4a5262", 0.9)]

@@ -51,8 +51,8 @@ class Shading(Record):
     """For each unit, its value in words; empty where it has none."""
     ticks: list[Tick]
     """If there are any, the palette is a scale."""
-    keys: list[Key]
-    """The legend of a palette that is no scale."""
+    legend: list[Key]
+    """What the colours that are on no scale stand for."""
 
 
 def graded(
@@ -89,7 +89,7 @@ def graded(
             Tick(label=write(mark), position=(mark - low) / width)
             for mark in (marks if len(marks) > 1 else np.unique([low, high]))
         ],
-        keys=[],
+        legend=[],
     )
 
 
@@ -97,7 +97,7 @@ def flat(
     title: str, shades: np.ndarray, labels: list[str], palette: Sequence[str], keys: list[Key]
 ) -> Shading:
     return Shading(
-        title=title, palette=palette, shades=shades.tolist(), labels=labels, ticks=[], keys=keys
+        title=title, palette=palette, shades=shades.tolist(), labels=labels, ticks=[], legend=keys
     )
 
 

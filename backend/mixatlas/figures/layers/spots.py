@@ -42,11 +42,8 @@ class Spots:
             "Colours come from the rows that shaped the map, "
             "so classes look better separated than they are, even by chance."
         )
-        return cls(
-            explorer,
-            Outcomes.of(target, target.known, analysis.units, len(explorer.hits), 1),
-            basis,
-        )
+        every = Outcomes.of(target, target.known, analysis.units, len(explorer.hits), 1)
+        return cls(explorer, every, basis, "not known")
 
     def drawing(self, marks: list[Trace], shown: np.ndarray, caption: str) -> Drawing:
         """Add the discs whose class is unknown, the legend of the classes ``shown``, and labels."""
@@ -62,7 +59,7 @@ class Spots:
             ", ".join(f"{target.labels[code]}: {own[code]:,}" for code in codes if own[code])
             for codes, own in zip(commonest, counts.tolist(), strict=True)
         ]
-        changes = {"keys": keys, "labels": labels}
+        changes = {"legend": keys, "labels": labels}
         shading = distances.shading(explorer).model_copy(update=changes)
         return Drawing(shading, f"{distances.CAPTION} {caption} {self.basis}", marks, target.name)
 

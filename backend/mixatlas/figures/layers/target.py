@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixatlas.figures.layers.base import Drawing, LayerOptions
-from mixatlas.figures.shading import DIVERGING, Shading, graded, ramp
+from mixatlas.figures.shading import DIVERGING, NO_VALUE, Shading, flat, graded, ramp
 from mixatlas.insights import Explorer
 from mixatlas.insights.summary import target_summary
 from mixatlas.insights.wording import count, percent
@@ -25,6 +25,8 @@ def shading(explorer: Explorer, label: str | None = None) -> Shading:
     outcomes, neighbours = explorer.outcomes, explorer.som.neighbours_
     assert outcomes
     name, rows = outcomes.target.name, outcomes.rows.tolist()
+    if not any(rows):
+        return flat(name, np.full(len(rows), NO_VALUE), [""] * len(rows), [], [])
     means = outcomes.unit_means(neighbours) if label is None else None
     # Scales are wide whatever the estimates, so that mere noise stays pale.
     if means is None:

@@ -1,0 +1,162 @@
+"""Profiles, rules and rows, each checked against pandas on the table itself."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixatlas import MixatlasError, examples
+from mixatlas.figures import map_figure, wall
+from mixatlas.insights import Digest, Explorer
+from mixatlas.insights.rows import row_page, rows_of
+from mixatlas.insights.wording import amount, percent, span_text
+from mixatlas.report import report_html
+
+
+def as_number(series):
+    if series.dtype.kind == "M":
+        return (series - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    return series.astype(float)
+
+
+def meets(frame, condition):
+    series = frame[condition.column]
+    if condition.values is not None:
+        return series.astype(object).fillna("(missing)").isin(condition.values) != condition.negated
+    low = -np.inf if condition.at_least is None else condition.at_least
+    high = np.inf if condition.below is None else condition.below
+    return as_number(series).between(low, high, inclusive="left")
+
+
+def test_a_profile_has_the_effect_sizes_and_shares_of_the_rows(subscribers):
+    frame, units = subscribers.table.frame, range(5, 40)
+    inside = np.isin(subscribers.analysis.units, units)
+    profile = subscribers.profile(units, limit=50)
+    assert profile.rows == inside.sum()
+    assert {d.column for d in profile.differences} == {*frame} - {"subscriber id", "left"}
+    for d in profile.differences:
+        values = as_number(frame[d.column] if d.value is None else frame[d.column] == d.value)
+        gap = values[inside].mean() - values[~inside].mean()
+        assert d.effect == pytest.approx(gap / values.std(ddof=0))
+        assert sum(bar.inside for bar in d.bars) == pytest.approx(1)
+        if d.value is not None:
+            bar = next(bar for bar in d.bars if bar.label == d.value)
+            assert bar.rest == pytest.approx(values[~inside].mean())
+    assert "region" not in [d.column for d in profile.differences if d.notable]
+
+
+def test_among_thousands_of_noise_columns_none_is_notable(explore):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3000))).add_prefix("x")
+    explorer = explore(frame, columns=["x0", "x1"])
+    notable = {d.column for s in explorer.segments(20) for d in s.differences if d.notable}
+    assert notable == {"x0", "x1"}
+
+
+@pytest.mark.parametrize("count", [2, 5, 25])
+def test_a_rule_has_the_precision_and_coverage_that_it_states(subscribers, count):
+    explorer, frame = subscribers.recut(count), subscribers.table.frame
+    for segment in explorer.segments(1):
+        members = explorer.segmentation.mask(segment.id)[explorer.analysis.units]
+        met = np.all([meets(frame, condition) for condition in segment.rule.conditions], axis=0)
+        assert len(segment.rule.conditions) <= 3
+        assert segment.rule.precision == pytest.approx(members[met].mean())
+        assert segment.rule.coverage == pytest.approx(met[members].mean())
+
+
+def test_a_planted_rule_is_recovered(explore):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"size": rng.choice([1, 2, 9], 600), "hue": rng.choice([*"rgb"], 600)})
+    explorer = explore(frame)
+    wanted = ((frame["size"] == 9) & (frame["hue"] == "g")).to_numpy()
+    rule = explorer.rules.find(np.isin(range(len(explorer.hits)), explorer.analysis.units[wanted]))
+    assert (rule.precision, rule.coverage) == (1, 1)
+    assert {condition.column for condition in rule.conditions} == {"size", "hue"}
+
+
+def test_a_wild_value_is_the_most_unusual_row_and_its_column_is_blamed(explore):
+    frame = examples.drink().drop(columns="Class")
+    frame.loc[77, "N1"] = 900
+    explorer = explore(frame)
+    row = row_page(explorer, rows_of(explorer), "unusual", limit=1).items[0]
+    assert (row.number, row.reasons[0].column, row.reasons[0].value) == (78, "N1", "900")
+    assert float(row.reasons[0].usual) < 120
+    assert row.anomaly > 0.999
+
+
+def test_anomaly_is_the_share_of_rows_that_fit_better(subscribers):
+    errors = subscribers.analysis.errors
+    exact = (errors[:, None] > errors).mean(axis=1)
+    np.testing.assert_allclose(subscribers.anomalies, exact, atol=0.002)
+
+
+@pytest.mark.parametrize("order", ["table", "typical", "unusual"])
+def test_pages_hold_each_row_of_a_segment_once(subscribers, order):
+    rows = rows_of(subscribers, subscribers.segmentation.mask(2))
+    pages = [row_page(subscribers, rows, order, offset, 150) for offset in range(0, 900, 150)]
+    items = [row for page in pages for row in page.items]
+    assert sorted(row.number - 1 for row in items) == rows.tolist()
+    assert {row.segment for row in items} == {2}
+    assert all(row.values[0] == f"S-{row.number:05}" for row in items)
+    trend = np.mean([r.anomaly for r in items[:20]]) - np.mean([r.anomaly for r in items[-20:]])
+    assert {"table": True, "typical": trend < -0.3, "unusual": trend > 0.3}[order]
+
+
+def test_a_row_is_found_by_its_identifier(subscribers, hostile):
+    assert rows_of(subscribers, search=" s-00042 ").tolist() == [41]
+    assert len(rows_of(subscribers, search="0004")) == 11
+    assert rows_of(hostile, search="<u>7<").tolist() == [7]
+    assert not len(rows_of(subscribers, search=".*"))
+
+
+def test_a_stored_digest_answers_without_the_table(subscribers):
+    file = io.BytesIO()
+    subscribers.digest.save(file)
+    explorer = Explorer(subscribers.analysis, pytest.fail, digest=Digest.load(file))
+    assert explorer.profile([1, 2, 3]) == subscribers.profile([1, 2, 3])
+    assert wall.plane_of(explorer, "region") == wall.plane_of(subscribers, "region")
+    assert map_figure(explorer, "segments").layout.annotations
+
+
+def test_another_table_is_refused(subscribers):
+    with pytest.raises(MixatlasError, match="made from 1,500 rows"):
+        Explorer(subscribers.analysis, subscribers.table.take(slice(10)))
+
+
+AWKWARD = {
+    "three rows": {"a": [1.0, 2, 4], "b": [*"xyx"]},
+    "two distinct rows": {"a": [0, 1] * 30, "b": [*"xy"] * 30},
+    "near 1e12": {"a": 1e12 + np.arange(60) / 8, "b": np.arange(60) % 7 * 1e-9},
+    "unusable columns": {
+        "a": np.arange(60.0) % 17,
+        "empty": [np.nan] * 60,
+        "same": ["x"] * 60,
+        "never": pd.Series([pd.NaT] * 60, dtype="datetime64[s]"),
+    },
+    "hours": {"a": pd.date_range("2024-03-01", periods=60, freq="min", tz="Asia/Tokyo")},
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_an_awkward_table_can_be_explored(explore, name):
+    explorer = explore(pd.DataFrame(AWKWARD[name]))
+    assert sum(segment.rows for segment in explorer.segments()) == len(explorer.table.frame)
+    for column in AWKWARD[name]:
+        assert len(wall.plane_of(explorer, column).shades) == len(explorer.hits)
+    assert "The segments" in report_html(explorer)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (amount(1234.567, scale=900), "1,235"),
+        (amount(-0.0001, scale=1), "0"),
+        (amount(19723.4, "date", 100), "2024-01-01"),
+        (percent(0.999), ">99%"),
+        (span_text(10, 20, "numeric", whole=True), "10 to 19"),
+        (span_text(0.1, 0.25, "numeric"), "0.1 to under 0.25"),
+        (span_text(None, 19723, "date"), "before 2024-01-01"),
+    ],
+)
+def test_wording(text, expected):
+    assert text == expected
