@@ -13,9 +13,9 @@ from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
 from mixatlas.tables.findings import Remark, as_kind, counted, listed
-from mixatlas.tables.grid import TEXT, Grid
+from mixatlas.tables.grid import TEXT, Grid, gather
 from mixatlas.tables.reading import ColumnRule
-from mixatlas.tables.scan import BLANK, MARKER, Scan, scan
+from mixatlas.tables.scan import BLANK, MARKER, Scan, scan, scan_bare
 
 MOST_STRAYS = 0.2
 """The largest share of a column of numbers or dates that may be something else."""
@@ -37,14 +37,15 @@ class Block:
         cells = grid.flat()
         sample = cells.take(np.arange(0, len(cells), len(cells) // 2000 + 1))
         if len(sample.unique()) > len(sample) / 2:
-            return cls(grid, cells, cells, None, scan(cells))
+            found = scan_bare(cells, sample) if len(grid.columns) == 1 else None
+            return cls(grid, cells, cells, None, found or scan(cells))
         encoded = cells.dictionary_encode()
         texts = encoded.dictionary
         return cls(grid, cells, texts, encoded.indices.to_numpy(), scan(texts))
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Turn a value for each scanned text into columns x rows."""
-        cells = values if self.codes is None else values[self.codes]
+        cells = values if self.codes is None else gather(values, self.codes)
         return cells.reshape(self.grid.shape[::-1])
 
     @cached_property
@@ -54,6 +55,8 @@ class Block:
     @cached_property
     def seen(self) -> list[int]:
         """The traits that occur in each column."""
+        if len(self.grid.columns) == 1:
+            return [int(np.bitwise_or.reduce(self.found.traits))]
         return np.bitwise_or.reduce(self.traits, axis=1).tolist()
 
     @cached_property

@@ -10,7 +10,7 @@ from mixatlas.tables.outline import Outline, Row
 _TAIL_ROWS = 100
 _NOTE = re.compile(
     r"(?i)(?:sources?|notes?|generated|exported|printed|copyright|quelle|stand)\b.*[: ]"
-    r"|©|[#*]+ |```|\(?\d+ (?:rows?|records?)\b|end of "
+    r"|©|[#*]+ |```|\x1a|\(?\d+ (?:rows?|records?)\b|end of "
 )
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand |sub)?totals?|sum|average|mean|summe|gesamt|totaal|totale|итого"

@@ -24,7 +24,8 @@ class Grid:
     than five. A cell past the end of a short row is null.
     """
 
-    cells: pa.Array
+    cells: pa.ChunkedArray
+    """In one piece, unless the columns are tall and lie one after another."""
     rows: np.ndarray
     columns: np.ndarray
     lines: np.ndarray
@@ -34,7 +35,8 @@ class Grid:
     def from_columns(cls, columns: Sequence[pa.Array | pa.ChunkedArray]) -> Self:
         height = len(columns[0]) if columns else 0
         chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
-        cells = _trimmed(chunks)
+        is_tall = height > BLOCK_CELLS // 8
+        cells = pa.chunked_array(map(_trimmed, chunks), TEXT) if is_tall else _joined(chunks)
         rows = np.arange(height)
         return cls(cells, rows, np.arange(len(columns)) * height, rows + 1)
 
@@ -53,7 +55,7 @@ class Grid:
                 chunks.append(pa.array(pending, TEXT))
                 pending = []
         check_shape(len(lines), width, limits, MARGIN)
-        cells = _trimmed([*chunks, pa.array(pending, TEXT)])
+        cells = _joined([*chunks, pa.array(pending, TEXT)])
         if len(cells) < width * len(lines):
             present = (np.arange(width) < np.array(lengths)[:, None]).ravel()
             cells = cells.take(pa.array(present.cumsum() - 1, mask=~present))
@@ -70,14 +72,20 @@ class Grid:
 
     def transposed(self) -> Self:
         lines = np.arange(len(self.columns)) + 1
-        return replace(self, rows=self.columns, columns=self.rows, lines=lines)
+        return type(self)(
+            pa.chunked_array([self.cells.combine_chunks()]), self.columns, self.rows, lines
+        )
 
     def flat(self) -> pa.Array:
         """Return the cells, one column after another, with "" for those that are absent."""
-        if len(self.columns) == 1 and len(self.rows) and np.ptp(self.rows) == len(self.rows) - 1:
-            cells = self.cells.slice(self.rows[0] + self.columns[0], len(self.rows))
+        if self.cells.num_chunks == 1 or not min(self.shape):
+            cells = self.cells.chunk(0).take(np.add.outer(self.columns, self.rows).ravel())
         else:
-            cells = self.cells.take(np.add.outer(self.columns, self.rows).ravel())
+            first, span = self.rows[0], self.rows[-1] - self.rows[0] + 1
+            parts = [self.cells.slice(first + column, span) for column in self.columns]
+            if span != len(self.rows):
+                parts = [part.take(self.rows - first) for part in parts]
+            cells = pa.concat_arrays([chunk for part in parts for chunk in part.chunks])
         return cells.fill_null("") if cells.null_count else cells
 
     def row(self, position: int) -> list[str]:
@@ -85,16 +93,32 @@ class Grid:
 
     def occupancy(self) -> np.ndarray:
         """Return ABSENT, EMPTY or FILLED for each cell of a grid that is still whole."""
-        filled = pc.greater(pc.binary_length(self.cells), 0).cast(pa.int8())
-        states = filled.fill_null(ABSENT).to_numpy()
+        states = np.concatenate([_states(chunk) for chunk in self.cells.chunks])
         by_row = self.columns[-1] == len(self.columns) - 1
         return states.reshape(self.shape, order="C" if by_row else "F")
 
 
-def _trimmed(chunks: list[pa.Array]) -> pa.Array:
-    return pc.utf8_trim_whitespace(pa.chunked_array(chunks, TEXT).combine_chunks())
+def _joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
+    return pa.chunked_array([_trimmed(pa.chunked_array(chunks, TEXT).combine_chunks())])
+
+
+def _trimmed(cells: pa.Array) -> pa.Array:
+    # As signed bytes, spaces of every script lie below "!". Most columns have none.
+    lowest = np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=ord("!"))
+    return cells if lowest == ord("!") else pc.utf8_trim_whitespace(cells)
+
+
+def _states(cells: pa.Array) -> np.ndarray:
+    offsets = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset :][: len(cells) + 1]
+    states = (offsets[1:] > offsets[:-1]).view(np.int8)
+    return np.where(cells.is_null(), np.int8(ABSENT), states) if cells.null_count else states
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Tell which texts match a regular expression from end to end."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+
+
+def gather(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return ``values[codes]``, without first widening the codes as NumPy would."""
+    return pc.take(values, codes, boundscheck=False).to_numpy()

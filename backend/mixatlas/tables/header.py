@@ -163,9 +163,9 @@ def _are_numbered_names(outline: Outline, seen: Row) -> bool:
     numbers = below.point.reshape(len(columns), -1)
     if (names.traits & traits.DATE).all():
         return not (below.traits & traits.DATE).any()
-    if len(columns) >= 4 and (names.traits == traits.WHOLE).all():
-        if (below.traits & traits.FRACTION > 0).mean() > 0.9:
-            return True
+    is_above_fractions = (below.traits & traits.FRACTION > 0).mean() > 0.9
+    if len(columns) >= 4 and (names.traits == traits.WHOLE).all() and is_above_fractions:
+        return True
     steps = np.diff(names.point[:30])
     are_years = len(steps) > 0 and ((names.point >= 1900) & (names.point <= 2100)).all()
     if are_years:

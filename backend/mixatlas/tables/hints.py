@@ -34,10 +34,11 @@ def review_numbers(typed: dict[str, Typed], names: list[str], options: ReadOptio
     extremes: dict[float, list[_Extreme]] = defaultdict(list)
     height = len(typed[names[0]].values) if names else 0
     for span in blocks(len(names), height, BLOCK_CELLS):
-        numbers = np.array([typed[name].values for name in names[span]], float)
+        columns = [typed[name].values for name in names[span]]
+        numbers = np.array(columns) if len(columns) > 1 else columns[0][None]
         lows, highs = np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)
         for name, row, low, high in zip(
-            names[span], numbers, lows.tolist(), highs.tolist(), strict=True
+            names[span], numbers, map(float, lows), map(float, highs), strict=True
         ):
             if name not in (options.markers or ()):
                 for value in {low, high}:
@@ -58,7 +59,8 @@ def review_last_row(typed: dict[str, Typed], skipped: int) -> list[Remark]:
     """Point out a last row of totals that has no label to tell it by."""
     columns = [column.values for column in typed.values() if column.rule.kind == "numeric"][:20]
     sums = [
-        values[-1] != 0 and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4)
+        abs(values[-1]) > np.fmax.reduce(np.abs(values[:-1][:1000]))
+        and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4)
         for values in columns
         if len(values) > 4
     ]
@@ -79,7 +81,7 @@ def _is_nines(value: float) -> bool:
 def _extreme(name: str, numbers: np.ndarray, value: float) -> _Extreme:
     is_value = numbers == value
     others = numbers[~is_value]
-    low, high = np.fmin.reduce(others, initial=np.nan), np.fmax.reduce(others, initial=np.nan)
+    low, high = (np.fmin.reduce(others), np.fmax.reduce(others)) if len(others) else (np.nan,) * 2
     is_far = 0 < high - low < max(low - value, value - high)
     is_apart = is_far or (value < 0 <= low if high > low else abs(value) >= 99)
     return _Extreme(name, np.count_nonzero(is_value), bool(is_far), bool(is_apart))

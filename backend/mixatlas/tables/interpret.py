@@ -1,7 +1,7 @@
 """Decide what each column of a sheet means, and turn its cells into values."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -80,13 +80,14 @@ def interpret(
     return Interpretation(typed, [remark for said in remarks.values() for remark in said])
 
 
-def _in_threads(work: Callable[[slice], Any], spans: list[slice]) -> Any:
-    if len(spans) == 1:
-        yield work(spans[0])
+def _in_threads(work: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+    """Map in order. Arrow and NumPy release the interpreter's lock while they work."""
+    if len(items) == 1:
+        yield work(items[0])
         return
     pool = ThreadPoolExecutor(min(pa.cpu_count(), 4))
     try:
-        yield from pool.map(work, spans)
+        yield from pool.map(work, items)
     finally:
         pool.shutdown(cancel_futures=True)
 

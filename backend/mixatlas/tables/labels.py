@@ -13,6 +13,7 @@ from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.tables.column import Column, Typed
 from mixatlas.tables.findings import as_kind, listed
+from mixatlas.tables.grid import gather
 from mixatlas.tables.reading import ColumnRule
 from mixatlas.tables.scan import BLANK, MARKER, SURE_MARKERS, WORD
 
@@ -41,19 +42,18 @@ def names_rows(name: str) -> bool:
 
 def label_kind(column: Column) -> Kind:
     """Decide whether a column's words are categories, identifiers or free text."""
-    present = column.cells
+    texts, n_rows = column.distinct[1], len(column.cells)
     if column.seen & (BLANK | MARKER):
-        present = present.filter(column.traits & (BLANK | MARKER) == 0)
-    texts = column.distinct[1]
-    n_rows = len(present)
-    n_values = len(texts) if n_rows == len(column.traits) else len(present.unique())
-    if n_values and _TIME.fullmatch(present[0].as_py()):
-        if all(map(_TIME.fullmatch, present.unique().to_pylist())):
-            return "ordered"
+        gaps = column.traits & (BLANK | MARKER) > 0
+        texts = texts.filter(pc.invert(pc.is_in(texts, column.cells.filter(gaps).unique())))
+        n_rows -= np.count_nonzero(gaps)
+    n_values = len(texts)
+    if all(_TIME.fullmatch(text.as_py()) for text in texts):
+        return "ordered"
     is_named = names_codes(column.name)
     if n_values <= min(_FEW, n_rows / 2):
         return "categorical"
-    sample = present.unique()[:200] if n_values < 10_000 else texts[:200]
+    sample = texts[:200]
     is_prose = pc.mean(pc.count_substring(sample, " ")).as_py() >= 6
     if n_values >= 0.95 * n_rows and (n_rows >= 8 or is_named):
         return "text" if is_prose else "identifier"
@@ -95,7 +95,9 @@ def read_categories(column: Column, kind: Kind) -> Typed:
     recode = np.array([positions[spelled[text]] if text in spelled else -1 for text in texts])
     dtype, rule = _described(kind, values, markers)
     small = recode.astype(np.min_scalar_type(-len(values) - 2))
-    return Typed(pd.Categorical.from_codes(small[codes], dtype=dtype, validate=False), rule)
+    return Typed(
+        pd.Categorical.from_codes(gather(small, codes).copy(), dtype=dtype, validate=False), rule
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -38,19 +38,14 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     if n_header and _omits_row_names(outline, header[-1], rows):
         names = ["", *names[:-1]]
     rows = _regular(outline, rows, names, request)
-    has_values = (states == FILLED).any(axis=0, where=_mask(rows, len(states))[:, None])
-    kept = np.flatnonzero(has_values | np.array(names, bool))
+    is_kept = np.array(names, bool)
+    is_kept[~is_kept] = (states[:, ~is_kept][rows] == FILLED).any(axis=0)
+    kept = np.flatnonzero(is_kept)
     if (n_empty := outline.lengths[rows[0]] - len(kept)) > 0:
         remarks.append(Remark(f"Left out {counted(n_empty, 'empty column')}"))
     # Without a header a column is known by its place, which must not depend on empty ones.
     names = [names[at] if n_header else unnamed(at) for at in kept]
     return Sheet(names, grid.select(rows, kept))
-
-
-def _mask(rows: np.ndarray, height: int) -> np.ndarray:
-    mask = np.zeros(height, bool)
-    mask[rows] = True
-    return mask
 
 
 def _report(
@@ -108,10 +103,11 @@ def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Requ
     if not is_ragged.any():
         return rows
     first = rows[is_ragged.argmax()]
+    line = outline.grid.lines[first]
     count = np.count_nonzero(is_ragged)
     if request.options.ragged is None:
         raise AmbiguityError(
-            f"Line {outline.grid.lines[first]:,} has {counted(outline.lengths[first], 'cell')} "
+            f"Line {line:,} has {counted(outline.lengths[first], 'cell')} "
             f"where the table has {least:,}"
             + (f", and {count - 1:,} more lines differ" if count > 1 else "")
             + ". Correct the file, or set ragged to 'pad' or 'skip'.",
@@ -122,6 +118,6 @@ def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Requ
         if is_ragged.all():
             raise ReadError("No line has as many cells as the header. Check the separator.")
         return rows[~is_ragged]
-    text = f"Padded {counted(count, 'row')} of another length, first on line {outline.grid.lines[first]:,}"
+    text = f"Padded {counted(count, 'row')} with too few or too many cells, first on line {line:,}"
     request.remarks.append(Remark(text))
     return rows

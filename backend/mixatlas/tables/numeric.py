@@ -69,7 +69,8 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
     before = column.stored if column.stored and column.stored.kind == "numeric" else None
     point = column.block.point[column.position]
     if not seen & ~_CLEAN and not markers and (seen & traits.POINT or not seen & _EITHER):
-        values = point if seen & (traits.BLANK | traits.FRACTION) else point.astype(np.int64)
+        is_whole = not seen & (traits.BLANK | traits.FRACTION)
+        values = point.astype(np.int64) if is_whole else np.require(point, requirements="W")
         if seen & traits.POINT:
             return Typed(values, numeric_rule(), _SHOWS_POINT)
         return Typed(

@@ -51,8 +51,12 @@ class Outline:
 
     @classmethod
     def of(cls, grid: Grid, states: np.ndarray, skip: int) -> Self:
-        filled = (states == FILLED).sum(axis=1, dtype=np.int32)
-        lengths = (states != ABSENT).sum(axis=1, dtype=np.int32)
+        # The narrowest type that holds the width is several times the fastest to sum in.
+        count = np.min_scalar_type(states.shape[1])
+        filled, lengths = (
+            cells.view(np.uint8).sum(axis=1, dtype=count).astype(np.int32)
+            for cells in (states == FILLED, states != ABSENT)
+        )
         rows = np.flatnonzero(filled[skip:]) + skip
         if not len(rows):
             raise ReadError(
@@ -93,7 +97,7 @@ class Outline:
 
     def recurrences(self, row: int) -> list[bool]:
         """Tell, for each column of categories, whether a row's cell occurs again below it."""
-        below = self.rows[self.rows > row][:5000]
+        below = self.rows[np.searchsorted(self.rows, row) + 1 :][:5000]
         result = []
         for column in self.sampled[~self.valued & (self.states[row, self.sampled] == FILLED)]:
             cells = self.grid.select(below, [column]).flat()

@@ -57,7 +57,7 @@ def read_table(
     Raises
     ------
     ReadError
-        The file is no table, or can be read in more than one way. The message says how to settle it.
+        The file is no table, or can be read in several ways; the message says how to settle it.
     LimitError
         The file is past one of the ``limits``.
 
@@ -99,7 +99,10 @@ def read_table(
         sheets=sheet.sheets or unpacked.members,
         columns=rules,
     )
-    frame = pd.DataFrame({name: column.values for name, column in typed.items()})
+    # Copying joins like columns into one block, without which a wide frame is slow.
+    frame = pd.DataFrame(
+        {name: column.values for name, column in typed.items()}, copy=len(typed) > 100
+    )
     kinds = {name: rule.kind or "text" for name, rule in rules.items()}
     progress(1)
     return Table(frame, kinds, to_findings(remarks), reading, sheet.target)
@@ -144,7 +147,7 @@ def _transposed(sheet: Sheet, request: Request) -> Sheet:
     names = sheet.grid.select(columns=[0]).flat().to_pylist()
     old_names = [name or unnamed(at) for at, name in enumerate(sheet.names)][1:]
     body = sheet.grid.select(columns=slice(1, None)).transposed().flat()
-    cells = pa.concat_arrays([pa.array(old_names, TEXT), body])
+    cells = pa.chunked_array([pa.concat_arrays([pa.array(old_names, TEXT), body])])
     rows = np.arange(width - 1)
     grid = Grid(cells, rows, np.arange(height + 1) * len(rows), rows + 2)
     declared = {"Name": ColumnRule(kind="identifier")}

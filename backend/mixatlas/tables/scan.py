@@ -78,6 +78,35 @@ def scan(texts: pa.Array) -> Scan:
     return Scan(traits, point, comma, units, hard.unit_names)
 
 
+def scan_bare(cells: pa.Array, sample: pa.Array) -> Scan | None:
+    """Scan one column five times as fast if it is bare numbers, as a sample suggests it is.
+
+    Once one cell proves the decimal point, the spelling of the others no longer matters.
+    """
+    found = scan(sample).traits
+    seen = int(np.bitwise_or.reduce(found))
+    has_point = seen & POINT and seen & FRACTION
+    if seen & ~(BLANK | MARKER | WHOLE | (POINT | EITHER_POINT | FRACTION if has_point else 0)):
+        return None
+    blank = pc.equal(cells, "")
+    gaps = pc.is_in(cells, sample.filter(found <= MARKER).unique()) if seen & MARKER else blank
+    bare = pc.if_else(pc.or_(gaps, blank), None, cells)
+    # A failed cast is slow for each cell that fails, hence the sample.
+    try:
+        numbers = bare.cast(pa.float64() if has_point else pa.int64())
+    except pa.ArrowInvalid:
+        return None
+    point = numbers.to_numpy(zero_copy_only=False).astype(float, copy=False)
+    if not has_point:
+        has_zero = pc.and_(pc.starts_with(bare, "0"), pc.not_equal(bare, "0"))
+        if pc.any(has_zero).as_py() or (np.abs(point) >= 1e15).any():
+            return None
+    traits = np.full(len(cells), POINT | FRACTION if has_point else WHOLE, np.uint16)
+    others = np.flatnonzero(~np.isfinite(point))
+    traits[others] = np.where(blank.take(others), BLANK, MARKER)
+    return Scan(traits, point, point, np.zeros(len(cells), np.int16), [""])
+
+
 def _scan_plain(texts: pa.Array) -> Scan:
     point = texts.cast(pa.float64()).to_numpy()
     dot = pc.find_substring(texts, ".").to_numpy()

@@ -4,10 +4,10 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
@@ -20,6 +20,8 @@ from mixatlas.archive import File
 from mixatlas.errors import LimitError, ReadError
 from mixatlas.options.reading import Limits
 from mixatlas.tables.limits import check_bytes, check_text
+
+Buffer = bytes | memoryview
 
 _CHUNK = 2**20
 _KEPT = 2**26
@@ -39,10 +41,13 @@ _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".jsonl
 class Source:
     """An unpacked file."""
 
-    data: bytes
+    data: Buffer
     name: str
     members: tuple[str, ...] = ()
     """The files of the zip archive that this one came from."""
+
+    def starts_with(self, *signatures: bytes) -> bool:
+        return bytes(self.data[:16]).startswith(signatures)
 
 
 def open_source(file: File, name: str | None, member: str | None, limits: Limits) -> Source:
@@ -50,49 +55,54 @@ def open_source(file: File, name: str | None, member: str | None, limits: Limits
     is_path = isinstance(file, str | PathLike)
     source = Source(_load(file, limits), name or (str(file) if is_path else ""))
     try:
-        if source.data.startswith(b"PK\x03\x04"):
+        if source.starts_with(b"PK\x03\x04"):
             source = _unzip(source, member, limits)
         for signatures, unpacker in _PACKINGS.items():
-            if source.data.startswith(signatures):
+            if source.starts_with(*signatures):
                 data = _unpack(partial(_reopen, unpacker, source.data), limits)
                 source = replace(source, data=data)
-        if source.data.startswith(b"PK\x03\x04"):
+        if source.starts_with(b"PK\x03\x04"):
             _check_workbook(source.data, limits)
     except _DAMAGED as error:
         raise ReadError(f"The archive is damaged, cut short or locked: {error}.") from error
-    if not source.data or source.data.isspace():
+    if not re.search(rb"\S", source.data):
         raise ReadError("The file is empty.")
     return source
 
 
-def count_bytes(data: bytes, marks: bytes) -> np.ndarray:
+def count_bytes(data: Buffer, marks: bytes) -> np.ndarray:
     """Count each of some bytes, several times faster than ``bytes.count`` does."""
-    view = np.frombuffer(data, np.uint8)
-    counts = np.zeros(len(marks), np.int64)
-    for start in range(0, len(view), _CHUNK):
-        counts += [np.count_nonzero(view[start : start + _CHUNK] == mark) for mark in marks]
-    return counts
+    chunks = np.array_split(np.frombuffer(data, np.uint8), len(data) // _CHUNK + 1)
+    return np.array([sum(np.count_nonzero(chunk == mark) for chunk in chunks) for mark in marks])
 
 
-def _load(file: File, limits: Limits) -> bytes:
+def _load(file: File, limits: Limits) -> Buffer:
+    if not isinstance(file, str | PathLike):
+        return _read_all(file, limits)
     try:
-        with (
-            Path(file).open("rb") if isinstance(file, str | PathLike) else nullcontext(file) as io_
-        ):
-            if io_.seekable():
-                start = io_.tell()
-                size = io_.seek(0, io.SEEK_END) - start
-                check_bytes(size, limits.file_bytes, "The file is")
-                io_.seek(start)
-                return io_.read()
-            data = io_.read(limits.file_bytes + 1)
+        with Path(file).open("rb") as stream:
+            return _read_all(stream, limits)
     except OSError as error:
         raise ReadError(f"Cannot open {file}: {error.strerror}.") from error
-    check_bytes(len(data), limits.file_bytes, "The file is")
-    return data
 
 
-def _reopen(unpacker: Callable[[IO[bytes]], IO[bytes]], data: bytes) -> IO[bytes]:
+def _read_all(stream: Any, limits: Limits) -> Buffer:
+    if not stream.seekable():
+        data = stream.read(limits.file_bytes + 1)
+        check_bytes(len(data), limits.file_bytes, "The file is")
+        return data
+    size = stream.seek(0, io.SEEK_END)
+    check_bytes(size, limits.file_bytes, "The file is")
+    stream.seek(0)
+    # NumPy asks for large pages, which fill four times as fast as those of ``bytes``.
+    buffer = np.empty(size, np.uint8).data
+    filled = 0
+    while count := stream.readinto(buffer[filled:]):
+        filled += count
+    return buffer[:filled]
+
+
+def _reopen(unpacker: Callable[[IO[bytes]], IO[bytes]], data: Buffer) -> IO[bytes]:
     return unpacker(io.BytesIO(data))
 
 
@@ -142,7 +152,7 @@ def _promise(info: zipfile.ZipInfo) -> tuple[bool, int]:
     ), info.file_size
 
 
-def _check_workbook(data: bytes, limits: Limits) -> None:
+def _check_workbook(data: Buffer, limits: Limits) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if not _WORKBOOK_PARTS & set(archive.namelist()):
             raise ReadError("The archive holds another archive. Unpack it first.")

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import chardet
+import numpy as np
+import pyarrow as pa
 
 from mixatlas.errors import ReadError
 from mixatlas.options.reading import Limits
 from mixatlas.tables.findings import Remark
 from mixatlas.tables.limits import check_text
 from mixatlas.tables.reading import Reading
-from mixatlas.tables.source import count_bytes
+from mixatlas.tables.source import Buffer, count_bytes
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _WINDOWS = {
@@ -28,7 +30,7 @@ _WINDOWS = {
     "gb18030": "Simplified Chinese",
     "cp949": "Korean",
 }
-# Offered, but never guessed: chardet takes a Western file with one ° or ’ in it for Big5.
+# Offered, but never guessed: chardet takes a Western file with one degree sign for Big5.
 _OFFERED = _WINDOWS | {"cp950": "Traditional Chinese", "euc_jp": "Japanese, Unix"}
 
 
@@ -36,14 +38,14 @@ _OFFERED = _WINDOWS | {"cp950": "Traditional Chinese", "euc_jp": "Japanese, Unix
 class Text:
     """A file as UTF-8."""
 
-    utf8: bytes
+    utf8: Buffer
     encoding: str
     n_lines: int
     remarks: list[Remark]
 
     def lines(self) -> io.TextIOWrapper:
         """Return the lines one by one, whatever ends them."""
-        return io.TextIOWrapper(io.BytesIO(self.utf8), "utf-8")
+        return io.TextIOWrapper(pa.BufferReader(self.utf8), "utf-8")
 
     @cached_property
     def head(self) -> list[str]:
@@ -57,30 +59,33 @@ class Text:
         return head or [""]
 
 
-def decode(data: bytes, given: str | None, like: Reading, limits: Limits) -> Text:
-    check_text(count_bytes(data, b"\n\r").max(), 0, limits)
+def decode(data: Buffer, given: str | None, like: Reading, limits: Limits) -> Text:
     earlier = like.options.encoding
-    encoding = given or like.given.encoding or _detect(data, earlier)
+    is_ascii = np.frombuffer(data, np.int8).min() > 0
+    telling = bytes(data[: 2**16] if is_ascii else data)
+    encoding = given or like.given.encoding or _detect(telling, earlier)
+    utf8 = data if is_ascii and encoding == "ascii" else _recoded(data, encoding)
+    n_lines = int(count_bytes(utf8, b"\n\r").max()) + (utf8[-1:] not in (b"\n", b"\r"))
+    check_text(n_lines, 0, limits)
+    is_guess = not given and encoding in _WINDOWS and encoding != earlier
+    return Text(utf8, encoding, n_lines, [_guess_remark(utf8, encoding)] if is_guess else [])
+
+
+def _recoded(data: Buffer, encoding: str) -> bytes:
     try:
-        utf8 = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
+        # Neither a byte-order mark nor the padding of fixed-width exports is text.
+        return str(data, encoding).removeprefix("\ufeff").replace("\0", "").encode()
     except LookupError as error:
         raise ReadError(f"There is no text encoding named {encoding!r}.") from error
     except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        line = count_bytes(data[: getattr(error, "start", 0)], b"\n")[0] + 1
         raise ReadError(f"Line {line:,} is not {encoding} text. Set the encoding.") from error
-    # A byte-order mark, the padding of fixed-width exports and the end mark of DOS are not text.
-    utf8 = utf8.removeprefix("\ufeff".encode()).removesuffix(b"\x1a").replace(b"\0", b"")
-    n_feeds, n_returns = count_bytes(utf8, b"\n\r")
-    n_lines = n_feeds + n_returns - (utf8.count(b"\r\n") if n_returns else 0)
-    guessed = not given and encoding in _WINDOWS and encoding != earlier
-    remarks = [_guess_remark(utf8, encoding)] if guessed else []
-    return Text(utf8, encoding, int(n_lines) + (not utf8.endswith((b"\n", b"\r"))), remarks)
 
 
 def _detect(data: bytes, earlier: str | None) -> str:
     found = chardet.detect(
         data,
-        max_bytes=2**16 if data.isascii() else len(data),
+        max_bytes=len(data),
         include_encodings=[*_UNICODE, *([earlier] if earlier in _WINDOWS else _WINDOWS)],
         compat_names=False,
         no_match_encoding=None,
@@ -92,10 +97,10 @@ def _detect(data: bytes, earlier: str | None) -> str:
     return found["encoding"]
 
 
-def _guess_remark(utf8: bytes, encoding: str) -> Remark:
+def _guess_remark(utf8: Buffer, encoding: str) -> Remark:
     found = re.search(rb"[\x80-\xff][^,;\t\r\n\"]{0,30}", utf8)
     start, stop = found.span() if found else (0, 0)
-    before = re.split(rb"[,;\t\r\n\"]", utf8[max(start - 20, 0) : start])[-1]
+    before = re.split(rb"[,;\t\r\n\"]", bytes(utf8[max(start - 20, 0) : start]))[-1]
     example = (before + utf8[start:stop]).decode(errors="ignore")
     return Remark(
         f"The file does not state its encoding, and was read as {_WINDOWS[encoding]} "

@@ -17,6 +17,7 @@ from mixatlas.tables.grid import TEXT, Grid
 from mixatlas.tables.layout import find_table
 from mixatlas.tables.limits import MARGIN, check_shape
 from mixatlas.tables.sheet import Request, Sheet
+from mixatlas.tables.source import Buffer
 
 _SEPARATORS = "\t;|, "
 """In order of preference: a comma or a space is the likeliest to be part of a cell."""
@@ -43,7 +44,7 @@ def read(request: Request) -> Sheet:
     separator = separator or _find_separator(head, request.like.options.separator)
     request.settled["separator"] = separator
     grid = read_grid(request, separator, skip=bool(declared))
-    if b'="' in request.text.utf8[: 2**16]:
+    if any('="' in line for line in head):
         # ="02100" is how exports keep Excel from dropping the zero.
         grid = replace(grid, cells=pc.replace_substring_regex(grid.cells, '^="([^"]*)"$', r"\1"))
     return find_table(grid, request)
@@ -86,7 +87,7 @@ def numbered_rows(lines: Iterable[str], **dialect: Any) -> Iterator[tuple[int, l
         taken.clear()
 
 
-def _read_with_arrow(utf8: bytes, separator: str, width: int, skip: bool) -> Grid:
+def _read_with_arrow(utf8: Buffer, separator: str, width: int, skip: bool) -> Grid:
     names = [str(position) for position in range(max(width, 1))]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(utf8),

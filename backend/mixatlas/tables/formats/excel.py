@@ -23,16 +23,17 @@ from mixatlas.tables.grid import Grid
 from mixatlas.tables.layout import find_table
 from mixatlas.tables.limits import MARGIN, check_shape
 from mixatlas.tables.sheet import Request, Sheet, cell_text
+from mixatlas.tables.source import Source
 
 _ADDRESS = re.compile(rb' r="([A-Z]{1,3})\d'), re.compile(rb'row r="(\d{1,9})"')
 
 
 def recognises(request: Request) -> bool:
-    return request.source.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return request.source.starts_with(b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read(request: Request) -> Sheet:
-    _check_extent(request.source.data, request.limits)
+    _check_extent(request.source, request.limits)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(request.source.data))
         sheets = [
@@ -76,11 +77,11 @@ def _text(cell: Any) -> str:
     return cell.value if isinstance(cell, CellError) else cell_text(cell)
 
 
-def _check_extent(data: bytes, limits: Limits) -> None:
+def _check_extent(source: Source, limits: Limits) -> None:
     """Refuse a sheet by its cells' addresses, since calamine allocates the whole rectangle."""
-    if not data.startswith(b"PK"):
+    if not source.starts_with(b"PK"):
         return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
         for name in (name for name in archive.namelist() if "worksheets/" in name):
             height = width = 0
             with archive.open(name) as part:

@@ -39,7 +39,7 @@ def read(request: Request) -> Sheet:
 
 def _records(request: Request) -> Iterator[tuple[int, Any]]:
     if re.match(rb"\s*\[", request.text.utf8):
-        yield from enumerate(_decode(request.text.utf8.decode(), 1), 1)
+        yield from enumerate(_decode(str(request.text.utf8, "utf-8"), 1), 1)
         return
     for number, line in enumerate(request.text.lines(), 1):
         if line.strip() and not line.startswith("//"):

@@ -12,7 +12,7 @@ from mixatlas.tables.sheet import Request, Sheet, cell_text
 
 
 def recognises(request: Request) -> bool:
-    return request.source.data.startswith(b"PAR1\x15") or request.source.data.endswith(b"\0PAR1")
+    return request.source.starts_with(b"PAR1\x15") or request.source.data[-5:] == b"\0PAR1"
 
 
 def read(request: Request) -> Sheet:
