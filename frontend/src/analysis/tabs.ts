@@ -1,7 +1,11 @@
 import type { ComponentType } from "react";
 
+import { MapTab } from "../explorer/MapTab";
+import { UnusualTab } from "../explorer/RowsPanel";
 import { HierarchiesTab } from "../hierarchies/HierarchiesTab";
 import { MetricsTab } from "../metrics/MetricsTab";
+import { PlanesTab } from "../planes/PlanesTab";
+import { SegmentsTab } from "../segments/SegmentsTab";
 import { SelectionTab } from "../selection/SelectionTab";
 
 interface Tab {
@@ -13,6 +17,10 @@ interface Tab {
 
 /** The views of a finished analysis. */
 export const TABS: Tab[] = [
+  { path: "", label: "Map", Component: MapTab },
+  { path: "segments", label: "Segments", Component: SegmentsTab },
+  { path: "planes", label: "Planes", Component: PlanesTab },
+  { path: "unusual", label: "Unusual rows", Component: UnusualTab },
   { path: "columns", label: "Columns", Component: SelectionTab },
   { path: "hierarchies", label: "Hierarchies", Component: HierarchiesTab },
   { path: "metrics", label: "Metrics", Component: MetricsTab },

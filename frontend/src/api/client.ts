@@ -1,6 +1,6 @@
 import { notifications } from "@mantine/notifications";
 import { MutationCache, QueryClient } from "@tanstack/react-query";
-import createFetchClient from "openapi-fetch";
+import createFetchClient, { createQuerySerializer } from "openapi-fetch";
 import createClient from "openapi-react-query";
 
 import type { paths, Problem } from "./schema";
@@ -17,6 +17,10 @@ export const http = createFetchClient<Routes>({ baseUrl: API, headers: HEADERS }
 
 /** Hooks: `api.useQuery("get", "/me")` and `api.useMutation("post", "/analyses")`. */
 export const api = createClient(http);
+
+/** The address of a download. */
+export const apiUrl = (path: string, query: Record<string, unknown> = {}) =>
+  `${API}${path}?${createQuerySerializer()(query)}`;
 
 export const statusOf = (error: unknown) => (error as Partial<Problem> | null)?.status;
 

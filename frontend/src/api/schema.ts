@@ -1227,10 +1227,9 @@ export interface components {
             epochs?: number;
             /**
              * Radius
-             * @description The last width of the neighbourhood, in units. Wider is smoother; narrower fits closer.
-             * @default 0.7
+             * @description The neighbourhood's last width: wider is smoother. By default it follows the map's size.
              */
-            radius?: number;
+            radius?: number | null;
             /**
              * Target
              * @description The column to explain. Without one, the map is unsupervised.
@@ -1403,10 +1402,9 @@ export interface components {
             epochs: number;
             /**
              * Radius
-             * @description The last width of the neighbourhood, in units. Wider is smoother; narrower fits closer.
-             * @default 0.7
+             * @description The neighbourhood's last width: wider is smoother. By default it follows the map's size.
              */
-            radius: number;
+            radius: number | null;
             /**
              * Target
              * @description The column to explain. Without one, the map is unsupervised.
@@ -1654,7 +1652,7 @@ export interface components {
             histogram: components["schemas"]["mixatlas__tables__summary__Bar"][];
             /**
              * Low
-             * @description The smallest number or date.
+             * @description The smallest number, date or ordered category.
              */
             low: string | null;
             /** High */
@@ -2610,10 +2608,10 @@ export interface components {
              */
             ticks: components["schemas"]["Tick"][];
             /**
-             * Keys
-             * @description The legend of a palette that is no scale.
+             * Legend
+             * @description What the colours that are on no scale stand for.
              */
-            keys: components["schemas"]["Key"][];
+            legend: components["schemas"]["Key"][];
             /** Column */
             column: string;
             /**

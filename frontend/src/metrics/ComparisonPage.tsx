@@ -4,11 +4,13 @@ import { Link, useSearchParams } from "react-router";
 import { api } from "../api/client";
 import { isActive, pollWhile } from "../api/jobs";
 import type { Comparison } from "../api/schema";
+import { Figure } from "../ui/Figure";
 import { count } from "../ui/format";
 import { JobProgress } from "../ui/JobProgress";
 import { LoadedPage } from "../ui/LoadedPage";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
 
 export const MAX_COMPARED = 6;
 
@@ -50,7 +52,9 @@ export function ComparisonPage() {
                   n_units && `${count(columns.length, "column")} · ${count(n_units, "unit")}`
                 }
               >
-                {job.state === "succeeded" ? null : (
+                {job.state === "succeeded" ? (
+                  <Overview id={id} name={name} />
+                ) : (
                   <JobProgress job={job} failure="The map could not be made" />
                 )}
               </Panel>
@@ -60,6 +64,18 @@ export function ComparisonPage() {
         </Page>
       )}
     </LoadedPage>
+  );
+}
+
+function Overview({ id, name }: { id: string; name: string }) {
+  const params = { path: { analysis_id: id } };
+  return (
+    <Loaded
+      query={api.useQuery("get", "/analyses/{analysis_id}/map/figure", { params })}
+      height={360}
+    >
+      {(figure) => <Figure figure={figure} name={name} height="clamp(340px, 25vw, 520px)" />}
+    </Loaded>
   );
 }
 

@@ -44,11 +44,11 @@ export function Figure({ figure, name, height = 320, layout, config, onReady }: 
       if (!current || !target.current) return;
       const plot = await Plotly.react(
         target.current,
-        spec.data,
+        // Plotly writes zoom and selection into what it is given, and the figure is cached.
+        spec.data.map((trace) => ({ ...trace })),
         {
           dragmode: false,
-          ...spec.layout,
-          ...layout,
+          ...structuredClone({ ...spec.layout, ...layout }),
           width: size.width,
           height: size.height,
           font: { color: INK[scheme] },

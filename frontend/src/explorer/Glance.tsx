@@ -1,0 +1,83 @@
+import { Anchor, ColorSwatch, Divider, Group, Text, Tooltip, UnstyledButton } from "@mantine/core";
+import { Link } from "react-router";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { percent } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { useMap, useSegments, useView } from "./useView";
+import { Verdict } from "./Verdict";
+
+const HEADLINE_METRICS = ["mse", "entropy", "held_out_information"];
+
+/** What the map says as a whole, shown while nothing is selected. */
+export function Glance() {
+  const { analysis } = useAnalysis();
+  const view = useView();
+  const grouping = useMap().data?.grouping;
+  const query = useSegments();
+  return (
+    <Panel title="At a glance" mih="100%">
+      <Loaded query={query} height={260}>
+        {({ segments, target }) => (
+          <>
+            <Text size="sm">{target?.sentence ?? grouping?.sentence}</Text>
+            <Group justify="space-between" mt="md" mb={2} fz="xs" c="dimmed" wrap="nowrap">
+              <span>Segment and share of rows</span>
+              <Text inherit truncate maw={150}>
+                {analysis.target}
+              </Text>
+            </Group>
+            {segments.map((segment) => (
+              <UnstyledButton
+                key={segment.id}
+                className="line"
+                onClick={() => view.selectSegment(segment.id)}
+              >
+                <ColorSwatch color={segment.colour} size={12} withShadow={false} flex="none" />
+                <Text span size="sm" flex={1} lineClamp={2}>
+                  {segment.name}{" "}
+                  <Text span inherit c="dimmed">
+                    {percent(segment.share)}
+                  </Text>
+                </Text>
+                {segment.target?.headline && <Verdict estimate={segment.target.headline} />}
+              </UnstyledButton>
+            ))}
+            <Text size="xs" c="dimmed" mt="xs">
+              {target && grouping && !grouping.clear && `${grouping.sentence} `}
+              Click a segment or a unit, or draw a lasso on the map, to see what sets its rows
+              apart.
+            </Text>
+          </>
+        )}
+      </Loaded>
+      <Divider my="md" color="var(--rule)" />
+      <Group gap="lg">
+        {analysis.metrics
+          .filter(({ key }) => HEADLINE_METRICS.includes(key))
+          .map(({ key, label, text, meaning }) => (
+            <Tooltip key={key} label={meaning}>
+              <div>
+                <Text size="xs" c="dimmed">
+                  {label}
+                </Text>
+                <Text fw={620}>{text}</Text>
+              </div>
+            </Tooltip>
+          ))}
+      </Group>
+      <Text size="xs" c="dimmed" mt="md">
+        Made from {new Intl.ListFormat("en").format(analysis.columns)}.{" "}
+        <Anchor component={Link} to="columns" inherit underline="always">
+          Why these?
+        </Anchor>
+      </Text>
+      {analysis.notes.map((note) => (
+        <Text key={note} size="xs" c="dimmed" mt={6}>
+          {note}
+        </Text>
+      ))}
+    </Panel>
+  );
+}

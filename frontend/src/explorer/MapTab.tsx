@@ -1,0 +1,34 @@
+import "./explorer.css";
+
+import { Box } from "@mantine/core";
+
+import { Panel } from "../ui/Panel";
+import { Glance } from "./Glance";
+import { LayerPicker } from "./LayerPicker";
+import { MapPlot } from "./MapPlot";
+import { RowsPanel } from "./RowsPanel";
+import { SelectionProfile } from "./SelectionProfile";
+import { useView } from "./useView";
+
+export function MapTab() {
+  const view = useView();
+  const { units, segment } = view.chosen;
+  return (
+    <>
+      <Box className="beside-map">
+        <Panel p="md" pb="xs">
+          <LayerPicker />
+          <MapPlot
+            height="max(420px, 100vh - 330px)"
+            layer={view.get("layer")}
+            column={view.get("column")}
+            value={view.get("value")}
+            in_sample={view.get("all") ? true : undefined}
+          />
+        </Panel>
+        <Box className="side">{units || segment ? <SelectionProfile /> : <Glance />}</Box>
+      </Box>
+      <RowsPanel />
+    </>
+  );
+}

@@ -1,0 +1,113 @@
+import { Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { IconDownload, IconSearch } from "@tabler/icons-react";
+import { useState } from "react";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api, apiUrl } from "../api/client";
+import { count } from "../ui/format";
+import { Pager } from "../ui/Pager";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { RowTable } from "./RowTable";
+import { FOLLOWING, useView } from "./useView";
+
+type Order = "table" | "typical" | "unusual";
+
+const LIMIT = 12;
+const ORDERS: { value: Order; label: string }[] = [
+  { value: "table", label: "In order" },
+  { value: "typical", label: "Most typical" },
+  { value: "unusual", label: "Most unusual" },
+];
+
+/** The rows of the selection, or all of them. With `unusual`, the oddest come first, explained. */
+export function RowsPanel({ unusual }: { unusual?: boolean }) {
+  const { analysis, path } = useAnalysis();
+  const view = useView();
+  const [order, setOrder] = useState<Order>(unusual ? "unusual" : "table");
+  const [typed, setTyped] = useState("");
+  const [search] = useDebouncedValue(typed.trim(), 200);
+  const selecting = !search && (view.chosen.units || view.chosen.segment);
+
+  // A search covers the whole table, and any change starts again from the first page.
+  const filter = search ? { search, count: view.count } : view.chosen;
+  const listing = JSON.stringify([filter, order]);
+  const [place, setPlace] = useState({ listing, offset: 0 });
+  const offset = place.listing === listing ? place.offset : 0;
+  const params = { path, query: { ...filter, order, limit: LIMIT, offset } };
+  const query = api.useQuery("get", "/analyses/{analysis_id}/rows", { params }, FOLLOWING);
+
+  return (
+    <Panel
+      title={`${unusual ? "Unusual rows" : "Rows"}${selecting ? " in the selection" : ""}`}
+      description={
+        order === "unusual"
+          ? "Anomaly is the share of the table’s rows that fit their unit better. Percentages say how much of the misfit a column causes."
+          : query.data && count(query.data.total, "row")
+      }
+    >
+      <Group gap="xs" mb="xs">
+        <TextInput
+          size="xs"
+          w={240}
+          type="search"
+          aria-label="Find a row"
+          placeholder="Find a row by its identifier"
+          maxLength={200}
+          leftSection={<IconSearch size={14} />}
+          value={typed}
+          onChange={(event) => setTyped(event.currentTarget.value)}
+        />
+        {!unusual && (
+          <SegmentedControl
+            size="xs"
+            aria-label="Order"
+            data={ORDERS}
+            value={order}
+            onChange={setOrder}
+          />
+        )}
+        {selecting && (
+          <Button size="xs" variant="subtle" onClick={() => view.selectUnits([])}>
+            Show all rows
+          </Button>
+        )}
+        <Group gap="xs" ml="auto">
+          {Object.entries({ CSV: "csv", Excel: "xlsx" }).map(([label, ending]) => (
+            <Button
+              key={label}
+              component="a"
+              href={apiUrl(`/analyses/${analysis.id}/rows.${ending}`, filter)}
+              download
+              size="xs"
+              variant="default"
+              leftSection={<IconDownload size={14} />}
+            >
+              {label}
+            </Button>
+          ))}
+        </Group>
+      </Group>
+      <Loaded query={query} height={300}>
+        {(page) =>
+          page.total ? (
+            <>
+              <RowTable page={page} explained={order === "unusual"} />
+              <Pager
+                page={{ total: page.total, limit: LIMIT, offset }}
+                onChange={(to) => setPlace({ listing, offset: to })}
+              />
+            </>
+          ) : (
+            <Text size="sm" c="dimmed" ta="center" py="xl">
+              {search ? "No row’s identifier contains this." : "No row lies in these units."}
+            </Text>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+export const UnusualTab = () => <RowsPanel unusual />;

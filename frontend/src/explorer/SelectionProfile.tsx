@@ -1,0 +1,79 @@
+import { Button, CloseButton, Stack, Text, Title } from "@mantine/core";
+import { IconScissors } from "@tabler/icons-react";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api } from "../api/client";
+import { RuleText } from "../segments/RuleText";
+import { useEditSegments } from "../segments/useEditSegments";
+import { count, percent } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { Differences } from "./Differences";
+import { FOLLOWING, useSegments, useSelectedUnits, useView } from "./useView";
+
+/** The selected rows against the rest. */
+export function SelectionProfile() {
+  const view = useView();
+  const units = useSelectedUnits();
+  const segment = useSegments().data?.segments.find(({ id }) => id === view.chosen.segment);
+  const params = { path: useAnalysis().path, query: view.chosen };
+  const query = api.useQuery("get", "/analyses/{analysis_id}/profile", { params }, FOLLOWING);
+  const profile = query.data;
+  return (
+    <Panel
+      mih="100%"
+      title={
+        segment?.name ?? (units.length === 1 ? `Unit ${units[0]}` : count(units.length, "unit"))
+      }
+      description={
+        <span role="status">
+          {profile && `${count(profile.rows, "row")}, ${percent(profile.share, 1)} of the table`}
+        </span>
+      }
+      actions={
+        <CloseButton aria-label="Clear the selection" onClick={() => view.selectUnits([])} />
+      }
+    >
+      <Loaded query={query} height={320}>
+        {({ target, differences, rows }) => (
+          <Stack opacity={query.isPlaceholderData ? 0.6 : 1}>
+            {rows > 0 && target && <Text size="sm">{target.sentence}</Text>}
+            {segment?.rule && <RuleText rule={segment.rule} />}
+            {rows > 0 && (
+              <div>
+                <Title order={3} mb="xs">
+                  What sets them apart
+                </Title>
+                <Differences differences={differences} most={12} />
+              </div>
+            )}
+            {!segment && <SplitButton />}
+          </Stack>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+/** Make the selected units a segment of their own. */
+export function SplitButton() {
+  const view = useView();
+  const units = useSelectedUnits();
+  const { edit, canEdit, isPending } = useEditSegments();
+  if (!canEdit) return null;
+  return (
+    <Button
+      variant="default"
+      size="xs"
+      leftSection={<IconScissors size={15} />}
+      loading={isPending}
+      onClick={() =>
+        edit({ action: "split", units }, (saved) =>
+          view.set({ segment: saved.units[units[0]], units: null, layer: "segments" }),
+        )
+      }
+    >
+      Make {units.length === 1 ? "this unit" : `these ${units.length} units`} a segment
+    </Button>
+  );
+}

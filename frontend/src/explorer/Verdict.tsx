@@ -1,0 +1,33 @@
+import { Badge } from "@mantine/core";
+import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
+
+import type { Estimate } from "../api/schema";
+
+const LOOKS = {
+  higher: {
+    color: "grape",
+    icon: <IconArrowUp size={12} role="img" aria-label="higher than the rest" />,
+  },
+  lower: {
+    color: "blue",
+    icon: <IconArrowDown size={12} role="img" aria-label="lower than the rest" />,
+  },
+  unclear: { color: "gray", icon: undefined },
+};
+
+/** A figure about the target. It has an arrow only where it clearly differs from the rest. */
+export function Verdict({ estimate }: { estimate: Estimate }) {
+  const { color, icon } = LOOKS[estimate.verdict];
+  return (
+    <Badge
+      component="span"
+      color={color}
+      leftSection={icon}
+      flex="none"
+      maw={150}
+      title={estimate.interval_text}
+    >
+      {estimate.text} {estimate.label}
+    </Badge>
+  );
+}

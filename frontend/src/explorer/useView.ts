@@ -1,0 +1,64 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { useMemo } from "react";
+import { useSearchParams } from "react-router";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api, IMMUTABLE } from "../api/client";
+import { fromRanges, toRanges } from "./units";
+
+type Key = "layer" | "column" | "value" | "all" | "zoom" | "units" | "segment" | "count" | "find";
+type Changes = Partial<Record<Key, string | number | null>>;
+
+/** Options for what follows the view: the last answer stays up until the next arrives. */
+export const FOLLOWING = { placeholderData: keepPreviousData, staleTime: 15_000 };
+
+/** What the user is looking at. It lives in the address, so a link restores it. */
+export function useView() {
+  const [search, setSearch] = useSearchParams();
+  const get = (key: Key) => search.get(key) ?? undefined;
+
+  function searchWith(changes: Changes) {
+    // Read afresh: listeners on a plot outlive the render that made them.
+    const next = new URLSearchParams(location.search);
+    for (const [key, value] of Object.entries(changes)) {
+      if (value == null || value === "") next.delete(key);
+      else next.set(key, String(value));
+    }
+    return next.toString();
+  }
+  const set = (changes: Changes) => setSearch(searchWith(changes), { replace: true });
+
+  const count = Number(get("count")) || undefined;
+  return {
+    get,
+    set,
+    searchWith,
+    /** A cut into this many segments, which has not been saved. */
+    count,
+    /** The selection, as the API's routes take it. */
+    chosen: { units: get("units"), segment: Number(get("segment")) || undefined, count },
+    selectUnits: (units: number[]) => set({ units: toRanges(units), segment: null }),
+    selectSegment: (segment: number | null) => set({ segment, units: null }),
+  };
+}
+
+export function useMap() {
+  const params = { path: useAnalysis().path };
+  return api.useQuery("get", "/analyses/{analysis_id}/map", { params }, IMMUTABLE);
+}
+
+export function useSegments() {
+  const params = { path: useAnalysis().path, query: { count: useView().count } };
+  return api.useQuery("get", "/analyses/{analysis_id}/segments", { params }, FOLLOWING);
+}
+
+/** The selected units, whether they were picked one by one or as a segment. */
+export function useSelectedUnits() {
+  const { units, segment } = useView().chosen;
+  const size = useAnalysis().analysis.n_units!;
+  const segmentOf = useSegments().data?.units;
+  return useMemo(() => {
+    if (units) return fromRanges(units).filter((unit) => unit < size);
+    return segmentOf?.flatMap((id, unit) => (id === segment ? [unit] : [])) ?? [];
+  }, [units, segment, segmentOf, size]);
+}

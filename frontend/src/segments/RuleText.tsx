@@ -1,0 +1,18 @@
+import { Paper, Text } from "@mantine/core";
+
+import type { Rule } from "../api/schema";
+import { percent } from "../ui/format";
+
+export function RuleText({ rule }: { rule: Rule }) {
+  return (
+    <Paper bg="var(--wash)" radius="md" px="sm" py="xs" role="note" aria-label="Rule">
+      <Text size="sm" fw={520}>
+        {rule.text}
+      </Text>
+      <Text size="xs" c="dimmed" mt={2}>
+        This rule covers {percent(rule.coverage)} of the segment, with {percent(rule.precision)}{" "}
+        precision.
+      </Text>
+    </Paper>
+  );
+}

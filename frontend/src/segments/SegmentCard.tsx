@@ -1,0 +1,116 @@
+import { Badge, Button, ColorSwatch, Group, SimpleGrid, Stack, Text } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { IconDownload } from "@tabler/icons-react";
+import { Link } from "react-router";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api, apiUrl } from "../api/client";
+import type { SegmentProfile } from "../api/schema";
+import { Differences } from "../explorer/Differences";
+import { RowTable } from "../explorer/RowTable";
+import { useView } from "../explorer/useView";
+import { Verdict } from "../explorer/Verdict";
+import { count, percent } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { RuleText } from "./RuleText";
+import { SegmentMenu } from "./SegmentMenu";
+
+interface Props {
+  segment: SegmentProfile;
+  all: SegmentProfile[];
+  /** Whether the target is most clearly above the rest here. */
+  top: boolean;
+}
+
+export function SegmentCard({ segment, all, top }: Props) {
+  const { analysis } = useAnalysis();
+  const view = useView();
+  const [showingRows, { toggle }] = useDisclosure();
+  const page = `/analyses/${analysis.id}`;
+  const chosen = { segment: segment.id, count: view.count };
+  const search = view.searchWith({ segment: segment.id, units: null, layer: "segments" });
+  return (
+    <Panel
+      title={
+        <Group component="span" gap={8} wrap="nowrap">
+          <ColorSwatch
+            component="span"
+            color={segment.colour}
+            size={14}
+            withShadow={false}
+            flex="none"
+          />
+          {segment.name}
+        </Group>
+      }
+      description={`Segment ${segment.id} · ${count(segment.rows, "row")}, ${percent(segment.share)} of the table`}
+      actions={
+        <>
+          {top && (
+            <Badge variant="filled" color="grape.9">
+              Highest
+            </Badge>
+          )}
+          {segment.target?.headline && <Verdict estimate={segment.target.headline} />}
+          <SegmentMenu segment={segment} others={all.filter(({ id }) => id !== segment.id)} />
+        </>
+      }
+    >
+      <SimpleGrid type="container" cols={{ base: 1, "720px": 2 }} spacing="lg" verticalSpacing="sm">
+        <Stack gap="sm">
+          {segment.target && <Text size="sm">{segment.target.sentence}</Text>}
+          {segment.rule && <RuleText rule={segment.rule} />}
+          {segment.note && (
+            <Text
+              size="sm"
+              pl="sm"
+              style={{ whiteSpace: "pre-wrap", borderLeft: `3px solid ${segment.colour}` }}
+            >
+              {segment.note}
+            </Text>
+          )}
+        </Stack>
+        <Differences differences={segment.differences} most={4} />
+      </SimpleGrid>
+      <Group gap="xs" mt="md">
+        <Button
+          component={Link}
+          to={{ pathname: page, search }}
+          size="xs"
+          variant="default"
+          onClick={() => scrollTo({ top: 0 })}
+        >
+          Explore
+        </Button>
+        <Button size="xs" variant="default" aria-expanded={showingRows} onClick={toggle}>
+          Typical rows
+        </Button>
+        <Button
+          component="a"
+          href={apiUrl(`${page}/rows.csv`, chosen)}
+          download
+          size="xs"
+          variant="default"
+          leftSection={<IconDownload size={14} />}
+        >
+          Its rows
+        </Button>
+      </Group>
+      {showingRows && <TypicalRows chosen={chosen} />}
+    </Panel>
+  );
+}
+
+function TypicalRows({ chosen }: { chosen: { segment: number; count?: number } }) {
+  const params = {
+    path: useAnalysis().path,
+    query: { ...chosen, order: "typical", limit: 5 } as const,
+  };
+  const query = api.useQuery("get", "/analyses/{analysis_id}/rows", { params });
+  return (
+    <Stack mt="sm">
+      <Loaded query={query}>{(page) => <RowTable page={page} />}</Loaded>
+    </Stack>
+  );
+}

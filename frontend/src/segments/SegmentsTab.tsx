@@ -1,0 +1,66 @@
+import { Box, Group, Stack, Text } from "@mantine/core";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api } from "../api/client";
+import type { TargetSummary } from "../api/schema";
+import { MapPlot } from "../explorer/MapPlot";
+import { SplitButton } from "../explorer/SelectionProfile";
+import { FOLLOWING, useSegments, useView } from "../explorer/useView";
+import { Figure } from "../ui/Figure";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { CountSlider } from "./CountSlider";
+import { SegmentCard } from "./SegmentCard";
+
+export function SegmentsTab() {
+  const query = useSegments();
+  const { units } = useView().chosen;
+  return (
+    <Box className="beside-map even">
+      <Panel>
+        <CountSlider />
+        <MapPlot layer="segments" height="max(360px, 100vh - 440px)" />
+        {units && (
+          <Group justify="center">
+            <SplitButton />
+          </Group>
+        )}
+      </Panel>
+      <Loaded query={query} height={480}>
+        {({ segments, target }) => (
+          <Stack opacity={query.isPlaceholderData ? 0.6 : 1}>
+            {target && <TargetBySegment summary={target} />}
+            {segments.map((segment) => (
+              <SegmentCard
+                key={segment.id}
+                segment={segment}
+                all={segments}
+                top={segment.id === target?.top_segment}
+              />
+            ))}
+          </Stack>
+        )}
+      </Loaded>
+    </Box>
+  );
+}
+
+function TargetBySegment({ summary }: { summary: TargetSummary }) {
+  const { analysis, path } = useAnalysis();
+  const params = { path, query: { count: useView().count } };
+  const query = api.useQuery(
+    "get",
+    "/analyses/{analysis_id}/segments/figure",
+    { params },
+    FOLLOWING,
+  );
+  const name = `${analysis.target} by segment`;
+  return (
+    <Panel title={name} description={summary.sentence}>
+      <Loaded query={query}>{(figure) => <Figure figure={figure} name={name} />}</Loaded>
+      <Text size="xs" c="dimmed" mt="xs">
+        {summary.basis}
+      </Text>
+    </Panel>
+  );
+}
