@@ -1,5 +1,6 @@
 """What the user is told about a reading, and the changes that are offered."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -31,6 +32,24 @@ class Finding(Record):
     text: str
     columns: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
+
+    def about(self, column: str) -> "Finding":
+        """Return what this says of one of its columns, with changes for that column alone."""
+        changes = [
+            Change(
+                label=change.label,
+                options={
+                    option: {column: value[column]} if isinstance(value, dict) else value
+                    for option, value in change.options.items()
+                },
+            )
+            for change in self.changes
+            if all(column in value for value in change.options.values() if isinstance(value, dict))
+        ]
+        text = self.text.removeprefix(_heading(self.columns))
+        if len(self.columns) > 1:
+            text = re.sub(r" \([\d,]+ cells\)\.$", ".", text)
+        return Finding(level=self.level, text=text, columns=(column,), changes=tuple(changes))
 
 
 class AmbiguityError(ReadError):
@@ -91,8 +110,12 @@ def _join(group: list[Remark]) -> Finding:
     for remark in group:
         for label, fields in remark.offers.items():
             merge(offers.setdefault(label, {}), fields)
-    text = f"{listed(columns, 25)}: {text}." if columns else f"{text}."
+    text = f"{_heading(columns)}{text}."
     return Finding(level=group[0].level, text=text, columns=columns, changes=_changes(offers))
+
+
+def _heading(columns: Sequence[str]) -> str:
+    return f"{listed(columns, 25)}: " if columns else ""
 
 
 def _changes(offers: Offers) -> tuple[Change, ...]:

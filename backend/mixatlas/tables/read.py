@@ -103,9 +103,8 @@ def read_table(
     frame = pd.DataFrame(
         {name: column.values for name, column in typed.items()}, copy=len(typed) > 100
     )
-    kinds = {name: rule.kind or "text" for name, rule in rules.items()}
     progress(1)
-    return Table(frame, kinds, to_findings(remarks), reading, sheet.target)
+    return Table(frame, reading.kinds, to_findings(remarks), reading, sheet.target)
 
 
 def _options(options: ReadOptions, fields: dict[str, Any]) -> ReadOptions:

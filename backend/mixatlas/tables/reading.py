@@ -35,6 +35,11 @@ class Reading(Record):
     """The sheets of the workbook, or the files in the archive."""
     columns: dict[str, ColumnRule] = {}  # noqa: RUF012
 
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        """Each column's kind. An empty column counts as text, which keeps it off the map."""
+        return {name: rule.kind or "text" for name, rule in self.columns.items()}
+
     def only(self, names: Iterable[str]) -> Self:
         """Return the reading of some columns alone."""
         return self.model_copy(update={"columns": {name: self.columns[name] for name in names}})

@@ -12,7 +12,7 @@ from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.tables import storage
 from mixatlas.tables.findings import Finding
-from mixatlas.tables.histograms import summarise
+from mixatlas.tables.histograms import display, summarise
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.summary import ColumnSummary
 
@@ -54,6 +54,11 @@ class Table:
             summarise(self.frame[name], self.kinds[name])
             for name in (self.kinds if columns is None else columns)
         ]
+
+    def preview(self, rows: slice, columns: slice) -> list[list[str | None]]:
+        """Return some rows as short texts, with None for missing."""
+        part = self.frame.iloc[rows, columns]
+        return [list(row) for row in zip(*(display(part[name]) for name in part), strict=True)]
 
     def save(self, file: File) -> None:
         """Write the table as Parquet, with its kinds, notes and reading."""

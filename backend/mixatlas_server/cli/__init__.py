@@ -6,7 +6,17 @@ import typer
 from typer.core import TyperGroup
 
 from mixatlas.errors import MixatlasError
-from mixatlas_server.cli import analyze, api, login_link, migrate, openapi, serve, token, worker
+from mixatlas_server.cli import (
+    analyze,
+    api,
+    inspect,
+    login_link,
+    migrate,
+    openapi,
+    serve,
+    token,
+    worker,
+)
 
 
 class _Commands(TyperGroup):
@@ -27,6 +37,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(serve.serve)
+app.command()(inspect.inspect)
 app.command()(analyze.analyze)
 app.command()(login_link.login_link)
 app.command()(token.token)

@@ -1,16 +1,28 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends, Query
 from sqlalchemy.orm import selectinload
 
-from mixatlas.tables import ColumnSummary
+from mixatlas.kinds import Kind
+from mixatlas.options.reading import ReadOptions
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import rename
-from mixatlas_server.datasets import service
-from mixatlas_server.datasets.models import Dataset, DatasetVersion
-from mixatlas_server.datasets.schemas import DatasetRead, ExampleRead, VersionAccepted
+from mixatlas_server.datasets import contents, service
+from mixatlas_server.datasets.models import Dataset, DatasetVersion, Mode
+from mixatlas_server.datasets.query import ReadQuery
+from mixatlas_server.datasets.schemas import (
+    ColumnKinds,
+    ColumnRead,
+    DatasetRead,
+    ExampleRead,
+    Preview,
+    ReadingRead,
+    Reread,
+    VersionAccepted,
+    VersionRead,
+)
 from mixatlas_server.errors import NotFound
 from mixatlas_server.projects.access import Destination, access, visible
 from mixatlas_server.web.paging import Page, Paging
@@ -22,16 +34,28 @@ router = APIRouter(tags=["datasets"])
 DatasetAccess = Annotated[Dataset, access(Dataset)]
 
 
+def _version(
+    dataset: DatasetAccess,
+    version: Annotated[int | None, Query(description="By default, the latest one read.")] = None,
+) -> DatasetVersion:
+    return service.find_version(dataset, version)
+
+
+Version = Annotated[DatasetVersion, Depends(_version)]
+
+
 def _accepted(version: DatasetVersion) -> VersionAccepted:
     return VersionAccepted(id=version.dataset_id, job_id=version.job_id, version=version.number)
 
 
 @router.post("/datasets", status_code=202, openapi_extra=RAW_BODY)
 def upload_dataset(
-    db: Db, user: CurrentUser, project: Destination, file: Upload
+    db: Db, user: CurrentUser, project: Destination, options: ReadQuery, file: Upload
 ) -> VersionAccepted:
     """Send a file as the raw body. A job reads it."""
-    version = service.create_dataset(db, user, project, file.filename, file.filename, file.blob_id)
+    version = service.create_dataset(
+        db, user, project, file.filename, file.filename, file.blob_id, options
+    )
     db.commit()
     return _accepted(version)
 
@@ -57,7 +81,7 @@ def add_example(name: str, db: Db, user: CurrentUser, project: Destination) -> V
     example = EXAMPLES[name]
     file_id = store_bytes(db, example.make().to_csv(index=False).encode())
     version = service.create_dataset(
-        db, user, project, example.title, f"{name}.csv", file_id, example.target
+        db, user, project, example.title, f"{name}.csv", file_id, ReadOptions(), example.target
     )
     db.commit()
     return _accepted(version)
@@ -77,12 +101,69 @@ def get_dataset(dataset: DatasetAccess) -> DatasetRead:
     return DatasetRead.model_validate(dataset)
 
 
+@router.post("/datasets/{dataset_id}/versions", status_code=202, openapi_extra=RAW_BODY)
+def upload_version(
+    db: Db,
+    user: CurrentUser,
+    dataset: DatasetAccess,
+    options: ReadQuery,
+    file: Upload,
+    mode: Mode = "replace",
+) -> VersionAccepted:
+    """Send the table's next file. It is read by the decisions stored for the version before."""
+    version = service.add_file(db, user, dataset, file.filename, file.blob_id, mode, options)
+    db.commit()
+    return _accepted(version)
+
+
+@router.post("/datasets/{dataset_id}/readings", status_code=202)
+def reread_dataset(
+    body: Reread, db: Db, user: CurrentUser, dataset: DatasetAccess
+) -> VersionAccepted:
+    """Read a stored file in another way, as a new version. Earlier versions stay."""
+    version = service.reread(db, user, dataset, body)
+    db.commit()
+    return _accepted(version)
+
+
+@router.get("/datasets/{dataset_id}/versions")
+def list_versions(dataset: DatasetAccess, paging: Paging) -> Page[VersionRead]:
+    """The dataset's versions, newest first."""
+    versions = dataset.versions[::-1]
+    return paging.page([*map(VersionRead.model_validate, versions[paging.slice])], len(versions))
+
+
+@router.get("/datasets/{dataset_id}/reading")
+def get_reading(version: Version) -> ReadingRead:
+    """How the file was read, with notes and hints, and the changes that each offers."""
+    return contents.reading_of(version)
+
+
 @router.get("/datasets/{dataset_id}/columns")
-def list_columns(dataset: DatasetAccess, paging: Paging) -> Page[ColumnSummary]:
-    """The columns of the latest version."""
-    table = service.load_table(dataset.latest)
-    names = list(table.kinds)
-    return paging.page(table.summary(names[paging.slice]), len(names))
+def list_columns(
+    version: Version,
+    paging: Paging,
+    search: str = "",
+    kind: Kind | None = None,
+    hinted: Annotated[bool, Query(description="Only the columns that have a hint.")] = False,
+) -> Page[ColumnRead]:
+    """Each column's kind, histogram and counts."""
+    names = contents.find_columns(version, search, kind, hinted)
+    return paging.page(contents.describe_columns(version, names[paging.slice]), len(names))
+
+
+@router.get("/datasets/{dataset_id}/kinds")
+def list_kinds(version: Version) -> ColumnKinds:
+    """The name and kind of every column at once."""
+    return ColumnKinds(items=contents.with_kinds(contents.kinds_of(version).items()))
+
+
+@router.get("/datasets/{dataset_id}/preview")
+def preview_dataset(
+    version: Version, paging: Paging, first_column: Annotated[int, Query(ge=0, lt=2**31)] = 0
+) -> Preview:
+    """A page of rows, fifty columns wide."""
+    return contents.preview(version, paging.slice, slice(first_column, first_column + 50))
 
 
 @router.patch("/datasets/{dataset_id}")

@@ -1,20 +1,28 @@
-"""Datasets. pandas is imported on first use, so that the API starts quickly."""
+"""Add datasets and versions. Each takes effect at the caller's commit."""
 
-from functools import lru_cache
+from typing import Any
 from uuid import UUID
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-import mixatlas
+from mixatlas.options.reading import BY_COLUMN, ReadOptions
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
-from mixatlas_server.blobs.files import open_blob
-from mixatlas_server.datasets.models import Dataset, DatasetVersion
-from mixatlas_server.errors import Conflict
+from mixatlas_server.datasets.contents import kinds_of, load_table, table_by_id
+from mixatlas_server.datasets.models import Dataset, DatasetVersion, Mode
+from mixatlas_server.datasets.schemas import Reread
+from mixatlas_server.errors import NotFound
 from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.projects.models import Project
 
+__all__ = ["kinds_of", "load_table", "table_by_id"]
+
+_load_table = table_by_id
 READ = JobKind("read", lane="quick")
+
+_ANOTHER_TABLE = ("format", "sheet", "transpose")
+_OTHER_NAMES = (*_ANOTHER_TABLE, "encoding", "separator", "skip_rows", "header_rows")
 
 
 def create_dataset(
@@ -24,34 +32,94 @@ def create_dataset(
     name: str,
     filename: str,
     file_id: UUID,
+    options: ReadOptions,
     target: str | None = None,
 ) -> DatasetVersion:
-    """Add a dataset and queue the reading of its first version. The caller commits."""
+    """Add a dataset and queue the reading of its first version."""
     dataset = Dataset(project_id=project.id, name=name)
-    version = DatasetVersion(
-        project_id=project.id,
-        dataset=dataset,
-        number=1,
-        filename=filename,
-        file_id=file_id,
-        target=target,
-    )
-    version.job = enqueue(
-        db, READ, version, title=f"Read {filename}", user_id=user.id, page=f"/datasets/{dataset.id}"
-    )
-    db.add(version)
     record(db, user, f"added the dataset “{name}”", dataset)
+    file = {"filename": filename, "file_id": file_id}
+    return _add_version(db, user, dataset, mode="replace", options=options, target=target, **file)
+
+
+def add_file(
+    db: Session,
+    user: User,
+    dataset: Dataset,
+    filename: str,
+    file_id: UUID,
+    mode: Mode,
+    options: ReadOptions,
+) -> DatasetVersion:
+    """Queue a file that replaces the dataset's rows or follows them."""
+    _lock(db, dataset)
+    did = "appended rows to" if mode == "append" else "replaced the rows of"
+    record(db, user, f"{did} “{dataset.name}”", dataset)
+    latest, file = dataset.latest, {"filename": filename, "file_id": file_id}
+    target = (dataset.current or latest).target
+    return _add_version(
+        db, user, dataset, mode=mode, options=options, previous=latest.number, target=target, **file
+    )
+
+
+def reread(db: Session, user: User, dataset: Dataset, request: Reread) -> DatasetVersion:
+    """Queue another reading of a version's file."""
+    _lock(db, dataset)
+    source = (
+        _default_source(dataset)
+        if request.version is None
+        else find_version(dataset, request.version)
+    )
+    change = request.options.model_dump(exclude_unset=True)
+    options = ReadOptions() if request.afresh else source.options
+    moved = {name for name, value in change.items() if value != getattr(options, name)}
+    if moved.intersection(_OTHER_NAMES):
+        options = options.changed(dict.fromkeys(BY_COLUMN))
+    stands_alone = source.mode == "replace" and (
+        request.afresh or moved.intersection(_ANOTHER_TABLE)
+    )
+    record(db, user, f"changed how “{dataset.name}” is read", dataset)
+    return _add_version(
+        db,
+        user,
+        dataset,
+        options=options.changed(change),
+        previous=None if stands_alone else source.previous,
+        rereads=source.number,
+        **{name: getattr(source, name) for name in ("filename", "file_id", "mode", "target")},
+    )
+
+
+def find_version(dataset: Dataset, number: int | None) -> DatasetVersion:
+    """Return a version by its number, or else the latest one that has been read, if any has."""
+    if number is None:
+        return dataset.current or dataset.latest
+    if not 1 <= number <= len(dataset.versions):
+        raise NotFound(f"“{dataset.name}” has no version {number}.")
+    return dataset.versions[number - 1]
+
+
+def _default_source(dataset: Dataset) -> DatasetVersion:
+    """Take the latest version, unless it is a failed change that would only fail again."""
+    latest, current = dataset.latest, dataset.current
+    is_dead_end = latest.is_abandoned and not latest.choices
+    return current if is_dead_end and current and current.file_id == latest.file_id else latest
+
+
+def _lock(db: Session, dataset: Dataset) -> None:
+    """Make simultaneous requests take turns, so that each version follows the one before."""
+    locked = update(Dataset).filter_by(id=dataset.id).values(name=Dataset.name)
+    if db.scalar(locked.returning(Dataset.id)) is None:
+        raise NotFound("The dataset has been deleted.")
+    db.expire(dataset, ["versions"])
+
+
+def _add_version(db: Session, user: User, dataset: Dataset, **fields: Any) -> DatasetVersion:
+    number = len(dataset.versions) + 1
+    version = DatasetVersion(
+        project_id=dataset.project_id, dataset=dataset, number=number, **fields
+    )
+    title, page = f"Read {version.filename}", f"/datasets/{dataset.id}"
+    version.job = enqueue(db, READ, version, title=title, user_id=user.id, page=page)
+    db.add(version)
     return version
-
-
-def load_table(version: DatasetVersion) -> "mixatlas.Table":
-    """Return a version's table, which callers share and must not change."""
-    if version.table_id is None:
-        cause = version.job.error or f"its job is {version.job.state}."
-        raise Conflict(f"“{version.filename}” has not been read: {cause}")
-    return _load_table(version.table_id)
-
-
-@lru_cache(maxsize=2)
-def _load_table(table_id: UUID) -> "mixatlas.Table":
-    return mixatlas.Table.load(open_blob(table_id))
