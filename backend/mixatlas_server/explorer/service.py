@@ -17,7 +17,7 @@ from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, require_result
 from mixatlas_server.blobs.files import open_blob
-from mixatlas_server.datasets.service import _load_table as table_by_id
+from mixatlas_server.datasets.contents import table_by_id
 from mixatlas_server.errors import Conflict, NotFound
 from mixatlas_server.explorer import schemas
 from mixatlas_server.explorer.models import SegmentationRevision
