@@ -115,7 +115,9 @@ def test_a_stored_digest_answers_without_the_table(subscribers):
     explorer = Explorer(subscribers.analysis, pytest.fail, digest=Digest.load(file))
     assert explorer.profile([1, 2, 3]) == subscribers.profile([1, 2, 3])
     assert wall.plane_of(explorer, "region") == wall.plane_of(subscribers, "region")
-    assert map_figure(explorer, "segments").layout.annotations
+    assert (
+        map_figure(explorer, "segments").to_json() == map_figure(subscribers, "segments").to_json()
+    )
 
 
 def test_another_table_is_refused(subscribers):

@@ -78,7 +78,7 @@ def graded(
     if low == high:
         low, high = known.min(), known.max()
     width = (high - low) or 1.0
-    marks = round_steps(low, high, 5, finest)
+    marks = round_steps(low, high, 6, finest)
     levels = np.rint(np.clip((values - low) / width, 0, 1) * (len(palette) - 1))
     return Shading(
         title=title,

@@ -6,11 +6,12 @@ import numpy as np
 
 from mixatlas.coding import MISSING_LABEL
 from mixatlas.insights.bins import Bins
-from mixatlas.insights.wording import listing, span_text
+from mixatlas.insights.wording import exact, listing, span_text
 from mixatlas.kinds import Kind
 from mixatlas.records import Record
 
 MAX_LISTED_VALUES = 4
+_MAX_GIST = 26
 
 # "Married" needs no column name to be understood; "Yes", "B" and "3" do.
 _CRYPTIC = re.compile(r"(?i)^(.{0,2}|yes|true|false|no\b.*|none|other|unknown|\(.*|.*\d.*)$")
@@ -31,14 +32,16 @@ class Condition(Record):
     """The condition in two or three words."""
 
 
-def condition_of(column: str, kind: Kind, bins: Bins, passing: np.ndarray) -> Condition:
-    """State a mask of a column's bins."""
+def condition_of(
+    column: str, kind: Kind, bins: Bins, passing: np.ndarray, rows: np.ndarray
+) -> Condition:
+    """State a mask of a column's bins. ``rows`` counts the segment's rows in each bin."""
     chosen, failing = np.flatnonzero(passing), np.flatnonzero(~passing)
     missing_bin = [len(passing) - 1] if bins.has_missing else None
     if missing_bin in (chosen.tolist(), failing.tolist()):
         negated = failing.tolist() == missing_bin
-        text = f"{column} is {'known' if negated else 'missing'}"
-        gist = f"{column} {'known' if negated else 'missing'}"
+        state = "known" if negated else "missing"
+        text, gist = f"{column} is {state}", f"{column} {state}"
         return Condition(
             column=column, values=[MISSING_LABEL], negated=negated, text=text, gist=gist
         )
@@ -48,25 +51,40 @@ def condition_of(column: str, kind: Kind, bins: Bins, passing: np.ndarray) -> Co
     negated = kind == "categorical" and len(chosen) > min(MAX_LISTED_VALUES, len(failing) + 1)
     values = [bins.labels[code] for code in (failing if negated else chosen)]
     wording = listing(values, "or")
-    short = "/".join(values) if len(values) < 3 else f"{values[0]} etc."
+    by_rows = chosen[np.argsort(-rows[chosen], kind="stable")]
+    named, short = _main_values([bins.labels[code] for code in by_rows], rows[by_rows])
     if negated:
         wording = f"neither {listing(values, 'nor')}" if values[1:] else f"not {wording}"
-        short = f"not {short}"
     elif kind == "ordered" and len(values) > 2:
-        wording = short = f"{values[0]} to {values[-1]}"
-    gist = f"{column} {short}" if any(map(_CRYPTIC.match, values)) else short
+        wording, short = f"{values[0]} to {values[-1]}", f"{values[0]}–{values[-1]}"
+    gist = f"{column} {short}" if any(map(_CRYPTIC.match, named)) else short
     return Condition(
         column=column, values=values, negated=negated, text=f"{column} is {wording}", gist=gist
     )
+
+
+def _main_values(labels: list[str], rows: np.ndarray) -> tuple[list[str], str]:
+    """Name what a segment holds, commonest first, even where its rule says what it does not."""
+    labels = labels[: np.searchsorted(rows.cumsum(), 0.95 * rows.sum()) + 1]
+    n_fitting = max(1, int((np.cumsum([len(label) + 1 for label in labels]) <= _MAX_GIST).sum()))
+    named, share = labels[:n_fitting], rows[:n_fitting].sum() / max(rows.sum(), 1)
+    hedge = "" if named == labels else "mostly " if share > 0.5 else "often "
+    return named, hedge + "/".join(named)
 
 
 def _range(column: str, kind: Kind, bins: Bins, first: int, last: int) -> Condition:
     assert bins.edges is not None
     bounds = [None, *bins.edges.tolist(), None]
     low, high = bounds[first], bounds[last + 1]
-    span = bins.labels[first] if first == last else span_text(low, high, kind, bins.whole)
-    lower, higher = ("earlier", "later") if kind == "date" else ("lower", "higher")
-    gist = f"{lower if low is None else higher if high is None else 'middling'} {column}"
-    if " " not in span:  # A single value says it best.
-        gist = f"{column} {span}"
-    return Condition(column=column, at_least=low, below=high, text=f"{column} is {span}", gist=gist)
+    span = short = bins.labels[first] if first == last else span_text(low, high, kind, bins.whole)
+    if " " in span and kind != "date":
+        if high is None:
+            short = f"≥ {exact(low, kind)}"
+        elif low is None:
+            short = f"{'≤' if bins.whole else '<'} {exact(high - bins.whole, kind)}"
+        else:
+            short = (" to " if low < 0 else "–").join(
+                exact(e, kind) for e in (low, high - bins.whole)
+            )
+    text, gist = f"{column} is {span}", f"{column} {short}"
+    return Condition(column=column, at_least=low, below=high, text=text, gist=gist)

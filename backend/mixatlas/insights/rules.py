@@ -36,7 +36,7 @@ class Rule(Record):
     def name(self) -> str:
         """A name for the rows that the rule picks out."""
         gists = [shorten(condition.gist, _MAX_NAME) for condition in self.conditions]
-        while len(gists) > 2 and len(", ".join(gists)) > _MAX_NAME:
+        if gists[2:] and (len(", ".join(gists)) > _MAX_NAME or self.conditions[2].negated):
             gists.pop()
         return ", ".join(gists)
 
@@ -97,16 +97,18 @@ class RuleFinder:
         members = units[self._units]
         passed = np.logical_and.reduce([t.passing[self._bins[t.column].codes] for t in tests])
         both = np.count_nonzero(members & passed)
-        conditions = [
-            condition_of(t.column, self._kinds[t.column], self._bins[t.column], t.passing)
-            for t in tests
-        ]
+        conditions = [self._condition(test, wanted) for test in tests]
         return Rule(
             conditions=conditions,
             text=" and ".join(condition.text for condition in conditions),
             precision=both / np.count_nonzero(passed),
             coverage=both / np.count_nonzero(members),
         )
+
+    def _condition(self, test: _Test, wanted: np.ndarray) -> Condition:
+        name, bins = test.column, self._bins[test.column]
+        rows = np.bincount(self._sampled[name][wanted], minlength=len(bins.labels))
+        return condition_of(name, self._kinds[name], bins, test.passing, rows)
 
     def _best_test(self, wanted: np.ndarray, given: list[_Test]) -> _Test:
         """Return the best condition to add to ``given``, on a column that they do not use."""

@@ -50,6 +50,7 @@ def report_html(
     weights = explorer.som.column_weights_
     weightiest = sorted(weights, key=lambda name: -weights[name])
     has_rates = summary and any(s.target and s.target.headline for s in segments)
+    has_map_of_rates = bool(summary and summary.found)
     return _template().render(
         title=title,
         n_rows=len(table.frame),
@@ -68,10 +69,13 @@ def report_html(
         metrics=metrics(analysis, evaluation),
         notes=[*table.notes, *analysis.notes],
         segment_map=map_figure(explorer, "segments"),
-        overview=map_figure(explorer, "overview"),
+        overview=map_figure(explorer, "overview", compact=has_map_of_rates),
         rates=target_figure(explorer) if has_rates else None,
-        rate_map=map_figure(explorer, "target") if summary and summary.found else None,
-        planes={name: map_figure(explorer, "plane", column=name) for name in weightiest[:_PLANES]},
+        rate_map=map_figure(explorer, "target", compact=True) if has_map_of_rates else None,
+        planes={
+            name: map_figure(explorer, "plane", column=name, compact=True)
+            for name in weightiest[:_PLANES]
+        },
         version=version("mixatlas"),
         plotly=Markup(get_plotlyjs()),
     )

@@ -60,12 +60,15 @@ def get_map_figure(
     in_sample: Annotated[
         bool, Query(description="Colour spots and pies by all rows, not only held-out ones.")
     ] = False,
+    compact: Annotated[bool, Query(description="Put the legend below the map.")] = False,
 ) -> Figure:
     """The map with one layer.
 
     The trace "units" has each unit's id in `customdata`; `layout.meta` has a title and a caption.
     """
-    return map_figure(explorer, layer, column=column, value=value, in_sample=in_sample)
+    return map_figure(
+        explorer, layer, column=column, value=value, in_sample=in_sample, compact=compact
+    )
 
 
 @router.get("/map/columns")

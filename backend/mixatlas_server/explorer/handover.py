@@ -10,7 +10,6 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
-from mixatlas.errors import LimitError
 from mixatlas.export import rows_frame, write_rows_xlsx
 from mixatlas.export.delimited import csv_chunks
 from mixatlas.model import Model
@@ -22,7 +21,6 @@ from mixatlas_server.explorer import service
 from mixatlas_server.explorer.parameters import ChosenRows, Explored
 from mixatlas_server.explorer.schemas import ScoreRequest, Scores
 from mixatlas_server.projects.access import access
-from mixatlas_server.settings import settings
 from mixatlas_server.web.session import Db
 
 router = APIRouter(prefix="/analyses/{analysis_id}", tags=["explorer"])
@@ -37,23 +35,26 @@ _REPORT_POLICY = (
 )
 
 
-def _gives(media_type: str) -> dict[str, Any]:
+def gives(media_type: str) -> dict[str, Any]:
+    """Return the arguments that describe a route which answers with a file."""
     return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
 
 
-@router.get("/rows.csv", **_gives(_CSV))
+@router.get("/rows.csv", **gives(_CSV))
 def download_rows_csv(analysis: AnalysisAccess, explorer: Explored, rows: ChosenRows) -> Response:
     """Every input row in order, or those chosen, plus unit, segment, segment_name and anomaly."""
     chunks = csv_chunks(rows_frame(explorer, rows))
-    return StreamingResponse(chunks, media_type=_CSV, headers=_named(analysis, "rows.csv"))
+    return StreamingResponse(
+        chunks, media_type=_CSV, headers=attachment(analysis.dataset.name, "rows.csv")
+    )
 
 
-@router.get("/rows.xlsx", **_gives(_XLSX))
+@router.get("/rows.xlsx", **gives(_XLSX))
 def download_rows_xlsx(analysis: AnalysisAccess, explorer: Explored, rows: ChosenRows) -> Response:
     """The same as a workbook, which keeps identifiers exactly as they were typed."""
     file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
     write_rows_xlsx(explorer, file, rows)
-    headers = _named(analysis, "rows.xlsx") | {"Content-Length": str(file.tell())}
+    headers = attachment(analysis.dataset.name, "rows.xlsx") | {"Content-Length": str(file.tell())}
     return StreamingResponse(_drain(file), media_type=_XLSX, headers=headers)
 
 
@@ -65,17 +66,23 @@ def get_report(
 ) -> Response:
     """One file that opens offline and explains the analysis."""
     title = f"{analysis.dataset.name}: {analysis.name}"
-    headers = _named(analysis, "report.html", "attachment" if download else "inline")
+    headers = attachment(
+        analysis.dataset.name, "report.html", "attachment" if download else "inline"
+    )
     headers["Content-Security-Policy"] = _REPORT_POLICY
     return HTMLResponse(report_html(explorer, evaluation_of(analysis), title), headers=headers)
 
 
-@router.get("/model", **_gives(_ZIP))
+@router.get("/model", **gives(_ZIP))
 def download_model(analysis: AnalysisAccess, explorer: Explored) -> Response:
     """The file for `mixatlas.Model.load`. It holds no rows."""
     file = io.BytesIO()
     Model.of(explorer).save(file)
-    return Response(file.getvalue(), media_type=_ZIP, headers=_named(analysis, "model.mixatlas"))
+    return Response(
+        file.getvalue(),
+        media_type=_ZIP,
+        headers=attachment(analysis.dataset.name, "model.mixatlas"),
+    )
 
 
 @router.post("/score")
@@ -83,15 +90,14 @@ def score_rows(
     body: ScoreRequest, db: Db, analysis: Annotated[Analysis, access(Analysis, "viewer")]
 ) -> Scores:
     """Place new rows on the map. A training row scores exactly as in rows.csv."""
-    if len(body.rows) > (limit := settings().max_scoring_rows):
-        raise LimitError(f"A request may score {limit:,} rows; this one has {len(body.rows):,}.")
-    return Scores(rows=service.model_of(db, analysis).score_records(body.rows))
+    return Scores(rows=service.score(db, analysis, body.rows))
 
 
-def _named(analysis: Analysis, suffix: str, disposition: str = "attachment") -> dict[str, str]:
-    stem = re.sub(r"\W+", "-", analysis.dataset.name).strip("-")[:60] or "mixatlas"
-    name = quote(f"{stem}-{suffix}")
-    return {"Content-Disposition": f"{disposition}; filename={suffix}; filename*=UTF-8''{name}"}
+def attachment(name: str, suffix: str, disposition: str = "attachment") -> dict[str, str]:
+    """Return the header that names a download after ``name``, which may be any text."""
+    stem = re.sub(r"\W+", "-", name).strip("-")[:60] or "mixatlas"
+    full = quote(f"{stem}-{suffix}")
+    return {"Content-Disposition": f"{disposition}; filename={suffix}; filename*=UTF-8''{full}"}
 
 
 def _drain(file: IO[bytes]) -> Iterator[bytes]:

@@ -1,17 +1,19 @@
 """Explorers of stored analyses, and the saving of their segments."""
 
-import threading
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
+from threading import Condition
+from typing import Any
 from uuid import UUID
 
+from cachetools import LRUCache, cached
 from sqlalchemy import Select, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from mixatlas.errors import LimitError
 from mixatlas.insights import Digest, Explorer, Segmentation
 from mixatlas.insights.wording import count, listing
-from mixatlas.model import Model
+from mixatlas.model import Model, ScoredRow
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
@@ -21,27 +23,12 @@ from mixatlas_server.datasets.contents import table_by_id
 from mixatlas_server.errors import Conflict, NotFound
 from mixatlas_server.explorer import schemas
 from mixatlas_server.explorer.models import SegmentationRevision
+from mixatlas_server.settings import settings
 
 _STALE = (
     "Someone has changed the segments since you opened them. "
     "Reload to see the change, then make yours again."
 )
-
-
-@dataclass
-class _Loaded:
-    """What is kept in memory for an analysis that is in use."""
-
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    """A screen opens with several requests at once, which should wait for one load."""
-    suggested: Explorer | None = None
-    models: dict[int, Model] = field(default_factory=dict)
-    """By revision; only the latest is kept."""
-
-
-@lru_cache(maxsize=8)
-def _loaded(result_id: UUID) -> _Loaded:
-    return _Loaded()
 
 
 def revisions_of(analysis: Analysis) -> Select[tuple[SegmentationRevision]]:
@@ -61,10 +48,13 @@ def current(db: Session, analysis: Analysis) -> tuple[Explorer, int]:
 def model_of(db: Session, analysis: Analysis) -> Model:
     """Return the model with the saved segments."""
     explorer, revision = current(db, analysis)
-    loaded = _loaded(require_result(analysis))
-    model = loaded.models.get(revision) or Model.of(explorer)
-    loaded.models = {revision: model}
-    return model
+    return _model(explorer, analysis.id, revision)
+
+
+def score(db: Session, analysis: Analysis, rows: list[dict[str, Any]]) -> list[ScoredRow]:
+    if len(rows) > (limit := settings().max_scoring_rows):
+        raise LimitError(f"A request may score {limit:,} rows; this one has {len(rows):,}.")
+    return model_of(db, analysis).score_records(rows)
 
 
 def edit(db: Session, user: User, analysis: Analysis, change: schemas.Edit) -> Explorer:
@@ -127,13 +117,15 @@ def _at(db: Session, analysis: Analysis, revision: int) -> Segmentation:
     return Segmentation(**saved.segmentation)
 
 
+# With a condition, the several requests that open a screen wait for one load.
+@cached(LRUCache(8), key=require_result, condition=Condition())
 def _suggested(analysis: Analysis) -> Explorer:
-    loaded = _loaded(require_result(analysis))
-    with loaded.lock:
-        if loaded.suggested is None:
-            assert analysis.digest_id
-            assert analysis.version.table_id
-            table = partial(table_by_id, analysis.version.table_id)
-            digest = Digest.load(open_blob(analysis.digest_id))
-            loaded.suggested = Explorer(load_result(analysis), table, digest=digest)
-        return loaded.suggested
+    assert analysis.digest_id
+    assert analysis.version.table_id
+    table = partial(table_by_id, analysis.version.table_id)
+    return Explorer(load_result(analysis), table, digest=Digest.load(open_blob(analysis.digest_id)))
+
+
+@cached(LRUCache(8), key=lambda _, *identity: identity, condition=Condition())
+def _model(explorer: Explorer, analysis_id: UUID, revision: int) -> Model:
+    return Model.of(explorer)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mixatlas.figures.cells import Trace
 from mixatlas.figures.shading import Shading
@@ -17,6 +17,8 @@ class LayerOptions(Record):
     """Show the share of this category of the column, or of this class of the target."""
     in_sample: bool = False
     """Colour spots and pies by every row's class, not only the held-out rows'. This flatters."""
+    compact: bool = False
+    """Put the legend below the map instead of beside it, for a narrow space."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Drawing:
     marks: list[Trace] = field(default_factory=list)
     """Drawn over the cells."""
     keys_title: str = ""
-    annotations: list[dict[str, Any]] = field(default_factory=list)
+    labels: list[Trace] = field(default_factory=list)
+    """Drawn over everything."""
 
 
 class Layer(NamedTuple):

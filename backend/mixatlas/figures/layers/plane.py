@@ -72,12 +72,14 @@ def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:
 
 def _commonest(column: str, labels: list[str], counts: np.ndarray, ordered: bool) -> Shading:
     hits, winners = counts.sum(axis=0), counts.argmax(axis=0)
-    shown = np.unique(winners[hits > 0])
+    by_rows = np.argsort(-counts.sum(axis=1), kind="stable")
+    listed = np.arange(len(labels)) if ordered else by_rows
+    shown = listed[np.isin(listed, winners[hits > 0])]
     if ordered:
         palette = ramp(*VALUES, levels=len(labels))
     else:
         # Colours go by how common a value is in the table, so they hold from map to map.
-        named = np.argsort(-counts.sum(axis=1), kind="stable")[:_MAX_COLOURS].tolist()
+        named = by_rows[:_MAX_COLOURS].tolist()
         palette = [colour_of(named.index(c)) if c in named else NEUTRAL for c in range(len(labels))]
     if labels[-1] == MISSING_LABEL:
         palette[-1] = NEUTRAL

@@ -1,7 +1,4 @@
-"""The segments, with their borders and names."""
-
-import textwrap
-from typing import Any
+"""The segments, with their borders, numbers and names."""
 
 import numpy as np
 
@@ -9,63 +6,49 @@ from mixatlas.figures.cells import outlines, stroke
 from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.layers.spots import spots
 from mixatlas.figures.shading import Key, flat
-from mixatlas.figures.theme import plain
-from mixatlas.insights import Explorer, Segment
+from mixatlas.insights import Explorer
 from mixatlas.som import GMixSOM
 
-# A segment with a smaller share of the units has room for its number only.
-_ROOM_FOR_A_NAME = 0.04
 
-
-def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
+def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     som, segments = explorer.som, explorer.segmentation.segments
     positions = explorer.segmentation.positions()
-    titles = [f"{segment.id} · {segment.name}" for segment in segments]
-    roomy = np.bincount(positions) >= _ROOM_FOR_A_NAME * len(positions)
-    keys = [
-        Key(label=title, colour=segment.colour)
-        for title, segment, named in zip(titles, segments, roomy, strict=True)
-        if not named
-    ]
-    colours = [segment.colour for segment in segments]
-    shading = flat("Segments", positions, [titles[at] for at in positions], colours, keys)
+    keys = [Key(label=f"{s.id} · {s.name}", colour=s.colour) for s in segments]
+    labels, colours = [keys[at].label for at in positions], [key.colour for key in keys]
+    shading = flat("Segments", positions, labels, colours, [] if options.compact else keys)
 
-    borders = np.vstack(list(outlines(som, positions).values()))
-    veil = "rgba(255, 255, 255, 0.22)"
-    marks = [spots(explorer, explorer.hits > 0, veil, rim="rgba(0, 0, 0, 0)")]
-    marks.append(stroke(borders, "#ffffff", 2))
-    depths = _depths(som, positions)
-    names = [
-        _name(segment, som.positions_[positions == at], depths[positions == at], roomy[at])
-        for at, segment in enumerate(segments)
+    x, y = _middles(som, positions).T
+    badges = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": x,
+        "y": y,
+        "text": [str(segment.id) for segment in segments],
+        "textfont": {"color": "#1c2330", "size": 12, "weight": 600},
+        "marker": {"color": "#ffffff", "size": 24 if len(segments) < 30 else 18},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    marks = [
+        spots(explorer, explorer.hits > 0, "rgba(255, 255, 255, 0.25)", rim="rgba(0, 0, 0, 0)"),
+        stroke(np.vstack(list(outlines(som, positions).values())), "#ffffff", 2),
     ]
-    caption = "Each colour is a segment: a region of similar rows. A spot’s size shows its rows."
+    caption = "Each colour is a segment: a region of similar rows. Larger spots hold more rows."
     if not explorer.digest.grouping.clear:
         caption += " The data has no clear groups, so the borders are a convenience."
-    return Drawing(shading, caption, marks, annotations=names)
+    return Drawing(shading, caption, marks, labels=[badges])
 
 
-def _depths(som: GMixSOM, groups: np.ndarray) -> np.ndarray:
-    """Return how many steps each unit lies inside its group's border."""
-    neighbours = som.neighbours_
-    depths = np.zeros(len(groups), int)
+def _middles(som: GMixSOM, groups: np.ndarray) -> np.ndarray:
+    """Return for each group the most central of its units that lie deepest inside its border."""
+    neighbours, depths = som.neighbours_, np.zeros(len(groups), int)
     inner = ((neighbours >= 0) & (groups[neighbours] == groups[:, None])).all(axis=1)
     while inner.any():
         depths += inner
         inner &= inner[neighbours].all(axis=1)
-    return depths
-
-
-def _name(segment: Segment, centres: np.ndarray, depths: np.ndarray, roomy: bool) -> dict[str, Any]:
-    deepest = centres[depths == depths.max()]
-    x, y = deepest[np.square(deepest - centres.mean(axis=0)).sum(axis=1).argmin()]
-    lines = textwrap.wrap(segment.name, 22, max_lines=3, placeholder="…") if roomy else []
-    return {
-        "x": x,
-        "y": y,
-        "text": f"<b>{segment.id}</b> {'<br>'.join(map(plain, lines))}".rstrip(),
-        "showarrow": False,
-        "font": {"size": 11, "color": "#1c2330"},
-        "bgcolor": "rgba(255, 255, 255, 0.9)",
-        "borderpad": 3,
-    }
+    middles = []
+    for group in range(groups.max() + 1):
+        own = som.positions_[groups == group]
+        off_centre = np.square(own - own.mean(axis=0)).sum(axis=1)
+        middles.append(own[np.lexsort((off_centre, -depths[groups == group]))[0]])
+    return np.array(middles)
