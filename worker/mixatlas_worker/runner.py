@@ -15,9 +15,11 @@ from mixatlas.errors import MixatlasError
 from mixatlas_server.database.engine import new_session
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.logs import configure_logs
+from mixatlas_worker.bodies import find_body
 from mixatlas_worker.context import JobContext, LeaseLost
 from mixatlas_worker.leases import Lease
 from mixatlas_worker.messages import Ended, Progressed
+from mixatlas_worker.warm_up import warm_up
 
 logger = logging.getLogger(__name__)
 
@@ -38,9 +40,6 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
         with lock:  # A body may report progress from several threads.
             pipe.send(message)
 
-    from mixatlas_worker.bodies import BODIES  # Heavy, and so kept out of the worker's own process.
-    from mixatlas_worker.warm_up import warm_up
-
     warm_up(lane, lambda stage: send(Progressed(stage, 0.0)))
     gc.freeze()  # Collections need not walk the libraries again.
     while True:
@@ -49,7 +48,7 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
         except EOFError:
             return
         send(Progressed("Starting", 0.0))
-        send(_run(BODIES.get(lease.kind), lease, send))
+        send(_run(lease, send))
 
 
 def _exit_with_parent() -> None:
@@ -58,13 +57,11 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _run(body: Callable[[JobContext], None] | None, lease: Lease, send: Send) -> Ended:
-    if body is None:
-        return Ended("failed", f"This worker cannot do “{lease.kind}” jobs. Upgrade it.")
+def _run(lease: Lease, send: Send) -> Ended:
     try:
         with new_session() as db:
             job = JobContext(db, lease, send)
-            body(job)
+            find_body(lease.kind)(job)
             if not job.finished:
                 with job.finish():
                     pass

@@ -1,13 +1,21 @@
 """The function that does each kind of job."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 
 import mixatlas_server.database.models  # noqa: F401  # A body may follow any foreign key.
-from mixatlas_worker.bodies import analyses, datasets
+from mixatlas.errors import MixatlasError
 from mixatlas_worker.context import JobContext
 
-BODIES: dict[str, Callable[[JobContext], None]] = {
-    "read": datasets.read_version,
-    "analyze": analyses.make_map,
-    "evaluate": analyses.evaluate_map,
+# By name, so that the process that reads uploads starts without importing what training needs.
+BODIES = {
+    "read": "datasets:read_version",
+    "analyze": "analyses:make_map",
+    "evaluate": "analyses:evaluate_map",
 }
+
+
+def find_body(kind: str) -> Callable[[JobContext], None]:
+    if kind not in BODIES:
+        raise MixatlasError(f"This worker cannot do “{kind}” jobs. Upgrade it, then retry.")
+    return resolve_name(f"{__name__}.{BODIES[kind]}")
