@@ -11,11 +11,11 @@ from mixatlas.inputs import Inputs
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.progress import Progress
 from mixatlas.selection.candidates import check_learnable, eligible_kinds, group_codes
-from mixatlas.selection.experts.knn import count_neighbours
+from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.methods import select
 from mixatlas.selection.performance import performance, verdict
 from mixatlas.selection.report import Assessment, ColumnFrequency
-from mixatlas.selection.rows import class_weights, deal_folds, design_effect, draw_evenly
+from mixatlas.selection.rows import deal_folds, design_effect, draw_evenly
 from mixatlas.selection.sample import Sample, encode
 
 N_FREQUENCIES = 50
@@ -78,7 +78,7 @@ def assess(
     majority = performance(natural.classes == commonest, even.classes == 0, even.classes, inflation)
 
     counts = Counter(name for columns in selections for name in columns)
-    stability = nogueira_stability(np.array([*counts.values()]) / n_folds, n_folds, len(kinds))
+    stability = sum(n * (n - 1) for n in counts.values()) / ((n_folds - 1) * counts.total())
     found = selected.balanced_accuracy_interval.low > majority.balanced_accuracy
     ranked = sorted(counts, key=lambda name: (-counts[name], name))[:N_FREQUENCIES]
     progress(1)
@@ -95,24 +95,17 @@ def assess(
     )
 
 
-def nogueira_stability(shares: np.ndarray, n_folds: int, n_columns: int) -> float:
-    """Compare the variance of being chosen with that of random subsets of the same size."""
-    chosen = shares.sum() / n_columns
-    variance = (shares * (1 - shares)).sum() / n_columns * n_folds / (n_folds - 1)
-    return float(1 - variance / (chosen * (1 - chosen))) if chosen < 1 else 1.0
-
-
 def _credit(sample: Sample, selections: list[list[str]], *, balanced: bool) -> np.ndarray:
     """Classify each fold's rows on its selection. A tied vote earns its share of the credit."""
     position = {name: column for column, name in enumerate(sample.names)}
-    weights = class_weights(sample.classes) if balanced else np.ones(sample.n_classes)
+    knn = NearestNeighbours(sample)
+    count = knn.votes if balanced else knn.unweighted_votes
     credit = np.zeros(sample.n_rows)
 
     def classify(fold: int) -> None:
         rows = np.flatnonzero(sample.folds == fold)
         *subset, last = (position[name] for name in selections[fold])
-        others = np.flatnonzero(sample.folds != fold)
-        votes = count_neighbours(sample, subset, np.array([last]), rows, others)[..., 0] * weights
+        votes = count(subset, np.array([last]), rows)[..., 0]
         winners = votes == votes.max(axis=1, keepdims=True)
         credit[rows] = winners[np.arange(len(rows)), sample.classes[rows]] / winners.sum(axis=1)
 

@@ -8,7 +8,7 @@ import numpy as np
 from mixatlas.compute import row_blocks, thread_map
 from mixatlas.selection.sample import Sample
 
-_MAX_LEVELS = 32
+MAX_LEVELS = 32
 _COLUMNS_PER_BLOCK = 500
 
 
@@ -47,6 +47,10 @@ class Embedding:
         vectors = np.concatenate(blocks, dtype=np.float32)
         return cls(vectors, np.cumsum(sizes) - sizes, np.maximum(sizes - 1, 1))
 
+    def column(self, position: int) -> Self:
+        stop = self.starts[position + 1] if position + 1 < len(self.starts) else None
+        return self._stack([self.vectors[self.starts[position] : stop]])
+
     def shared_with(self, other: Self) -> np.ndarray:
         """Return the variance that each of these columns shares with each of the others."""
         squares = np.square(self.vectors @ other.vectors.T)
@@ -69,11 +73,11 @@ def similarities(sample: Sample, columns: np.ndarray | list[int]) -> np.ndarray:
     return np.hstack(thread_map(to_block, row_blocks(sample.n_columns, _COLUMNS_PER_BLOCK)))
 
 
-def _indicators(codes: np.ndarray, weights: np.ndarray, limit: int = _MAX_LEVELS) -> np.ndarray:
+def _indicators(codes: np.ndarray, weights: np.ndarray, limit: int = MAX_LEVELS) -> np.ndarray:
     """Return a vector for each of the commonest values, and one for all the rest."""
     counts = np.bincount(codes)
     by_count = np.argsort(np.argsort(-counts, kind="stable"))
     levels = np.minimum(by_count, limit - 1)[codes]
     shares = np.bincount(levels, weights)[:, None]
     present = levels == np.arange(len(shares))[:, None]
-    return (present - shares) * np.sqrt(weights / shares)
+    return ((present - shares) * np.sqrt(weights / shares)).astype(np.float32)

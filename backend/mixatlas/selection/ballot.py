@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mixatlas.progress import Progress
+from mixatlas.selection.report import Standing
 from mixatlas.selection.sample import Sample
 
 
@@ -48,3 +49,5 @@ class Outcome:
     ballots: list[Ballot] = field(default_factory=list)
     preferences: dict[int, float] = field(default_factory=dict)
     conflicts: list[int] = field(default_factory=list)
+    exceptions: dict[int, Standing] = field(default_factory=dict)
+    """Columns that are in or out for another reason than their preference."""

@@ -7,7 +7,7 @@ from mixatlas.selection.association import similarities
 from mixatlas.selection.ballot import Ballot, Outcome
 from mixatlas.selection.candidates import Candidates
 from mixatlas.selection.experts import expert_named
-from mixatlas.selection.experts.base import CORRECTNESS, Wrapper
+from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, Wrapper
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.report import (
     Criteria,
@@ -16,6 +16,7 @@ from mixatlas.selection.report import (
     Method,
     PoolColumn,
     SelectionReport,
+    Standing,
     Substitute,
 )
 from mixatlas.selection.sample import Sample
@@ -42,6 +43,12 @@ def describe(
     passed_over = [column for column in preferences if column not in chosen]
     passed_over.sort(key=lambda column: (-preferences[column], column))
     substitutes = dict(zip(chosen, _substitutes(sample, chosen), strict=True))
+    standings: dict[int, Standing] = {
+        **dict.fromkeys(passed_over, "outvoted"),
+        **dict.fromkeys(chosen, "elected"),
+        **outcome.exceptions,
+        **dict.fromkeys(range(candidates.n_pinned), "pinned"),
+    }
     pool = [
         PoolColumn(
             name=sample.names[column],
@@ -49,12 +56,13 @@ def describe(
             votes={b.expert: b.shares[column] for b in outcome.ballots if column in b.shares},
             chosen=column in substitutes,
             pinned=column < candidates.n_pinned,
+            standing=standings[column],
             conflict=column in outcome.conflicts,
             substitutes=substitutes.get(column, []),
         )
         for column in [*chosen, *passed_over[:N_RUNNERS_UP]]
     ]
-    elected = [column.preference for column in pool if column.chosen and not column.pinned]
+    elected = [column.preference for column in pool if column.standing == "elected"]
     return SelectionReport(
         method=method,
         columns=sample.names[chosen].tolist(),
@@ -64,7 +72,7 @@ def describe(
         n_rows=candidates.sample.n_rows,
         experts=thread_map(lambda ballot: _expert_report(sample, ballot), outcome.ballots),
         pool=pool,
-        cut=min(elected) if elected and passed_over else None,
+        cut=min(elected) if elected and "outvoted" in standings.values() else None,
         curve=_curve(sample.take_columns(chosen)) if sample.n_classes > 1 else [],
         warnings=candidates.warnings,
     )
@@ -82,7 +90,7 @@ def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:
     every = list(range(len(ballot.subset)))
     criteria = None
     if isinstance(expert, Wrapper):
-        values = expert.criteria(every[:-1], np.array(every[-1:]))[:, 0]
+        values = expert.criteria(every[:-1], np.array(every[-1:]))[:TRUE_SHARE, 0]
         criteria = Criteria(**dict(zip(Criteria.model_fields, values, strict=True)))
     return ExpertReport(
         name=ballot.expert,
@@ -99,7 +107,7 @@ def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:
 
 def _substitutes(sample: Sample, chosen: list[int]) -> list[list[Substitute]]:
     similar = similarities(sample, chosen)
-    similar[:, chosen] = 0
+    similar[np.arange(len(chosen)), chosen] = 0
     return [
         [
             Substitute(name=sample.names[column], similarity=row[column])

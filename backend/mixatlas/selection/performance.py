@@ -9,7 +9,7 @@ _Z = 1.96
 # Cross-validated hits are not independent, since neighbours classify each other: on shuffled
 # labels their mean varies up to twice as much as a binomial's.
 _ROWS_PER_TRIAL = 2
-_UNSTABLE = 0.4
+_UNSTABLE = 0.5
 
 
 def performance(

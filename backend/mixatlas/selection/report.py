@@ -6,6 +6,7 @@ from pydantic import Field
 
 from mixatlas.records import Record
 
+Standing = Literal["pinned", "elected", "informative", "outvoted", "copy", "noise"]
 Method = Literal["stable", "paper", "lvf", "stepclass", "structure", "all"]
 
 
@@ -59,10 +60,14 @@ class PoolColumn(Record):
     """By expert's name, the share of its searches that chose the column. Zeros are left out."""
     chosen: bool
     pinned: bool
+    standing: Standing
+    """Why it is in or out. Stable voting makes three exceptions to the order of preference: it
+    keeps an `informative` column, which is clearly related to the target, while there is room;
+    and it drops a `copy` of a chosen column, and `noise`, which shows no link with the target."""
     conflict: bool
     """Whether it tied with others at the cut, so that ERS had to decide."""
     substitutes: list[Substitute]
-    """For a chosen column, the closest ones that were not chosen."""
+    """For a chosen column, the closest others, chosen or not."""
 
 
 class CurvePoint(Record):
@@ -106,7 +111,7 @@ class SelectionReport(Record):
     pool: list[PoolColumn] = Field(default_factory=list)
     """The chosen columns in order, then the runners-up by preference."""
     cut: float | None = None
-    """The lowest preference that was enough, where some column fell short."""
+    """The lowest preference that was elected, where some column was outvoted."""
     curve: list[CurvePoint] = Field(default_factory=list)
     warnings: list[ColumnWarning] = Field(default_factory=list)
 
@@ -149,7 +154,7 @@ class Assessment(Performance):
     frequencies: list[ColumnFrequency]
     """The columns chosen most often, in falling order."""
     stability: float
-    """Nogueira's index: 1 if every fold chose the same columns, about 0 for random choices."""
+    """The share of one fold's columns that another fold chose too, on average."""
     n_folds: int
     n_rows: int
     """How many rows were tested."""

@@ -63,8 +63,10 @@ class Sample:
         )
 
     def take_rows(self, rows: np.ndarray, rng: np.random.Generator) -> Self:
-        """Return some rows, dealt into new folds."""
+        """Return some rows, dealt into new folds. A lone group has to be split."""
         classes, groups = self.classes[rows], self.groups[rows]
+        if groups.min() == groups.max():
+            groups = rows
         return replace(
             self,
             values=self.values.take(rows, axis=1),
@@ -87,7 +89,7 @@ def encode(
     rng: np.random.Generator,
 ) -> Sample:
     """Encode some rows of a table. The classes play no part in scaling or binning."""
-    frame, classes, groups = frame[list(kinds)].take(rows), classes[rows], groups[rows]
+    frame, classes, groups = frame.take(rows), classes[rows], groups[rows]
     names = np.array(list(kinds), object)
     categorical = np.array([kind == "categorical" for kind in kinds.values()])
     values = np.empty((len(names), len(frame)), np.float32)

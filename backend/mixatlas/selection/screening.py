@@ -26,9 +26,14 @@ def evidence_of(sample: Sample) -> np.ndarray:
     return np.where(sample.categorical, by_bins, np.maximum(by_bins, by_means))
 
 
-def informative(evidence: np.ndarray, false_alarms: float = 0.01) -> np.ndarray:
-    """Mark the columns whose evidence the best of as many noise columns would seldom reach."""
-    return evidence > -ndtri(false_alarms / len(evidence))
+def informative(evidence: np.ndarray) -> np.ndarray:
+    """Mark the columns that are clearly related to the class."""
+    return evidence > threshold(len(evidence))
+
+
+def threshold(n_tests: int) -> float:
+    """Return the z-score that the best of so many noise columns reaches once in a hundred."""
+    return float(-ndtri(0.01 / n_tests))
 
 
 def z_score(chi_square: np.ndarray, freedom: np.ndarray | int) -> np.ndarray:

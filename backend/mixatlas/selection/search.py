@@ -12,34 +12,43 @@ _DECIMALS = 9  # Scores that differ by rounding alone tie, and a tie goes to the
 def floating_search(
     expert: Expert, start: list[int], n_pinned: int, max_size: int, patience: int
 ) -> tuple[float, list[int]]:
-    """Return the best score met and its subset; of equals, the smallest.
+    """Return the best score met and its subset, in order of entry; of equals, the smallest.
 
     Add the best column, then drop columns while that beats the best known subset of that size.
     The first ``n_pinned`` of ``start`` stay. The search ends at ``max_size``, or ``patience``
     columns past the best subset.
     """
     columns = np.arange(expert.sample.n_columns)
-    max_size = min(max_size, len(columns))
     subset = list(start)
-    best = {len(subset): (round(expert.score(subset), _DECIMALS), subset)} if subset else {}
+    score = round(expert.score(subset), _DECIMALS) if subset else -np.inf
+    best = {len(subset): (score, subset)}
     while True:
-        leader = max(sorted(best), key=lambda size: best[size][0], default=0)
-        growing = len(subset) < min(max_size, leader + patience)
-        free = np.array(subset[n_pinned:], int)
-        outside = np.delete(columns, subset) if growing else columns[:0]
-        toggles = np.concatenate([free, outside])
+        size, leader = len(subset), max(sorted(best), key=lambda size: best[size][0])
+        inside = np.array(subset[n_pinned:] if size > 1 else [], int)
+        growing = size < min(max_size, leader + patience)
+        toggles = np.concatenate([inside, np.delete(columns, subset) if growing else inside[:0]])
         if not len(toggles):
             return best[leader]
         scores = expert.toggled(subset, toggles).round(_DECIMALS)
-        drops, adds = scores[: len(free)], scores[len(free) :]
-        if len(subset) > 1 and len(free) and drops.max() > best.get(len(subset) - 1, (-np.inf,))[0]:
-            score, subset = drops.max(), [c for c in subset if c != free[drops.argmax()]]
-        elif growing:
-            score, subset = adds.max(), [*subset, int(outside[adds.argmax()])]
+        drops, adds = scores[: len(inside)], scores[len(inside) :]
+        to_beat = best[size - 1][0] if size - 1 in best else score
+        if len(drops) and drops.max() > to_beat:
+            score, subset = drops.max(), [c for c in subset if c != inside[drops.argmax()]]
+        elif len(adds):
+            score, subset = adds.max(), [*subset, int(toggles[len(inside) + adds.argmax()])]
         else:
             return best[leader]
-        if score > best.get(len(subset), (-np.inf,))[0]:
+        if len(subset) not in best or score > best[len(subset)][0]:
             best[len(subset)] = (float(score), subset)
+
+
+def forward_ranking(expert: Expert, start: list[int], size: int) -> list[int]:
+    """Add the best column each time, whether or not the score rises."""
+    subset, columns = list(start), np.arange(expert.sample.n_columns)
+    while len(subset) < min(size, len(columns)):
+        outside = np.delete(columns, subset)
+        subset.append(int(outside[expert.toggled(subset, outside).argmax()]))
+    return subset
 
 
 def best_of_starts(

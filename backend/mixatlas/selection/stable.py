@@ -1,46 +1,87 @@
 """The default vote: experts search subsamples, and count by how their choices hold up."""
 
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from mixatlas.compute import thread_map
+from mixatlas.compute import n_threads, row_blocks, thread_map
+from mixatlas.selection.bags import Trial, draw_bags, search_bag, shortlist_size
 from mixatlas.selection.ballot import Ballot, Outcome, Task
-from mixatlas.selection.experts import expert_named
+from mixatlas.selection.experts.base import CORRECTNESS, criteria_of
+from mixatlas.selection.interactions import interacting_pairs
+from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import informative
-from mixatlas.selection.search import floating_search
+from mixatlas.selection.seating import seat
 
-N_BAGS = 3
+LAST_PLACE = 0.5  # What the last column to enter a subset gets of the first one's vote.
+_MAX_ROWS = 2_500
 
 
 def choose(task: Task) -> Outcome:
-    sample = task.sample.take_columns(slice(max(100, task.max_features)))
-    bags = [
-        sample.take_rows(np.flatnonzero(sample.folds % N_BAGS != bag), task.rng).at_most(
-            500, task.rng
-        )
-        for bag in range(N_BAGS)
+    task = replace(task, sample=task.sample.at_most(_MAX_ROWS, task.rng))
+    alone = informative(task.evidence)
+    pairs = interacting_pairs(task.sample, alone)
+    paired = [column for pair in pairs for column in pair]
+    bags = draw_bags(task.sample, [pair for pair in pairs if not alone[[*pair]].any()], task.rng)
+
+    search = partial(search_bag, task, list(dict.fromkeys([*task.pinned, *paired])))
+    by_bag = []
+    for wave in row_blocks(len(bags), n_threads()):
+        task.progress(wave.start / len(bags))
+        by_bag += thread_map(search, bags[wave])
+    by_expert = list(zip(*by_bag, strict=True))
+    weights = expert_weights(task.sample, by_expert)
+
+    preferences, size = np.zeros(task.sample.n_columns), 0.0
+    for weight, trials in zip(weights / len(bags), by_expert, strict=True):
+        for trial in trials:
+            preferences[trial.subset] += weight * np.linspace(1, LAST_PLACE, len(trial.subset))
+            size += weight * len(trial.subset)
+    chosen, exceptions = seat(task, preferences.round(9), round(size), paired)
+
+    ballots = [
+        _ballot(task.sample, name, trials, weight, chosen)
+        for name, trials, weight in zip(task.experts, by_expert, weights, strict=True)
     ]
+    pool = {int(column): float(preferences[column]) for column in np.flatnonzero(preferences)}
+    return Outcome(chosen, shortlist_size(task), ballots, pool, exceptions=exceptions)
 
-    def search(name: str) -> dict[int, float]:
-        counts: Counter[int] = Counter()
-        for bag in bags:
-            expert = expert_named(name)(bag)
-            counts.update(
-                floating_search(expert, task.pinned, task.n_pinned, task.max_features, 2)[1]
-            )
-        return {column: count / N_BAGS for column, count in counts.most_common()}
 
-    shares = thread_map(search, task.experts)
-    pool = {*np.flatnonzero(informative(task.evidence)[: sample.n_columns]).tolist()}.union(*shares)
-    preferences = {c: sum(share.get(c, 0) for share in shares) / len(shares) for c in pool}
-    ranked = sorted(pool, key=lambda c: (c >= task.n_pinned, -preferences[c], c))
-    clear = informative(task.evidence)
-    chosen = [c for c in ranked if clear[c] or preferences[c] >= 0.5] or ranked
-    chosen = chosen[: task.max_features]
-    ballots = []
-    for name, share in zip(task.experts, shares, strict=True):
-        subset = list(share)[: round(sum(share.values()))]
-        ers = len({*subset} & {*chosen}) / len(subset)
-        ballots.append(Ballot(name, subset, share, 1 / len(shares), ers))
-    return Outcome(chosen, sample.n_columns, ballots, preferences)
+def expert_weights(sample: Sample, by_expert: list[tuple[Trial, ...]]) -> np.ndarray:
+    """Cut an expert's weight by a factor of e for each standard error that it trails the best.
+
+    Its score is the share that the true class gets of the votes for held-out rows. On a short
+    table the error is large and many experts are heard; on a long one, the best prevails.
+    """
+    shares, times = np.zeros((2, len(by_expert), sample.n_rows))
+    for expert, trials in enumerate(by_expert):
+        for trial in trials:
+            votes = trial.votes[..., 0]
+            true = votes[np.arange(len(votes)), sample.classes[trial.rows]]
+            shares[expert, trial.rows] += true / votes.sum(axis=1)
+            times[expert, trial.rows] += 1
+    shares /= times
+    scores = shares @ sample.weights
+    error = np.linalg.norm((shares - scores[:, None]) * sample.weights, axis=1).mean()
+    weights = np.exp((scores - scores.max()) / (error + 1e-4))
+    return weights / weights.sum()
+
+
+def _ballot(
+    sample: Sample, name: str, trials: tuple[Trial, ...], weight: float, chosen: list[int]
+) -> Ballot:
+    counts = Counter(column for trial in trials for column in trial.subset)
+    usual = [column for column, _ in counts.most_common(round(counts.total() / len(trials)))]
+    rows = np.concatenate([trial.rows for trial in trials])
+    votes = np.concatenate([trial.votes for trial in trials])
+    weights = sample.weights[rows] / sample.weights[rows].sum()
+    return Ballot(
+        expert=name,
+        subset=usual,
+        shares={column: count / len(trials) for column, count in counts.items()},
+        weight=weight,
+        ers=len({*usual} & {*chosen}) / len(usual),
+        held_out_accuracy=criteria_of(votes, sample.classes[rows], weights)[CORRECTNESS, 0],
+    )

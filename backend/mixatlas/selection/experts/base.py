@@ -8,17 +8,23 @@ import numpy as np
 from mixatlas.compute import kernel, row_blocks
 from mixatlas.selection.sample import Sample
 
-CORRECTNESS, ACCURACY, SEPARATION, CONFIDENCE = range(4)
+# The paper's four criteria, and the mean probability of the true class.
+CORRECTNESS, ACCURACY, SEPARATION, CONFIDENCE, TRUE_SHARE = range(5)
 _VOTES_PER_BLOCK = 2_000_000
 
 
 class Expert(ABC):
-    """Scores subsets of a sample's columns. Higher is better."""
+    """Scores subsets of a sample's columns. Higher is better.
+
+    With ``smooth``, a score that moves in whole rows gives way to one that moves gradually, which
+    a search overfits far less.
+    """
 
     label: ClassVar[str]
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, smooth: bool = False) -> None:
         self.sample = sample
+        self.smooth = smooth
 
     @abstractmethod
     def toggled(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
@@ -31,14 +37,14 @@ class Expert(ABC):
 class Wrapper(Expert):
     """An expert that cross-validates a classifier."""
 
-    criterion = CORRECTNESS
+    smooth_criterion: ClassVar[int] = ACCURACY
 
     @abstractmethod
     def votes(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
         """Return ``float32`` rows by classes by columns, in proportion to class probabilities."""
 
     def criteria(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
-        """Return the paper's four criteria by columns."""
+        """Return criteria by columns."""
         sample = self.sample
         size = _VOTES_PER_BLOCK // (sample.n_rows * sample.n_classes) + 1
         blocks = (self.votes(subset, columns[block]) for block in row_blocks(len(columns), size))
@@ -46,8 +52,10 @@ class Wrapper(Expert):
 
     def toggled(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
         criteria = self.criteria(subset, columns)
+        if self.smooth:
+            return criteria[self.smooth_criterion]
         # Correctness moves in whole rows, so ties abound; accuracy breaks them.
-        return criteria[self.criterion] + 1e-4 * criteria[ACCURACY]
+        return criteria[CORRECTNESS] + 1e-4 * criteria[ACCURACY]
 
 
 def signs_of(subset: list[int], columns: np.ndarray) -> np.ndarray:
@@ -57,8 +65,8 @@ def signs_of(subset: list[int], columns: np.ndarray) -> np.ndarray:
 
 
 def criteria_of(votes: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return the four criteria by columns, as weighted means over rows."""
-    totals = np.zeros((4, votes.shape[2]))
+    """Return criteria by columns, as weighted means over rows."""
+    totals = np.zeros((5, votes.shape[2]))
     _add_criteria(votes, classes, weights, np.empty(totals.shape, np.float32), totals)
     return totals
 
@@ -90,3 +98,4 @@ def _add_criteria(
             out[ACCURACY, b] += weight * (1 - (length - 2 * true[b] * scale) / even_guess)
             out[SEPARATION, b] += weight * (1 - (length - 2 * top[b] * scale) / even_guess)
             out[CONFIDENCE, b] += weight * top[b] * scale
+            out[TRUE_SHARE, b] += weight * true[b] * scale

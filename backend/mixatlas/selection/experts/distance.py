@@ -16,8 +16,8 @@ class Distance(Expert):
 
     label = "Distance"
 
-    def __init__(self, sample: Sample) -> None:
-        super().__init__(sample)
+    def __init__(self, sample: Sample, smooth: bool = False) -> None:
+        super().__init__(sample, smooth)
         self._embedding = Embedding.of(sample, sample.weights)
         self._scale = 1 / np.sqrt(self._embedding.ranks)
         classes = Embedding.of_classes(sample)
@@ -35,7 +35,7 @@ class Distance(Expert):
 
     def _overlap(self, column: int) -> np.ndarray:
         if column not in self._overlaps:
-            one = Embedding.of(self.sample.take_columns([column]), self.sample.weights)
+            one = self._embedding.column(column)
             overlap = one.shared_with(self._embedding)[0] * self._scale * self._scale[column]
             overlap[column] = 1
             self._overlaps[column] = overlap

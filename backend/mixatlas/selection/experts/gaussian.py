@@ -23,8 +23,8 @@ class GaussianWrapper(Wrapper):
 
     shared_covariance: ClassVar[bool]
 
-    def __init__(self, sample: Sample) -> None:
-        super().__init__(sample)
+    def __init__(self, sample: Sample, smooth: bool = False) -> None:
+        super().__init__(sample, smooth)
         self._x = np.where(sample.categorical[:, None], 0.0, sample.values.astype(np.float64)).T
         self._x = np.ascontiguousarray(self._x - self._x.mean(axis=0))
         self._shape = (int(sample.folds.max()) + 1, sample.n_classes)

@@ -3,40 +3,50 @@
 import numpy as np
 
 from mixatlas.compute import kernel
-from mixatlas.selection.experts.base import Wrapper, signs_of
+from mixatlas.selection.experts.base import TRUE_SHARE, Wrapper, signs_of
 from mixatlas.selection.rows import class_weights
-from mixatlas.selection.sample import Sample
 
-_BLOCK = 128  # Rows classified at once: they lie along the vector axis.
-_FAR = np.float32(1e30)
+# A smooth vote falls as (SOFTNESS + squared distance) ** -8: gently among very near rows, and then
+# by the ratio of distances, so that it suits two columns and twenty alike.
+SOFTNESS = np.float32(0.2)
+
+_BLOCK = 64  # Rows classified at once: they lie along the vector axis.
 
 
 class NearestNeighbours(Wrapper):
-    """The three nearest rows in the other folds vote. Those tied for the last places share them."""
+    """The three nearest rows in the other folds vote; those tied for the last places share them.
+
+    Smoothly, every row in the other folds votes, the nearer the louder.
+    """
 
     label = "KNN"
+    smooth_criterion = TRUE_SHARE
 
-    def votes(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
-        rows = np.arange(self.sample.n_rows)
-        counts = count_neighbours(self.sample, subset, columns, rows, rows)
-        counts *= class_weights(self.sample.classes).astype(np.float32)[:, None]
-        return counts
+    def votes(
+        self, subset: list[int], columns: np.ndarray, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        weights = class_weights(self.sample.classes)
+        votes = self.unweighted_votes(subset, columns, rows)
+        votes *= (weights / weights.max()).astype(np.float32)[:, None]
+        return votes
 
-
-def count_neighbours(
-    sample: Sample, subset: list[int], columns: np.ndarray, rows: np.ndarray, among: np.ndarray
-) -> np.ndarray:
-    """Return ``rows`` by classes by toggled columns: the neighbours outside a row's own fold."""
-    values = sample.values[[*subset, *columns]]
-    padded = np.resize(rows, -(-len(rows) // _BLOCK) * _BLOCK).reshape(-1, _BLOCK)
-    out = np.empty((len(padded), _BLOCK, sample.n_classes, len(columns)), np.float32)
-    known = (values.take(among, axis=1), sample.folds[among], sample.classes[among])
-    signs = signs_of(subset, columns)
-    kept = np.empty((len(among), _BLOCK), np.float32)
-    work = np.empty((4 + 2 * sample.n_classes, _BLOCK), np.float32)
-    for block, counts in zip(padded, out, strict=True):
-        _count(values.take(block, axis=1), sample.folds[block], *known, signs, kept, work, counts)
-    return out.reshape(-1, *out.shape[2:])[: len(rows)]
+    def unweighted_votes(
+        self, subset: list[int], columns: np.ndarray, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Return the votes for ``rows``, all by default, with no regard for the classes' sizes."""
+        sample, signs = self.sample, signs_of(subset, columns)
+        rows = np.arange(sample.n_rows) if rows is None else rows
+        blocks = np.resize(rows, -(-len(rows) // _BLOCK) * _BLOCK).reshape(-1, _BLOCK)
+        values = sample.values[[*subset, *columns]]
+        kept = np.empty((sample.n_rows, _BLOCK), np.float32)
+        work = np.empty((4 + 2 * sample.n_classes, _BLOCK), np.float32)
+        out = np.empty((*blocks.shape, sample.n_classes, len(columns)), np.float32)
+        k, count = len(subset), _count_smoothly if self.smooth else _count_nearest
+        for block, votes in zip(blocks, out, strict=True):
+            queries = values.take(block, axis=1)
+            _subset_distances(queries[:k], sample.folds[block], values[:k], sample.folds, kept)
+            count(queries[k:], values[k:], sample.classes, signs, kept, work, votes)
+        return out.reshape(-1, *out.shape[2:])[: len(rows)]
 
 
 @kernel
@@ -46,36 +56,70 @@ def _term(a: float, b: float) -> float:
 
 
 @kernel
-def _count(
+def _subset_distances(
     queries: np.ndarray,
     query_folds: np.ndarray,
     values: np.ndarray,
     folds: np.ndarray,
+    kept: np.ndarray,
+) -> None:
+    for j in range(len(folds)):
+        fold = folds[j]
+        for i in range(_BLOCK):
+            kept[j, i] = np.float32(np.inf) if query_folds[i] == fold else np.float32(0)
+        for s in range(len(values)):
+            value = values[s, j]
+            for i in range(_BLOCK):
+                kept[j, i] += _term(queries[s, i], value)
+
+
+@kernel
+def _count_smoothly(
+    queries: np.ndarray,
+    values: np.ndarray,
     classes: np.ndarray,
     signs: np.ndarray,
     kept: np.ndarray,
     work: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    k, n_classes = len(values) - len(signs), out.shape[1]
-    for j in range(len(folds)):
-        fold = folds[j]
-        for i in range(_BLOCK):
-            kept[j, i] = _FAR if query_folds[i] == fold else np.float32(0)
-        for s in range(k):
-            value = values[s, j]
+    for b in range(len(signs)):
+        sign = signs[b]
+        for c in range(out.shape[1]):
             for i in range(_BLOCK):
-                kept[j, i] += _term(queries[s, i], value)
+                work[c, i] = 0
+        for j in range(len(classes)):
+            value, c = values[b, j], classes[j]
+            for i in range(_BLOCK):
+                vote = np.float32(1) / (kept[j, i] + sign * _term(queries[b, i], value) + SOFTNESS)
+                vote *= vote
+                vote *= vote
+                work[c, i] += vote * vote
+        for c in range(out.shape[1]):
+            for i in range(_BLOCK):
+                out[i, c, b] = work[c, i]
 
+
+@kernel
+def _count_nearest(
+    queries: np.ndarray,
+    values: np.ndarray,
+    classes: np.ndarray,
+    signs: np.ndarray,
+    kept: np.ndarray,
+    work: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    n_classes = out.shape[1]
     first, second, third, n_tied = work[0], work[1], work[2], work[3]
     nearer, tied = work[4 : 4 + n_classes], work[4 + n_classes :]
     for b in range(len(signs)):
-        sign, query = signs[b], queries[k + b]
+        sign, query = signs[b], queries[b]
         for r in range(len(work)):
             for i in range(_BLOCK):
-                work[r, i] = _FAR / np.float32(2) if r < 3 else np.float32(0)
-        for j in range(len(folds)):
-            value = values[k + b, j]
+                work[r, i] = np.float32(1e30) if r < 3 else np.float32(0)
+        for j in range(len(classes)):
+            value = values[b, j]
             for i in range(_BLOCK):
                 d = kept[j, i] + sign * _term(query[i], value)
                 d1, d2, d3 = first[i], second[i], third[i]
@@ -84,8 +128,8 @@ def _count(
                 second[i] = d if d < d2 else d2
                 d = d if d > d2 else d2
                 third[i] = d if d < d3 else d3
-        for j in range(len(folds)):
-            value, c = values[k + b, j], classes[j]
+        for j in range(len(classes)):
+            value, c = values[b, j], classes[j]
             for i in range(_BLOCK):
                 d, limit = kept[j, i] + sign * _term(query[i], value), third[i]
                 nearer[c, i] += np.float32(d < limit)

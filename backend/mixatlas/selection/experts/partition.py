@@ -14,8 +14,8 @@ class PartitionFilter(Expert):
 
     by_entropy: ClassVar[bool]
 
-    def __init__(self, sample: Sample) -> None:
-        super().__init__(sample)
+    def __init__(self, sample: Sample, smooth: bool = False) -> None:
+        super().__init__(sample, smooth)
         self._table = np.zeros((sample.bins.max() + 1, sample.n_classes))
         # A row's cell is a hash of its bins, from which one column is easily taken out again.
         self._multipliers = np.random.default_rng(0).integers(2**63, size=(sample.n_columns, 1))

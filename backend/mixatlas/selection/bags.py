@@ -1,0 +1,101 @@
+"""The experts' searches on part of the rows, each judged on the rest."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mixatlas.selection.association import MAX_LEVELS
+from mixatlas.selection.ballot import Task
+from mixatlas.selection.experts import expert_named
+from mixatlas.selection.experts.distance import Distance
+from mixatlas.selection.experts.knn import NearestNeighbours
+from mixatlas.selection.rows import deal_folds
+from mixatlas.selection.sample import Sample
+from mixatlas.selection.screening import evidence_of
+from mixatlas.selection.search import floating_search, forward_ranking, random_start
+
+PATIENCE = 3
+SHORTLIST = 100
+_SHORT_TABLE = 300
+_SEARCH_ROWS = 600
+_MAX_SCREENED = 640
+_MAX_LEVELS_SCREENED = 3_000
+
+
+@dataclass(frozen=True)
+class Bag:
+    """The rows to leave out of a search, and where it starts."""
+
+    held_out: np.ndarray
+    random_start: bool
+    pair: tuple[int, ...]
+    rng: np.random.Generator
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One expert's subset from one bag, and how it did on the rows left out."""
+
+    subset: list[int]
+    rows: np.ndarray
+    votes: np.ndarray
+    """Smooth neighbours' votes: those rows by classes by 1."""
+
+
+def draw_bags(sample: Sample, pairs: list[tuple[int, int]], rng: np.random.Generator) -> list[Bag]:
+    """Leave out each fold in turn. A short table is cheap and noisy, so it gets more bags."""
+    n_folds, n_rounds = (5, 2) if sample.n_rows < _SHORT_TABLE else (4, 1)
+    deals = [deal_folds(sample.classes, sample.groups, n_folds, rng) for _ in range(n_rounds)]
+    masks = [folds == fold for folds in deals for fold in np.unique(folds)]
+    return [
+        Bag(mask, index % 2 == 1 and not pairs, pairs[index % len(pairs)] if pairs else (), rng.spawn(1)[0])
+        for index, mask in enumerate(masks)
+    ]
+
+
+def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
+    """Return each expert's trial. Screening too sees only the bag, or the trials would flatter."""
+    sample = task.sample.take_rows(np.flatnonzero(~bag.held_out), bag.rng)
+    columns = _shortlist(sample, required, shortlist_size(task))
+    sample = sample.take_columns(columns).at_most(_SEARCH_ROWS, bag.rng)
+
+    start = task.pinned
+    if bag.pair:
+        start = list(dict.fromkeys([*start, *map(columns.index, bag.pair)]))[: task.max_features]
+    elif bag.random_start:
+        start = random_start(len(columns), task.n_pinned, task.max_features, bag.rng)
+
+    rows = np.flatnonzero(bag.held_out)
+    judge = NearestNeighbours(
+        replace(task.sample, folds=bag.held_out.astype(np.int32)), smooth=True
+    )
+    trials = []
+    for name in task.experts:
+        expert = expert_named(name)(sample, smooth=True)
+        _, found = floating_search(expert, start, task.n_pinned, task.max_features, PATIENCE)
+        if bag.random_start:  # What was drawn by lot did not earn its early place.
+            found.sort(key=start[task.n_pinned :].__contains__)
+        subset = [columns[position] for position in found]
+        trials.append(Trial(subset, rows, judge.votes(subset[:-1], np.array(subset[-1:]), rows)))
+    return trials
+
+
+def shortlist_size(task: Task) -> int:
+    return min(max(SHORTLIST, 2 * task.max_features), task.sample.n_columns)
+
+
+def _shortlist(sample: Sample, required: list[int], size: int) -> list[int]:
+    """Return the required columns, then others by evidence.
+
+    Two thirds are picked by the distance filter, which passes over repeats: by evidence alone,
+    one family of similar columns could fill the list.
+    """
+    ranked = np.argsort(-evidence_of(sample).round(9), kind="stable")[: max(_MAX_SCREENED, size)]
+    picked = ranked[:0]
+    if size < sample.n_columns:
+        levels = np.where(sample.categorical[ranked], sample.bins[ranked].max(axis=1) + 1, 1)
+        screened = ranked[levels.clip(1, MAX_LEVELS).cumsum() <= _MAX_LEVELS_SCREENED]
+        distance = Distance(sample.take_columns(screened))
+        picked = screened[forward_ranking(distance, [], 2 * size // 3)]
+    kept = {*list(dict.fromkeys([*required, *picked, *ranked]))[: max(size, len(required))]}
+    return list(dict.fromkeys([*required, *(int(c) for c in ranked if c in kept)]))
