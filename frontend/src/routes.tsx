@@ -4,10 +4,16 @@ import { AnalysisPage } from "./analysis/AnalysisPage";
 import { TABS } from "./analysis/tabs";
 import { DatasetPage } from "./dataset/DatasetPage";
 import { HomePage } from "./home/HomePage";
+import { JobsPage } from "./jobs/JobsPage";
 import { ComparisonPage } from "./metrics/ComparisonPage";
 import { Crashed, NotFound } from "./shell/dead-ends";
 import { Layout } from "./shell/Layout";
 import { SignIn } from "./shell/SignIn";
+import { AccountPage } from "./team/AccountPage";
+import { ActivityPage } from "./team/ActivityPage";
+import { TeamPage } from "./team/TeamPage";
+import { UsersPage } from "./team/UsersPage";
+import { WelcomePage } from "./team/WelcomePage";
 
 const SCREENS = [
   { index: true, Component: HomePage },
@@ -18,6 +24,12 @@ const SCREENS = [
     children: TABS.map(({ path, Component }) => ({ path, Component })),
   },
   { path: "comparison", Component: ComparisonPage },
+  { path: "jobs", Component: JobsPage },
+  { path: "team", Component: TeamPage },
+  { path: "activity", Component: ActivityPage },
+  { path: "account", Component: AccountPage },
+  { path: "users", Component: UsersPage },
+  { path: "welcome", Component: WelcomePage },
   { path: "*", Component: NotFound },
 ];
 

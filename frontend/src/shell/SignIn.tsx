@@ -1,12 +1,16 @@
-import { Button, Center, Code, PasswordInput, Stack, Text, TextInput, Title } from "@mantine/core";
+import { Center, Code, PasswordInput, Stack, Text, TextInput, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { useEffect, useEffectEvent } from "react";
 import { useLocation, useNavigate } from "react-router";
 
-import { api, INLINE_ERROR, messageOf, queries } from "../api/client";
+import { api, INLINE_ERROR, queries } from "../api/client";
+import type { UserRead } from "../api/schema";
+import { Form } from "../team/Form";
 import { Panel } from "../ui/Panel";
-import { Failure } from "../ui/states";
 import { Logo } from "./Logo";
+
+// The first owner gets a new link from `mixatlas serve` at every start.
+const needsPassword = (user: UserRead) => !user.has_password && user.email !== "owner@localhost";
 
 export function SignIn() {
   useDocumentTitle("Sign in · Mixatlas");
@@ -14,24 +18,19 @@ export function SignIn() {
   const navigate = useNavigate();
   const entering = {
     ...INLINE_ERROR,
-    onSuccess() {
+    onSuccess(user: UserRead) {
       queries.removeQueries(); // Nothing that an earlier user saw may linger.
-      void navigate((state as { from?: string } | null)?.from ?? "/", { replace: true });
+      const wanted = (state as { from?: string } | null)?.from ?? "/";
+      void navigate(needsPassword(user) ? "/welcome" : wanted, { replace: true });
     },
   };
   const byLink = api.useMutation("post", "/auth/link", entering);
   const byPassword = api.useMutation("post", "/auth/sign-in", entering);
-  const error = byPassword.error ?? byLink.error;
 
   const redeem = useEffectEvent((token: string) => byLink.mutate({ body: { token } }));
   useEffect(() => {
     if (hash) redeem(hash.slice(1));
   }, [hash]);
-
-  function submit(form: FormData) {
-    const [email, password] = ["email", "password"].map((name) => form.get(name) as string);
-    byPassword.mutate({ body: { email, password } });
-  }
 
   if (hash && !byLink.isError) return null;
   return (
@@ -39,24 +38,19 @@ export function SignIn() {
       <Stack w={380} align="center" gap="lg">
         <Logo />
         <Panel w="100%" p="xl">
-          <form
-            onSubmit={(event) => {
-              event.preventDefault();
-              submit(new FormData(event.currentTarget));
-            }}
+          <Form
+            wide
+            mutation={{ ...byPassword, error: byPassword.error ?? byLink.error }}
+            submit="Sign in"
+            failure="Not signed in"
+            onSubmit={({ email, password }) => byPassword.mutate({ body: { email, password } })}
           >
-            <Stack>
-              <Title order={1} fz="xl">
-                Sign in
-              </Title>
-              {error && <Failure title="Not signed in" message={messageOf(error)} />}
-              <TextInput name="email" label="Email" autoComplete="username" autoFocus />
-              <PasswordInput name="password" label="Password" autoComplete="current-password" />
-              <Button type="submit" loading={byPassword.isPending}>
-                Sign in
-              </Button>
-            </Stack>
-          </form>
+            <Title order={1} fz="xl">
+              Sign in
+            </Title>
+            <TextInput name="email" label="Email" autoComplete="username" autoFocus />
+            <PasswordInput name="password" label="Password" autoComplete="current-password" />
+          </Form>
         </Panel>
         <Text size="sm" c="dimmed" ta="center">
           No password? Ask an admin for a sign-in link, or run <Code>mixatlas login-link</Code> on

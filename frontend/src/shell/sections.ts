@@ -1,5 +1,13 @@
 /** The links of the top bar. */
-export const SECTIONS = [{ label: "Datasets", to: "/" }];
+export const SECTIONS = [
+  { label: "Datasets", to: "/" },
+  { label: "Jobs", to: "/jobs" },
+  { label: "Activity", to: "/activity" },
+  { label: "Team", to: "/team" },
+];
 
 /** The account menu's links to screens of this app. */
-export const ACCOUNT_LINKS: { label: string; to: string; admin?: boolean }[] = [];
+export const ACCOUNT_LINKS: { label: string; to: string; admin?: boolean }[] = [
+  { label: "Account and API tokens", to: "/account" },
+  { label: "Users", to: "/users", admin: true },
+];
