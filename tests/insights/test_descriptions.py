@@ -69,7 +69,7 @@ def test_a_planted_rule_is_recovered(explore):
     frame = pd.DataFrame({"size": rng.choice([1, 2, 9], 600), "hue": rng.choice([*"rgb"], 600)})
     explorer = explore(frame)
     wanted = ((frame["size"] == 9) & (frame["hue"] == "g")).to_numpy()
-    rule = explorer.rules.find(np.isin(range(len(explorer.hits)), explorer.analysis.units[wanted]))
+    rule = explorer.rule(np.isin(range(len(explorer.hits)), explorer.analysis.units[wanted]))
     assert (rule.precision, rule.coverage) == (1, 1)
     assert {condition.column for condition in rule.conditions} == {"size", "hue"}
 
@@ -87,7 +87,7 @@ def test_a_wild_value_is_the_most_unusual_row_and_its_column_is_blamed(explore):
 def test_anomaly_is_the_share_of_rows_that_fit_better(subscribers):
     errors = subscribers.analysis.errors
     exact = (errors[:, None] > errors).mean(axis=1)
-    np.testing.assert_allclose(subscribers.anomalies, exact, atol=0.002)
+    np.testing.assert_allclose(subscribers.anomalies(), exact, atol=0.002)
 
 
 @pytest.mark.parametrize("order", ["table", "typical", "unusual"])
@@ -113,6 +113,7 @@ def test_a_stored_digest_answers_without_the_table(subscribers):
     file = io.BytesIO()
     subscribers.digest.save(file)
     explorer = Explorer(subscribers.analysis, pytest.fail, digest=Digest.load(file))
+    assert explorer.segments() == subscribers.segments()
     assert explorer.profile([1, 2, 3]) == subscribers.profile([1, 2, 3])
     assert wall.plane_of(explorer, "region") == wall.plane_of(subscribers, "region")
     assert (

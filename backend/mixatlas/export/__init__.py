@@ -16,9 +16,9 @@ _PREFIX = "mixatlas_"
 
 def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFrame:
     """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly."""
-    whole = rows is None or np.array_equal(rows, np.arange(len(explorer.anomalies)))
+    whole = rows is None or np.array_equal(rows, np.arange(len(explorer.analysis.units)))
     chosen = slice(None) if whole else rows  # A slice copies nothing.
-    units, anomalies = explorer.analysis.units[chosen], explorer.anomalies[chosen]
+    units, anomalies = explorer.analysis.units[chosen], explorer.anomalies(chosen)
     ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies))
     return beside(explorer.table.frame.iloc[chosen], ours)
 

@@ -9,9 +9,6 @@ from mixatlas.som import GMixSOM
 
 Trace = dict[str, Any]
 
-# A closed spline through a hexagon's corners is a circle at this smoothing, in half the points.
-_ROUND = {"shape": "spline", "smoothing": 1.237}
-
 
 class Geometry(Record):
     """Where the cells lie, in the coordinates of every map figure. y points up."""
@@ -39,11 +36,12 @@ def corners(n_sides: int) -> np.ndarray:
     return _on_circle((np.arange(n_sides) - 0.5) / n_sides) / (2 * np.cos(np.pi / n_sides))
 
 
-def outlines(som: GMixSOM, groups: np.ndarray) -> dict[int, np.ndarray]:
+def outlines(som: GMixSOM, groups: np.ndarray, bleed: float = 0.0) -> dict[int, np.ndarray]:
     """Return the closed outlines of each group of units, as points with NaN between loops.
 
     Touching cells of a group become one shape, which leaves no seams and far fewer points.
     Outer loops run anticlockwise and holes clockwise, so any fill rule leaves the holes open.
+    Each shape is grown by ``bleed``.
     """
     neighbours = som.neighbours_
     n_sides = neighbours.shape[1]
@@ -56,7 +54,10 @@ def outlines(som: GMixSOM, groups: np.ndarray) -> dict[int, np.ndarray]:
     while (inner := ~is_edge[next_units, next_sides]).any():
         next_units = np.where(inner, neighbours[next_units, next_sides], next_units)
         next_sides = np.where(inner, (next_sides + n_sides // 2 + 1) % n_sides, next_sides)
-    following = (is_edge.cumsum() - 1)[next_units * n_sides + next_sides].tolist()
+    following = (is_edge.cumsum() - 1)[next_units * n_sides + next_sides]
+    before, after = _on_circle(sides / n_sides), _on_circle(next_sides / n_sides)
+    points[following] += bleed * (before + after) / (1 + (before * after).sum(axis=1))[:, None]
+    following = following.tolist()
 
     paths: dict[int, list[int]] = {}
     for start, group in enumerate(groups[units].tolist()):
@@ -70,7 +71,7 @@ def outlines(som: GMixSOM, groups: np.ndarray) -> dict[int, np.ndarray]:
     return {group: points[path] for group, path in sorted(paths.items())}
 
 
-def stroke(points: np.ndarray, colour: str, width: float, **line: Any) -> Trace:
+def stroke(points: np.ndarray, colour: str, width: float) -> Trace:
     """Return a trace that joins points, lifting the pen at each NaN."""
     x, y = np.ascontiguousarray(points.reshape(-1, 2).T, np.float32)
     return {
@@ -78,29 +79,33 @@ def stroke(points: np.ndarray, colour: str, width: float, **line: Any) -> Trace:
         "mode": "lines",
         "x": x,
         "y": y,
-        "line": {"color": colour, "width": width, "simplify": False, **line},
+        "line": {"color": colour, "width": width, "simplify": False},
         "hoverinfo": "skip",
         "showlegend": False,
     }
 
 
-def fill(
-    points: np.ndarray, colour: str, rim: str | None = None, width: float = 0.8, **line: Any
-) -> Trace:
-    """Return a trace that fills loops. The rim is in the same colour, to hide hairline seams."""
-    return stroke(points, rim or colour, width, **line) | {"fill": "toself", "fillcolor": colour}
+def fill(points: np.ndarray, colour: str, rim: str | None = None) -> Trace:
+    """Return a trace that fills loops. A rim costs an SVG element for each loop; a fill is one."""
+    trace = stroke(points, rim or colour, 0.8) | {"fill": "toself", "fillcolor": colour}
+    return trace if rim else trace | {"mode": "none"}
 
 
-def discs(centres: np.ndarray, radii: np.ndarray, colour: str, rim: str, width: float) -> Trace:
-    ring = _on_circle(np.array([0, 1, 2, 3, 4, 5, 0, np.nan]) / 6)
-    return fill(centres[:, None] + radii[:, None, None] * ring, colour, rim, width, **_ROUND)
+def roundness(n_units: int) -> int:
+    """Return how many corners make a disc look round on a map of this size."""
+    return int(np.clip(500 / n_units**0.5, 10, 48))
+
+
+def discs(centres: np.ndarray, radii: np.ndarray, n_corners: int) -> np.ndarray:
+    ring = _on_circle(np.r_[0:n_corners, 0, np.nan] / n_corners)
+    return centres[:, None] + radii[:, None, None] * ring
 
 
 def wedges(
-    centres: np.ndarray, radii: np.ndarray, starts: np.ndarray, shares: np.ndarray, fineness: int
+    centres: np.ndarray, radii: np.ndarray, starts: np.ndarray, shares: np.ndarray, n_corners: int
 ) -> np.ndarray:
-    """Return slices of pies, clockwise from the top, with ``fineness`` steps to a whole turn."""
-    n_steps = np.ceil(shares * fineness).astype(int)
+    """Return slices of pies, clockwise from the top, with ``n_corners`` steps to a whole turn."""
+    n_steps = np.ceil(shares * n_corners).astype(int)
     lengths = n_steps + 3  # The centre, the arc, and a gap.
     owner = np.repeat(np.arange(len(shares)), lengths)
     step = np.arange(lengths.sum()) - (lengths.cumsum() - lengths)[owner] - 1

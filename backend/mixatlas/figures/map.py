@@ -38,10 +38,13 @@ def map_figure(explorer: Explorer, layer: str = "overview", **options: Any) -> g
 def draw_map(explorer: Explorer, drawing: Drawing, compact: bool = False) -> go.Figure:
     """Turn any drawing into a figure, as :func:`map_figure` does a layer's."""
     som, shading, empty = explorer.som, drawing.shading, explorer.hits == 0
+    low, high = som.positions_.min(axis=0) - 0.65, som.positions_.max(axis=0) + 0.65
 
+    # Shapes overlap by about half a pixel, or antialiasing would let the page show between them.
+    shapes = outlines(som, np.array(shading.shades), bleed=min(max(high - low) / 1100, 0.06))
     traces = [
-        fill(points, _BLANK, width=0) if shade == NO_VALUE else fill(points, shading.palette[shade])
-        for shade, points in outlines(som, np.array(shading.shades)).items()
+        fill(points, _BLANK if shade == NO_VALUE else shading.palette[shade])
+        for shade, points in shapes.items()
     ]
     traces.append(stroke(outlines(som, np.zeros(len(empty), int))[0], _RIM, 1))
     traces += drawing.marks
@@ -50,7 +53,6 @@ def draw_map(explorer: Explorer, drawing: Drawing, compact: bool = False) -> go.
         traces += [stroke(marks, "rgba(255, 255, 255, 0.5)", 2.4), stroke(marks, "#4a5262", 0.9)]
     keys, placing = legends(drawing, bool(empty.any()), compact)
 
-    low, high = som.positions_.min(axis=0) - 0.65, som.positions_.max(axis=0) + 0.65
     axis = {"visible": False, "constrain": "range"}
     return make_figure(
         [*traces, *drawing.labels, *keys, _units(explorer, shading)],
@@ -81,6 +83,7 @@ def _units(explorer: Explorer, shading: Shading) -> Trace:
             )
         ],
         "hoverinfo": "text",
-        "marker": {"color": _CLEAR, "size": 4},
+        # Hover and lasso work on the data, so the invisible points need not even be drawn.
+        "marker": {"color": _CLEAR, "size": 4, "maxdisplayed": 1},
         "showlegend": False,
     }

@@ -8,9 +8,10 @@ import numpy as np
 from mixatlas.analysis import Analysis
 from mixatlas.archive import File, read_archive, write_archive
 from mixatlas.errors import MixatlasError
+from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.grouping import Grouping, judge_grouping
 from mixatlas.insights.outcomes import dependence_of
-from mixatlas.insights.rules import RuleFinder, name_segments
+from mixatlas.insights.rules import Rule, RuleFinder, name_segments
 from mixatlas.insights.segmentation import Segmentation
 from mixatlas.insights.tallies import Tallies
 from mixatlas.insights.ward import cut, ward_merges
@@ -27,6 +28,11 @@ class Digest:
     merges: np.ndarray
     grouping: Grouping
     suggested: Segmentation
+    rules: list[Rule | None]
+    """Of the suggested segments."""
+    calibration: Calibration
+    anomaly_sums: np.ndarray
+    """By unit."""
     dependence: float
     """How many held-out rows are worth one independent row; 1 unless rows come in groups."""
 
@@ -48,6 +54,10 @@ class Digest:
         merges = ward_merges(som.prototypes_, hits, som.neighbours_)
         grouping = judge_grouping(som, table, units, merges)
         unnamed = Segmentation.of(cut(merges, grouping.suggested), hits)
+        finder, calibration = (
+            RuleFinder(table, som.columns_, units),
+            Calibration.of(analysis.errors),
+        )
         dependence = 1.0
         if target and (groups := analysis.options.groups):
             dependence = dependence_of(target, analysis.unbiased, table.frame[groups])
@@ -55,7 +65,10 @@ class Digest:
             tallies=Tallies.of(table, columns, som.columns_, units, som.n_units_),
             merges=merges,
             grouping=grouping,
-            suggested=name_segments(unnamed, RuleFinder(table, som.columns_, units)),
+            suggested=name_segments(unnamed, finder.find),
+            rules=[finder.find(unnamed.mask(segment.id)) for segment in unnamed.segments],
+            calibration=calibration,
+            anomaly_sums=np.bincount(units, calibration.score(analysis.errors), len(hits)),
             dependence=dependence,
         )
 
@@ -64,6 +77,8 @@ class Digest:
             "tallies": self.tallies.to_state(),
             "grouping": self.grouping.model_dump(),
             "suggested": self.suggested.model_dump(),
+            "rules": [rule and rule.model_dump() for rule in self.rules],
+            "calibration": self.calibration._asdict(),
         }
         write_archive(file, {"digest": state})
 
@@ -75,5 +90,8 @@ class Digest:
             merges=state["merges"],
             grouping=Grouping(**state["grouping"]),
             suggested=Segmentation(**state["suggested"]),
+            rules=[rule and Rule(**rule) for rule in state["rules"]],
+            calibration=Calibration(**state["calibration"]),
+            anomaly_sums=state["anomaly_sums"],
             dependence=state["dependence"],
         )

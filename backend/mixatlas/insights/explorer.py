@@ -13,7 +13,6 @@ import pandas as pd
 from mixatlas.analysis import Analysis
 from mixatlas.errors import MixatlasError
 from mixatlas.inputs import as_table
-from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.digest import Digest
 from mixatlas.insights.outcomes import Outcomes, TargetClaim
 from mixatlas.insights.profiles import Difference, differences
@@ -74,7 +73,7 @@ class Explorer:
     ) -> None:
         self.analysis, self.som = analysis, analysis.som
         self._table = table if callable(table) else cache(lambda: as_table(table))
-        self._rules = cache(lambda: RuleFinder(self.table, self.som.columns_, analysis.units))
+        self._finder = cache(lambda: RuleFinder(self.table, self.som.columns_, analysis.units))
         self._lock = threading.RLock()  # Simultaneous requests wait for one load.
 
         self.digest = digest or Digest.of(analysis, self.table)
@@ -82,8 +81,7 @@ class Explorer:
         self.hits = np.bincount(analysis.units, minlength=self.som.n_units_)
         self.prototypes = self.som.prototypes_
         self.stand_ins = _stand_ins(self.prototypes, self.som.neighbours_, self.hits)
-        self.calibration = Calibration.of(analysis.errors)
-        self.anomalies = self.calibration.score(analysis.errors)
+        self.calibration = self.digest.calibration
         self.outcomes = analysis.target and Outcomes.of(
             analysis.target,
             analysis.unbiased,
@@ -98,11 +96,6 @@ class Explorer:
             return self._table()
 
     @property
-    def rules(self) -> RuleFinder:
-        with self._lock:
-            return self._rules()
-
-    @property
     def max_segments(self) -> int:
         return min(MAX_SEGMENTS, int(np.count_nonzero(self.hits)))
 
@@ -114,7 +107,7 @@ class Explorer:
 
     def edited(self, segmentation: Segmentation) -> Self:
         """Like :meth:`using`, with the suggested names brought up to date."""
-        return self.using(name_segments(self._checked(segmentation), self.rules))
+        return self.using(name_segments(self._checked(segmentation), self.rule))
 
     def recut(self, count: int) -> Self:
         """Cut the map into ``count`` contiguous segments, keeping ids, names and colours."""
@@ -128,7 +121,7 @@ class Explorer:
         for segment in self.segmentation.segments:
             units = self.segmentation.mask(segment.id)
             profile = self._profile(units, len(self.segmentation.segments), limit)
-            rule = self.rules.find(units)
+            rule = self.rule(units)
             described.append(SegmentProfile(**dict(segment), **dict(profile), rule=rule))
         return described
 
@@ -139,6 +132,20 @@ class Explorer:
             return self._profile(chosen, len(segments), limit)
         # The eye picked this region from all those of its size, so allow for as many.
         return self._profile(chosen, math.ceil(len(chosen) / chosen.sum()), limit)
+
+    def rule(self, units: np.ndarray) -> Rule | None:
+        """Return a short rule that picks out the rows under a mask of units."""
+        suggested = self.digest.suggested
+        for segment, rule in zip(suggested.segments, self.digest.rules, strict=True):
+            if (units == suggested.mask(segment.id)).all():
+                return rule
+        with self._lock:
+            finder = self._finder()
+        return finder.find(units)
+
+    def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return the anomaly of the rows at some positions, or of all."""
+        return self.calibration.score(self.analysis.errors[rows])
 
     def claims(self) -> list[TargetClaim]:
         """Return what can be said of the target in each segment; nothing without a target."""

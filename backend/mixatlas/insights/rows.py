@@ -73,14 +73,14 @@ def row_page(
     kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
     shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
     texts = {name: _texts(shown.frame[name], kind) for name, kind in kinds.items()}
-    units = explorer.analysis.units[page]
+    units, anomalies = explorer.analysis.units[page], explorer.anomalies(page)
     reasons = _reasons(explorer, shown, texts, units) if len(page) else []
     items = [
         Row(
             number=row + 1,
             unit=unit,
             segment=explorer.segmentation.units[unit],
-            anomaly=explorer.anomalies[row],
+            anomaly=anomalies[at],
             reasons=reasons[at],
             values=[column[at] for column in texts.values()],
         )

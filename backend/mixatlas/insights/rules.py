@@ -1,5 +1,6 @@
 """Short rules that pick out a segment's rows, and the names that they suggest."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -142,13 +143,15 @@ class RuleFinder:
         )
 
 
-def name_segments(segmentation: Segmentation, rules: RuleFinder) -> Segmentation:
+def name_segments(
+    segmentation: Segmentation, rule_of: Callable[[np.ndarray], Rule | None]
+) -> Segmentation:
     """Name after its rule each segment that no person has named."""
     taken = {segment.name for segment in segmentation.segments if segment.renamed}
     segments = []
     for segment in segmentation.segments:
         if not segment.renamed:
-            rule = rules.find(segmentation.mask(segment.id))
+            rule = rule_of(segmentation.mask(segment.id))
             name = rule.name if rule else f"Segment {segment.id}"
             name = f"{name} ({segment.id})" if name in taken else name
             taken.add(name)

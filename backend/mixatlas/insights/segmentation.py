@@ -54,7 +54,7 @@ class Segmentation(Record):
 
     def mask(self, segment_id: int) -> np.ndarray:
         """Return a mask of the units of one segment."""
-        return np.array(self.units) == self.segment(segment_id).id
+        return np.fromiter(self.units, int) == self.segment(segment_id).id
 
     def positions(self) -> np.ndarray:
         """Return each unit's segment as a position in ``segments``."""

@@ -1,7 +1,5 @@
 """Where rows fit their unit badly."""
 
-import numpy as np
-
 from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.shading import HEAT, graded, written
 from mixatlas.insights import Explorer
@@ -9,8 +7,7 @@ from mixatlas.insights.tallies import ratio
 
 
 def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
-    units, hits = explorer.analysis.units, explorer.hits
-    means = ratio(np.bincount(units, explorer.anomalies, len(hits)), hits)
+    means = ratio(explorer.digest.anomaly_sums, explorer.hits)
     labels = written(means, "mean anomaly {:.2f}".format)
     return Drawing(
         graded("Mean anomaly", means, labels, HEAT, "{:.1f}".format, (0, 1)),

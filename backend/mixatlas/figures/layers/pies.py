@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixatlas.figures.cells import fill, wedges
+from mixatlas.figures.cells import fill, roundness, wedges
 from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.layers.spots import Spots, radii, spots
 from mixatlas.figures.theme import colour_of
@@ -18,12 +18,12 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
 
     # The largest slice is a whole disc under the others, which takes far fewer points.
     marks = [spots(explorer, largest == code, colour_of(code)) for code in shown]
-    fineness = int(np.clip(700 / len(rows) ** 0.5, 12, 48))
+    n_corners = roundness(len(rows))
     centres, sizes = explorer.som.positions_, radii(explorer.hits)
     for code in shown:
         at = (counts[:, code] > 0) & (largest != code)
-        slices = wedges(centres[at], sizes[at], starts[at, code], shares[at, code], fineness)
-        marks.append(fill(slices, colour_of(code), width=0))
+        slices = wedges(centres[at], sizes[at], starts[at, code], shares[at, code], n_corners)
+        marks.append(fill(slices, colour_of(code)))
     name = classes.outcomes.target.name
     caption = f"A pie’s size shows its unit’s rows, and its slices their “{name}”."
     return classes.drawing(marks, shown, caption)

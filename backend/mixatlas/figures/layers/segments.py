@@ -30,7 +30,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
         "showlegend": False,
     }
     marks = [
-        spots(explorer, explorer.hits > 0, "rgba(255, 255, 255, 0.25)", rim="rgba(0, 0, 0, 0)"),
+        spots(explorer, explorer.hits > 0, "rgba(255, 255, 255, 0.25)", rim=None),
         stroke(np.vstack(list(outlines(som, positions).values())), "#ffffff", 2),
     ]
     caption = "Each colour is a segment: a region of similar rows. Larger spots hold more rows."
