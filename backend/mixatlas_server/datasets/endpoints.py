@@ -133,6 +133,11 @@ def list_versions(dataset: DatasetAccess, paging: Paging) -> Page[VersionRead]:
     return paging.page([*map(VersionRead.model_validate, versions[paging.slice])], len(versions))
 
 
+@router.get("/datasets/{dataset_id}/versions/{number}")
+def get_version(dataset: DatasetAccess, number: int) -> VersionRead:
+    return VersionRead.model_validate(service.find_version(dataset, number))
+
+
 @router.get("/datasets/{dataset_id}/reading")
 def get_reading(version: Version) -> ReadingRead:
     """How the file was read, with notes and hints, and the changes that each offers."""

@@ -1,16 +1,27 @@
-import { useParams } from "react-router";
+import "./dataset.css";
+
+import { Alert, Anchor, Button, Tabs } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { IconHistory, IconUpload } from "@tabler/icons-react";
+import { Link, useParams, useSearchParams } from "react-router";
 
 import { AnalysisList } from "../analysis/AnalysisList";
 import { StartPanel } from "../analysis/StartPanel";
 import { api } from "../api/client";
 import { pollWhile } from "../api/jobs";
-import { useCanEdit } from "../shell/session";
+import type { DatasetRead, VersionRead } from "../api/schema";
 import { count } from "../ui/format";
-import { JobProgress } from "../ui/JobProgress";
 import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
+import { Columns } from "./Columns";
+import { NewFile } from "./NewFile";
+import { Preview } from "./Preview";
+import { ReadingPanel } from "./ReadingPanel";
+import { Unread } from "./Unread";
+import { useShown } from "./useShown";
+import { Versions } from "./Versions";
 
 export function DatasetPage() {
   const query = api.useQuery(
@@ -19,28 +30,97 @@ export function DatasetPage() {
     { params: { path: { dataset_id: useParams().datasetId! } } },
     { refetchInterval: ({ state }) => pollWhile([state.data?.latest.job]) },
   );
-  const canEdit = useCanEdit(query.data?.project_id ?? "");
   return (
     <LoadedPage query={query}>
-      {({ latest, ...dataset }) => (
-        <Page
-          title={dataset.name}
-          subtitle={latest.n_rows && count(latest.n_rows, "row")}
-          trail={[{ label: "Datasets", to: "/" }]}
-          actions={canEdit && <ManageMenu collection="/datasets" thing={dataset} after="/" />}
-        >
-          {latest.job.state !== "succeeded" ? (
-            <Panel>
-              <JobProgress job={latest.job} failure="The file could not be read" />
-            </Panel>
-          ) : (
-            canEdit && (
-              <StartPanel datasetId={dataset.id} version={latest.number} target={latest.target} />
-            )
+      {(dataset) => <Screen key={dataset.id} {...{ dataset }} />}
+    </LoadedPage>
+  );
+}
+
+/** The earlier version that the address names, if it has been read. */
+function useEarlier({ id, current }: DatasetRead) {
+  const number = Number(useSearchParams()[0].get("version"));
+  const enabled = Number.isInteger(number) && number > 0 && number < (current?.number ?? 0);
+  const params = { path: { dataset_id: id, number } };
+  const { data } = api.useQuery(
+    "get",
+    "/datasets/{dataset_id}/versions/{number}",
+    { params },
+    { enabled },
+  );
+  return enabled && data?.job.state === "succeeded" ? data : undefined;
+}
+
+const describe = ({ n_rows, n_columns, number, filename }: VersionRead, name: string) =>
+  [
+    n_rows && count(n_rows, "row"),
+    n_columns && count(n_columns, "column"),
+    filename !== name && filename,
+    number > 1 && `version ${number}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+
+function Screen({ dataset }: { dataset: DatasetRead }) {
+  const earlier = useEarlier(dataset);
+  const shown = useShown(dataset, earlier ?? dataset.current ?? dataset.latest);
+  const { version, canEdit } = shown;
+  const [adding, { open, close }] = useDisclosure();
+  return (
+    <Page
+      title={dataset.name}
+      subtitle={describe(version, dataset.name)}
+      trail={[{ label: "Datasets", to: "/" }]}
+      actions={
+        canEdit && (
+          <>
+            <Button variant="default" leftSection={<IconUpload size={16} />} onClick={open}>
+              New version
+            </Button>
+            <ManageMenu collection="/datasets" thing={dataset} after="/" />
+          </>
+        )
+      }
+    >
+      {adding && <NewFile dataset={dataset} onClose={close} />}
+      {dataset.latest.job.state !== "succeeded" && (
+        <Unread key={dataset.latest.id} dataset={dataset} />
+      )}
+      {earlier && (
+        <Alert icon={<IconHistory />} color="gray">
+          This is version {earlier.number} of {dataset.latest.number}.{" "}
+          <Anchor component={Link} to="." size="sm" underline="always">
+            Show the latest
+          </Anchor>
+        </Alert>
+      )}
+      {dataset.current && (
+        <>
+          {canEdit && (
+            <StartPanel datasetId={dataset.id} version={version.number} target={version.target} />
           )}
           <AnalysisList datasetId={dataset.id} />
-        </Page>
+          <ReadingPanel shown={shown} />
+          <Panel pt="xs">
+            <Tabs defaultValue="columns" keepMounted={false}>
+              <Tabs.List mb="md">
+                <Tabs.Tab value="columns">Columns</Tabs.Tab>
+                <Tabs.Tab value="rows">Rows</Tabs.Tab>
+                <Tabs.Tab value="versions">Versions</Tabs.Tab>
+              </Tabs.List>
+              <Tabs.Panel value="columns">
+                <Columns shown={shown} />
+              </Tabs.Panel>
+              <Tabs.Panel value="rows">
+                <Preview key={`${version.n_rows} ${version.n_columns}`} shown={shown} />
+              </Tabs.Panel>
+              <Tabs.Panel value="versions">
+                <Versions dataset={dataset} shown={version.number} />
+              </Tabs.Panel>
+            </Tabs>
+          </Panel>
+        </>
       )}
-    </LoadedPage>
+    </Page>
   );
 }
