@@ -28,7 +28,7 @@ export const theme = createTheme({
     Paper: { defaultProps: { radius: "lg" } },
     Select: { defaultProps: { allowDeselect: false, limit: 200 } },
     MultiSelect: { defaultProps: { searchable: true, limit: 200 } },
-    Table: { defaultProps: { tabularNums: true, verticalSpacing: 8 } },
+    Table: { defaultProps: { verticalSpacing: 8 } },
     Tooltip: { defaultProps: { withArrow: true, multiline: true, maw: 320, openDelay: 200 } },
   },
 });

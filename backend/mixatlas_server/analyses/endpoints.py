@@ -22,7 +22,7 @@ from mixatlas_server.analyses.schemas import (
     MethodAnalyses,
 )
 from mixatlas_server.datasets.models import Dataset
-from mixatlas_server.errors import NotFound
+from mixatlas_server.datasets.service import find_version
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, require, visible
 from mixatlas_server.web.paging import Page, Paging
@@ -39,11 +39,8 @@ MAX_COMPARED = 6
 def create_analysis(body: AnalysisCreate, db: Db, user: CurrentUser) -> Accepted:
     """Choose columns, learn hierarchies and train a map. Only `dataset_id` is needed."""
     dataset = require(db, user, Dataset, body.dataset_id, "editor")
-    versions = {None: dataset.latest} | {version.number: version for version in dataset.versions}
-    if body.version not in versions:
-        raise NotFound(f"“{dataset.name}” has no version {body.version}.")
     earlier = require(db, user, Analysis, body.start_from, "viewer") if body.start_from else None
-    version = versions[body.version]
+    version = find_version(dataset, body.version)
     analysis = service.create_analysis(db, user, version, body.options, body.name, earlier)
     db.commit()
     return Accepted(id=analysis.id, job_id=analysis.job_id)

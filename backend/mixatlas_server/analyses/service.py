@@ -12,8 +12,8 @@ from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.datasets.contents import kinds_of
 from mixatlas_server.datasets.models import DatasetVersion
-from mixatlas_server.datasets.service import load_table
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.settings import settings
@@ -31,7 +31,7 @@ def create_analysis(
     start_from: Analysis | None = None,
 ) -> Analysis:
     """Add an analysis and queue its job. The caller commits."""
-    check_columns(load_table(version).kinds, options)
+    check_columns(kinds_of(version), options)
     _check_size(options)
     if start_from:
         require_result(start_from)

@@ -18,7 +18,9 @@ export function useStart(tab = "") {
   return { start: (body: AnalysisCreate) => mutate({ body }), isPending };
 }
 
-export const requestOf = (analysis: AnalysisRead) => analysis.request as unknown as AnalysisCreate;
+/** An analysis's request, to be changed. A warm start is left out: it may not suit the change. */
+export const requestOf = (analysis: AnalysisRead) =>
+  ({ ...analysis.request, start_from: null }) as AnalysisCreate;
 
 /** The request that maps the same rows and held-out rows on other columns. */
 export function requestWithColumns(analysis: AnalysisRead, columns: string[]): AnalysisCreate {

@@ -84,6 +84,87 @@ export interface paths {
         patch: operations["rename_dataset"];
         trace?: never;
     };
+    "/api/v1/datasets/{dataset_id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Versions
+         * @description The dataset's versions, newest first.
+         */
+        get: operations["list_versions"];
+        put?: never;
+        /**
+         * Upload Version
+         * @description Send the table's next file. It is read by the decisions stored for the version before.
+         */
+        post: operations["upload_version"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/readings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reread Dataset
+         * @description Read a stored file in another way, as a new version. Earlier versions stay.
+         */
+        post: operations["reread_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Version */
+        get: operations["get_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/reading": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Reading
+         * @description How the file was read, with notes and hints, and the changes that each offers.
+         */
+        get: operations["get_reading"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/datasets/{dataset_id}/columns": {
         parameters: {
             query?: never;
@@ -93,9 +174,49 @@ export interface paths {
         };
         /**
          * List Columns
-         * @description The columns of the latest version.
+         * @description Each column's kind, histogram and counts.
          */
         get: operations["list_columns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/kinds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Kinds
+         * @description The name and kind of every column at once.
+         */
+        get: operations["list_kinds"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Dataset
+         * @description A page of rows, fifty columns wide.
+         */
+        get: operations["preview_dataset"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1608,7 +1729,7 @@ export interface components {
             frequencies: components["schemas"]["ColumnFrequency"][];
             /**
              * Stability
-             * @description Nogueira's index: 1 if every fold chose the same columns, about 0 for random choices.
+             * @description The share of one fold's columns that another fold chose too, on average.
              */
             stability: number;
             /** N Folds */
@@ -1620,6 +1741,21 @@ export interface components {
             n_rows: number;
         };
         /**
+         * Change
+         * @description Another way to read the file, offered as one click.
+         */
+        Change: {
+            /** Label */
+            label: string;
+            /**
+             * Options
+             * @description The reading options to set. Those that go by column leave other columns as they are.
+             */
+            options: {
+                [key: string]: unknown;
+            };
+        };
+        /**
          * ColumnFrequency
          * @description How often a column was chosen when the selection was repeated.
          */
@@ -1629,11 +1765,23 @@ export interface components {
             /** Share */
             share: number;
         };
-        /**
-         * ColumnSummary
-         * @description One column's kind, counts and histogram.
-         */
-        ColumnSummary: {
+        /** ColumnKind */
+        ColumnKind: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+        };
+        /** ColumnKinds */
+        ColumnKinds: {
+            /** Items */
+            items: components["schemas"]["ColumnKind"][];
+        };
+        /** ColumnRead */
+        ColumnRead: {
             /** Name */
             name: string;
             /**
@@ -1657,6 +1805,18 @@ export interface components {
             low: string | null;
             /** High */
             high: string | null;
+            /**
+             * Markers
+             * @description The values that are read as missing. Among numbers and dates, so are words such as n/a.
+             */
+            markers: string[];
+            /**
+             * Values
+             * @description The categories in their order, unless there are more than 50.
+             */
+            values: string[] | null;
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
         };
         /**
          * ColumnWarning
@@ -1821,6 +1981,8 @@ export interface components {
              */
             created_at: string;
             latest: components["schemas"]["VersionRead"];
+            /** @description The latest version that has been read. */
+            current: components["schemas"]["VersionRead"] | null;
         };
         /**
          * Deletion
@@ -1984,6 +2146,31 @@ export interface components {
              * @description Balanced accuracy of its subsets on rows that it did not search. Stable voting only.
              */
             held_out_accuracy: number | null;
+        };
+        /**
+         * Finding
+         * @description Something about the file that the user should know.
+         */
+        Finding: {
+            /**
+             * Level
+             * @description A note says what was done; a hint asks the user to check something.
+             * @default note
+             * @enum {string}
+             */
+            level: "note" | "hint";
+            /** Text */
+            text: string;
+            /**
+             * Columns
+             * @default []
+             */
+            columns: string[];
+            /**
+             * Changes
+             * @default []
+             */
+            changes: components["schemas"]["Change"][];
         };
         /** Grouping */
         Grouping: {
@@ -2370,10 +2557,10 @@ export interface components {
             /** Offset */
             offset: number;
         };
-        /** Page[ColumnSummary] */
-        Page_ColumnSummary_: {
+        /** Page[ColumnRead] */
+        Page_ColumnRead_: {
             /** Items */
-            items: components["schemas"]["ColumnSummary"][];
+            items: components["schemas"]["ColumnRead"][];
             /**
              * Total
              * @description How many items the whole list has.
@@ -2538,6 +2725,20 @@ export interface components {
             /** Offset */
             offset: number;
         };
+        /** Page[VersionRead] */
+        Page_VersionRead_: {
+            /** Items */
+            items: components["schemas"]["VersionRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
         /** PasswordSignIn */
         PasswordSignIn: {
             /** Email */
@@ -2650,15 +2851,33 @@ export interface components {
             /** Pinned */
             pinned: boolean;
             /**
+             * Standing
+             * @description Why it is in or out. Stable voting makes three exceptions to the order of preference: it
+             *     keeps an `informative` column, which is clearly related to the target, while there is room;
+             *     and it drops a `copy` of a chosen column, and `noise`, which shows no link with the target.
+             * @enum {string}
+             */
+            standing: "pinned" | "elected" | "informative" | "outvoted" | "copy" | "noise";
+            /**
              * Conflict
              * @description Whether it tied with others at the cut, so that ERS had to decide.
              */
             conflict: boolean;
             /**
              * Substitutes
-             * @description For a chosen column, the closest ones that were not chosen.
+             * @description For a chosen column, the closest others, chosen or not.
              */
             substitutes: components["schemas"]["Substitute"][];
+        };
+        /**
+         * Preview
+         * @description Some of a table's cells as text, with null for missing.
+         */
+        Preview: {
+            /** Columns */
+            columns: components["schemas"]["ColumnKind"][];
+            /** Rows */
+            rows: (string | null)[][];
         };
         /**
          * Profile
@@ -2759,6 +2978,219 @@ export interface components {
             topographic_error: number;
         };
         /**
+         * ReadOptions
+         * @description How to read a file. Whatever is left out is worked out from the file.
+         */
+        "ReadOptions-Input": {
+            /**
+             * Format
+             * @description One of delimited, excel, parquet, jsonl, arff, orange and sompak.
+             */
+            format?: string | null;
+            /**
+             * Sheet
+             * @description The sheet of a workbook, or the file inside a zip archive.
+             */
+            sheet?: string | null;
+            /**
+             * Encoding
+             * @description The text encoding, such as utf-8, cp1252 or shift_jis.
+             */
+            encoding?: string | null;
+            /**
+             * Separator
+             * @description The character between cells. A space stands for any run of spaces.
+             */
+            separator?: string | null;
+            /**
+             * Skip Rows
+             * @description How many rows lie above the header.
+             */
+            skip_rows?: number | null;
+            /**
+             * Header Rows
+             * @description How many rows hold the columns' names; 0 if there are none.
+             */
+            header_rows?: number | null;
+            /**
+             * Skip Footer
+             * @description How many rows at the end, such as notes and totals, are not data.
+             */
+            skip_footer?: number | null;
+            /**
+             * Ragged
+             * @description For rows with too few or too many cells: pad them with missing cells, or skip them.
+             */
+            ragged?: ("pad" | "skip") | null;
+            /**
+             * Transpose
+             * @description Turn rows into columns, named by the first column, as for genes in rows.
+             */
+            transpose?: boolean | null;
+            /**
+             * Decimal
+             * @description The decimal mark.
+             */
+            decimal?: ("." | ",") | null;
+            /**
+             * Day First
+             * @description Whether 01/02/2024 is 1 February.
+             */
+            day_first?: boolean | null;
+            /**
+             * Missing
+             * @description Further values that mean missing in every column.
+             */
+            missing?: string[] | null;
+            /**
+             * Stand Ins
+             * @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing.
+             */
+            stand_ins?: boolean | null;
+            /**
+             * Unify Case
+             * @description Whether to join spellings of a category that differ only in case or spacing.
+             */
+            unify_case?: boolean | null;
+            /**
+             * Kinds
+             * @description Kinds by column: numeric, categorical, ordered, date, identifier or text.
+             */
+            kinds?: {
+                [key: string]: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+            } | null;
+            /**
+             * Markers
+             * @description By column, the values that mean missing, in place of those that were worked out.
+             */
+            markers?: {
+                [key: string]: string[];
+            } | null;
+            /**
+             * Orders
+             * @description The categories from lowest to highest, by column.
+             */
+            orders?: {
+                [key: string]: string[];
+            } | null;
+        };
+        /**
+         * ReadOptions
+         * @description How to read a file. Whatever is left out is worked out from the file.
+         */
+        "ReadOptions-Output": {
+            /**
+             * Format
+             * @description One of delimited, excel, parquet, jsonl, arff, orange and sompak.
+             */
+            format: string | null;
+            /**
+             * Sheet
+             * @description The sheet of a workbook, or the file inside a zip archive.
+             */
+            sheet: string | null;
+            /**
+             * Encoding
+             * @description The text encoding, such as utf-8, cp1252 or shift_jis.
+             */
+            encoding: string | null;
+            /**
+             * Separator
+             * @description The character between cells. A space stands for any run of spaces.
+             */
+            separator: string | null;
+            /**
+             * Skip Rows
+             * @description How many rows lie above the header.
+             */
+            skip_rows: number | null;
+            /**
+             * Header Rows
+             * @description How many rows hold the columns' names; 0 if there are none.
+             */
+            header_rows: number | null;
+            /**
+             * Skip Footer
+             * @description How many rows at the end, such as notes and totals, are not data.
+             */
+            skip_footer: number | null;
+            /**
+             * Ragged
+             * @description For rows with too few or too many cells: pad them with missing cells, or skip them.
+             */
+            ragged: ("pad" | "skip") | null;
+            /**
+             * Transpose
+             * @description Turn rows into columns, named by the first column, as for genes in rows.
+             */
+            transpose: boolean | null;
+            /**
+             * Decimal
+             * @description The decimal mark.
+             */
+            decimal: ("." | ",") | null;
+            /**
+             * Day First
+             * @description Whether 01/02/2024 is 1 February.
+             */
+            day_first: boolean | null;
+            /**
+             * Missing
+             * @description Further values that mean missing in every column.
+             */
+            missing: string[] | null;
+            /**
+             * Stand Ins
+             * @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing.
+             */
+            stand_ins: boolean | null;
+            /**
+             * Unify Case
+             * @description Whether to join spellings of a category that differ only in case or spacing.
+             */
+            unify_case: boolean | null;
+            /**
+             * Kinds
+             * @description Kinds by column: numeric, categorical, ordered, date, identifier or text.
+             */
+            kinds: {
+                [key: string]: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+            } | null;
+            /**
+             * Markers
+             * @description By column, the values that mean missing, in place of those that were worked out.
+             */
+            markers: {
+                [key: string]: string[];
+            } | null;
+            /**
+             * Orders
+             * @description The categories from lowest to highest, by column.
+             */
+            orders: {
+                [key: string]: string[];
+            } | null;
+        };
+        /**
+         * ReadingRead
+         * @description How a version was read.
+         */
+        ReadingRead: {
+            /** @description The settings of the file as a whole, whether they were set or worked out. */
+            settled: components["schemas"]["ReadOptions-Output"];
+            /** Sheets */
+            sheets: string[];
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
+            /**
+             * Kinds
+             * @description How many columns are of each kind.
+             */
+            kinds: {
+                [key: string]: number;
+            };
+        };
+        /**
          * Reason
          * @description A column that keeps a row away from its unit.
          */
@@ -2827,6 +3259,25 @@ export interface components {
              * @description An empty name brings the suggested one back.
              */
             name: string;
+        };
+        /** Reread */
+        Reread: {
+            /**
+             * @description The options to change. The others stay, and null leaves one to be worked out again.
+             * @default {}
+             */
+            options?: components["schemas"]["ReadOptions-Input"];
+            /**
+             * Version
+             * @description The version whose file and options to start from; by default the latest.
+             */
+            version?: number | null;
+            /**
+             * Afresh
+             * @description Forget the options that were set, and the decisions of earlier versions.
+             * @default false
+             */
+            afresh?: boolean;
         };
         /** RestoreSegments */
         RestoreSegments: {
@@ -3076,7 +3527,7 @@ export interface components {
             pool: components["schemas"]["PoolColumn"][];
             /**
              * Cut
-             * @description The lowest preference that was enough, where some column fell short.
+             * @description The lowest preference that was elected, where some column was outvoted.
              */
             cut: number | null;
             /** Curve */
@@ -3346,6 +3797,19 @@ export interface components {
             /** Filename */
             filename: string;
             /**
+             * Mode
+             * @description Whether the file's rows stand alone, or follow those of the version before.
+             * @enum {string}
+             */
+            mode: "replace" | "append";
+            /**
+             * Rereads
+             * @description The version whose file this one reads in another way, if it was not uploaded itself.
+             */
+            rereads: number | null;
+            /** @description The reading options that were set. */
+            options: components["schemas"]["ReadOptions-Output"];
+            /**
              * Created At
              * Format: date-time
              */
@@ -3363,6 +3827,16 @@ export interface components {
             target: string | null;
             /** Notes */
             notes: string[];
+            /**
+             * Changes
+             * @description How its columns differ from those of the version before.
+             */
+            changes: string[];
+            /**
+             * Choices
+             * @description If the file was ambiguous, the options that settle it. Send one to `/readings`.
+             */
+            choices: components["schemas"]["Change"][];
         };
         /** Bar */
         mixatlas__insights__profiles__Bar: {
@@ -3421,8 +3895,11 @@ export type AnalysisRead = components['schemas']['AnalysisRead'];
 export type AnalysisSummary = components['schemas']['AnalysisSummary'];
 export type AnnotateSegment = components['schemas']['AnnotateSegment'];
 export type Assessment = components['schemas']['Assessment'];
+export type Change = components['schemas']['Change'];
 export type ColumnFrequency = components['schemas']['ColumnFrequency'];
-export type ColumnSummary = components['schemas']['ColumnSummary'];
+export type ColumnKind = components['schemas']['ColumnKind'];
+export type ColumnKinds = components['schemas']['ColumnKinds'];
+export type ColumnRead = components['schemas']['ColumnRead'];
 export type ColumnWarning = components['schemas']['ColumnWarning'];
 export type ComparedMetric = components['schemas']['ComparedMetric'];
 export type Comparison = components['schemas']['Comparison'];
@@ -3437,6 +3914,7 @@ export type Estimate = components['schemas']['Estimate'];
 export type Evaluation = components['schemas']['Evaluation'];
 export type ExampleRead = components['schemas']['ExampleRead'];
 export type ExpertReport = components['schemas']['ExpertReport'];
+export type Finding = components['schemas']['Finding'];
 export type Grouping = components['schemas']['Grouping'];
 export type Health = components['schemas']['Health'];
 export type Hierarchy = components['schemas']['Hierarchy'];
@@ -3457,7 +3935,7 @@ export type MethodAnalyses = components['schemas']['MethodAnalyses'];
 export type Metric = components['schemas']['Metric'];
 export type PageActivityRead = components['schemas']['Page_ActivityRead_'];
 export type PageAnalysisSummary = components['schemas']['Page_AnalysisSummary_'];
-export type PageColumnSummary = components['schemas']['Page_ColumnSummary_'];
+export type PageColumnRead = components['schemas']['Page_ColumnRead_'];
 export type PageDatasetRead = components['schemas']['Page_DatasetRead_'];
 export type PageExampleRead = components['schemas']['Page_ExampleRead_'];
 export type PageHierarchyView = components['schemas']['Page_HierarchyView_'];
@@ -3469,22 +3947,28 @@ export type PageProjectRead = components['schemas']['Page_ProjectRead_'];
 export type PageSegmentsRevision = components['schemas']['Page_SegmentsRevision_'];
 export type PageTokenRead = components['schemas']['Page_TokenRead_'];
 export type PageUserRead = components['schemas']['Page_UserRead_'];
+export type PageVersionRead = components['schemas']['Page_VersionRead_'];
 export type PasswordSignIn = components['schemas']['PasswordSignIn'];
 export type PasswordUpdate = components['schemas']['PasswordUpdate'];
 export type Performance = components['schemas']['Performance'];
 export type Person = components['schemas']['Person'];
 export type Plane = components['schemas']['Plane'];
 export type PoolColumn = components['schemas']['PoolColumn'];
+export type Preview = components['schemas']['Preview'];
 export type Profile = components['schemas']['Profile'];
 export type ProfileUpdate = components['schemas']['ProfileUpdate'];
 export type ProjectCreate = components['schemas']['ProjectCreate'];
 export type ProjectName = components['schemas']['ProjectName'];
 export type ProjectRead = components['schemas']['ProjectRead'];
 export type Quality = components['schemas']['Quality'];
+export type ReadOptionsInput = components['schemas']['ReadOptions-Input'];
+export type ReadOptionsOutput = components['schemas']['ReadOptions-Output'];
+export type ReadingRead = components['schemas']['ReadingRead'];
 export type Reason = components['schemas']['Reason'];
 export type Recut = components['schemas']['Recut'];
 export type Rename = components['schemas']['Rename'];
 export type RenameSegment = components['schemas']['RenameSegment'];
+export type Reread = components['schemas']['Reread'];
 export type RestoreSegments = components['schemas']['RestoreSegments'];
 export type Row = components['schemas']['Row'];
 export type RowPage = components['schemas']['RowPage'];
@@ -3565,6 +4049,40 @@ export interface operations {
             query: {
                 /** @description Your own project if left out. */
                 project_id?: string | null;
+                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                format?: string | null;
+                /** @description The sheet of a workbook, or the file inside a zip archive. */
+                sheet?: string | null;
+                /** @description The text encoding, such as utf-8, cp1252 or shift_jis. */
+                encoding?: string | null;
+                /** @description The character between cells. A space stands for any run of spaces. */
+                separator?: string | null;
+                /** @description How many rows lie above the header. */
+                skip_rows?: number | null;
+                /** @description How many rows hold the columns' names; 0 if there are none. */
+                header_rows?: number | null;
+                /** @description How many rows at the end, such as notes and totals, are not data. */
+                skip_footer?: number | null;
+                /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
+                ragged?: ("pad" | "skip") | null;
+                /** @description Turn rows into columns, named by the first column, as for genes in rows. */
+                transpose?: boolean | null;
+                /** @description The decimal mark. */
+                decimal?: ("." | ",") | null;
+                /** @description Whether 01/02/2024 is 1 February. */
+                day_first?: boolean | null;
+                /** @description Further values that mean missing in every column. */
+                missing?: string[] | null;
+                /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
+                stand_ins?: boolean | null;
+                /** @description Whether to join spellings of a category that differ only in case or spacing. */
+                unify_case?: boolean | null;
+                /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
+                kinds?: string | null;
+                /** @description By column, the values that mean missing, in place of those that were worked out. As JSON. */
+                markers?: string | null;
+                /** @description The categories from lowest to highest, by column. As JSON. */
+                orders?: string | null;
                 filename: string;
             };
             header?: never;
@@ -3812,7 +4330,7 @@ export interface operations {
             };
         };
     };
-    list_columns: {
+    list_versions: {
         parameters: {
             query?: {
                 limit?: number;
@@ -3832,7 +4350,354 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_ColumnSummary_"];
+                    "application/json": components["schemas"]["Page_VersionRead_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_version: {
+        parameters: {
+            query: {
+                mode?: "replace" | "append";
+                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                format?: string | null;
+                /** @description The sheet of a workbook, or the file inside a zip archive. */
+                sheet?: string | null;
+                /** @description The text encoding, such as utf-8, cp1252 or shift_jis. */
+                encoding?: string | null;
+                /** @description The character between cells. A space stands for any run of spaces. */
+                separator?: string | null;
+                /** @description How many rows lie above the header. */
+                skip_rows?: number | null;
+                /** @description How many rows hold the columns' names; 0 if there are none. */
+                header_rows?: number | null;
+                /** @description How many rows at the end, such as notes and totals, are not data. */
+                skip_footer?: number | null;
+                /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
+                ragged?: ("pad" | "skip") | null;
+                /** @description Turn rows into columns, named by the first column, as for genes in rows. */
+                transpose?: boolean | null;
+                /** @description The decimal mark. */
+                decimal?: ("." | ",") | null;
+                /** @description Whether 01/02/2024 is 1 February. */
+                day_first?: boolean | null;
+                /** @description Further values that mean missing in every column. */
+                missing?: string[] | null;
+                /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
+                stand_ins?: boolean | null;
+                /** @description Whether to join spellings of a category that differ only in case or spacing. */
+                unify_case?: boolean | null;
+                /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
+                kinds?: string | null;
+                /** @description By column, the values that mean missing, in place of those that were worked out. As JSON. */
+                markers?: string | null;
+                /** @description The categories from lowest to highest, by column. As JSON. */
+                orders?: string | null;
+                filename: string;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reread_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reread"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: number;
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_reading: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest one read. */
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadingRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_columns: {
+        parameters: {
+            query?: {
+                search?: string;
+                kind?: ("numeric" | "categorical" | "ordered" | "date" | "identifier" | "text") | null;
+                /** @description Only the columns that have a hint. */
+                hinted?: boolean;
+                /** @description By default, the latest one read. */
+                version?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ColumnRead_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_kinds: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest one read. */
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ColumnKinds"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_dataset: {
+        parameters: {
+            query?: {
+                first_column?: number;
+                /** @description By default, the latest one read. */
+                version?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -4448,6 +5313,8 @@ export interface operations {
                 value?: string | null;
                 /** @description Colour spots and pies by all rows, not only held-out ones. */
                 in_sample?: boolean;
+                /** @description Put the legend below the map. */
+                compact?: boolean;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };

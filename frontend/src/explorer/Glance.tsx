@@ -2,7 +2,7 @@ import { Anchor, ColorSwatch, Divider, Group, Text, Tooltip, UnstyledButton } fr
 import { Link } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { percent } from "../ui/format";
+import { listing, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { useMap, useSegments, useView } from "./useView";
@@ -17,7 +17,22 @@ export function Glance() {
   const grouping = useMap().data?.grouping;
   const query = useSegments();
   return (
-    <Panel title="At a glance" mih="100%">
+    <Panel aria-label="At a glance" mih="100%">
+      <Group gap="lg" wrap="nowrap">
+        {analysis.metrics
+          .filter(({ key }) => HEADLINE_METRICS.includes(key))
+          .map(({ key, label, text, meaning }) => (
+            <Tooltip key={key} label={meaning}>
+              <div>
+                <Text size="xs" c="dimmed" truncate>
+                  {label}
+                </Text>
+                <Text fw={620}>{text}</Text>
+              </div>
+            </Tooltip>
+          ))}
+      </Group>
+      <Divider my="sm" color="var(--rule)" />
       <Loaded query={query} height={260}>
         {({ segments, target }) => (
           <>
@@ -36,9 +51,9 @@ export function Glance() {
               >
                 <ColorSwatch color={segment.colour} size={12} withShadow={false} flex="none" />
                 <Text span size="sm" flex={1} lineClamp={2}>
-                  {segment.name}{" "}
+                  {segment.id}. {segment.name}{" "}
                   <Text span inherit c="dimmed">
-                    {percent(segment.share)}
+                    ({percent(segment.share)})
                   </Text>
                 </Text>
                 {segment.target?.headline && <Verdict estimate={segment.target.headline} />}
@@ -52,23 +67,8 @@ export function Glance() {
           </>
         )}
       </Loaded>
-      <Divider my="md" color="var(--rule)" />
-      <Group gap="lg">
-        {analysis.metrics
-          .filter(({ key }) => HEADLINE_METRICS.includes(key))
-          .map(({ key, label, text, meaning }) => (
-            <Tooltip key={key} label={meaning}>
-              <div>
-                <Text size="xs" c="dimmed">
-                  {label}
-                </Text>
-                <Text fw={620}>{text}</Text>
-              </div>
-            </Tooltip>
-          ))}
-      </Group>
       <Text size="xs" c="dimmed" mt="md">
-        Made from {new Intl.ListFormat("en").format(analysis.columns)}.{" "}
+        Made from {listing(analysis.columns)}.{" "}
         <Anchor component={Link} to="columns" inherit underline="always">
           Why these?
         </Anchor>

@@ -1,4 +1,4 @@
-import { SimpleGrid, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import { IconBinaryTree } from "@tabler/icons-react";
 import { useState } from "react";
 
@@ -22,11 +22,11 @@ export function HierarchiesTab() {
             <Text size="sm" c="dimmed">
               Values that join early go with similar rows, so the map keeps them close.
             </Text>
-            <SimpleGrid cols={{ base: 1, md: 2, xl: 3 }} style={{ alignItems: "start" }}>
+            <div className="masonry">
               {page.items.map((view) => (
                 <HierarchyCard key={view.hierarchy.column} view={view} />
               ))}
-            </SimpleGrid>
+            </div>
             <Pager page={page} onChange={setOffset} />
           </>
         ) : (

@@ -8,7 +8,7 @@ import { api, IMMUTABLE } from "../api/client";
 import type { Hierarchy, HierarchyView } from "../api/schema";
 import { useCanEdit } from "../shell/session";
 import { Figure } from "../ui/Figure";
-import { count } from "../ui/format";
+import { count, listing } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { Regroup } from "./Regroup";
@@ -73,5 +73,5 @@ function origin({ method, context, labels }: Hierarchy) {
   if (method === "expert") return "Grouped by an expert.";
   if (labels.length < 3) return "It takes three to form groups.";
   if (!context.length) return "No other column tells them apart, so all are equally far.";
-  return `Learned by ${nameOf(method)} from ${new Intl.ListFormat("en").format(context)}.`;
+  return `Learned by ${nameOf(method)} from ${listing(context)}.`;
 }

@@ -17,7 +17,7 @@ export function DatasetList({ datasets }: { datasets: DatasetRead[] }) {
         </Table.Tr>
       </Table.Thead>
       <Table.Tbody>
-        {datasets.map(({ id, name, latest }) => (
+        {datasets.map(({ id, name, latest, current }) => (
           <Table.Tr key={id}>
             <Table.Td>
               <Group gap="xs" wrap="nowrap">
@@ -34,8 +34,8 @@ export function DatasetList({ datasets }: { datasets: DatasetRead[] }) {
                 {latest.job.state !== "succeeded" && <JobBadge job={latest.job} />}
               </Group>
             </Table.Td>
-            <Table.Td ta="right">{latest.n_rows !== null && number(latest.n_rows)}</Table.Td>
-            <Table.Td ta="right">{latest.n_columns !== null && number(latest.n_columns)}</Table.Td>
+            <Table.Td ta="right">{current && number(current.n_rows!)}</Table.Td>
+            <Table.Td ta="right">{current && number(current.n_columns!)}</Table.Td>
             <Table.Td ta="right" c="dimmed" w={220}>
               {when(latest.created_at)}
             </Table.Td>

@@ -68,7 +68,7 @@ export function ComparisonPage() {
 }
 
 function Overview({ id, name }: { id: string; name: string }) {
-  const params = { path: { analysis_id: id } };
+  const params = { path: { analysis_id: id }, query: { compact: true } };
   return (
     <Loaded
       query={api.useQuery("get", "/analyses/{analysis_id}/map/figure", { params })}

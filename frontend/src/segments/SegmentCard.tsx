@@ -41,10 +41,10 @@ export function SegmentCard({ segment, all, top }: Props) {
             withShadow={false}
             flex="none"
           />
-          {segment.name}
+          {segment.id}. {segment.name}
         </Group>
       }
-      description={`Segment ${segment.id} · ${count(segment.rows, "row")}, ${percent(segment.share)} of the table`}
+      description={`${count(segment.rows, "row")}, ${percent(segment.share)} of the table`}
       actions={
         <>
           {top && (

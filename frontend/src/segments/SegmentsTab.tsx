@@ -19,7 +19,7 @@ export function SegmentsTab() {
     <Box className="beside-map even">
       <Panel>
         <CountSlider />
-        <MapPlot layer="segments" height="max(360px, 100vh - 440px)" />
+        <MapPlot layer="segments" compact height="max(380px, 100vh - 400px)" />
         {units && (
           <Group justify="center">
             <SplitButton />

@@ -1,4 +1,4 @@
-import { Alert, Grid, SimpleGrid, Stack } from "@mantine/core";
+import { Alert } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useEffect } from "react";
 
@@ -23,59 +23,50 @@ export function SelectionTab() {
   return (
     <Loaded query={query} height={480}>
       {({ report, figures }) => (
-        <Grid>
-          <Grid.Col span={{ base: 12, md: 5, xl: 4 }}>
-            <Stack>
-              {report?.warnings.map(({ column, message }) => (
-                <Alert key={column} color="yellow" icon={<IconAlertTriangle />}>
-                  {message}
-                </Alert>
-              ))}
-              <ChosenColumns report={report} />
-              {figures.accuracy_curve && (
-                <Panel
-                  title="Accuracy as columns are added"
-                  description="Where the line flattens, more columns add little. These rows also ranked the columns, so read its shape and not its level."
-                >
-                  <Figure figure={figures.accuracy_curve} name="Accuracy by columns" />
-                </Panel>
-              )}
-            </Stack>
-          </Grid.Col>
-          <Grid.Col span={{ base: 12, md: 7, xl: 8 }}>
-            <Stack>
-              {report && <Testing />}
-              {assessment && <HonestAccuracy assessment={assessment} figure={figures.comparison} />}
-              {report && figures.votes && (
-                <Panel
-                  title="Who voted for what"
-                  description="A larger dot is a steadier vote. Under each expert is its share of the vote."
-                >
-                  <Figure figure={figures.votes} name="Votes" />
-                  <ExpertTable experts={report.experts} />
-                </Panel>
-              )}
-              <SimpleGrid cols={{ base: 1, xl: 2 }}>
-                {figures.preferences && (
-                  <Panel
-                    title="Preferences"
-                    description="The votes added up. Columns that tie at the cut are settled by their experts’ relevance scores (ERS)."
-                  >
-                    <Figure figure={figures.preferences} name="Preferences" />
-                  </Panel>
-                )}
-                {figures.frequencies && assessment && (
-                  <Panel
-                    title="How steady the choice is"
-                    description={`How often each column was chosen in ${assessment.n_folds} repeats on other rows. Stability is ${assessment.stability.toFixed(2)}, where 1 is always the same set and 0 is chance.`}
-                  >
-                    <Figure figure={figures.frequencies} name="Stability" />
-                  </Panel>
-                )}
-              </SimpleGrid>
-            </Stack>
-          </Grid.Col>
-        </Grid>
+        <div className="masonry">
+          {report?.warnings.map(({ column, message }) => (
+            <Alert key={column} color="yellow" icon={<IconAlertTriangle />}>
+              {message}
+            </Alert>
+          ))}
+          <ChosenColumns report={report} />
+
+          {report && figures.votes && (
+            <Panel
+              title="Who voted for what"
+              description="A larger dot is a steadier vote. Under each expert is its share of the vote."
+            >
+              <Figure figure={figures.votes} name="Votes" />
+              <ExpertTable experts={report.experts} />
+            </Panel>
+          )}
+          {figures.preferences && (
+            <Panel
+              title="Preferences"
+              description="The votes added up. Columns that tie at the cut are settled by their experts’ relevance scores (ERS)."
+            >
+              <Figure figure={figures.preferences} name="Preferences" />
+            </Panel>
+          )}
+          {report && <Testing />}
+          {assessment && <HonestAccuracy assessment={assessment} figure={figures.comparison} />}
+          {figures.accuracy_curve && (
+            <Panel
+              title="Accuracy as columns are added"
+              description="Where the line flattens, more columns add little. These rows also ranked the columns, so read its shape and not its level."
+            >
+              <Figure figure={figures.accuracy_curve} name="Accuracy by columns" />
+            </Panel>
+          )}
+          {figures.frequencies && assessment && (
+            <Panel
+              title="How steady the choice is"
+              description={`How often each column was chosen in ${assessment.n_folds} repeats on other rows. Stability is ${assessment.stability.toFixed(2)}, where 1 is always the same set and 0 is chance.`}
+            >
+              <Figure figure={figures.frequencies} name="Stability" />
+            </Panel>
+          )}
+        </div>
       )}
     </Loaded>
   );

@@ -33,7 +33,7 @@ export function AccountMenu({ user }: { user: UserRead }) {
       <Menu position="bottom-end" width={220}>
         <Menu.Target>
           <ActionIcon variant="transparent" size="lg" radius="xl" aria-label="Account">
-            <Avatar name={user.name} size={30} color="atlas" variant="filled" />
+            <Avatar size={30} color="atlas" />
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 
 import { api, IMMUTABLE, INLINE_ERROR, messageOf } from "../api/client";
-import { bytes } from "./format";
+import { bytes, listing } from "./format";
 import { Loaded } from "./states";
 
 interface Props {
@@ -91,7 +91,7 @@ function DeleteForm({ collection, thing, after, close }: Props & { close: () => 
       {({ also, bytes: freed }) => (
         <Stack>
           <Text size="sm">
-            {also.length > 0 && `With it go ${new Intl.ListFormat("en").format(also)}. `}
+            {also.length > 0 && `With it go ${listing(also)}. `}
             This frees {bytes(freed)} and cannot be undone.
           </Text>
           <Group justify="end" gap="xs">

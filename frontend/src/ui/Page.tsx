@@ -1,4 +1,14 @@
-import { Anchor, Box, Breadcrumbs, Container, Group, Stack, Text, Title } from "@mantine/core";
+import {
+  Anchor,
+  Box,
+  Breadcrumbs,
+  Container,
+  Flex,
+  Group,
+  Stack,
+  Text,
+  Title,
+} from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
@@ -16,24 +26,35 @@ interface Props {
 export function Page({ title, subtitle, trail, actions, wide, children }: Props) {
   useDocumentTitle(`${title} · Mixatlas`);
   return (
-    <Container size={wide ? 1840 : 1240} px="lg" pt="lg" pb={48}>
+    <Container size={wide ? 1840 : 1240} px="lg" pt={wide ? "sm" : "lg"} pb={48}>
       <Group justify="space-between" align="end" mb="md">
         <Box miw={0} flex="1 1 320px">
           {trail && (
-            <Breadcrumbs mb={6} separatorMargin={6}>
+            <Breadcrumbs mb={2} separatorMargin={6} fz="xs">
               {trail.map(({ label, to }) => (
-                <Anchor key={to} component={Link} to={to} size="xs" c="dimmed" maw={320} truncate>
+                <Anchor
+                  key={to}
+                  component={Link}
+                  to={to}
+                  size="xs"
+                  c="dimmed"
+                  maw={320}
+                  lh={1.5}
+                  truncate
+                >
                   {label}
                 </Anchor>
               ))}
             </Breadcrumbs>
           )}
-          <Title order={1}>{title}</Title>
-          {subtitle && (
-            <Text component="div" size="sm" c="dimmed" mt={2}>
-              {subtitle}
-            </Text>
-          )}
+          <Flex direction={wide ? "row" : "column"} align="baseline" wrap="wrap" gap="2px 14px">
+            <Title order={1}>{title}</Title>
+            {subtitle && (
+              <Text component="div" size="sm" c="dimmed">
+                {subtitle}
+              </Text>
+            )}
+          </Flex>
         </Box>
         {actions && <Group gap="xs">{actions}</Group>}
       </Group>

@@ -11,6 +11,8 @@ export const percent = (share: number, digits = 0) => `${(100 * share).toFixed(d
 export const count = (n: number, noun: string, plural = `${noun}s`) =>
   `${whole.format(n)} ${n === 1 ? noun : plural}`;
 
+export const listing = (items: string[]) => new Intl.ListFormat("en-GB").format(items);
+
 export const when = (time: string) => moment.format(new Date(time));
 
 export function bytes(size: number) {

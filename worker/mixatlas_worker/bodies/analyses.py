@@ -3,7 +3,7 @@ from mixatlas.evaluation import evaluate
 from mixatlas.insights import Digest
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, queue_evaluation
-from mixatlas_server.datasets.service import load_table
+from mixatlas_server.datasets.contents import load_table
 from mixatlas_worker.context import JobContext
 
 

@@ -1,0 +1,134 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixatlas import Analysis, MixatlasError, analyze, evaluate, examples
+from mixatlas.comparison import compare, method_options
+from mixatlas.holdout import held_out_rows
+from mixatlas.metrics import metrics
+from mixatlas.target import Target
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return examples.subscribers().drop(columns="subscriber id").head(1200)
+
+
+@pytest.fixture(scope="module")
+def analysis(frame):
+    return analyze(frame, target="left")
+
+
+def test_drink_follows_the_papers_table():
+    drink = examples.drink()
+    means = drink.groupby("Class")[["N1", "N2"]].mean()
+    assert drink["Class"].value_counts().tolist() == [400] * 4
+    assert drink[["Dept", "Drink"]].nunique().tolist() == [14, 16]
+    np.testing.assert_allclose(means, [[70, 800], [90, 600], [40, 300], [10, 100]], rtol=0.03)
+
+
+def test_the_informative_columns_are_mapped_and_every_row_is_placed(frame, analysis):
+    assert {"plan", "support tickets", "hours a week"} <= set(analysis.som.columns_)
+    assert not {"left", "region"} & set(analysis.som.columns_)
+    np.testing.assert_array_equal(analysis.units, analysis.som.predict(frame))
+
+
+def test_stages_are_reported_in_order(frame):
+    calls = []
+    analyze(frame.head(200), target="left", progress=lambda *call: calls.append(call))
+    stages, shares = zip(*calls, strict=True)
+    assert len(dict.fromkeys(stages)) == 3
+    assert (stages[0], stages[-1]) == ("Choosing columns", "Placing rows")
+    assert list(shares) == sorted(shares)
+
+
+@pytest.mark.parametrize("categories", ["profile", "cofc"])
+def test_a_held_out_target_shapes_nothing(frame, categories, monkeypatch):
+    before = analyze(frame, target="left", categories=categories)
+    flipped = frame["left"].mask(before.unbiased, frame["left"].map({"Yes": "No", "No": "Yes"}))
+    monkeypatch.setattr("mixatlas.analysis.held_out_rows", lambda *_: before.unbiased)
+    after = analyze(frame.assign(left=flipped), target="left", categories=categories)
+    np.testing.assert_array_equal(after.units, before.units)
+
+
+def test_held_out_rows_are_stratified_and_stay_when_rows_are_appended(frame):
+    target = Target.learn(frame["left"], "categorical")
+    held_out = held_out_rows(target, 0.3, 0)
+    np.testing.assert_allclose(pd.Series(held_out).groupby(target.codes).mean(), 0.3, atol=0.01)
+    np.testing.assert_array_equal(held_out_rows(target.take(slice(700)), 0.3, 0), held_out[:700])
+
+
+def test_a_group_is_held_out_whole(frame):
+    groups = pd.Series(np.arange(len(frame)) % 100)
+    held_out = held_out_rows(Target.learn(frame["left"], "categorical"), 0.3, 0, groups)
+    assert pd.Series(held_out).groupby(groups).nunique().max() == 1
+    assert held_out.mean() == pytest.approx(0.3, abs=0.02)
+
+
+def test_without_a_target_nothing_is_claimed_about_one(frame):
+    analysis = analyze(frame)
+    found = [metric.key for metric in metrics(analysis, evaluate(analysis, frame))]
+    assert found == ["mse", "quantization_error", "topographic_error"]
+    assert "left" in analysis.som.columns_
+
+
+def test_evaluation_tells_a_real_target_from_a_shuffled_one(frame, analysis):
+    real = evaluate(analysis, frame)
+    assert real.held_out_information > 0.1
+    assert real.assessment.found_signal
+
+    shuffled = frame.assign(left=np.random.default_rng(0).permutation(frame["left"].to_numpy()))
+    null = evaluate(analyze(shuffled, target="left"), shuffled)
+    assert null.held_out_information < 0.01
+    assert not null.assessment.found_signal
+
+
+def test_a_saved_analysis_opens_whole(frame, analysis):
+    file = io.BytesIO()
+    analysis.save(file)
+    loaded = Analysis.load(file)
+    for field in ("options", "selection", "quality", "notes"):
+        assert getattr(loaded, field) == getattr(analysis, field)
+    np.testing.assert_array_equal(loaded.unbiased, analysis.unbiased)
+    np.testing.assert_array_equal(loaded.target.codes, analysis.target.codes)
+    np.testing.assert_array_equal(loaded.som.predict(frame), analysis.units)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"target": "Left"}, "Did you mean 'left'"),
+        ({"target": "one"}, "only one class"),
+        ({"columns": ["nothing"]}, "'nothing' is not in the table"),
+        ({"columns": ["age", "age"]}, "listed twice"),
+        ({"target": "left", "columns": ["left"]}, "cannot also be a column"),
+        ({"columns": ["one"]}, "nothing to map"),
+        ({"categories": "cofc"}, "target|class"),
+    ],
+)
+def test_unusable_options_name_their_cause(frame, options, cause):
+    with pytest.raises(MixatlasError, match=cause):
+        analyze(frame.assign(one="same"), **options)
+
+
+def test_methods_are_compared_at_one_size_and_only_where_fair(frame, analysis):
+    options = method_options(analysis)
+    maps = [analyze(frame, each) for each in options.values()]
+    assert list(options) == ["1-of-k", "DCUL", "COFC", "Profile"]
+    assert len({each.som.n_units_ for each in maps}) == 1
+
+    rows = {row.key: row for row in compare([(each, evaluate(each, frame)) for each in maps])}
+    comparable = {key for key, row in rows.items() if row.comparable}
+    assert comparable == {"held_out_information", "entropy", "topographic_error"}
+    assert rows["mse"].best == []
+    assert np.argmin([each.quality.entropy for each in maps]) in rows["entropy"].best
+
+
+def test_sizes_make_entropy_incomparable_but_not_mse(frame):
+    shared = {"target": "left", "columns": ["plan", "age"]}
+    maps = [(analyze(frame, shape=(side, side), **shared), None) for side in (3, 6)]
+    rows = {row.key: row for row in compare(maps)}
+    assert not rows["entropy"].comparable
+    assert rows["mse"].best == [1]

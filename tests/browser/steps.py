@@ -1,0 +1,37 @@
+"""Things that a user does in several tests."""
+
+from playwright.sync_api import expect
+
+from tests.browser.driver import settle
+
+
+def map_file(page, file, target):
+    page.goto("/")
+    page.get_by_label("Table to upload").set_input_files(file)
+    page.get_by_role("combobox", name="Target").click()
+    page.get_by_role("option", name=target, exact=True).click()
+    page.get_by_role("button", name="Make the map").click()
+    wait_for_map(page)
+
+
+def wait_for_map(page):
+    expect(page.get_by_role("application").locator(".main-svg").first).to_be_visible()
+    settle(page)
+
+
+def open_tab(page, name):
+    tab = page.get_by_role("navigation", name="Views").get_by_role("link", name=name, exact=True)
+    tab.click()
+    expect(tab).to_have_attribute("aria-current", "page")
+    settle(page)
+
+
+def lasso(page, plot, corners):
+    """Draw around ``corners``, given as shares of the plotting area's width and height."""
+    box = plot.locator(".nsewdrag").first.bounding_box()
+    points = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
+    page.mouse.move(*points[0])
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(*point, steps=2)
+    page.mouse.up()
