@@ -10,7 +10,15 @@ if TYPE_CHECKING:
     from mixatlas.selection.report import Assessment, PoolColumn, SelectionReport
 
 _MUTED = "rgba(128, 138, 155, 0.45)"
-_CONFLICT = colour_of(1)
+_STANDINGS = {
+    "pinned": ("Pinned", colour_of(0)),
+    "elected": ("Elected", ACCENT),
+    "informative": ("Kept: informative alone", colour_of(4)),
+    "conflict": ("Tied at the cut", colour_of(1)),
+    "copy": ("Dropped: a copy", colour_of(3)),
+    "noise": ("Dropped: no clear link", colour_of(5)),
+    "outvoted": ("Outvoted", _MUTED),
+}
 _ROW_HEIGHT = 20
 _N_RUNNERS_UP = 12
 _N_FREQUENCIES = 30
@@ -54,10 +62,9 @@ def votes(report: "SelectionReport") -> go.Figure:
 def preferences(report: "SelectionReport") -> go.Figure:
     """Each column's preference, with the cut and the columns that tied at it."""
     pool = _shown(report)
-    colours = {"Chosen": ACCENT, "Pinned": colour_of(0), "Tied at the cut": _CONFLICT}
     bars = []
-    for status, colour in {**colours, "Not chosen": _MUTED}.items():
-        rows = [y for y, column in enumerate(pool) if _status(column) == status]
+    for standing, (status, colour) in _STANDINGS.items():
+        rows = [y for y, column in enumerate(pool) if _standing(column) == standing]
         if rows:
             names, lengths = [pool[y].name for y in rows], [pool[y].preference for y in rows]
             bars.append({**_bars(rows, names, lengths, colour, ".3~g"), "name": status})
@@ -141,12 +148,8 @@ def _shown(report: "SelectionReport") -> "list[PoolColumn]":
     return [column for y, column in enumerate(report.pool) if y < last or column.conflict]
 
 
-def _status(column: "PoolColumn") -> str:
-    if column.pinned:
-        return "Pinned"
-    if column.conflict:
-        return "Tied at the cut"
-    return "Chosen" if column.chosen else "Not chosen"
+def _standing(column: "PoolColumn") -> str:
+    return "conflict" if column.conflict else column.standing
 
 
 def _bars(

@@ -48,7 +48,12 @@ def draw_bags(sample: Sample, pairs: list[tuple[int, int]], rng: np.random.Gener
     deals = [deal_folds(sample.classes, sample.groups, n_folds, rng) for _ in range(n_rounds)]
     masks = [folds == fold for folds in deals for fold in np.unique(folds)]
     return [
-        Bag(mask, index % 2 == 1 and not pairs, pairs[index % len(pairs)] if pairs else (), rng.spawn(1)[0])
+        Bag(
+            mask,
+            index % 2 == 1 and not pairs,
+            pairs[index % len(pairs)] if pairs else (),
+            rng.spawn(1)[0],
+        )
         for index, mask in enumerate(masks)
     ]
 

@@ -56,11 +56,9 @@ def find_candidates(
     order = canonical_order(sample, evidence, pinned)
     order = order[usable[order]]
     sample, evidence = sample.take_columns(order), evidence[order]
-    if inputs.target:
-        warnings += leaks(sample, evidence, options.pinned, rng)
-        honest = np.flatnonzero(~_set_aside(sample, warnings))
-        sample, evidence = sample.take_columns(honest), evidence[honest]
-    return Candidates(sample, evidence, int(pinned.sum()), warnings)
+    warnings += leaks(inputs, sample, evidence, options.pinned, rng)
+    honest = np.flatnonzero(~_set_aside(sample, warnings))
+    return Candidates(sample.take_columns(honest), evidence[honest], int(pinned.sum()), warnings)
 
 
 def rows_to_sample(n_columns: int) -> int:

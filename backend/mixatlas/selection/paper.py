@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
-from mixatlas.compute import thread_map
 from mixatlas.selection.ballot import Ballot, Outcome, Task
 from mixatlas.selection.experts import expert_named
 from mixatlas.selection.sample import Sample
@@ -25,7 +24,7 @@ def choose(task: Task) -> Outcome:
     def search(name: str) -> list[int]:
         return best_of_starts(expert_named(name)(sample), [task.pinned, *starts], *bounds, PATIENCE)
 
-    subsets = dict(zip(task.experts, thread_map(search, task.experts), strict=True))
+    subsets = dict(zip(task.experts, task.each(search, task.experts), strict=True))
     outcome = vote(subsets, task.sample.n_columns, task.max_features, task.n_pinned)
     return replace(outcome, n_searched=sample.n_columns)
 

@@ -29,8 +29,8 @@ class Sample:
     are codes, so ``min((a - b)², 1)`` is the squared distance for either kind."""
     bins: np.ndarray
     """``int16`` category codes, or bins of rank. Missing is a value of its own."""
-    missing_bin: int
-    """The bin of a missing number."""
+    rows: np.ndarray
+    """Each row's position in the table."""
     classes: np.ndarray
     groups: np.ndarray
     """Each row's group; its own position in the table where there are none."""
@@ -66,11 +66,12 @@ class Sample:
         """Return some rows, dealt into new folds. A lone group has to be split."""
         classes, groups = self.classes[rows], self.groups[rows]
         if groups.min() == groups.max():
-            groups = rows
+            groups = self.rows[rows]
         return replace(
             self,
             values=self.values.take(rows, axis=1),
             bins=self.bins.take(rows, axis=1),
+            rows=self.rows[rows],
             classes=classes,
             groups=groups,
             folds=deal_folds(classes, groups, N_FOLDS, rng),
@@ -110,7 +111,7 @@ def encode(
     thread_map(scale, row_blocks(len(numeric), _CELLS_PER_BLOCK // len(frame) + 1))
     classes = np.unique(classes, return_inverse=True)[1]
     folds = deal_folds(classes, groups, N_FOLDS, rng)
-    return Sample(names, categorical, values, bins, n_bins, classes, groups, folds)
+    return Sample(names, categorical, values, bins, rows, classes, groups, folds)
 
 
 def numbers_of(frame: pd.DataFrame, kinds: dict[str, Kind]) -> np.ndarray:

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from mixatlas.compute import n_threads, row_blocks, thread_map
 from mixatlas.selection.bags import Trial, draw_bags, search_bag, shortlist_size
 from mixatlas.selection.ballot import Ballot, Outcome, Task
 from mixatlas.selection.experts.base import CORRECTNESS, criteria_of
@@ -27,11 +26,7 @@ def choose(task: Task) -> Outcome:
     bags = draw_bags(task.sample, [pair for pair in pairs if not alone[[*pair]].any()], task.rng)
 
     search = partial(search_bag, task, list(dict.fromkeys([*task.pinned, *paired])))
-    by_bag = []
-    for wave in row_blocks(len(bags), n_threads()):
-        task.progress(wave.start / len(bags))
-        by_bag += thread_map(search, bags[wave])
-    by_expert = list(zip(*by_bag, strict=True))
+    by_expert = list(zip(*task.each(search, bags), strict=True))
     weights = expert_weights(task.sample, by_expert)
 
     preferences, size = np.zeros(task.sample.n_columns), 0.0

@@ -1,20 +1,21 @@
 """Find columns that would win for the wrong reason: identifiers, and leaks of the target."""
 
-from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from mixatlas.inputs import Inputs
 from mixatlas.kinds import Kind
 from mixatlas.selection.experts.base import CORRECTNESS
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.report import ColumnWarning
-from mixatlas.selection.sample import Sample
+from mixatlas.selection.sample import Sample, numbers_of
 from mixatlas.selection.screening import informative
 
-# Skill is balanced accuracy rescaled so that chance is 0 and perfection 1.
-LEAK_SKILL = 0.95
-_STRONG_SKILL = 0.8
+LEAK_CORRELATION = 0.99  # Of ranks, with a numeric target.
+LEAK_ERRORS = 0.05  # As a share of the errors that guessing makes.
+_STRONG_ERRORS = 0.2
 _N_TESTED = 40
 _MAX_ROWS = 1_000
 _MIN_ROWS = 30
@@ -50,40 +51,55 @@ def _identifies(series: pd.Series, kind: Kind) -> bool:
 
 
 def leaks(
-    sample: Sample, evidence: np.ndarray, pinned: list[str], rng: np.random.Generator
+    inputs: Inputs,
+    sample: Sample,
+    evidence: np.ndarray,
+    pinned: list[str],
+    rng: np.random.Generator,
 ) -> list[ColumnWarning]:
-    """Report columns that alone predict the class almost without fault.
+    """Report columns that alone predict the target almost without fault.
 
     They are set aside if at least as many ordinary columns are informative. Otherwise they are
     all that the table has to say, as where every column determines the class, and they stay.
     """
     candidates = np.flatnonzero(informative(evidence))
-    if not len(candidates):
+    if inputs.target is None or not len(candidates):
         return []
     tested = sample.take_columns(candidates[:_N_TESTED]).at_most(_MAX_ROWS, rng)
-    # A value that is missing for just one class is a leak too, so put it far from every number.
-    missing = (tested.bins == tested.missing_bin) & ~tested.categorical[:, None]
-    tested = replace(tested, values=np.where(missing, np.float32(-1), tested.values))
-    accuracy = NearestNeighbours(tested).criteria([], np.arange(tested.n_columns))[CORRECTNESS]
-    chance = np.bincount(tested.classes, tested.weights).max()
-    skill = (accuracy - chance) / (1 - chance)
+    numeric = np.flatnonzero(~tested.categorical)
+    in_step = np.zeros(tested.n_columns, bool)
+    if len(numeric):
+        # Ranks keep the small values of a skewed column apart. A number that is missing for just
+        # one class is a leak too, so it lies far from every rank.
+        kinds = {name: inputs.kinds[name] for name in tested.names[numeric]}
+        ranks = pd.DataFrame(numbers_of(inputs.frame[[*kinds]].take(tested.rows), kinds).T).rank()
+        tested.values[numeric] = (ranks / _MAX_ROWS).fillna(-1).T
+        if inputs.target.numbers is not None:
+            of_target = pd.Series(inputs.target.numbers[tested.rows]).rank()
+            with np.errstate(invalid="ignore", divide="ignore"):
+                correlations = ranks.fillna(ranks.mean()).corrwith(of_target)
+            in_step[numeric] = correlations.abs() >= LEAK_CORRELATION
 
-    leaking = np.flatnonzero(skill >= LEAK_SKILL)
-    n_ordinary = len(candidates) - (skill >= _STRONG_SKILL).sum()
+    accuracy = NearestNeighbours(tested).criteria([], np.arange(tested.n_columns))[CORRECTNESS]
+    errors = (1 - accuracy).clip(0)
+    errors += 2 * np.sqrt(errors / tested.n_rows)  # A few lucky rows must not condemn a column.
+    errors /= 1 - np.bincount(tested.classes, tested.weights).max()
+    leaking = in_step | (errors <= LEAK_ERRORS)
+    n_ordinary = len(candidates) - (leaking | (errors <= _STRONG_ERRORS)).sum()
+    finding = "alone predicts the target almost perfectly, so it may give it away"
     return [
-        _warning(
-            tested.names[column],
-            "leak",
-            f"alone predicts the target for {accuracy[column]:.0%} of rows, so it may give it away",
-            pinned,
-            needed=n_ordinary < len(leaking),
-        )
-        for column in leaking
+        _warning(name, "leak", finding, pinned, needed=n_ordinary < leaking.sum())
+        for name in tested.names[leaking]
     ]
 
 
 def _warning(
-    name: str, reason: str, finding: str, pinned: list[str], *, needed: bool = False
+    name: str,
+    reason: Literal["leak", "identifier"],
+    finding: str,
+    pinned: list[str],
+    *,
+    needed: bool = False,
 ) -> ColumnWarning:
     if name in pinned:
         action = "It stays because it is pinned."

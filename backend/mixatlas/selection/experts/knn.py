@@ -10,7 +10,7 @@ from mixatlas.selection.rows import class_weights
 # by the ratio of distances, so that it suits two columns and twenty alike.
 SOFTNESS = np.float32(0.2)
 
-_BLOCK = 64  # Rows classified at once: they lie along the vector axis.
+_BLOCK = 128  # Rows classified at once: they lie along the vector axis.
 
 
 class NearestNeighbours(Wrapper):
