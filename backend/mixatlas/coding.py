@@ -88,6 +88,10 @@ class Coding(Record):
             series = series.astype(object)
         return self._recode(*factorize(series))
 
+    def knows(self, label: str) -> bool:
+        """Whether a category was there at fit time."""
+        return label in self._index
+
     def _recode(self, codes: np.ndarray, labels: list[str]) -> np.ndarray:
         index = self._index
         if self.kind == "ordered":

@@ -62,7 +62,7 @@ def split_inputs(X: Any, y: Any = None, target_kind: TargetKind = "auto") -> Inp
     table = as_table(X)
     if not len(table.frame):
         raise MixatlasError("The table has no rows.")
-    target = None if y is None else _as_target(table, y, target_kind)
+    target = None if y is None else as_target(table, y, target_kind)
     taken = y if isinstance(y, str) else getattr(y, "name", None)
     kinds = {
         name: kind
@@ -85,7 +85,8 @@ def no_such_column(name: str, known: Any, role: str = "column") -> str:
     return f"The {role} {name!r} is not in the table.{hint}"
 
 
-def _as_target(table: Table, y: Any, target_kind: TargetKind) -> Target:
+def as_target(table: Table, y: Any, target_kind: TargetKind) -> Target:
+    """Return ``y``, an array or a column's name, as the target of a table's rows."""
     if isinstance(y, str):
         if y not in table.kinds:
             raise TargetError(no_such_column(y, table.kinds, "target"))

@@ -24,8 +24,10 @@ class Column:
 
     coding: Coding
     values: np.ndarray
-    counts: np.ndarray | None
-    """A categorical column's rows by code."""
+    series: pd.Series
+    """The whole column, as it was given."""
+    counts: np.ndarray
+    """A categorical column's rows by code; empty for any other."""
     low: float
     high: float
     """The least and greatest code or number, NaN if every number is missing."""
@@ -44,7 +46,14 @@ class Column:
         if self.coding.is_categorical:
             return self.values
         bins, _ = quantile_bins(self.values, N_BINS)
-        return bins - bins.min()
+        bins -= bins.min()
+        counts = np.bincount(bins)
+        if len(bins) / 2 < counts.max() < len(bins):  # Mostly one value: bin the rest apart.
+            rest = bins != counts.argmax()
+            inner, _ = quantile_bins(self.values[rest], N_BINS // 2)
+            bins[:] = 0
+            bins[rest] = 1 + inner - inner.min()
+        return bins
 
 
 @dataclass(frozen=True)
@@ -83,9 +92,9 @@ def draw_sample(inputs: Inputs, rows: np.ndarray) -> Sample:
 
     def survey(item: tuple[pd.Series, Kind]) -> Column:
         coding, values = Coding.learn_and_encode(*item)
-        counts = np.bincount(values) if coding.is_categorical else None
+        counts = np.bincount(values) if coding.is_categorical else np.zeros(0, int)
         low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-        return Column(coding, values[rows], counts, low, high)
+        return Column(coding, values[rows], item[0], counts, low, high)
 
     items = [(inputs.frame[name], kind) for name, kind in inputs.kinds.items()]
     threaded = len(inputs.frame) >= _ROWS_WORTH_A_THREAD

@@ -37,6 +37,12 @@ class Rows:
     def __getitem__(self, rows: slice | np.ndarray) -> "Rows":
         return Rows(self.numbers[rows], self.codes[rows], self.starts)
 
+    def columns_with_unknowns(self) -> np.ndarray:
+        """Return a mask of the numeric columns, then the categorical ones."""
+        # A scan by column is several times slower than one of the whole array, so do that first.
+        masks = (np.isnan(self.numbers), self.codes < 0)
+        return np.concatenate([mask[: None if mask.any() else 0].any(axis=0) for mask in masks])
+
 
 @dataclass(frozen=True)
 class Tally:

@@ -62,10 +62,12 @@ def dendrogram(hierarchy: Hierarchy) -> go.Figure:
             "hovertemplate": "%{text}<br>%{customdata:,} rows<extra></extra>",
         }
     )
+    axis = _value_axis(hierarchy)
+    ticks = [f"{text} ({count:,})" for text, count in zip(axis["ticktext"], counts, strict=True)]
     return make_figure(
         traces,
         xaxis={"title": {"text": "Distance between values"}, "range": [-0.04, 1.03]},
-        yaxis=_value_axis(hierarchy) | {"range": [len(counts) - 0.4, -0.6]},
+        yaxis=axis | {"ticktext": ticks, "range": [len(counts) - 0.4, -0.6]},
         height=80 + _ROW_HEIGHT * max(len(counts), 4),
         showlegend=False,
     )

@@ -110,8 +110,9 @@ class Evidence:
         return Crosstab.of(self.sample.levels, self.column.values, self.n_values)
 
     def names(self, columns: np.ndarray) -> list[str]:
-        """Turn a mask of the sample's columns into their names."""
-        return sorted(self.sample.columns[index].name for index in np.flatnonzero(columns))
+        """Turn a mask of the sample's columns into their names, the most informative first."""
+        ranked = np.argsort(-self.crosstab.information, kind="stable")
+        return [self.sample.columns[index].name for index in ranked if columns[index]]
 
     def flat(self) -> Measured:
         """Return the answer where nothing tells values apart: all lie 1 from each other."""

@@ -51,7 +51,8 @@ def learn_hierarchy(
     column: Column, sample: Sample, method: Categories, linkage: Linkage
 ) -> Hierarchy:
     """Measure a column's values against the rest of the sample, and join them into a tree."""
-    distances, context = measure(method, Evidence(column, sample))
+    evidence = Evidence(column, sample)
+    distances, context = measure(method, evidence) if evidence.n_values > 2 else evidence.flat()
     order, joins = _cluster(distances, column.counts, linkage)
     return Hierarchy(
         column=column.name,

@@ -33,7 +33,7 @@ class Hierarchy(Record):
     joins: list[float]
     """The distance, from 0 to 1, between each leaf and the next. It fixes the whole tree."""
     context: list[str]
-    """The columns that it was learned from. None were of use if a learned tree is flat."""
+    """The columns that it was learned from, the most informative first."""
 
     @property
     def distances(self) -> np.ndarray:

@@ -54,8 +54,8 @@ class MapOptions(Record):
     """Stop growing earlier, once no unit holds much error. Lower values give smaller maps."""
     epochs: int = Field(30, ge=1, le=1000)
     """Rounds of training at the full size. Early rounds see a sample of the rows."""
-    radius: float = Field(0.7, ge=0.1, le=10)
-    """The last width of the neighbourhood, in units. Wider is smoother; narrower fits closer."""
+    radius: float | None = Field(None, ge=0.1, le=10)
+    """The neighbourhood's last width: wider is smoother. By default it follows the map's size."""
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:

@@ -1,6 +1,7 @@
 """The self-organising map for mixed data."""
 
-from mixatlas.som.estimator import Assignment, GMixSOM
+from mixatlas.som.estimator import GMixSOM
+from mixatlas.som.fitted import Assignment
 from mixatlas.som.metrics import Quality, held_out_information
 from mixatlas.som.training import Epoch
 

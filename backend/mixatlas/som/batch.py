@@ -13,11 +13,13 @@ from mixatlas.tally import Rows, Tally, tally
 class BatchTrainer:
     """Keeps the sums of each unit's rows, from which a map of any size and radius follows."""
 
-    least_rows_per_unit = 0
-
     def __init__(self, space: Space, start: Tally, lattice: Lattice, radius: float) -> None:
         self._space = space
         self._sums = start.cells
+
+    @staticmethod
+    def rows_to_see(planned: int, n_units: int, n_sampled: int) -> int:
+        return planned
 
     def codebook(self, lattice: Lattice, radius: float) -> Codebook:
         """Return the units. New ones have no rows yet, and take after their neighbours."""

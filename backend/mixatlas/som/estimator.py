@@ -1,50 +1,32 @@
 """GMixSOM: the estimator that composes the distance, the lattice and a trainer."""
 
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from pydantic import ValidationError
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
 from mixatlas.archive import File, State, read_archive, write_archive
-from mixatlas.coding import MISSING_LABEL, label_of
 from mixatlas.errors import ColumnError, MixatlasError, ReadError, TargetError
-from mixatlas.hierarchy import Hierarchy
 from mixatlas.hierarchy.expert import as_json
-from mixatlas.inputs import Inputs, as_frame, no_such_column, split_inputs
+from mixatlas.inputs import Inputs, no_such_column, split_inputs
 from mixatlas.kinds import TargetKind
 from mixatlas.options.map import Categories, LatticeKind, Linkage, MapOptions, Scaling, Trainer
 from mixatlas.progress import Progress, silent, span
 from mixatlas.sample import draw_sample
-from mixatlas.som import metrics
+from mixatlas.som.fitted import FittedMap
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.metric import learn_space
+from mixatlas.som.schedule import MOST_ROWS_PER_UNIT
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Axis, Space
 from mixatlas.som.training import Epoch, Feed, retrain, train
 
 _SAMPLE_ROWS = 100_000
-_SAMPLE_ROWS_PER_UNIT = 60
-_MOST_UNSEEN = 100
 
 
-@dataclass(frozen=True)
-class Assignment:
-    """Where rows fall on a map."""
-
-    units: np.ndarray
-    """``int32``: each row's nearest unit."""
-    errors: np.ndarray
-    """``float32``: its squared distance to that unit."""
-    unseen: dict[str, list[str]]
-    """By column, up to 100 values that the map was not trained on. They count as unknown."""
-
-
-class GMixSOM(TransformerMixin, BaseEstimator):
+class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
     """A growing self-organising map of numbers and categories.
 
     Numeric dtypes are numbers; category, string and bool are categories; ordered categories map
@@ -94,7 +76,7 @@ class GMixSOM(TransformerMixin, BaseEstimator):
         max_units: int | None = None,
         spread_factor: float | None = None,
         epochs: int = 30,
-        radius: float = 0.7,
+        radius: float | None = None,
         target_kind: TargetKind = "auto",
         random_state: Any = 0,
     ) -> None:
@@ -132,7 +114,7 @@ class GMixSOM(TransformerMixin, BaseEstimator):
         n_rows = len(inputs.frame)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         most_units = np.prod(options.shape or options.max_units or 0)
-        n_sampled = min(n_rows, max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_UNIT * most_units))
+        n_sampled = min(n_rows, max(_SAMPLE_ROWS, MOST_ROWS_PER_UNIT * most_units))
         sampled = rng.choice(n_rows, n_sampled, replace=False)
         sample = draw_sample(inputs, sampled)
         space, notes = learn_space(sample, options, self.guided, span(progress, 0, 0.2))
@@ -145,10 +127,10 @@ class GMixSOM(TransformerMixin, BaseEstimator):
             trained = train(space, feed, options, rng, training)
         else:
             units = start_from._place(inputs, sampled, options.lattice)
-            trained = retrain(space, feed, options, start_from._lattice, units, training)
+            trained = retrain(space, feed, options, start_from.lattice_, units, training)
 
-        self._space = space
-        self._lattice, self._codebook, self.history_ = trained
+        self.space_ = space
+        self.lattice_, self.codebook_, self.history_ = trained
         on_map = {axis.name for axis in space.axes}
         self.columns_ = [name for name in inputs.kinds if name in on_map]
         self.notes_ = notes + ([inputs.target.note] if inputs.target and inputs.target.note else [])
@@ -156,112 +138,20 @@ class GMixSOM(TransformerMixin, BaseEstimator):
         progress(1)
         return self
 
-    @property
-    def n_features_in_(self) -> int:
-        return len(self.feature_names_in_)
-
-    @property
-    def n_units_(self) -> int:
-        return len(self._lattice)
-
-    @property
-    def positions_(self) -> np.ndarray:
-        """Units x 2. Neighbours lie 1 apart."""
-        return self._lattice.positions
-
-    @property
-    def neighbours_(self) -> np.ndarray:
-        """Units x 6 or 4, anticlockwise from the east; -1 where there is none."""
-        return self._lattice.neighbours
-
-    @property
-    def prototypes_(self) -> np.ndarray:
-        """Units x dimensions: points whose Euclidean distances are those between the units."""
-        return self._space.embed(self._codebook.means, self._codebook.shares).astype(float)
-
-    @property
-    def column_weights_(self) -> dict[str, float]:
-        """The factor on each column's distances, after scaling."""
-        weights = {axis.name: axis.weight for axis in self._space.axes}
-        return {name: weights[name] for name in self.columns_}
-
-    @property
-    def hierarchies_(self) -> dict[str, Hierarchy]:
-        """The tree of each categorical column."""
-        trees = {axis.name: axis.hierarchy for axis in self._space.axes if axis.hierarchy}
-        return {name: trees[name] for name in self.columns_ if name in trees}
-
-    def assign(self, X: Any) -> Assignment:
-        """Return each row's unit and error, the same for a row alone as in any batch."""
-        frame = self._frame(X)
-        units, errors = np.empty(len(frame), np.int32), np.empty(len(frame), np.float32)
-        has_unseen = np.zeros(len(self._space.categorical), bool)
-        start = 0
-        for rows in self._space.blocks(frame):
-            block = slice(start, start := start + len(rows))
-            units[block], errors[block] = self._codebook.search(rows)
-            if rows.codes.min(initial=0) < 0:
-                has_unseen |= (rows.codes < 0).any(axis=0)
-        axes = [self._space.categorical[index] for index in np.flatnonzero(has_unseen)]
-        return Assignment(units, errors, {a.name: _unseen(a, frame[a.name]) for a in axes})
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return each row's nearest unit."""
-        return self.assign(X).units
-
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
         return self.fit(X, y, **fit_params).predict(X)
 
     def transform(self, X: Any) -> np.ndarray:
         """Return rows x units of distances, as ``float32``."""
         frame = self._frame(X)
-        out = np.empty((len(frame), self.n_units_), np.float32)
-        start = 0
-        for rows in self._space.blocks(frame):
-            block = slice(start, start := start + len(rows))
-            np.sqrt(self._codebook.squared_distances(rows), out=out[block])
-        return out
+        out = np.zeros((len(frame), self.n_units_), np.float32)
+        for block, rows in self._blocks(frame):
+            self.codebook_.add_squared_distances(rows, out[block])
+        return np.sqrt(out, out=out)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         self._check_fitted()
         return np.array([f"unit{unit}" for unit in range(self.n_units_)], object)
-
-    def column_errors(self, X: Any, units: np.ndarray) -> pd.DataFrame:
-        """Return rows x columns of squared distance to the given units; 0 for unknown cells."""
-        frame, units = self._frame(X), np.asarray(units)
-        parts, start = [], 0
-        for rows in self._space.blocks(frame):
-            block = slice(start, start := start + len(rows))
-            parts.append(np.nan_to_num(self._codebook.column_errors(rows, units[block])))
-        names = [axis.name for axis in self._space.axes]
-        return pd.DataFrame(np.vstack(parts), frame.index, names)[self.columns_]
-
-    def embed(self, X: Any) -> np.ndarray:
-        """Return rows as points in the space of ``prototypes_``, with unknown cells central."""
-        return np.vstack([self._space.embed_rows(r) for r in self._space.blocks(self._frame(X))])
-
-    def quality(
-        self, X: Any, y: Any = None, *, assignment: Assignment | None = None
-    ) -> metrics.Quality:
-        """Measure the map on some rows. Giving their ``assignment`` saves one search."""
-        frame = self._frame(X)
-        target = split_inputs(frame, y, self.target_kind).target
-        found = assignment or self.assign(frame)
-        n_torn = start = 0
-        for rows in self._space.blocks(frame):
-            first = found.units[start : (start := start + len(rows))]
-            second = self._codebook.search(rows, excluded=first).units
-            n_torn += len(rows) - (self.neighbours_[first] == second[:, None]).sum()
-        entropy = None
-        if target is not None:
-            shape = self.n_units_, len(target.labels)
-            entropy = metrics.entropy(metrics.class_counts(found.units, target.codes, *shape))
-        return metrics.Quality(
-            mse=found.errors.mean(dtype=float) / self._space.n_attributes,
-            quantization_error=np.sqrt(found.errors).mean(dtype=float),
-            entropy=entropy,
-            topographic_error=n_torn / len(frame),
-        )
 
     def to_state(self) -> State:
         """Return the fitted map as JSON values and arrays. It holds no rows."""
@@ -272,11 +162,11 @@ class GMixSOM(TransformerMixin, BaseEstimator):
             "parameters": self._options().model_dump(mode="json") | extra,
             "inputs": self.feature_names_in_.tolist(),
             "columns": self.columns_,
-            "axes": [axis.model_dump(mode="json") for axis in self._space.axes],
-            "lattice": {"kind": self._lattice.kind, "sites": self._lattice.sites},
-            "means": self._codebook.means,
-            "shares": self._codebook.shares,
-            "table": self._codebook.table,
+            "axes": [axis.model_dump(mode="json") for axis in self.space_.axes],
+            "lattice": {"kind": self.lattice_.kind, "sites": self.lattice_.sites},
+            "means": self.codebook_.means,
+            "shares": self.codebook_.shares,
+            "table": self.codebook_.table,
             "history": [epoch.model_dump() for epoch in self.history_],
             "notes": self.notes_,
         }
@@ -289,10 +179,10 @@ class GMixSOM(TransformerMixin, BaseEstimator):
         som.feature_names_in_ = np.array(state["inputs"], object)
         som.columns_, som.notes_ = state["columns"], state["notes"]
         som.history_ = [Epoch(**epoch) for epoch in state["history"]]
-        som._space = Space([Axis(**axis) for axis in state["axes"]])
-        som._lattice = Lattice(**state["lattice"])
-        som._codebook = Codebook(
-            state["means"], state["shares"], state["table"], som._space.importance
+        som.space_ = Space([Axis(**axis) for axis in state["axes"]])
+        som.lattice_ = Lattice(**state["lattice"])
+        som.codebook_ = Codebook(
+            state["means"], state["shares"], state["table"], som.space_.importance
         )
         return som
 
@@ -342,37 +232,19 @@ class GMixSOM(TransformerMixin, BaseEstimator):
         kinds |= {name: "categorical" for name in options.hierarchies or () if name in kinds}
         return Inputs(inputs.frame, kinds, inputs.target)
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "columns_"):
-            raise NotFittedError("This GMixSOM is not fitted yet; call fit first.")
-
-    def _frame(self, X: Any) -> pd.DataFrame:
-        self._check_fitted()
-        frame = as_frame(X, self.feature_names_in_, type(self).__name__)
-        for name in self.columns_:
-            if name not in frame.columns:
-                raise ColumnError(no_such_column(name, frame.columns))
-        return frame
-
     def _place(self, inputs: Inputs, rows: np.ndarray, lattice: LatticeKind) -> np.ndarray:
         """Return the units of some rows of a newer table, by the columns that it still has."""
         self._check_fitted()
-        if lattice != self._lattice.kind:
-            raise MixatlasError(f"A {lattice} map cannot start from a {self._lattice.kind} one.")
-        axes = self._space.axes
+        if lattice != self.lattice_.kind:
+            raise MixatlasError(f"A {lattice} map cannot start from a {self.lattice_.kind} one.")
+        axes = self.space_.axes
         kept = [a.name for a in axes if inputs.kinds.get(a.name) == a.coding.kind]
         if not kept:
             raise ColumnError("The earlier map has no column in common with this table.")
         frame = inputs.frame[kept].take(rows).reindex(columns=[axis.name for axis in axes])
-        gone = [axis.name not in kept for axis in self._space.categorical]
+        gone = [axis.name not in kept for axis in self.space_.categorical]
         units = []
-        for block in self._space.blocks(frame):
+        for block in self.space_.blocks(frame):
             block.codes[:, gone] = -1
-            units.append(self._codebook.search(block).units)
+            units.append(self.codebook_.search(block).units)
         return np.concatenate(units)
-
-
-def _unseen(axis: Axis, series: pd.Series) -> list[str]:
-    distinct = series.drop_duplicates()
-    values = distinct[axis.coding.encode(distinct) < 0].iloc[:_MOST_UNSEEN]
-    return sorted({MISSING_LABEL if pd.isna(value) else label_of(value) for value in values})

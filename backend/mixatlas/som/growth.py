@@ -4,43 +4,53 @@ import math
 
 import numpy as np
 
+from mixatlas.options.map import MapOptions
 from mixatlas.som.lattice import Lattice
 from mixatlas.tally import Rows
 
-GROWTH = 1.2
-_LARGEST_DEFAULT = 900
+_LARGEST_DEFAULT = 500
+_SMALLEST_DEFAULT = 7
+_ASPECT = 1.3  # Screens are wider than tall, and the rows' widest direction starts along x.
+_NEARBY = 1.5
 
 
-def default_size(n_rows: int, sample: Rows) -> int:
-    """Return 3 sqrt(rows), or fewer where that would leave many units empty."""
+def largest_size(n_rows: int, sample: Rows, options: MapOptions) -> int:
+    """Return ``max_units``, or else 3 sqrt(rows), or fewer if many units would stay empty."""
+    if options.max_units:
+        return options.max_units
     some = sample[: 4 * _LARGEST_DEFAULT]
-    cells = np.hstack([some.numbers, some.codes])
-    n_distinct = len({row.tobytes() for row in cells})
+    n_distinct = len({row.tobytes() for row in np.hstack([some.numbers, some.codes])})
     size = min(round(3 * math.sqrt(n_rows)), n_rows // 4, 2 * n_distinct, _LARGEST_DEFAULT)
-    return max(size, 7)
+    # A spread factor is there to decide the size, so it gets more room.
+    return max(size, _SMALLEST_DEFAULT) * (1 if options.spread_factor is None else 3)
 
 
-def error_threshold(spread_factor: float | None, total_error: float) -> float:
-    """Return the error that some unit must hold for the map to grow.
+def error_threshold(spread_factor: float | None, variance: float) -> float:
+    """Return the error for each row that the average unit must hold for the map to grow.
 
-    ``total_error`` is that of a map of one unit. The threshold is ``-ln(spread_factor)`` percent
-    of it.
+    As in other growing maps it follows ``-ln(spread_factor)``. It is relative to the rows' total
+    variance, so that one factor suits any number of rows and columns.
     """
-    return -math.inf if spread_factor is None else -math.log(spread_factor) * total_error / 100
+    return -math.inf if spread_factor is None else -math.log(spread_factor) * variance / 500
 
 
 def grow(lattice: Lattice, errors: np.ndarray, size: int) -> Lattice:
-    """Add units beside those with the most error, until there are ``size``."""
+    """Add units until there are ``size``. ``errors`` holds each present unit's sum.
+
+    A free site is wanted for the error of the units near it. To keep the map compact, it also
+    scores for being surrounded and for being close to the middle.
+    """
     while len(lattice) < size:
         free = lattice.free_sites()
         around = lattice.extended(free)
-        known = np.column_stack([np.ones(len(errors)), errors])
-        mass, error = around.smooth(known, 1.5)[len(lattice) :].T
-        need = (error / mass + 1e-12) / (errors.mean() + 1e-12)
-        offsets = around.positions[len(lattice) :] - lattice.positions.mean(axis=0)
-        reach = np.hypot(*offsets.T) / math.sqrt(len(lattice))
-        cover = around.smooth(np.ones((len(lattice), 1)), 1.5)[len(lattice) :, 0]
-        score = 0.25 * np.log(need) + np.log(cover) - reach
-        count = min(size - len(lattice), max(len(free) // 3, 1))
+        marks = np.zeros((len(lattice), 3))
+        marks[:, 0], marks[: len(errors), 1], marks[: len(errors), 2] = 1, 1, errors
+        cover, measured, error = around.smooth(marks, _NEARBY)[len(lattice) :].T
+        need = error / measured / (errors.mean() or 1) + 0.1
+
+        x, y = np.abs(around.positions[len(lattice) :] - lattice.positions.mean(axis=0)).T
+        reach = np.cbrt(x**3 + (_ASPECT * y) ** 3) / math.sqrt(len(lattice))
+        score = 0.5 * np.log(need) + np.log(cover) - 5 * reach
+        count = min(size - len(lattice), len(free) // 4)
         lattice = lattice.extended(free[np.argsort(-score, kind="stable")[:count]])
     return lattice

@@ -11,9 +11,11 @@ from mixatlas.hierarchy.expert import expert_hierarchy
 from mixatlas.options.map import MapOptions
 from mixatlas.progress import Progress
 from mixatlas.sample import Column, Sample
-from mixatlas.som.scaling import category_spread, number_scale
+from mixatlas.som.scaling import Scale
 from mixatlas.som.space import Axis, Space
-from mixatlas.som.weights import guided_weights
+from mixatlas.som.weights import guided_weights, structure_weights
+
+_MOST_CONTEXT = 200
 
 
 def learn_space(
@@ -26,19 +28,24 @@ def learn_space(
     notes = [f"Left out, with one value or none: {_listed(constant)}."] if constant else []
     sample = Sample([column for column in sample.columns if column.varies], sample.target)
 
-    weights = guided_weights(sample) if guided else np.ones(len(sample.columns))
-    axes = []
+    if guided and sample.target:
+        weights = guided_weights(sample, sample.target)
+    elif options.scaling == "auto":
+        weights = structure_weights(sample)
+    else:
+        weights = np.ones(len(sample.columns))
+    # Hierarchies cost columns x context, so a wide table lends only some of its columns.
+    is_wide = len(sample.columns) > _MOST_CONTEXT
+    context = Sample(sample.columns[:_MOST_CONTEXT], sample.target) if is_wide else sample
+    axes: list[Axis] = []
     for column, learned in zip(sample.columns, weights.tolist(), strict=True):
         progress(len(axes) / len(sample.columns))
         weight = learned * (options.weights or {}).get(column.name, 1)
         if column.coding.is_categorical:
-            axes.append(_categorical_axis(column, weight, sample, options, notes))
+            axes.append(_categorical_axis(column, weight, context, options, notes))
         else:
-            centre, spread = number_scale(column, options.scaling)
-            soft = options.scaling == "auto"
-            axes.append(
-                Axis(coding=column.coding, weight=weight, spread=spread, centre=centre, soft=soft)
-            )
+            scale = Scale.of_numbers(column, options.scaling)
+            axes.append(Axis(coding=column.coding, weight=weight, scale=scale))
     return Space(sorted(axes, key=lambda axis: axis.coding.is_categorical)), notes
 
 
@@ -55,8 +62,8 @@ def _categorical_axis(
         notes += remarks
     else:
         hierarchy = learn_hierarchy(column, sample, options.categories, options.linkage)
-    spread = category_spread(hierarchy, options.scaling)
-    return Axis(coding=column.coding, weight=weight, spread=spread, hierarchy=hierarchy)
+    scale = Scale.of_categories(hierarchy, options.scaling)
+    return Axis(coding=column.coding, weight=weight, scale=scale, hierarchy=hierarchy)
 
 
 def _listed(names: Collection[str], most: int = 8) -> str:

@@ -13,6 +13,7 @@ from mixatlas.tally import Rows, Tally
 
 _STEPS_AT_ONCE = 2048
 _LEAST_PULL = 1e-3
+_LEAST_ROWS_PER_UNIT = 20
 
 
 class OnlineTrainer:
@@ -21,13 +22,11 @@ class OnlineTrainer:
     1-of-k columns have no tree: as in the paper, each of their values is one more number.
     """
 
-    least_rows_per_unit = 20
-
     def __init__(self, space: Space, start: Tally, lattice: Lattice, radius: float) -> None:
         self._space = space
-        axes, spans = space.categorical, space.value_spans()
+        axes, spans = space.categorical, space.value_spans
         is_onehot = np.array([axis.is_onehot for axis in axes], bool)
-        factors = np.array([axis.weight / axis.spread for axis in axes])
+        factors = np.array([axis.factor for axis in axes])
         self._trees = np.flatnonzero(~is_onehot)
         self._spans = [spans[tree] for tree in self._trees]
         self._factors = factors[self._trees]
@@ -40,10 +39,15 @@ class OnlineTrainer:
         self._anchors = np.zeros((len(self._trees), len(lattice)), np.int32)
         self._offsets = np.zeros(self._anchors.shape)
         for tree, span in enumerate(self._spans):
-            self._cpm[span, : span.stop - span.start] = axes[self._trees[tree]].hierarchy.cpm
+            self._cpm[span, : span.stop - span.start] = space.hierarchies[self._trees[tree]].cpm
             self._anchors[tree] = first.table[span].argmin(axis=0)
             nearest = np.sqrt(first.table[span].min(axis=0)) / self._factors[tree]
             self._offsets[tree] = np.maximum(0.5 - nearest, 0)
+
+    @staticmethod
+    def rows_to_see(planned: int, n_units: int, n_sampled: int) -> int:
+        """Repeat the rows of a short table. Keep to the sample, since the table may be sorted."""
+        return max(min(planned, n_sampled), _LEAST_ROWS_PER_UNIT * n_units)
 
     def codebook(self, lattice: Lattice, radius: float) -> Codebook:
         """Return the units, with the published distance from each value to each tree point."""

@@ -1,57 +1,106 @@
 """Make columns comparable."""
 
+from typing import Self
+
 import numpy as np
 
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.hierarchy.distances.onehot import APART
 from mixatlas.options.map import Scaling
+from mixatlas.records import Record
 from mixatlas.sample import Column
 
-SOFT_LIMIT = 3.0
 # Squares of numbers beyond this, summed over columns, would overflow float32.
-HARD_LIMIT = 1e16
+_LARGEST = 1e16
+_SMALLEST = 1e-300
+_WIDEST_UNSCALED = 1e13
+_ROWS_FOR_SHAPE = 10_000
+
+# A column that is nearly all one value must not send its few other rows far away.
+_LEAST_NUMBER_SPREAD = 0.3
+_LEAST_CATEGORY_SPREAD = 0.5
 
 
-def number_scale(column: Column, scaling: Scaling) -> tuple[float, float]:
-    """Return the centre and the spread that a numeric column is scaled by."""
-    width = column.high - column.low
-    if width > (HARD_LIMIT / 1000 if scaling == "none" else 1e300):
-        raise ColumnError(f"Column {column.name!r} spans {width:.3g}, too wide to map this way.")
-    known = column.values[~np.isnan(column.values)]
-    if not known.size or known.min() == known.max():  # It varies only outside the sample.
-        known = np.array([column.low, column.high])
-    if scaling in ("auto", "none"):
-        known = _without_extremes(known)
-    origin, extent = known[0], np.ptp(known)
-    fractions = (known - origin) / extent  # Squares of these neither overflow nor vanish.
-    centre, deviation = origin + fractions.mean() * extent, fractions.std() * extent
-    return float(centre), {"none": 1.0, "range": width}.get(scaling, float(deviation))
+class Scale(Record):
+    """Turns a number into ``((x - centre) / spread)``, or its ``arcsinh`` over ``soft_spread``.
 
-
-def category_spread(hierarchy: Hierarchy, scaling: Scaling) -> float:
-    """Return what a categorical column's tree distances are divided by."""
-    if scaling != "auto":
-        return 1 / APART if hierarchy.method == "onehot" else 1.0
-    shares = np.array(hierarchy.counts) / sum(hierarchy.counts)
-    variance = (np.outer(shares, shares) * hierarchy.distances**2).sum() / 2
-    # A column that is nearly all one value must not send its few other rows far away.
-    return max(float(np.sqrt(variance)), 1 / SOFT_LIMIT)
-
-
-def soften(scaled: np.ndarray) -> None:
-    """Let numbers past the soft limit grow only by their logarithm, in place.
-
-    An outlier then cannot pull the map apart, yet a worse one still has the larger error.
+    The ``arcsinh`` is straight near the centre and a logarithm far from it. An outlier then
+    cannot pull the map apart, yet a worse one still has the larger error.
     """
-    far = np.flatnonzero(np.abs(scaled) > SOFT_LIMIT)
-    excess = np.abs(scaled[far]) - SOFT_LIMIT
-    scaled[far] = np.copysign(SOFT_LIMIT + np.log1p(excess), scaled[far])
+
+    centre: float = 0.0
+    spread: float = 1.0
+    soft_spread: float | None = None
+
+    @classmethod
+    def of_numbers(cls, column: Column, scaling: Scaling) -> Self:
+        width = column.high - column.low
+        if width > (_WIDEST_UNSCALED if scaling == "none" else np.finfo(float).max / 100):
+            remedy = "scale it" if scaling == "none" else "remove its extremes"
+            raise ColumnError(f"Column {column.name!r} spans {width:.3g}; {remedy} to map it.")
+        if scaling == "standard":
+            mean, deviation = _moments(_known(column.coding.encode(column.series)), width)
+            return cls(centre=mean, spread=deviation)
+        median, tamed = _tame(column)
+        if scaling != "auto":
+            return cls(centre=median, spread=width if scaling == "range" else 1.0)
+        deviation = _moments(tamed, np.ptp(tamed))[1]
+        softened = np.arcsinh((tamed - median) / deviation)
+        soft_spread = max(float(softened.std()), _LEAST_NUMBER_SPREAD)
+        return cls(centre=median, spread=deviation, soft_spread=soft_spread)
+
+    @classmethod
+    def of_categories(cls, hierarchy: Hierarchy, scaling: Scaling) -> Self:
+        """Only the spread counts here: it divides the tree's distances."""
+        if scaling != "auto":
+            return cls(spread=1 / APART if hierarchy.method == "onehot" else 1.0)
+        shares = np.array(hierarchy.counts) / sum(hierarchy.counts)
+        variance = (np.outer(shares, shares) * hierarchy.distances**2).sum() / 2
+        return cls(spread=max(float(np.sqrt(variance)), _LEAST_CATEGORY_SPREAD))
+
+    def apply(self, numbers: np.ndarray, weight: float) -> np.ndarray:
+        """Return scaled and weighted numbers, as ``float32``."""
+        with np.errstate(over="ignore"):
+            scaled = numbers - self.centre
+            scaled /= self.spread
+        out = scaled.clip(-_LARGEST, _LARGEST, out=np.empty(len(scaled), np.float32))
+        if self.soft_spread:
+            np.arcsinh(out, out=out)
+        out *= weight / (self.soft_spread or 1)
+        return out.clip(-_LARGEST, _LARGEST, out=out) if weight > 1 else out
 
 
-def _without_extremes(numbers: np.ndarray) -> np.ndarray:
-    """Clip numbers that lie many times further from the median than nine in ten others."""
-    median = np.median(numbers)
-    gaps = np.abs(numbers - median)
-    reach = 5 * np.quantile(gaps[gaps > 0], 0.9, method="lower")
-    return np.clip(numbers, median - reach, median + reach)
+def skew(column: Column) -> float:
+    """Return a numeric column's skewness without its extremes, and 0 for a categorical one."""
+    if column.coding.is_categorical:
+        return 0.0
+    _, tamed = _tame(column)
+    mean, deviation = _moments(tamed, np.ptp(tamed))
+    scores = (tamed - mean) / deviation
+    return float(np.mean(scores * scores * scores))
+
+
+def _known(numbers: np.ndarray) -> np.ndarray:
+    missing = np.isnan(numbers)
+    return numbers[~missing] if missing.any() else numbers
+
+
+def _moments(numbers: np.ndarray, width: float) -> tuple[float, float]:
+    """Return the mean and the deviation, by way of fractions whose squares cannot overflow."""
+    fractions = numbers - numbers[0]
+    fractions /= width
+    mean = fractions.mean()
+    variance = np.einsum("i,i", fractions, fractions) / len(numbers) - mean**2
+    return float(numbers[0] + mean * width), max(float(variance**0.5 * width), _SMALLEST)
+
+
+def _tame(column: Column) -> tuple[float, np.ndarray]:
+    """Return the median, and some numbers clipped to five times the gap that holds nine in ten."""
+    numbers = _known(column.values)[:_ROWS_FOR_SHAPE]
+    if not numbers.size or not np.ptp(numbers):  # It varies only in other rows.
+        numbers = np.append(numbers, [column.low, column.high])
+    median = float(np.sort(numbers)[len(numbers) // 2])
+    gaps = np.sort(np.abs(numbers[numbers != median] - median))
+    reach = 5 * gaps[int(0.9 * (len(gaps) - 1))]
+    return median, numbers.clip(median - reach, median + reach)

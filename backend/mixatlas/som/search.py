@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixatlas.compute import exact_kernel, kernel, row_blocks, thread_map
+from mixatlas.compute import exact_kernel, kernel, n_threads, row_blocks, thread_map
 from mixatlas.som.simd import LANES, add, add_product, keep_lower, load, place_of_lowest, splat
 from mixatlas.tally import Rows
 
@@ -49,9 +49,8 @@ class Codebook:
         thread_map(search_block, self._blocks(len(rows)))
         return Found(units, errors)
 
-    def squared_distances(self, rows: Rows) -> np.ndarray:
-        """Return rows x units."""
-        out = np.zeros((len(rows), len(self.means)), np.float32)
+    def add_squared_distances(self, rows: Rows, out: np.ndarray) -> None:
+        """Fill ``out``, which is rows x units of zeros."""
         means = self.means.T.copy()
 
         def fill(block: slice) -> None:
@@ -59,16 +58,17 @@ class Codebook:
             _all_errors(*cells, means, self.table, self.importance, out[block])
 
         thread_map(fill, self._blocks(len(rows)))
-        return out
 
     def column_errors(self, rows: Rows, units: np.ndarray) -> np.ndarray:
-        """Return rows x columns of squared distance to the given units, NaN where unknown."""
+        """Return rows x columns of squared distance to the given units, 0 where unknown."""
         looked_up = self.table[rows.starts[:-1] + rows.codes, units[:, None]]
-        numeric = (rows.numbers - self.means[units]) ** 2
-        return np.hstack([numeric, np.where(rows.codes < 0, np.nan, looked_up)])
+        numeric = np.nan_to_num(rows.numbers - self.means[units]) ** 2
+        return np.hstack([numeric, np.where(rows.codes < 0, 0, looked_up)])
 
     def _blocks(self, n_rows: int) -> list[slice]:
-        n_blocks = min(n_rows * len(self.means) * len(self.importance) // _WORK_WORTH_A_THREAD, 64)
+        n_blocks = min(
+            n_rows * len(self.means) * len(self.importance) // _WORK_WORTH_A_THREAD, 4 * n_threads()
+        )
         return row_blocks(n_rows, n_rows // max(n_blocks, 1) + 1)
 
     @cached_property

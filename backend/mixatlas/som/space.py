@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from mixatlas.coding import Coding
 from mixatlas.compute import n_threads, row_blocks, thread_map
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.records import Record
-from mixatlas.som.scaling import HARD_LIMIT, soften
+from mixatlas.som.scaling import Scale
 from mixatlas.som.search import Codebook
 from mixatlas.tally import Rows
 
@@ -21,14 +21,11 @@ _BLOCK_ROWS = 32_768
 
 
 class Axis(Record):
-    """One column of the map. Its distances are multiplied by ``weight / spread``."""
+    """One column of the map."""
 
     coding: Coding
     weight: float
-    spread: float
-    centre: float = 0.0
-    soft: bool = False
-    """Whether numbers far from the centre are drawn in."""
+    scale: Scale
     hierarchy: Hierarchy | None = None
 
     @property
@@ -39,14 +36,10 @@ class Axis(Record):
     def is_onehot(self) -> bool:
         return self.hierarchy is not None and self.hierarchy.method == "onehot"
 
-    def scale(self, numbers: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            scaled = numbers - self.centre
-            scaled /= self.spread
-        if self.soft:
-            soften(scaled)
-        scaled *= self.weight
-        return scaled.clip(-HARD_LIMIT, HARD_LIMIT, out=np.empty(len(scaled), np.float32))
+    @property
+    def factor(self) -> float:
+        """What a categorical column's tree distances are multiplied by."""
+        return self.weight / self.scale.spread
 
 
 @dataclass(frozen=True)
@@ -60,6 +53,10 @@ class Space:
     def categorical(self) -> list[Axis]:
         return [axis for axis in self.axes if axis.hierarchy]
 
+    @cached_property
+    def hierarchies(self) -> list[Hierarchy]:
+        return [axis.hierarchy for axis in self.axes if axis.hierarchy]
+
     @property
     def n_numeric(self) -> int:
         return len(self.axes) - len(self.categorical)
@@ -68,6 +65,11 @@ class Space:
     def sizes(self) -> list[int]:
         """How many values each categorical column has."""
         return [len(axis.coding.labels) for axis in self.categorical]
+
+    @cached_property
+    def value_spans(self) -> list[slice]:
+        """Where each categorical column lies in the list of all values."""
+        return [slice(*span) for span in pairwise([0, *accumulate(self.sizes)])]
 
     @cached_property
     def n_attributes(self) -> int:
@@ -81,7 +83,7 @@ class Space:
     def rows(self, columns: list[np.ndarray]) -> Rows:
         """Scale and join coded columns, one for each axis."""
         numeric = zip(self.axes[: self.n_numeric], columns, strict=False)
-        numbers = [axis.scale(column) for axis, column in numeric]
+        numbers = [axis.scale.apply(column, axis.weight) for axis, column in numeric]
         return Rows.stack(len(columns[0]), numbers, columns[self.n_numeric :], self.sizes)
 
     def blocks(self, frame: pd.DataFrame) -> Iterator[Rows]:
@@ -118,8 +120,8 @@ class Space:
         """Return rows as such points, with each missing number at its column's centre."""
         shares = one_hot(rows)
         for column in np.flatnonzero((rows.codes < 0).any(axis=0)):
-            counts = np.array(self.categorical[column].hierarchy.counts)
-            shares[rows.codes[:, column] < 0, self.value_spans()[column]] = counts / counts.sum()
+            counts = np.array(self.hierarchies[column].counts)
+            shares[rows.codes[:, column] < 0, self.value_spans[column]] = counts / counts.sum()
         return self.embed(np.nan_to_num(rows.numbers), shares)
 
     @cached_property
@@ -130,15 +132,16 @@ class Space:
         width ** 2) / 2)`` and the others at 0. The squares along a path then add up to the
         squared distance between its two leaves.
         """
-        values, coordinates, node_ends, first_value = [], [], [0], 0
-        for axis, size in zip(self.categorical, self.sizes, strict=True):
-            nodes, order = axis.hierarchy.nodes(), first_value + np.array(axis.hierarchy.order)
+        values, coordinates, node_ends = [], [], [0]
+        for axis, tree, span in zip(
+            self.categorical, self.hierarchies, self.value_spans, strict=True
+        ):
+            nodes, order = tree.nodes(), span.start + np.array(tree.order)
             for node in nodes[1:]:
                 values.append(order[node.start : node.stop])
                 edge = (nodes[node.parent].width ** 2 - node.width**2) / 2
-                coordinates.append(edge**0.5 * axis.weight / axis.spread)
+                coordinates.append(edge**0.5 * axis.factor)
             node_ends.append(len(values))
-            first_value += size
         n_beneath = [len(beneath) for beneath in values]
         data = np.repeat(np.array(coordinates, np.float32), n_beneath)
         embedding = sparse.csr_array((data, np.concatenate(values), np.cumsum([0, *n_beneath])))
@@ -146,10 +149,6 @@ class Space:
         by_column = sparse.csr_array((ones, np.arange(len(values)), node_ends))
         lengths = np.bincount(embedding.indices, data**2).astype(np.float32)[:, None]
         return embedding, embedding.T.tocsr(), by_column, lengths
-
-    def value_spans(self) -> list[slice]:
-        """Return where each categorical column lies in the list of all values."""
-        return [slice(*span) for span in pairwise(np.cumsum([0, *self.sizes]).tolist())]
 
 
 def one_hot(rows: Rows) -> np.ndarray:

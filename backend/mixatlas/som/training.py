@@ -1,17 +1,18 @@
-"""The course of training: how many units, how wide a neighbourhood and how many rows, when."""
+"""Carry a plan out, with either trainer."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mixatlas.options.map import MapOptions
-from mixatlas.progress import Progress
+from mixatlas.progress import Progress, span
 from mixatlas.records import Record
+from mixatlas.som import schedule
 from mixatlas.som.batch import BatchTrainer
-from mixatlas.som.growth import GROWTH, default_size, error_threshold, grow
+from mixatlas.som.growth import error_threshold, grow, largest_size
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.online import OnlineTrainer
 from mixatlas.som.search import Codebook
@@ -19,25 +20,16 @@ from mixatlas.som.space import Space
 from mixatlas.som.start import along_principal_plane
 from mixatlas.tally import Rows, tally
 
-Phase = Literal["grow", "order", "tune"]
-
 _TRAINERS = {"batch": BatchTrainer, "online": OnlineTrainer}
 _FIRST_RATE = 0.95
 _WARM_RATE = 0.05
 _START_ROWS = 512
-_LEAST_ROWS = 2000
-_ORDERING_SHARE = 0.7
-_WARM_EPOCHS = 3
-GROW_WIDTH = 0.12
-FIXED_WIDTH = 0.25
-ORDER_ROWS = 10
-TUNE_ROWS = 60
 
 
 class Epoch(Record):
     """One point of the training curve."""
 
-    phase: Phase
+    phase: schedule.Phase
     units: int
     radius: float
     rows: int
@@ -50,13 +42,6 @@ class Trained(NamedTuple):
     lattice: Lattice
     codebook: Codebook
     history: list[Epoch]
-
-
-class _Step(NamedTuple):
-    phase: Phase
-    units: int
-    radius: float
-    rows: int
 
 
 @dataclass
@@ -84,24 +69,16 @@ def train(
 ) -> Trained:
     """Train a new map."""
     if options.shape:
-        lattice = Lattice.grid(options.lattice, *options.shape)
-        size = len(lattice)
+        lattice, steps = Lattice.grid(options.lattice, *options.shape), schedule.fixed(options)
     else:
-        size = options.max_units or default_size(feed.n_rows, feed.sample)
+        size = largest_size(feed.n_rows, feed.sample, options)
         lattice = Lattice.seed(options.lattice, size)
-    rows = feed.sample[:_START_ROWS]
-    points = space.embed_rows(rows)
-    radius = max(FIXED_WIDTH * max(options.shape or (0,)), _growing_radius(len(lattice), options))
-    course = _Course(
-        space, feed, options, lattice, rows, along_principal_plane(points, lattice, rng), radius
-    )
-    if not options.shape:
-        variance = float(points.var(axis=0, dtype=float).sum())
-        steps = [*_growth(len(lattice), size, options), *_settling(size, None, options)]
-        course.run(steps, _FIRST_RATE, progress, error_threshold(options.spread_factor, variance))
-    else:
-        course.run(_settling(size, radius, options), _FIRST_RATE, progress)
-    return course.result()
+        steps = schedule.growing(len(lattice), size, options)
+    points = space.embed_rows(feed.sample[:_START_ROWS])
+    units = along_principal_plane(points, lattice, rng)
+    threshold = error_threshold(options.spread_factor, points.var(axis=0, dtype=float).sum())
+    course = _Course(space, feed, options, lattice, units, steps[0].radius)
+    return course.run(steps, _FIRST_RATE, progress, threshold)
 
 
 def retrain(
@@ -112,39 +89,14 @@ def retrain(
     units: np.ndarray,
     progress: Progress,
 ) -> Trained:
-    """Refit an earlier map, given its unit for each sampled row.
-
-    The neighbourhood stays narrow, so that units follow their rows and do not trade places.
-    """
-    course = _Course(space, feed, options, lattice, feed.sample, units, options.radius)
-    step = _Step("tune", len(lattice), options.radius, len(feed.sample))
-    course.run([step] * min(options.epochs, _WARM_EPOCHS), _WARM_RATE, progress)
-    return course.result()
-
-
-def _growing_radius(size: int, options: MapOptions) -> float:
-    return max(GROW_WIDTH * math.sqrt(size), options.radius)
-
-
-def _growth(size: int, final: int, options: MapOptions) -> Iterator[_Step]:
-    while size < final:
-        yield _Step("grow", size, _growing_radius(size, options), ORDER_ROWS * size)
-        size = math.ceil(size * GROWTH)
-
-
-def _settling(size: int, radius: float | None, options: MapOptions) -> list[_Step]:
-    """Narrow the neighbourhood on small samples, then hold it on ever larger ones."""
-    n_ordering = int(_ORDERING_SHARE * options.epochs)
-    radii = np.geomspace(radius or _growing_radius(size, options), options.radius, n_ordering)
-    per_unit = np.geomspace(ORDER_ROWS, TUNE_ROWS, options.epochs - n_ordering)
-    return [
-        *(_Step("order", size, width, ORDER_ROWS * size) for width in radii.tolist()),
-        *(_Step("tune", size, options.radius, round(rows * size)) for rows in per_unit),
-    ]
+    """Refit an earlier map's lattice, given that map's unit for each sampled row."""
+    steps = schedule.warm(len(lattice), len(feed.sample), options)
+    course = _Course(space, feed, options, lattice, units, steps[0].radius)
+    return course.run(steps, _WARM_RATE, progress)
 
 
 class _Course:
-    """A map in training."""
+    """A map in training, which starts from a unit for each of the sample's first rows."""
 
     def __init__(
         self,
@@ -152,38 +104,49 @@ class _Course:
         feed: Feed,
         options: MapOptions,
         lattice: Lattice,
-        rows: Rows,
         units: np.ndarray,
         radius: float,
     ) -> None:
         self._space, self._feed, self._options, self._lattice = space, feed, options, lattice
-        start = tally(rows, units, len(lattice))
+        start = tally(feed.sample[: len(units)], units, len(lattice))
         self._trainer = _TRAINERS[options.trainer](space, start, lattice, radius)
         self._history: list[Epoch] = []
 
     def run(
-        self, steps: list[_Step], rate: float, progress: Progress, threshold: float = -math.inf
-    ) -> None:
-        """Take the steps, the last on every row. The learning rate falls linearly to zero."""
+        self,
+        steps: list[schedule.Step],
+        rate: float,
+        progress: Progress,
+        threshold: float = -math.inf,
+    ) -> Trained:
+        """Take the steps, while the learning rate falls linearly to zero."""
         feed, trainer = self._feed, self._trainer
-        counts = [min(max(step.rows, _LEAST_ROWS), len(feed.sample)) for step in steps[:-1]]
+        wanted = [*(min(step.rows, len(feed.sample)) for step in steps[:-1]), feed.n_rows]
         counts = [
-            max(count, trainer.least_rows_per_unit * step.units)
-            for count, step in zip([*counts, feed.n_rows], steps, strict=True)
+            trainer.rows_to_see(count, step.units, len(feed.sample))
+            for count, step in zip(wanted, steps, strict=True)
         ]
-        fall = rate / sum(counts)
+        total, seen = sum(counts), 0
         errors = np.zeros(len(self._lattice))
-        for index, (step, count) in enumerate(zip(steps, counts, strict=True)):
-            progress(sum(counts[:index]) / sum(counts))
+        for step, count in zip(steps, counts, strict=True):
             self._lattice = grow(self._lattice, errors, step.units)
-            errors = trainer.epoch(self._lattice, feed.take(count), step.radius, (rate, fall))
-            rate -= fall * count
+            blocks = _reporting(feed.take(count), lambda n, at=seen: progress((at + n) / total))
+            rates = rate * (1 - seen / total), rate / total
+            errors = trainer.epoch(self._lattice, blocks, step.radius, rates)
+            seen += count
             mse = errors.sum() / count / self._space.n_attributes
             self._history.append(Epoch(**step._replace(rows=count)._asdict(), mse=mse))
-            if step.phase == "grow" and errors.max() / count < threshold:
-                self.run(_settling(step.units, None, self._options), rate, progress)
-                return
-
-    def result(self) -> Trained:
-        codebook = self._trainer.codebook(self._lattice, self._options.radius)
+            if step.phase == "grow" and errors.mean() / count < threshold:
+                rest = schedule.growing(step.units, step.units, self._options)
+                return self.run(rest, rates[0], span(progress, seen / total, 1))
+        codebook = trainer.codebook(self._lattice, steps[-1].radius)
         return Trained(self._lattice, codebook, self._history)
+
+
+def _reporting(blocks: Iterable[Rows], report: Callable[[int], None]) -> Iterator[Rows]:
+    """Report the rows taken so far before each block, so that a long epoch can be stopped."""
+    taken = 0
+    for rows in blocks:
+        report(taken)
+        taken += len(rows)
+        yield rows

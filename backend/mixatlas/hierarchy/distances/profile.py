@@ -16,7 +16,7 @@ FLOOR = 0.05
 
 def measure(evidence: Evidence) -> Measured:
     others = evidence.others
-    if evidence.n_values < 3 or not others.any():
+    if not others.any():
         return evidence.flat()
     crosstab = evidence.crosstab
     context = others & (crosstab.p_values() < SIGNIFICANCE / others.sum())

@@ -1,0 +1,163 @@
+"""What a trained map can say about itself and about rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import NotFittedError
+
+from mixatlas.coding import MISSING_LABEL, Coding, factorize
+from mixatlas.errors import ColumnError, MixatlasError
+from mixatlas.hierarchy import Hierarchy
+from mixatlas.inputs import as_frame, as_target, no_such_column
+from mixatlas.kinds import TargetKind
+from mixatlas.som.lattice import Lattice
+from mixatlas.som.metrics import Quality, class_counts, entropy
+from mixatlas.som.search import Codebook
+from mixatlas.som.space import Space
+from mixatlas.tables import Table
+from mixatlas.tally import Rows
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Where rows fall on a map."""
+
+    units: np.ndarray
+    """``int32``: each row's nearest unit."""
+    errors: np.ndarray
+    """``float32``: its squared distance to that unit."""
+    unseen: dict[str, list[str]]
+    """By column, the values that the map was not trained on. They count as unknown."""
+
+
+class FittedMap:
+    """The half of :class:`GMixSOM` that is used after ``fit``."""
+
+    target_kind: TargetKind
+    feature_names_in_: np.ndarray
+    columns_: list[str]
+    space_: Space
+    lattice_: Lattice
+    codebook_: Codebook
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.feature_names_in_)
+
+    @property
+    def n_units_(self) -> int:
+        return len(self.lattice_)
+
+    @property
+    def positions_(self) -> np.ndarray:
+        """Units x 2. Neighbours lie 1 apart."""
+        return self.lattice_.positions
+
+    @property
+    def neighbours_(self) -> np.ndarray:
+        """Units x 6 or 4, anticlockwise from the east; -1 where there is none."""
+        return self.lattice_.neighbours
+
+    @property
+    def prototypes_(self) -> np.ndarray:
+        """Units x dimensions: points whose Euclidean distances are those between the units."""
+        return self.space_.embed(self.codebook_.means, self.codebook_.shares).astype(float)
+
+    @property
+    def column_weights_(self) -> dict[str, float]:
+        """The factor on each column's distances, after scaling."""
+        weights = {axis.name: axis.weight for axis in self.space_.axes}
+        return {name: weights[name] for name in self.columns_}
+
+    @property
+    def hierarchies_(self) -> dict[str, Hierarchy]:
+        """The tree of each categorical column."""
+        trees = {tree.column: tree for tree in self.space_.hierarchies}
+        return {name: trees[name] for name in self.columns_ if name in trees}
+
+    def assign(self, X: Any) -> Assignment:
+        """Return each row's unit and error, the same for a row alone as in any batch."""
+        frame = self._frame(X)
+        units, errors = np.empty(len(frame), np.int32), np.empty(len(frame), np.float32)
+        has_unknown = np.zeros(len(self.space_.axes), bool)
+        for block, rows in self._blocks(frame):
+            units[block], errors[block] = self.codebook_.search(rows)
+            has_unknown |= rows.columns_with_unknowns()
+        codings = (self.space_.axes[index].coding for index in np.flatnonzero(has_unknown))
+        unseen = {c.name: _unseen(c, frame[c.name]) for c in codings if c.values}
+        return Assignment(units, errors, {name: new for name, new in unseen.items() if new})
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each row's nearest unit."""
+        return self.assign(X).units
+
+    def embed(self, X: Any) -> np.ndarray:
+        """Return rows as points in the space of ``prototypes_``, with unknown cells central."""
+        return np.vstack([self.space_.embed_rows(rows) for _, rows in self._blocks(self._frame(X))])
+
+    def column_errors(self, X: Any, units: np.ndarray) -> pd.DataFrame:
+        """Return rows x columns of squared distance to the given units; 0 for unknown cells."""
+        frame = self._frame(X)
+        units = self._checked(units, len(frame))
+        out = np.empty((len(frame), len(self.columns_)), np.float32)
+        for block, rows in self._blocks(frame):
+            out[block] = self.codebook_.column_errors(rows, units[block])
+        names = [axis.name for axis in self.space_.axes]
+        return pd.DataFrame(out, frame.index, names, copy=False)[self.columns_]
+
+    def quality(self, X: Any, y: Any = None, *, assignment: Assignment | None = None) -> Quality:
+        """Measure the map on some rows. Giving their ``assignment`` saves one search."""
+        frame = self._frame(X)
+        if not len(frame):
+            raise MixatlasError("There are no rows to measure the map on.")
+        found = assignment or self.assign(frame)
+        units = self._checked(found.units, len(frame))
+        mixing = None
+        if y is not None:
+            table = X if isinstance(X, Table) else Table.from_frame(frame)
+            target = as_target(table, y, self.target_kind)
+            mixing = entropy(class_counts(units, target.codes, self.n_units_, len(target.labels)))
+        n_whole = 0
+        for block, rows in self._blocks(frame):
+            second = self.codebook_.search(rows, excluded=units[block]).units
+            n_whole += np.count_nonzero(self.neighbours_[units[block]] == second[:, None])
+        return Quality(
+            mse=found.errors.mean(dtype=float) / self.space_.n_attributes,
+            quantization_error=np.sqrt(found.errors).mean(dtype=float),
+            entropy=mixing,
+            topographic_error=1 - n_whole / len(frame),
+        )
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "columns_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+
+    def _checked(self, units: np.ndarray, n_rows: int) -> np.ndarray:
+        units = np.asarray(units, np.int32)
+        if units.shape != (n_rows,) or np.any((units < 0) | (units >= self.n_units_)):
+            raise MixatlasError(f"Each of the {n_rows:,} rows needs one of this map's units.")
+        return units
+
+    def _frame(self, X: Any) -> pd.DataFrame:
+        self._check_fitted()
+        frame = as_frame(X, self.feature_names_in_, type(self).__name__)
+        for name in self.columns_:
+            if name not in frame.columns:
+                raise ColumnError(no_such_column(name, frame.columns))
+        return frame
+
+    def _blocks(self, frame: pd.DataFrame) -> Iterator[tuple[slice, Rows]]:
+        start = 0
+        for rows in self.space_.blocks(frame):
+            yield slice(start, start + len(rows)), rows
+            start += len(rows)
+
+
+def _unseen(coding: Coding, series: pd.Series) -> list[str]:
+    codes, labels = factorize(series.drop_duplicates().astype(object))
+    new = [label for label in labels if not coding.knows(label)]
+    is_newly_missing = coding.is_categorical and not coding.has_missing and -1 in codes
+    return sorted({*new, MISSING_LABEL} if is_newly_missing else set(new))
