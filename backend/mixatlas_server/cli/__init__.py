@@ -13,6 +13,7 @@ from mixatlas_server.cli import (
     login_link,
     migrate,
     openapi,
+    score,
     serve,
     token,
     worker,
@@ -39,6 +40,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(inspect.inspect)
 app.command()(analyze.analyze)
+app.command()(score.score)
 app.command()(login_link.login_link)
 app.command()(token.token)
 app.command()(migrate.migrate)

@@ -7,7 +7,9 @@ import mixatlas_server.blobs.models
 import mixatlas_server.datasets.models
 import mixatlas_server.explorer.models
 import mixatlas_server.jobs.models
-import mixatlas_server.projects.models  # noqa: F401
+import mixatlas_server.projects.models
+import mixatlas_server.schedules.models
+import mixatlas_server.scoring.models  # noqa: F401
 from mixatlas_server.database.columns import Base
 
 metadata = Base.metadata

@@ -21,6 +21,9 @@ import mixatlas_server.explorer.handover
 import mixatlas_server.jobs.endpoints
 import mixatlas_server.operations.endpoints
 import mixatlas_server.projects.endpoints
+import mixatlas_server.schedules.endpoints
+import mixatlas_server.schedules.runs
+import mixatlas_server.scoring.endpoints
 from mixatlas_server.accounts.auth import current_user
 from mixatlas_server.web import middleware, problems
 from mixatlas_server.web.frontend import Frontend
@@ -35,6 +38,9 @@ ROUTERS = [
     mixatlas_server.analyses.stages.router,
     mixatlas_server.explorer.endpoints.router,
     mixatlas_server.explorer.handover.router,
+    mixatlas_server.scoring.endpoints.router,
+    mixatlas_server.schedules.endpoints.router,
+    mixatlas_server.schedules.runs.router,
     mixatlas_server.jobs.endpoints.router,
     mixatlas_server.projects.endpoints.router,
     mixatlas_server.activity.endpoints.router,

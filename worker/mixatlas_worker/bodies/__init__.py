@@ -12,6 +12,8 @@ BODIES = {
     "read": "datasets:read_version",
     "analyze": "analyses:make_map",
     "evaluate": "analyses:evaluate_map",
+    "score": "scoring:score_file",
+    "retrain": "schedules:run_schedule",
 }
 
 

@@ -1,0 +1,150 @@
+"""One whole retraining: the candidate map, its segments, the drift and the gate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.analysis import Analysis, fit_map, rows_to_hold_out
+from mixatlas.checks import check_columns
+from mixatlas.errors import ColumnError
+from mixatlas.inputs import as_table, split_inputs
+from mixatlas.insights import Explorer
+from mixatlas.insights.wording import listing
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.progress import StageProgress, no_stages
+from mixatlas.retraining.distance import Placed, columns_for, errors_in, lost_columns
+from mixatlas.retraining.drift import find_drift
+from mixatlas.retraining.gate import judge
+from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
+from mixatlas.retraining.rows import Lineage, fingerprints, first_matches, rows_to_test_on
+from mixatlas.retraining.segments import carry_over
+from mixatlas.som import GMixSOM
+from mixatlas.tables import Table
+from mixatlas.target import Target
+
+
+@dataclass(frozen=True)
+class Retrained:
+    candidate: Explorer
+    """The very map that was judged, with the segments carried over."""
+    report: RunReport
+
+
+def retrain(
+    current: Explorer,
+    table: Table | pd.DataFrame,
+    *,
+    reselect: bool = False,
+    tolerance: float = DEFAULT_TOLERANCE,
+    yardstick: GMixSOM | None = None,
+    progress: StageProgress = no_stages,
+) -> Retrained:
+    """Refit a map to the next version of its table, and say whether the result should replace it.
+
+    Parameters
+    ----------
+    current
+        The map in use, with its segments and the table that it was made from.
+    table
+        The whole next version: the earlier rows and more, or others in their place.
+    reselect
+        Let the experts choose the columns again.
+    tolerance
+        The share by which the candidate's errors may exceed the current map's.
+    yardstick
+        The map in whose distance to report MSE; by default the current one.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()
+    >>> current = Explorer(analyze(frame[:1000], target="Class"), frame[:1000])
+    >>> retrain(current, frame).report.drift.drifting
+    False
+    """
+    table, old = as_table(table), current.som
+    options = _options(current.analysis, table, reselect)
+    lost = lost_columns(old, table)
+    lineage = Lineage.of(current.table, table, [name for name in old.columns_ if name not in lost])
+    is_new = lineage.origins < 0
+    keys = lineage.keys if options.groups is None else fingerprints(table, [options.groups])
+    test = rows_to_test_on(is_new, keys, options.random_state)
+
+    analysis = _train(current, table, options, lineage, test, progress)
+    progress("Carrying the segments over", 0.9)
+    units = old.predict(columns_for(old, table))
+    segmentation, moves = carry_over(current.segmentation, units, analysis.units)
+    candidate = Explorer(analysis, table, segmentation)
+    progress("Looking for drift", 0.94)
+    drift = find_drift(current, table, lineage.incoming)
+    progress("Judging the candidate", 0.97)
+    report = RunReport(
+        gate=judge(current, candidate, test, keys[test], int(is_new.sum()), drift, tolerance),
+        drift=drift,
+        moves=moves,
+        current=_standing(current, yardstick or old),
+        candidate=_standing(candidate, yardstick or old),
+        columns_added=[name for name in analysis.som.columns_ if name not in old.columns_],
+        columns_dropped=[name for name in old.columns_ if name not in analysis.som.columns_],
+    )
+    return Retrained(candidate, report)
+
+
+def _options(current: Analysis, table: Table, reselect: bool) -> AnalysisOptions:
+    if not reselect and (lost := lost_columns(current.som, table)):
+        raise ColumnError(
+            f"The map needs {listing([*map(repr, lost)])}, which the new version lacks or holds as "
+            "another kind of column. Correct the data, or let the columns be chosen again."
+        )
+    kept = current.options.columns or current.som.columns_
+    changes: dict[str, object] = {"columns": None if reselect else kept}
+    if current.target:  # A few more distinct values must not turn classes into numbers.
+        changes["target_kind"] = current.target.kind
+    options = current.options.model_copy(update=changes)
+    check_columns(table.kinds, options)
+    return options
+
+
+def _train(
+    current: Explorer,
+    table: Table,
+    options: AnalysisOptions,
+    lineage: Lineage,
+    test: np.ndarray,
+    progress: StageProgress,
+) -> Analysis:
+    target = split_inputs(table, options.target, options.target_kind).target
+    unbiased = np.zeros(len(table.frame), bool)
+    if target:
+        unbiased = _held_out(current, table, target, options, lineage.origins)
+    rows = np.delete(np.arange(len(unbiased)), test)
+    visible = target and target.withhold(unbiased).take(rows)
+    selection, som = fit_map(table.take(rows), visible, options, progress, current.som)
+    found = som.assign(table)
+    quality = som.quality(table, target, assignment=found)
+    return Analysis(
+        options, selection, som, quality, target, unbiased, found.units, found.errors, table.reading
+    )
+
+
+def _held_out(
+    current: Explorer, table: Table, target: Target, options: AnalysisOptions, origins: np.ndarray
+) -> np.ndarray:
+    """Keep each earlier row or group on its side, since its target may have chosen the columns."""
+    assert current.analysis.target
+    if options.groups is not None:
+        origins = first_matches(
+            *(fingerprints(t, [options.groups]) for t in (current.table, table))
+        )
+    settled = (origins >= 0) & current.analysis.target.known[origins]
+    fresh = rows_to_hold_out(table, target, options, options.holdout)
+    return np.where(settled, current.analysis.unbiased[origins] & target.known, fresh)
+
+
+def _standing(explorer: Explorer, yardstick: GMixSOM) -> Standing:
+    units, mse = explorer.analysis.units, None
+    if not lost_columns(yardstick, explorer.table):
+        rows = Placed(explorer.table, np.arange(len(units)), units).sampled()
+        mse = errors_in(yardstick, explorer.som, rows, rows).mean()
+    return Standing(mse=mse, entropy=explorer.analysis.quality.entropy)

@@ -1,0 +1,63 @@
+"""Measure one map's error in another map's distance.
+
+Each map learns its own scales, weights and hierarchies, so their own errors cannot be compared.
+But a unit is a mean of rows, and that mean can be taken in any distance.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixatlas.insights.bins import sample_rows
+from mixatlas.som import GMixSOM
+from mixatlas.som.batch import BatchTrainer
+from mixatlas.tables import Table
+from mixatlas.tally import Rows, tally
+
+_MAX_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Some rows of a table, and each one's unit on a map."""
+
+    table: Table
+    rows: np.ndarray
+    units: np.ndarray
+
+    def sampled(self) -> "Placed":
+        sample = sample_rows(len(self.rows), _MAX_ROWS)
+        return Placed(self.table, self.rows[sample], self.units[sample])
+
+
+def errors_in(yardstick: GMixSOM, som: GMixSOM, trained: Placed, tested: Placed) -> np.ndarray:
+    """Return each tested row's squared distance to its unit of ``som``, per attribute."""
+    space, lattice, radius = yardstick.space_, som.lattice_, som.history_[-1].radius
+    trained = trained.sampled()
+    sums = tally(_encoded(yardstick, trained), trained.units, len(lattice))
+    codebook = BatchTrainer(space, sums, lattice, radius).codebook(lattice, radius)
+    errors = codebook.column_errors(_encoded(yardstick, tested), tested.units)
+    return np.nansum(errors, axis=1, dtype=float) / space.n_attributes
+
+
+def _encoded(yardstick: GMixSOM, placed: Placed) -> Rows:
+    frame, space = columns_for(yardstick, placed.table).frame.take(placed.rows), yardstick.space_
+    return space.rows([axis.coding.encode(frame[axis.name]) for axis in space.axes])
+
+
+def lost_columns(som: GMixSOM, table: Table) -> list[str]:
+    """List the map's columns that a table lacks, or holds as numbers in place of categories."""
+    return [
+        axis.name
+        for axis in som.space_.axes
+        if table.kinds.get(axis.name) != axis.coding.kind
+        and not (axis.name in table.kinds and axis.name in (som.hierarchies or ()))
+    ]
+
+
+def columns_for(som: GMixSOM, table: Table) -> Table:
+    """Return a map's columns of a table, with the lost ones empty."""
+    lost = lost_columns(som, table)
+    frame = table.frame[[name for name in som.columns_ if name not in lost]]
+    kinds = {axis.name: axis.coding.kind for axis in som.space_.axes}
+    return Table(frame.reindex(columns=list(kinds)), kinds)

@@ -1,0 +1,125 @@
+"""What a retraining found. The service stores these records as they are."""
+
+from typing import Literal
+
+from mixatlas.records import Record
+
+DEFAULT_TOLERANCE = 0.05
+
+Verdict = Literal["passed", "refused", "undecided"]
+
+
+class Bin(Record):
+    label: str
+    before: float
+    """The share of the earlier rows."""
+    after: float
+    """The share of the new rows."""
+
+
+class Shift(Record):
+    """How the new rows differ from the earlier ones in one respect."""
+
+    name: str
+    psi: float
+    """The population stability index, less what chance alone gives at these numbers of rows."""
+    shifted: bool
+    """Whether it is both large and beyond chance."""
+    bins: list[Bin]
+    sentence: str
+
+
+class ColumnShift(Shift):
+    role: Literal["map", "target", "other"]
+    """A shift in a column that is neither on the map nor the target raises no alarm."""
+
+
+class NewValues(Record):
+    """Categories of a column that no earlier row had."""
+
+    column: str
+    n_values: int
+    rows: int
+    commonest: list[str]
+
+
+class Drift(Record):
+    """The new rows against those that the current map was made from."""
+
+    drifting: bool
+    sentence: str
+    rows_before: int
+    """How many earlier rows were compared."""
+    rows_after: int
+    columns: list[ColumnShift]
+    """Shifted ones first, then by size."""
+    segments: Shift
+    """The segments' shares."""
+    fit: Shift
+    """How far rows lie from their unit. This notices new combinations of usual values."""
+    link: Shift | None
+    """The target within each segment. None without a target."""
+    units_before: list[int]
+    """The compared rows in each unit of the current map."""
+    units_after: list[int]
+    new_values: list[NewValues]
+
+
+class Check(Record):
+    """One error, measured for both maps on the same rows."""
+
+    name: str
+    current: float
+    candidate: float
+    change: float
+    """The candidate's error over the current map's, less 1."""
+    margin: float
+    """Half the width of the change's 95% interval."""
+    verdict: Verdict
+
+
+class Gate(Record):
+    verdict: Verdict
+    sentence: str
+    tolerance: float
+    new_rows: int
+    test_rows: int
+    """The new rows that were kept out of the candidate's training, to judge both maps on."""
+    checks: list[Check]
+
+
+class SegmentMoves(Record):
+    id: int
+    name: str
+    colour: str
+    rows: int
+    """The rows that the current map puts in this segment."""
+    moved: dict[int, int]
+    """By segment id, those of them that the candidate puts elsewhere."""
+    rows_after: int
+
+
+class Moves(Record):
+    """The new version's rows, as placed by the current map and by the candidate."""
+
+    kept: float
+    """The share that stays in its segment."""
+    segments: list[SegmentMoves]
+
+
+class Standing(Record):
+    """A map on the rows of its own version."""
+
+    mse: float | None
+    """In the yardstick's distance. None if the table has lost one of the yardstick's columns."""
+    entropy: float | None
+
+
+class RunReport(Record):
+    gate: Gate
+    drift: Drift
+    moves: Moves
+    current: Standing
+    candidate: Standing
+    columns_added: list[str]
+    columns_dropped: list[str]

@@ -1,0 +1,85 @@
+"""Which rows of a table's next version are new, as far as a map can tell."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.coding import factorize
+from mixatlas.insights.bins import MEASURED, finite_numbers
+from mixatlas.tables import Table
+
+MIN_TEST_ROWS = 20
+MAX_TEST_ROWS = 5000
+
+_AMPLE_ROWS = 50
+_MAX_REPEATS = 0.02
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """Rows are known by their values on the map, so that a new timestamp makes no new row."""
+
+    origins: np.ndarray
+    """For each row, its position in the earlier version, or -1 if it is new."""
+    incoming: np.ndarray
+    """The positions of a fair sample of what is arriving, to look for drift in."""
+    keys: np.ndarray
+    """Equal for rows that are copies of one another."""
+
+    @classmethod
+    def of(cls, old: Table, new: Table, columns: list[str]) -> Self:
+        before, after = fingerprints(old, columns), fingerprints(new, columns)
+        everything = np.arange(len(after))
+        if pd.Index(before).duplicated(keep=False).mean() <= _MAX_REPEATS:
+            origins, keys = first_matches(before, after), after
+            incoming = np.flatnonzero(origins < 0)
+        else:
+            # Here two rows may well be equal by chance, so only a surplus of copies is new. Unless
+            # it was appended, that surplus is mostly sampling noise and would pass for drift.
+            origins, keys = first_matches(_numbered(before), _numbered(after)), everything
+            appended = np.array_equal(before, after[: len(before)])
+            incoming = everything[len(before) if appended else 0 :]
+        return cls(origins, incoming if incoming.size else everything, keys)
+
+
+def fingerprints(table: Table, columns: list[str]) -> np.ndarray:
+    """Hash each row's values, alike for 1 and 1.0, and whatever other categories a column has."""
+    hashes = np.zeros(len(table.frame), np.uint64)
+    for name in columns:
+        series, kind = table.frame[name], table.kinds[name]
+        if kind in MEASURED:
+            numbers = finite_numbers(series, kind)
+            cells = np.where(np.isnan(numbers), np.inf, numbers + 0.0).view(np.uint64)
+        else:
+            codes, labels = factorize(series)
+            cells = pd.util.hash_array(np.array([*labels, None], object))[codes]
+        hashes = pd.util.hash_array(hashes ^ cells)
+    return hashes
+
+
+def first_matches(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Return where each of ``after`` first occurs in ``before``, or -1."""
+    firsts = np.flatnonzero(~pd.Index(before).duplicated())
+    return np.append(firsts, -1)[pd.Index(before[firsts]).get_indexer(after)]
+
+
+def rows_to_test_on(is_new: np.ndarray, keys: np.ndarray, random_state: int) -> np.ndarray:
+    """Choose up to half of the new rows and a tenth of the table, or none if there are too few.
+
+    New rows that share a key stay together, or the candidate would train on a test row's twin.
+    """
+    rows = np.flatnonzero(is_new)
+    wanted = min(len(rows) // 2, max(len(keys) // 10, _AMPLE_ROWS), MAX_TEST_ROWS)
+    sets, distinct = pd.factorize(keys[rows])
+    turns = np.random.default_rng(random_state).permutation(len(distinct))[sets]
+    sizes = np.bincount(turns)
+    taken = (sizes.cumsum() - sizes < wanted) & (sizes.cumsum() < len(rows))
+    chosen = rows[taken[turns]]
+    return chosen if len(chosen) >= MIN_TEST_ROWS else chosen[:0]
+
+
+def _numbered(hashes: np.ndarray) -> np.ndarray:
+    """Tell the first copy of a row from the second."""
+    return hashes + pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64)

@@ -1,0 +1,40 @@
+"""Hand a map's segments on to the map that was retrained from it."""
+
+import numpy as np
+
+from mixatlas.insights import Segmentation
+from mixatlas.retraining.report import Moves, SegmentMoves
+from mixatlas.som.metrics import class_counts
+
+
+def carry_over(
+    segmentation: Segmentation, units_before: np.ndarray, units_after: np.ndarray
+) -> tuple[Segmentation, Moves]:
+    """Give each unit the segment that most of its rows were in, with its id, name and colour.
+
+    The arrays are the same rows' units on both maps. Keeping each unit's segment instead would
+    leave a name behind when drift moves its rows across the map.
+    """
+    segments, own = segmentation.segments, segmentation.positions()
+    before = own[units_before]
+    votes = class_counts(units_after, before, len(own), len(segments))
+    # A tie, as in a unit without rows, leaves the unit where it was.
+    positions = (2 * votes + (own[:, None] == np.arange(len(segments)))).argmax(axis=1)
+    carried = Segmentation(
+        units=[segments[position].id for position in positions],
+        segments=[segments[position] for position in np.unique(positions)],
+        next_id=segmentation.next_id,
+    )
+    flows = class_counts(before, positions[units_after], len(segments), len(segments))
+    moves = [
+        SegmentMoves(
+            id=segment.id,
+            name=segment.name,
+            colour=segment.colour,
+            rows=flows[at].sum(),
+            moved={segments[to].id: flows[at, to] for to in np.flatnonzero(flows[at]) if to != at},
+            rows_after=flows[:, at].sum(),
+        )
+        for at, segment in enumerate(segments)
+    ]
+    return carried, Moves(kept=flows.trace() / flows.sum(), segments=moves)

@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mixatlas.errors import MixatlasError
+from mixatlas.options.reading import ReadOptions
+from mixatlas_server.cli.flags import with_flags
+
+
+@with_flags
+def score(
+    model: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A model file.")],
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="The rows to score.")],
+    *,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="The CSV to write, instead of printing it.")
+    ] = None,
+    reading: ReadOptions,
+) -> None:
+    """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
+    from mixatlas import Model, read_table
+    from mixatlas.export import write_csv
+    from mixatlas.insights.wording import count
+    from mixatlas_server.scoring.files import UNUSUAL, score_table
+
+    if out and out.exists() and (out.samefile(file) or out.samefile(model)):
+        raise MixatlasError(f"The result would overwrite {out}; choose another --out file.")
+    loaded = Model.load(model)
+    scored, summary = score_table(loaded, read_table(file, reading, like=loaded.reading))
+    try:
+        write_csv(scored, out or sys.stdout.buffer)
+    except BrokenPipeError:
+        raise  # Typer ends quietly, as `| head` expects.
+    except OSError as error:
+        raise MixatlasError(f"The result cannot be written: {error.strerror}.") from None
+    for note in summary.notes:
+        typer.echo(f"Note: {note}", err=True)
+    typer.echo(
+        f"Scored {count(summary.rows, 'row')}: {summary.unusual:,} with an anomaly above "
+        f"{UNUSUAL}, and {summary.unseen:,} with a category that the map never saw.",
+        err=True,
+    )

@@ -1,0 +1,1 @@
+"""Schedules that retrain a map as its dataset changes, and their runs."""

@@ -1,0 +1,79 @@
+"""A schedule's runs: starting one, and what they found."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query
+from sqlalchemy.orm import selectinload, undefer
+
+from mixatlas.figures.drift import Point, trend, unit_drift
+from mixatlas_server.accounts.auth import CurrentUser
+from mixatlas_server.activity.service import record
+from mixatlas_server.explorer.service import current
+from mixatlas_server.jobs.schemas import Accepted
+from mixatlas_server.projects.access import access, visible
+from mixatlas_server.schedules import firing, service
+from mixatlas_server.schedules.endpoints import ScheduleAccess
+from mixatlas_server.schedules.models import Run
+from mixatlas_server.schedules.schemas import RunRead, RunSummary
+from mixatlas_server.web.figures import Figure
+from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.session import Db
+
+router = APIRouter(tags=["schedules"])
+RunAccess = Annotated[Run, access(Run)]
+
+MAX_CHARTED = 60
+
+
+@router.post("/schedules/{schedule_id}/run", status_code=202)
+def run_schedule(db: Db, user: CurrentUser, schedule: ScheduleAccess) -> Accepted:
+    """Retrain on the dataset's latest version now. `id` is the run's."""
+    run = firing.run_now(db, schedule, user.id)
+    record(db, user, f"ran the schedule “{schedule.name}”", schedule)
+    db.commit()
+    return Accepted(id=run.id, job_id=run.job_id)
+
+
+@router.get("/runs")
+def list_runs(
+    db: Db,
+    user: CurrentUser,
+    paging: Paging,
+    schedule_id: UUID | None = None,
+    project_id: UUID | None = None,
+    attention: Annotated[
+        bool, Query(description="Only last runs that failed, were refused or drifted.")
+    ] = False,
+) -> Page[RunSummary]:
+    """The runs of your projects, newest first."""
+    query = visible(Run, user, schedule_id=schedule_id, project_id=project_id)
+    query = query.options(*map(selectinload, (Run.schedule, Run.version, Run.job)))
+    return paging.of(db, query.where(service.needs_attention()) if attention else query, RunSummary)
+
+
+@router.get("/runs/{run_id}")
+def get_run(db: Db, run: RunAccess) -> RunRead:
+    """A run with its report: the gate, the drift, and the rows that changed segment."""
+    figure = None
+    if run.report and (analysis := run.base or run.analysis):  # Both have the same units.
+        figure = unit_drift(current(db, analysis)[0], run.report.drift)
+    return RunRead.model_validate(run).model_copy(update={"unit_drift": figure})
+
+
+@router.post("/runs/{run_id}/dismiss")
+def dismiss_run(db: Db, user: CurrentUser, run: RunAccess) -> RunSummary:
+    """Take a run off the list of those that need attention."""
+    run.dismissed = True
+    record(db, user, f"dismissed a warning about “{run.schedule.name}”", run.schedule)
+    db.commit()
+    return RunSummary.model_validate(run)
+
+
+@router.get("/schedules/{schedule_id}/trend")
+def get_schedule_trend(db: Db, schedule: ScheduleAccess) -> Figure:
+    """MSE, in the first map's distance, and entropy across the latest runs."""
+    finished = service.real_runs(schedule).where(Run.outcome.is_not(None)).limit(MAX_CHARTED)
+    runs = db.scalars(finished.options(undefer(Run.report), selectinload(Run.version))).all()[::-1]
+    points = [Point(f"v{run.version.number}", run.state, run.report.candidate) for run in runs]
+    return trend([Point("Start", "promoted", runs[0].report.current), *points] if runs else [])

@@ -1,0 +1,105 @@
+"""What people do with schedules. Each change takes effect at the caller's commit."""
+
+import io
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, exists, or_, select
+from sqlalchemy.orm import Session, aliased
+
+from mixatlas.errors import MixatlasError
+from mixatlas_server.accounts.models import User
+from mixatlas_server.activity.service import record
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.service import load_result, require_result
+from mixatlas_server.database.columns import now
+from mixatlas_server.database.revisions import revise
+from mixatlas_server.jobs.models import Job
+from mixatlas_server.schedules.firing import first_due
+from mixatlas_server.schedules.models import Run, Schedule
+from mixatlas_server.schedules.schemas import Current, Plan, RunSummary, ScheduleRead
+from mixatlas_server.schedules.times import next_times
+from mixatlas_server.web.uploads import store_bytes
+
+N_UPCOMING = 5
+
+
+def create(db: Session, user: User, analysis: Analysis, plan: Plan, name: str | None) -> Schedule:
+    schedule = Schedule(
+        project_id=analysis.project_id,
+        name=name or f"{analysis.dataset.name}: {analysis.name}"[:200],
+        dataset=analysis.dataset,
+        analysis=analysis,
+        seen_version=analysis.version.number,
+        **plan.model_dump(include=set(Plan.model_fields)),
+    )
+    schedule.due_at = first_due(schedule, now())
+    yardstick = io.BytesIO()
+    load_result(analysis).som.save(yardstick)
+    schedule.yardstick_id = store_bytes(db, yardstick.getvalue())
+    db.add(schedule)
+    record(db, user, f"created the schedule “{schedule.name}”", schedule)
+    return schedule
+
+
+def change(db: Session, user: User, schedule: Schedule, revision: int, **fields: Any) -> None:
+    changes = {name: value for name, value in fields.items() if value != getattr(schedule, name)}
+    name = f"the schedule “{schedule.name}”"
+    revise(db, schedule, revision, **changes)
+    if changes.keys() & {"cron", "timezone", "paused"}:  # What a pause missed is not caught up.
+        schedule.due_at = first_due(schedule, now())
+    if "paused" in changes:
+        record(db, user, f"{'paused' if changes.pop('paused') else 'resumed'} {name}", schedule)
+    if changes.pop("analysis_id", None):
+        db.expire(schedule, ["analysis"])
+        record(db, user, f"made “{schedule.analysis.name}” current for {name}", schedule)
+    if changes:
+        record(db, user, f"changed {name}", schedule)
+
+
+def check_fits(schedule: Schedule, analysis: Analysis) -> None:
+    require_result(analysis)
+    if analysis.dataset_id != schedule.dataset_id:
+        raise MixatlasError(f"“{analysis.name}” is an analysis of another dataset.")
+
+
+def previous(db: Session, schedule: Schedule) -> Analysis | None:
+    """Return the analysis that the current one was retrained from."""
+    made = db.scalar(
+        select(Run).filter_by(schedule_id=schedule.id, analysis_id=schedule.analysis_id)
+    )
+    return made and made.base
+
+
+def real_runs(schedule: Schedule) -> Select[Any]:
+    """Select the runs that were not skipped, newest first."""
+    runs = select(Run).where(Run.schedule_id == schedule.id, _is_real(Run))
+    return runs.order_by(Run.created_at.desc())
+
+
+def needs_attention() -> ColumnElement[bool]:
+    """Match a schedule's last run if it failed, was refused or drifted, until it is dismissed."""
+    later = aliased(Run)
+    is_last = ~exists().where(
+        later.schedule_id == Run.schedule_id, later.created_at > Run.created_at, _is_real(later)
+    )
+    failed = Run.job.has(Job.state == "failed")
+    return is_last & ~Run.dismissed & or_(failed, Run.outcome == "refused", Run.drift.is_not(None))
+
+
+def describe(db: Session, schedule: Schedule) -> ScheduleRead:
+    earlier, last = previous(db, schedule), db.scalar(real_runs(schedule).limit(1))
+    upcoming = []
+    if schedule.due_at and not schedule.paused:
+        after = max(schedule.due_at, now())
+        later = next_times(schedule.cron, schedule.timezone, after, N_UPCOMING - 1)
+        upcoming = [schedule.due_at, *later]
+    details = {
+        "previous": earlier and Current.model_validate(earlier),
+        "last_run": last and RunSummary.model_validate(last),
+        "next_runs": upcoming,
+    }
+    return ScheduleRead.model_validate(schedule).model_copy(update=details)
+
+
+def _is_real(run: type[Run]) -> ColumnElement[bool]:
+    return run.outcome.is_distinct_from("skipped")

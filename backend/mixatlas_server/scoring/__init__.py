@@ -1,0 +1,1 @@
+"""Files that are scored by a job."""

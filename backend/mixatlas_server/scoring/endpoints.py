@@ -1,0 +1,59 @@
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter
+from fastapi.responses import Response, StreamingResponse
+from sqlalchemy.orm import selectinload
+
+from mixatlas_server import deletion
+from mixatlas_server.accounts.auth import CurrentUser
+from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.blobs.files import blob_chunks
+from mixatlas_server.errors import Conflict
+from mixatlas_server.explorer.handover import attachment, gives
+from mixatlas_server.jobs.schemas import Accepted
+from mixatlas_server.projects.access import access, visible
+from mixatlas_server.scoring.models import Scoring
+from mixatlas_server.scoring.schemas import ScoringRead
+from mixatlas_server.scoring.service import start_scoring
+from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.session import Db
+from mixatlas_server.web.uploads import RAW_BODY, Upload
+
+router = APIRouter(tags=["scoring"])
+ScoringAccess = Annotated[Scoring, access(Scoring)]
+
+
+@router.post("/analyses/{analysis_id}/scorings", status_code=202, openapi_extra=RAW_BODY)
+def score_file(db: Db, user: CurrentUser, analysis: AnalysisAccess, file: Upload) -> Accepted:
+    """Send a file as the raw body. A job reads it as the training file was read, and scores it."""
+    return start_scoring(db, user, analysis, file)
+
+
+@router.get("/scorings")
+def list_scorings(
+    db: Db, user: CurrentUser, paging: Paging, analysis_id: UUID | None = None
+) -> Page[ScoringRead]:
+    """The scored files of your projects, newest first."""
+    query = visible(Scoring, user, analysis_id=analysis_id).options(selectinload(Scoring.job))
+    return paging.of(db, query, ScoringRead)
+
+
+@router.get("/scorings/{scoring_id}")
+def get_scoring(scoring: ScoringAccess) -> ScoringRead:
+    return ScoringRead.model_validate(scoring)
+
+
+@router.get("/scorings/{scoring_id}/rows.csv", **gives("text/csv"))
+def download_scores(scoring: ScoringAccess) -> Response:
+    """Every row of the file in order, with its scores beside it."""
+    if scoring.summary is None:
+        cause = scoring.job.error or f"its job is {scoring.job.state}."
+        raise Conflict(f"“{scoring.filename}” has not been scored: {cause}")
+    headers = attachment(scoring.filename.partition(".")[0], "scored.csv")
+    return StreamingResponse(blob_chunks(scoring.file_id), media_type="text/csv", headers=headers)
+
+
+@router.delete("/scorings/{scoring_id}", status_code=204)
+def delete_scoring(db: Db, user: CurrentUser, scoring: ScoringAccess) -> None:
+    deletion.delete(db, user, scoring, scoring.filename)

@@ -1,0 +1,47 @@
+"""Score a table that was read from a file, for the job and for the command line alike."""
+
+import pandas as pd
+
+from mixatlas.export import beside
+from mixatlas.model import Model
+from mixatlas.records import Record
+from mixatlas.tables import Table
+
+UNUSUAL = 0.99
+
+
+class SegmentCount(Record):
+    id: int
+    name: str
+    colour: str
+    rows: int
+
+
+class ScoreSummary(Record):
+    rows: int
+    segments: list[SegmentCount]
+    unusual: int
+    """The rows whose anomaly is above 0.99, as 1% of the training rows' is."""
+    unseen: int
+    """The rows with a category that the map never saw."""
+    notes: list[str]
+    """What was decided while reading the file."""
+
+
+def score_table(model: Model, table: Table) -> tuple[pd.DataFrame, ScoreSummary]:
+    """Return every row with its scores beside it, and a summary."""
+    scores = model.score(table)
+    counts = scores["segment"].value_counts()
+    summary = ScoreSummary(
+        rows=len(scores),
+        segments=[
+            SegmentCount(
+                id=each.id, name=each.name, colour=each.colour, rows=counts.get(each.id, 0)
+            )
+            for each in model.segmentation.segments
+        ],
+        unusual=(scores["anomaly"] > UNUSUAL).sum(),
+        unseen=(scores["unseen"] != "").sum(),
+        notes=table.notes,
+    )
+    return beside(table.frame, scores), summary

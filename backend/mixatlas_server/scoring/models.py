@@ -1,0 +1,26 @@
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.jobs.models import Job
+from mixatlas_server.projects.models import InProject
+
+
+class Scoring(InProject):
+    """A file to score. The result holds all of its rows, so it takes the file's place."""
+
+    __tablename__ = "scorings"
+
+    analysis_id: Mapped[UUID] = mapped_column(
+        ForeignKey("analyses.id", ondelete="CASCADE"), index=True
+    )
+    filename: Mapped[str]
+    file_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"))
+    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"))
+    summary: Mapped[dict[str, Any] | None]
+
+    analysis: Mapped[Analysis] = relationship()
+    job: Mapped[Job] = relationship()

@@ -1,0 +1,30 @@
+from sqlalchemy.orm import Session
+
+from mixatlas_server.accounts.models import User
+from mixatlas_server.activity.service import record
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.service import require_result
+from mixatlas_server.jobs.schemas import Accepted
+from mixatlas_server.jobs.service import JobKind, enqueue
+from mixatlas_server.scoring.models import Scoring
+from mixatlas_server.web.uploads import UploadedFile
+
+# Scoring a file is mostly reading it, and should not wait for a map to train.
+SCORE = JobKind("score", lane="quick")
+
+
+def start_scoring(db: Session, user: User, analysis: Analysis, file: UploadedFile) -> Accepted:
+    """Queue the scoring of a file, and commit."""
+    require_result(analysis)
+    scoring = Scoring(
+        project_id=analysis.project_id,
+        analysis=analysis,
+        filename=file.filename,
+        file_id=file.blob_id,
+    )
+    title, page = f"Score {file.filename}", f"{analysis.page}/score"
+    scoring.job = enqueue(db, SCORE, scoring, title=title, user_id=user.id, page=page)
+    db.add(scoring)
+    record(db, user, f"scored “{file.filename}” with “{analysis.name}”", analysis)
+    db.commit()
+    return Accepted(id=scoring.id, job_id=scoring.job_id)

@@ -1,0 +1,34 @@
+"""One of everything that a route can name. A new kind of resource adds its id here."""
+
+SECRET = "Quetzal"
+"""Part of every name and column, so that a leak can be recognised."""
+
+TABLE = f"{SECRET},size,colour,class\n".encode() + b"".join(
+    f"{row % 7 + row % 2 * 9},{row * 37 % 101 / 4},{'rgb'[row % 3]},{'ab'[row % 2]}\n".encode()
+    for row in range(120)
+)
+
+
+def furnish(server, owner=None):
+    owner = owner or server.client
+    project = owner.ok("POST", "/projects", json={"name": SECRET})["id"]
+    member = server.new_user()
+    joining = {"email": member.user["email"], "role": "viewer"}
+    owner.ok("POST", f"/projects/{project}/members", json=joining)
+    dataset = owner.upload(TABLE, f"{SECRET}.csv", project_id=project)
+    version = owner.ok("GET", f"/datasets/{dataset}")["latest"]
+    analysis = owner.finish("/analyses", json={"dataset_id": dataset, "target": "class"})
+    schedule = owner.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
+    file = {"content": TABLE, "params": {"filename": f"{SECRET}.csv"}}
+    return {
+        "project_id": project,
+        "user_id": member.user["id"],
+        "token_id": owner.ok("POST", "/tokens", json={"name": SECRET})["id"],
+        "dataset_id": dataset,
+        "version_id": version["id"],
+        "job_id": version["job"]["id"],
+        "analysis_id": analysis,
+        "schedule_id": schedule,
+        "run_id": owner.finish(f"/schedules/{schedule}/run"),
+        "scoring_id": owner.finish(f"/analyses/{analysis}/scorings", **file),
+    }

@@ -1,0 +1,102 @@
+"""A schedule's run: train a candidate, and make it current if it passes the gate."""
+
+from sqlalchemy import update
+from sqlalchemy.orm import Session
+
+from mixatlas.retraining import Retrained, retrain
+from mixatlas.som import GMixSOM
+from mixatlas.tables import Table
+from mixatlas_server.activity.service import record
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.service import queue_evaluation
+from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.datasets.contents import load_table
+from mixatlas_server.errors import Conflict
+from mixatlas_server.explorer.models import SegmentationRevision
+from mixatlas_server.explorer.service import current
+from mixatlas_server.schedules.models import Outcome, Run, Schedule
+from mixatlas_server.schedules.service import real_runs
+from mixatlas_worker.context import JobContext
+
+_OUTCOMES: dict[str, Outcome] = {"passed": "promoted", "refused": "refused", "undecided": "held"}
+
+
+def run_schedule(job: JobContext) -> None:
+    run = job.subject(Run)
+    base = run.schedule.analysis
+    # Only a retry can get here out of turn, and it might overlap the later run or undo it.
+    if job.db.scalar(real_runs(run.schedule).where(Run.created_at > run.created_at).limit(1)):
+        raise Conflict("A later run has taken this one’s place.")
+    job.progress("Loading the table", 0)
+    table = load_table(run.version)
+    if _same_rows(table, load_table(base.version)):
+        with job.finish():
+            run.outcome, run.reason = "skipped", "The current map was made from these very rows."
+        return
+
+    revision = None
+    # If someone edits the segments meanwhile, start again, so that the edit is carried over.
+    while (latest := current(job.db, base))[1] != revision:
+        explorer, revision = latest
+        result = retrain(
+            explorer,
+            table,
+            reselect=run.schedule.reselect,
+            tolerance=run.schedule.tolerance,
+            yardstick=GMixSOM.load(open_blob(run.schedule.yardstick_id)),
+            progress=job.progress,
+        )
+        made = result.candidate.analysis
+        stored = {
+            "result_id": job.store(made.save),
+            "digest_id": job.store(result.candidate.digest.save),
+            "columns": made.som.columns_,
+            "n_units": made.som.n_units_,
+            "quality": made.quality.model_dump(mode="json"),
+        }
+    candidate = Analysis(
+        project_id=run.project_id,
+        dataset=base.dataset,
+        version=run.version,
+        name=f"{run.schedule.name[:180]}, version {run.version.number}",
+        options=result.candidate.analysis.options,
+        start_from=base,
+        job=run.job,
+        **stored,
+    )
+    with job.finish() as db:
+        _publish(db, run, base, candidate, result)
+        queue_evaluation(db, candidate, job.user_id)
+
+
+def _same_rows(new: Table, old: Table) -> bool:
+    return new.kinds == old.kinds and new.frame.equals(old.frame)
+
+
+def _publish(db: Session, run: Run, base: Analysis, candidate: Analysis, result: Retrained) -> None:
+    db.add(candidate)
+    db.flush()
+    db.add(
+        SegmentationRevision(
+            project_id=run.project_id,
+            analysis_id=candidate.id,
+            revision=1,
+            segmentation=result.candidate.segmentation.model_dump(),
+            change=f"carried the segments over from “{base.name}”",
+        )
+    )
+    gate, drift = result.report.gate, result.report.drift
+    run.base, run.analysis, run.report = base, candidate, result.report
+    run.outcome, run.reason = _OUTCOMES[gate.verdict], gate.sentence
+    run.drift = drift.sentence if drift.drifting else None
+    if run.outcome != "promoted":
+        return
+    promote = (
+        update(Schedule)
+        .filter_by(id=run.schedule_id, analysis_id=base.id)
+        .values(analysis_id=candidate.id, revision=Schedule.revision + 1)
+    )
+    if db.scalar(promote.returning(Schedule.id)):
+        record(db, None, f"made “{candidate.name}” current", run.schedule)
+    else:
+        run.outcome, run.reason = "held", "It passed, but someone chose another map while it ran."
