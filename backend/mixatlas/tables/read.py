@@ -12,13 +12,13 @@ from mixatlas.archive import File
 from mixatlas.errors import ColumnError, ReadError
 from mixatlas.options.reading import BY_COLUMN, Limits, ReadOptions
 from mixatlas.progress import Progress, silent, span
-from mixatlas.tables.dates import DATE_PATTERN
+from mixatlas.tables.columns.date_spellings import DATE_PATTERN
+from mixatlas.tables.columns.hints import review_last_row, review_numbers
+from mixatlas.tables.columns.interpret import interpret
+from mixatlas.tables.columns.labels import fold
 from mixatlas.tables.findings import Remark, listed, to_findings
 from mixatlas.tables.formats import FORMATS, recognise
 from mixatlas.tables.grid import TEXT, Grid, matches
-from mixatlas.tables.hints import review_last_row, review_numbers
-from mixatlas.tables.interpret import interpret
-from mixatlas.tables.labels import fold
 from mixatlas.tables.limits import check_shape
 from mixatlas.tables.reading import ColumnRule, Reading
 from mixatlas.tables.sheet import Request, Sheet, unique_names, unnamed
@@ -77,9 +77,7 @@ def read_table(
     progress(0.4)
 
     remarks, settled = request.remarks, request.settled
-    found = interpret(
-        sheet, options, like.columns, settled.get("separator"), span(progress, 0.4, 0.9)
-    )
+    found = interpret(sheet, options, like, span(progress, 0.4, 0.9))
     typed = found.columns
     remarks += found.remarks
     guessed = [
@@ -130,7 +128,9 @@ def _read_sheet(request: Request) -> Sheet:
     if len(source.members) > 1:
         others = [member for member in source.members if member != source.name]
         text = f"Read {source.name!r} from the archive, which also holds {listed(others)}"
-        request.remarks.append(Remark(text, offers={f"Read {m}": {"sheet": m} for m in others[:5]}))
+        request.remarks.append(
+            Remark(text, offers={f"Read {m!r}": {"sheet": m} for m in others[:5]})
+        )
     if options.transpose:
         sheet = _transposed(sheet, request)
     if not min(sheet.grid.shape):
@@ -167,24 +167,23 @@ def _named(sheet: Sheet, request: Request) -> Sheet:
             raise ColumnError(f"The option {option} names {listed(unknown)}, not in the table.")
     final = dict(zip(reversed(sheet.names), reversed(names), strict=True))
     declared = {final[name]: rule for name, rule in sheet.declared.items() if name in final}
-    # R and pandas write their row names under no name.
-    if not sheet.names[0] and any(sheet.names):
-        cells = sheet.grid.select(columns=[0]).flat()
-        if (
-            len(cells.unique()) == len(cells)
-            and not matches(cells, r"-?\d+[.,]\d+").any()
-            and not matches(cells, DATE_PATTERN).all()
-        ):
-            declared[names[0]] = ColumnRule(kind="identifier")
+    if not sheet.names[0] and any(sheet.names) and _starts_with_row_names(sheet.grid):
+        declared[names[0]] = ColumnRule(kind="identifier")
     target = final.get(sheet.target) if sheet.target else None
     return replace(sheet, names=names, declared=declared, target=target)
 
 
+def _starts_with_row_names(grid: Grid) -> bool:
+    """Tell what R and pandas write under no name from measurements whose name was lost."""
+    cells = grid.select(columns=[0]).flat()
+    is_measured = matches(cells, r"-?\d+[.,]\d+").any() or matches(cells, DATE_PATTERN).all()
+    return len(cells.unique()) == len(cells) and not is_measured
+
+
 def _agreed(rules: dict[str, ColumnRule]) -> dict[str, Any]:
     """Return the decimal mark and the day order, where the columns that have one agree."""
-    orders = {rule.day_first for rule in rules.values()} - {None}
-    has_comma = any(rule.decimal == "," for rule in rules.values())
-    return {
-        "decimal": "," if has_comma else ".",
-        "day_first": orders.pop() if len(orders) == 1 else None,
+    found = {
+        "decimal": {rule.decimal for rule in rules.values() if rule.kind == "numeric"} - {None},
+        "day_first": {rule.day_first for rule in rules.values()} - {None},
     }
+    return {option: values.pop() for option, values in found.items() if len(values) == 1}

@@ -15,7 +15,8 @@ class ColumnRule(Record):
     """None if the column was empty, so that its kind is still open."""
     markers: tuple[str, ...] = ()
     """The values that mean missing. Among numbers and dates, words such as n/a always do."""
-    decimal: DecimalMark = "."
+    decimal: DecimalMark | None = "."
+    """None if no cell had a decimal mark."""
     day_first: bool | None = None
     """The order of day and month, if the column needed one."""
     unit: str = ""

@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from mixatlas.errors import ColumnError
 from mixatlas.options.reading import ReadOptions
+from mixatlas.tables.columns.interpret import interpret
+from mixatlas.tables.columns.numeric import marker_numbers
 from mixatlas.tables.findings import listed
 from mixatlas.tables.grid import TEXT, Grid
-from mixatlas.tables.interpret import interpret
-from mixatlas.tables.numeric import marker_numbers
 from mixatlas.tables.reading import ColumnRule, Reading
 from mixatlas.tables.sheet import Sheet, cell_text
 
+_FEW_ROWS = 20
 _NUMBER_TYPES = {int, float, type(None)}
 
 
@@ -35,7 +36,7 @@ def conform(
     arrays = {name: _as_it_is(values, reading.columns[name]) for name, values in given.items()}
     if written := [name for name, array in arrays.items() if array is None]:
         grid = Grid.from_columns([_as_text(given[name], reading.columns[name]) for name in written])
-        found = interpret(Sheet(written, grid), ReadOptions(), reading.columns, strict=True)
+        found = interpret(Sheet(written, grid), ReadOptions(), reading, strict=True)
         arrays |= {name: column.values for name, column in found.columns.items()}
     return pd.DataFrame(arrays, copy=False)
 
@@ -59,29 +60,28 @@ def _inferred(values: Any) -> Any:
 
 def _as_it_is(values: Any, rule: ColumnRule) -> Any:
     """Return values that need no reading as an array, which is the usual case and the quick one."""
-    is_list = isinstance(values, list)
     if rule.kind == "numeric":
-        if not (
-            _NUMBER_TYPES.issuperset(map(type, values)) if is_list else values.dtype.kind in "iuf"
-        ):
-            return None
-        try:
-            numbers = np.array(values, float)
-        except OverflowError:
-            return None
-        numbers[np.isinf(numbers)] = np.nan
-        for marker in marker_numbers(rule.markers, rule.decimal) if rule.markers else ():
-            numbers[numbers == marker] = np.nan
-        return numbers
+        return _as_numbers(values, rule)
     if rule.kind == "date":
         return _as_dates(values, rule)
-    if (
-        is_list
-        and len(values) <= 20
-        and all(v is None or (type(v) is str and v in rule.values) for v in values)
-    ):
-        return pd.array(values, "str")
+    if isinstance(values, list) and len(values) <= _FEW_ROWS:
+        is_known = all(value is None or value in rule.values for value in values)
+        return pd.array(values, "str") if is_known else None
     return None
+
+
+def _as_numbers(values: Any, rule: ColumnRule) -> np.ndarray | None:
+    is_list = isinstance(values, list)
+    if not (set(map(type, values)) <= _NUMBER_TYPES if is_list else values.dtype.kind in "iuf"):
+        return None
+    try:
+        numbers = np.array(values, float)
+    except OverflowError:
+        return None
+    numbers[np.isinf(numbers)] = np.nan
+    for marker in marker_numbers(rule.markers, rule.decimal) if rule.markers else ():
+        numbers[numbers == marker] = np.nan
+    return numbers
 
 
 def _as_dates(values: Any, rule: ColumnRule) -> Any:
@@ -96,14 +96,10 @@ def _as_dates(values: Any, rule: ColumnRule) -> Any:
 
 
 def _as_text(values: Any, rule: ColumnRule) -> pa.Array:
-    cells = (
-        values
-        if isinstance(values, list)
-        else pd.Series(values).astype(object).where(pd.notna(values), None).tolist()
-    )
-    if rule.kind == "numeric" and rule.decimal == ",":
-        # Beside written numbers, a typed 1.234 must not pass for 1234.
-        cells = [cell_text(v).replace(".", ",") if isinstance(v, float) else v for v in cells]
+    cells = values if isinstance(values, list) else values.to_numpy(object, na_value=None).tolist()
+    if rule.kind == "numeric":
+        # With an exponent, a typed 1.234 cannot pass for 1234 in a file of decimal commas.
+        cells = [f"{cell:.17e}" if isinstance(cell, float) and cell % 1 else cell for cell in cells]
     try:
         return pa.array([cell if type(cell) is str else cell_text(cell) for cell in cells], TEXT)
     except UnicodeError as error:

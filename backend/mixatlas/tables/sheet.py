@@ -45,6 +45,7 @@ class Sheet:
     declared: dict[str, ColumnRule] = field(default_factory=dict)
     target: str | None = None
     sheets: tuple[str, ...] = ()
+    separator: str | None = None
     stores_numbers: bool = False
     """The format has a number type, so 1.234 has a decimal point whatever its neighbours show."""
 

@@ -61,9 +61,11 @@ class Text:
 
 def decode(data: Buffer, given: str | None, like: Reading, limits: Limits) -> Text:
     earlier = like.options.encoding
+    if like.given.encoding not in (*_UNICODE, *_OFFERED):  # Not a name that chardet can weigh.
+        given = given or like.given.encoding
     is_ascii = np.frombuffer(data, np.int8).min() > 0
     telling = bytes(data[: 2**16] if is_ascii else data)
-    encoding = given or like.given.encoding or _detect(telling, earlier)
+    encoding = given or _detect(telling, earlier)
     utf8 = data if is_ascii and encoding == "ascii" else _recoded(data, encoding)
     n_lines = int(count_bytes(utf8, b"\n\r").max()) + (utf8[-1:] not in (b"\n", b"\r"))
     check_text(n_lines, 0, limits)
@@ -86,7 +88,7 @@ def _detect(data: bytes, earlier: str | None) -> str:
     found = chardet.detect(
         data,
         max_bytes=len(data),
-        include_encodings=[*_UNICODE, *([earlier] if earlier in _WINDOWS else _WINDOWS)],
+        include_encodings=[*_UNICODE, *([earlier] if earlier in _OFFERED else _WINDOWS)],
         compat_names=False,
         no_match_encoding=None,
     )

@@ -6,8 +6,8 @@ import pandas as pd
 
 from mixatlas.errors import ColumnError
 from mixatlas.options.reading import Limits
+from mixatlas.tables.columns.labels import in_natural_order
 from mixatlas.tables.findings import Remark, listed, to_findings
-from mixatlas.tables.labels import in_natural_order
 from mixatlas.tables.limits import check_shape
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.table import Table

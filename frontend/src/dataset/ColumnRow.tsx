@@ -72,11 +72,15 @@ export function ColumnRow({ column, shown, onEdit }: Props & { onEdit: (c: Colum
   );
 }
 
-function valuesOf({ kind, low, high, histogram }: ColumnRead) {
-  if (low === null || high === null) return histogram.map(({ label }) => label).join(", ");
-  const short = (end: string) =>
-    kind === "numeric" && end.includes(".") ? number(Number(end)) : end;
-  return low === high ? `Always ${short(low)}` : `${short(low)} to ${short(high)}`;
+function valuesOf({ kind, low, high, distinct, histogram }: ColumnRead) {
+  if (low === null || high === null) {
+    const commonest = histogram.map(({ label }) => label);
+    return [...commonest, ...(distinct > commonest.length ? ["…"] : [])].join(", ");
+  }
+  const areYears = /^(1[89]|2[01])\d\d$/;
+  const isKept = kind !== "numeric" || (areYears.test(low) && areYears.test(high));
+  const [from, to] = [low, high].map((end) => (isKept ? end : number(Number(end))));
+  return low === high ? `Always ${from}` : `${from} to ${to}`;
 }
 
 function Histogram({ column: { name, kind, histogram } }: Pick<Props, "column">) {
@@ -111,7 +115,7 @@ function KindMenu({ column: { name, kind }, shown }: Props) {
     );
   }
   return (
-    <Menu position="bottom-start" width={170}>
+    <Menu shadow="md" position="bottom-start" width={170}>
       <Menu.Target>
         <Button
           variant="default"
@@ -145,7 +149,7 @@ function KindMenu({ column: { name, kind }, shown }: Props) {
 function Findings({ column: { name, findings }, shown }: Props) {
   const hasHint = findings.some(({ level }) => level === "hint");
   return (
-    <Menu position="bottom-start" width={320}>
+    <Menu shadow="md" position="bottom-start" width={320}>
       <Menu.Target>
         <ActionIcon
           size="sm"

@@ -112,7 +112,11 @@ function Line({ icon: Icon, label, text, children }: LineProps) {
 }
 
 function Offers({ changes, shown, quiet }: { changes: Change[]; shown: Shown; quiet: boolean }) {
-  const look = { size: "compact-xs", disabled: shown.isBusy, variant: quiet ? "subtle" : "light" };
+  const look = {
+    size: "compact-xs",
+    disabled: shown.isBusy,
+    variant: quiet ? "subtle" : "default",
+  };
   if (changes.length <= 2) {
     return (
       <Group gap={6}>
@@ -125,7 +129,7 @@ function Offers({ changes, shown, quiet }: { changes: Change[]; shown: Shown; qu
     );
   }
   return (
-    <Menu position="bottom-end">
+    <Menu shadow="md" position="bottom-end">
       <Menu.Target>
         <Button {...look} rightSection={<IconChevronDown size={14} />}>
           Choose another

@@ -47,7 +47,8 @@ export function Unread({ dataset }: { dataset: DatasetRead }) {
             One question about {latest.filename}
           </Text>
           <Text size="sm" className="users-text" mt={4}>
-            {latest.job.error}
+            {/* The last sentence names the option that the buttons set. */}
+            {latest.job.error?.replace(/^(.*\.) (Set|Correct) .*$/s, "$1")}
           </Text>
         </Alert>
       ) : (

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from mixatlas.errors import ReadError
 from mixatlas.tables.grid import TEXT, Grid
-from mixatlas.tables.layout import find_table
+from mixatlas.tables.layout.body import find_table
 from mixatlas.tables.limits import MARGIN, check_shape
 from mixatlas.tables.sheet import Request, Sheet
 from mixatlas.tables.source import Buffer
@@ -47,7 +47,7 @@ def read(request: Request) -> Sheet:
     if any('="' in line for line in head):
         # ="02100" is how exports keep Excel from dropping the zero.
         grid = replace(grid, cells=pc.replace_substring_regex(grid.cells, '^="([^"]*)"$', r"\1"))
-    return find_table(grid, request)
+    return replace(find_table(grid, request), separator=separator)
 
 
 def read_grid(request: Request, separator: str, skip: bool = False) -> Grid:

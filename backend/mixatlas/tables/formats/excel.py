@@ -20,7 +20,7 @@ from mixatlas.errors import ReadError
 from mixatlas.options.reading import Limits
 from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.grid import Grid
-from mixatlas.tables.layout import find_table
+from mixatlas.tables.layout.body import find_table
 from mixatlas.tables.limits import MARGIN, check_shape
 from mixatlas.tables.sheet import Request, Sheet, cell_text
 from mixatlas.tables.source import Source
@@ -52,11 +52,13 @@ def read(request: Request) -> Sheet:
     request.settled["sheet"] = sheet.name
     if others := [name for name in names if name != sheet.name and wanted not in names]:
         text = f"Read the sheet {sheet.name!r}. The workbook also has {listed(others)}"
-        offers = {f"Read {name}": {"sheet": name} for name in others[:5]}
+        offers = {f"Read {name!r}": {"sheet": name} for name in others[:5]}
         request.remarks.append(Remark(text, offers=offers))
     texts = ([*map(_text, row)] for row in rows)
     grid = Grid.from_rows(enumerate(texts, 1), request.limits)
-    return replace(find_table(grid, request), sheets=names, stores_numbers=True)
+    # Otherwise every point in the sheet was typed into a text, and may separate thousands.
+    has_fractions = any(type(cell) is float and cell % 1 for row in rows for cell in row)
+    return replace(find_table(grid, request), sheets=names, stores_numbers=has_fractions)
 
 
 def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:

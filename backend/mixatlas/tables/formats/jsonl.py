@@ -10,12 +10,11 @@ from mixatlas.tables.grid import Grid
 from mixatlas.tables.sheet import Request, Sheet, cell_text
 
 _DECODER = json.JSONDecoder(parse_int=str)
+_START = re.compile(rb'\s*+(?:(?://|```).*+\s*+)*+(?:\[\s*)?\{\s*(?:"(?:[^"\\]|\\.)*+"\s*:|\})')
 
 
 def recognises(request: Request) -> bool:
-    return bool(
-        re.match(rb'\s*(?://.*\s*)*(?:\[\s*)?\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\})', request.text.utf8)
-    )
+    return bool(_START.match(request.text.utf8))
 
 
 def read(request: Request) -> Sheet:
@@ -42,7 +41,7 @@ def _records(request: Request) -> Iterator[tuple[int, Any]]:
         yield from enumerate(_decode(str(request.text.utf8, "utf-8"), 1), 1)
         return
     for number, line in enumerate(request.text.lines(), 1):
-        if line.strip() and not line.startswith("//"):
+        if line.strip() and not line.startswith(("//", "```")):
             yield number, _decode(line.rstrip().removesuffix(","), number)
 
 

@@ -10,6 +10,8 @@ from mixatlas.tables.limits import check_bytes, check_shape
 from mixatlas.tables.reading import ColumnRule
 from mixatlas.tables.sheet import Request, Sheet, cell_text
 
+_TEXTS = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+
 
 def recognises(request: Request) -> bool:
     return request.source.starts_with(b"PAR1\x15") or request.source.data[-5:] == b"\0PAR1"
@@ -34,15 +36,18 @@ def _read_within_limits(request: Request) -> pa.Table:
     limits, subject = request.limits, "Unpacked, the file is"
     about = pq.read_metadata(pa.BufferReader(request.source.data))
     check_shape(about.num_rows, about.num_columns, limits)
-    size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+    groups = [about.row_group(at) for at in range(about.num_row_groups)]
+    size = sum(group.total_byte_size for group in groups)
     check_bytes(size, limits.unpacked_bytes, subject)
-    schema = about.schema.to_arrow_schema()
+    lists = [at for at in range(about.num_columns) if about.schema.column(at).max_repetition_level]
+    size += 8 * sum(group.column(at).num_values for group in groups for at in lists)
+    check_bytes(size, limits.unpacked_bytes, subject)
     # One long text can stand for every row, so texts stay coded until their size is known.
-    texts = [field.name for field in schema if field.type in (pa.string(), TEXT, pa.binary())]
-    file = pq.ParquetFile(pa.BufferReader(request.source.data), read_dictionary=texts)
-    table = file.read()
-    for column in table.select(texts).columns:
-        for chunk in column.chunks:
+    schema = about.schema.to_arrow_schema()
+    texts = [field.name for field in schema if field.type in _TEXTS]
+    table = pq.ParquetFile(pa.BufferReader(request.source.data), read_dictionary=texts).read()
+    for chunk in (chunk for column in table.columns for chunk in column.chunks):
+        if pa.types.is_dictionary(chunk.type) and chunk.type.value_type in _TEXTS:
             size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
     check_bytes(size, limits.unpacked_bytes, subject)
     return table.cast(schema).flatten()

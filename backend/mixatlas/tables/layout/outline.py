@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mixatlas.errors import ReadError
-from mixatlas.tables import scan as traits
+from mixatlas.tables.columns import scan as traits
 from mixatlas.tables.grid import ABSENT, FILLED, Grid
 
 _SAMPLE_ROWS = 60

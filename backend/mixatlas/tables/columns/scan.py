@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixatlas.tables.dates import DATE_PATTERN
+from mixatlas.tables.columns.date_spellings import DATE_PATTERN
 from mixatlas.tables.grid import TEXT, matches
 
 # A cell's traits, as bits.

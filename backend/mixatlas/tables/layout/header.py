@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables import scan as traits
+from mixatlas.tables.columns import scan as traits
+from mixatlas.tables.columns.labels import fold
 from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.grid import FILLED, TEXT
-from mixatlas.tables.labels import fold
-from mixatlas.tables.outline import Outline, Row
+from mixatlas.tables.layout.outline import Outline, Row
 from mixatlas.tables.reading import Reading
 
 _HEAD_ROWS = 300
@@ -178,7 +178,8 @@ def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool
     if seen.n_values or outline.follows_gap(row):
         return False
     if _are_units(seen.texts):
-        return bool(seen.n_words) and not any(outline.recurrences(row))
+        is_dashes = set(seen.texts) <= {"", "-"}
+        return is_dashes or (bool(seen.n_words) and not any(outline.recurrences(row)))
     # One word in the only column of numbers is more likely a stray in the first row of data.
     is_names = seen.n_words > 1 or (seen.n_words and outline.filled[row] > outline.filled[above])
     return bool(is_names) and not any(outline.recurrences(row))

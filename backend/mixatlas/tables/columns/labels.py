@@ -7,15 +7,16 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
-from mixatlas.tables.column import Column, Typed
+from mixatlas.tables.columns.column import Column, Typed
+from mixatlas.tables.columns.scan import BLANK, MARKER, NUMBER, SURE_MARKERS, WORD
 from mixatlas.tables.findings import as_kind, listed
-from mixatlas.tables.grid import gather
+from mixatlas.tables.grid import TEXT, gather
 from mixatlas.tables.reading import ColumnRule
-from mixatlas.tables.scan import BLANK, MARKER, SURE_MARKERS, WORD
 
 _CODE_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|uuid|guid|sku|isbn|ssn|iban|zip|zip_?code|post(?:al)?[ _]?code|phone"
@@ -24,7 +25,7 @@ _CODE_NAME = re.compile(
 )
 _COUNTER_NAME = re.compile(
     r"(?i)|#|no\.?|nr\.?|s\.? ?no\.?|number|row|rowname|row.names|index|idx|key|instant|record|case"
-    r"|serial|unnamed: 0|column 1|\.\.\.1"
+    r"|serial|\w*id|unnamed: 0|column 1|\.\.\.1"
 )
 _TIME = re.compile(r"(?:[01]?\d|2[0-3])(?::[0-5]\d(?::[0-5]\d)?|\.[0-5]\d\.[0-5]\d)")
 _FEW = 20
@@ -55,7 +56,7 @@ def label_kind(column: Column) -> Kind:
         return "categorical"
     sample = texts[:200]
     is_prose = pc.mean(pc.count_substring(sample, " ")).as_py() >= 6
-    if n_values >= 0.95 * n_rows and (n_rows >= 8 or is_named):
+    if n_values >= 0.95 * n_rows and (n_rows >= 8 or is_named or column.name.lower() == "name"):
         return "text" if is_prose else "identifier"
     if is_named and n_values > 5 * _FEW:
         return "identifier"
@@ -70,11 +71,17 @@ def read_text(column: Column, kind: Kind) -> Typed:
         missing |= column.marked()
         column.report_missing(missing)
     cells = pc.if_else(missing, None, column.cells)
-    if not column.known_kind:
+    if not column.asked_kind and not column.stored:
         what = "an identifier" if kind == "identifier" else "free text"
         offers = {"Read as categories": as_kind(column.name, "categorical")}
         column.say(f"read as {what}, and so kept off the map", offers=offers)
     return Typed(pd.array(cells, dtype="str"), ColumnRule(kind=kind, markers=column.markers))
+
+
+def read_nothing(column: Column) -> Typed:
+    """Leave the kind of an empty column open, for a later version to settle."""
+    column.say("no cell holds a value")
+    return Typed(pd.array(pa.nulls(len(column.cells), TEXT), dtype="str"), ColumnRule(kind=None))
 
 
 def read_categories(column: Column, kind: Kind) -> Typed:
@@ -104,7 +111,7 @@ def read_categories(column: Column, kind: Kind) -> Typed:
 def fold(text: str) -> str:
     """Return what the spellings of one category or name have in common."""
     folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", folded)
+    return re.sub(r"^(-?\d+)\.0+$|(?<=\w\w)\.$", r"\1", folded.replace("’", "'"))
 
 
 def in_natural_order(values: Iterable[str]) -> tuple[str, ...]:
@@ -132,7 +139,7 @@ def _worked_out_markers(column: Column, texts: list[str]) -> tuple[str, ...]:
         return ()
     known = {*_known_values(column), *column.markers}
     candidates = [text for text in column.texts(column.traits == MARKER) if text not in known]
-    if not column.seen & WORD:
+    if column.seen & NUMBER and not column.seen & WORD:
         return tuple(candidates)
     markers = [text for text in candidates if re.fullmatch(SURE_MARKERS, text.lower())]
     if "NA" in candidates:
@@ -172,7 +179,7 @@ def _spellings(column: Column, texts: list[str], known: tuple[str, ...]) -> dict
         spelled |= {text: best for text in group if text in spelled and text not in settled}
     if changed := [text for text in texts if spelled[text] != text]:
         column.say(
-            f"spellings that differ only in case or spacing were joined: {listed(changed)} "
+            f"spellings that differ only in case, spacing or a final point were joined: {listed(changed)} "
             f"became {listed(list(dict.fromkeys(spelled[text] for text in changed)))}",
             cells=sum(counts[text] for text in changed),
             offers={"Keep spellings apart": {"unify_case": False}},
@@ -199,6 +206,9 @@ def _in_order(
         return known or new
     if kind == "categorical" or known == in_natural_order(known):
         return in_natural_order([*known, *new])
+    if column.name not in (column.options.orders or ()):
+        column.say(f"the new categories {listed(new)} were put last in the order", level="hint")
+        return (*known, *new)
     raise ColumnError(
         f"The order of column {column.name!r} has no place for {listed(new)}. "
         "Give the whole order, or read the column as categories."

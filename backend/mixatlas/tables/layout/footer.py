@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from mixatlas.tables.outline import Outline, Row
+from mixatlas.tables.layout.outline import Outline, Row
 
 _TAIL_ROWS = 100
 _NOTE = re.compile(

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from mixatlas.options.reading import DecimalMark
-from mixatlas.tables import scan as traits
-from mixatlas.tables.column import MOST_STRAYS, Column, Typed
+from mixatlas.tables.columns import scan as traits
+from mixatlas.tables.columns.column import MOST_STRAYS, Column, Typed
 from mixatlas.tables.findings import AmbiguityError, as_kind
 from mixatlas.tables.grid import TEXT
 from mixatlas.tables.reading import ColumnRule
@@ -20,18 +20,16 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 
 @lru_cache(maxsize=256)
-def numeric_rule(
-    markers: tuple[str, ...] = (), decimal: DecimalMark = ".", unit: str = ""
-) -> ColumnRule:
+def numeric_rule(markers: tuple[str, ...], decimal: DecimalMark | None, unit: str) -> ColumnRule:
     """Return a rule that the thousands of like columns of a wide table share."""
     return ColumnRule(markers=markers, decimal=decimal, unit=unit)
 
 
 @lru_cache(maxsize=256)
-def marker_numbers(markers: tuple[str, ...], decimal: DecimalMark) -> np.ndarray:
+def marker_numbers(markers: tuple[str, ...], decimal: DecimalMark | None) -> np.ndarray:
     """Return the markers that are numbers, so that -200 also stands for -200,0."""
     found = traits.scan(pa.array(markers, TEXT))
-    numbers = _either(found.point, found.comma, decimal)
+    numbers = _either(found.point, found.comma, decimal or ".")
     return numbers[~np.isnan(numbers)]
 
 
@@ -68,19 +66,21 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
     seen, markers = column.seen, column.markers
     before = column.stored if column.stored and column.stored.kind == "numeric" else None
     point = column.block.point[column.position]
+    if before and before.unit == "%" and not seen & traits.UNIT and (point > 1).any():
+        text = "had percent signs before, and 25% was 0.25, but now has bare numbers above 1"
+        column.say(text, level="hint")
     if not seen & ~_CLEAN and not markers and (seen & traits.POINT or not seen & _EITHER):
         is_whole = not seen & (traits.BLANK | traits.FRACTION)
         values = point.astype(np.int64) if is_whole else np.require(point, requirements="W")
+        unit = before.unit if before else ""
         if seen & traits.POINT:
-            return Typed(values, numeric_rule(), _SHOWS_POINT)
-        return Typed(
-            values, numeric_rule((), before.decimal, before.unit) if before else numeric_rule()
-        )
+            return Typed(values, numeric_rule((), ".", unit), _SHOWS_POINT)
+        return Typed(values, numeric_rule((), before.decimal if before else None, unit))
 
     shown = _shown_mark(column)
-    mark = shown or column.options.decimal or (before.decimal if before else decimal)
-    needs = "decimal" if mark is None and seen & _EITHER else None
-    mark = mark or "."
+    settled = shown or (decimal if seen & _EITHER else before.decimal if before else None)
+    needs = "decimal" if settled is None and seen & _EITHER else None
+    mark = settled or "."
     values = _either(point, column.block.comma[column.position], mark)
     unit = ""
     if seen & (traits.MARKER | traits.WORD | traits.UNIT) or markers:
@@ -91,9 +91,9 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
         strays, unit = _strays(column)
         column.report_strays(strays & ~missing, "numbers", np.count_nonzero(~missing))
         values[missing | strays] = np.nan
-    _describe(column, mark, unit, settled=not needs)
+    _describe(column, mark, unit)
     shows = {"decimal": shown} if shown else None
-    return Typed(narrowed(values), numeric_rule(markers, mark, unit), shows, needs)
+    return Typed(narrowed(values), numeric_rule(markers, settled, unit), shows, needs)
 
 
 def guess_mark(column: Column, separator: str | None) -> DecimalMark:
@@ -156,17 +156,16 @@ def _strays(column: Column) -> tuple[np.ndarray, str]:
     return strays, unit
 
 
-def _describe(column: Column, mark: DecimalMark, unit: str, settled: bool) -> None:
+def _describe(column: Column, mark: DecimalMark, unit: str) -> None:
     if column.seen & traits.UNIT:
         column.say(
             "percentages were read as fractions, 25% as 0.25"
             if unit == "%"
             else f"read as numbers, without {unit!r}"
         )
-    if settled and (mark == "," or column.seen & traits.EITHER_COMMA):
+    if column.seen & (traits.COMMA | _EITHER if mark == "," else traits.EITHER_COMMA):
         thousands = "" if mark == "," else ", so that commas separate thousands"
         other = "." if mark == "," else ","
-        is_proved = column.seen & (traits.POINT | traits.COMMA) or not column.seen & _EITHER
+        is_proved = column.seen & (traits.POINT | traits.COMMA)
         offers = {} if is_proved else {f"Use a decimal {_MARK_NAMES[other]}": {"decimal": other}}
-        if column.seen & (traits.COMMA | _EITHER):
-            column.say(f"read with a decimal {_MARK_NAMES[mark]}{thousands}", offers=offers)
+        column.say(f"read with a decimal {_MARK_NAMES[mark]}{thousands}", offers=offers)

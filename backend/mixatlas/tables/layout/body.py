@@ -5,10 +5,10 @@ import pyarrow.compute as pc
 
 from mixatlas.errors import ReadError
 from mixatlas.tables.findings import AmbiguityError, Remark, counted, listed
-from mixatlas.tables.footer import count_footer_rows
 from mixatlas.tables.grid import FILLED, Grid, matches
-from mixatlas.tables.header import column_names, find_header
-from mixatlas.tables.outline import Outline
+from mixatlas.tables.layout.footer import count_footer_rows
+from mixatlas.tables.layout.header import column_names, find_header
+from mixatlas.tables.layout.outline import Outline
 from mixatlas.tables.sheet import Request, Sheet, unnamed
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables.column import Typed, blocks
+from mixatlas.tables.columns.column import Typed, blocks
+from mixatlas.tables.columns.numeric import numeric_rule
 from mixatlas.tables.findings import Remark, as_kind
 from mixatlas.tables.grid import BLOCK_CELLS
-from mixatlas.tables.numeric import numeric_rule
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-999\.25")
 _MOST_CODES = 12

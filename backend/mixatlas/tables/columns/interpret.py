@@ -12,14 +12,21 @@ import pyarrow as pa
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import Progress, silent
-from mixatlas.tables import scan as traits
-from mixatlas.tables.column import Block, Column, Typed, blocks
-from mixatlas.tables.dated import guess_order, holds_dates, read_dates
+from mixatlas.tables.columns import scan as traits
+from mixatlas.tables.columns.column import Block, Column, Typed, blocks
+from mixatlas.tables.columns.dates import guess_order, holds_dates, read_dates
+from mixatlas.tables.columns.labels import (
+    label_kind,
+    names_codes,
+    names_rows,
+    read_categories,
+    read_nothing,
+    read_text,
+)
+from mixatlas.tables.columns.numeric import guess_mark, holds_numbers, read_numbers
 from mixatlas.tables.findings import Remark
-from mixatlas.tables.grid import BLOCK_CELLS
-from mixatlas.tables.labels import label_kind, names_codes, names_rows, read_categories, read_text
-from mixatlas.tables.numeric import guess_mark, holds_numbers, read_numbers
-from mixatlas.tables.reading import ColumnRule
+from mixatlas.tables.grid import BLOCK_CELLS, matches
+from mixatlas.tables.reading import Reading
 from mixatlas.tables.sheet import Sheet
 
 
@@ -32,8 +39,7 @@ class Interpretation:
 def interpret(
     sheet: Sheet,
     options: ReadOptions,
-    stored: dict[str, ColumnRule],
-    separator: str | None = None,
+    like: Reading,
     progress: Progress = silent,
     strict: bool = False,
 ) -> Interpretation:
@@ -41,6 +47,7 @@ def interpret(
 
     If ``strict``, a single word among numbers or dates is an error.
     """
+    stored = like.columns
     typed: dict[str, Typed] = {}
     remarks: dict[str, list[Remark]] = {}
     undecided: list[Column] = []
@@ -67,16 +74,23 @@ def interpret(
                 shown[option].add(value)
         progress(len(typed) / width)
 
+    # Such as a file of decimal commas that came back through a program that writes points.
+    resaved = {
+        column.rule.decimal
+        for name, column in typed.items()
+        if column.shows
+        and name in stored
+        and stored[name].decimal not in (None, column.rule.decimal)
+    }
     for column in undecided:
         column.remarks.clear()
         if typed[column.name].needs == "day_first":
-            typed[column.name] = read_dates(
-                column, guess_order(column, sheet.names, sheet.grid, shown)
-            )
-        elif len(shown["decimal"]) == 1:
-            typed[column.name] = read_numbers(column, min(shown["decimal"]))
+            order = guess_order(column, sheet.names, sheet.grid, shown)
+            typed[column.name] = read_dates(column, order)
         else:
-            typed[column.name] = read_numbers(column, guess_mark(column, separator))
+            earlier = (column.stored and column.stored.decimal) or like.options.decimal
+            mark = _only(resaved) or earlier or _only(shown["decimal"])
+            typed[column.name] = read_numbers(column, mark or guess_mark(column, sheet.separator))
     return Interpretation(typed, [remark for said in remarks.values() for remark in said])
 
 
@@ -92,16 +106,17 @@ def _in_threads(work: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[An
         pool.shutdown(cancel_futures=True)
 
 
+def _only(values: set[Any]) -> Any:
+    return next(iter(values)) if len(values) == 1 else None
+
+
 def _read(column: Column, stores_numbers: bool) -> Typed:
     kind = column.known_kind or _kind(column)
     if kind is None:
-        column.say("no cell holds a value")
-        return Typed(
-            read_text(column, "text").values, ColumnRule(kind=None, markers=column.markers)
-        )
+        return read_nothing(column)
     if kind == "numeric":
         is_plain = stores_numbers and not column.seen & traits.EITHER_COMMA
-        return read_numbers(column, "." if is_plain else None)
+        return read_numbers(column, "." if is_plain else column.options.decimal)
     if kind == "date":
         return read_dates(column, None)
     if kind in ("categorical", "ordered"):
@@ -111,14 +126,13 @@ def _read(column: Column, stores_numbers: bool) -> Typed:
 
 def _kind(column: Column) -> Kind | None:
     seen = column.seen
-    if seen == traits.BLANK:
-        return None
     if not seen & (traits.NUMBER | traits.WORD):
-        return "categorical"
+        is_void = matches(column.distinct[1], f"|NA|(?i:{traits.SURE_MARKERS})").all()
+        return None if is_void else "categorical"
     if holds_dates(column):
         return "date"
-    if not seen & traits.FRACTION and seen & traits.WHOLE:
-        if names_codes(column.name):
+    if seen & traits.NUMBER and not seen & traits.FRACTION:
+        if names_codes(column.name) and not seen & traits.UNIT:
             return label_kind(column)
         if names_rows(column.name) and _numbers_rows(column):
             return "identifier"
@@ -126,8 +140,6 @@ def _kind(column: Column) -> Kind | None:
 
 
 def _numbers_rows(column: Column) -> bool:
-    """Tell row numbers, which may have been shuffled or filtered, from measurements."""
-    if column.seen != traits.WHOLE or len(column.traits) < 3:
-        return False
+    """Tell row numbers, which may have been shuffled, from measurements."""
     steps = np.diff(np.sort(column.block.point[column.position]))
-    return bool((steps == 1).all())
+    return len(steps) > 1 and bool((steps == 1).all())

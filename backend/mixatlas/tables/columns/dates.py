@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from mixatlas.errors import ColumnError
-from mixatlas.tables import scan as traits
-from mixatlas.tables.column import MOST_STRAYS, Column, Typed
-from mixatlas.tables.dates import (
+from mixatlas.tables.columns import scan as traits
+from mixatlas.tables.columns.column import MOST_STRAYS, Column, Typed
+from mixatlas.tables.columns.date_spellings import (
     FIRST_SHORT_YEAR,
     NOT_A_DATE,
     Dates,

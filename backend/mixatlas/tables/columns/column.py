@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
+from mixatlas.tables.columns.scan import BLANK, MARKER, Scan, scan, scan_bare
 from mixatlas.tables.findings import Remark, as_kind, counted, listed
 from mixatlas.tables.grid import TEXT, Grid, gather
 from mixatlas.tables.reading import ColumnRule
-from mixatlas.tables.scan import BLANK, MARKER, Scan, scan, scan_bare
 
 MOST_STRAYS = 0.2
 """The largest share of a column of numbers or dates that may be something else."""

@@ -1,0 +1,141 @@
+"""Stored decisions: saved tables, next versions and rows to score."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixatlas import Table
+from mixatlas.errors import ColumnError, LimitError
+from mixatlas.options.reading import Limits
+from mixatlas.tables import append, conform, schema_changes
+
+HEADER = "zip;day;price;count;city;size;note\n"
+FIRST = (
+    HEADER
+    + "02100;13/01/2024;1,5 €;7;Oslo;S;\n10115;14/01/2024;-1;8;NA;L;\n02100;15/01/2024;3;9;Rome;S;\n"
+)
+
+
+@pytest.fixture(scope="module")
+def first(read):
+    return read(FIRST, markers={"price": ["-1"]}, orders={"size": ["S", "L"]})
+
+
+def row(frame):
+    return frame.astype(object).where(frame.notna(), None).iloc[0].tolist()
+
+
+def test_a_saved_table_keeps_everything(first):
+    first.save(file := io.BytesIO())
+    loaded = Table.load(file)
+    pd.testing.assert_frame_equal(loaded.frame, first.frame)
+    assert (loaded.kinds, loaded.findings, loaded.reading) == (
+        first.kinds,
+        first.findings,
+        first.reading,
+    )
+    assert Table.load(file, ["size", "zip"]).kinds == {"size": "ordered", "zip": "categorical"}
+
+
+def test_a_wide_table_is_saved_and_partly_loaded():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 2001))).add_prefix("g")
+    frame = frame.assign(g5=[1, 2, 3], g7=[4, 5, 6], g9=pd.Categorical([*"aba"]), g11=np.nan)
+    Table.from_frame(frame).save(file := io.BytesIO())
+    pd.testing.assert_frame_equal(Table.load(file).frame, frame)
+    some = ["g2000", "g7", "g9"]
+    pd.testing.assert_frame_equal(Table.load(file, some).frame, frame[some])
+
+
+def test_one_row_is_read_by_the_stored_decisions(read, first):
+    table = read(HEADER.upper() + "10115;01/02/2024;1,234;1.234;OSLO;L;4\n", like=first.reading)
+    assert row(table.frame) == ["10115", pd.Timestamp("2024-02-01"), 1.234, 1234, "Oslo", "L", 4]
+    assert row(read("city;price\nNA;-1,0\n", like=first.reading).frame) == [None, None]
+
+
+def test_typed_or_resaved_numbers_are_not_read_by_an_old_decimal_comma(read, first):
+    assert row(read('{"count": 1.234}', like=first.reading).frame) == [1.234]
+    assert row(read("price,count\n2.5,1.234\n", like=first.reading).frame) == [2.5, 1.234]
+
+
+def test_a_version_without_a_header_keeps_its_first_row(read):
+    reading = read("1,a\n7,b\n3,a\n").reading
+    assert read("4,new\n5,a\n", like=reading).frame["Column 1"].tolist() == [4, 5]
+
+
+def test_a_short_file_keeps_the_stored_encoding(read):
+    reading = read("city,n\n東京,1\n大阪,2\n".encode("cp932"), encoding="cp932").reading
+    for encoding in ("cp932", "utf-8"):
+        assert row(read("city,n\n東京,1\n".encode(encoding), like=reading).frame) == ["東京", 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("day;count\n01/25/2024;1\n", "'day' had the day first before.*line 2"),
+        ("day;count\n01/02/2024;many\n", "'count' held numbers before.*'many'"),
+        ("price;count\n$4;1\n", "'price' held numbers before"),
+    ],
+)
+def test_a_version_that_breaks_a_decision_is_refused(read, first, text, message):
+    with pytest.raises(ColumnError, match=message):
+        read(text, like=first.reading)
+
+
+def test_appending(read, first):
+    text = "extra;" + HEADER + "x;99999;01/02/2024;2;;Bern;XL;4\n"
+    new = read(text, like=first.reading)
+    both = append(first, new)
+    assert both.frame["city"].tolist()[2:] == ["Rome", "Bern"]
+    assert both.frame["size"].cat.codes.tolist() == [0, 1, 0, 2]
+    assert both.frame[["note", "extra"]].isna().sum().tolist() == [3, 3]
+    assert (both.kinds["note"], both.frame["note"].dtype) == ("numeric", float)
+    changes = schema_changes(first.reading, both.reading)
+    assert {"'extra': new.", "'note': empty before, now numeric."} <= set(changes)
+    with pytest.raises(LimitError, match="3 rows"):
+        append(first, new, Limits(rows=3))
+    with pytest.raises(ColumnError, match="lack 'day'"):
+        append(first, read("zip;count\n1;2\n", like=first.reading))
+
+
+@pytest.mark.parametrize("wrap", [list, pd.DataFrame])
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"zip": "10115", "day": "2024-02-01", "price": 1.234, "count": None, "city": "Oslo"},
+        {"zip": 10115, "day": "01/02/2024", "price": "1,234 €", "count": "n/a", "city": " OSLO"},
+    ],
+)
+def test_rows_may_be_typed_or_written(first, wrap, given):
+    frame = conform(wrap([given]), first.reading, given)
+    assert row(frame) == ["10115", pd.Timestamp("2024-02-01"), 1.234, None, "Oslo"]
+
+
+def test_markers_and_mixed_values_in_rows(first):
+    assert conform([{"price": -1}], first.reading, ["price"])["price"].isna().all()
+    rows = [{"price": 1.234}, {"price": "2,5"}, {"price": float("inf")}]
+    np.testing.assert_array_equal(
+        conform(rows, first.reading, ["price"])["price"], [1.234, 2.5, np.nan]
+    )
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        ({}, "'price' is absent"),
+        ({"price": "cheap"}, "row 10 has 'cheap'"),
+        ({"price": [1]}, "row 10"),
+    ],
+)
+def test_a_bad_row_is_named(first, last, message):
+    with pytest.raises(ColumnError, match=message):
+        conform([{"price": 1}] * 9 + [last], first.reading, ["price"])
+
+
+def test_summaries(first):
+    day, count, size = first.summary(["day", "count", "size"])
+    assert (day.low, day.high) == ("2024-01-13", "2024-01-15")
+    assert [(bar.label, bar.count) for bar in count.histogram] == [("7", 1), ("8", 1), ("9", 1)]
+    assert [(bar.label, bar.count) for bar in size.histogram] == [("S", 2), ("L", 1)]
+    assert [column.missing for column in first.summary()] == [0, 0, 1, 0, 1, 0, 3]
