@@ -17,7 +17,8 @@ from mixatlas.selection.search import floating_search, forward_ranking, random_s
 PATIENCE = 3
 SHORTLIST = 100
 _SHORT_TABLE = 300
-_SEARCH_ROWS = 600
+_SEARCH_ROWS = (512, 768)
+_SEARCH_ROWS_PER_CLASS = 32
 _MAX_SCREENED = 640
 _MAX_LEVELS_SCREENED = 3_000
 
@@ -62,7 +63,8 @@ def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
     """Return each expert's trial. Screening too sees only the bag, or the trials would flatter."""
     sample = task.sample.take_rows(np.flatnonzero(~bag.held_out), bag.rng)
     columns = _shortlist(sample, required, shortlist_size(task))
-    sample = sample.take_columns(columns).at_most(_SEARCH_ROWS, bag.rng)
+    n_rows = int(np.clip(_SEARCH_ROWS_PER_CLASS * sample.n_classes, *_SEARCH_ROWS))
+    sample = sample.take_columns(columns).at_most(n_rows, bag.rng)
 
     start = task.pinned
     if bag.pair:

@@ -24,6 +24,8 @@ class Sample:
 
     names: np.ndarray
     categorical: np.ndarray
+    serial: np.ndarray
+    """Marks numbers that are whole, and neither repeat nor are missing in these rows."""
     values: np.ndarray
     """``float32``. Numbers lie in [0, 1], the median standing in for a missing one. Categories
     are codes, so ``min((a - b)², 1)`` is the squared distance for either kind."""
@@ -58,6 +60,7 @@ class Sample:
             self,
             names=self.names[columns],
             categorical=self.categorical[columns],
+            serial=self.serial[columns],
             values=self.values[columns],
             bins=self.bins[columns],
         )
@@ -100,18 +103,19 @@ def encode(
         values[column] = bins[column] = Coding.learn(series, "categorical").encode(series)
 
     numeric = np.flatnonzero(~categorical)
+    serial = np.zeros(len(names), bool)
     n_bins = int(np.clip(np.log2(len(frame)) - 2, 2, 8))
 
     def scale(block: slice) -> None:
         columns = numeric[block]
         numbers = numbers_of(frame, {name: kinds[name] for name in names[columns]})
         order = np.argsort(numbers, axis=1)
-        _scale_and_bin(numbers, order, columns, n_bins, values, bins)
+        _scale_and_bin(numbers, order, columns, n_bins, values, bins, serial)
 
     thread_map(scale, row_blocks(len(numeric), _CELLS_PER_BLOCK // len(frame) + 1))
     classes = np.unique(classes, return_inverse=True)[1]
     folds = deal_folds(classes, groups, N_FOLDS, rng)
-    return Sample(names, categorical, values, bins, rows, classes, groups, folds)
+    return Sample(names, categorical, serial, values, bins, rows, classes, groups, folds)
 
 
 def numbers_of(frame: pd.DataFrame, kinds: dict[str, Kind]) -> np.ndarray:
@@ -132,6 +136,7 @@ def _scale_and_bin(
     n_bins: int,
     values: np.ndarray,
     bins: np.ndarray,
+    serial: np.ndarray,
 ) -> None:
     for index in range(len(columns)):
         x, ranked, column = numbers[index], order[index], columns[index]
@@ -156,9 +161,11 @@ def _scale_and_bin(
                 share = (min(max(number, low), high) - low) / (high - low)
                 values[column, row] = int(share * STEPS + 0.5) / STEPS
 
-        start = 0
+        start, n_whole = 0, 0
         for stop in range(1, n + 1):
             if stop == n or x[ranked[stop]] != x[ranked[start]]:
                 for position in range(start, stop):  # Equal numbers share their middle rank.
                     bins[column, ranked[position]] = (start + stop - 1) * n_bins // (2 * n)
+                n_whole += x[ranked[start]] == np.floor(x[ranked[start]])
                 start = stop
+        serial[column] = n_whole == len(x)

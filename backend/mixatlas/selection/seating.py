@@ -10,8 +10,8 @@ from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import informative
 
 COPY_SIMILARITY = 0.98
-SOME_EVIDENCE = 2.0
-CLEAR_HELP = 2.0
+TWO_SIGMA = 2.0
+SOME_CORRELATION = 0.15
 _CONSIDERED_PER_SEAT = 5
 _MAX_ROWS = 1_000
 
@@ -42,12 +42,14 @@ def seat(
             standings[position] = "informative"
         seated.append(position)
 
-    doubtful = ((task.evidence < SOME_EVIDENCE) & ~pinned)[ranked] & ~np.isin(ranked, paired)
+    # A short table can give no more than a hint; a long one has no such excuse.
+    hinted = task.evidence >= max(TWO_SIGMA, SOME_CORRELATION * np.sqrt(sample.n_rows))
+    doubtful = ~(clear | hinted | pinned)[ranked] & ~np.isin(ranked, paired)
     knn = NearestNeighbours(sample.at_most(_MAX_ROWS, task.rng), smooth=True)
     while len(seated) > 1 and doubtful[seated].any():
         suspects = np.array(seated)[doubtful[seated]]
         help_given = _help_given(knn, seated, suspects)
-        if help_given.min() >= CLEAR_HELP:
+        if help_given.min() >= TWO_SIGMA:
             break
         weakest = int(suspects[help_given.argmin()])
         seated.remove(weakest)

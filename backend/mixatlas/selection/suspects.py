@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from mixatlas.coding import MAX_VALUES
 from mixatlas.inputs import Inputs
 from mixatlas.kinds import Kind
 from mixatlas.selection.experts.base import CORRECTNESS
@@ -27,15 +28,11 @@ def identifiers(
     """Report categories that seldom repeat, and whole numbers that count the rows."""
     if len(frame) < _MIN_ROWS:
         return []
-    # The sample is only a sieve. Counters spread evenly, and so cannot crowd into a few steps.
-    ordered = np.sort(sample.values, axis=1)
-    n_values = 1 + (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1)
-    quartiles = ordered[:, np.arange(1, 4) * sample.n_rows // 4]
-    even = (abs(quartiles - [0.25, 0.5, 0.75]) < 0.15).all(axis=1)
-    varied = n_values > np.minimum(sample.n_rows / np.where(sample.categorical, 2, 1.2), 120)
+    # The sample is only a sieve; the whole column decides.
+    varied = sample.bins.max(axis=1) + 1 >= min(sample.n_rows // 2, MAX_VALUES)
     return [
         _warning(name, "identifier", "identifies rows rather than describing them", pinned)
-        for name in sample.names[varied & (even | sample.categorical)]
+        for name in sample.names[np.where(sample.categorical, varied, sample.serial)]
         if _identifies(frame[name], kinds[name])
     ]
 
@@ -45,9 +42,7 @@ def _identifies(series: pd.Series, kind: Kind) -> bool:
         return bool(series.nunique() > series.count() / 2)
     if kind != "numeric":
         return False
-    numbers = series.to_numpy(np.float64, na_value=np.nan)
-    dense = np.ptp(numbers) < 2 * len(numbers)
-    return bool(dense and not (numbers % 1).any() and series.is_unique)
+    return bool(float(series.max()) - float(series.min()) < 2 * len(series) and series.is_unique)
 
 
 def leaks(

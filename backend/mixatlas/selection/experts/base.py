@@ -60,8 +60,9 @@ class Wrapper(Expert):
 
 def signs_of(subset: list[int], columns: np.ndarray) -> np.ndarray:
     """Return 1 for a column that a toggle adds, and -1 for one that it drops."""
-    dropped = (columns[:, None] == np.array(subset, int)).any(axis=1)
-    return np.where(dropped, np.float32(-1), np.float32(1))
+    signs = np.ones(max([columns.max(), *subset]) + 1, np.float32)
+    signs[subset] = -1
+    return signs[columns]
 
 
 def criteria_of(votes: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:

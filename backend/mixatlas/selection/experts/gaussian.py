@@ -66,7 +66,7 @@ class GaussianWrapper(Wrapper):
         if not numeric:
             return np.zeros((*variances.shape[:2], 0, len(columns))), variances
         every = np.array([*numeric, *columns])
-        covariances = np.stack([self._covariance(c)[..., every] for c in numeric], axis=2)
+        covariances = np.stack([self._covariance(c) for c in numeric], axis=2).take(every, axis=3)
         k = len(numeric)
         whiten = np.linalg.inv(np.linalg.cholesky(covariances[..., :k]))
         precision = whiten.mT @ whiten

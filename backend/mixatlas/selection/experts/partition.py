@@ -35,7 +35,7 @@ class PartitionFilter(Expert):
         out = np.zeros(len(bins))
         _add_impurity(
             cells.astype(np.int64),
-            np.argsort(cells, kind="stable"),
+            np.argsort(cells),
             bins,
             self.sample.classes,
             self.sample.weights,
