@@ -6,6 +6,8 @@ import { DatasetPage } from "./dataset/DatasetPage";
 import { HomePage } from "./home/HomePage";
 import { JobsPage } from "./jobs/JobsPage";
 import { ComparisonPage } from "./metrics/ComparisonPage";
+import { SchedulePage } from "./schedules/SchedulePage";
+import { SchedulesPage } from "./schedules/SchedulesPage";
 import { Crashed, NotFound } from "./shell/dead-ends";
 import { Layout } from "./shell/Layout";
 import { SignIn } from "./shell/SignIn";
@@ -24,6 +26,8 @@ const SCREENS = [
     children: TABS.map(({ path, Component }) => ({ path, Component })),
   },
   { path: "comparison", Component: ComparisonPage },
+  { path: "schedules", Component: SchedulesPage },
+  { path: "schedules/:scheduleId", Component: SchedulePage },
   { path: "jobs", Component: JobsPage },
   { path: "team", Component: TeamPage },
   { path: "activity", Component: ActivityPage },

@@ -5,6 +5,7 @@ import { UnusualTab } from "../explorer/RowsPanel";
 import { HierarchiesTab } from "../hierarchies/HierarchiesTab";
 import { MetricsTab } from "../metrics/MetricsTab";
 import { PlanesTab } from "../planes/PlanesTab";
+import { ScoreTab } from "../scoring/ScoreTab";
 import { SegmentsTab } from "../segments/SegmentsTab";
 import { SelectionTab } from "../selection/SelectionTab";
 
@@ -24,4 +25,5 @@ export const TABS: Tab[] = [
   { path: "columns", label: "Columns", Component: SelectionTab },
   { path: "hierarchies", label: "Hierarchies", Component: HierarchiesTab },
   { path: "metrics", label: "Metrics", Component: MetricsTab },
+  { path: "score", label: "Score", Component: ScoreTab },
 ];

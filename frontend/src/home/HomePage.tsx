@@ -5,6 +5,7 @@ import { useState } from "react";
 
 import { api } from "../api/client";
 import { pollWhile } from "../api/jobs";
+import { Attention } from "../schedules/Attention";
 import { useCanEdit, useProject } from "../shell/session";
 import { Page } from "../ui/Page";
 import { Pager } from "../ui/Pager";
@@ -42,6 +43,7 @@ function ProjectHome({ projectId }: { projectId: string }) {
         "Mixatlas picks the columns that matter, learns which values are alike, and lays your rows out so that you can see their groups."
       }
     >
+      <Attention projectId={projectId} />
       {canEdit && <UploadZone projectId={projectId} large={empty} />}
       <Loaded query={datasets}>
         {(page) =>

@@ -1,6 +1,7 @@
 /** The links of the top bar. */
 export const SECTIONS = [
   { label: "Datasets", to: "/" },
+  { label: "Schedules", to: "/schedules" },
   { label: "Jobs", to: "/jobs" },
   { label: "Activity", to: "/activity" },
   { label: "Team", to: "/team" },

@@ -1,0 +1,129 @@
+import {
+  Button,
+  Group,
+  Modal,
+  NumberInput,
+  Paper,
+  Select,
+  Stack,
+  Switch,
+  Text,
+  TextInput,
+} from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { api, messageOf } from "../api/client";
+import { inZone, type Plan, presetOf, PRESETS } from "./plan";
+
+const CUSTOM = "By a cron expression";
+const ZONES = ["UTC", ...Intl.supportedValuesOf("timeZone")];
+
+interface Props {
+  title: string;
+  action: string;
+  initial: Plan;
+  pending: boolean;
+  onSubmit: (plan: Plan) => void;
+  onClose: () => void;
+}
+
+export function PlanDialog({ title, action, initial, pending, onSubmit, onClose }: Props) {
+  const [plan, setPlan] = useState(initial);
+  const [choice, setChoice] = useState(presetOf(initial)?.label ?? CUSTOM);
+  const [tolerance, setTolerance] = useState<number | string>(
+    +(100 * initial.tolerance).toFixed(2),
+  );
+  const change = (changes: Partial<Plan>) => setPlan({ ...plan, ...changes });
+  const [cron] = useDebouncedValue(plan.cron, 200);
+  const upcoming = api.useQuery(
+    "get",
+    "/cron",
+    { params: { query: { cron: cron ?? "", timezone: plan.timezone } } },
+    { enabled: cron !== null, placeholderData: keepPreviousData },
+  );
+
+  function choose(label: string) {
+    const preset = PRESETS.find((each) => each.label === label);
+    setChoice(label);
+    change({ cron: preset ? preset.cron : (plan.cron ?? "0 3 * * 1-5") });
+  }
+
+  return (
+    <Modal opened onClose={onClose} title={title}>
+      <Stack
+        component="form"
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSubmit({ ...plan, tolerance: Number(tolerance) / 100 });
+        }}
+      >
+        <Select
+          label="When"
+          description="A run is skipped if the data has not changed."
+          data={[...PRESETS.map(({ label }) => label), CUSTOM]}
+          value={choice}
+          onChange={(label) => choose(label!)}
+        />
+        {choice === CUSTOM && (
+          <TextInput
+            label="Cron expression"
+            description="Minute, hour, day, month and weekday."
+            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+            value={plan.cron ?? ""}
+            onChange={(event) => change({ cron: event.currentTarget.value })}
+            error={upcoming.error && messageOf(upcoming.error)}
+          />
+        )}
+        {plan.cron !== null && (
+          <Select
+            label="Time zone"
+            searchable
+            limit={Infinity}
+            data={[...new Set([...ZONES, plan.timezone])]}
+            value={plan.timezone}
+            onChange={(timezone) => change({ timezone: timezone! })}
+          />
+        )}
+        {plan.cron !== null && upcoming.data && (
+          <Paper bg="var(--wash)" p="sm" radius="md">
+            <Text size="xs" c="dimmed" fw={560} mb={2}>
+              Next runs
+            </Text>
+            {upcoming.data.times.slice(0, 3).map((time) => (
+              <Text key={time} size="sm">
+                {inZone(time, plan.timezone)}
+              </Text>
+            ))}
+          </Paper>
+        )}
+        <NumberInput
+          label="Tolerance"
+          description="A new map becomes current unless its error on new rows is this much higher."
+          suffix="%"
+          min={0}
+          max={100}
+          hideControls
+          value={tolerance}
+          onChange={setTolerance}
+        />
+        <Switch
+          label="Choose the columns again in each run"
+          description="The scoring address may then need other columns from one run to the next."
+          checked={plan.reselect}
+          onChange={(event) => change({ reselect: event.currentTarget.checked })}
+        />
+        <Group justify="end">
+          <Button
+            type="submit"
+            loading={pending}
+            disabled={tolerance === "" || (plan.cron !== null && upcoming.isError)}
+          >
+            {action}
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

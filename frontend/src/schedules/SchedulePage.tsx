@@ -1,0 +1,176 @@
+import { Anchor, Badge, Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
+import {
+  IconAdjustmentsHorizontal,
+  IconArrowBackUp,
+  IconPlayerPause,
+  IconPlayerPlay,
+  IconRefresh,
+} from "@tabler/icons-react";
+import { useState } from "react";
+import { Link, useParams, useSearchParams } from "react-router";
+
+import { api } from "../api/client";
+import { isActive } from "../api/jobs";
+import type { ScheduleRead } from "../api/schema";
+import { Curl } from "../scoring/Curl";
+import { useSampleRow } from "../scoring/useSampleRow";
+import { useCanEdit } from "../shell/session";
+import { count, when } from "../ui/format";
+import { LoadedPage } from "../ui/LoadedPage";
+import { ManageMenu } from "../ui/ManageMenu";
+import { Page } from "../ui/Page";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { describePlan, inZone } from "./plan";
+import { PlanDialog } from "./PlanDialog";
+import { RunHistory } from "./RunHistory";
+import { pollRuns } from "./runs";
+
+export function SchedulePage() {
+  const query = api.useQuery(
+    "get",
+    "/schedules/{schedule_id}",
+    { params: { path: { schedule_id: useParams().scheduleId! } } },
+    { refetchInterval: ({ state }) => pollRuns([state.data?.last_run ?? null]) },
+  );
+  return (
+    <LoadedPage query={query}>
+      {(schedule) => <Schedule key={schedule.id} schedule={schedule} />}
+    </LoadedPage>
+  );
+}
+
+function Schedule({ schedule }: { schedule: ScheduleRead }) {
+  const canEdit = useCanEdit(schedule.project_id);
+  const sample = useSampleRow(schedule.analysis_id);
+  const facts = [
+    describePlan(schedule),
+    `tolerance ${+(100 * schedule.tolerance).toFixed(2)}%`,
+    schedule.reselect ? "columns chosen again" : "columns stay",
+  ];
+  return (
+    <Page
+      title={schedule.name}
+      subtitle={facts.join(" · ")}
+      trail={[
+        { label: "Schedules", to: "/schedules" },
+        { label: schedule.dataset_name, to: `/datasets/${schedule.dataset_id}` },
+      ]}
+      actions={canEdit && <Actions schedule={schedule} />}
+    >
+      <SimpleGrid cols={{ base: 1, sm: 2 }}>
+        <CurrentMap schedule={schedule} canEdit={canEdit} />
+        <NextRuns schedule={schedule} />
+      </SimpleGrid>
+      <RunHistory schedule={schedule} />
+      <Panel
+        title="Scoring address"
+        description="It never changes, and scores with whichever map is current."
+      >
+        <Loaded query={sample.query} height={110}>
+          {(row) => <Curl path={`/schedules/${schedule.id}/score`} body={{ rows: [row] }} />}
+        </Loaded>
+      </Panel>
+    </Page>
+  );
+}
+
+function Actions({ schedule }: { schedule: ScheduleRead }) {
+  const { id, revision, paused, cron, timezone, reselect, tolerance } = schedule;
+  const params = { path: { schedule_id: id } };
+  const [, setSearch] = useSearchParams();
+  const [editedRevision, edit] = useState<number>();
+  const update = api.useMutation("patch", "/schedules/{schedule_id}", {
+    onSuccess: () => edit(undefined),
+  });
+  const run = api.useMutation("post", "/schedules/{schedule_id}/run", {
+    onSuccess: ({ id }) => setSearch({ run: id }),
+  });
+  return (
+    <>
+      <Button
+        variant="default"
+        leftSection={paused ? <IconPlayerPlay size={16} /> : <IconPlayerPause size={16} />}
+        onClick={() => update.mutate({ params, body: { revision, paused: !paused } })}
+      >
+        {paused ? "Resume" : "Pause"}
+      </Button>
+      <Button
+        leftSection={<IconRefresh size={16} />}
+        loading={run.isPending || isActive(schedule.last_run?.job)}
+        onClick={() => run.mutate({ params })}
+      >
+        Run now
+      </Button>
+      <ManageMenu collection="/schedules" thing={schedule} after="/schedules">
+        <Menu.Item
+          leftSection={<IconAdjustmentsHorizontal size={16} />}
+          onClick={() => edit(revision)}
+        >
+          Change when and how
+        </Menu.Item>
+      </ManageMenu>
+      {editedRevision && (
+        <PlanDialog
+          title="Change when and how"
+          action="Save"
+          initial={{ cron, timezone, reselect, tolerance }}
+          pending={update.isPending}
+          onSubmit={(plan) =>
+            update.mutate({ params, body: { ...plan, revision: editedRevision } })
+          }
+          onClose={() => edit(undefined)}
+        />
+      )}
+    </>
+  );
+}
+
+function CurrentMap({ schedule, canEdit }: { schedule: ScheduleRead; canEdit: boolean }) {
+  const { id, revision, analysis, previous } = schedule;
+  const rollBack = api.useMutation("post", "/schedules/{schedule_id}/rollback");
+  const button = canEdit && previous && (
+    <Button
+      size="xs"
+      variant="default"
+      leftSection={<IconArrowBackUp size={14} />}
+      loading={rollBack.isPending}
+      onClick={() =>
+        rollBack.mutate({ params: { path: { schedule_id: id }, query: { revision } } })
+      }
+    >
+      Roll back to version {previous.version}
+    </Button>
+  );
+  return (
+    <Panel title="Current map" actions={button}>
+      <Anchor component={Link} to={`/analyses/${analysis.id}`} fw={580} display="block" truncate>
+        {analysis.name}
+      </Anchor>
+      <Text size="sm" c="dimmed">
+        From version {analysis.version} · {count(analysis.n_rows, "row")} ·{" "}
+        {when(analysis.created_at)}
+      </Text>
+    </Panel>
+  );
+}
+
+function NextRuns({ schedule }: { schedule: ScheduleRead }) {
+  const { paused, next_runs, timezone, dataset_id } = schedule;
+  const [first, ...later] = next_runs.slice(0, 3).map((time) => inZone(time, timezone));
+  const upload = (
+    <Anchor component={Link} to={`/datasets/${dataset_id}`} inherit underline="always">
+      the dataset’s page
+    </Anchor>
+  );
+  return (
+    <Panel title="Next run" actions={paused && <Badge color="gray">Paused</Badge>}>
+      <Text fw={580}>
+        {paused ? "None until it is resumed" : (first ?? "With the next version")}
+      </Text>
+      <Group c="dimmed" fz="sm" gap={4}>
+        {first ? `Then ${later.join(" and ")}` : <span>Replace or append rows on {upload}.</span>}
+      </Group>
+    </Panel>
+  );
+}

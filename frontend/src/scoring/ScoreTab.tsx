@@ -1,0 +1,57 @@
+import { Anchor, Grid, Stack } from "@mantine/core";
+import { useState } from "react";
+import { Link } from "react-router";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import type { MapColumn } from "../api/schema";
+import { ScheduleButton } from "../schedules/ScheduleButton";
+import { Panel } from "../ui/Panel";
+import { Loaded } from "../ui/states";
+import { Curl } from "./Curl";
+import { ScoredFiles } from "./ScoredFiles";
+import { TryRow } from "./TryRow";
+import { type Cells, useSampleRow } from "./useSampleRow";
+
+export function ScoreTab() {
+  const { columns, query } = useSampleRow(useAnalysis().analysis.id);
+  return (
+    <Loaded query={query} height={480}>
+      {(sample) => <Scoring columns={columns} sample={sample} />}
+    </Loaded>
+  );
+}
+
+function Scoring({ columns, sample }: { columns: MapColumn[]; sample: Cells }) {
+  const { analysis } = useAnalysis();
+  const [row, setRow] = useState(sample);
+  const token = (
+    <Anchor component={Link} to="/account" inherit underline="always">
+      an API token
+    </Anchor>
+  );
+  return (
+    <Grid>
+      <Grid.Col span={{ base: 12, md: 7 }}>
+        <Stack>
+          <TryRow columns={columns} row={row} onChange={setRow} />
+          <Panel
+            title="From your own code"
+            description={<>This scores the row above. Send many in one request, with {token}.</>}
+          >
+            <Curl path={`/analyses/${analysis.id}/score`} body={{ rows: [row] }} />
+          </Panel>
+        </Stack>
+      </Grid.Col>
+      <Grid.Col span={{ base: 12, md: 5 }}>
+        <Stack>
+          <ScoredFiles />
+          <Panel
+            title="Keep it current"
+            description="A schedule retrains this map as the dataset changes, and gives you one address that always scores with the latest map to pass its checks."
+            actions={<ScheduleButton analysis={analysis} />}
+          />
+        </Stack>
+      </Grid.Col>
+    </Grid>
+  );
+}

@@ -1,0 +1,127 @@
+import {
+  Anchor,
+  Autocomplete,
+  Box,
+  Group,
+  Paper,
+  Progress,
+  SimpleGrid,
+  Stack,
+  Text,
+} from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData } from "@tanstack/react-query";
+import { Link } from "react-router";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api, messageOf } from "../api/client";
+import type { MapColumn, ScoredRow } from "../api/schema";
+import { number, percent } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import { Failure, Loaded } from "../ui/states";
+import { SegmentName } from "./SegmentName";
+import type { Cells } from "./useSampleRow";
+
+const MAX_CLASSES = 5;
+const NO_VALUES = ["(missing)", "(other)"];
+
+interface Props {
+  columns: MapColumn[];
+  row: Cells;
+  onChange: (row: Cells) => void;
+}
+
+export function TryRow({ columns, row, onChange }: Props) {
+  const { path } = useAnalysis();
+  const [settled] = useDebouncedValue(row, 200);
+  const scored = api.useQuery(
+    "post",
+    "/analyses/{analysis_id}/score",
+    { params: { path }, body: { rows: [settled] } },
+    { placeholderData: keepPreviousData },
+  );
+  return (
+    <Panel
+      title="Try a row"
+      description="This is the table’s first row. Change a value and see where the row lands."
+    >
+      {scored.isError ? (
+        <Failure title="This row cannot be scored" message={messageOf(scored.error)} />
+      ) : (
+        <Loaded query={scored} height={116}>
+          {({ rows: [result] }) => <Result result={result} />}
+        </Loaded>
+      )}
+      <SimpleGrid cols={{ base: 2, sm: 3, xl: 4 }} spacing="sm" verticalSpacing="xs" mt="md">
+        {columns.map(({ column, values }) => (
+          <Autocomplete
+            key={column}
+            label={column}
+            placeholder="Unknown"
+            data={[...new Set(values)].filter((value) => !NO_VALUES.includes(value))}
+            // A value that is already whole should not hide the other choices.
+            filter={values.includes(row[column] ?? "") ? ({ options }) => options : undefined}
+            value={row[column] ?? ""}
+            onChange={(value) => onChange({ ...row, [column]: value || null })}
+            error={scored.data?.rows[0].unseen[column] && "Never seen, so taken as unknown"}
+            styles={{ label: { overflowWrap: "anywhere" } }}
+          />
+        ))}
+      </SimpleGrid>
+    </Panel>
+  );
+}
+
+function Result({ result }: { result: ScoredRow }) {
+  const { analysis, path } = useAnalysis();
+  const { data } = api.useQuery("get", "/analyses/{analysis_id}/segments", { params: { path } });
+  const colour = data?.segments.find(({ id }) => id === result.segment)?.colour;
+  const shares = Object.entries(result.shares).sort(([, a], [, b]) => b - a);
+  return (
+    <Paper bg="var(--wash)" p="md" radius="md" role="status" aria-label="Score">
+      <SimpleGrid cols={{ base: 1, sm: shares.length ? 3 : 2 }} spacing="lg">
+        <Stack gap={4}>
+          <Caption>Segment</Caption>
+          <SegmentName
+            segment={{ id: result.segment, name: result.segment_name, colour }}
+            fw={620}
+            size="md"
+          />
+          <Anchor component={Link} to={`/analyses/${analysis.id}?units=${result.unit}`} size="xs">
+            See unit {result.unit} on the map
+          </Anchor>
+        </Stack>
+        <Stack gap={4}>
+          <Caption>Anomaly</Caption>
+          <Text fw={620}>{result.anomaly.toFixed(3)}</Text>
+          <Text size="xs" c="dimmed">
+            {percent(result.anomaly)} of the training rows fit the map better.
+          </Text>
+        </Stack>
+        {shares.length > 0 && (
+          <Stack gap={4}>
+            <Caption>{analysis.target} among rows like it</Caption>
+            {result.expected !== null && <Text fw={620}>about {number(result.expected)}</Text>}
+            {shares.slice(0, MAX_CLASSES).map(([label, share]) => (
+              <Box key={label}>
+                <Group justify="space-between" wrap="nowrap">
+                  <Text size="sm" truncate>
+                    {label}
+                  </Text>
+                  <Text size="sm" fw={620}>
+                    {percent(share)}
+                  </Text>
+                </Group>
+                <Progress value={100 * share} size="xs" aria-label={label} />
+              </Box>
+            ))}
+          </Stack>
+        )}
+      </SimpleGrid>
+    </Paper>
+  );
+}
+
+const Caption = (props: { children: React.ReactNode }) => (
+  <Text size="xs" c="dimmed" fw={560} truncate {...props} />
+);
