@@ -90,11 +90,17 @@ def accuracy_curve(report: "SelectionReport") -> go.Figure:
         "hovertemplate": "%{y:.1%} after adding %{text}<extra></extra>",
         "line": {"color": ACCENT},
     }
+    # A tight range would make a point or two of noise look like a cliff.
+    lowest = min((point.accuracy for point in report.curve), default=0)
     return make_figure(
         [line],
         height=280,
         xaxis={"title": {"text": "Columns"}, "dtick": 1 + len(report.curve) // 21},
-        yaxis={"title": {"text": "Balanced accuracy, in-sample"}, "tickformat": ".1~%"},
+        yaxis={
+            "title": {"text": "Balanced accuracy, in-sample"},
+            "tickformat": ".0%",
+            "range": [max(lowest - 0.2, 0), 1.02],
+        },
     )
 
 

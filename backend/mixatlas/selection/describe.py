@@ -119,7 +119,7 @@ def _substitutes(sample: Sample, chosen: list[int]) -> list[list[Substitute]]:
 
 
 def _curve(sample: Sample) -> list[CurvePoint]:
-    knn = NearestNeighbours(sample)
+    knn = NearestNeighbours(sample, smooth=True)
 
     def point(last: int) -> CurvePoint:
         accuracy = knn.criteria(list(range(last)), np.array([last]))[CORRECTNESS, 0]

@@ -1,11 +1,12 @@
 """Sequential floating selection (Pudil, Novovičová and Kittler), from several starts."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
 from mixatlas.selection.experts import Expert
 
+MIN_GAIN = 1e-4  # A larger subset must beat a smaller by this much, which no tie-break does.
 _DECIMALS = 9  # Scores that differ by rounding alone tie, and a tie goes to the earlier column.
 
 
@@ -23,7 +24,7 @@ def floating_search(
     score = round(expert.score(subset), _DECIMALS) if subset else -np.inf
     best = {len(subset): (score, subset)}
     while True:
-        size, leader = len(subset), max(sorted(best), key=lambda size: best[size][0])
+        size, leader = len(subset), len(_leader(best.values())[1])
         inside = np.array(subset[n_pinned:] if size > 1 else [], int)
         growing = size < min(max_size, leader + patience)
         toggles = np.concatenate([inside, np.delete(columns, subset) if growing else inside[:0]])
@@ -55,7 +56,7 @@ def best_of_starts(
     expert: Expert, starts: Iterable[list[int]], n_pinned: int, max_size: int, patience: int
 ) -> list[int]:
     found = [floating_search(expert, start, n_pinned, max_size, patience) for start in starts]
-    return max(found, key=lambda result: (result[0], -len(result[1])))[1]
+    return _leader(found)[1]
 
 
 def random_start(
@@ -64,3 +65,8 @@ def random_start(
     """Return the pinned columns, which come first in a sample, and up to three others."""
     others = rng.permutation(np.arange(n_pinned, n_columns))[: min(3, max_size - n_pinned)]
     return [*range(n_pinned), *others.tolist()]
+
+
+def _leader(found: Collection[tuple[float, list[int]]]) -> tuple[float, list[int]]:
+    enough = max(score for score, _ in found) - MIN_GAIN
+    return min((r for r in found if r[0] >= enough), key=lambda r: (len(r[1]), -r[0]))

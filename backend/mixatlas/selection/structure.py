@@ -5,6 +5,8 @@ import numpy as np
 from mixatlas.selection.association import similarities
 from mixatlas.selection.ballot import Outcome, Task
 
+# Every column explains itself, noise too, so that counts for little: enough to beat a repeat.
+OWN_WORTH = 0.3
 _MAX_ROWS = 2_000
 _MAX_WITNESSES = 500
 
@@ -18,13 +20,14 @@ def choose(task: Task) -> Outcome:
     n_columns = sample.n_columns
     witnesses = np.sort(task.rng.permutation(n_columns)[:_MAX_WITNESSES])
     explained = similarities(sample, witnesses).T ** 2
-    # Every column explains itself, noise too, so that counts for nothing.
     explained[witnesses, np.arange(len(witnesses))] = 0
 
-    chosen, preferences = [], {}
+    chosen: list[int] = []
+    preferences = {}
     covered = np.zeros(len(witnesses), explained.dtype)
     while len(chosen) < task.max_features:
         gains = np.maximum(explained - covered, 0).sum(axis=1)
+        gains[witnesses] += OWN_WORTH * (1 - covered)
         gains[chosen] = -1
         column = len(chosen) if len(chosen) < task.n_pinned else int(gains.round(6).argmax())
         chosen.append(column)

@@ -55,7 +55,7 @@ class Wrapper(Expert):
         if self.smooth:
             return criteria[self.smooth_criterion]
         # Correctness moves in whole rows, so ties abound; accuracy breaks them.
-        return criteria[CORRECTNESS] + 1e-4 * criteria[ACCURACY]
+        return criteria[CORRECTNESS] + 1e-5 * criteria[ACCURACY]
 
 
 def signs_of(subset: list[int], columns: np.ndarray) -> np.ndarray:
