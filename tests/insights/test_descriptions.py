@@ -102,6 +102,14 @@ def test_pages_hold_each_row_of_a_segment_once(subscribers, order):
     assert {"table": True, "typical": trend < -0.3, "unusual": trend > 0.3}[order]
 
 
+def test_a_row_is_not_typical_for_having_gaps(explore):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=[*"abc"])
+    frame.loc[:99, ["b", "c"]] = np.nan
+    explorer = explore(frame)
+    page = row_page(explorer, rows_of(explorer), "typical", limit=5)
+    assert all(None not in row.values for row in page.items)
+
+
 def test_a_row_is_found_by_its_identifier(subscribers, hostile):
     assert rows_of(subscribers, search=" s-00042 ").tolist() == [41]
     assert len(rows_of(subscribers, search="0004")) == 11

@@ -16,7 +16,9 @@ from mixatlas.figures.layers import LAYERS
 def winding(trace, points):
     """Count how often the trace's loops wind about each point: 1 inside, 0 outside."""
     offsets = np.asarray(trace.x) + 1j * np.asarray(trace.y) - (points @ [1, 1j])[:, None]
-    return np.rint(np.nansum(np.angle(offsets[:, 1:] / offsets[:, :-1]), axis=1) / (2 * np.pi))
+    return np.rint(
+        np.nansum(np.angle(offsets[:, 1:] * offsets[:, :-1].conj()), axis=1) / (2 * np.pi)
+    )
 
 
 def area(points):
@@ -24,9 +26,8 @@ def area(points):
     return np.nansum(x[:-1] * y[1:] - x[1:] * y[:-1]) / 2
 
 
-@pytest.mark.filterwarnings("ignore:invalid value")
 @pytest.mark.parametrize("lattice", ["hex", "rect"])
-@pytest.mark.parametrize("shape", [None, (7, 4), (1, 5)])
+@pytest.mark.parametrize("shape", [None, (7, 4), (1, 5), (27, 31)])
 def test_every_cell_is_painted_in_its_colour_right_into_its_corners(explore, lattice, shape):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=[*"abc"])
     explorer = explore(frame, columns=["a", "b"], lattice=lattice, shape=shape)
@@ -34,7 +35,7 @@ def test_every_cell_is_painted_in_its_colour_right_into_its_corners(explore, lat
     fills = [t for t in map_figure(explorer, "plane", column="c").data if t.fill == "toself"]
     offsets = corners(som.neighbours_.shape[1])
     own = np.array([[t.fillcolor == plane.palette[s] for s in plane.shades] for t in fills])
-    for corner in offsets:
+    for corner in offsets[:: 1 if som.n_units_ < 800 else 3]:
         near, tip = ([winding(t, som.positions_ + f * corner) for t in fills] for f in (0.9, 1))
         assert (np.array(near) == own).all()
         assert np.array(tip)[own].all()

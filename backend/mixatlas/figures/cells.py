@@ -9,6 +9,9 @@ from mixatlas.som import GMixSOM
 
 Trace = dict[str, Any]
 
+LARGE_MAP = 800
+"""Beyond this many units, drawing favours speed over detail that is too fine to see."""
+
 
 class Geometry(Record):
     """Where the cells lie, in the coordinates of every map figure. y points up."""
@@ -91,6 +94,22 @@ def fill(points: np.ndarray, colour: str, rim: str | None = None) -> Trace:
     return trace if rim else trace | {"mode": "none"}
 
 
+def in_one_loop(trace: Trace) -> Trace:
+    """Join the loops of a fill without a rim, since Plotly spends time on each.
+
+    The path walks from loop to loop and back the same way, which encloses no area. It keeps to
+    the axes, because antialiasing leaves a trace of a slanted walk.
+    """
+    x, y = trace["x"].copy(), trace["y"].copy()
+    if trace["mode"] != "none" or not len(x):
+        return trace
+    gaps = np.flatnonzero(np.isnan(x))
+    starts = np.r_[0, gaps[:-1] + 1]
+    x[gaps], y[gaps] = x[starts], y[np.r_[starts[1:], starts[-1]]]
+    path = np.r_[0 : len(x), np.column_stack([starts, gaps]).ravel()[::-1]]
+    return trace | {"x": x[path], "y": y[path]}
+
+
 def roundness(n_units: int) -> int:
     """Return how many corners make a disc look round on a map of this size."""
     return int(np.clip(500 / n_units**0.5, 10, 48))
@@ -106,11 +125,12 @@ def wedges(
 ) -> np.ndarray:
     """Return slices of pies, clockwise from the top, with ``n_corners`` steps to a whole turn."""
     n_steps = np.ceil(shares * n_corners).astype(int)
-    lengths = n_steps + 3  # The centre, the arc, and a gap.
+    lengths = n_steps + 4  # The centre, the arc, the centre again, and a gap.
     owner = np.repeat(np.arange(len(shares)), lengths)
     step = np.arange(lengths.sum()) - (lengths.cumsum() - lengths)[owner] - 1
     turns = 0.25 - starts[owner] - shares[owner] * step / n_steps[owner]
-    reach = np.select([step < 0, step > n_steps[owner]], [0, np.nan], radii[owner])
+    reach = np.where((step < 0) | (step > n_steps[owner]), 0, radii[owner])
+    reach[lengths.cumsum() - 1] = np.nan
     return centres[owner] + reach[:, None] * _on_circle(turns)
 
 

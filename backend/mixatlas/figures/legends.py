@@ -12,7 +12,7 @@ from mixatlas.figures.shading import Shading
 from mixatlas.figures.theme import INK, plain
 
 _MAX_KEYS = 40
-_BESIDE, _BELOW = 176, 68
+_BESIDE, _BELOW = 184, 68
 _LINE, _MAX_LINES = 21, 28
 
 
@@ -40,7 +40,7 @@ def legends(drawing: Drawing, has_empty: bool, compact: bool) -> tuple[list[Trac
         margin["b"] = _BELOW
     else:
         legend |= {
-            "x": 1,
+            "x": 1.015,
             "y": 0.96,
             "yanchor": "top",
             "maxheight": 0.45 if shading.ticks else 0.94,
@@ -82,7 +82,7 @@ def _scale(shading: Shading, compact: bool) -> Trace:
     if compact:
         bar |= {"orientation": "h", "y": 0, "yanchor": "top", "ypad": 8, "len": 0.8, "tickangle": 0}
     else:
-        bar |= {"x": 1, "xpad": 16, "y": 0.02, "yanchor": "bottom", "len": 0.48}
+        bar |= {"x": 1.015, "xpad": 16, "y": 0.02, "yanchor": "bottom", "len": 0.48}
     stops = np.linspace(0, 1, len(shading.palette)).tolist()
     scale = [list(stop) for stop in zip(stops, shading.palette, strict=True)]
     marker = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": scale, "showscale": True}

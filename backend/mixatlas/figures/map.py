@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mixatlas.errors import MixatlasError, TargetError
-from mixatlas.figures.cells import Trace, crosses, fill, outlines, stroke
+from mixatlas.figures.cells import LARGE_MAP, Trace, crosses, fill, in_one_loop, outlines, stroke
 from mixatlas.figures.layers import LAYERS, LayerOptions
 from mixatlas.figures.layers.base import Drawing
 from mixatlas.figures.legends import legends
@@ -51,6 +51,8 @@ def draw_map(explorer: Explorer, drawing: Drawing, compact: bool = False) -> go.
     if empty.any():
         marks = crosses(som.positions_[empty])  # Dark on a light halo, to show on any colour.
         traces += [stroke(marks, "rgba(255, 255, 255, 0.5)", 2.4), stroke(marks, "#4a5262", 0.9)]
+    if len(empty) > LARGE_MAP:
+        traces = [in_one_loop(trace) for trace in traces]
     keys, placing = legends(drawing, bool(empty.any()), compact)
 
     axis = {"visible": False, "constrain": "range"}

@@ -8,13 +8,13 @@ from mixatlas.figures.theme import INK, make_figure, plain
 from mixatlas.insights import Explorer, Profile
 from mixatlas.insights.wording import count, shorten
 
-_VERDICTS = {"higher": "clearly higher", "lower": "clearly lower", "unclear": "within chance"}
+_VERDICTS = {"higher": "clearly higher", "lower": "clearly lower", "unclear": "may be chance"}
 
 
 def target_figure(explorer: Explorer, label: str | None = None) -> go.Figure:
     """Draw a class's rate, or a numeric target's mean, in each segment, with its interval.
 
-    A dot is hollow where the segment is within chance of the rest. ``customdata`` has its id.
+    A dot is hollow where the segment may differ from the rest by chance. ``customdata`` has its id.
     """
     outcomes = explorer.outcomes
     if not outcomes:
@@ -42,7 +42,8 @@ def target_figure(explorer: Explorer, label: str | None = None) -> go.Figure:
                 "thickness": 2.5,
             },
             "marker": {
-                "color": "#ffffff" if estimate.verdict == "unclear" else segment.colour,
+                "color": segment.colour,
+                "symbol": "circle-open" if estimate.verdict == "unclear" else "circle",
                 "line": {"color": segment.colour, "width": 2},
                 "size": 12,
             },

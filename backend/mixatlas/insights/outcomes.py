@@ -216,7 +216,7 @@ class Outcomes:
         if rows == self.rows.sum():
             return f"{start}."
         if headline.verdict == "unclear":
-            return f"{start}. That is within chance of the {overall} overall."
+            return f"{start}. Any gap to the {overall} overall may be chance."
         return f"{start}, clearly {headline.verdict} than the {overall} overall."
 
 

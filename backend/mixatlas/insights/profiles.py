@@ -67,7 +67,7 @@ def differences(
     sizes = np.tile(rows, (len(n_bins), 1))
 
     measured = tallies.measured
-    sizes[measured] = np.column_stack([tallies.known[:, side].sum(1) for side in (units, ~units)])
+    sizes[measured] = tallies.known @ sides.astype(np.int32)
     figures[measured] = ratio(tallies.sums @ sides, sizes[measured])
     gaps = figures[measured, 0] - figures[measured, 1]
     effects[measured] = np.nan_to_num(ratio(gaps, tallies.spreads))

@@ -130,6 +130,10 @@ def _ordered(explorer: Explorer, rows: np.ndarray, order: Order, n_first: int) -
         units, prototypes = explorer.analysis.units[rows], explorer.prototypes
         centre = np.bincount(units, minlength=len(prototypes)) @ prototypes / len(rows)
         keys = np.square(prototypes - centre).sum(axis=1)[units] - keys
+        # A missing number adds no distance, yet a row is not typical for being unknown.
+        for name, weight in explorer.som.column_weights_.items():
+            if explorer.table.kinds[name] in MEASURED:
+                keys += weight**2 * explorer.table.frame[name].isna().to_numpy()[rows]
     last = min(n_first, len(rows)) - 1
     first = np.flatnonzero(keys <= np.partition(keys, last)[last])
     return rows[first[np.argsort(keys[first], kind="stable")[:n_first]]]

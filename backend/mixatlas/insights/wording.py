@@ -18,7 +18,7 @@ def amount(value: float, kind: Kind = "numeric", scale: float | None = None) -> 
         return np.datetime_as_string(moment, "D" if scale > 2 else "m").replace("T", " ")
     if abs(value) >= 1e15 or scale < 1e-6:
         return f"{value:.4g}"
-    text = f"{value:z,.{max(0, 2 - math.floor(math.log10(scale)))}f}"
+    text = f"{value:z,.{max(0, 2 - math.floor(math.log10(3 * scale)))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 

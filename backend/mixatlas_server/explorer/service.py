@@ -31,7 +31,7 @@ _STALE = (
 )
 
 
-def revisions_of(analysis: Analysis) -> Select[tuple[SegmentationRevision]]:
+def revisions_of(analysis: Analysis) -> Select[SegmentationRevision]:
     """Select the saved segmentations, newest first."""
     query = select(SegmentationRevision).filter_by(analysis_id=analysis.id)
     return query.order_by(SegmentationRevision.revision.desc())

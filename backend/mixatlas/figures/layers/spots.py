@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mixatlas.figures.cells import Trace, discs, fill, roundness
+from mixatlas.figures.cells import LARGE_MAP, Trace, discs, fill, roundness
 from mixatlas.figures.layers import distances
 from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.shading import Key
@@ -17,7 +17,6 @@ from mixatlas.insights.wording import count
 UNKNOWN = "#ffffff"
 
 _SMALLEST, _LARGEST = 0.1, 0.44
-_MAX_UNITS_WITH_RIMS = 800  # On a larger map they are too fine to see, and slow to draw.
 
 
 @dataclass(frozen=True)
@@ -74,5 +73,5 @@ def radii(hits: np.ndarray) -> np.ndarray:
 def spots(explorer: Explorer, units: np.ndarray, colour: str, rim: str | None = "#ffffff") -> Trace:
     """Return discs on a mask of units."""
     centres, sizes = explorer.som.positions_[units], radii(explorer.hits)[units]
-    rim = rim if len(units) <= _MAX_UNITS_WITH_RIMS else None
+    rim = rim if len(units) <= LARGE_MAP else None
     return fill(discs(centres, sizes, roundness(len(units))), colour, rim)
