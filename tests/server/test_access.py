@@ -8,6 +8,7 @@ OPEN = {"get_health", "get_api_health", "sign_in", "sign_in_by_link"}
 ADMIN_ONLY = {"list_users", "invite_user", "update_user", "reset_user", "get_metrics"}
 OWNER_ONLY = {"rename_project", "delete_project", "add_member", "change_role", "remove_member"}
 POSTS_THAT_ONLY_READ = {"score_rows", "score_rows_by_schedule"}
+POSTS_THAT_ONLY_READ |= {"pick_rows", "preview_split", "improve_split"}
 ENDS_THE_WALK = {"sign_out"}
 
 

@@ -19,6 +19,7 @@ import mixatlas_server.datasets.endpoints
 import mixatlas_server.explorer.endpoints
 import mixatlas_server.explorer.handover
 import mixatlas_server.jobs.endpoints
+import mixatlas_server.mining.endpoints
 import mixatlas_server.operations.endpoints
 import mixatlas_server.projects.endpoints
 import mixatlas_server.schedules.endpoints
@@ -38,6 +39,7 @@ ROUTERS = [
     mixatlas_server.analyses.stages.router,
     mixatlas_server.explorer.endpoints.router,
     mixatlas_server.explorer.handover.router,
+    mixatlas_server.mining.endpoints.router,
     mixatlas_server.scoring.endpoints.router,
     mixatlas_server.schedules.endpoints.router,
     mixatlas_server.schedules.runs.router,

@@ -1,0 +1,109 @@
+"""The plots of visual mining, for notebooks and the report. None of them needs WebGL."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixatlas.figures.theme import ACCENT, make_figure, plain
+from mixatlas.insights.wording import shorten
+from mixatlas.mining.summary import TreeSummary
+from mixatlas.mining.views import MISSING_PLACE, PlotAxis, View
+
+_MOST_NUMBERED_CLASSES = 30
+
+
+def scatter_matrix(view: View, size: int = 5) -> go.Figure:
+    """Draw every pair of the ``size`` columns that come first in the ranked pairs.
+
+    A ``size`` of 2 enlarges the best pair.
+    """
+    names = [axis.column for axis in view.axes]
+    leading = dict.fromkeys(name for pair in view.pairs for name in (pair.x, pair.y))
+    shown = [names.index(name) for name in leading][:size]
+    places, classes = np.array(view.points.places), np.array(view.points.classes)
+    layout: dict[str, Any] = {"height": 640, "legend": {"title": {"text": plain(view.coloured_by)}}}
+    traces, side = [], len(shown) - 1
+    for slot in range(side):
+        suffix, start = str(slot + 1) if slot else "", slot / side
+        across, up = view.axes[shown[slot]], view.axes[shown[slot + 1]]
+        bottom = f"y{side}" if side > 1 else "y"
+        layout[f"xaxis{suffix}"] = _axis(across, start, side) | {"anchor": bottom}
+        layout[f"yaxis{suffix}"] = _axis(up, (side - 1 - slot) / side, side) | {"anchor": "x"}
+    for column, row in combinations(range(len(shown)), 2):
+        for code, trace in enumerate(_class_traces(view)):
+            x, y = places[[shown[column], shown[row]]][:, classes == code]
+            cell = {"xaxis": f"x{column + 1}" if column else "x", "showlegend": row == 1}
+            cell["yaxis"] = f"y{row}" if row > 1 else "y"
+            marker = {"color": view.classes[code].colour, "size": 3 + 4 / side, "opacity": 0.7}
+            traces.append(trace | cell | {"x": x, "y": y, "mode": "markers", "marker": marker})
+    return make_figure(traces, **layout)
+
+
+def parallel_coordinates(view: View) -> go.Figure:
+    """Draw each row as a line across the columns, each from its lowest value to its highest."""
+    # A gap after each row lets one trace hold a whole class.
+    places = np.vstack([view.points.places, np.full(len(view.points.rows), np.nan)]).T
+    traces = []
+    for code, trace in enumerate(_class_traces(view)):
+        y = places[np.equal(view.points.classes, code)]
+        x, line = np.indices(y.shape)[1], {"color": view.classes[code].colour, "width": 0.5}
+        traces.append(trace | {"x": x.ravel(), "y": y.ravel(), "mode": "lines", "line": line})
+    names = [plain(axis.column) for axis in view.axes]
+    return make_figure(
+        traces,
+        xaxis={"tickvals": [*range(len(names))], "ticktext": names},
+        yaxis={"tickvals": [MISSING_PLACE, 0, 1], "ticktext": ["missing", "lowest", "highest"]},
+    )
+
+
+def confusion_figure(summary: TreeSummary) -> go.Figure:
+    """Draw the confusion matrix, shaded by each cell's share of its true class."""
+    counts, size = np.array(summary.accuracy.confusion), len(summary.classes)
+    labels = [plain(shorten(each.label, 24)) for each in summary.classes]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    heatmap = {
+        "type": "heatmap",
+        "z": np.where(np.eye(size, dtype=bool), shares, -shares).round(3).tolist(),
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": [[0, "#e58a45"], [0.5, "rgba(128, 138, 155, 0.08)"], [1, ACCENT]],
+        "showscale": False,
+        "xgap": 1,
+        "ygap": 1,
+        "text": [[f"{rows:,}" if rows else "" for rows in line] for line in counts.tolist()],
+        "hovertemplate": "%{y} taken for %{x}: %{text}<extra></extra>",
+    }
+    if size <= _MOST_NUMBERED_CLASSES:
+        heatmap |= {"texttemplate": "%{text}", "textfont": {"size": 14 if size < 10 else 10}}
+    axis = {"tickvals": [*range(size)], "ticktext": labels, "showgrid": False}
+    return make_figure(
+        [heatmap],
+        xaxis=axis | {"title": {"text": "Predicted class"}, "side": "top"},
+        yaxis=axis | {"title": {"text": "True class"}, "autorange": "reversed"},
+        height=int(np.clip(150 + 30 * size, 220, 560)),
+    )
+
+
+def _class_traces(view: View) -> list[dict[str, Any]]:
+    return [
+        {
+            "type": "scatter",
+            "name": plain(each.label),
+            "legendgroup": str(code),
+            "hoverinfo": "name",
+        }
+        for code, each in enumerate(view.classes)
+    ]
+
+
+def _axis(axis: PlotAxis, start: float, side: int) -> dict[str, Any]:
+    ticks = axis.ticks[:: 1 + len(axis.ticks) * side // 40]
+    return {
+        "domain": [start + 0.01, start + 1 / side - 0.01],
+        "range": [1.5 * MISSING_PLACE * axis.has_missing, 1],
+        "title": {"text": plain(axis.column)},
+        "tickvals": [tick.place for tick in ticks] + [MISSING_PLACE] * axis.has_missing,
+        "ticktext": [plain(tick.label) for tick in ticks] + ["missing"] * axis.has_missing,
+    }

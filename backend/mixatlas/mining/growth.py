@@ -1,0 +1,45 @@
+"""Grow the rest of a branch."""
+
+from mixatlas.mining.columns import Columns
+from mixatlas.mining.search import Found, Group, best_splits
+from mixatlas.mining.splits import Split
+from mixatlas.mining.tree import MAX_DEPTH, depth_of
+
+MAX_GROWN_SPLITS = 40
+
+
+def grow(columns: Columns, leaves: dict[int, Group], room: int) -> dict[int, Split]:
+    """Return at most ``room`` splits under some leaves, each on one column.
+
+    The split that gains most is made first, for as long as one gains more than luck would. Then
+    the branches go that do not put more rows right than they add leaves.
+    """
+    offers: dict[int, tuple[Found, Group]] = {}
+    errors: dict[int, int] = {}
+    splits: dict[int, Split] = {}
+
+    def consider(node: int, group: Group) -> None:
+        errors[node] = int(group.counts.sum() - group.counts.max())
+        if errors[node] > 1 and depth_of(node) < MAX_DEPTH:
+            for found in best_splits(columns, group)[:1]:
+                if found.worth > 0:
+                    offers[node] = found, group
+
+    for node, group in leaves.items():
+        consider(node, group)
+    while offers and len(splits) < min(room, MAX_GROWN_SPLITS):
+        node = max(offers, key=lambda offered: offers[offered][0].worth)
+        found, group = offers.pop(node)
+        splits[node], passing = found.split, found.split.passes(columns, group.rows)
+        consider(2 * node, group.where(passing))
+        consider(2 * node + 1, group.where(~passing))
+
+    def pruned(node: int) -> tuple[int, dict[int, Split]]:
+        """Return a branch's errors plus leaves, and the splits that it keeps."""
+        if node in splits:
+            (yes, under_yes), (no, under_no) = pruned(2 * node), pruned(2 * node + 1)
+            if yes + no < errors[node] + 1:
+                return yes + no, {node: splits[node]} | under_yes | under_no
+        return errors[node] + 1, {}
+
+    return {node: split for leaf in leaves for node, split in pruned(leaf)[1].items()}

@@ -1,0 +1,224 @@
+"""Find the splits that say most about the class. Every search counts all of a node's rows."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+from scipy.special import xlogy
+
+from mixatlas.compute import thread_map
+from mixatlas.insights.bins import MEASURED
+from mixatlas.mining.columns import Column, Columns
+from mixatlas.mining.splits import Line, Side, Split, Threshold, ValueSet, measured, places
+
+Item = TypeVar("Item")
+
+_CANDIDATES = 512
+_ROWS_WORTH_A_THREAD = 20_000
+_MINUTES_A_DAY = 1440
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some rows, in order of class."""
+
+    rows: np.ndarray
+    codes: np.ndarray
+    n_classes: int
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Where each class starts, and where the last one ends."""
+        return self.codes.searchsorted(np.arange(self.n_classes + 1, dtype=self.codes.dtype))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    def where(self, mask: np.ndarray) -> Self:
+        return type(self)(self.rows.compress(mask), self.codes.compress(mask), self.n_classes)
+
+    def by_class(self, values: np.ndarray) -> list[np.ndarray]:
+        """Cut an array with a value for each row into the classes that have rows."""
+        return [
+            values[self.starts[code] : self.starts[code + 1]] for code in self.counts.nonzero()[0]
+        ]
+
+
+class Found(NamedTuple):
+    split: Split
+    gain: float
+    """The fall in the class's entropy, summed over the rows, in nats."""
+    cost: float
+    """The log of the number of splits tried: about what the best of them gains by luck."""
+
+    @property
+    def worth(self) -> float:
+        return self.gain - self.cost
+
+
+class _Cut(NamedTuple):
+    low: float
+    high: float
+    """Any threshold above ``low`` and up to ``high`` makes this cut."""
+    missing: Side
+    gain: float
+
+
+def entropy(counts: np.ndarray) -> np.ndarray:
+    """Return the class's entropy times the number of rows, with classes on the last axis."""
+    rows = counts.sum(axis=-1)
+    return xlogy(rows, rows) - xlogy(counts, counts).sum(axis=-1)
+
+
+def gain_of(passing: np.ndarray, total: np.ndarray) -> np.ndarray:
+    return entropy(total) - entropy(passing) - entropy(total - passing)
+
+
+def best_splits(columns: Columns, group: Group) -> list[Found]:
+    """Return the best split of each column that can be split, worthiest first."""
+    found = _each(lambda column: best_split(column, group), columns.values(), group)
+    return sorted(found, key=lambda each: -each.worth)
+
+
+def best_split(column: Column, group: Group) -> Found | None:
+    if column.kind not in MEASURED:
+        return _best_values(column, group)
+    cut = _best_cut(column.numbers.take(group.rows), group)
+    if cut is None:
+        return None
+    unit = _MINUTES_A_DAY if column.kind == "date" and cut.high - cut.low < 1 else 1
+    under = _roundest(cut.low, cut.high, unit)
+    split = Threshold(column=column.name, under=under, missing=cut.missing)
+    return Found(split, cut.gain, math.log(len(group.rows)))
+
+
+def best_line(
+    columns: Columns, group: Group, across: str, up: str, near: float | None = None
+) -> Found | None:
+    """Fit a line of any slope, or one within 45 degrees of the slope ``near``."""
+    x, y = (measured(columns, name).numbers.take(group.rows) for name in (across, up))
+    aspect = _spread(y) / _spread(x)  # Angles are those seen in a square plot.
+
+    def tilt(angle: float) -> Found | None:
+        slope = float(f"{aspect * math.tan(angle):.3g}")
+        if abs(slope) > 1e100 or (cut := _best_cut(y - slope * x, group)) is None:
+            return None
+        margin = (cut.high - cut.low) / 10  # Rounding must not move a row across the line.
+        intercept = _roundest(cut.low + margin, cut.high - margin)
+        line = Line(column=up, across=across, slope=slope, intercept=intercept, missing=cut.missing)
+        return Found(line, cut.gain, 2 * math.log(len(x)))
+
+    # Few rows make a rugged landscape that needs many starts; many rows make a smooth one.
+    n_starts = int(np.clip(1_000_000 // (len(x) * np.count_nonzero(group.counts)), 6, 60))
+    step = (math.pi if near is None else math.pi / 2) / n_starts
+    angles = math.atan((near or 0) / aspect) + step * (np.arange(n_starts) - (n_starts - 1) / 2)
+    best = None
+    for _ in range(6):
+        best = max(filter(None, [best, *_each(tilt, angles, group)]), key=_gain, default=None)
+        if best is None:
+            break
+        step /= 2
+        angles = math.atan(best.split.slope / aspect) + np.array([-step, step])  # type: ignore[union-attr]
+    return best
+
+
+def _gain(found: Found) -> float:
+    return found.gain
+
+
+def _each(
+    search: Callable[[Item], Found | None], items: Iterable[Item], group: Group
+) -> list[Found]:
+    threaded = len(group.rows) >= _ROWS_WORTH_A_THREAD
+    return [*filter(None, thread_map(search, items) if threaded else map(search, items))]
+
+
+def _spread(numbers: np.ndarray) -> float:
+    some = numbers[:: 1 + len(numbers) // 5000]
+    some = some[~np.isnan(some)]
+    return (float(some.std()) if some.size else 0) or 1.0
+
+
+def _choose(
+    passing: np.ndarray, missing: np.ndarray, total: np.ndarray, costs: np.ndarray | float = 0.0
+) -> tuple[int, Side, float]:
+    """Pick among candidates (each a row of class counts), and the side for missing values."""
+    sides = np.stack([passing, passing + missing]) if missing.any() else passing[None]
+    gains = gain_of(sides, total)
+    with_missing, index = divmod(int(np.argmax(gains - costs)), len(passing))
+    if not missing.any():  # No row tells, so missing values will follow the crowd.
+        return index, "yes" if 2 * passing[index].sum() > total.sum() else "no", gains[0, index]
+    return index, "yes" if with_missing else "no", gains[with_missing, index]
+
+
+def _best_cut(numbers: np.ndarray, group: Group) -> _Cut | None:
+    """Try evenly spread thresholds, then all those around the best. Sorts ``numbers``."""
+    parts, total = group.by_class(numbers), group.counts[group.counts > 0]
+    for part in parts:
+        part.sort()
+    parts = [part[: part.searchsorted(np.nan)] for part in parts]
+    missing = total - [len(part) for part in parts]
+    if (missing == total).all():
+        return None
+    near, best = parts, np.empty(0)
+    for _ in range(3):
+        stride = 1 + sum(map(len, near)) // _CANDIDATES
+        edges = np.unique(np.concatenate([best, *(part[::stride] for part in near)]))
+        under = np.column_stack([part.searchsorted(edges) for part in parts])
+        index, side, gain = _choose(under, missing, total)
+        if stride == 1:
+            break
+        low, best, high = np.split(np.r_[-np.inf, edges, np.inf][index : index + 3], 3)
+        near = [p[p.searchsorted(low[0], "right") : p.searchsorted(high[0])] for p in near]
+    if gain < 1e-6:
+        return None
+    lower = [part[n - 1] for part, n in zip(parts, under[index], strict=True) if n]
+    return _Cut(float(max(lower, default=edges[index])), float(edges[index]), side, float(gain))
+
+
+def _best_values(column: Column, group: Group) -> Found | None:
+    """Try the runs of an order; or single values, subtrees, and values ranked by a class."""
+    size, total = len(column.labels), group.counts[group.counts > 0]
+    parts = group.by_class(places(column, group.rows))
+    table = np.column_stack([np.bincount(part, minlength=size + 1) for part in parts])
+    table, missing = table[:size], table[size]
+    present, place = table.any(axis=1), np.arange(size)
+    n_present = int(present.sum())
+    if not n_present:
+        return None
+    if column.kind == "ordered":
+        ends = place[present][:: 1 + n_present // _CANDIDATES]
+        sets, free = place < ends[:, None], np.empty((0, size), bool)
+    else:
+        subtrees = [(start <= place) & (place < stop) for start, stop in column.branches]
+        sets = np.vstack([np.zeros(size, bool), place == place[present, None], *subtrees])
+        # With two classes, the best of all sets is among these.
+        shares = table[:, np.argsort(-total)[:4]].T / np.maximum(table.sum(axis=1), 1)
+        free = (shares[:, None] >= shares[:, present, None]).reshape(-1, size) & present
+        free ^= present & (2 * free.sum(axis=1, keepdims=True) > n_present)  # List the fewer.
+    luck = math.log(n_present), max(math.log(n_present), (n_present - 1) * math.log(2)) + 1e-6
+    sets, costs = np.vstack([sets, free]), np.repeat(luck, [len(sets), len(free)])
+    passing = sets @ table.astype(float)
+    costs[~passing.any(axis=1) & ~missing.any()] = np.inf
+    index, side, gain = _choose(passing, missing, total, costs)
+    if gain < 1e-6:
+        return None
+    values = [column.labels[chosen] for chosen in sets[index].nonzero()[0]]
+    split = ValueSet(column=column.name, values=values, missing=side)
+    return Found(split, float(gain), float(costs[index]))
+
+
+def _roundest(low: float, high: float, unit: int = 1) -> float:
+    """Return a number above ``low`` and up to ``high`` with few digits, counted in ``1/unit``."""
+    if low < high:
+        middle = (low / 2 + high / 2) * unit
+        coarsest = math.floor(math.log10((high - low) * unit))
+        for digits in (-coarsest, 1 - coarsest):
+            for rough in (middle, high * unit):
+                if low < (number := round(rough, digits) / unit) <= high:
+                    return number
+    return high

@@ -1,0 +1,113 @@
+"""The questions that a node can ask of a row, as data and in words."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from mixatlas.errors import ColumnError
+from mixatlas.insights.bins import MEASURED
+from mixatlas.insights.wording import exact, listing, span_text
+from mixatlas.mining.columns import Column, Columns
+from mixatlas.records import Record
+
+Side = Literal["yes", "no"]
+Coefficient = Annotated[float, Field(ge=-1e100, le=1e100)]
+
+
+class _Split(Record):
+    column: str
+    missing: Side = "no"
+    """The side of a row that lacks a value which the split needs."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column]
+
+    def text(self, columns: Columns, side: Side) -> str:
+        """Say which rows go to one side. Numbers are written in full."""
+        wording = self._wording(columns, side == "yes")
+        return f"{self.column} is {wording}{' (or missing)' * (side == self.missing)}"
+
+    def _wording(self, columns: Columns, yes: bool) -> str:
+        raise NotImplementedError
+
+    def _under(self, numbers: np.ndarray, limit: float) -> np.ndarray:
+        return ~(numbers >= limit) if self.missing == "yes" else numbers < limit
+
+
+class Threshold(_Split):
+    """Is ``column`` under a number?"""
+
+    type: Literal["threshold"] = "threshold"
+    under: float
+    """Dates count days since 1970."""
+
+    def passes(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+        return self._under(measured(columns, self.column).numbers.take(rows), self.under)
+
+    def _wording(self, columns: Columns, yes: bool) -> str:
+        ends = (None, self.under) if yes else (self.under, None)
+        return span_text(*ends, columns[self.column].kind)
+
+
+class ValueSet(_Split):
+    """Is ``column`` one of some categories? A category that the map never saw is not."""
+
+    type: Literal["values"] = "values"
+    values: list[str]
+
+    def passes(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+        column, values = columns[self.column], set(self.values)
+        if column.kind in MEASURED:
+            raise ColumnError(f"Column {self.column!r} is {column.kind}: give it a threshold.")
+        if unknown := values.difference(column.labels):
+            raise ColumnError(f"Column {self.column!r} has no value {min(unknown)!r}.")
+        answers = [*(label in values for label in column.labels), self.missing == "yes", False]
+        return np.array(answers).take(places(column, rows))
+
+    def _wording(self, columns: Columns, yes: bool) -> str:
+        values = [label for label in columns[self.column].labels if label in self.values]
+        if yes:
+            return listing(values, "or") or "no known value"
+        if len(values) > 1:
+            return f"neither {listing(values, 'nor')}"
+        return f"not {values[0]}" if values else "known"
+
+
+class Line(_Split):
+    """Is ``column`` under ``slope * across + intercept``?"""
+
+    type: Literal["line"] = "line"
+    across: str
+    """The column on the horizontal axis."""
+    slope: Coefficient
+    intercept: Coefficient
+
+    @property
+    def names(self) -> list[str]:
+        return [self.across, self.column]
+
+    def passes(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+        x, y = (measured(columns, name).numbers.take(rows) for name in self.names)
+        return self._under(y - (self.slope * x + self.intercept), 0)
+
+    def _wording(self, columns: Columns, yes: bool) -> str:
+        slope, size = (exact(number, "numeric") for number in (self.slope, abs(self.intercept)))
+        line = f"{slope} × {self.across} {'-' if self.intercept < 0 else '+'} {size}"
+        dated = any(columns[name].kind == "date" for name in self.names)
+        return f"{'under' if yes else 'at least'} {line}{', in days since 1970' * dated}"
+
+
+Split = Annotated[Threshold | ValueSet | Line, Field(discriminator="type")]
+
+
+def measured(columns: Columns, name: str) -> Column:
+    if columns[name].kind not in MEASURED:
+        raise ColumnError(f"Column {name!r} is {columns[name].kind}: split it by its values.")
+    return columns[name]
+
+
+def places(column: Column, rows: np.ndarray) -> np.ndarray:
+    """Return some rows' places among the labels, with one more place for missing values."""
+    return np.fmin(column.numbers.take(rows), len(column.labels)).astype(np.intp)

@@ -1,0 +1,64 @@
+"""A decision tree as plain data. It holds no rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.errors import MixatlasError
+from mixatlas.mining.columns import Columns
+from mixatlas.mining.splits import Side, Split
+from mixatlas.records import Record
+from mixatlas.som import GMixSOM
+
+ROOT = 1
+MAX_SPLITS = 200
+MAX_DEPTH = 30
+
+
+class Tree(Record):
+    """The root is node 1. Node ``n`` sends "yes" to node ``2n`` and "no" to node ``2n + 1``."""
+
+    splits: dict[int, Split]
+    """By node."""
+    leaves: dict[int, str]
+    """The class that each of the other nodes predicts."""
+
+    def path(self, node: int) -> list[tuple[Split, Side]]:
+        """Return the answers that lead from the root to a node."""
+        if node not in self.splits and node not in self.leaves:
+            raise MixatlasError(f"The tree has no node {node}.")
+        steps = [node >> up for up in reversed(range(depth_of(node)))]
+        return [(self.splits[step // 2], side_of(step)) for step in steps]
+
+    def route(
+        self, columns: Columns, rows: np.ndarray, node: int = ROOT
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """Yield each leaf under a node, "yes" first, with those of ``rows`` that reach it."""
+        if node not in self.splits:
+            yield node, rows
+            return
+        passing = self.splits[node].passes(columns, rows)
+        yield from self.route(columns, rows.compress(passing), 2 * node)
+        yield from self.route(columns, rows.compress(~passing), 2 * node + 1)
+
+    def place(self, som: GMixSOM, frame: pd.DataFrame) -> np.ndarray:
+        """Return the leaf of each row of a frame that is typed like the map's table."""
+        names = {name for split in self.splits.values() for name in split.names}
+        leaves = np.empty(len(frame), np.int64)
+        for leaf, rows in self.route(Columns.read(som, frame, names), np.arange(len(frame))):
+            leaves[rows] = leaf
+        return leaves
+
+
+def depth_of(node: int) -> int:
+    return node.bit_length() - 1
+
+
+def side_of(node: int) -> Side:
+    return "no" if node % 2 else "yes"
+
+
+def is_under(node: int, top: int) -> bool:
+    """Say whether a node is ``top`` or one of its descendants."""
+    return node >= top and node >> (depth_of(node) - depth_of(top)) == top

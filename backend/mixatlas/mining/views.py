@@ -1,0 +1,184 @@
+"""What the plots draw: a sample of rows, where each lies on each axis, and the best pairs."""
+
+from itertools import combinations
+
+import numpy as np
+
+from mixatlas.coding import quantile_bins
+from mixatlas.insights.bins import MEASURED, sample_rows
+from mixatlas.insights.wording import exact, round_steps
+from mixatlas.kinds import Kind
+from mixatlas.mining.columns import Column, Columns
+from mixatlas.mining.search import Group, entropy
+from mixatlas.records import Record
+
+MAX_DRAWN = 2000
+MAX_OUTLIERS = 40
+MISSING_PLACE = -0.07
+
+_PSEUDO_ROWS = 4
+_MAX_JITTERED_SPAN = 120
+
+
+class Tick(Record):
+    label: str
+    place: float
+
+
+class PlotAxis(Record):
+    """A number ``v`` has the place ``(v - low) / (high - low)``; a category counts as its index."""
+
+    column: str
+    kind: Kind
+    low: float
+    high: float
+    whole: bool
+    """Whether values are few and one apart, so that their points are spread around them."""
+    has_missing: bool
+    ticks: list[Tick]
+    values: list[str]
+    """The categories, in the order of their hierarchy."""
+    branches: list[tuple[int, int]]
+    """The slices of ``values`` that are subtrees of the hierarchy."""
+
+
+class Points(Record):
+    """Some rows, in a random order."""
+
+    rows: list[int]
+    """Each one's position in the table, from 0."""
+    classes: list[int]
+    places: list[list[float]]
+    """Axes x rows, from 0 to 1. Far values stop at the ends, and missing ones lie near -0.07."""
+
+
+class Pair(Record):
+    x: str
+    y: str
+    separation: float
+    """The share of the doubt about a row's class that the other rows around it remove."""
+
+
+class PlotClass(Record):
+    label: str
+    colour: str
+    rows: int
+
+
+class View(Record):
+    coloured_by: str
+    classes: list[PlotClass]
+    """The target's or, without one, the segments."""
+    rows: int
+    sentence: str
+    """Which rows are drawn."""
+    axes: list[PlotAxis]
+    points: Points
+    pairs: list[Pair]
+    """Best first."""
+
+
+class Range(Record):
+    """A stretch of an axis, in its numbers or its categories' indexes. An end may be open."""
+
+    column: str
+    low: float | None = None
+    high: float | None = None
+    missing: bool = False
+    """Whether rows without a value are inside."""
+
+    def holds(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+        numbers = columns[self.column].numbers.take(rows).astype(float, copy=False)
+        inside = numbers >= (-np.inf if self.low is None else self.low)
+        inside &= numbers <= (np.inf if self.high is None else self.high)
+        return inside | np.isnan(numbers) if self.missing else inside
+
+
+class Picked(Record):
+    rows: int
+    units: list[int]
+    """The units that hold any of them."""
+    points: Points
+
+
+def draw_rows(group: Group, errors: np.ndarray) -> Group:
+    """Keep the rows that fit the map worst, a floor of every class, and the rest in proportion."""
+    if len(group.rows) <= MAX_DRAWN:
+        return group
+    counts = group.counts[group.counts > 0]
+    floors = np.minimum(counts, MAX_DRAWN // 4 // len(counts))
+    spare = (MAX_DRAWN - MAX_OUTLIERS - floors.sum()) / (counts - floors).sum()
+    quotas = floors + ((counts - floors) * spare).astype(int)
+    kept = np.zeros(len(group.rows), bool)
+    for part, quota in zip(group.by_class(kept), quotas, strict=True):
+        part[sample_rows(len(part), quota)] = True
+    kept[np.argpartition(errors.take(group.rows), -MAX_OUTLIERS)[-MAX_OUTLIERS:]] = True
+    return group.where(kept)
+
+
+def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
+    numbers = column.numbers.take(rows)
+    known = numbers[~np.isnan(numbers)]
+    low, high, whole = -0.5, len(column.labels) - 0.5, True
+    ticks = list(enumerate(map(str, column.labels)))
+    if column.kind in MEASURED:
+        least, first, last, most = np.quantile(known if known.size else 0, [0, 0.025, 0.975, 1])
+        reach = (last - first) or np.inf  # A few wild values must not squash all the others.
+        low, high = max(least, first - reach), min(most, last + reach)
+        whole = bool(high - low <= _MAX_JITTERED_SPAN and not (known % 1).any())
+        pad = max(0.03 * (high - low), 0.5 * whole) or 0.5
+        low, high = low - max(pad, abs(low) * 1e-12), high + max(pad, abs(high) * 1e-12)
+        finest = float(whole or (column.kind == "date" and high - low > 2))
+        steps = round_steps(low, high, 4 if column.kind == "date" else 7, finest)
+        ticks = [(step, exact(step, column.kind)) for step in steps]
+    return PlotAxis(
+        column=column.name,
+        kind=column.kind,
+        low=low,
+        high=high,
+        whole=whole,
+        has_missing=known.size < numbers.size,
+        ticks=[Tick(label=label, place=(at - low) / (high - low)) for at, label in ticks],
+        values=column.labels,
+        branches=column.branches,
+    )
+
+
+def points_of(columns: Columns, axes: list[PlotAxis], drawn: Group) -> Points:
+    order = np.argsort(_noise(drawn.rows, 0))
+    rows, places = drawn.rows[order], []
+    for seed, axis in enumerate(axes, 1):
+        jitter = _noise(rows, seed) - 0.5
+        numbers = columns[axis.column].numbers.take(rows) + 0.7 * axis.whole * jitter
+        place = np.clip((numbers - axis.low) / (axis.high - axis.low), 0, 1)
+        places.append(np.where(np.isnan(place), MISSING_PLACE + 0.04 * jitter, place).round(3))
+    classes = drawn.codes[order].tolist()
+    return Points(rows=rows.tolist(), classes=classes, places=np.array(places).tolist())
+
+
+def _noise(rows: np.ndarray, seed: int) -> np.ndarray:
+    """Return a number from 0 to 1 for each row, so that a row keeps its spot in any sample."""
+    return np.sin(rows * 12.9898 + seed * 78.233) * 43758.5453 % 1
+
+
+def rank_pairs(columns: Columns, group: Group) -> list[Pair]:
+    """Score each pair by how well a grid over it predicts the class of a row that is left out."""
+    some = sample_rows(len(group.rows))
+    rows, codes = group.rows[some], group.codes[some].astype(np.intp)
+    counts, n_bins = np.bincount(codes), int(np.clip(0.8 * len(rows) ** (1 / 3), 2, 16))
+    bins = {}
+    for name, column in columns.items():
+        levels, _ = quantile_bins(column.numbers.take(rows), n_bins)
+        bins[name] = levels.astype(np.intp) + 1
+    doubt, prior = float(entropy(counts)), _PSEUDO_ROWS * counts / len(rows)
+    pairs = []
+    for x, y in combinations(columns, 2):
+        cells = (bins[x] * (bins[y].max() + 1) + bins[y]) * len(counts)
+        table = np.bincount(cells + codes, minlength=cells.max() + len(counts))
+        table = table.reshape(-1, len(counts))
+        cell, code = table.nonzero()
+        alike, others = table[cell, code], table.sum(axis=1)[cell] - 1
+        loss = -alike @ np.log((alike - 1 + prior[code]) / (others + _PSEUDO_ROWS))
+        pairs.append((1 - loss / doubt if doubt else 0, x, y))
+    pairs.sort(key=lambda pair: -pair[0])
+    return [Pair(x=x, y=y, separation=max(0, separation)) for separation, x, y in pairs]

@@ -1,0 +1,266 @@
+"""Where a person looks at the chosen columns and builds a tree from what they see."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mixatlas.errors import LimitError, MixatlasError, TargetError
+from mixatlas.figures.theme import colour_of
+from mixatlas.insights import Explorer
+from mixatlas.insights.bins import MEASURED
+from mixatlas.insights.segmentation import unit_mask
+from mixatlas.insights.wording import count
+from mixatlas.mining import search, summary, views
+from mixatlas.mining.columns import Columns
+from mixatlas.mining.growth import grow
+from mixatlas.mining.search import Group
+from mixatlas.mining.splits import Line, Split
+from mixatlas.mining.summary import Branch, Candidate, TreeNode, TreeRule, TreeSummary
+from mixatlas.mining.tree import MAX_DEPTH, MAX_SPLITS, ROOT, Tree, depth_of, is_under, side_of
+from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Range, View
+
+MAX_COLUMNS = 20
+"""Badjio and Poulet's limit to what a person can take in."""
+
+_SUGGESTIONS = 5
+
+
+class Workspace:
+    """The training rows of an analysis in its chosen columns.
+
+    Training rows are those with a class that were not held out. Without a target they are all
+    rows, and segments take the place of classes. Edits return a new tree.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()
+    >>> workspace = Workspace(Explorer(analyze(frame, target="Class"), frame))
+    >>> tree = workspace.start()
+    >>> tree = workspace.split(tree, ROOT, workspace.suggest(tree, ROOT)[0].split)
+    >>> workspace.summarise(workspace.finish(tree, ROOT)).accuracy.accuracy
+    1.0
+    """
+
+    def __init__(self, explorer: Explorer) -> None:
+        self.analysis, som, target = explorer.analysis, explorer.som, explorer.analysis.target
+        weights, selection = som.column_weights_, self.analysis.selection
+        names = sorted(weights, key=lambda name: -weights[name])
+        if selection:
+            names = [name for name in selection.columns if name in weights]
+        self.columns = Columns.read(som, explorer.table.frame, names[:MAX_COLUMNS])
+        self._dependence = explorer.digest.dependence
+        if target:
+            self._codes, self.labels = target.codes, target.labels
+            self._colours = [*map(colour_of, range(len(self.labels)))]
+        else:
+            segments = explorer.segmentation.segments
+            self._codes = explorer.segmentation.positions().astype(np.int16)[self.analysis.units]
+            self.labels = [f"{segment.id} {segment.name}" for segment in segments]
+            self._colours = [segment.colour for segment in segments]
+        rows = np.flatnonzero((self._codes >= 0) & ~self.analysis.unbiased)
+        rows = rows[np.argsort(self._codes[rows], kind="stable")]
+        self._training = Group(rows, self._codes[rows], len(self.labels))
+
+    def view(self, tree: Tree | None = None, node: int = ROOT) -> View:
+        """Return what the plots draw of a node's rows, or of all training rows."""
+        group, target = self._group(tree, node), self.analysis.target
+        drawn, axes = self._drawn(group)
+        noun, by = ("training row", "class") if target else ("row", "segment")
+        sentence = f"All {count(len(group.rows), noun)} are drawn."
+        if drawn is not group:
+            sentence = (
+                f"A sample of {len(drawn.rows):,} of the {count(len(group.rows), noun)} is drawn. "
+                f"It favours small {by}{'es' if target else 's'} and keeps the "
+                f"{views.MAX_OUTLIERS} most unusual rows; counts and splits use all rows."
+            )
+        if held_out := int(self.analysis.unbiased.sum()):
+            sentence += f" The {count(held_out, 'held-out row')} stay hidden."
+        if len(self.columns) < (total := len(self.analysis.som.columns_)):
+            sentence += f" These are the first {len(self.columns)} of the map’s {total:,} columns."
+        return View(
+            coloured_by=target.name if target else "Segment",
+            classes=self._classes(group),
+            rows=len(group.rows),
+            sentence=sentence,
+            axes=axes,
+            points=views.points_of(self.columns, axes, drawn),
+            pairs=views.rank_pairs(self.columns, group),
+        )
+
+    def pick(
+        self,
+        tree: Tree | None = None,
+        node: int = ROOT,
+        *,
+        ranges: Iterable[Range] = (),
+        units: Iterable[int] | None = None,
+        classes: Iterable[int] | None = None,
+    ) -> Picked:
+        """Return those of a node's rows that meet every condition, on the axes of its view."""
+        group = self._group(tree, node)
+        _, axes = self._drawn(group)
+        for stretch in ranges:
+            group = group.where(stretch.holds(self.columns, group.rows))
+        if classes is not None:
+            group = group.where(np.isin(group.codes, [*classes]))
+        if units is not None:
+            chosen = unit_mask(units, self.analysis.som.n_units_)
+            group = group.where(chosen[self.analysis.units[group.rows]])
+        return Picked(
+            rows=len(group.rows),
+            units=np.bincount(self.analysis.units[group.rows]).nonzero()[0].tolist(),
+            points=views.points_of(
+                self.columns, axes, views.draw_rows(group, self.analysis.errors)
+            ),
+        )
+
+    def start(self) -> Tree:
+        """Return the tree without splits."""
+        if not self.analysis.target:
+            raise TargetError("A decision tree needs a target, and this analysis has none.")
+        return Tree(splits={}, leaves={ROOT: self._label(self._training.counts)})
+
+    def preview(self, tree: Tree, node: int, split: Split) -> Candidate:
+        """Say what a split would do to a node's rows."""
+        return self._candidate(self._group(tree, node), split)
+
+    def suggest(self, tree: Tree, node: int) -> list[Candidate]:
+        """Return the best splits of single columns, and a line if it beats them, best first."""
+        group = self._group(tree, node)
+        found = search.best_splits(self.columns, group)
+        numeric = [each for each in found if self.columns[each.split.column].kind in MEASURED]
+        if len(numeric) > 1:
+            leaders = Columns((f.split.column, self.columns[f.split.column]) for f in numeric[:6])
+            pair = views.rank_pairs(leaders, group)[0]
+            line = search.best_line(self.columns, group, pair.x, pair.y)
+            if line and line.worth > numeric[0].worth:
+                found = sorted([line, *found], key=lambda each: -each.worth)
+        best = sorted(found[:_SUGGESTIONS], key=lambda each: -each.gain)
+        return [self._candidate(group, each.split) for each in best]
+
+    def improve(self, tree: Tree, node: int, split: Split) -> Candidate:
+        """Fit a line, threshold or set of values to a node's rows. It never gets worse."""
+        group = self._group(tree, node)
+        candidates = [self._candidate(group, split)]
+        if isinstance(split, Line):
+            found = search.best_line(self.columns, group, split.across, split.column, split.slope)
+        else:
+            found = search.best_split(self.columns[split.column], group)
+        if found:
+            candidates.append(self._candidate(group, found.split))
+        return max(candidates, key=lambda candidate: candidate.separation)
+
+    def split(self, tree: Tree, node: int, split: Split) -> Tree:
+        """Split a node, in place of whatever was under it."""
+        group = self._group(tree, node)
+        tree = self._grafted(tree, node, group, {node: split})
+        if depth_of(node) >= MAX_DEPTH or len(tree.splits) > MAX_SPLITS:
+            raise LimitError(f"A tree can have {MAX_SPLITS} splits, and be {MAX_DEPTH} deep.")
+        return tree
+
+    def prune(self, tree: Tree, node: int) -> Tree:
+        """Make a node a leaf."""
+        return self._grafted(tree, node, self._group(tree, node), {})
+
+    def finish(self, tree: Tree, node: int) -> Tree:
+        """Grow the leaves under a node, and keep the splits that are there."""
+        group = self._group(tree, node)
+        leaves = {
+            leaf: Group(rows, self._codes[rows], len(self.labels))
+            for leaf, rows in tree.route(self.columns, group.rows, node)
+        }
+        grown = grow(self.columns, leaves, MAX_SPLITS - len(tree.splits))
+        return self._grafted(tree, node, group, tree.splits | grown)
+
+    def summarise(self, tree: Tree) -> TreeSummary:
+        """Return a tree's nodes and rules, and judge it on the held-out rows."""
+        analysis, root = self.analysis, self.start()
+        counts = judged = self._leaf_counts(tree, self._training.rows)
+        if analysis.unbiased.any():
+            judged = self._leaf_counts(tree, np.flatnonzero(analysis.unbiased))
+        confusion = np.zeros((len(self.labels), len(self.labels)), int)
+        rules, n_right = [], 0
+        for leaf, seen in judged.items():
+            label = tree.leaves[leaf]
+            code = self.labels.index(label)
+            confusion[:, code] += seen
+            n_right += counts[leaf][code]
+            conditions = summary.conditions_of(self.columns, tree.path(leaf))
+            rule = {"rows": seen.sum(), "right": seen[code]}
+            rules.append(TreeRule(leaf=leaf, conditions=conditions, label=label, **rule))
+        training, commonest = (
+            n_right / len(self._training.rows),
+            self.labels.index(root.leaves[ROOT]),
+        )
+        assert analysis.target
+        return TreeSummary(
+            target=analysis.target.name,
+            classes=self._classes(self._training),
+            nodes=self._nodes(tree, ROOT, counts),
+            rules=rules,
+            accuracy=summary.accuracy_of(
+                analysis, confusion, training, commonest, self._dependence
+            ),
+        )
+
+    def _nodes(self, tree: Tree, node: int, leaf_counts: dict[int, np.ndarray]) -> list[TreeNode]:
+        below, text = [], "All training rows"
+        if node in tree.splits:
+            yes, no = (self._nodes(tree, 2 * node + side, leaf_counts) for side in (0, 1))
+            below, counts = yes + no, np.add(yes[0].counts, no[0].counts)
+        else:
+            counts = leaf_counts[node]
+        if node != ROOT:
+            text = tree.splits[node // 2].text(self.columns, side_of(node))
+        branch, split = dict(self._branch(text, counts)), tree.splits.get(node)
+        return [TreeNode(**branch, id=node, depth=depth_of(node), split=split), *below]
+
+    def _group(self, tree: Tree | None, node: int) -> Group:
+        group = self._training
+        for split, side in (tree or Tree(splits={}, leaves={ROOT: ""})).path(node):
+            group = group.where(split.passes(self.columns, group.rows) == (side == "yes"))
+        return group
+
+    def _grafted(self, tree: Tree, node: int, group: Group, splits: dict[int, Split]) -> Tree:
+        """Put ``splits`` in place of the branch at a node, and give its leaves their classes."""
+        splits = {n: split for n, split in tree.splits.items() if not is_under(n, node)} | splits
+        leaves = {n: label for n, label in tree.leaves.items() if not is_under(n, node)}
+        bare = Tree(splits=splits, leaves={})
+        for leaf, counts in self._leaf_counts(bare, group.rows, node).items():
+            if not counts.any():
+                raise MixatlasError("This split sends all of the node’s rows the same way.")
+            leaves[leaf] = self._label(counts)
+        return Tree(splits=splits, leaves=leaves)
+
+    def _leaf_counts(self, tree: Tree, rows: np.ndarray, node: int = ROOT) -> dict[int, np.ndarray]:
+        return {
+            leaf: np.bincount(self._codes.take(reaching), minlength=len(self.labels))
+            for leaf, reaching in tree.route(self.columns, rows, node)
+        }
+
+    def _candidate(self, group: Group, split: Split) -> Candidate:
+        passing = group.where(split.passes(self.columns, group.rows)).counts
+        gain, doubt = search.gain_of(passing, group.counts), search.entropy(group.counts)
+        return Candidate(
+            split=split,
+            yes=self._branch(split.text(self.columns, "yes"), passing),
+            no=self._branch(split.text(self.columns, "no"), group.counts - passing),
+            separation=max(0, gain / doubt) if doubt else 0,
+        )
+
+    def _branch(self, text: str, counts: np.ndarray) -> Branch:
+        return Branch(text=text, counts=counts.tolist(), label=self._label(counts))
+
+    def _label(self, counts: np.ndarray) -> str:
+        return self.labels[counts.argmax()]
+
+    def _classes(self, group: Group) -> list[PlotClass]:
+        return [
+            PlotClass(label=label, colour=colour, rows=rows)
+            for label, colour, rows in zip(self.labels, self._colours, group.counts, strict=True)
+        ]
+
+    def _drawn(self, group: Group) -> tuple[Group, list[PlotAxis]]:
+        drawn = views.draw_rows(group, self.analysis.errors)
+        return drawn, [views.axis_of(column, drawn.rows) for column in self.columns.values()]

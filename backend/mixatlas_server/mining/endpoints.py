@@ -1,0 +1,97 @@
+"""Plots of the chosen columns, and the decision tree."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from mixatlas.figures.mining import confusion_figure
+from mixatlas.mining import Tree, Workspace
+from mixatlas.mining.summary import Candidate
+from mixatlas.mining.views import Picked, View
+from mixatlas_server.accounts.auth import CurrentUser
+from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.explorer import service as explorers
+from mixatlas_server.explorer.schemas import SegmentsRevision
+from mixatlas_server.mining import service
+from mixatlas_server.mining.models import TreeRevision
+from mixatlas_server.mining.schemas import AtNode, PickRequest, SplitRequest, TreeEdit, TreeRead
+from mixatlas_server.projects.access import access
+from mixatlas_server.web.figures import Figure
+from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.session import Db
+
+router = APIRouter(prefix="/analyses/{analysis_id}", tags=["visual mining"])
+
+Viewed = Annotated[Analysis, access(Analysis, "viewer")]
+NodeQuery = Annotated[AtNode, Query()]
+
+
+def _workspace(db: Db, analysis: Viewed) -> Workspace:
+    return service.workspace_of(analysis.id, explorers.current(db, analysis)[0])
+
+
+Working = Annotated[Workspace, Depends(_workspace)]
+
+
+def _tree(db: Db, analysis: Analysis, workspace: Workspace, at: AtNode) -> Tree:
+    return service.saved(db, analysis, at.revision).tree or workspace.start()
+
+
+@router.get("/plots")
+def get_plots(at: NodeQuery, db: Db, analysis: Viewed, workspace: Working) -> View:
+    """A node's training rows, or a sample of them, on each axis, and the pairs of axes ranked."""
+    return workspace.view(service.saved(db, analysis, at.revision).tree, at.node)
+
+
+@router.post("/plots/pick")
+def pick_rows(body: PickRequest, db: Db, analysis: Viewed, workspace: Working) -> Picked:
+    """A node's training rows within some ranges, units or classes, and the units that hold them."""
+    tree = service.saved(db, analysis, body.revision).tree
+    return workspace.pick(
+        tree, body.node, ranges=body.ranges, units=body.units, classes=body.classes
+    )
+
+
+@router.get("/tree")
+def get_tree(db: Db, analysis: Viewed, workspace: Working) -> TreeRead:
+    """The saved tree: its nodes, its rules and its accuracy on the held-out rows."""
+    return service.read(analysis, workspace, service.saved(db, analysis))
+
+
+@router.patch("/tree")
+def edit_tree(
+    body: TreeEdit, db: Db, user: CurrentUser, analysis: AnalysisAccess, workspace: Working
+) -> TreeRead:
+    """Split, finish or prune a node, undo, or restore a revision, for the whole team."""
+    return service.read(analysis, workspace, service.edit(db, user, analysis, workspace, body))
+
+
+@router.get("/tree/figure")
+def get_confusion_figure(db: Db, analysis: Viewed, workspace: Working) -> Figure:
+    """The confusion matrix."""
+    return confusion_figure(get_tree(db, analysis, workspace))
+
+
+@router.get("/tree/revisions")
+def list_tree_revisions(db: Db, analysis: Viewed, paging: Paging) -> Page[SegmentsRevision]:
+    """Who changed the tree and how, newest first."""
+    return paging.of(db, TreeRevision.newest_first(analysis.id), SegmentsRevision)
+
+
+@router.get("/tree/suggestions")
+def suggest_splits(at: NodeQuery, db: Db, analysis: Viewed, workspace: Working) -> list[Candidate]:
+    """Up to five splits of a node, best first."""
+    return workspace.suggest(_tree(db, analysis, workspace, at), at.node)
+
+
+@router.post("/tree/preview")
+def preview_split(body: SplitRequest, db: Db, analysis: Viewed, workspace: Working) -> Candidate:
+    """What a split would do to a node's training rows. Nothing is saved."""
+    return workspace.preview(_tree(db, analysis, workspace, body), body.node, body.split)
+
+
+@router.post("/tree/improve")
+def improve_split(body: SplitRequest, db: Db, analysis: Viewed, workspace: Working) -> Candidate:
+    """The line, threshold or set of values, fitted to a node's training rows. Nothing is saved."""
+    return workspace.improve(_tree(db, analysis, workspace, body), body.node, body.split)

@@ -1,0 +1,117 @@
+"""Workspaces of stored analyses, and the saving of their trees."""
+
+from threading import Condition
+from typing import NamedTuple
+from uuid import UUID
+
+from cachetools import LRUCache, cached
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from mixatlas.errors import MixatlasError
+from mixatlas.insights import Explorer
+from mixatlas.insights.wording import count, listing
+from mixatlas.mining import Tree, Workspace
+from mixatlas.mining.summary import TreeSummary
+from mixatlas_server.accounts.models import User
+from mixatlas_server.activity.service import record
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.errors import Conflict, NotFound
+from mixatlas_server.mining import schemas
+from mixatlas_server.mining.models import TreeRevision
+
+_STALE = (
+    "Someone has changed the tree since you opened it. "
+    "Reload to see the change, then make yours again."
+)
+
+
+class Saved(NamedTuple):
+    tree: Tree | None
+    """None at revision 0."""
+    revision: int
+    undo_to: int | None
+
+
+def saved(db: Session, analysis: Analysis, revision: int | None = None) -> Saved:
+    """Return a revision of the tree; by default the latest."""
+    query = TreeRevision.newest_first(analysis.id).limit(1)
+    row = db.scalar(query if revision is None else query.filter_by(revision=revision))
+    if row:
+        return Saved(Tree(**row.tree), row.revision, row.undo_to)
+    if revision:
+        raise NotFound(f"The tree has no revision {revision}.")
+    return Saved(None, 0, None)
+
+
+def built_tree(db: Session, analysis: Analysis) -> Tree | None:
+    """Return the tree that scores rows and appears in the report, once it has a split."""
+    tree = saved(db, analysis).tree
+    return tree if tree and tree.splits else None
+
+
+def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str]:
+    # Without a target, the segments colour the rows.
+    return analysis_id, "" if explorer.outcomes else explorer.segmentation.model_dump_json()
+
+
+@cached(LRUCache(3), key=_identity, condition=Condition())
+def workspace_of(analysis_id: UUID, explorer: Explorer) -> Workspace:
+    return Workspace(explorer)
+
+
+def read(analysis: Analysis, workspace: Workspace, state: Saved) -> schemas.TreeRead:
+    summary = dict(_summary(workspace, state.tree, analysis.id, state.revision))
+    return schemas.TreeRead(**summary, revision=state.revision, can_undo=state.undo_to is not None)
+
+
+@cached(LRUCache(16), key=lambda _workspace, _tree, *identity: identity, condition=Condition())
+def _summary(workspace: Workspace, tree: Tree | None, _id: UUID, _revision: int) -> TreeSummary:
+    return workspace.summarise(tree or workspace.start())
+
+
+def edit(
+    db: Session, user: User, analysis: Analysis, workspace: Workspace, change: schemas.TreeEdit
+) -> Saved:
+    """Apply an edit and commit it as the next revision, or refuse it if it is stale."""
+    old = saved(db, analysis)
+    if change.revision != old.revision:
+        raise Conflict(_STALE)
+    tree = old.tree or workspace.start()
+    undo_to: int | None = old.revision
+    match change:
+        case schemas.SplitNode(node=node, split=split):
+            new = workspace.split(tree, node, split)
+            description = f"split node {node} by {listing([f'“{name}”' for name in split.names])}"
+        case schemas.ChangeBranch(action="prune", node=node):
+            new, description = workspace.prune(tree, node), f"removed the split of node {node}"
+        case schemas.ChangeBranch(node=node):
+            new = workspace.finish(tree, node)
+            if not (grown := len(new.splits) - len(tree.splits)):
+                raise MixatlasError("No further split of this branch does better than luck.")
+            description = f"finished node {node} with {count(grown, 'split')}"
+        case schemas.RestoreTree(to=revision):
+            new = saved(db, analysis, revision).tree or workspace.start()
+            description = f"restored revision {revision}"
+        case schemas.UndoTree():
+            if old.undo_to is None:
+                raise MixatlasError("There is nothing to undo.")
+            earlier, _, undo_to = saved(db, analysis, old.undo_to)
+            new, description = earlier or workspace.start(), "undid an edit"
+    db.add(
+        TreeRevision(
+            project_id=analysis.project_id,
+            analysis_id=analysis.id,
+            revision=old.revision + 1,
+            tree=new.model_dump(mode="json"),
+            undo_to=undo_to,
+            change=description,
+            user_id=user.id,
+        )
+    )
+    record(db, user, f"{description} in the tree of “{analysis.name}”", analysis)
+    try:
+        db.commit()
+    except IntegrityError as error:
+        raise Conflict(_STALE) from error
+    return Saved(new, old.revision + 1, undo_to)
