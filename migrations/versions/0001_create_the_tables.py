@@ -368,6 +368,40 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "tree_revisions",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("analysis_id", sa.Uuid(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("tree", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("undo_to", sa.Integer(), nullable=True),
+        sa.Column("change", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Uuid(), nullable=True),
+        sa.Column("project_id", sa.Uuid(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["analysis_id"],
+            ["analyses.id"],
+            name=op.f("fk_tree_revisions_analysis_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name=op.f("fk_tree_revisions_project_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_tree_revisions_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tree_revisions")),
+        sa.UniqueConstraint(
+            "analysis_id", "revision", name=op.f("uq_tree_revisions_analysis_id_revision")
+        ),
+    )
+    with op.batch_alter_table("tree_revisions", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_tree_revisions_project_id"), ["project_id"], unique=False
+        )
+
+    op.create_table(
         "runs",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
