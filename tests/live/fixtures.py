@@ -40,3 +40,25 @@ def team_server(tmp_path_factory, postgres, redis):
 def server(request):
     """Each mode's shared server in turn. Use ``new_user`` for a view without others' data."""
     return request.getfixturevalue(f"{request.param}_server")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db(request, tmp_path, monkeypatch):
+    """A session on a new, migrated database, which this process's settings now name."""
+    from mixatlas_server.database.engine import engine, new_session
+    from mixatlas_server.database.migrate import upgrade_schema
+    from mixatlas_server.jobs import service
+    from mixatlas_server.settings import settings
+
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
+    monkeypatch.setenv("MIXATLAS_DATABASE_URL", url)
+    monkeypatch.setenv("MIXATLAS_DATA_DIR", str(tmp_path))
+    monkeypatch.setattr(service, "wake", lambda lane: None)  # There is no worker to wake.
+    settings.cache_clear()
+    engine.cache_clear()
+    upgrade_schema()
+    with new_session() as session:
+        yield session
+    engine().dispose()
+    settings.cache_clear()
+    engine.cache_clear()

@@ -88,11 +88,14 @@ class Server:
             self.client = self.new_client(self.token)
             self.wait_for("/health" if self._n_workers else "/health/api")
         except BaseException:
-            self.__exit__()
+            self.stop()
             raise
         return self
 
     def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
         for client in self._clients:
             client.close()
         for process in self._processes:

@@ -5,17 +5,13 @@ claims the next job from the database, so no job waits in a busy worker's hands.
 """
 
 import logging
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import cache
-from pathlib import Path
 
 from celery import Celery
 from kombu import Exchange, Queue
-from kombu.transport.sqlalchemy import Transport as SqlTransport
-from sqlalchemy import make_url
 
+from mixatlas_server.jobs import embedded_broker
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.settings import settings
 
@@ -25,11 +21,11 @@ logger = logging.getLogger(__name__)
 _publisher = ThreadPoolExecutor(1, thread_name_prefix="publisher")
 _REDIS_TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 1}
 
-SqlTransport.polling_interval = 0.03  # As an option it would be passed on to create_engine.
-
 
 @cache
 def celery() -> Celery:
+    if settings().broker_url.startswith(embedded_broker.PREFIX):
+        embedded_broker.poll_cheaply()
     redis = settings().uses_redis
     # The embedded broker cannot broadcast, and has one worker.
     exchange = Exchange("mixatlas", type="fanout" if redis else "direct")
@@ -71,13 +67,5 @@ def broker_answers() -> bool:
 
 
 def reset_embedded_broker() -> None:
-    """Make the broker's file anew: kombu never deletes a message, and races to create tables."""
-    if not settings().broker_url.startswith("sqla+sqlite:"):
-        return
-    path = make_url(settings().broker_url.removeprefix("sqla+")).database
-    for suffix in ("", "-wal", "-shm"):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
-    with closing(sqlite3.connect(str(path))) as connection:
-        connection.execute("PRAGMA journal_mode = WAL")
-    with celery().connection_for_write() as connection:
-        celery().amqp.queues["mixatlas"](connection).declare()
+    if settings().broker_url.startswith(embedded_broker.PREFIX):
+        embedded_broker.make_anew(celery())

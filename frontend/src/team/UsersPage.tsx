@@ -70,14 +70,16 @@ export function UsersPage() {
             {
               title: "Admin",
               width: 100,
-              cell: (user) => (
-                <Switch
-                  aria-label={`${user.name} is an admin`}
-                  checked={user.is_admin}
-                  disabled={user.id === me.id}
-                  onChange={() => change(user, { is_admin: !user.is_admin })}
-                />
-              ),
+              cell: (user) =>
+                user.id === me.id ? (
+                  "Yes"
+                ) : (
+                  <Switch
+                    aria-label={`${user.name} is an admin`}
+                    checked={user.is_admin}
+                    onChange={() => change(user, { is_admin: !user.is_admin })}
+                  />
+                ),
             },
             { width: 260, cell: actions },
           ]}

@@ -1,0 +1,92 @@
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.live import wait_until
+
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture
+def get(embedded_server):
+    stranger = embedded_server.new_client()
+    return lambda path, **options: stranger.get(embedded_server.url + path, **options)
+
+
+def test_any_path_outside_the_api_gives_the_app(get):
+    index = get("/")
+    assert index.headers["content-type"].startswith("text/html")
+    assert "default-src 'self'" in index.headers["content-security-policy"]
+    for path in ("/datasets/1/columns", "/sign-in", "/%2e%2e/%2e%2e/pyproject.toml"):
+        assert get(path).text == index.text
+    assert get("/assets/gone.js").status_code == 404
+    assert get("/api/v1/gone").json()["status"] == 404
+
+
+def test_plotly_is_served_compressed_and_cached(get):
+    plotly = get("/plotly.min.js")
+    assert "plotly.js" in plotly.text[:100]
+    assert plotly.headers["content-encoding"] == "gzip"
+    again = get("/plotly.min.js", headers={"If-None-Match": plotly.headers["etag"]})
+    assert again.status_code == 304
+
+
+def test_the_docs_load_nothing_from_elsewhere(get):
+    addresses = re.findall(r'(?:src|href)="([^"]+)"', get("/docs").text)
+    assert len(addresses) == 3
+    for address in addresses:
+        assert address.startswith("/docs/")
+        assert get(address).status_code == 200
+
+
+@pytest.mark.parametrize("body", [b'{"name": NaN}', b"{", b"\xff", b'{"name": "\\ud800"}', b"[]"])
+def test_a_bad_body_gets_a_problem_document(server, body):
+    answer = server.client.post("/projects", content=body, headers=JSON)
+    assert answer.status_code in (400, 422)
+    assert answer.headers["content-type"] == "application/problem+json"
+    assert answer.json().keys() == {"type", "title", "status", "detail"}
+
+
+def test_both_databases_store_the_same_odd_text_and_times(colleague):
+    made = colleague.ok("POST", "/projects", json={"name": "a\0'; -- <b>\N{SNOWMAN}"})
+    read = colleague.ok("GET", f"/projects/{made['id']}")
+    assert read["name"] == "a\ufffd'; -- <b>\N{SNOWMAN}"
+    assert read["created_at"] == made["created_at"]
+    assert read["created_at"].endswith("Z")
+
+
+def test_an_empty_upload_is_refused(colleague):
+    answer = colleague.post("/datasets?filename=none.csv", content=b"")
+    assert (answer.status_code, answer.json()["detail"]) == (422, "“none.csv” is empty.")
+    assert colleague.ok("GET", "/datasets")["total"] == 0
+
+
+def test_a_crowd_larger_than_every_pool_is_served(server):
+    with ThreadPoolExecutor(80) as pool:
+        answers = pool.map(lambda _: server.client.get("/projects").status_code, range(160))
+    assert set(answers) == {200}
+
+
+def test_health_and_metrics(server, furnished):
+    assert server.new_client().ok("GET", "/health") == {"status": "ok", "workers": 1}
+    metrics = server.client.get("/metrics").text
+    assert "\nmixatlas_workers 1.0" in metrics
+    assert 'mixatlas_jobs{kind="read",state="succeeded"}' in metrics
+    assert 'mixatlas_request_seconds_count{route="upload_dataset",status="202"}' in metrics
+
+
+def test_logs_are_json_and_hold_no_secret_or_query(team_server):
+    answer = team_server.client.get("/me?private=words")
+    request_id = answer.headers["x-request-id"]
+    wait_until(lambda: request_id in team_server.log.read_text())
+    log = team_server.log.read_text()
+    line = json.loads(next(line for line in log.splitlines() if request_id in line))
+    assert (line["path"], line["status"], line["user_id"]) == (
+        "/api/v1/me",
+        200,
+        answer.json()["id"],
+    )
+    assert "words" not in log
+    assert team_server.token not in log
