@@ -57,7 +57,8 @@ def condition_of(
         wording = f"neither {listing(values, 'nor')}" if values[1:] else f"not {wording}"
     elif kind == "ordered" and len(values) > 2:
         wording, short = f"{values[0]} to {values[-1]}", f"{values[0]}–{values[-1]}"
-    gist = f"{column} {short}" if any(map(_CRYPTIC.match, named)) else short
+    sign = "= " if short == "/".join(named) else ""
+    gist = f"{column} {sign}{short}" if any(map(_CRYPTIC.match, named)) else short
     return Condition(
         column=column, values=values, negated=negated, text=f"{column} is {wording}", gist=gist
     )
@@ -77,7 +78,9 @@ def _range(column: str, kind: Kind, bins: Bins, first: int, last: int) -> Condit
     bounds = [None, *bins.edges.tolist(), None]
     low, high = bounds[first], bounds[last + 1]
     span = short = bins.labels[first] if first == last else span_text(low, high, kind, bins.whole)
-    if " " in span and kind != "date":
+    if " " not in span:
+        short = f"= {span}"
+    elif kind != "date":
         if high is None:
             short = f"≥ {exact(low, kind)}"
         elif low is None:
