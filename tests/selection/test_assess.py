@@ -39,6 +39,12 @@ def test_groups_stop_a_patient_from_predicting_themselves():
     assert not quick(groups="patient").assess(frame.assign(patient=patient), y).found_signal
 
 
+def test_two_groups_are_enough(planted):
+    frame = planted().assign(site=np.arange(400) % 2)
+    assessment = quick(groups="site").assess(frame, "y")
+    assert (assessment.n_folds, assessment.found_signal) == (2, True)
+
+
 def test_a_rare_class_is_judged_by_balanced_accuracy(planted):
     assessment = quick().assess(planted(n_rows=20_000, n_noise=2, share=0.01), "y")
     assert assessment.majority.accuracy == pytest.approx(0.99, abs=0.005)

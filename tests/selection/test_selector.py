@@ -83,6 +83,9 @@ def test_the_vote_trusts_the_expert_that_suits_the_table():
     experts = {expert.name: expert for expert in report.experts}
     assert set(report.columns) == {"0", "1", "2", "3"}
     assert experts["qda"].weight > 10 * experts["lda"].weight
+    assert sorted(experts.values(), key=lambda e: e.weight)[-1].held_out_probability == max(
+        e.held_out_probability for e in report.experts
+    )
     assert experts["qda"].held_out_accuracy > experts["lda"].held_out_accuracy + 0.05
 
 
@@ -203,7 +206,6 @@ def test_dates_and_ordered_categories_are_columns_too(planted):
         ({}, {"excluded": [*SIGNAL, "colour"]}, "no usable column"),
         ({}, {"max_features": 0}, "Invalid max_features"),
         ({}, {"experts": ["svm"]}, "Invalid experts"),
-        ({"colour": "red"}, {"groups": "colour"}, "one group"),
         ({"colour": "red"}, {"excluded": list(SIGNAL)}, "each is constant"),
         ({"weak": np.inf}, {}, "'weak' holds an infinite number"),
         ({"y": 1}, {}, "only one class"),

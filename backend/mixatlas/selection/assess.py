@@ -4,13 +4,14 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from mixatlas.compute import thread_map
 from mixatlas.errors import TargetError
 from mixatlas.inputs import Inputs
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.progress import Progress
-from mixatlas.selection.candidates import check_learnable, eligible_kinds, group_codes
+from mixatlas.selection.candidates import eligible_kinds, group_codes
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.methods import select
 from mixatlas.selection.performance import performance, verdict
@@ -34,10 +35,9 @@ def assess(
     known = np.flatnonzero(target.known)
     groups = group_codes(inputs.frame, options.groups)
     classes = target.codes[known]
-    check_learnable(classes, groups[known])
     # With two rows or groups of each of two classes, every fold has something to learn from.
-    spread = [len(np.unique(groups[known][classes == c][:10_000])) for c in np.unique(classes)]
-    if len(known) < _MIN_ROWS or sorted(spread)[-2] < 2:
+    spread = pd.Series(groups[known]).groupby(classes).agg(["min", "max"])
+    if len(known) < _MIN_ROWS or (spread["min"] < spread["max"]).sum() < 2:
         raise TargetError(
             f"Assessing a selection needs at least {_MIN_ROWS} rows with a target, "
             "and two classes that each occur in two or more rows or groups."
@@ -55,7 +55,8 @@ def assess(
         for rows in draws
     )
 
-    selections, set_aside = [], set()
+    selections = []
+    set_aside: set[str] = set()
     for fold in range(n_folds):
         progress(fold / (n_folds + 1))
         training = replace(inputs, target=target.withhold(folds == fold))

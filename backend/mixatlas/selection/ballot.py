@@ -48,6 +48,7 @@ class Ballot:
     weight: float
     ers: float
     held_out_accuracy: float | None = None
+    held_out_probability: float | None = None
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,8 @@ def find_candidates(
     groups = group_codes(frame, options.groups)
     rows = np.flatnonzero(classes >= 0)
     if inputs.target:
-        check_learnable(classes[rows], groups[rows])
-    rows = rows[draw_evenly(classes[rows], rows_to_sample(len(kinds)), rng)]
+        _check_learnable(classes[rows])
+    rows = rows[draw_evenly(classes[rows], _rows_to_sample(len(kinds)), rng)]
     sample = encode(frame, kinds, rows, classes, groups, rng)
 
     warnings = identifiers(frame, kinds, sample, options.pinned)
@@ -61,7 +61,7 @@ def find_candidates(
     return Candidates(sample.take_columns(honest), evidence[honest], int(pinned.sum()), warnings)
 
 
-def rows_to_sample(n_columns: int) -> int:
+def _rows_to_sample(n_columns: int) -> int:
     return int(np.clip(_MAX_CELLS // n_columns, 1_000, MAX_ROWS))
 
 
@@ -96,13 +96,11 @@ def group_codes(frame: pd.DataFrame, name: str | None) -> np.ndarray:
     return np.where(codes >= 0, codes, len(frame) + alone)
 
 
-def check_learnable(classes: np.ndarray, groups: np.ndarray) -> None:
+def _check_learnable(classes: np.ndarray) -> None:
     if len(classes) < _MIN_ROWS or classes.min() == classes.max():
         raise TargetError(
             f"Choosing columns needs at least {_MIN_ROWS} rows with a target, in two classes."
         )
-    if groups.min() == groups.max():
-        raise MixatlasError("All rows are in one group, so none can be held out.")
 
 
 def _set_aside(sample: Sample, warnings: list[ColumnWarning]) -> np.ndarray:

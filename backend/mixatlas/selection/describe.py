@@ -102,6 +102,7 @@ def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:
         ers=ballot.ers,
         weight=ballot.weight,
         held_out_accuracy=ballot.held_out_accuracy,
+        held_out_probability=ballot.held_out_probability,
     )
 
 

@@ -41,6 +41,8 @@ class ExpertReport(Record):
     """Its share of the vote."""
     held_out_accuracy: float | None
     """Balanced accuracy of its subsets on rows that it did not search. Stable voting only."""
+    held_out_probability: float | None
+    """The mean probability that they gave those rows' true class. This sets the weight."""
 
 
 class Substitute(Record):

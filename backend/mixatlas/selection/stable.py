@@ -8,7 +8,7 @@ import numpy as np
 
 from mixatlas.selection.bags import Trial, draw_bags, search_bag, shortlist_size
 from mixatlas.selection.ballot import Ballot, Outcome, Task
-from mixatlas.selection.experts.base import CORRECTNESS, criteria_of
+from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, criteria_of
 from mixatlas.selection.interactions import interacting_pairs
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import informative
@@ -72,11 +72,13 @@ def _ballot(
     rows = np.concatenate([trial.rows for trial in trials])
     votes = np.concatenate([trial.votes for trial in trials])
     weights = sample.weights[rows] / sample.weights[rows].sum()
+    criteria = criteria_of(votes, sample.classes[rows], weights)[:, 0]
     return Ballot(
         expert=name,
         subset=usual,
         shares={column: count / len(trials) for column, count in counts.items()},
         weight=weight,
         ers=len({*usual} & {*chosen}) / len(usual),
-        held_out_accuracy=criteria_of(votes, sample.classes[rows], weights)[CORRECTNESS, 0],
+        held_out_accuracy=criteria[CORRECTNESS],
+        held_out_probability=criteria[TRUE_SHARE],
     )

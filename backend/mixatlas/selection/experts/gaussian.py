@@ -53,10 +53,16 @@ class GaussianWrapper(Wrapper):
         means = self._means[..., every]
         centres = means - (self._means[:, :, None, numeric] @ slopes)[:, :, 0]
         halves = np.concatenate([np.full(len(numeric), -0.5), -0.5 * signs * ~categorical[columns]])
-        arrays = (self._x[:, every], base, slopes, centres, halves / variances)
-        arrays += (halves * np.log(variances), np.zeros((3, len(every))))
         _add_log_likelihoods(
-            *(a.astype(np.float32, order="C") for a in arrays), self.sample.folds, out
+            _single(self._x[:, every]),
+            _single(base),
+            _single(slopes),
+            _single(centres),
+            _single(halves / variances),
+            _single(halves * np.log(variances)),
+            np.empty((3, len(every)), np.float32),
+            self.sample.folds,
+            out,
         )
         return np.exp(out, out=out)
 
@@ -118,6 +124,10 @@ class GaussianWrapper(Wrapper):
         _add_rows(per_row, self._cells, sums)
         sums = sums.reshape(*self._shape, -1)
         return sums.sum(axis=0) - sums
+
+
+def _single(array: np.ndarray) -> np.ndarray:
+    return array.astype(np.float32, order="C")
 
 
 @kernel

@@ -50,7 +50,7 @@ class NearestNeighbours(Wrapper):
 
 
 @kernel
-def _term(a: float, b: float) -> float:
+def _term(a: np.float32, b: np.float32) -> np.float32:
     square = (a - b) * (a - b)
     return square if square < np.float32(1) else np.float32(1)
 
