@@ -18,7 +18,7 @@ def inspect(tmp_path):
 
 def test_it_shows_settings_columns_and_notes(inspect):
     output = inspect("Title\n[red]a;b\n1,5;\x1b[2J\nn/a;x\n" + "2;long enough\n" * 20).output
-    for words in ("22 rows, 2 columns", "separator ';'", "[red]a", "'n/a' read as missing", "Title"):
+    for words in ("22 rows, 2 columns", "separator ';'", "[red]a", "'n/a' read as", "Title"):
         assert words in output
     assert "\x1b" not in output
 

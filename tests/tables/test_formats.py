@@ -134,7 +134,7 @@ def test_workbook(read):
     errors = read(data, sheet="Errors")
     assert values(errors)["a"] == [None, 2.5]
     assert any("#DIV/0!" in note for note in errors.notes)
-    with pytest.raises(ReadError, match="no sheet 'Other'. It has 'Cover', 'Data' and 'Errors'"):
+    with pytest.raises(ReadError, match=r"no sheet 'Other'\. It has 'Cover', 'Data' and 'Errors'"):
         read(data, sheet="Other")
 
 
@@ -189,7 +189,8 @@ ARFF = """% A comment
 def test_arff(read):
     table = read(
         ARFF
-        + "1.5, 'rain, heavy', 2024-01-02, yes\n% more\n?,'it\\'s odd',?,?, {2}\n{2 '2024-01-03', 3 yes}\n"
+        + "1.5, 'rain, heavy', 2024-01-02, yes\n% more\n"
+        + "?,'it\\'s odd',?,?, {2}\n{2 '2024-01-03', 3 yes}\n"
     )
     assert values(table) == {
         "wind speed": [1.5, None, 0],
@@ -202,7 +203,8 @@ def test_arff(read):
 
 def test_orange(read):
     table = read(
-        "size\tcode\tnote\ty\nc\td\ts\tno\\ way yes\n\t\tmeta\tclass\n1.5\t1\tx\tno way\n?\t2\ty\tyes\n"
+        "size\tcode\tnote\ty\nc\td\ts\tno\\ way yes\n\t\tmeta\tclass\n"
+        "1.5\t1\tx\tno way\n?\t2\ty\tyes\n"
     )
     assert table.kinds == {
         "size": "numeric",

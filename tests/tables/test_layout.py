@@ -68,6 +68,7 @@ def test_rows_that_are_left_out_are_reported_and_can_be_kept(read):
     [
         (CLEAN + "Oslo,,,\n", 7),
         (CLEAN + ",8,,\n", 7),
+        (CLEAN + "Note 10,8,,3\n", 7),
         (CLEAN + "New York,,,\n", 7),
         (HEADER + "Oslo,,,\n" + ROWS, 7),
         (HEADER + "Bern,n/a,n/a,n/a\n" + ROWS, 7),

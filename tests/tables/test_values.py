@@ -179,14 +179,14 @@ def test_markers_among_categories_are_missing_and_reversible(column, marker):
 
 def test_identifiers_and_text_stay_off_the_map_as_typed(read):
     rows = [
-        f"{n},{1000 + 7 * n},{n % 3},AB{n:03},Call {n} said that the parcel came  LATE again,{n},{n * n}"
+        f"{n},{1000 + 7 * n},{n % 3},AB{n:03},Call {n} said that it came  LATE again,{n},{n * n}"
         for n in range(30)
     ]
     table = read("\n".join(["row,customer_id,StoreID,code,remark,age,paid", *rows]))
     assert list(table.kinds.values()) == [
         *["identifier", "identifier", "categorical", "identifier", "text", "numeric", "numeric"]
     ]
-    assert table.frame["remark"][0] == "Call 0 said that the parcel came  LATE again"
+    assert table.frame["remark"][0] == "Call 0 said that it came  LATE again"
     assert said(table, "rises by one").columns == ("age",)
 
 

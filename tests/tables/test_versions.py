@@ -14,7 +14,8 @@ from mixatlas.tables import append, conform, schema_changes
 HEADER = "zip;day;price;count;city;size;note\n"
 FIRST = (
     HEADER
-    + "02100;13/01/2024;1,5 €;7;Oslo;S;\n10115;14/01/2024;-1;8;NA;L;\n02100;15/01/2024;3;9;Rome;S;\n"
+    + "02100;13/01/2024;1,5 €;7;Oslo;S;\n"
+    + "10115;14/01/2024;-1;8;NA;L;\n02100;15/01/2024;3;9;Rome;S;\n"
 )
 
 

@@ -182,7 +182,7 @@ def _starts_with_row_names(grid: Grid) -> bool:
 
 def _agreed(rules: dict[str, ColumnRule]) -> dict[str, Any]:
     """Return the decimal mark and the day order, where the columns that have one agree."""
-    found = {
+    found: dict[str, set[Any]] = {
         "decimal": {rule.decimal for rule in rules.values() if rule.kind == "numeric"} - {None},
         "day_first": {rule.day_first for rule in rules.values()} - {None},
     }

@@ -17,7 +17,7 @@ from typing import IO, Any
 import numpy as np
 
 from mixatlas.archive import File
-from mixatlas.errors import LimitError, ReadError
+from mixatlas.errors import LimitError, MixatlasError, ReadError
 from mixatlas.options.reading import Limits
 from mixatlas.tables.limits import check_bytes, check_text
 
@@ -32,7 +32,15 @@ _PACKINGS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\xfd7zXZ\0",): lzma.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
 }
-_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".jsonl", ".arff"}
 
@@ -63,6 +71,8 @@ def open_source(file: File, name: str | None, member: str | None, limits: Limits
                 source = replace(source, data=data)
         if source.starts_with(b"PK\x03\x04"):
             _check_workbook(source.data, limits)
+    except MixatlasError:
+        raise
     except _DAMAGED as error:
         raise ReadError(f"The archive is damaged, cut short or locked: {error}.") from error
     if not re.search(rb"\S", source.data):

@@ -50,7 +50,8 @@ class Text:
     @cached_property
     def head(self) -> list[str]:
         """The first lines, which are enough to tell the format and the separator by."""
-        head, size, lines = [], 0, self.lines()
+        head: list[str] = []
+        size, lines = 0, self.lines()
         while len(head) < 5 or (len(head) < 500 and size < 2**17):
             if not (line := lines.readline(2**23)):
                 break

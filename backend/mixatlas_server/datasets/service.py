@@ -9,16 +9,12 @@ from sqlalchemy.orm import Session
 from mixatlas.options.reading import BY_COLUMN, ReadOptions
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
-from mixatlas_server.datasets.contents import kinds_of, load_table, table_by_id
 from mixatlas_server.datasets.models import Dataset, DatasetVersion, Mode
 from mixatlas_server.datasets.schemas import Reread
 from mixatlas_server.errors import NotFound
 from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.projects.models import Project
 
-__all__ = ["kinds_of", "load_table", "table_by_id"]
-
-_load_table = table_by_id
 READ = JobKind("read", lane="quick")
 
 _ANOTHER_TABLE = ("format", "sheet", "transpose")

@@ -158,9 +158,10 @@ class Column:
                 f"{listed(sorted(self.texts(missing)))} read as missing", cells=count, **details
             )
 
-    def report_strays(self, strays: np.ndarray, what: str, n_present: int) -> None:
+    def report_strays(self, strays: np.ndarray, what: str, missing: np.ndarray) -> None:
         """Say which cells are not numbers or dates. Many of them break a stored rule."""
-        count = np.count_nonzero(strays)
+        strays = strays & ~missing
+        count, n_present = np.count_nonzero(strays), np.count_nonzero(~missing)
         if count and self.strict:
             value, row = listed(self.texts(strays), 1), strays.argmax() + 1
             raise ColumnError(f"Column {self.name!r} holds {what}, but row {row:,} has {value}.")

@@ -90,7 +90,8 @@ def dates_from_numbers(numbers: np.ndarray) -> np.ndarray:
     ):
         inside = (numbers > low) & (numbers < high)
         stamps[inside] = np.rint((numbers[inside] - zero) * unit).astype("datetime64[ms]")
-    numbers = np.where((numbers >= 1000) & (numbers < 3000), numbers * 10_000 + 101, numbers)
+    numbers, is_year = numbers.copy(), (numbers >= 1000) & (numbers < 3000)
+    numbers[is_year] = numbers[is_year] * 10_000 + 101
     inside = (numbers > 1e7) & (numbers < 3e7) & (np.floor(numbers) == numbers)
     digits = numbers[inside].astype(int)
     stamps[inside] = _calendar(digits // 10_000, digits // 100 % 100, digits % 100)

@@ -59,7 +59,7 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     missing = column.unfilled()
     values[missing] = NOT_A_DATE
     column.report_missing(missing)
-    column.report_strays(np.isnat(values) & ~missing, "dates", np.count_nonzero(~missing))
+    column.report_strays(np.isnat(values), "dates", missing)
     if order is not None and (shown is not None or is_open.any()):
         other = {f"Read the {_ORDERS[not order]}": {"day_first": not order}}
         column.say(f"dates were read {_ORDERS[order]}", offers=other if shown is None else {})

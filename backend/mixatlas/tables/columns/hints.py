@@ -79,12 +79,11 @@ def _is_nines(value: float) -> bool:
 
 
 def _extreme(name: str, numbers: np.ndarray, value: float) -> _Extreme:
-    is_value = numbers == value
-    others = numbers[~is_value]
+    others = numbers[numbers != value]
     low, high = (np.fmin.reduce(others), np.fmax.reduce(others)) if len(others) else (np.nan,) * 2
     is_far = 0 < high - low < max(low - value, value - high)
     is_apart = is_far or (value < 0 <= low if high > low else abs(value) >= 99)
-    return _Extreme(name, np.count_nonzero(is_value), bool(is_far), bool(is_apart))
+    return _Extreme(name, len(numbers) - len(others), bool(is_far), bool(is_apart))
 
 
 def _is_unmistakable(value: float, found: list[_Extreme], n_columns: int) -> bool:

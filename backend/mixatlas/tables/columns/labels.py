@@ -47,7 +47,7 @@ def label_kind(column: Column) -> Kind:
     if column.seen & (BLANK | MARKER):
         gaps = column.traits & (BLANK | MARKER) > 0
         texts = texts.filter(pc.invert(pc.is_in(texts, column.cells.filter(gaps).unique())))
-        n_rows -= np.count_nonzero(gaps)
+        n_rows -= int(np.count_nonzero(gaps))
     n_values = len(texts)
     if all(_TIME.fullmatch(text.as_py()) for text in texts):
         return "ordered"
@@ -179,7 +179,7 @@ def _spellings(column: Column, texts: list[str], known: tuple[str, ...]) -> dict
         spelled |= {text: best for text in group if text in spelled and text not in settled}
     if changed := [text for text in texts if spelled[text] != text]:
         column.say(
-            f"spellings that differ only in case, spacing or a final point were joined: {listed(changed)} "
+            f"spellings of one category were joined: {listed(changed)} "
             f"became {listed(list(dict.fromkeys(spelled[text] for text in changed)))}",
             cells=sum(counts[text] for text in changed),
             offers={"Keep spellings apart": {"unify_case": False}},

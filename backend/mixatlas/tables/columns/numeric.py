@@ -89,7 +89,7 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
             missing |= np.isin(values, marker_numbers(markers, mark))
         column.report_missing(missing)
         strays, unit = _strays(column)
-        column.report_strays(strays & ~missing, "numbers", np.count_nonzero(~missing))
+        column.report_strays(strays, "numbers", missing)
         values[missing | strays] = np.nan
     _describe(column, mark, unit)
     shows = {"decimal": shown} if shown else None

@@ -191,5 +191,8 @@ def _parse(digits: pa.Array, decimal: str, group: str, divisors: np.ndarray) -> 
         digits = pc.replace_substring(digits, old, new)
     numbers = np.full(len(valid), np.nan)
     numbers[valid] = digits.cast(pa.float64()).to_numpy()
+    numbers /= divisors
     # Dividing 7.1 by 100 misses 0.071 by a bit, which rounding restores.
-    return np.where(np.abs(divisors) == 100, (numbers / divisors).round(12), numbers / divisors)
+    shares = (np.abs(divisors) == 100) & (np.abs(numbers) < 1000)
+    numbers[shares] = numbers[shares].round(12)
+    return numbers

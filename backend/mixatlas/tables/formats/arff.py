@@ -37,7 +37,8 @@ def read(request: Request) -> Sheet:
 
 
 def _read_header(lines: Lines) -> tuple[list[str], list[ColumnRule | None]]:
-    names, rules = [], []
+    names: list[str] = []
+    rules: list[ColumnRule | None] = []
     for number, line in lines:
         if line.lower().startswith("@data"):
             return names, rules

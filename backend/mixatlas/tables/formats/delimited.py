@@ -52,7 +52,7 @@ def read(request: Request) -> Sheet:
 
 def read_grid(request: Request, separator: str, skip: bool = False) -> Grid:
     """Split the text into cells, leaving out its first line if ``skip``."""
-    if separator in '"\r\n':
+    if separator in '"\\\r\n\0':
         raise ReadError(f"{separator!r} cannot separate cells.")
     text = request.text
     dialect = _dialect(text.head, separator)

@@ -44,7 +44,7 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     if (n_empty := outline.lengths[rows[0]] - len(kept)) > 0:
         remarks.append(Remark(f"Left out {counted(n_empty, 'empty column')}"))
     # Without a header a column is known by its place, which must not depend on empty ones.
-    names = [names[at] if n_header else unnamed(at) for at in kept]
+    names = [names[at] if n_header else unnamed(at) for at in kept.tolist()]
     return Sheet(names, grid.select(rows, kept))
 
 

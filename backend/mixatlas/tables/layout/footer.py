@@ -9,8 +9,8 @@ from mixatlas.tables.layout.outline import Outline, Row
 
 _TAIL_ROWS = 100
 _NOTE = re.compile(
-    r"(?i)(?:sources?|notes?|generated|exported|printed|copyright|quelle|stand)\b.*[: ]"
-    r"|©|[#*]+ |```|\x1a|\(?\d+ (?:rows?|records?)\b|end of "
+    r"(?i)(?:sources?|notes?|generated|exported|printed|quelle|stand)(?: ?:| (?:on|by|at)\b)"
+    r"|copyright |©|[#*]+ |```|\x1a|\(?\d+ (?:rows?|records?)\b|end of (?:report|file|data)"
 )
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand |sub)?totals?|sum|average|mean|summe|gesamt|totaal|totale|итого"

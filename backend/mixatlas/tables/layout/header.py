@@ -26,7 +26,7 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
     """Return where the table starts among the rows that are not empty, and its header's height."""
     rows = outline.rows[:_HEAD_ROWS]
     head = outline.look(rows)
-    known = _known_row(outline, like)
+    known = _known_row(outline, like) if options.header_rows in (None, 1) else None
     start = 0
     if options.skip_rows is None:
         if known is not None:
@@ -42,9 +42,11 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
     if known is None and not like.columns and not _is_header(outline, rows[start], head[start]):
         return start, 0
     stop = start + 1
+    most = like.given.header_rows or _MOST_HEADER_ROWS
     # Above genes, a row of words is the samples' class.
-    while stop < min(len(rows) - 1, start + _MOST_HEADER_ROWS) and not options.transpose:
-        if not _continues_header(outline, rows[stop], head[stop], rows[stop - 1]):
+    while stop < min(len(rows) - 1, start + most) and not options.transpose:
+        was_set = like.given.header_rows and not head[stop].n_values and outline.valued.any()
+        if not (was_set or _continues_header(outline, rows[stop], head[stop], rows[stop - 1])):
             break
         stop += 1
     # Group names above the header matter only if the names below them are not enough.
@@ -70,7 +72,7 @@ def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
     names = max(reversed(rows), key=lambda row: len(set(row) - {""}))
     if len({names[at] for at in used} - {""}) < len(used) - (not names[used[0]]):
         # A merged cell holds its text in its first column only.
-        spread = [list(accumulate(row, lambda left, cell: cell or left)) for row in rows[:-1]]
+        spread = [list(accumulate(row, _carried)) for row in rows[:-1]]
         names = [
             " ".join(dict.fromkeys(filter(None, parts if parts[-1] else own)))
             for parts, own in zip(
@@ -82,6 +84,10 @@ def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
     )
     remarks.append(Remark(text, offers={"Only the first is the header": {"header_rows": 1}}))
     return names
+
+
+def _carried(left: str, cell: str) -> str:
+    return cell or left
 
 
 def _known_row(outline: Outline, like: Reading) -> int | None:
