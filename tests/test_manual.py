@@ -1,0 +1,82 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from mixatlas import examples
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+LIBRARY = [path for path in ROOT.glob("backend/mixatlas/**/*.py") if ">>> " in path.read_text()]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def pages_with(language):
+    pages = sorted(page for page in PAGES if blocks(page, language))
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pytest.fixture
+def reader(tmp_path, monkeypatch, embedded_server):
+    """Be in a folder with the example's file, and have a server to talk to."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("URL", embedded_server.url)
+    monkeypatch.setenv("TOKEN", embedded_server.token)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    examples.subscribers().head(1000).to_csv("subscribers.csv", index=False)
+
+
+@pages_with("python")
+def test_python_examples_run(page, reader):
+    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {})
+
+
+@pages_with("bash")
+def test_shell_examples_run(page, reader):
+    script = "\n".join(blocks(page, "bash"))
+    if absent := [name for name in ("curl", "jq") if name in script and not shutil.which(name)]:
+        pytest.skip(f"{absent[0]} is not installed")
+    done = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", script], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("path", sorted(LIBRARY), ids=lambda path: path.name)
+def test_docstring_examples_hold(path):
+    name = ".".join(path.relative_to(ROOT / "backend").with_suffix("").parts)
+    results = doctest.testmod(import_module(name.removesuffix(".__init__")))
+    assert results.attempted
+    assert not results.failed
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page, page.parent / file if file else page, anchor)
+        for page in PAGES
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    ]
+    broken = [
+        (page.name, target.name, anchor)
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert links
+    assert not broken
