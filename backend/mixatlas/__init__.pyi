@@ -7,8 +7,11 @@ from .evaluation import evaluate as evaluate
 from .hierarchy import Hierarchy as Hierarchy
 from .hierarchy import value_distances as value_distances
 from .insights import Explorer as Explorer
+from .mining import Tree as Tree
+from .mining import Workspace as Workspace
 from .model import Model as Model
 from .report import write_report as write_report
+from .retraining import retrain as retrain
 from .selection import ConsensusSelector as ConsensusSelector
 from .som import GMixSOM as GMixSOM
 from .tables import Table as Table

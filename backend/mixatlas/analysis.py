@@ -45,6 +45,22 @@ class Analysis:
     reading: Reading | None
     """How the table's file was read, so that new rows can be read alike."""
 
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        options: AnalysisOptions,
+        selection: SelectionReport | None,
+        som: GMixSOM,
+        target: Target | None,
+        unbiased: np.ndarray,
+    ) -> Self:
+        """Place every row of ``table`` on a fitted map."""
+        found = som.assign(table)
+        quality = som.quality(table, target, assignment=found)
+        units, errors = found.units, found.errors
+        return cls(options, selection, som, quality, target, unbiased, units, errors, table.reading)
+
     @property
     def notes(self) -> list[str]:
         """What was decided on the user's behalf."""
@@ -122,18 +138,7 @@ def analyze(
     visible = target and target.withhold(unbiased)
     selection, som = fit_map(table, visible, options, progress, start_from)
     progress(PLACING, 0.9)
-    assignment = som.assign(table)
-    return Analysis(
-        options=options,
-        selection=selection,
-        som=som,
-        quality=som.quality(table, target, assignment=assignment),
-        target=target,
-        unbiased=unbiased,
-        units=assignment.units,
-        errors=assignment.errors,
-        reading=table.reading,
-    )
+    return Analysis.of(table, options, selection, som, target, unbiased)
 
 
 def fit_map(

@@ -13,6 +13,10 @@ import { RouterProvider } from "react-router/dom";
 import { queries } from "./api/client";
 import { router } from "./routes";
 import { cssVariables, theme } from "./theme";
+import { loadPlotly } from "./ui/plotly";
+
+// Plotly is the slowest thing to load, so it starts before anything else is asked for.
+if (location.pathname.startsWith("/analyses/")) loadPlotly().catch(() => {});
 
 createRoot(document.getElementById("root")!).render(
   <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">

@@ -48,6 +48,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
   dark: {
     "--mantine-color-placeholder": "#929baa",
     "--mantine-color-error": "#ff8787",
+    "--mantine-color-atlas-light": "#11424a",
     "--page": "#12161c",
     "--rule": "#2c333e",
     "--wash": "#222832",

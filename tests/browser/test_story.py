@@ -14,7 +14,7 @@ def test_adult_from_a_sign_in_link_to_every_result(browser, embedded_server, dat
     with open_page(browser, embedded_server.url) as page:
         page.goto(embedded_server.login_link())
         page.get_by_label("Table to upload").set_input_files(data / "papers/adult.csv.gz")
-        expect(page.get_by_label("Kind of workclass").first).to_have_value(re.compile("(?i)categor"))
+        expect(page.get_by_label("Kind of workclass: Categor")).to_be_visible()
         page.get_by_role("combobox", name="Target").click()
         page.get_by_role("option", name="class", exact=True).click()
         page.get_by_role("button", name="Make the map").click()
@@ -61,6 +61,7 @@ def test_telco_from_upload_to_the_customers_most_likely_to_leave(page, data):
     assert leaving[rows["customerID"]].mean() > 1.5 * leaving.mean()
 
     card.get_by_role("link", name="Explore").click()
+    page.get_by_label("Find a row").scroll_into_view_if_needed()
     expect(page.get_by_role("group", name="Rows")).to_contain_text(rows["customerID"][0])
     page.get_by_role("button", name="Share").click()
     with page.expect_download() as download:

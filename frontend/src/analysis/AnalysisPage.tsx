@@ -7,6 +7,7 @@ import { NavLink, Outlet, useLocation, useParams } from "react-router";
 import { api, reportError } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { AnalysisRead } from "../api/schema";
+import { ScheduleButton } from "../schedules/ScheduleButton";
 import { useCanEdit } from "../shell/session";
 import { count } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
@@ -66,6 +67,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
               Change options
             </Button>
           )}
+          {done && <ScheduleButton analysis={analysis} />}
           {done && <ShareMenu analysis={analysis as AnalysisRead} />}
           {canEdit && <ManageMenu collection="/analyses" thing={analysis} after={dataset} />}
         </>

@@ -1,4 +1,4 @@
-import { Button, Code, Group, Menu, Modal, Text } from "@mantine/core";
+import { Button, Code, Menu, Modal, Text } from "@mantine/core";
 import { useClipboard, useDisclosure } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
 import {
@@ -13,6 +13,7 @@ import {
 
 import { API } from "../api/client";
 import type { AnalysisRead } from "../api/schema";
+import { Curl } from "../scoring/Curl";
 
 const FILES = [
   { file: "report.html", label: "Report", note: "One page that opens offline", icon: IconFileText },
@@ -67,26 +68,8 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
         <Text size="sm" mb="sm">
           This request makes the same map again. Set <Code>TOKEN</Code> to an API token first.
         </Text>
-        <Code block tabIndex={0}>
-          {curl(analysis)}
-        </Code>
-        <Group justify="end" mt="sm">
-          <Button variant="default" onClick={() => copy(curl(analysis))}>
-            Copy
-          </Button>
-        </Group>
+        <Curl path="/analyses" body={analysis.request} />
       </Modal>
     </>
   );
-}
-
-function curl({ request }: AnalysisRead) {
-  // With JSON's own escape for it, no quote in a column's name can end the shell's string.
-  const body = JSON.stringify(request, null, 2).replaceAll("'", "\\u0027");
-  return [
-    `curl ${location.origin}${API}/analyses`,
-    `-H "Authorization: Bearer $TOKEN"`,
-    `-H "Content-Type: application/json"`,
-    `-d '${body}'`,
-  ].join(" \\\n  ");
 }

@@ -4,6 +4,8 @@ import { MapTab } from "../explorer/MapTab";
 import { UnusualTab } from "../explorer/RowsPanel";
 import { HierarchiesTab } from "../hierarchies/HierarchiesTab";
 import { MetricsTab } from "../metrics/MetricsTab";
+import { PlotsTab } from "../mining/PlotsTab";
+import { TreeTab } from "../mining/TreeTab";
 import { PlanesTab } from "../planes/PlanesTab";
 import { ScoreTab } from "../scoring/ScoreTab";
 import { SegmentsTab } from "../segments/SegmentsTab";
@@ -21,6 +23,8 @@ export const TABS: Tab[] = [
   { path: "", label: "Map", Component: MapTab },
   { path: "segments", label: "Segments", Component: SegmentsTab },
   { path: "planes", label: "Planes", Component: PlanesTab },
+  { path: "plots", label: "Plots", Component: PlotsTab },
+  { path: "tree", label: "Tree", Component: TreeTab, needsTarget: true },
   { path: "unusual", label: "Unusual rows", Component: UnusualTab },
   { path: "columns", label: "Columns", Component: SelectionTab },
   { path: "hierarchies", label: "Hierarchies", Component: HierarchiesTab },

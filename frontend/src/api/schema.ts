@@ -731,6 +731,494 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/plots": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Plots
+         * @description A node's training rows, or a sample of them, on each axis, and the pairs of axes ranked.
+         */
+        get: operations["get_plots"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/plots/pick": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pick Rows
+         * @description A node's training rows within some ranges, units or classes, and the units that hold them.
+         */
+        post: operations["pick_rows"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/tree": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Tree
+         * @description The saved tree: its nodes, its rules and its accuracy on the held-out rows.
+         */
+        get: operations["get_tree"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Edit Tree
+         * @description Split, finish or prune a node, undo, or restore a revision, for the whole team.
+         */
+        patch: operations["edit_tree"];
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/tree/figure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Confusion Figure
+         * @description The confusion matrix.
+         */
+        get: operations["get_confusion_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/tree/revisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tree Revisions
+         * @description Who changed the tree and how, newest first.
+         */
+        get: operations["list_tree_revisions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/tree/suggestions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Suggest Splits
+         * @description Up to five splits of a node, best first.
+         */
+        get: operations["suggest_splits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/tree/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Split
+         * @description What a split would do to a node's training rows. Nothing is saved.
+         */
+        post: operations["preview_split"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/tree/improve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Improve Split
+         * @description The line, threshold or set of values, fitted to a node's training rows. Nothing is saved.
+         */
+        post: operations["improve_split"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/scorings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Score File
+         * @description Send a file as the raw body. A job reads it as the training file was read, and scores it.
+         */
+        post: operations["score_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scorings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Scorings
+         * @description The scored files of your projects, newest first.
+         */
+        get: operations["list_scorings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scorings/{scoring_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Scoring */
+        get: operations["get_scoring"];
+        put?: never;
+        post?: never;
+        /** Delete Scoring */
+        delete: operations["delete_scoring"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scorings/{scoring_id}/rows.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Scores
+         * @description Every row of the file in order, with its scores beside it.
+         */
+        get: operations["download_scores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Schedules
+         * @description The schedules of your projects, newest first.
+         */
+        get: operations["list_schedules"];
+        put?: never;
+        /**
+         * Create Schedule
+         * @description Keep an analysis current: retrain it by cron, or on each new version of its dataset.
+         */
+        post: operations["create_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/cron": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Cron
+         * @description When a schedule with this expression would run next.
+         */
+        get: operations["preview_cron"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Schedule */
+        get: operations["get_schedule"];
+        put?: never;
+        post?: never;
+        /** Delete Schedule */
+        delete: operations["delete_schedule"];
+        options?: never;
+        head?: never;
+        /**
+         * Update Schedule
+         * @description Rename, pause or resume it, change its plan, or choose its current analysis.
+         */
+        patch: operations["update_schedule"];
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Roll Back Schedule
+         * @description Go back to the analysis that the current one was retrained from.
+         */
+        post: operations["roll_back_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/deletion": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Schedule Deletion
+         * @description What would be deleted with the schedule. Its analyses stay.
+         */
+        get: operations["preview_schedule_deletion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/score": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Score Rows By Schedule
+         * @description Place rows on the current map.
+         */
+        post: operations["score_rows_by_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/scorings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Score File By Schedule
+         * @description Score a whole file with the current map. `id` is the scoring's.
+         */
+        post: operations["score_file_by_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run Schedule
+         * @description Retrain on the dataset's latest version now. `id` is the run's.
+         */
+        post: operations["run_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Runs
+         * @description The runs of your projects, newest first.
+         */
+        get: operations["list_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Run
+         * @description A run with its report: the gate, the drift, and the rows that changed segment.
+         */
+        get: operations["get_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Dismiss Run
+         * @description Take a run off the list of those that need attention.
+         */
+        post: operations["dismiss_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/trend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Schedule Trend
+         * @description MSE, in the first map's distance, and entropy across the latest runs.
+         */
+        get: operations["get_schedule_trend"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs": {
         parameters: {
             query?: never;
@@ -1740,6 +2228,54 @@ export interface components {
              */
             n_rows: number;
         };
+        /** Bin */
+        Bin: {
+            /** Label */
+            label: string;
+            /**
+             * Before
+             * @description The share of the earlier rows.
+             */
+            before: number;
+            /**
+             * After
+             * @description The share of the new rows.
+             */
+            after: number;
+        };
+        /** Branch */
+        Branch: {
+            /**
+             * Text
+             * @description The condition that leads here.
+             */
+            text: string;
+            /**
+             * Counts
+             * @description The training rows of each class.
+             */
+            counts: number[];
+            /**
+             * Label
+             * @description The commonest class, which a leaf predicts.
+             */
+            label: string;
+        };
+        /**
+         * Candidate
+         * @description What a split would do to a node's training rows.
+         */
+        Candidate: {
+            /** Split */
+            split: components["schemas"]["Threshold-Output"] | components["schemas"]["ValueSet-Output"] | components["schemas"]["Line-Output"];
+            yes: components["schemas"]["Branch"];
+            no: components["schemas"]["Branch"];
+            /**
+             * Separation
+             * @description The share of the class's entropy that it removes.
+             */
+            separation: number;
+        };
         /**
          * Change
          * @description Another way to read the file, offered as one click.
@@ -1754,6 +2290,51 @@ export interface components {
             options: {
                 [key: string]: unknown;
             };
+        };
+        /** ChangeBranch */
+        ChangeBranch: {
+            /**
+             * @description Grow the leaves under the node, or make it a leaf. (enum property replaced by openapi-typescript)
+             * @enum {string}
+             */
+            action: "finish" | "prune";
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
+            /**
+             * Node
+             * @description The root is 1. Node n leads to 2n (yes) and 2n + 1.
+             */
+            node: number;
+        };
+        /**
+         * Check
+         * @description One error, measured for both maps on the same rows.
+         */
+        Check: {
+            /** Name */
+            name: string;
+            /** Current */
+            current: number;
+            /** Candidate */
+            candidate: number;
+            /**
+             * Change
+             * @description The candidate's error over the current map's, less 1.
+             */
+            change: number;
+            /**
+             * Margin
+             * @description Half the width of the change's 95% interval.
+             */
+            margin: number;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "passed" | "refused" | "undecided";
         };
         /**
          * ColumnFrequency
@@ -1817,6 +2398,31 @@ export interface components {
             values: string[] | null;
             /** Findings */
             findings: components["schemas"]["Finding"][];
+        };
+        /** ColumnShift */
+        ColumnShift: {
+            /** Name */
+            name: string;
+            /**
+             * Psi
+             * @description The population stability index, less what chance alone gives at these numbers of rows.
+             */
+            psi: number;
+            /**
+             * Shifted
+             * @description Whether it is both large and beyond chance.
+             */
+            shifted: boolean;
+            /** Bins */
+            bins: components["schemas"]["Bin"][];
+            /** Sentence */
+            sentence: string;
+            /**
+             * Role
+             * @description A shift in a column that is neither on the map nor the target raises no alarm.
+             * @enum {string}
+             */
+            role: "map" | "target" | "other";
         };
         /**
          * ColumnWarning
@@ -1926,6 +2532,25 @@ export interface components {
              * @description The mean probability of the predicted class.
              */
             confidence: number;
+        };
+        /** Current */
+        Current: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Version */
+            version: number;
+            /** N Rows */
+            n_rows: number;
         };
         /**
          * CurvePoint
@@ -2045,6 +2670,43 @@ export interface components {
             bars: components["schemas"]["mixatlas__insights__profiles__Bar"][];
         };
         /**
+         * Drift
+         * @description The new rows against those that the current map was made from.
+         */
+        Drift: {
+            /** Drifting */
+            drifting: boolean;
+            /** Sentence */
+            sentence: string;
+            /**
+             * Rows Before
+             * @description How many earlier rows were compared.
+             */
+            rows_before: number;
+            /** Rows After */
+            rows_after: number;
+            /**
+             * Columns
+             * @description Shifted ones first, then by size.
+             */
+            columns: components["schemas"]["ColumnShift"][];
+            /** @description The segments' shares. */
+            segments: components["schemas"]["Shift"];
+            /** @description How far rows lie from their unit. This notices new combinations of usual values. */
+            fit: components["schemas"]["Shift"];
+            /** @description The target within each segment. None without a target. */
+            link: components["schemas"]["Shift"] | null;
+            /**
+             * Units Before
+             * @description The compared rows in each unit of the current map.
+             */
+            units_before: number[];
+            /** Units After */
+            units_after: number[];
+            /** New Values */
+            new_values: components["schemas"]["NewValues"][];
+        };
+        /**
          * Estimate
          * @description A class's share of some rows, or their mean of a numeric target.
          */
@@ -2146,6 +2808,11 @@ export interface components {
              * @description Balanced accuracy of its subsets on rows that it did not search. Stable voting only.
              */
             held_out_accuracy: number | null;
+            /**
+             * Held Out Probability
+             * @description The mean probability that they gave those rows' true class. This sets the weight.
+             */
+            held_out_probability: number | null;
         };
         /**
          * Finding
@@ -2171,6 +2838,27 @@ export interface components {
              * @default []
              */
             changes: components["schemas"]["Change"][];
+        };
+        /** Gate */
+        Gate: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "passed" | "refused" | "undecided";
+            /** Sentence */
+            sentence: string;
+            /** Tolerance */
+            tolerance: number;
+            /** New Rows */
+            new_rows: number;
+            /**
+             * Test Rows
+             * @description The new rows that were kept out of the candidate's training, to judge both maps on.
+             */
+            test_rows: number;
+            /** Checks */
+            checks: components["schemas"]["Check"][];
         };
         /** Grouping */
         Grouping: {
@@ -2237,7 +2925,7 @@ export interface components {
             joins: number[];
             /**
              * Context
-             * @description The columns that it was learned from. None were of use if a learned tree is flat.
+             * @description The columns that it was learned from, the most informative first.
              */
             context: string[];
         };
@@ -2362,6 +3050,64 @@ export interface components {
             name: string;
             /** Label */
             label: string;
+        };
+        /**
+         * Line
+         * @description Is ``column`` under ``slope * across + intercept``?
+         */
+        "Line-Input": {
+            /** Column */
+            column: string;
+            /**
+             * Missing
+             * @description The side of a row that lacks a value which the split needs.
+             * @default no
+             * @enum {string}
+             */
+            missing?: "yes" | "no";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "line";
+            /**
+             * Across
+             * @description The column on the horizontal axis.
+             */
+            across: string;
+            /** Slope */
+            slope: number;
+            /** Intercept */
+            intercept: number;
+        };
+        /**
+         * Line
+         * @description Is ``column`` under ``slope * across + intercept``?
+         */
+        "Line-Output": {
+            /** Column */
+            column: string;
+            /**
+             * Missing
+             * @description The side of a row that lacks a value which the split needs.
+             * @default no
+             * @enum {string}
+             */
+            missing: "yes" | "no";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "line";
+            /**
+             * Across
+             * @description The column on the horizontal axis.
+             */
+            across: string;
+            /** Slope */
+            slope: number;
+            /** Intercept */
+            intercept: number;
         };
         /** LinkSignIn */
         LinkSignIn: {
@@ -2529,6 +3275,33 @@ export interface components {
             /** Meaning */
             meaning: string;
         };
+        /**
+         * Moves
+         * @description The new version's rows, as placed by the current map and by the candidate.
+         */
+        Moves: {
+            /**
+             * Kept
+             * @description The share that stays in its segment.
+             */
+            kept: number;
+            /** Segments */
+            segments: components["schemas"]["SegmentMoves"][];
+        };
+        /**
+         * NewValues
+         * @description Categories of a column that no earlier row had.
+         */
+        NewValues: {
+            /** Column */
+            column: string;
+            /** N Values */
+            n_values: number;
+            /** Rows */
+            rows: number;
+            /** Commonest */
+            commonest: string[];
+        };
         /** Page[ActivityRead] */
         Page_ActivityRead_: {
             /** Items */
@@ -2683,6 +3456,48 @@ export interface components {
             /** Offset */
             offset: number;
         };
+        /** Page[RunSummary] */
+        Page_RunSummary_: {
+            /** Items */
+            items: components["schemas"]["RunSummary"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
+        /** Page[ScheduleRead] */
+        Page_ScheduleRead_: {
+            /** Items */
+            items: components["schemas"]["ScheduleRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
+        /** Page[ScoringRead] */
+        Page_ScoringRead_: {
+            /** Items */
+            items: components["schemas"]["ScoringRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
         /** Page[SegmentsRevision] */
         Page_SegmentsRevision_: {
             /** Items */
@@ -2739,6 +3554,18 @@ export interface components {
             /** Offset */
             offset: number;
         };
+        /** Pair */
+        Pair: {
+            /** X */
+            x: string;
+            /** Y */
+            y: string;
+            /**
+             * Separation
+             * @description The share of the doubt about a row's class that the other rows around it remove.
+             */
+            separation: number;
+        };
         /** PasswordSignIn */
         PasswordSignIn: {
             /** Email */
@@ -2784,6 +3611,46 @@ export interface components {
             /** Email */
             email: string;
         };
+        /**
+         * PickRequest
+         * @description A row is picked if it meets everything that is given.
+         */
+        PickRequest: {
+            /**
+             * Node
+             * @description The root is 1. Node n leads to 2n (yes) and 2n + 1.
+             * @default 1
+             */
+            node?: number;
+            /**
+             * Revision
+             * @description Of the tree; by default the latest.
+             */
+            revision?: number | null;
+            /**
+             * Ranges
+             * @default []
+             */
+            ranges?: components["schemas"]["Range"][];
+            /** Units */
+            units?: number[] | null;
+            /**
+             * Classes
+             * @description Indexes into the view's classes.
+             */
+            classes?: number[] | null;
+        };
+        /** Picked */
+        Picked: {
+            /** Rows */
+            rows: number;
+            /**
+             * Units
+             * @description The units that hold any of them.
+             */
+            units: number[];
+            points: components["schemas"]["Points"];
+        };
         /** Plane */
         Plane: {
             /**
@@ -2807,7 +3674,7 @@ export interface components {
              * Ticks
              * @description If there are any, the palette is a scale.
              */
-            ticks: components["schemas"]["Tick"][];
+            ticks: components["schemas"]["mixatlas__figures__shading__Tick"][];
             /**
              * Legend
              * @description What the colours that are on no scale stand for.
@@ -2829,6 +3696,80 @@ export interface components {
              * @description The categories or classes whose share can be shown.
              */
             values: string[];
+        };
+        /**
+         * PlotAxis
+         * @description A number ``v`` has the place ``(v - low) / (high - low)``; a category counts as its index.
+         */
+        PlotAxis: {
+            /** Column */
+            column: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /**
+             * Whole
+             * @description Whether values are few and one apart, so that their points are spread around them.
+             */
+            whole: boolean;
+            /** Has Missing */
+            has_missing: boolean;
+            /**
+             * Clipped
+             * @description Whether some far values are drawn at an end of the axis.
+             */
+            clipped: boolean;
+            /**
+             * Ticks
+             * @description Categories come commonest first.
+             */
+            ticks: components["schemas"]["mixatlas__mining__views__Tick"][];
+            /**
+             * Values
+             * @description The categories, in the order of their hierarchy.
+             */
+            values: string[];
+            /**
+             * Branches
+             * @description The slices of ``values`` that are subtrees of the hierarchy.
+             */
+            branches: [
+                number,
+                number
+            ][];
+        };
+        /** PlotClass */
+        PlotClass: {
+            /** Label */
+            label: string;
+            /** Colour */
+            colour: string;
+            /** Rows */
+            rows: number;
+        };
+        /**
+         * Points
+         * @description Some rows, in a random order.
+         */
+        Points: {
+            /**
+             * Rows
+             * @description Each one's position in the table, from 0.
+             */
+            rows: number[];
+            /** Classes */
+            classes: number[];
+            /**
+             * Places
+             * @description Axes x rows, from 0 to 1. Far values stop at the ends, and missing ones lie near -0.07.
+             */
+            places: number[][];
         };
         /**
          * PoolColumn
@@ -2978,6 +3919,24 @@ export interface components {
             topographic_error: number;
         };
         /**
+         * Range
+         * @description A stretch of an axis, in its numbers or its categories' indexes. An end may be open.
+         */
+        Range: {
+            /** Column */
+            column: string;
+            /** Low */
+            low?: number | null;
+            /** High */
+            high?: number | null;
+            /**
+             * Missing
+             * @description Whether rows without a value are inside.
+             * @default false
+             */
+            missing?: boolean;
+        };
+        /**
          * ReadOptions
          * @description How to read a file. Whatever is left out is worked out from the file.
          */
@@ -3049,7 +4008,7 @@ export interface components {
             stand_ins?: boolean | null;
             /**
              * Unify Case
-             * @description Whether to join spellings of a category that differ only in case or spacing.
+             * @description Whether to join spellings of a category that differ only in case, spacing or a final point.
              */
             unify_case?: boolean | null;
             /**
@@ -3146,7 +4105,7 @@ export interface components {
             stand_ins: boolean | null;
             /**
              * Unify Case
-             * @description Whether to join spellings of a category that differ only in case or spacing.
+             * @description Whether to join spellings of a category that differ only in case, spacing or a final point.
              */
             unify_case: boolean | null;
             /**
@@ -3302,6 +4261,24 @@ export interface components {
              */
             to: number;
         };
+        /** RestoreTree */
+        RestoreTree: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "restore";
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
+            /**
+             * To
+             * @description An earlier revision; 0 has no splits.
+             */
+            to: number;
+        };
         /** Row */
         Row: {
             /**
@@ -3360,6 +4337,308 @@ export interface components {
              */
             coverage: number;
         };
+        /** RunRead */
+        RunRead: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Schedule Id
+             * Format: uuid
+             */
+            schedule_id: string;
+            /** Schedule Name */
+            schedule_name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Trigger
+             * @enum {string}
+             */
+            trigger: "cron" | "version" | "manual";
+            /** Due At */
+            due_at: string | null;
+            /** Version */
+            version: number;
+            job: components["schemas"]["JobRead"] | null;
+            /**
+             * State
+             * @description held: the gate could not decide, or someone chose another map while it ran.
+             * @enum {string}
+             */
+            state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "skipped";
+            /**
+             * Reason
+             * @description Why it was promoted, refused, held or skipped.
+             */
+            reason: string | null;
+            /**
+             * Drift
+             * @description What drifted, if anything did.
+             */
+            drift: string | null;
+            /** Dismissed */
+            dismissed: boolean;
+            /**
+             * Base Id
+             * @description The analysis that was current when it ran.
+             */
+            base_id: string | null;
+            /**
+             * Analysis Id
+             * @description The candidate that it trained.
+             */
+            analysis_id: string | null;
+            report: components["schemas"]["RunReport"] | null;
+            /**
+             * Unit Drift
+             * @description Where on the map the new rows gather; None once both analyses have been deleted.
+             */
+            unit_drift: {
+                data: unknown[];
+                layout: unknown;
+            } | null;
+        };
+        /** RunReport */
+        RunReport: {
+            gate: components["schemas"]["Gate"];
+            drift: components["schemas"]["Drift"];
+            moves: components["schemas"]["Moves"];
+            current: components["schemas"]["Standing"];
+            candidate: components["schemas"]["Standing"];
+            /** Columns Added */
+            columns_added: string[];
+            /** Columns Dropped */
+            columns_dropped: string[];
+        };
+        /** RunSummary */
+        RunSummary: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Schedule Id
+             * Format: uuid
+             */
+            schedule_id: string;
+            /** Schedule Name */
+            schedule_name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Trigger
+             * @enum {string}
+             */
+            trigger: "cron" | "version" | "manual";
+            /** Due At */
+            due_at: string | null;
+            /** Version */
+            version: number;
+            job: components["schemas"]["JobRead"] | null;
+            /**
+             * State
+             * @description held: the gate could not decide, or someone chose another map while it ran.
+             * @enum {string}
+             */
+            state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "skipped";
+            /**
+             * Reason
+             * @description Why it was promoted, refused, held or skipped.
+             */
+            reason: string | null;
+            /**
+             * Drift
+             * @description What drifted, if anything did.
+             */
+            drift: string | null;
+            /** Dismissed */
+            dismissed: boolean;
+            /**
+             * Base Id
+             * @description The analysis that was current when it ran.
+             */
+            base_id: string | null;
+            /**
+             * Analysis Id
+             * @description The candidate that it trained.
+             */
+            analysis_id: string | null;
+        };
+        /** ScheduleCreate */
+        ScheduleCreate: {
+            /**
+             * Cron
+             * @description Minute, hour, day, month and weekday. Without it, each new version starts a run.
+             */
+            cron?: string | null;
+            /**
+             * Timezone
+             * @default UTC
+             * @example Europe/Paris
+             */
+            timezone?: string;
+            /**
+             * Reselect
+             * @description Let the experts choose the columns again in each run.
+             * @default false
+             */
+            reselect?: boolean;
+            /**
+             * Tolerance
+             * @description The share by which a candidate's errors may exceed the current map's.
+             * @default 0.05
+             */
+            tolerance?: number;
+            /**
+             * Analysis Id
+             * Format: uuid
+             * @description The analysis that is current until a run replaces it.
+             */
+            analysis_id: string;
+            /** Name */
+            name?: string | null;
+        };
+        /** ScheduleRead */
+        ScheduleRead: {
+            /**
+             * Cron
+             * @description Minute, hour, day, month and weekday. Without it, each new version starts a run.
+             */
+            cron: string | null;
+            /**
+             * Timezone
+             * @default UTC
+             * @example Europe/Paris
+             */
+            timezone: string;
+            /**
+             * Reselect
+             * @description Let the experts choose the columns again in each run.
+             * @default false
+             */
+            reselect: boolean;
+            /**
+             * Tolerance
+             * @description The share by which a candidate's errors may exceed the current map's.
+             * @default 0.05
+             */
+            tolerance: number;
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Name */
+            name: string;
+            /** Revision */
+            revision: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Paused */
+            paused: boolean;
+            /**
+             * Dataset Id
+             * Format: uuid
+             */
+            dataset_id: string;
+            /** Dataset Name */
+            dataset_name: string;
+            /**
+             * Analysis Id
+             * Format: uuid
+             * @description The current analysis.
+             */
+            analysis_id: string;
+            analysis: components["schemas"]["Current"];
+            /** @description The analysis that a rollback would make current. */
+            previous: components["schemas"]["Current"] | null;
+            /** Next Runs */
+            next_runs: string[];
+            /** @description The latest run that was not skipped. */
+            last_run: components["schemas"]["RunSummary"] | null;
+        };
+        /** ScheduleScores */
+        ScheduleScores: {
+            /** Rows */
+            rows: components["schemas"]["ScoredRow"][];
+            /**
+             * Analysis Id
+             * Format: uuid
+             * @description The analysis that was current, and scored the rows.
+             */
+            analysis_id: string;
+        };
+        /**
+         * ScheduleUpdate
+         * @description Fields that are left out stay as they are.
+         */
+        ScheduleUpdate: {
+            /**
+             * Cron
+             * @description Minute, hour, day, month and weekday. Without it, each new version starts a run.
+             */
+            cron?: string | null;
+            /**
+             * Timezone
+             * @default UTC
+             * @example Europe/Paris
+             */
+            timezone?: string;
+            /**
+             * Reselect
+             * @description Let the experts choose the columns again in each run.
+             * @default false
+             */
+            reselect?: boolean;
+            /**
+             * Tolerance
+             * @description The share by which a candidate's errors may exceed the current map's.
+             * @default 0.05
+             */
+            tolerance?: number;
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
+            /** Name */
+            name?: string | null;
+            /** Paused */
+            paused?: boolean | null;
+            /**
+             * Analysis Id
+             * @description Make this analysis of the dataset current, whatever the gate said of it.
+             */
+            analysis_id?: string | null;
+        };
         /** ScoreRequest */
         ScoreRequest: {
             /**
@@ -3369,6 +4648,28 @@ export interface components {
             rows: {
                 [key: string]: string | number | boolean | null;
             }[];
+        };
+        /** ScoreSummary */
+        ScoreSummary: {
+            /** Rows */
+            rows: number;
+            /** Segments */
+            segments: components["schemas"]["SegmentCount"][];
+            /**
+             * Unusual
+             * @description The rows whose anomaly is above 0.99, as 1% of the training rows' is.
+             */
+            unusual: number;
+            /**
+             * Unseen
+             * @description The rows with a category that the map never saw.
+             */
+            unseen: number;
+            /**
+             * Notes
+             * @description What was decided while reading the file.
+             */
+            notes: string[];
         };
         /** ScoredRow */
         ScoredRow: {
@@ -3396,6 +4697,16 @@ export interface components {
              */
             expected: number | null;
             /**
+             * Tree Class
+             * @description The class that the decision tree gives. None until a tree has been built.
+             */
+            tree_class: string | null;
+            /**
+             * Tree Leaf
+             * @description The leaf whose rule the row meets.
+             */
+            tree_leaf: number | null;
+            /**
              * Unseen
              * @description By column, the row's categories that the map never saw and treated as unknown.
              */
@@ -3407,6 +4718,68 @@ export interface components {
         Scores: {
             /** Rows */
             rows: components["schemas"]["ScoredRow"][];
+        };
+        /** ScoringRead */
+        ScoringRead: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Analysis Id
+             * Format: uuid
+             */
+            analysis_id: string;
+            /** Filename */
+            filename: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            job: components["schemas"]["JobRead"];
+            /** @description Known once the job has succeeded. */
+            summary: components["schemas"]["ScoreSummary"] | null;
+        };
+        /** SegmentCount */
+        SegmentCount: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Rows */
+            rows: number;
+        };
+        /** SegmentMoves */
+        SegmentMoves: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /**
+             * Rows
+             * @description The rows that the current map puts in this segment.
+             */
+            rows: number;
+            /**
+             * Moved
+             * @description By segment id, those of them that the candidate puts elsewhere.
+             */
+            moved: {
+                [key: string]: number;
+            };
+            /** Rows After */
+            rows_after: number;
         };
         /** SegmentProfile */
         SegmentProfile: {
@@ -3559,6 +4932,67 @@ export interface components {
              */
             status: "ok";
         };
+        /**
+         * Shift
+         * @description How the new rows differ from the earlier ones in one respect.
+         */
+        Shift: {
+            /** Name */
+            name: string;
+            /**
+             * Psi
+             * @description The population stability index, less what chance alone gives at these numbers of rows.
+             */
+            psi: number;
+            /**
+             * Shifted
+             * @description Whether it is both large and beyond chance.
+             */
+            shifted: boolean;
+            /** Bins */
+            bins: components["schemas"]["Bin"][];
+            /** Sentence */
+            sentence: string;
+        };
+        /** SplitNode */
+        SplitNode: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "split";
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
+            /**
+             * Node
+             * @description The root is 1. Node n leads to 2n (yes) and 2n + 1.
+             */
+            node: number;
+            /**
+             * Split
+             * @description It replaces whatever was under the node.
+             */
+            split: components["schemas"]["Threshold-Input"] | components["schemas"]["ValueSet-Input"] | components["schemas"]["Line-Input"];
+        };
+        /** SplitRequest */
+        SplitRequest: {
+            /**
+             * Node
+             * @description The root is 1. Node n leads to 2n (yes) and 2n + 1.
+             * @default 1
+             */
+            node?: number;
+            /**
+             * Revision
+             * @description Of the tree; by default the latest.
+             */
+            revision?: number | null;
+            /** Split */
+            split: components["schemas"]["Threshold-Input"] | components["schemas"]["ValueSet-Input"] | components["schemas"]["Line-Input"];
+        };
         /** SplitSegment */
         SplitSegment: {
             /**
@@ -3581,6 +5015,19 @@ export interface components {
              * @description These become a new segment.
              */
             units: number[];
+        };
+        /**
+         * Standing
+         * @description A map on the rows of its own version.
+         */
+        Standing: {
+            /**
+             * Mse
+             * @description In the yardstick's distance. None if the table has lost one of the yardstick's columns.
+             */
+            mse: number | null;
+            /** Entropy */
+            entropy: number | null;
         };
         /**
          * Substitute
@@ -3634,15 +5081,55 @@ export interface components {
              */
             basis: string;
         };
-        /** Tick */
-        Tick: {
-            /** Label */
-            label: string;
+        /**
+         * Threshold
+         * @description Is ``column`` under a number?
+         */
+        "Threshold-Input": {
+            /** Column */
+            column: string;
             /**
-             * Position
-             * @description From 0 at the palette's first colour to 1 at its last.
+             * Missing
+             * @description The side of a row that lacks a value which the split needs.
+             * @default no
+             * @enum {string}
              */
-            position: number;
+            missing?: "yes" | "no";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "threshold";
+            /**
+             * Under
+             * @description Dates count days since 1970.
+             */
+            under: number;
+        };
+        /**
+         * Threshold
+         * @description Is ``column`` under a number?
+         */
+        "Threshold-Output": {
+            /** Column */
+            column: string;
+            /**
+             * Missing
+             * @description The side of a row that lacks a value which the split needs.
+             * @default no
+             * @enum {string}
+             */
+            missing: "yes" | "no";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "threshold";
+            /**
+             * Under
+             * @description Dates count days since 1970.
+             */
+            under: number;
         };
         /** TokenCreate */
         TokenCreate: {
@@ -3702,6 +5189,130 @@ export interface components {
              * @description To within ten minutes.
              */
             last_used_at: string | null;
+        };
+        /** TreeAccuracy */
+        TreeAccuracy: {
+            /**
+             * Held Out
+             * @description False if no rows were held out: the figures are then of the training rows, and flatter.
+             */
+            held_out: boolean;
+            /** Rows */
+            rows: number;
+            /** Accuracy */
+            accuracy: number;
+            /** Low */
+            low: number;
+            /**
+             * High
+             * @description With ``low``, a 95% interval.
+             */
+            high: number;
+            /**
+             * Training
+             * @description The accuracy on the training rows.
+             */
+            training: number;
+            /**
+             * Baseline
+             * @description The accuracy of always answering the commonest training class.
+             */
+            baseline: number;
+            /**
+             * Confusion
+             * @description True classes x predicted classes.
+             */
+            confusion: number[][];
+            /** Sentence */
+            sentence: string;
+            /**
+             * Basis
+             * @description What the figures rest on.
+             */
+            basis: string;
+        };
+        /** TreeNode */
+        TreeNode: {
+            /**
+             * Text
+             * @description The condition that leads here.
+             */
+            text: string;
+            /**
+             * Counts
+             * @description The training rows of each class.
+             */
+            counts: number[];
+            /**
+             * Label
+             * @description The commonest class, which a leaf predicts.
+             */
+            label: string;
+            /** Id */
+            id: number;
+            /** Depth */
+            depth: number;
+            /** Split */
+            split: (components["schemas"]["Threshold-Output"] | components["schemas"]["ValueSet-Output"] | components["schemas"]["Line-Output"]) | null;
+        };
+        /** TreeRead */
+        TreeRead: {
+            /** Target */
+            target: string;
+            /** Classes */
+            classes: components["schemas"]["PlotClass"][];
+            /**
+             * Nodes
+             * @description Each node comes before its "yes" branch, and that before its "no" branch.
+             */
+            nodes: components["schemas"]["TreeNode"][];
+            /** Rules */
+            rules: components["schemas"]["TreeRule"][];
+            accuracy: components["schemas"]["TreeAccuracy"];
+            /**
+             * Revision
+             * @description It is 0 until someone edits the tree.
+             */
+            revision: number;
+            /** Can Undo */
+            can_undo: boolean;
+        };
+        /** TreeRule */
+        TreeRule: {
+            /** Leaf */
+            leaf: number;
+            /**
+             * Conditions
+             * @description All of them hold for the leaf's rows, and for no others.
+             */
+            conditions: string[];
+            /** Label */
+            label: string;
+            /**
+             * Rows
+             * @description The rows that it was judged on, as in the tree's accuracy.
+             */
+            rows: number;
+            /** Right */
+            right: number;
+        };
+        /** UndoTree */
+        UndoTree: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "undo";
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
+        };
+        /** Upcoming */
+        Upcoming: {
+            /** Times */
+            times: string[];
         };
         /** UserLink */
         UserLink: {
@@ -3767,6 +5378,50 @@ export interface components {
             name: string;
             /** Members */
             members: (string | components["schemas"]["ValueGroup-Output"])[];
+        };
+        /**
+         * ValueSet
+         * @description Is ``column`` one of some categories? A category that the map never saw is not.
+         */
+        "ValueSet-Input": {
+            /** Column */
+            column: string;
+            /**
+             * Missing
+             * @description The side of a row that lacks a value which the split needs.
+             * @default no
+             * @enum {string}
+             */
+            missing?: "yes" | "no";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "values";
+            /** Values */
+            values: string[];
+        };
+        /**
+         * ValueSet
+         * @description Is ``column`` one of some categories? A category that the map never saw is not.
+         */
+        "ValueSet-Output": {
+            /** Column */
+            column: string;
+            /**
+             * Missing
+             * @description The side of a row that lacks a value which the split needs.
+             * @default no
+             * @enum {string}
+             */
+            missing: "yes" | "no";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "values";
+            /** Values */
+            values: string[];
         };
         /** VersionAccepted */
         VersionAccepted: {
@@ -3838,6 +5493,41 @@ export interface components {
              */
             choices: components["schemas"]["Change"][];
         };
+        /** View */
+        View: {
+            /** Coloured By */
+            coloured_by: string;
+            /**
+             * Classes
+             * @description The target's or, without one, the segments.
+             */
+            classes: components["schemas"]["PlotClass"][];
+            /** Rows */
+            rows: number;
+            /**
+             * Sentence
+             * @description Which rows are drawn.
+             */
+            sentence: string;
+            /** Axes */
+            axes: components["schemas"]["PlotAxis"][];
+            points: components["schemas"]["Points"];
+            /**
+             * Pairs
+             * @description Best first.
+             */
+            pairs: components["schemas"]["Pair"][];
+        };
+        /** Tick */
+        mixatlas__figures__shading__Tick: {
+            /** Label */
+            label: string;
+            /**
+             * Position
+             * @description From 0 at the palette's first colour to 1 at its last.
+             */
+            position: number;
+        };
         /** Bar */
         mixatlas__insights__profiles__Bar: {
             /** Label */
@@ -3849,6 +5539,13 @@ export interface components {
             inside: number;
             /** Rest */
             rest: number;
+        };
+        /** Tick */
+        mixatlas__mining__views__Tick: {
+            /** Label */
+            label: string;
+            /** Place */
+            place: number;
         };
         /**
          * Bar
@@ -3895,26 +5592,35 @@ export type AnalysisRead = components['schemas']['AnalysisRead'];
 export type AnalysisSummary = components['schemas']['AnalysisSummary'];
 export type AnnotateSegment = components['schemas']['AnnotateSegment'];
 export type Assessment = components['schemas']['Assessment'];
+export type Bin = components['schemas']['Bin'];
+export type Branch = components['schemas']['Branch'];
+export type Candidate = components['schemas']['Candidate'];
 export type Change = components['schemas']['Change'];
+export type ChangeBranch = components['schemas']['ChangeBranch'];
+export type Check = components['schemas']['Check'];
 export type ColumnFrequency = components['schemas']['ColumnFrequency'];
 export type ColumnKind = components['schemas']['ColumnKind'];
 export type ColumnKinds = components['schemas']['ColumnKinds'];
 export type ColumnRead = components['schemas']['ColumnRead'];
+export type ColumnShift = components['schemas']['ColumnShift'];
 export type ColumnWarning = components['schemas']['ColumnWarning'];
 export type ComparedMetric = components['schemas']['ComparedMetric'];
 export type Comparison = components['schemas']['Comparison'];
 export type Condition = components['schemas']['Condition'];
 export type Criteria = components['schemas']['Criteria'];
+export type Current = components['schemas']['Current'];
 export type CurvePoint = components['schemas']['CurvePoint'];
 export type Cut = components['schemas']['Cut'];
 export type DatasetRead = components['schemas']['DatasetRead'];
 export type Deletion = components['schemas']['Deletion'];
 export type Difference = components['schemas']['Difference'];
+export type Drift = components['schemas']['Drift'];
 export type Estimate = components['schemas']['Estimate'];
 export type Evaluation = components['schemas']['Evaluation'];
 export type ExampleRead = components['schemas']['ExampleRead'];
 export type ExpertReport = components['schemas']['ExpertReport'];
 export type Finding = components['schemas']['Finding'];
+export type Gate = components['schemas']['Gate'];
 export type Grouping = components['schemas']['Grouping'];
 export type Health = components['schemas']['Health'];
 export type Hierarchy = components['schemas']['Hierarchy'];
@@ -3924,6 +5630,8 @@ export type Invitation = components['schemas']['Invitation'];
 export type JobRead = components['schemas']['JobRead'];
 export type Key = components['schemas']['Key'];
 export type LayerRead = components['schemas']['LayerRead'];
+export type LineInput = components['schemas']['Line-Input'];
+export type LineOutput = components['schemas']['Line-Output'];
 export type LinkSignIn = components['schemas']['LinkSignIn'];
 export type MapColumn = components['schemas']['MapColumn'];
 export type MapRead = components['schemas']['MapRead'];
@@ -3933,6 +5641,8 @@ export type MemberUpdate = components['schemas']['MemberUpdate'];
 export type MergeSegments = components['schemas']['MergeSegments'];
 export type MethodAnalyses = components['schemas']['MethodAnalyses'];
 export type Metric = components['schemas']['Metric'];
+export type Moves = components['schemas']['Moves'];
+export type NewValues = components['schemas']['NewValues'];
 export type PageActivityRead = components['schemas']['Page_ActivityRead_'];
 export type PageAnalysisSummary = components['schemas']['Page_AnalysisSummary_'];
 export type PageColumnRead = components['schemas']['Page_ColumnRead_'];
@@ -3944,15 +5654,24 @@ export type PageMapColumn = components['schemas']['Page_MapColumn_'];
 export type PageMemberRead = components['schemas']['Page_MemberRead_'];
 export type PagePlane = components['schemas']['Page_Plane_'];
 export type PageProjectRead = components['schemas']['Page_ProjectRead_'];
+export type PageRunSummary = components['schemas']['Page_RunSummary_'];
+export type PageScheduleRead = components['schemas']['Page_ScheduleRead_'];
+export type PageScoringRead = components['schemas']['Page_ScoringRead_'];
 export type PageSegmentsRevision = components['schemas']['Page_SegmentsRevision_'];
 export type PageTokenRead = components['schemas']['Page_TokenRead_'];
 export type PageUserRead = components['schemas']['Page_UserRead_'];
 export type PageVersionRead = components['schemas']['Page_VersionRead_'];
+export type Pair = components['schemas']['Pair'];
 export type PasswordSignIn = components['schemas']['PasswordSignIn'];
 export type PasswordUpdate = components['schemas']['PasswordUpdate'];
 export type Performance = components['schemas']['Performance'];
 export type Person = components['schemas']['Person'];
+export type PickRequest = components['schemas']['PickRequest'];
+export type Picked = components['schemas']['Picked'];
 export type Plane = components['schemas']['Plane'];
+export type PlotAxis = components['schemas']['PlotAxis'];
+export type PlotClass = components['schemas']['PlotClass'];
+export type Points = components['schemas']['Points'];
 export type PoolColumn = components['schemas']['PoolColumn'];
 export type Preview = components['schemas']['Preview'];
 export type Profile = components['schemas']['Profile'];
@@ -3961,6 +5680,7 @@ export type ProjectCreate = components['schemas']['ProjectCreate'];
 export type ProjectName = components['schemas']['ProjectName'];
 export type ProjectRead = components['schemas']['ProjectRead'];
 export type Quality = components['schemas']['Quality'];
+export type Range = components['schemas']['Range'];
 export type ReadOptionsInput = components['schemas']['ReadOptions-Input'];
 export type ReadOptionsOutput = components['schemas']['ReadOptions-Output'];
 export type ReadingRead = components['schemas']['ReadingRead'];
@@ -3970,34 +5690,62 @@ export type Rename = components['schemas']['Rename'];
 export type RenameSegment = components['schemas']['RenameSegment'];
 export type Reread = components['schemas']['Reread'];
 export type RestoreSegments = components['schemas']['RestoreSegments'];
+export type RestoreTree = components['schemas']['RestoreTree'];
 export type Row = components['schemas']['Row'];
 export type RowPage = components['schemas']['RowPage'];
 export type Rule = components['schemas']['Rule'];
+export type RunRead = components['schemas']['RunRead'];
+export type RunReport = components['schemas']['RunReport'];
+export type RunSummary = components['schemas']['RunSummary'];
+export type ScheduleCreate = components['schemas']['ScheduleCreate'];
+export type ScheduleRead = components['schemas']['ScheduleRead'];
+export type ScheduleScores = components['schemas']['ScheduleScores'];
+export type ScheduleUpdate = components['schemas']['ScheduleUpdate'];
 export type ScoreRequest = components['schemas']['ScoreRequest'];
+export type ScoreSummary = components['schemas']['ScoreSummary'];
 export type ScoredRow = components['schemas']['ScoredRow'];
 export type Scores = components['schemas']['Scores'];
+export type ScoringRead = components['schemas']['ScoringRead'];
+export type SegmentCount = components['schemas']['SegmentCount'];
+export type SegmentMoves = components['schemas']['SegmentMoves'];
 export type SegmentProfile = components['schemas']['SegmentProfile'];
 export type SegmentsRead = components['schemas']['SegmentsRead'];
 export type SegmentsRevision = components['schemas']['SegmentsRevision'];
 export type SelectionReport = components['schemas']['SelectionReport'];
 export type SelectionView = components['schemas']['SelectionView'];
 export type Serving = components['schemas']['Serving'];
+export type Shift = components['schemas']['Shift'];
+export type SplitNode = components['schemas']['SplitNode'];
+export type SplitRequest = components['schemas']['SplitRequest'];
 export type SplitSegment = components['schemas']['SplitSegment'];
+export type Standing = components['schemas']['Standing'];
 export type Substitute = components['schemas']['Substitute'];
 export type TargetClaim = components['schemas']['TargetClaim'];
 export type TargetSummary = components['schemas']['TargetSummary'];
-export type Tick = components['schemas']['Tick'];
+export type ThresholdInput = components['schemas']['Threshold-Input'];
+export type ThresholdOutput = components['schemas']['Threshold-Output'];
 export type TokenCreate = components['schemas']['TokenCreate'];
 export type TokenCreated = components['schemas']['TokenCreated'];
 export type TokenRead = components['schemas']['TokenRead'];
+export type TreeAccuracy = components['schemas']['TreeAccuracy'];
+export type TreeNode = components['schemas']['TreeNode'];
+export type TreeRead = components['schemas']['TreeRead'];
+export type TreeRule = components['schemas']['TreeRule'];
+export type UndoTree = components['schemas']['UndoTree'];
+export type Upcoming = components['schemas']['Upcoming'];
 export type UserLink = components['schemas']['UserLink'];
 export type UserRead = components['schemas']['UserRead'];
 export type UserUpdate = components['schemas']['UserUpdate'];
 export type ValueGroupInput = components['schemas']['ValueGroup-Input'];
 export type ValueGroupOutput = components['schemas']['ValueGroup-Output'];
+export type ValueSetInput = components['schemas']['ValueSet-Input'];
+export type ValueSetOutput = components['schemas']['ValueSet-Output'];
 export type VersionAccepted = components['schemas']['VersionAccepted'];
 export type VersionRead = components['schemas']['VersionRead'];
+export type View = components['schemas']['View'];
+export type MixatlasFiguresShadingTick = components['schemas']['mixatlas__figures__shading__Tick'];
 export type MixatlasInsightsProfilesBar = components['schemas']['mixatlas__insights__profiles__Bar'];
+export type MixatlasMiningViewsTick = components['schemas']['mixatlas__mining__views__Tick'];
 export type MixatlasTablesSummaryBar = components['schemas']['mixatlas__tables__summary__Bar'];
 export type Problem = components['schemas']['Problem'];
 export type $defs = Record<string, never>;
@@ -4075,7 +5823,7 @@ export interface operations {
                 missing?: string[] | null;
                 /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
                 stand_ins?: boolean | null;
-                /** @description Whether to join spellings of a category that differ only in case or spacing. */
+                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
                 unify_case?: boolean | null;
                 /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
                 kinds?: string | null;
@@ -4403,7 +6151,7 @@ export interface operations {
                 missing?: string[] | null;
                 /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
                 stand_ins?: boolean | null;
-                /** @description Whether to join spellings of a category that differ only in case or spacing. */
+                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
                 unify_case?: boolean | null;
                 /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
                 kinds?: string | null;
@@ -5991,6 +7739,1323 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Scores"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_plots: {
+        parameters: {
+            query?: {
+                /** @description The root is 1. Node n leads to 2n (yes) and 2n + 1. */
+                node?: number;
+                /** @description Of the tree; by default the latest. */
+                revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["View"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pick_rows: {
+        parameters: {
+            query?: {
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PickRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Picked"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_tree: {
+        parameters: {
+            query?: {
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TreeRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_tree: {
+        parameters: {
+            query?: {
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SplitNode"] | components["schemas"]["ChangeBranch"] | components["schemas"]["UndoTree"] | components["schemas"]["RestoreTree"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TreeRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_confusion_figure: {
+        parameters: {
+            query?: {
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: unknown[];
+                        layout: unknown;
+                    };
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tree_revisions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_SegmentsRevision_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    suggest_splits: {
+        parameters: {
+            query?: {
+                /** @description The root is 1. Node n leads to 2n (yes) and 2n + 1. */
+                node?: number;
+                /** @description Of the tree; by default the latest. */
+                revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Candidate"][];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_split: {
+        parameters: {
+            query?: {
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SplitRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Candidate"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    improve_split: {
+        parameters: {
+            query?: {
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SplitRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Candidate"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    score_file: {
+        parameters: {
+            query: {
+                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                format?: string | null;
+                /** @description The sheet of a workbook, or the file inside a zip archive. */
+                sheet?: string | null;
+                /** @description The text encoding, such as utf-8, cp1252 or shift_jis. */
+                encoding?: string | null;
+                /** @description The character between cells. A space stands for any run of spaces. */
+                separator?: string | null;
+                /** @description How many rows lie above the header. */
+                skip_rows?: number | null;
+                /** @description How many rows hold the columns' names; 0 if there are none. */
+                header_rows?: number | null;
+                /** @description How many rows at the end, such as notes and totals, are not data. */
+                skip_footer?: number | null;
+                /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
+                ragged?: ("pad" | "skip") | null;
+                /** @description Turn rows into columns, named by the first column, as for genes in rows. */
+                transpose?: boolean | null;
+                /** @description The decimal mark. */
+                decimal?: ("." | ",") | null;
+                /** @description Whether 01/02/2024 is 1 February. */
+                day_first?: boolean | null;
+                /** @description Further values that mean missing in every column. */
+                missing?: string[] | null;
+                /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
+                stand_ins?: boolean | null;
+                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
+                unify_case?: boolean | null;
+                /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
+                kinds?: string | null;
+                /** @description By column, the values that mean missing, in place of those that were worked out. As JSON. */
+                markers?: string | null;
+                /** @description The categories from lowest to highest, by column. As JSON. */
+                orders?: string | null;
+                filename: string;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_scorings: {
+        parameters: {
+            query?: {
+                analysis_id?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ScoringRead_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_scoring: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scoring_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoringRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_scoring: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scoring_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_scores: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                scoring_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_schedules: {
+        parameters: {
+            query?: {
+                project_id?: string | null;
+                dataset_id?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ScheduleRead_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_cron: {
+        parameters: {
+            query: {
+                cron: string;
+                timezone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upcoming"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    roll_back_schedule: {
+        parameters: {
+            query?: {
+                /** @description Answer 409 if this is stale. */
+                revision?: number | null;
+            };
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_schedule_deletion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deletion"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    score_rows_by_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScoreRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleScores"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    score_file_by_schedule: {
+        parameters: {
+            query: {
+                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                format?: string | null;
+                /** @description The sheet of a workbook, or the file inside a zip archive. */
+                sheet?: string | null;
+                /** @description The text encoding, such as utf-8, cp1252 or shift_jis. */
+                encoding?: string | null;
+                /** @description The character between cells. A space stands for any run of spaces. */
+                separator?: string | null;
+                /** @description How many rows lie above the header. */
+                skip_rows?: number | null;
+                /** @description How many rows hold the columns' names; 0 if there are none. */
+                header_rows?: number | null;
+                /** @description How many rows at the end, such as notes and totals, are not data. */
+                skip_footer?: number | null;
+                /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
+                ragged?: ("pad" | "skip") | null;
+                /** @description Turn rows into columns, named by the first column, as for genes in rows. */
+                transpose?: boolean | null;
+                /** @description The decimal mark. */
+                decimal?: ("." | ",") | null;
+                /** @description Whether 01/02/2024 is 1 February. */
+                day_first?: boolean | null;
+                /** @description Further values that mean missing in every column. */
+                missing?: string[] | null;
+                /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
+                stand_ins?: boolean | null;
+                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
+                unify_case?: boolean | null;
+                /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
+                kinds?: string | null;
+                /** @description By column, the values that mean missing, in place of those that were worked out. As JSON. */
+                markers?: string | null;
+                /** @description The categories from lowest to highest, by column. As JSON. */
+                orders?: string | null;
+                filename: string;
+            };
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    run_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_runs: {
+        parameters: {
+            query?: {
+                schedule_id?: string | null;
+                project_id?: string | null;
+                /** @description Only last runs that failed, were refused or drifted. */
+                attention?: boolean;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RunSummary_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    dismiss_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunSummary"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_schedule_trend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: unknown[];
+                        layout: unknown;
+                    };
                 };
             };
             /** @description A problem document, whose `detail` names the cause */

@@ -1,6 +1,6 @@
-import { ActionIcon, Box, Text, Tooltip, useComputedColorScheme } from "@mantine/core";
+import { ActionIcon, Box, Text, Tooltip } from "@mantine/core";
 import { IconHandMove, IconLasso, IconZoomReset } from "@tabler/icons-react";
-import type { Layout, PlotlyHTMLElement, Shape } from "plotly.js";
+import type { Layout, PlotlyHTMLElement } from "plotly.js";
 import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
@@ -8,7 +8,8 @@ import { api } from "../api/client";
 import type { operations } from "../api/schema";
 import { Figure, type FigureSpec } from "../ui/Figure";
 import { Loaded } from "../ui/states";
-import { borderPath, cellsPath, type MapRead, step } from "./units";
+import { Brush, type Frame } from "./Brush";
+import { type MapRead, step } from "./units";
 import { FOLLOWING, useMap, useSelectedUnits, useView } from "./useView";
 
 type LayerQuery = NonNullable<operations["get_map_figure"]["parameters"]["query"]>;
@@ -38,10 +39,9 @@ function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | 
   const { map, figure, height } = props;
   const view = useView();
   const selected = useSelectedUnits();
-  const dark = useComputedColorScheme() === "dark";
   const [plot, setPlot] = useState<PlotlyHTMLElement>();
+  const [frame, setFrame] = useState<Frame>();
   const [panning, setPanning] = useState(false);
-  const [gestures, setGestures] = useState(0);
   const cursor = useRef<number>(undefined);
   const zoom = view.get("zoom");
   const { title, caption } = (figure.layout as { meta: Record<string, string> }).meta;
@@ -52,32 +52,19 @@ function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | 
       xaxis: { ...figure.layout.xaxis, range: [left, right] },
       yaxis: { ...figure.layout.yaxis, range: [bottom, top] },
     };
-    const shapes = highlight(map, selected, dark);
-    // A new revision redraws, which wipes the outline of a lasso that changed nothing.
-    return { ...zoomed, shapes, dragmode: panning ? "pan" : "lasso", selectionrevision: gestures };
-  }, [figure, map, selected, dark, panning, zoom, gestures]);
+    return { ...zoomed, dragmode: panning && "pan" };
+  }, [figure, panning, zoom]);
 
-  const pick = useEffectEvent((points: { customdata?: unknown; data: { name?: string } }[]) => {
-    const units = points
-      .filter(({ data }) => data.name === "units")
-      .map((p) => Number(p.customdata));
-    const known = units.every((unit) => selected.includes(unit));
-    const adding = (window.event as MouseEvent | undefined)?.shiftKey;
-    cursor.current = units[0];
-    setGestures(gestures + 1);
-    if (!adding) view.selectUnits(known && selected.length === 1 ? [] : units);
-    else
-      view.selectUnits(
-        known ? selected.filter((u) => !units.includes(u)) : [...selected, ...units],
-      );
-  });
-  const keepZoom = useEffectEvent(({ xaxis, yaxis }: Partial<Layout>) =>
-    view.set({ zoom: [...xaxis!.range!, ...yaxis!.range!].map((end) => end.toFixed(2)).join("_") }),
+  const keepZoom = useEffectEvent(({ x, y }: Frame) =>
+    view.set({ zoom: [...x, ...y].map((end) => end.toFixed(2)).join("_") }),
   );
   useEffect(() => {
-    plot?.on("plotly_click", ({ points }) => pick(points));
-    plot?.on("plotly_selected", (event) => event?.lassoPoints && pick(event.points));
-    plot?.on("plotly_relayout", (changes) => "xaxis.range[0]" in changes && keepZoom(plot.layout));
+    plot?.on("plotly_afterplot", () => setFrame(frameOf(plot)));
+    plot?.on("plotly_relayouting", () => setFrame(undefined));
+    plot?.on(
+      "plotly_relayout",
+      (changes) => "xaxis.range[0]" in changes && keepZoom(frameOf(plot)),
+    );
   }, [plot]);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -125,14 +112,25 @@ function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | 
         aria-label="Map. Arrow keys select a unit, Shift adds to the selection, and Escape clears it."
         onKeyDown={onKeyDown}
       >
-        <Figure
-          figure={figure}
-          name={title}
-          height={height}
-          layout={layout}
-          config={panning ? PANNING : CONFIG}
-          onReady={setPlot}
-        />
+        <Brush
+          map={map}
+          frame={frame}
+          selected={selected}
+          lasso={!panning}
+          onSelect={view.selectUnits}
+        >
+          <Figure
+            figure={figure}
+            name={title}
+            height={height}
+            layout={layout}
+            config={panning ? PANNING : CONFIG}
+            onReady={(drawn) => {
+              setPlot(drawn);
+              setFrame(frameOf(drawn));
+            }}
+          />
+        </Brush>
         <ActionIcon.Group orientation="vertical" pos="absolute" top={0} left={0}>
           {tools.map(({ label, icon: Icon, on, act }) => (
             <Tooltip key={label} label={label} position="right">
@@ -156,22 +154,12 @@ function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | 
   );
 }
 
-/** Veil the other units, and outline the selected ones. */
-function highlight(map: MapRead, selected: number[], dark: boolean): Partial<Shape>[] {
-  if (!selected.length) return [];
-  const inside = new Set(selected);
-  const others = [...map.positions.keys()].filter((unit) => !inside.has(unit));
-  const [paper, ink] = dark ? ["#191e26", "#ffffff"] : ["#ffffff", "#18202c"];
-  const border = borderPath(map, selected);
-  return [
-    {
-      type: "path",
-      path: cellsPath(map, others),
-      fillcolor: paper,
-      opacity: 0.42,
-      line: { width: 0 },
-    },
-    { type: "path", path: border, line: { color: paper, width: 4.5 } },
-    { type: "path", path: border, line: { color: ink, width: 2 } },
-  ];
+/** Where Plotly has put the axes. Its drag layer covers exactly the plotting area. */
+function frameOf(plot: PlotlyHTMLElement): Frame {
+  const area = plot.querySelector<SVGRectElement>(".nsewdrag")!;
+  const [left, top, width, height] = [area.x, area.y, area.width, area.height].map(
+    (size) => size.baseVal.value,
+  );
+  const [x, y] = [plot.layout.xaxis!.range!, plot.layout.yaxis!.range!] as number[][];
+  return { x, y, box: { left, top, width, height } };
 }

@@ -19,7 +19,7 @@ export function MapTab() {
         <Panel p="md" pb="xs">
           <LayerPicker />
           <MapPlot
-            height="max(440px, 100vh - 285px)"
+            height="max(440px, 100vh - 300px)"
             layer={view.get("layer")}
             column={view.get("column")}
             value={view.get("value")}

@@ -90,7 +90,7 @@ function Reasons({ reasons }: Pick<Row, "reasons">) {
           </Text>{" "}
           is {value}
           <Text span inherit c="dimmed">
-            {usual !== null && `, not ${usual} as in rows like it`} ({percent(share)})
+            {usual !== null && `, usually ${usual}`} ({percent(share)})
           </Text>
         </Text>
       ))}

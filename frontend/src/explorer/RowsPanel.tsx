@@ -1,5 +1,5 @@
-import { Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
+import { Box, Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { useDebouncedValue, useInViewport } from "@mantine/hooks";
 import { IconDownload, IconSearch } from "@tabler/icons-react";
 import { useState } from "react";
 
@@ -35,19 +35,28 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
   const listing = JSON.stringify([filter, order]);
   const [place, setPlace] = useState({ listing, offset: 0 });
   const offset = place.listing === listing ? place.offset : 0;
+  // Rows need the whole table on the server, so they wait until they are scrolled into view.
+  const { ref, inViewport } = useInViewport();
+  const [seen, setSeen] = useState(false);
+  if (inViewport && !seen) setSeen(true);
   const params = { path, query: { ...filter, order, limit: LIMIT, offset } };
-  const query = api.useQuery("get", "/analyses/{analysis_id}/rows", { params }, FOLLOWING);
+  const query = api.useQuery(
+    "get",
+    "/analyses/{analysis_id}/rows",
+    { params },
+    { ...FOLLOWING, enabled: seen },
+  );
 
   return (
     <Panel
       title={`${unusual ? "Unusual rows" : "Rows"}${selecting ? " in the selection" : ""}`}
       description={
         order === "unusual"
-          ? "Anomaly is the share of the table’s rows that fit their unit better. Percentages say how much of the misfit a column causes."
+          ? "Anomaly is the share of rows that fit their unit better. “Usually” is among rows like this one, and a percentage is that column’s part in the misfit."
           : query.data && count(query.data.total, "row")
       }
     >
-      <Group gap="xs" mb="xs">
+      <Group ref={ref} gap="xs" mb="xs">
         <TextInput
           size="xs"
           w={240}
@@ -89,23 +98,27 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
           ))}
         </Group>
       </Group>
-      <Loaded query={query} height={300}>
-        {(page) =>
-          page.total ? (
-            <>
-              <RowTable page={page} explained={order === "unusual"} />
-              <Pager
-                page={{ total: page.total, limit: LIMIT, offset }}
-                onChange={(to) => setPlace({ listing, offset: to })}
-              />
-            </>
-          ) : (
-            <Text size="sm" c="dimmed" ta="center" py="xl">
-              {search ? "No row’s identifier contains this." : "No row lies in these units."}
-            </Text>
-          )
-        }
-      </Loaded>
+      <Box mih={120}>
+        {seen && (
+          <Loaded query={query} height={300}>
+            {(page) =>
+              page.total ? (
+                <>
+                  <RowTable page={page} explained={order === "unusual"} />
+                  <Pager
+                    page={{ total: page.total, limit: LIMIT, offset }}
+                    onChange={(to) => setPlace({ listing, offset: to })}
+                  />
+                </>
+              ) : (
+                <Text size="sm" c="dimmed" ta="center" py="xl">
+                  {search ? "No row’s identifier contains this." : "No row lies in these units."}
+                </Text>
+              )
+            }
+          </Loaded>
+        )}
+      </Box>
     </Panel>
   );
 }

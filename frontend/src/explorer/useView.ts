@@ -6,7 +6,19 @@ import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE } from "../api/client";
 import { fromRanges, toRanges } from "./units";
 
-type Key = "layer" | "column" | "value" | "all" | "zoom" | "units" | "segment" | "count" | "find";
+type Key =
+  | "node"
+  | "x"
+  | "y"
+  | "layer"
+  | "column"
+  | "value"
+  | "all"
+  | "zoom"
+  | "units"
+  | "segment"
+  | "count"
+  | "find";
 type Changes = Partial<Record<Key, string | number | null>>;
 
 /** Options for what follows the view: the last answer stays up until the next arrives. */

@@ -1,28 +1,29 @@
 import { Anchor, Badge, Box, ColorSwatch, Group, Text } from "@mantine/core";
-import { type MouseEvent, useEffect, useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { Link } from "react-router";
 
 import type { Plane } from "../api/schema";
-import { boundsOf, cellsPath, type MapRead, unitAt } from "../explorer/units";
+import { Brush } from "../explorer/Brush";
+import { boundsOf, cellsPath, type MapRead } from "../explorer/units";
 import { Panel } from "../ui/Panel";
 
 interface Props {
   map: MapRead;
   plane: Plane;
-  /** The unit whose value is read out. */
-  unit?: number;
-  outline: string;
+  selected: number[];
+  hovered?: number;
   /** The view that shows this plane at full size. */
   search: string;
   onHover: (unit?: number) => void;
-  onPick: (unit: number, adding: boolean) => void;
+  onSelect: (units: number[]) => void;
 }
 
 const PIXELS = 600;
 const MOST_KEYS = 6;
 
 /** A small plane. It is painted on a canvas because dozens of Plotly figures would lag. */
-export function PlaneCard({ map, plane, unit, outline, search, onHover, onPick }: Props) {
+export function PlaneCard({ map, plane, selected, hovered, search, onHover, onSelect }: Props) {
+  const unit = hovered ?? (selected.length === 1 ? selected[0] : undefined);
   const canvas = useRef<HTMLCanvasElement>(null);
   const { left, bottom, width, height } = useMemo(() => boundsOf(map), [map]);
   const side = Math.max(width, height);
@@ -35,12 +36,6 @@ export function PlaneCard({ map, plane, unit, outline, search, onHover, onPick }
     pen.setTransform(scale, 0, 0, -scale, -x0 * scale, y0 * scale);
     paint(pen, map, plane, 1 / scale);
   }, [map, plane, side, x0, y0]);
-
-  function pointed(event: MouseEvent) {
-    const box = event.currentTarget.getBoundingClientRect();
-    const [across, down] = [event.clientX - box.left, event.clientY - box.top];
-    return unitAt(map, x0 + (across / box.width) * side, y0 - (down / box.height) * side);
-  }
 
   return (
     <Panel p="sm">
@@ -66,43 +61,24 @@ export function PlaneCard({ map, plane, unit, outline, search, onHover, onPick }
       <Text size="xs" c={unit === undefined ? "dimmed" : undefined} truncate>
         {unit === undefined ? plane.title : plane.labels[unit] || "No rows"}
       </Text>
-      <Box
-        pos="relative"
-        my={6}
-        style={{ cursor: "crosshair" }}
-        onMouseMove={(event) => onHover(pointed(event))}
-        onMouseLeave={() => onHover(undefined)}
-        onClick={(event) => {
-          const picked = pointed(event);
-          if (picked !== undefined) onPick(picked, event.shiftKey);
-        }}
-      >
-        <canvas
-          ref={canvas}
-          width={PIXELS}
-          height={PIXELS}
-          role="img"
-          aria-label={`Plane of ${plane.column}`}
-          style={{ display: "block", width: "100%" }}
-        />
-        <svg
-          viewBox={`${x0} ${-y0} ${side} ${side}`}
-          style={{ position: "absolute", inset: 0 }}
-          aria-hidden
+      <Box my={6}>
+        <Brush
+          map={map}
+          frame={{ x: [x0, x0 + side], y: [y0 - side, y0] }}
+          selected={selected}
+          hovered={hovered}
+          onHover={onHover}
+          onSelect={onSelect}
         >
-          {Object.entries({ white: 3.5, black: 1.5 }).map(([ink, thickness]) => (
-            <path
-              key={ink}
-              d={outline}
-              transform="scale(1 -1)"
-              fill="none"
-              stroke={ink}
-              strokeWidth={thickness}
-              strokeLinecap="round"
-              vectorEffect="non-scaling-stroke"
-            />
-          ))}
-        </svg>
+          <canvas
+            ref={canvas}
+            width={PIXELS}
+            height={PIXELS}
+            role="img"
+            aria-label={`Plane of ${plane.column}`}
+            style={{ display: "block", width: "100%" }}
+          />
+        </Brush>{" "}
       </Box>
       <Legend plane={plane} />
     </Panel>

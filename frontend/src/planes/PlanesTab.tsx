@@ -2,12 +2,12 @@ import { Box, Button, Group, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
 import { keepPreviousData } from "@tanstack/react-query";
-import { useMemo, useState } from "react";
+import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE } from "../api/client";
 import type { Plane } from "../api/schema";
-import { borderPath, type MapRead } from "../explorer/units";
+import type { MapRead } from "../explorer/units";
 import { useMap, useSelectedUnits, useView } from "../explorer/useView";
 import { count } from "../ui/format";
 import { Pager } from "../ui/Pager";
@@ -73,7 +73,6 @@ function Wall({ map, planes }: { map: MapRead; planes: Plane[] }) {
   const view = useView();
   const selected = useSelectedUnits();
   const [hovered, setHovered] = useState<number>();
-  const border = useMemo(() => borderPath(map, selected), [map, selected]);
   return (
     <Box
       display="grid"
@@ -84,15 +83,15 @@ function Wall({ map, planes }: { map: MapRead; planes: Plane[] }) {
           key={plane.column}
           map={map}
           plane={plane}
-          unit={hovered ?? (selected.length === 1 ? selected[0] : undefined)}
-          outline={border + borderPath(map, hovered === undefined ? [] : [hovered])}
+          selected={selected}
+          hovered={hovered}
           search={view.searchWith({
             layer: plane.is_target ? "target" : "plane",
             column: plane.is_target ? null : plane.column,
             value: null,
           })}
           onHover={setHovered}
-          onPick={(unit, adding) => view.selectUnits(adding ? [...selected, unit] : [unit])}
+          onSelect={view.selectUnits}
         />
       ))}
     </Box>

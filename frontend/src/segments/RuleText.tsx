@@ -6,9 +6,14 @@ import { percent } from "../ui/format";
 export function RuleText({ rule }: { rule: Rule }) {
   return (
     <Paper bg="var(--wash)" radius="md" px="sm" py="xs" role="note" aria-label="Rule">
-      <Text size="sm" fw={520}>
-        {rule.text}
-      </Text>
+      {rule.conditions.map(({ text }, index) => (
+        <Text key={index} size="sm" fw={520}>
+          <Text span inherit c="dimmed" fw={400}>
+            {index ? "and " : "If "}
+          </Text>
+          {text}
+        </Text>
+      ))}
       <Text size="xs" c="dimmed" mt={2}>
         This rule covers {percent(rule.coverage)} of the segment, with {percent(rule.precision)}{" "}
         precision.

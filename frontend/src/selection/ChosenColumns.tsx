@@ -45,7 +45,7 @@ export function ChosenColumns({ report }: { report: SelectionReport | null }) {
                 </Group>
                 {!!voted?.substitutes.length && (
                   <Text size="xs" c="dimmed" ml={32} style={{ overflowWrap: "anywhere" }}>
-                    Says much the same as{" "}
+                    Close to{" "}
                     {voted.substitutes.map((other, index) => (
                       <span key={other.name}>
                         {index > 0 && ", "}

@@ -5,7 +5,7 @@ import { percent } from "../ui/format";
 
 const FIGURES: [string, (expert: ExpertReport) => number | null | undefined][] = [
   ["ERS", (expert) => expert.ers],
-  ["Held out", (expert) => expert.held_out_accuracy],
+  ["Held-out accuracy", (expert) => expert.held_out_accuracy],
   ["Correctness", (expert) => expert.criteria?.correctness],
   ["Accuracy", (expert) => expert.criteria?.accuracy],
   ["Separation", (expert) => expert.criteria?.separation],
@@ -13,41 +13,45 @@ const FIGURES: [string, (expert: ExpertReport) => number | null | undefined][] =
 ];
 
 export function ExpertTable({ experts }: { experts: ExpertReport[] }) {
-  const shown = FIGURES.filter(([, of]) => experts.some((expert) => of(expert) != null));
+  const rows: [string, (string | number)[]][] = [
+    ["Columns", experts.map(({ columns }) => columns.length)],
+    ...FIGURES.filter(([, of]) => experts.some((expert) => of(expert) != null)).map(
+      ([label, of]): [string, string[]] => [
+        label,
+        experts.map(of).map((share) => (share == null ? "–" : percent(share))),
+      ],
+    ),
+  ];
   return (
     <>
-      <Table mt="md" horizontalSpacing={6}>
+      <Table mt="md" fz="xs" horizontalSpacing={4} verticalSpacing={5}>
         <Table.Thead>
           <Table.Tr>
-            <Table.Th>Expert</Table.Th>
-            {["Columns", ...shown.map(([label]) => label)].map((label) => (
-              <Table.Th key={label} ta="right">
+            <Table.Td />
+            {experts.map(({ name, label }) => (
+              <Table.Th key={name} ta="right">
                 {label}
               </Table.Th>
             ))}
           </Table.Tr>
         </Table.Thead>
         <Table.Tbody>
-          {experts.map((expert) => (
-            <Table.Tr key={expert.name} ta="right">
-              <Table.Td ta="left">
-                {expert.label}{" "}
-                <Text span size="xs" c="dimmed">
-                  {expert.kind}
-                </Text>
-              </Table.Td>
-              <Table.Td>{expert.columns.length}</Table.Td>
-              {shown.map(([label, of]) => {
-                const share = of(expert);
-                return <Table.Td key={label}>{share != null && percent(share)}</Table.Td>;
-              })}
+          {rows.map(([label, values]) => (
+            <Table.Tr key={label} ta="right">
+              <Table.Th scope="row" fw={500}>
+                {label}
+              </Table.Th>
+              {values.map((value, index) => (
+                <Table.Td key={index}>{value}</Table.Td>
+              ))}
             </Table.Tr>
           ))}
         </Table.Tbody>
       </Table>
       <Text size="xs" c="dimmed" mt="xs">
-        ERS is the share of an expert’s columns that were chosen. A wrapper’s correctness, accuracy,
-        separation and confidence are measured on the rows that it searched, so they flatter.
+        ERS is the share of an expert’s columns that were chosen. Correctness, accuracy, separation
+        and confidence are for the experts that train a classifier; they are measured on the rows
+        that it searched, so they flatter.
       </Text>
     </>
   );

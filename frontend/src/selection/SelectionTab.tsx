@@ -6,6 +6,7 @@ import { Testing } from "../analysis/Testing";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api } from "../api/client";
 import { Figure } from "../ui/Figure";
+import { percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { ChosenColumns } from "./ChosenColumns";
@@ -61,7 +62,7 @@ export function SelectionTab() {
           {figures.frequencies && assessment && (
             <Panel
               title="How steady the choice is"
-              description={`How often each column was chosen in ${assessment.n_folds} repeats on other rows. Stability is ${assessment.stability.toFixed(2)}, where 1 is always the same set and 0 is chance.`}
+              description={`How often each column was chosen in ${assessment.n_folds} repeats on other rows. Any two repeats share about ${percent(assessment.stability)} of their columns.`}
             >
               <Figure figure={figures.frequencies} name="Stability" />
             </Panel>

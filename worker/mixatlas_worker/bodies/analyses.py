@@ -1,3 +1,4 @@
+import mixatlas
 from mixatlas.analysis import analyze
 from mixatlas.evaluation import evaluate
 from mixatlas.insights import Digest
@@ -14,13 +15,22 @@ def make_map(job: JobContext) -> None:
     earlier = load_result(analysis.start_from).som if analysis.start_from else None
     result = analyze(table, analysis.options, job.progress, start_from=earlier)
     job.progress("Finding segments", 0.95)
-    digest_id = job.store(Digest.of(result, table).save)
-    result_id = job.store(result.save)
+    stored = store_result(job, result, Digest.of(result, table))
     with job.finish() as db:
-        analysis.result_id, analysis.digest_id = result_id, digest_id
-        analysis.columns, analysis.n_units = list(result.som.columns_), result.som.n_units_
-        analysis.quality = result.quality.model_dump(mode="json")
+        for name, value in stored.items():
+            setattr(analysis, name, value)
         queue_evaluation(db, analysis, job.user_id)
+
+
+def store_result(job: JobContext, result: mixatlas.Analysis, digest: Digest) -> dict[str, object]:
+    """Store a result's files, and return the fields of its row."""
+    return {
+        "result_id": job.store(result.save),
+        "digest_id": job.store(digest.save),
+        "columns": list(result.som.columns_),
+        "n_units": result.som.n_units_,
+        "quality": result.quality.model_dump(mode="json"),
+    }
 
 
 def evaluate_map(job: JobContext) -> None:
