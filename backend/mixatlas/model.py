@@ -13,6 +13,7 @@ from mixatlas.errors import ColumnError, ReadError
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.wording import listing
+from mixatlas.mining import Tree
 from mixatlas.records import Record
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Reading, Table, conform
@@ -30,13 +31,17 @@ class ScoredRow(Record):
     """Each class's estimated share in the unit. Empty without a target or held-out rows."""
     expected: float | None
     """The estimated mean of a numeric target in the unit."""
+    tree_class: str | None = None
+    """The class that the decision tree gives. None until a tree has been built."""
+    tree_leaf: int | None = None
+    """The leaf whose rule the row meets."""
     unseen: dict[str, str]
     """By column, the row's categories that the map never saw and treated as unknown."""
 
 
 @dataclass(frozen=True)
 class Model:
-    """A trained map with its segments.
+    """A trained map with its segments and, if one was built, its decision tree.
 
     Examples
     --------
@@ -58,9 +63,10 @@ class Model:
     """Units x classes, from held-out rows."""
     means: np.ndarray | None
     """Each unit's mean of a numeric target, from held-out rows."""
+    tree: Tree | None
 
     @classmethod
-    def of(cls, explorer: Explorer) -> Self:
+    def of(cls, explorer: Explorer, tree: Tree | None = None) -> Self:
         som, reading, outcomes = explorer.som, explorer.analysis.reading, explorer.outcomes
         classes, shares, means = [], np.empty((som.n_units_, 0)), None
         if outcomes and outcomes.rows.any():
@@ -75,21 +81,26 @@ class Model:
             classes=classes,
             shares=shares,
             means=means,
+            tree=tree,
         )
 
     def score(self, rows: Rows) -> pd.DataFrame:
         """Place rows on the map. A training row scores exactly as it does in rows.csv.
 
         The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; with a target,
-        ``share_<class>`` for each class and, if it is numeric, ``expected``; and ``unseen``, which
-        lists the categories that the map never saw. A frame's index is kept.
+        ``share_<class>`` for each class and, if it is numeric, ``expected``; with a tree,
+        ``tree_class`` and ``tree_leaf``; and ``unseen``, which lists the categories that the map
+        never saw. A frame's index is kept.
         """
-        units, anomalies, unseen = self._place(rows)
+        units, anomalies, leaves, unseen = self._place(rows)
         scores = placement(self.segmentation, units, anomalies)
         for label, shares in zip(self.classes, self.shares.T, strict=True):
             scores[f"share_{label}"] = shares[units]
         if self.means is not None:
             scores["expected"] = self.means[units]
+        if self.tree:
+            scores["tree_class"] = pd.Series(leaves).map(self.tree.leaves).astype("str").array
+            scores["tree_leaf"] = leaves
         scores["unseen"] = np.full(len(units), "", object)
         for row, values in unseen.items():
             scores["unseen"][row] = "; ".join(f"{name}: {value}" for name, value in values.items())
@@ -97,10 +108,18 @@ class Model:
 
     def score_records(self, rows: Rows) -> list[ScoredRow]:
         """Like :meth:`score`, with a record for each row."""
-        units, anomalies, unseen = self._place(rows)
+        units, anomalies, leaves, unseen = self._place(rows)
+        labels = self.tree.leaves if self.tree else {}
+        placed = zip(units, anomalies.tolist(), leaves.tolist(), strict=True)
         return [
-            ScoredRow(**self._by_unit[unit], anomaly=anomaly, unseen=unseen.get(row, {}))
-            for row, (unit, anomaly) in enumerate(zip(units, anomalies.tolist(), strict=True))
+            ScoredRow(
+                **self._by_unit[unit],
+                anomaly=anomaly,
+                tree_class=labels.get(leaf),
+                tree_leaf=leaf or None,
+                unseen=unseen.get(row, {}),
+            )
+            for row, (unit, anomaly, leaf) in enumerate(placed)
         ]
 
     @cached_property
@@ -117,13 +136,15 @@ class Model:
             for unit, segment in enumerate(self.segmentation.units)
         ]
 
-    def _place(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, dict[int, dict[str, str]]]:
-        """Return each row's unit and anomaly, and the unseen values of the rows that have any."""
+    def _place(
+        self, rows: Rows
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, dict[str, str]]]:
+        """Return each row's unit, anomaly and leaf (0 without a tree), and any unseen values."""
         columns = self.som.columns_
         given = rows.frame if isinstance(rows, Table) else rows
         _check_columns(given, columns)
         if not len(given):
-            return np.empty(0, np.int32), np.empty(0), {}
+            return np.empty(0, np.int32), np.empty(0), np.empty(0, int), {}
         frame = given[columns] if isinstance(rows, Table) else conform(given, self.reading, columns)
         assignment = self.som.assign(frame)
         unseen: dict[int, dict[str, str]] = {}
@@ -132,7 +153,8 @@ class Model:
             labels, new = [*labels, MISSING_LABEL], set(values)
             for row in np.flatnonzero(np.array([label in new for label in labels])[codes]).tolist():
                 unseen.setdefault(row, {})[name] = labels[codes[row]]
-        return assignment.units, self.calibration.score(assignment.errors), unseen
+        leaves = self.tree.place(self.som, frame) if self.tree else np.zeros(len(frame), int)
+        return assignment.units, self.calibration.score(assignment.errors), leaves, unseen
 
     def save(self, file: File) -> None:
         state = {
@@ -144,6 +166,7 @@ class Model:
             "classes": self.classes,
             "shares": self.shares,
             "means": self.means,
+            "tree": self.tree and self.tree.model_dump(mode="json"),
         }
         write_archive(file, {"model": state})
 
@@ -157,6 +180,7 @@ class Model:
             "segmentation": Segmentation(**state["segmentation"]),
             "calibration": Calibration(**state["calibration"]),
             "reading": state["reading"] and Reading(**state["reading"]),
+            "tree": state["tree"] and Tree(**state["tree"]),
         }
         return cls(**state | parts)
 

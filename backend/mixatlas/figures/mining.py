@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mixatlas.figures.theme import ACCENT, make_figure, plain
+from mixatlas.figures.theme import make_figure, plain
 from mixatlas.insights.wording import shorten
 from mixatlas.mining.summary import TreeSummary
 from mixatlas.mining.views import MISSING_PLACE, PlotAxis, View
 
 _MOST_NUMBERED_CLASSES = 30
+_RIGHT, _WRONG = "rgba(15, 143, 156, 0.45)", "rgba(229, 138, 69, 0.7)"
 
 
 def scatter_matrix(view: View, size: int = 5) -> go.Figure:
@@ -68,21 +69,31 @@ def confusion_figure(summary: TreeSummary) -> go.Figure:
         "z": np.where(np.eye(size, dtype=bool), shares, -shares).round(3).tolist(),
         "zmin": -1,
         "zmax": 1,
-        "colorscale": [[0, "#e58a45"], [0.5, "rgba(128, 138, 155, 0.08)"], [1, ACCENT]],
+        # Translucent, so that the page's own ink can be read on every cell.
+        "colorscale": [[0, _WRONG], [0.5, "rgba(128, 138, 155, 0.06)"], [1, _RIGHT]],
         "showscale": False,
         "xgap": 1,
         "ygap": 1,
-        "text": [[f"{rows:,}" if rows else "" for rows in line] for line in counts.tolist()],
-        "hovertemplate": "%{y} taken for %{x}: %{text}<extra></extra>",
+        "text": counts.tolist(),
+        "hovertemplate": "%{y} taken for %{x}: %{text:,}<extra></extra>",
     }
-    if size <= _MOST_NUMBERED_CLASSES:
-        heatmap |= {"texttemplate": "%{text}", "textfont": {"size": 14 if size < 10 else 10}}
-    axis = {"tickvals": [*range(size)], "ticktext": labels, "showgrid": False}
+    true, predicted = np.nonzero(counts * (size <= _MOST_NUMBERED_CLASSES))
+    numbers = {
+        "type": "scatter",
+        "mode": "text",
+        "x": predicted.tolist(),
+        "y": true.tolist(),
+        "text": [f"{rows:,}" for rows in counts[true, predicted]],
+        "textfont": {"size": 14 if size < 10 else 10, "weight": 600},
+        "hoverinfo": "skip",
+    }
+    axis = {"tickvals": [*range(size)], "ticktext": labels, "showgrid": False, "ticks": ""}
     return make_figure(
-        [heatmap],
-        xaxis=axis | {"title": {"text": "Predicted class"}, "side": "top"},
-        yaxis=axis | {"title": {"text": "True class"}, "autorange": "reversed"},
-        height=int(np.clip(150 + 30 * size, 220, 560)),
+        [heatmap, numbers],
+        xaxis=axis
+        | {"title": {"text": "Predicted class"}, "side": "top", "range": [-0.5, size - 0.5]},
+        yaxis=axis | {"title": {"text": "True class"}, "range": [size - 0.5, -0.5]},
+        height=int(np.clip(150 + 30 * size, 220, 600)),
     )
 
 
@@ -99,7 +110,7 @@ def _class_traces(view: View) -> list[dict[str, Any]]:
 
 
 def _axis(axis: PlotAxis, start: float, side: int) -> dict[str, Any]:
-    ticks = axis.ticks[:: 1 + len(axis.ticks) * side // 40]
+    ticks = axis.ticks[: max(8, 40 // side)]
     return {
         "domain": [start + 0.01, start + 1 / side - 0.01],
         "range": [1.5 * MISSING_PLACE * axis.has_missing, 1],

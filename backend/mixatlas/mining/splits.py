@@ -27,7 +27,8 @@ class _Split(Record):
     def text(self, columns: Columns, side: Side) -> str:
         """Say which rows go to one side. Numbers are written in full."""
         wording = self._wording(columns, side == "yes")
-        return f"{self.column} is {wording}{' (or missing)' * (side == self.missing)}"
+        missing = " (or either is missing)" if len(self.names) > 1 else " (or missing)"
+        return f"{self.column} is {wording}{missing if side == self.missing else ''}"
 
     def _wording(self, columns: Columns, yes: bool) -> str:
         raise NotImplementedError

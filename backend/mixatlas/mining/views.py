@@ -35,7 +35,10 @@ class PlotAxis(Record):
     whole: bool
     """Whether values are few and one apart, so that their points are spread around them."""
     has_missing: bool
+    clipped: bool
+    """Whether some far values are drawn at an end of the axis."""
     ticks: list[Tick]
+    """Categories come commonest first."""
     values: list[str]
     """The categories, in the order of their hierarchy."""
     branches: list[tuple[int, int]]
@@ -120,7 +123,6 @@ def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
     numbers = column.numbers.take(rows)
     known = numbers[~np.isnan(numbers)]
     low, high, whole = -0.5, len(column.labels) - 0.5, True
-    ticks = list(enumerate(map(str, column.labels)))
     if column.kind in MEASURED:
         least, first, last, most = np.quantile(known if known.size else 0, [0, 0.025, 0.975, 1])
         reach = (last - first) or np.inf  # A few wild values must not squash all the others.
@@ -131,6 +133,9 @@ def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
         finest = float(whole or (column.kind == "date" and high - low > 2))
         steps = round_steps(low, high, 4 if column.kind == "date" else 7, finest)
         ticks = [(step, exact(step, column.kind)) for step in steps]
+    else:
+        counts = np.bincount(known.astype(np.intp), minlength=len(column.labels))
+        ticks = [(at, column.labels[at]) for at in np.argsort(-counts, kind="stable")]
     return PlotAxis(
         column=column.name,
         kind=column.kind,
@@ -138,6 +143,7 @@ def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
         high=high,
         whole=whole,
         has_missing=known.size < numbers.size,
+        clipped=bool(((known < low) | (known > high)).any()),
         ticks=[Tick(label=label, place=(at - low) / (high - low)) for at, label in ticks],
         values=column.labels,
         branches=column.branches,

@@ -56,7 +56,7 @@ class Workspace:
         else:
             segments = explorer.segmentation.segments
             self._codes = explorer.segmentation.positions().astype(np.int16)[self.analysis.units]
-            self.labels = [f"{segment.id} {segment.name}" for segment in segments]
+            self.labels = [f"{segment.id}: {segment.name}" for segment in segments]
             self._colours = [segment.colour for segment in segments]
         rows = np.flatnonzero((self._codes >= 0) & ~self.analysis.unbiased)
         rows = rows[np.argsort(self._codes[rows], kind="stable")]
@@ -67,7 +67,7 @@ class Workspace:
         group, target = self._group(tree, node), self.analysis.target
         drawn, axes = self._drawn(group)
         noun, by = ("training row", "class") if target else ("row", "segment")
-        sentence = f"All {count(len(group.rows), noun)} are drawn."
+        sentence = f"Every {noun} is drawn ({len(group.rows):,})."
         if drawn is not group:
             sentence = (
                 f"A sample of {len(drawn.rows):,} of the {count(len(group.rows), noun)} is drawn. "
@@ -75,7 +75,7 @@ class Workspace:
                 f"{views.MAX_OUTLIERS} most unusual rows; counts and splits use all rows."
             )
         if held_out := int(self.analysis.unbiased.sum()):
-            sentence += f" The {count(held_out, 'held-out row')} stay hidden."
+            sentence += f" Held-out rows ({held_out:,}) stay hidden."
         if len(self.columns) < (total := len(self.analysis.som.columns_)):
             sentence += f" These are the first {len(self.columns)} of the map’s {total:,} columns."
         return View(

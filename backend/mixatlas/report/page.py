@@ -12,11 +12,13 @@ from mixatlas.archive import File
 from mixatlas.evaluation import Evaluation
 from mixatlas.export.columns import writing
 from mixatlas.figures.map import map_figure
+from mixatlas.figures.mining import confusion_figure
 from mixatlas.figures.segments import target_figure
 from mixatlas.insights import Explorer, wording
 from mixatlas.insights.rows import identifiers, row_page, rows_of
 from mixatlas.insights.summary import target_summary
 from mixatlas.metrics import metrics
+from mixatlas.mining import Tree, Workspace
 
 _PLANES = 9
 _TYPICAL_ROWS = 3
@@ -25,15 +27,22 @@ _COLUMNS_A_SEGMENT = 5
 
 
 def write_report(
-    explorer: Explorer, file: File, evaluation: Evaluation | None = None, title: str = "Analysis"
+    explorer: Explorer,
+    file: File,
+    evaluation: Evaluation | None = None,
+    title: str = "Analysis",
+    tree: Tree | None = None,
 ) -> None:
     """Write the report. It quotes a few typical and unusual rows, but not the table."""
     with writing(file) as sink:
-        sink.write(report_html(explorer, evaluation, title).encode())
+        sink.write(report_html(explorer, evaluation, title, tree).encode())
 
 
 def report_html(
-    explorer: Explorer, evaluation: Evaluation | None = None, title: str = "Analysis"
+    explorer: Explorer,
+    evaluation: Evaluation | None = None,
+    title: str = "Analysis",
+    tree: Tree | None = None,
 ) -> str:
     analysis, table, summary = explorer.analysis, explorer.table, target_summary(explorer)
     segments = explorer.segments(_COLUMNS_A_SEGMENT)
@@ -51,6 +60,7 @@ def report_html(
     weightiest = sorted(weights, key=lambda name: -weights[name])
     has_rates = summary and any(s.target and s.target.headline for s in segments)
     has_map_of_rates = bool(summary and summary.found)
+    judged = tree and Workspace(explorer).summarise(tree)
     return _template().render(
         title=title,
         n_rows=len(table.frame),
@@ -76,6 +86,8 @@ def report_html(
             name: map_figure(explorer, "plane", column=name, compact=True)
             for name in weightiest[:_PLANES]
         },
+        tree=judged,
+        confusion=judged and confusion_figure(judged),
         version=version("mixatlas"),
         plotly=Markup(get_plotlyjs()),
     )

@@ -20,6 +20,7 @@ from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer import service
 from mixatlas_server.explorer.parameters import ChosenRows, Explored
 from mixatlas_server.explorer.schemas import ScoreRequest, Scores
+from mixatlas_server.mining import service as trees
 from mixatlas_server.projects.access import access
 from mixatlas_server.web.session import Db
 
@@ -60,6 +61,7 @@ def download_rows_xlsx(analysis: AnalysisAccess, explorer: Explored, rows: Chose
 
 @router.get("/report.html", response_class=HTMLResponse)
 def get_report(
+    db: Db,
     analysis: AnalysisAccess,
     explorer: Explored,
     download: Annotated[bool, Query(description="Save the file instead of showing it.")] = False,
@@ -70,14 +72,15 @@ def get_report(
         analysis.dataset.name, "report.html", "attachment" if download else "inline"
     )
     headers["Content-Security-Policy"] = _REPORT_POLICY
-    return HTMLResponse(report_html(explorer, evaluation_of(analysis), title), headers=headers)
+    page = report_html(explorer, evaluation_of(analysis), title, trees.saved(db, analysis).tree)
+    return HTMLResponse(page, headers=headers)
 
 
 @router.get("/model", **gives(_ZIP))
-def download_model(analysis: AnalysisAccess, explorer: Explored) -> Response:
+def download_model(db: Db, analysis: AnalysisAccess, explorer: Explored) -> Response:
     """The file for `mixatlas.Model.load`. It holds no rows."""
     file = io.BytesIO()
-    Model.of(explorer).save(file)
+    Model.of(explorer, trees.saved(db, analysis).tree).save(file)
     return Response(
         file.getvalue(),
         media_type=_ZIP,

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from mixatlas.errors import LimitError
 from mixatlas.insights import Digest, Explorer, Segmentation
 from mixatlas.insights.wording import count, listing
+from mixatlas.mining import Tree
 from mixatlas.model import Model, ScoredRow
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
@@ -23,6 +24,7 @@ from mixatlas_server.datasets.contents import table_by_id
 from mixatlas_server.errors import Conflict, NotFound
 from mixatlas_server.explorer import schemas
 from mixatlas_server.explorer.models import SegmentationRevision
+from mixatlas_server.mining import service as trees
 from mixatlas_server.settings import settings
 
 _STALE = (
@@ -46,9 +48,9 @@ def current(db: Session, analysis: Analysis) -> tuple[Explorer, int]:
 
 
 def model_of(db: Session, analysis: Analysis) -> Model:
-    """Return the model with the saved segments."""
-    explorer, revision = current(db, analysis)
-    return _model(explorer, analysis.id, revision)
+    """Return the model with the saved segments and tree."""
+    (explorer, revision), built = current(db, analysis), trees.saved(db, analysis)
+    return _model(explorer, built.tree, analysis.id, revision, built.revision)
 
 
 def score(db: Session, analysis: Analysis, rows: list[dict[str, Any]]) -> list[ScoredRow]:
@@ -126,6 +128,6 @@ def _suggested(analysis: Analysis) -> Explorer:
     return Explorer(load_result(analysis), table, digest=Digest.load(open_blob(analysis.digest_id)))
 
 
-@cached(LRUCache(8), key=lambda _, *identity: identity, condition=Condition())
-def _model(explorer: Explorer, analysis_id: UUID, revision: int) -> Model:
-    return Model.of(explorer)
+@cached(LRUCache(8), key=lambda _explorer, _tree, *identity: identity, condition=Condition())
+def _model(explorer: Explorer, tree: Tree | None, analysis_id: UUID, *revisions: int) -> Model:
+    return Model.of(explorer, tree)

@@ -2,20 +2,29 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends
 
 from mixatlas.figures.mining import confusion_figure
-from mixatlas.mining import Tree, Workspace
+from mixatlas.mining import ROOT, Tree, Workspace
 from mixatlas.mining.summary import Candidate
 from mixatlas.mining.views import Picked, View
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.explorer import service as explorers
+from mixatlas_server.explorer.parameters import Count
 from mixatlas_server.explorer.schemas import SegmentsRevision
 from mixatlas_server.mining import service
 from mixatlas_server.mining.models import TreeRevision
-from mixatlas_server.mining.schemas import AtNode, PickRequest, SplitRequest, TreeEdit, TreeRead
+from mixatlas_server.mining.schemas import (
+    AtNode,
+    NodeId,
+    PickRequest,
+    SplitRequest,
+    TreeEdit,
+    TreeRead,
+    TreeRevisionId,
+)
 from mixatlas_server.projects.access import access
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.paging import Page, Paging
@@ -24,11 +33,18 @@ from mixatlas_server.web.session import Db
 router = APIRouter(prefix="/analyses/{analysis_id}", tags=["visual mining"])
 
 Viewed = Annotated[Analysis, access(Analysis, "viewer")]
-NodeQuery = Annotated[AtNode, Query()]
 
 
-def _workspace(db: Db, analysis: Viewed) -> Workspace:
-    return service.workspace_of(analysis.id, explorers.current(db, analysis)[0])
+def _at_node(node: NodeId = ROOT, revision: TreeRevisionId = None) -> AtNode:
+    return AtNode(node=node, revision=revision)
+
+
+NodeQuery = Annotated[AtNode, Depends(_at_node)]
+
+
+def _workspace(db: Db, analysis: Viewed, count: Count = None) -> Workspace:
+    explorer, _ = explorers.current(db, analysis)
+    return service.workspace_of(analysis.id, explorer.recut(count) if count else explorer)
 
 
 Working = Annotated[Workspace, Depends(_workspace)]

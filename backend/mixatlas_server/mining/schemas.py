@@ -10,12 +10,15 @@ from mixatlas_server.web.schemas import Revision
 
 _NUMBER_LIMIT = 2**31
 
+NodeId = Annotated[int, Field(description="The root is 1. Node n leads to 2n (yes) and 2n + 1.")]
+TreeRevisionId = Annotated[
+    int | None, Field(ge=0, lt=_NUMBER_LIMIT, description="Of the tree; by default the latest.")
+]
+
 
 class AtNode(Record):
-    node: int = Field(ROOT, ge=ROOT, lt=_NUMBER_LIMIT)
-    """The root is 1; node n sends "yes" to 2n and "no" to 2n + 1."""
-    revision: int | None = Field(None, ge=0, lt=_NUMBER_LIMIT)
-    """Of the tree; by default the latest."""
+    node: NodeId = ROOT
+    revision: TreeRevisionId = None
 
 
 class PickRequest(AtNode):
@@ -40,7 +43,7 @@ class TreeRead(TreeSummary):
 class SplitNode(Record):
     action: Literal["split"]
     revision: Revision
-    node: int
+    node: NodeId
     split: Split
     """It replaces whatever was under the node."""
 
@@ -49,7 +52,7 @@ class ChangeBranch(Record):
     action: Literal["finish", "prune"]
     """Grow the leaves under the node, or make it a leaf."""
     revision: Revision
-    node: int
+    node: NodeId
 
 
 class UndoTree(Record):

@@ -28,7 +28,7 @@ _STALE = (
 
 class Saved(NamedTuple):
     tree: Tree | None
-    """None at revision 0."""
+    """None while it has no split, so that it neither scores rows nor appears in the report."""
     revision: int
     undo_to: int | None
 
@@ -38,16 +38,10 @@ def saved(db: Session, analysis: Analysis, revision: int | None = None) -> Saved
     query = TreeRevision.newest_first(analysis.id).limit(1)
     row = db.scalar(query if revision is None else query.filter_by(revision=revision))
     if row:
-        return Saved(Tree(**row.tree), row.revision, row.undo_to)
+        return Saved(Tree(**row.tree) if row.tree["splits"] else None, row.revision, row.undo_to)
     if revision:
         raise NotFound(f"The tree has no revision {revision}.")
     return Saved(None, 0, None)
-
-
-def built_tree(db: Session, analysis: Analysis) -> Tree | None:
-    """Return the tree that scores rows and appears in the report, once it has a split."""
-    tree = saved(db, analysis).tree
-    return tree if tree and tree.splits else None
 
 
 def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str]:
