@@ -1,0 +1,78 @@
+import "./mining.css";
+
+import { Box, Stack, Text } from "@mantine/core";
+import { useState } from "react";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api } from "../api/client";
+import type { TreeRead, View } from "../api/schema";
+import { useCanEdit } from "../shell/session";
+import { Loaded } from "../ui/states";
+import { Boundary, columnsOf, type Split, splitDrawn } from "./drawing";
+import { FocusPanel } from "./FocusPanel";
+import { Judgement } from "./Judgement";
+import { Legend } from "./Legend";
+import { Outline } from "./Outline";
+import { SplitPanel } from "./SplitPanel";
+import { FIXED, useEditTree, useFocus, useNode, usePlots, useTree } from "./useMining";
+
+export function TreeTab() {
+  const [tree, plots] = [useTree(), usePlots()];
+  return (
+    <Loaded<unknown> query={tree.data ? plots : tree} height={560}>
+      {() => <Builder tree={tree.data as TreeRead} plots={plots.data as View} />}
+    </Loaded>
+  );
+}
+
+function Builder({ tree, plots }: { tree: TreeRead; plots: View }) {
+  const { analysis, path } = useAnalysis();
+  const { node, at } = useNode();
+  const shared = { editing: useEditTree(tree), canEdit: useCanEdit(analysis.project_id) };
+  const focus = useFocus(plots, node!.split ? columnsOf(node!.split) : []);
+
+  const here = `${at.revision}/${at.node}`;
+  const [draft, setDraft] = useState<{ here: string; split: Split }>();
+  const split = draft?.here === here ? draft.split : (node!.split ?? undefined);
+  function onDraft(next: Split) {
+    setDraft({ here, split: next });
+    focus.show(columnsOf(next));
+  }
+
+  const [chosen, setChosen] = useState<number[]>([]);
+  const classes = chosen.filter((code) => plots.classes[code].rows);
+  const request = { params: { path }, body: { ...at, classes } };
+  const options = { ...FIXED, enabled: classes.length > 0 };
+  const picked = api.useQuery("post", "/analyses/{analysis_id}/plots/pick", request, options);
+  return (
+    <Stack gap="sm">
+      <Box>
+        <Legend plots={plots} chosen={classes} onChoose={setChosen} />
+        <Text size="xs" c="dimmed" mt={2}>
+          {plots.sentence} {!tree.accuracy.held_out && tree.accuracy.basis}
+        </Text>
+      </Box>
+      <Box className="mining tree">
+        <Outline {...shared} tree={tree} />
+        <FocusPanel
+          {...{ plots, focus }}
+          picked={options.enabled ? picked.data?.points : undefined}
+          hint="Drag to draw a split."
+          onDrag={(scales, drag, isClick) =>
+            isClick || onDraft(splitDrawn(scales, drag, split?.missing))
+          }
+        >
+          {(scales, drag) => {
+            const shown =
+              drag && (drag.x0 !== drag.x1 || drag.y0 !== drag.y1)
+                ? splitDrawn(scales, drag)
+                : split;
+            return shown && <Boundary scales={scales} split={shown} />;
+          }}
+        </FocusPanel>
+        <SplitPanel key={here} {...shared} {...{ plots, split, onDraft }} />
+      </Box>
+      {tree.nodes.length > 1 && <Judgement tree={tree} />}
+    </Stack>
+  );
+}

@@ -1,0 +1,99 @@
+import { keepPreviousData } from "@tanstack/react-query";
+
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api, IMMUTABLE, queries } from "../api/client";
+import type { operations, TreeRead, View } from "../api/schema";
+import { FOLLOWING, useView } from "../explorer/useView";
+
+type Edit = operations["edit_tree"]["requestBody"]["content"]["application/json"];
+type Change<E = Edit> = E extends Edit ? Omit<E, "revision"> : never;
+
+export const ROOT = 1;
+
+/** Options for what a node and a revision of the tree fix for good. */
+export const FIXED = { ...IMMUTABLE, placeholderData: keepPreviousData };
+
+export function useTree() {
+  const { analysis, path } = useAnalysis();
+  const options = { enabled: !!analysis.target, staleTime: FOLLOWING.staleTime };
+  return api.useQuery("get", "/analyses/{analysis_id}/tree", { params: { path } }, options);
+}
+
+/** The node in the address or, if an edit has removed it, its nearest ancestor. */
+export function useNode() {
+  const view = useView();
+  const tree = useTree().data as TreeRead | undefined;
+  const find = (id: number) => tree?.nodes.find((node) => node.id === id);
+  let id = Number(view.get("node")) || ROOT;
+  while (id > ROOT && !find(id)) id >>= 1;
+  id = find(id)?.id ?? ROOT;
+  return {
+    node: find(id),
+    /** The node as the API's routes take it. */
+    at: { node: id, revision: tree?.revision },
+    select: (to: number) => view.set({ node: to === ROOT ? null : to, x: null, y: null }),
+  };
+}
+
+/** Without a target, segments colour the rows, and so does a cut that is only being previewed. */
+export function useColouringCut() {
+  const { count } = useView();
+  return useAnalysis().analysis.target ? undefined : count;
+}
+
+/** What the plots draw of the current node. */
+export function usePlots() {
+  const { analysis, path } = useAnalysis();
+  const params = { path, query: { ...useNode().at, count: useColouringCut() } };
+  const tree = useTree();
+  const options = analysis.target ? { ...FIXED, enabled: !tree.isPending } : FOLLOWING;
+  return api.useQuery(
+    "get",
+    "/analyses/{analysis_id}/plots",
+    { params },
+    options as typeof FOLLOWING,
+  );
+}
+
+/** The enlarged pair, as indexes of axes: the one in the address, or else the best that has `needed`. */
+export function useFocus(plots: View, needed: string[] = []) {
+  const view = useView();
+  const index = (name?: string) => plots.axes.findIndex((axis) => axis.column === name);
+  function bestWith(names: string[]) {
+    if (names.length > 1) return names;
+    const pair = plots.pairs.find(({ x, y }) => names.every((name) => name === x || name === y));
+    return pair ? [pair.x, pair.y] : [plots.axes[0].column, plots.axes[0].column];
+  }
+  const chosen = [view.get("x"), view.get("y")].map(index);
+  const [x, y] = chosen.includes(-1) ? bestWith(needed).map(index) : chosen;
+  const set = (across: string, up: string) => view.set({ x: across, y: up });
+  /** Keep the pair if it shows these columns, and otherwise move to one that does. */
+  function show(names: string[]) {
+    const now = [plots.axes[x].column, plots.axes[y].column];
+    const [across, up] = names.length === 1 && now.includes(names[0]) ? now : bestWith(names);
+    set(across, up);
+  }
+  return { x, y, set, show };
+}
+
+export type Focus = ReturnType<typeof useFocus>;
+
+export function useEditTree(tree: TreeRead) {
+  const params = { path: useAnalysis().path };
+  const route = "/analyses/{analysis_id}/tree";
+  const { mutate, isPending, variables } = api.useMutation("patch", route);
+  function edit(change: Change, then?: (saved: TreeRead) => void) {
+    mutate(
+      { params, body: { ...change, revision: tree.revision } as Edit },
+      {
+        onSuccess(saved) {
+          queries.setQueryData(api.queryOptions("get", route, { params }).queryKey, saved);
+          then?.(saved as TreeRead);
+        },
+      },
+    );
+  }
+  return { edit, pending: isPending ? variables.body.action : undefined };
+}
+
+export type Editing = ReturnType<typeof useEditTree>;
