@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixatlas import MixatlasError, Table
-from mixatlas.tables.columns.scan import BLANK, CODE, MARKER, scan, scan_bare
+from mixatlas.tables.columns.scan import BLANK, CODE, MARKER, scan, scan_alike
 from mixatlas.tables.grid import TEXT
 
 KINDS = {
@@ -184,6 +184,10 @@ def test_a_tall_file_is_read_as_a_short_one_is(read):
         "dirty": (fractions, "oops"),
         "count": (whole, ""),
         "code": (whole, "007"),
+        "id": (np.char.add("C", np.arange(n_rows).astype(str)), "12"),
+        "twice": (np.char.add("C", (np.arange(n_rows) // 3).astype(str)), "C1"),
+        "when": (whole.astype("M8[s]"), "2 Jan 1970"),
+        "then": (whole.astype("M8[s]"), "1970-01-02"),
         "city": (rng.choice(["Rome", " Oslo"], n_rows), "ROME"),
     }
     cells = {name: [*map(str, values.tolist()), last] for name, (values, last) in columns.items()}
@@ -192,7 +196,11 @@ def test_a_tall_file_is_read_as_a_short_one_is(read):
     assert list(table.kinds.values())[:3] == ["numeric"] * 3
     for name in ("bare", "dirty", "count"):
         np.testing.assert_array_equal(table.frame[name], [*columns[name][0], np.nan])
-    assert table.frame["code"].tolist() == cells["code"]
+    for name in ("code", "id", "twice"):
+        assert table.frame[name].tolist() == cells[name]
+    assert (table.kinds["id"], table.kinds["twice"]) == ("identifier", "categorical")
+    for name in ("when", "then"):
+        np.testing.assert_array_equal(table.frame[name], np.r_[whole, 86_400].astype("M8[s]"))
     assert table.frame["city"].tolist() == [city.strip().title() for city in cells["city"]]
     assert any("'oops' on line 140,004" in note for note in table.notes)
 
@@ -203,7 +211,7 @@ def test_a_tall_file_is_read_as_a_short_one_is(read):
 )
 def test_the_quick_scan_agrees_with_the_full_one(sample, rest):
     cells = pa.array(sample + rest, TEXT)
-    quick, full = scan_bare(cells, cells[:2]), scan(cells)
+    quick, full = scan_alike(cells, cells[:2]), scan(cells)
     if quick:
         np.testing.assert_array_equal(quick.point, full.point)
         telling = BLANK | MARKER | (0 if "1.5" in sample else CODE)

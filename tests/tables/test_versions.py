@@ -43,6 +43,8 @@ def test_a_saved_table_keeps_everything(first):
 def test_a_wide_table_is_saved_and_partly_loaded():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 2001))).add_prefix("g")
     frame = frame.assign(g5=[1, 2, 3], g7=[4, 5, 6], g9=pd.Categorical([*"aba"]), g11=np.nan)
+    frame["g13"], frame["g15"] = frame["g9"], pd.Categorical(["b", None, "a"])
+    frame["g17"] = pd.Categorical([*"aba"], categories=["b", "a", "c"], ordered=True)
     Table.from_frame(frame).save(file := io.BytesIO())
     pd.testing.assert_frame_equal(Table.load(file).frame, frame)
     some = ["g2000", "g7", "g9"]

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from mixatlas.errors import ColumnError
 from mixatlas.options.reading import ReadOptions
+from mixatlas.tables.columns.date_spellings import STAMP
 from mixatlas.tables.columns.interpret import interpret
 from mixatlas.tables.columns.numeric import marker_numbers
 from mixatlas.tables.findings import listed
@@ -90,7 +91,7 @@ def _as_dates(values: Any, rule: ColumnRule) -> Any:
     if not isinstance(values, list):
         return values if values.dtype.kind == "M" else None
     try:
-        return pa.array(values, TEXT).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+        return pa.array(values, TEXT).cast(STAMP).to_numpy(zero_copy_only=False)
     except (pa.ArrowException, UnicodeError):
         return None
 

@@ -17,7 +17,17 @@ from mixatlas.tables.reading import Reading
 
 _KEY = b"mixatlas"
 _PACK = 1000
-"""Parquet is slow by the column, so a wide table's numbers are stored as lists of this many."""
+"""Parquet is slow by the column, so a wide table's like columns are kept in lists of this many."""
+
+
+class Part(Record):
+    """What one Parquet column holds."""
+
+    columns: list[int]
+    """The positions of the table's columns."""
+    categories: tuple[str, ...] | None = None
+    """If it holds lists of codes, what they stand for."""
+    ordered: bool = False
 
 
 class About(Record):
@@ -27,27 +37,18 @@ class About(Record):
     findings: list[Finding]
     reading: Reading | None
     target: str | None
-    parts: Sequence[list[int]] = ()
-    """The positions of the table's columns that each Parquet column holds."""
+    parts: Sequence[Part] = ()
 
 
 def write(file: File, frame: pd.DataFrame, about: About) -> None:
     parts = _parts(frame)
-    arrays = [_to_arrow(frame, part) for part in parts]
-    metadata = {
-        _KEY: about.model_copy(update={"parts": parts}).model_dump_json(exclude_defaults=True)
-    }
-    names = [str(position) for position in range(len(parts))]
-    coded = [
-        name
-        for name, array in zip(names, arrays, strict=True)
-        if pa.types.is_dictionary(array.type)
-    ]
+    arrays = {str(position): _to_arrow(frame, part) for position, part in enumerate(parts)}
+    described = about.model_copy(update={"parts": parts}).model_dump_json(exclude_defaults=True)
     pq.write_table(
-        pa.table(arrays, names, metadata=metadata),
+        pa.table(arrays, metadata={_KEY: described}),
         file,
         compression="zstd",
-        use_dictionary=coded,
+        use_dictionary=[key for key, array in arrays.items() if pa.types.is_dictionary(array.type)],
         write_statistics=False,
     )
 
@@ -57,30 +58,48 @@ def read(file: File, columns: Iterable[str] | None) -> tuple[pd.DataFrame, About
     about = About.model_validate_json(parquet.metadata.metadata[_KEY])
     names = list(about.kinds)
     wanted = names if columns is None else list(columns)
+    held = {str(key): [names[at] for at in part.columns] for key, part in enumerate(about.parts)}
     needed = set(wanted)
-    parts = {
-        str(position): [names[at] for at in part]
-        for position, part in enumerate(about.parts)
-        if any(names[at] in needed for at in part)
-    }
-    table = parquet.read(list(parts)).replace_schema_metadata()
-    single = [key for key, part in parts.items() if len(part) == 1]
-    frames = [table.select(single).rename_columns([parts[key][0] for key in single]).to_pandas()]
-    for key in parts.keys() - single:
-        numbers = table[key].combine_chunks().flatten().to_numpy()
-        frames.append(pd.DataFrame(numbers.reshape(-1, len(parts[key])), columns=parts[key]))
+    keys = [key for key in held if not needed.isdisjoint(held[key])]
+    table = parquet.read(keys).replace_schema_metadata()
+    single = [key for key in keys if len(held[key]) == 1]
+    frames = [table.select(single).rename_columns([held[key][0] for key in single]).to_pandas()]
+    frames += [_unpacked(table[k], held[k], about.parts[int(k)]) for k in keys if len(held[k]) > 1]
     return pd.concat(frames, axis="columns")[wanted].copy(deep=len(frames) > 1), about
 
 
-def _parts(frame: pd.DataFrame) -> list[list[int]]:
+def _parts(frame: pd.DataFrame) -> list[Part]:
+    if frame.shape[1] <= _PACK:
+        return [Part(columns=[position]) for position in range(frame.shape[1])]
     alike: dict[Any, list[int]] = defaultdict(list)
     for position, dtype in enumerate(frame.dtypes):
-        is_packed = frame.shape[1] > _PACK and isinstance(dtype, np.dtype) and dtype.kind in "if"
-        alike[dtype if is_packed else position].append(position)
-    return [run[at : at + _PACK] for run in alike.values() for at in range(0, len(run), _PACK)]
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype == "str":
+            alike[None, tuple(dtype.categories.tolist()), dtype.ordered].append(position)
+        else:
+            is_number = isinstance(dtype, np.dtype) and dtype.kind in "if"
+            alike[dtype if is_number else position, None, False].append(position)
+    return [
+        Part(columns=run[at : at + _PACK], categories=categories, ordered=ordered)
+        for (_, categories, ordered), run in alike.items()
+        for at in range(0, len(run), _PACK)
+    ]
 
 
-def _to_arrow(frame: pd.DataFrame, part: list[int]) -> pa.Array:
-    if len(part) == 1:
-        return pa.array(frame.iloc[:, part[0]])
-    return pa.FixedSizeListArray.from_arrays(frame.iloc[:, part].to_numpy().ravel(), len(part))
+def _to_arrow(frame: pd.DataFrame, part: Part) -> pa.Array:
+    if len(part.columns) == 1:
+        return pa.array(frame.iloc[:, part.columns[0]])
+    block = frame.iloc[:, part.columns]
+    if part.categories is None:
+        values = block.to_numpy()
+    else:
+        values = np.column_stack([column.array.codes for _, column in block.items()])
+    return pa.FixedSizeListArray.from_arrays(values.ravel(), len(part.columns))
+
+
+def _unpacked(lists: pa.ChunkedArray, names: list[str], part: Part) -> pd.DataFrame:
+    values = lists.combine_chunks().flatten().to_numpy().reshape(-1, len(names))
+    if part.categories is None:
+        return pd.DataFrame(values, columns=names)
+    dtype = pd.CategoricalDtype(pd.Index(part.categories, dtype="str"), part.ordered)
+    columns = (pd.Categorical.from_codes(codes, dtype=dtype, validate=False) for codes in values.T)
+    return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables.columns.scan import BLANK, MARKER, Scan, scan, scan_bare
+from mixatlas.tables.columns.scan import BLANK, MARKER, Scan, scan, scan_alike
 from mixatlas.tables.findings import Remark, as_kind, counted, listed
 from mixatlas.tables.grid import TEXT, Grid, gather
 from mixatlas.tables.reading import ColumnRule
@@ -37,7 +37,7 @@ class Block:
         cells = grid.flat()
         sample = cells.take(np.arange(0, len(cells), len(cells) // 2000 + 1))
         if len(sample.unique()) > len(sample) / 2:
-            found = scan_bare(cells, sample) if len(grid.columns) == 1 else None
+            found = scan_alike(cells, sample) if len(grid.columns) == 1 else None
             return cls(grid, cells, cells, None, found or scan(cells))
         encoded = cells.dictionary_encode()
         texts = encoded.dictionary

@@ -12,6 +12,7 @@ from mixatlas.tables.grid import TEXT, matches
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 FIRST_SHORT_YEAR = 1940
 """A year of two digits lies in the hundred years from this one."""
+STAMP = pa.timestamp("us")
 NOT_A_DATE = np.datetime64("NaT", "us")
 
 _MONTH = (
@@ -55,10 +56,10 @@ class Dates:
 
 def parse_dates(texts: pa.Array) -> Dates:
     """Read cells that match ``DATE_PATTERN``. Times with a zone become UTC."""
-    if matches(texts, r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?").all():
-        with suppress(pa.ArrowInvalid):  # Such as 30 February, which is singled out below.
-            stamps = texts.cast(pa.timestamp("us")).to_numpy()
-            return Dates(stamps, stamps)
+    with suppress(pa.ArrowInvalid):  # Not all are ISO dates, or one is 30 February.
+        texts[:1000].cast(STAMP)  # Failing is slow, so fail early.
+        stamps = texts.cast(STAMP).to_numpy()
+        return Dates(stamps, stamps)
     texts = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
     found = pc.extract_regex(texts, f"^{DATE_PATTERN}$")
     parts = pc.extract_regex(found.field("calendar"), _PARTS)

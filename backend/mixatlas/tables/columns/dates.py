@@ -31,7 +31,8 @@ def holds_dates(column: Column) -> bool:
     if (column.traits[present] & traits.DATE > 0).mean() < 1 - MOST_STRAYS:
         return False
     # Times such as 18.00.00 and seasons such as 2012-13 look like dates, but most are none.
-    dates = parse_dates(column.cells.filter(column.traits & traits.DATE > 0).unique()[:1000])
+    rows = np.flatnonzero(column.traits & traits.DATE)
+    dates = parse_dates(column.cells.take(rows[:: len(rows) // 5000 + 1]).unique())
     return (np.isnat(dates.day_first) & np.isnat(dates.month_first)).mean() <= MOST_STRAYS
 
 
@@ -116,13 +117,14 @@ def _ambiguity(message: str) -> AmbiguityError:
 
 
 def _parse(column: Column) -> Dates:
-    codes, texts = column.distinct
+    is_coded = column.block.codes is not None
+    codes, texts = column.distinct if is_coded else (np.arange(len(column.cells)), column.cells)
     written = np.zeros(len(texts), bool)
     written[codes[column.traits & traits.DATE > 0]] = True
     found = parse_dates(texts.filter(written))
     both = np.full((2, len(texts)), NOT_A_DATE)
-    both[:, written] = found.day_first, found.month_first
-    both = both[:, codes]
+    both[0, written], both[1, written] = found.day_first, found.month_first
+    both = both.take(codes, axis=1)
     if column.seen & traits.NUMBER:
         numbered = column.traits & traits.NUMBER > 0
         both[:, numbered] = dates_from_numbers(column.block.point[column.position][numbered])

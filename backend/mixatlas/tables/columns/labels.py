@@ -43,6 +43,8 @@ def names_rows(name: str) -> bool:
 
 def label_kind(column: Column) -> Kind:
     """Decide whether a column's words are categories, identifiers or free text."""
+    if sample := _unrepeated_sample(column):
+        return "text" if _is_prose(sample[:200]) else "identifier"
     texts, n_rows = column.distinct[1], len(column.cells)
     if column.seen & (BLANK | MARKER):
         gaps = column.traits & (BLANK | MARKER) > 0
@@ -55,7 +57,7 @@ def label_kind(column: Column) -> Kind:
     if n_values <= min(_FEW, n_rows / 2):
         return "categorical"
     sample = texts[:200]
-    is_prose = pc.mean(pc.count_substring(sample, " ")).as_py() >= 6
+    is_prose = _is_prose(sample)
     if n_values >= 0.95 * n_rows and (n_rows >= 8 or is_named or column.name.lower() == "name"):
         return "text" if is_prose else "identifier"
     if is_named and n_values > 5 * _FEW:
@@ -64,13 +66,28 @@ def label_kind(column: Column) -> Kind:
     return "text" if is_varied or (is_prose and n_values > _FEW) else "categorical"
 
 
+def _is_prose(texts: pa.Array) -> bool:
+    return pc.mean(pc.count_substring(texts, " ")).as_py() >= 6
+
+
+def _unrepeated_sample(column: Column) -> pa.Array | None:
+    """Show that a tall column's cells all but never repeat, without counting every one."""
+    n_rows = len(column.cells)
+    if column.block.codes is not None or n_rows < 100_000 or column.seen & (BLANK | MARKER):
+        return None
+    # If each value came twice, a sample of this size would hold some 200 pairs.
+    rows = np.random.default_rng(0).choice(n_rows, int(20 * n_rows**0.5), replace=False)
+    sample = column.cells.take(rows).unique()
+    return sample if len(rows) - len(sample) < 10 else None
+
+
 def read_text(column: Column, kind: Kind) -> Typed:
     """Keep cells as they were typed."""
     missing = column.traits == BLANK
     if column.markers:
         missing |= column.marked()
         column.report_missing(missing)
-    cells = pc.if_else(missing, None, column.cells)
+    cells = pc.if_else(missing, None, column.cells) if missing.any() else column.cells
     if not column.asked_kind and not column.stored:
         what = "an identifier" if kind == "identifier" else "free text"
         offers = {"Read as categories": as_kind(column.name, "categorical")}

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixatlas.tables.columns.date_spellings import DATE_PATTERN
+from mixatlas.tables.columns.date_spellings import DATE_PATTERN, STAMP
 from mixatlas.tables.grid import TEXT, matches
 
 # A cell's traits, as bits.
@@ -78,33 +78,47 @@ def scan(texts: pa.Array) -> Scan:
     return Scan(traits, point, comma, units, hard.unit_names)
 
 
-def scan_bare(cells: pa.Array, sample: pa.Array) -> Scan | None:
-    """Scan one column five times as fast if it is bare numbers, as a sample suggests it is.
+def scan_alike(cells: pa.Array, sample: pa.Array) -> Scan | None:
+    """Scan one column several times as fast if it is all of a kind, as a sample suggests it is.
 
-    Once one cell proves the decimal point, the spelling of the others no longer matters.
+    The traits are coarser, but lead to the same reading: once a cell has proved the decimal point,
+    or words are the great majority, the spelling of each other cell no longer matters.
     """
     found = scan(sample).traits
-    seen = int(np.bitwise_or.reduce(found))
-    has_point = seen & POINT and seen & FRACTION
-    if seen & ~(BLANK | MARKER | WHOLE | (POINT | EITHER_POINT | FRACTION if has_point else 0)):
-        return None
+    seen = int(np.bitwise_or.reduce(found[found > MARKER]))
     blank = pc.equal(cells, "")
-    gaps = pc.is_in(cells, sample.filter(found <= MARKER).unique()) if seen & MARKER else blank
-    bare = pc.if_else(pc.or_(gaps, blank), None, cells)
+    markers = sample.filter(found == MARKER).unique()
+    gaps = pc.or_(blank, pc.is_in(cells, markers)) if len(markers) else blank
     # A failed cast is slow for each cell that fails, hence the sample.
     try:
-        numbers = bare.cast(pa.float64() if has_point else pa.int64())
+        point = _cast_alike(pc.if_else(gaps, None, cells), seen, sample.filter(found > MARKER))
     except pa.ArrowInvalid:
         return None
-    point = numbers.to_numpy(zero_copy_only=False).astype(float, copy=False)
-    if not has_point:
-        has_zero = pc.and_(pc.starts_with(bare, "0"), pc.not_equal(bare, "0"))
-        if pc.any(has_zero).as_py() or (np.abs(point) >= 1e15).any():
-            return None
-    traits = np.full(len(cells), POINT | FRACTION if has_point else WHOLE, np.uint16)
-    others = np.flatnonzero(~np.isfinite(point))
+    if point is None:
+        return None
+    traits = np.full(len(cells), seen, np.uint16)
+    others = np.flatnonzero(gaps if seen & WORD else ~np.isfinite(point))
     traits[others] = np.where(blank.take(others), BLANK, MARKER)
     return Scan(traits, point, point, np.zeros(len(cells), np.int16), [""])
+
+
+def _cast_alike(cells: pa.Array, seen: int, sample: pa.Array) -> np.ndarray | None:
+    """Return the cells' numbers, or None if they are not all what the sample's traits say."""
+    if seen == WORD | DATE:
+        sample.cast(STAMP)
+        cells.cast(STAMP)
+    if seen & ~DATE == WORD:
+        is_varied = len(sample.unique()) > 0.99 * len(sample)
+        return np.broadcast_to(np.nan, len(cells)) if is_varied else None
+    if seen & ~(WHOLE | EITHER_POINT) == POINT | FRACTION:
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    if (
+        seen != WHOLE
+        or pc.any(pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))).as_py()
+    ):
+        return None
+    point = cells.cast(pa.int64()).to_numpy(zero_copy_only=False).astype(float)
+    return None if (np.abs(point) >= 1e15).any() else point
 
 
 def _scan_plain(texts: pa.Array) -> Scan:
