@@ -2,6 +2,9 @@
 
 import sys
 
-from mixatlas_worker.worker import run
+from mixatlas_server.startup import loading_libraries
+
+with loading_libraries():
+    from mixatlas_worker.worker import run
 
 run(attached="--attached" in sys.argv)

@@ -1,6 +1,5 @@
 """The inside of a child process: warm up, then run one job body after another."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -31,8 +30,8 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    if lane == "background" and hasattr(os, "nice"):
-        os.nice(19)
+    if hasattr(os, "nice"):  # At 3 a job has half the weight of the API, for which people wait.
+        os.nice(19 if lane == "background" else 3)
     configure_logs()
     lock = threading.Lock()
 
@@ -41,7 +40,6 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
             pipe.send(message)
 
     warm_up(lane, lambda stage: send(Progressed(stage, 0.0)))
-    gc.freeze()  # Collections need not walk the libraries again.
     while True:
         try:
             lease = pipe.recv()

@@ -10,6 +10,7 @@ from sqlalchemy.orm import configure_mappers
 import mixatlas
 from mixatlas_server.database.engine import engine
 from mixatlas_server.jobs.models import Lane
+from mixatlas_server.startup import loading_libraries
 from mixatlas_worker.bodies import find_body
 
 COMPILING = "Compiling for this machine, which happens once after installing"
@@ -20,14 +21,14 @@ logger = logging.getLogger(__name__)
 def warm_up(lane: Lane, report: Callable[[str], None]) -> None:
     """``report`` is given the stage that a waiting job should show."""
     try:
-        configure_mappers()
+        with loading_libraries():
+            find_body("read" if lane == "quick" else "analyze")
+            configure_mappers()
         engine().connect().close()
         if lane == "quick":
-            find_body("read")
             table = mixatlas.read_table(io.BytesIO(b"a,b\n1,x\n2,y\n"), filename="warm.csv")
             table.save(io.BytesIO())
         elif lane == "main":
-            find_body("analyze")
             _warm_up_analysis(report)
     except Exception:  # The job that meets the same fault will fail with a message of its own.
         logger.exception("Warming up failed.")

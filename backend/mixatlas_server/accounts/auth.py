@@ -10,10 +10,9 @@ from mixatlas_server.accounts import credentials
 from mixatlas_server.accounts.models import Credential, User
 from mixatlas_server.database.columns import now
 from mixatlas_server.errors import Forbidden, NotSignedIn
-from mixatlas_server.web.session import Db
+from mixatlas_server.web.session import READING_METHODS, Db
 
 COOKIE = "mixatlas_session"
-READING_METHODS = ("GET", "HEAD")
 
 _LAST_USE_PRECISION = timedelta(minutes=10)  # Coarse, so that reading seldom writes.
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]

@@ -4,8 +4,8 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, bindparam, delete, or_, select
+from sqlalchemy.orm import Session, contains_eager
 
 from mixatlas_server.accounts.models import Credential, CredentialKind, User
 from mixatlas_server.database.columns import now
@@ -13,13 +13,20 @@ from mixatlas_server.database.engine import engine
 from mixatlas_server.errors import NotSignedIn
 from mixatlas_server.settings import settings
 
+UNEXPIRED = or_(
+    Credential.expires_at.is_(None), Credential.expires_at > bindparam("now", callable_=now)
+)
+_VALID = (  # Built once, since every request runs it.
+    select(Credential)
+    .filter_by(kind=bindparam("kind"), digest=bindparam("digest"))
+    .join(User)
+    .where(UNEXPIRED, User.is_active)
+    .options(contains_eager(Credential.user))
+)
+
 
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def unexpired() -> ColumnElement[bool]:
-    return or_(Credential.expires_at.is_(None), Credential.expires_at > now())
 
 
 def issue(
@@ -42,9 +49,7 @@ def issue_link(db: Session, user: User, origin: str) -> str:
 
 
 def find(db: Session, kind: CredentialKind, secret: str) -> Credential | None:
-    query = select(Credential).filter_by(kind=kind, digest=_digest(secret)).where(unexpired())
-    credential = db.scalar(query)
-    return credential if credential and credential.user.is_active else None
+    return db.scalar(_VALID, {"kind": kind, "digest": _digest(secret)})
 
 
 def redeem_link(db: Session, secret: str) -> User:

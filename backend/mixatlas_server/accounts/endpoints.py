@@ -69,7 +69,7 @@ def sign_out(db: Db, caller: CurrentCredential, response: Response) -> None:
 @router.get("/tokens")
 def list_tokens(db: Db, user: CurrentUser, paging: Paging) -> Page[TokenRead]:
     query = select(Credential).filter_by(user_id=user.id, kind="token")
-    query = query.where(credentials.unexpired()).order_by(Credential.created_at.desc())
+    query = query.where(credentials.UNEXPIRED).order_by(Credential.created_at.desc())
     return paging.of(db, query, TokenRead)
 
 

@@ -38,4 +38,4 @@ class Credential(Entity):
     expires_at: Mapped[datetime | None]
     last_used_at: Mapped[datetime | None]
 
-    user: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+    user: Mapped[User] = relationship()

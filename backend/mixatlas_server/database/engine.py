@@ -42,6 +42,15 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute(f"PRAGMA journal_size_limit = {2**24}")
 
 
-def new_session() -> Session:
-    """Open a session that writes only on ``flush`` or ``commit``, never as a side effect."""
-    return Session(engine(), autoflush=False, expire_on_commit=False)
+def new_session(*, transactions: bool = True) -> Session:
+    """Open a session that writes only on ``flush`` or ``commit``, never as a side effect.
+
+    Reading needs no ``transactions``, and is spared two round trips without them.
+    """
+    bind = engine() if transactions else _without_transactions(engine())
+    return Session(bind, autoflush=False, expire_on_commit=False)
+
+
+@cache
+def _without_transactions(base: Engine) -> Engine:
+    return base.execution_options(isolation_level="AUTOCOMMIT")

@@ -2,7 +2,6 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, Query
-from sqlalchemy.orm import joinedload
 
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import record
@@ -26,7 +25,7 @@ def list_jobs(
     project_id: UUID | None = None,
 ) -> Page[JobRead]:
     """The jobs of your projects, newest first."""
-    query = visible(Job, user, project_id=project_id).options(joinedload(Job.user))
+    query = visible(Job, user, project_id=project_id)
     return paging.of(db, query.where(Job.state.in_(state)) if state else query, JobRead)
 
 

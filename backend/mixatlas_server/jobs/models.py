@@ -40,7 +40,7 @@ class Job(InProject):
     crashes: Mapped[int] = mapped_column(default=0)
     lease_until: Mapped[float | None]
 
-    user: Mapped[User | None] = relationship()
+    user: Mapped[User | None] = relationship(lazy="joined")
 
 
 class Heartbeat(Base):

@@ -1,17 +1,18 @@
 """Who may do what. Every row that belongs to a project is reached through this module."""
 
+from functools import cache
 from typing import Annotated, Any, TypeVar, get_args
 from uuid import UUID
 
 from fastapi import Depends, Path, Query, Request
-from sqlalchemy import Select, select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
 
-from mixatlas_server.accounts.auth import READING_METHODS, CurrentUser
+from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.accounts.models import User
 from mixatlas_server.errors import Forbidden, NotFound
 from mixatlas_server.projects.models import InProject, Membership, Project, Role
-from mixatlas_server.web.session import Db
+from mixatlas_server.web.session import READING_METHODS, Db
 
 Row = TypeVar("Row", bound=InProject | Project)
 
@@ -20,13 +21,23 @@ _ROLES: tuple[Role, ...] = get_args(Role)
 
 def require(db: Session, user: User, model: type[Row], row_id: UUID, role: Role) -> Row:
     """Load a row in whose project ``user`` has at least ``role``; for an id in a body or query."""
-    row = db.get(model, row_id)
-    membership = db.get(Membership, (user.id, row.project_id)) if row else None
-    if row is None or membership is None:
+    found = db.execute(_with_role(model), {"row": row_id, "user": user.id}).unique().first()
+    if found is None:
         raise NotFound(f"There is no such {model.noun()}.")
-    if _ROLES.index(membership.role) < _ROLES.index(role):
-        raise Forbidden(f"This needs the {role} role; yours in this project is {membership.role}.")
+    row, held = found
+    if _ROLES.index(held) < _ROLES.index(role):
+        raise Forbidden(f"This needs the {role} role; yours in this project is {held}.")
     return row
+
+
+@cache
+def _with_role(model: Any) -> Select[Any, Role]:
+    """Build the query once, since that takes longer than running it."""
+    return (
+        select(model, Membership.role)
+        .join(Membership, Membership.project_id == model.project_id)
+        .where(model.id == bindparam("row"), Membership.user_id == bindparam("user"))
+    )
 
 
 def access(model: type[Row], role: Role | None = None) -> Any:

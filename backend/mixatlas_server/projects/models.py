@@ -2,6 +2,7 @@ from typing import Literal
 from uuid import UUID
 
 from sqlalchemy import ForeignKey, Text
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
 
 from mixatlas_server.accounts.models import User
@@ -19,7 +20,7 @@ class Project(Revised):
     home_of: Mapped[UUID | None] = mapped_column(ForeignKey("users.id"), unique=True)
     """The user whose uploads go here when they name no project."""
 
-    @property
+    @hybrid_property
     def project_id(self) -> UUID:
         """A project lies in itself, so that access to it is checked like any other."""
         return self.id

@@ -1,11 +1,13 @@
 """Run the app under uvicorn."""
 
 import socket
+import threading
 
 import uvicorn
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.logs import configure_logs
+from mixatlas_server.startup import loading_libraries
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -22,9 +24,13 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_api(listener: socket.socket) -> None:
-    from mixatlas_server.web.app import create_app  # Slow; `serve` starts its worker meanwhile.
-
     configure_logs()
+    with loading_libraries():  # Slow; `serve` starts its worker meanwhile.
+        from mixatlas.figures.theme import make_figure
+        from mixatlas_server.web.app import create_app
+
+    # Plotly loads most of itself on first use, which should not be a user's first map.
+    threading.Timer(1, lambda: make_figure([]).to_json()).start()
     config = uvicorn.Config(
         create_app(),
         lifespan="off",

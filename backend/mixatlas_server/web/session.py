@@ -5,24 +5,28 @@ from contextlib import asynccontextmanager
 from typing import Annotated
 
 from anyio import Semaphore, to_thread
-from fastapi import Depends
+from fastapi import Depends, Request
 from sqlalchemy.orm import Session
 
 from mixatlas_server.database.engine import MAX_SESSIONS, new_session
+
+READING_METHODS = ("GET", "HEAD")
 
 # A request keeps its connection from one thread to the next. Without this queue, a crowd could
 # fill every thread with requests that wait for the connections of those that wait for threads.
 _turns = Semaphore(MAX_SESSIONS, fast_acquire=True)
 
 
-async def _session() -> AsyncIterator[Session]:
+async def _session(request: Request) -> AsyncIterator[Session]:
+    writes = request.method not in READING_METHODS
     async with _turns:
-        db = new_session()
+        db = new_session(transactions=writes)
         try:
             yield db
         finally:
-            if db.in_transaction():
-                await to_thread.run_sync(db.close)
+            if writes and db.in_transaction():
+                await to_thread.run_sync(db.rollback)
+            db.close()
 
 
 Db = Annotated[Session, Depends(_session, scope="function")]
