@@ -20,6 +20,15 @@ def write_tall(path: Path, n_rows: int) -> None:
     pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
 
 
+def write_census(path: Path, n_rows: int) -> None:
+    """Six small whole numbers and nine categories with long names, which pandas reads fastest."""
+    rng = np.random.default_rng(0)
+    names = np.array([f"Category-{letter * 2}" for letter in "abcdefghijkl"])
+    columns = {f"n{position}": rng.integers(100, size=n_rows) for position in range(6)}
+    columns |= {f"c{position}": rng.choice(names, n_rows) for position in range(9)}
+    pyarrow.csv.write_csv(pa.table(columns), path, pyarrow.csv.WriteOptions(quoting_style="none"))
+
+
 def write_wide(path: Path, n_rows: int) -> None:
     numbers = np.random.default_rng(0).normal(size=(n_rows, 20_000))
     header = ",".join(f"g{position}" for position in range(numbers.shape[1]))
@@ -28,6 +37,7 @@ def write_wide(path: Path, n_rows: int) -> None:
 
 CASES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "tall": (write_tall, 1_000_000),
+    "census": (write_census, 1_000_000),
     "wide": (write_wide, 60),
     "tall-x10": (write_tall, 10_000_000),
     "wide-x10": (write_wide, 600),
@@ -45,7 +55,7 @@ def measure(cases: list[str], repeats: int) -> Iterator[list[object]]:
             plain = median_seconds(partial(pd.read_csv, path), repeats)
             size = f"{path.stat().st_size / 1e6:,.0f} MB"
         shape = f"{n_rows:,} x {n_columns:,}"
-        yield [shape, size, f"{ours:.2f} s", f"{plain:.2f} s", f"{ours / plain:.1f}"]
+        yield [name, shape, size, f"{ours:.2f} s", f"{plain:.2f} s", f"{ours / plain:.1f}"]
 
 
 def main() -> None:
@@ -54,7 +64,7 @@ def main() -> None:
     arguments.add_argument("--repeats", type=int, default=3)
     given = arguments.parse_args()
     print_setup("pandas", "pyarrow")
-    header = ["Table", "File", "read_table", "pandas.read_csv", "Ratio"]
+    header = ["Case", "Table", "File", "read_table", "pandas.read_csv", "Ratio"]
     print_table(header, measure(given.cases, given.repeats))
 
 

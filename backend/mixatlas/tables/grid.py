@@ -66,6 +66,10 @@ class Grid:
         return len(self.rows), len(self.columns)
 
     def select(self, rows: Any = slice(None), columns: Any = slice(None)) -> Self:
+        """Pick columns, and rows by a slice, a mask or rising positions."""
+        is_positions = isinstance(rows, np.ndarray) and rows.dtype != bool and len(rows)
+        if is_positions and rows[-1] - rows[0] == len(rows) - 1:
+            rows = slice(rows[0], rows[-1] + 1)  # A view rather than a copy.
         return replace(
             self, rows=self.rows[rows], columns=self.columns[columns], lines=self.lines[rows]
         )

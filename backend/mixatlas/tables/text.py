@@ -68,7 +68,8 @@ def decode(data: Buffer, given: str | None, like: Reading, limits: Limits) -> Te
     telling = bytes(data[: 2**16] if is_ascii else data)
     encoding = given or _detect(telling, earlier)
     utf8 = data if is_ascii and encoding == "ascii" else _recoded(data, encoding)
-    n_lines = int(count_bytes(utf8, b"\n\r").max()) + (utf8[-1:] not in (b"\n", b"\r"))
+    n_ends = count_bytes(utf8, b"\n")[0] or count_bytes(utf8, b"\r")[0]
+    n_lines = int(n_ends) + (utf8[-1:] not in (b"\n", b"\r"))
     check_text(n_lines, 0, limits)
     is_guess = not given and encoding in _WINDOWS and encoding != earlier
     return Text(utf8, encoding, n_lines, [_guess_remark(utf8, encoding)] if is_guess else [])

@@ -137,34 +137,43 @@ def _scan_plain(texts: pa.Array) -> Scan:
 def _scan_written(texts: pa.Array) -> Scan:
     texts = _in_ascii(texts)
     point, comma = np.full((2, len(texts)), np.nan)
-    units, unit_names = np.zeros(len(texts), np.int16), [""]
+    found = Scan(
+        np.full(len(texts), WORD, np.uint16), point, comma, np.zeros(len(texts), np.int16), [""]
+    )
+    # Compiling the patterns takes longer than the rest of a small column of words does.
+    if pc.any(pc.match_substring_regex(texts, r"\d|-$|^-")).as_py():
+        _scan_digits(texts, found)
+    found.traits[matches(texts, f"(?i:{_MARKERS})")] = MARKER
+    found.traits[pc.binary_length(texts).to_numpy() == 0] = BLANK
+    return _finished(found)
+
+
+def _scan_digits(texts: pa.Array, found: Scan) -> None:
+    traits, point, comma, units = found.traits, found.point, found.comma, found.units
     # An accountant's zero is a currency sign and a dash.
     zero = matches(texts, rf"(?:{_CURRENCY}) *-+|-+ *(?:{_CURRENCY})")
     point[zero] = comma[zero] = 0
 
     written = np.flatnonzero(matches(texts, _WRITTEN))
-    parts = pc.extract_regex(texts.take(written), _WRITTEN)
-    affixes = pc.binary_join_element_wise(
-        parts.field("before"), parts.field("after"), pa.scalar("|", TEXT)
-    ).dictionary_encode()
-    divisors, positions = _read_affixes(affixes.dictionary.to_pylist(), unit_names)
-    which = affixes.indices.to_numpy()
-    units[written] = positions[which]
-    digits = parts.field("digits")
-    point[written] = _parse(digits, ".", ",", divisors[which])
-    comma[written] = _parse(digits, ",", ".", divisors[which])
+    if len(written):
+        parts = pc.extract_regex(texts.take(written), _WRITTEN)
+        affixes = pc.binary_join_element_wise(
+            parts.field("before"), parts.field("after"), pa.scalar("|", TEXT)
+        ).dictionary_encode()
+        divisors, positions = _read_affixes(affixes.dictionary.to_pylist(), found.unit_names)
+        which = affixes.indices.to_numpy()
+        units[written] = positions[which]
+        point[written] = _parse(parts.field("digits"), ".", ",", divisors[which])
+        comma[written] = _parse(parts.field("digits"), ",", ".", divisors[which])
 
-    traits = np.select(
+    traits[:] = np.select(
         [point == comma, np.isnan(point) & np.isnan(comma), np.isnan(comma), np.isnan(point)],
         [WHOLE, WORD, POINT, COMMA],
         np.where(np.abs(point) < np.abs(comma), EITHER_POINT, EITHER_COMMA),
-    ).astype(np.uint16)
+    )
     traits[(units > 0) & (traits != WORD)] |= UNIT
     traits[matches(texts, r"0\d+|-?\d{16,}|\+\d{9,}")] |= CODE
     traits[matches(texts, DATE_PATTERN)] = WORD | DATE
-    traits[matches(texts, f"(?i:{_MARKERS})")] = MARKER
-    traits[pc.binary_length(texts).to_numpy() == 0] = BLANK
-    return _finished(Scan(traits, point, comma, units, unit_names))
 
 
 def _finished(found: Scan) -> Scan:

@@ -53,11 +53,11 @@ class Outline:
     def of(cls, grid: Grid, states: np.ndarray, skip: int) -> Self:
         # The narrowest type that holds the width is several times the fastest to sum in.
         count = np.min_scalar_type(states.shape[1])
-        filled, lengths = (
-            cells.view(np.uint8).sum(axis=1, dtype=count).astype(np.int32)
-            for cells in (states == FILLED, states != ABSENT)
-        )
-        rows = np.flatnonzero(filled[skip:]) + skip
+        filled = (states == FILLED).view(np.uint8).sum(axis=1, dtype=count).astype(np.int32)
+        lengths = np.broadcast_to(states.shape[1], filled.shape)
+        if grid.cells.null_count:
+            lengths = (states != ABSENT).sum(axis=1)
+        rows = np.flatnonzero(filled[skip:] > 0) + skip
         if not len(rows):
             raise ReadError(
                 "No rows are left after those skipped." if skip else "The file is empty."
