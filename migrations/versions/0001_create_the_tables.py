@@ -444,3 +444,6 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("runs", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_runs_project_id"), ["project_id"], unique=False)
+    if op.get_bind().dialect.name == "postgresql":
+        # Trying to compress each chunk would take several times as long as storing it.
+        op.execute("ALTER TABLE blob_chunks ALTER data SET STORAGE EXTERNAL")
