@@ -57,7 +57,7 @@ class Settings(BaseSettings):
 
     @property
     def origin_file(self) -> Path:
-        """Where `serve` notes its address, for `login-link`."""
+        """Where the API notes its address, for `login-link`."""
         return self.data_dir / "origin.txt"
 
     @property

@@ -31,6 +31,7 @@ def test_an_invited_viewer_joins_and_is_later_deactivated(browser, embedded_serv
         fill(dialog, name="<b>Churn</b>")
         press(dialog, "Make project")
         expect(page.get_by_role("heading", level=1)).to_have_text("<b>Churn</b>")
+        expect(dialog).to_have_count(0)
         press(page, "Invite someone new")
         fill(dialog, name="Guest", email=email)
         dialog.get_by_label("Role").select_option("viewer")
@@ -73,6 +74,7 @@ def test_a_token_is_made_used_and_revoked(page, embedded_server):
     script = embedded_server.new_client(dialog.get_by_label("Token", exact=True).input_value())
     assert script.get("/me").status_code == 200
     page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
     press(row(page, "Nightly"), "Revoke")
     press(dialog, "Revoke")
     expect(page.get_by_text("No tokens")).to_be_visible()
@@ -83,7 +85,8 @@ def test_jobs_are_cancelled_and_retried(page, user):
     user.wait(
         user.ok("POST", "/datasets?filename=photo.png", content=b"\x89PNG\r\n\x1a\n\0")["job_id"]
     )
-    slow = {"dataset_id": user.upload(TABLE), "trainer": "online", "epochs": 1000}
+    slow = {"trainer": "online", "epochs": 1000, "shape": [80, 80]}
+    slow["dataset_id"] = user.finish("/datasets/examples/subscribers")
     job_id = user.ok("POST", "/analyses", json=slow)["job_id"]
     page.goto("/jobs")
     expect(row(page, "photo.png")).to_contain_text("image")

@@ -65,7 +65,7 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "server.log"
-        settings = {"data_dir": self.folder / "data", "public_url": self.url, **settings}
+        settings = {"data_dir": self.folder / "data", **settings}
         inherited = {
             name: value
             for name, value in os.environ.items()

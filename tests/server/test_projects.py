@@ -1,7 +1,9 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.live import wait_until
 from tests.server.furnish import TABLE, furnish
 
 
@@ -72,10 +74,12 @@ def stored_bytes(server):
     return float(metrics.partition("\nmixatlas_stored_bytes ")[2].split()[0])
 
 
-def test_deleting_says_what_goes_and_frees_that_much(server, colleague):
+def test_deleting_says_what_goes_and_frees_that_much(server, colleague, project):
     ids = furnish(server, colleague)
-    for job in server.client.ok("GET", "/jobs")["items"] + colleague.ok("GET", "/jobs")["items"]:
-        (colleague if job["project_id"] == ids["project_id"] else server.client).wait(job["id"])
+    wait_until(
+        lambda: not re.search('state="(queued|running)"', server.client.get("/metrics").text)
+    )
+    colleague.ok("DELETE", project)  # This sweeps away what jobs have just let go of.
     project = f"/projects/{ids['project_id']}"
     preview, before = colleague.ok("GET", f"{project}/deletion"), stored_bytes(server)
     assert {"1 dataset", "1 analysis"} <= set(preview["also"])

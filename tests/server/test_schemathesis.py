@@ -25,11 +25,13 @@ def test_schemathesis_finds_nothing(team_server, tmp_path):
     pinned = "".join(f'"path.{name}" = "{value}"\n' for name, value in ids.items())
     pinned += f'"body.dataset_id" = "{ids["dataset_id"]}"\n'
     (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{pinned}")
+    examples = os.environ.get("MIXATLAS_FUZZ_EXAMPLES")
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {token}", "--checks", ",".join(CHECKS)),
-        *("--phases", "fuzzing", "--generation-deterministic", "--no-shrink", "--warnings", "off"),
-        *("--max-examples", os.environ.get("MIXATLAS_FUZZ_EXAMPLES", "8")),
+        *("--phases", "coverage,fuzzing" if examples else "fuzzing"),
+        *("--generation-deterministic", "--no-shrink", "--warnings", "off"),
+        *("--max-examples", examples or "10"),
         *("--request-timeout", "120", "--suppress-health-check", "all"),
     ]
     for deletes in ("--exclude-method", "--include-method"):  # Deleting comes last.

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import pytest
 from sqlalchemy import select
 
@@ -11,9 +12,12 @@ from mixatlas_server.blobs.sweep import sweep_blobs
 from mixatlas_server.jobs.models import Job
 from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.projects.models import Project
+from mixatlas_server.settings import settings
 from mixatlas_worker import leases
 from mixatlas_worker.bodies import BODIES, find_body
 from mixatlas_worker.context import JobContext, LeaseLost
+from mixatlas_worker.lanes import LaneRunner
+from mixatlas_worker.warm_up import COMPILING, warm_up
 
 
 @pytest.fixture
@@ -85,6 +89,26 @@ def test_a_fault_while_finishing_publishes_nothing(db, add_job):
     leases.fail(lease, "Out of memory")
     sweep_blobs()
     assert db.scalars(select(Blob.id)).all() == []
+
+
+def test_a_job_past_its_time_is_killed_and_fails_with_that_reason(db, add_job, monkeypatch):
+    monkeypatch.setattr(
+        settings(), "max_job_seconds", 0.01
+    )  # Less than its process takes to start.
+    job, lane = add_job("a"), LaneRunner("main", warm=0, spare=1)
+    lane.work()
+    lane.stop()
+    db.refresh(job)
+    assert (job.state, job.attempt) == ("failed", 1)
+    assert "longer than the limit of 0.01 s" in job.error
+
+
+def test_warming_up_says_when_it_compiles(db, monkeypatch):
+    kernel, stages = numba.njit(lambda x: x + 1), []
+    monkeypatch.setattr("mixatlas.analysis.warm_up", lambda: kernel(1))
+    for _ in range(2):  # The second time, there is nothing to compile.
+        warm_up("main", stages.append)
+    assert stages == [COMPILING]
 
 
 @pytest.mark.parametrize("kind", BODIES)

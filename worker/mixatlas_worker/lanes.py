@@ -43,11 +43,13 @@ class LaneRunner:
             logger.error("The database failed: %s", error.orig)
 
     def stop(self) -> None:
-        """Kill the running jobs and put them back in the queue."""
+        """Put the running jobs back in the queue, and end every child."""
         with self._lock:
             self._stopped = True
             for lease, child in self._busy.items():
                 leases.release(lease)  # First, so that the death does not count as a crash.
+                child.kill()
+            for child in self._idle:
                 child.kill()
 
     def _claim(self) -> Lease | None:

@@ -77,7 +77,7 @@ def _in_thread(function: Callable[[], object]) -> None:
     threading.Thread(target=function, daemon=True).start()
 
 
-def _repeat(chores: list[Callable[[], None]]) -> NoReturn:
+def _repeat(chores: list[Callable[[], object]]) -> NoReturn:
     while True:
         for chore in chores:
             try:

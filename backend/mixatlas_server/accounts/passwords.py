@@ -25,7 +25,7 @@ def _limiter() -> FixedWindowRateLimiter:
     """Count in Redis where there is one, so that all API processes share the counts."""
     url = settings().broker_url if settings().uses_redis else "memory://"
     storage = storage_from_string(url, wrap_exceptions=True, socket_timeout=2)
-    return FixedWindowRateLimiter(storage)  # type: ignore[arg-type]
+    return FixedWindowRateLimiter(storage)
 
 
 def verify(password: str, password_hash: str | None, *, email: str, address: str) -> bool:

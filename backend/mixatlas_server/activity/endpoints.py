@@ -2,7 +2,7 @@ from datetime import datetime
 from uuid import UUID
 
 from fastapi import APIRouter
-from sqlalchemy import select
+from sqlalchemy import select, true
 
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.accounts.schemas import Person
@@ -39,9 +39,8 @@ def list_activity(
 
     Admins also see what happened to other accounts.
     """
-    outside = Activity.project_id.is_(None)
-    if not user.is_admin:
-        outside &= (Activity.user_id == user.id) | (Activity.subject_id == user.id)
+    own = (Activity.user_id == user.id) | (Activity.subject_id == user.id)
+    outside = Activity.project_id.is_(None) & (true() if user.is_admin else own)
     query = select(Activity).where(Activity.project_id.in_(projects_of(user)) | outside)
     if project_id:
         query = query.filter_by(project_id=project_id)

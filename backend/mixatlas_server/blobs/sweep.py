@@ -1,5 +1,6 @@
 """Free the blobs that nothing refers to."""
 
+import time
 from typing import Any
 
 from sqlalchemy import Column, delete, exists, or_, select, tuple_
@@ -16,7 +17,7 @@ _CHUNKS_A_TRANSACTION = 32
 def blob_references() -> list[Column[Any]]:
     """Return every column that is a foreign key to a blob."""
     keys = (key for table in metadata.tables.values() for key in table.foreign_keys)
-    return [key.parent for key in keys if key.references(Blob.__table__)]
+    return [key.parent for key in keys if key.column.table is Blob.__table__]
 
 
 def sweep_blobs() -> None:
@@ -34,4 +35,4 @@ def sweep_blobs() -> None:
     with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.execute(orphans)
         while connection.execute(some_loose).rowcount:
-            pass
+            time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.

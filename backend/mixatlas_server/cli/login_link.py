@@ -34,7 +34,7 @@ def make_link(origin: str, email: str | None = None, reset: bool = False) -> str
 
 
 def _local_origin() -> str:
-    """Return where `serve` last listened, if it has."""
+    """Return where the API last listened, if it has."""
     from mixatlas_server.settings import settings
 
     noted = settings().origin_file

@@ -21,13 +21,10 @@ def serve(
 
     from mixatlas_server.database.migrate import upgrade_schema
     from mixatlas_server.jobs.broker import reset_embedded_broker
-    from mixatlas_server.settings import settings
-    from mixatlas_server.web.server import listen, run_api
+    from mixatlas_server.web.server import listen, note_origin, run_api
 
     listener = listen("127.0.0.1", port)
-    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    settings().origin_file.write_text(origin)
+    origin = note_origin(listener)
     upgrade_schema()
     reset_embedded_broker()
     threading.Thread(target=_keep_a_worker, daemon=True).start()

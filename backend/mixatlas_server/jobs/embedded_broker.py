@@ -29,7 +29,7 @@ class _WatchfulChannel(Channel):
     def _watcher(self) -> sqlite3.Connection:
         return sqlite3.connect(_path())
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: object = None) -> Any:
         version = self._watcher.execute("PRAGMA data_version").fetchall()
         if version == self._empty_at:
             raise Empty

@@ -1,7 +1,7 @@
 """Who may do what. Every row that belongs to a project is reached through this module."""
 
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, cast, get_args
 from uuid import UUID
 
 from fastapi import Depends, Path, Query, Request
@@ -21,7 +21,8 @@ _ROLES: tuple[Role, ...] = get_args(Role)
 
 def require(db: Session, user: User, model: type[Row], row_id: UUID, role: Role) -> Row:
     """Load a row in whose project ``user`` has at least ``role``; for an id in a body or query."""
-    found = db.execute(_with_role(model), {"row": row_id, "user": user.id}).unique().first()
+    query = _with_role(cast(type, model))
+    found = db.execute(query, {"row": row_id, "user": user.id}).unique().first()
     if found is None:
         raise NotFound(f"There is no such {model.noun()}.")
     row, held = found

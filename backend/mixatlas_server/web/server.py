@@ -2,11 +2,13 @@
 
 import socket
 import threading
+from contextlib import suppress
 
 import uvicorn
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.logs import configure_logs
+from mixatlas_server.settings import settings
 from mixatlas_server.startup import loading_libraries
 
 
@@ -21,6 +23,15 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
     return listener
+
+
+def note_origin(listener: socket.socket) -> str:
+    """Return the server's address on this machine, and leave it where `login-link` looks."""
+    origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    with suppress(OSError):  # A team's API needs no folder that it can write to.
+        settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        settings().origin_file.write_text(origin)
+    return origin
 
 
 def run_api(listener: socket.socket) -> None:

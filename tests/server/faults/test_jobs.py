@@ -60,6 +60,16 @@ def test_an_upload_past_the_limit_is_refused_and_dropped(rig):
     assert rig.count("blobs WHERE held_until IS NOT NULL") == 0
 
 
+def test_an_upload_does_not_wait_behind_an_analysis(team_rig):
+    client = team_rig.client
+    slow = {"trainer": "online", "epochs": 1000, "shape": [80, 80]}
+    slow["dataset_id"] = client.finish("/datasets/examples/subscribers")
+    job = f"/jobs/{client.ok('POST', '/analyses', json=slow)['job_id']}"
+    wait_until(lambda: client.ok("GET", job)["state"] == "running")
+    assert team_rig.submit("small.csv")["state"] == "succeeded"
+    assert client.ok("POST", f"{job}/cancel")["state"] == "cancelled"
+
+
 def test_one_users_long_reads_hold_up_no_one_else(rig):
     running, waiting = rig.hold(), rig.hold()
     running.process()
