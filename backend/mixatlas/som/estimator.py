@@ -103,13 +103,17 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         *,
         progress: Progress = silent,
         start_from: "GMixSOM | None" = None,
+        keep_weights: bool = False,
     ) -> Self:
         """Train the map on a Table, a DataFrame or an array.
 
         ``y`` is an array or a column's name; only ``guided`` and COFC learn from it. With
-        ``start_from``, the new map keeps that map's units and their places.
+        ``start_from``, the new map keeps that map's units and their places, and with
+        ``keep_weights`` its column weights too.
         """
         options = self._options()
+        if start_from is not None:
+            start_from._check_fitted()
         inputs = self._inputs(X, y, options)
         n_rows = len(inputs.frame)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
@@ -117,7 +121,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         n_sampled = min(n_rows, max(_SAMPLE_ROWS, MOST_ROWS_PER_UNIT * most_units))
         sampled = rng.choice(n_rows, n_sampled, replace=False)
         sample = draw_sample(inputs, sampled)
-        space, notes = learn_space(sample, options, self.guided, span(progress, 0, 0.2))
+        kept = start_from.column_weights_ if start_from is not None and keep_weights else {}
+        space, notes = learn_space(sample, options, self.guided, kept, span(progress, 0, 0.2))
         values = {column.name: column.values for column in sample.columns}
         rows = space.rows([values[axis.name] for axis in space.axes])
         feed = Feed(rows, n_rows, lambda: space.blocks(inputs.frame))
@@ -234,7 +239,6 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
 
     def _place(self, inputs: Inputs, rows: np.ndarray, lattice: LatticeKind) -> np.ndarray:
         """Return the units of some rows of a newer table, by the columns that it still has."""
-        self._check_fitted()
         if lattice != self.lattice_.kind:
             raise MixatlasError(f"A {lattice} map cannot start from a {self.lattice_.kind} one.")
         axes = self.space_.axes

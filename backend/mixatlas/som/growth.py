@@ -43,10 +43,10 @@ def grow(lattice: Lattice, errors: np.ndarray, size: int) -> Lattice:
     while len(lattice) < size:
         free = lattice.free_sites()
         around = lattice.extended(free)
-        marks = np.zeros((len(lattice), 3))
-        marks[:, 0], marks[: len(errors), 1], marks[: len(errors), 2] = 1, 1, errors
-        cover, measured, error = around.smooth(marks, _NEARBY)[len(lattice) :].T
-        need = error / measured / (errors.mean() or 1) + 0.1
+        measured = np.column_stack([np.ones(len(errors)), errors])
+        mass, error = around.smooth(measured, _NEARBY)[len(lattice) :].T
+        need = error / mass / (errors.mean() or 1) + 0.1
+        cover = around.smooth(np.ones((len(lattice), 1)), _NEARBY)[len(lattice) :, 0]
 
         x, y = np.abs(around.positions[len(lattice) :] - lattice.positions.mean(axis=0)).T
         reach = np.cbrt(x**3 + (_ASPECT * y) ** 3) / math.sqrt(len(lattice))

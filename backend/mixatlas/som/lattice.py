@@ -16,7 +16,7 @@ _STEPS = {
 }
 _SPACING = {"hex": np.array([0.5, 0.75**0.5]), "rect": np.array([1.0, 1.0])}
 
-# Every unit keeps a trace of every other, so that none is ever left with 0 / 0.
+_REACH = 5  # In radii. Beyond it a Gaussian is under four millionths.
 _LEAST_EXPONENT = -200
 
 
@@ -71,14 +71,19 @@ class Lattice:
     def smooth(self, values: np.ndarray, radius: float) -> np.ndarray:
         """Return each unit's sum of ``values``, weighted by a Gaussian of lattice distance.
 
-        ``values`` has a line for each of the first units; later ones count as zero.
+        ``values`` has a line for each of the first units; later ones count as zero. Its first
+        column is their mass. Every unit gets some of that, so that none is left with 0 / 0.
         """
         sites = self._from_corner
         n_columns, n_rows = sites.max(axis=0) + 1
-        steps = np.arange(max(n_columns, n_rows)) * _SPACING[self.kind][:, None]
-        weights = np.exp(np.maximum(-0.5 * (steps / radius) ** 2, _LEAST_EXPONENT))
-        out = np.zeros((len(self), values.shape[1]))
-        _smooth(sites, weights, values, np.empty((n_columns, values.shape[1])), out)
+        radii = np.arange(max(n_columns, n_rows)) * _SPACING[self.kind][:, None] / radius
+        weights = np.exp(np.maximum(-0.5 * radii**2, _LEAST_EXPONENT))
+        for reach in (_REACH, np.inf):
+            out = np.zeros((len(self), values.shape[1]))
+            line = np.empty((n_columns, values.shape[1]))
+            _smooth(sites, weights * (radii <= reach), values, line, out)
+            if out[:, 0].all():
+                break
         return out
 
     @cached_property
@@ -93,19 +98,18 @@ def _smooth(
     """Spread each lattice row sideways, then up and down: a Gaussian is the product of the two."""
     n_columns, width = line.shape
     for row in range(weights.shape[1]):
-        is_empty = True
+        for column in range(n_columns):
+            for cell in range(width):
+                line[column, cell] = 0
         for unit in range(len(values)):
-            if sites[unit, 1] != row:
-                continue
-            for column in range(n_columns):
-                weight = weights[0, abs(column - sites[unit, 0])]
-                for cell in range(width):
-                    so_far = 0.0 if is_empty else line[column, cell]
-                    line[column, cell] = so_far + weight * values[unit, cell]
-            is_empty = False
-        if is_empty:
-            continue
+            if sites[unit, 1] == row and values[unit, 0] > 0:
+                for column in range(n_columns):
+                    weight = weights[0, abs(column - sites[unit, 0])]
+                    if weight > 0:
+                        for cell in range(width):
+                            line[column, cell] += weight * values[unit, cell]
         for unit in range(len(out)):
             weight, column = weights[1, abs(row - sites[unit, 1])], sites[unit, 0]
-            for cell in range(width):
-                out[unit, cell] += weight * line[column, cell]
+            if weight > 0:
+                for cell in range(width):
+                    out[unit, cell] += weight * line[column, cell]

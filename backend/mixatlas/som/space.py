@@ -7,12 +7,12 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from mixatlas.coding import Coding
 from mixatlas.compute import n_threads, row_blocks, thread_map
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.records import Record
+from mixatlas.som.forest import Forest
 from mixatlas.som.scaling import Scale
 from mixatlas.som.search import Codebook
 from mixatlas.tally import Rows
@@ -103,18 +103,12 @@ class Space:
     def codebook(self, means: np.ndarray, shares: np.ndarray) -> Codebook:
         """Return the units that have these means, and lie at the mean of these values."""
         shares = shares.astype(np.float32)
-        table = np.zeros((0, len(means)), np.float32)
-        if self.categorical:
-            embedding, transposed, by_column, lengths = self._trees
-            points = embedding @ shares.T
-            table = np.repeat(by_column @ points**2, self.sizes, axis=0)
-            table += lengths - 2 * (transposed @ points)
-            np.maximum(table, 0, out=table)
+        table = self._forest.table(shares)
         return Codebook(means.astype(np.float32), shares, table, self.importance)
 
     def embed(self, means: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """Return points whose Euclidean distances are the map's distances."""
-        return np.hstack([means, (self._trees[0] @ shares.T).T]) if self.categorical else means
+        return np.hstack([means, self._forest.points(shares)])
 
     def embed_rows(self, rows: Rows) -> np.ndarray:
         """Return rows as such points, with each missing number at its column's centre."""
@@ -125,30 +119,8 @@ class Space:
         return self.embed(np.nan_to_num(rows.numbers), shares)
 
     @cached_property
-    def _trees(self) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array, np.ndarray]:
-        """Nodes x values of coordinates; its transpose; columns x nodes; each value's length.
-
-        Each node is an axis, on which the values beneath it lie at ``sqrt((parent's width ** 2 -
-        width ** 2) / 2)`` and the others at 0. The squares along a path then add up to the
-        squared distance between its two leaves.
-        """
-        values, coordinates, node_ends = [], [], [0]
-        for axis, tree, span in zip(
-            self.categorical, self.hierarchies, self.value_spans, strict=True
-        ):
-            nodes, order = tree.nodes(), span.start + np.array(tree.order)
-            for node in nodes[1:]:
-                values.append(order[node.start : node.stop])
-                edge = (nodes[node.parent].width ** 2 - node.width**2) / 2
-                coordinates.append(edge**0.5 * axis.factor)
-            node_ends.append(len(values))
-        n_beneath = [len(beneath) for beneath in values]
-        data = np.repeat(np.array(coordinates, np.float32), n_beneath)
-        embedding = sparse.csr_array((data, np.concatenate(values), np.cumsum([0, *n_beneath])))
-        ones = np.ones(len(values), np.float32)
-        by_column = sparse.csr_array((ones, np.arange(len(values)), node_ends))
-        lengths = np.bincount(embedding.indices, data**2).astype(np.float32)[:, None]
-        return embedding, embedding.T.tocsr(), by_column, lengths
+    def _forest(self) -> Forest:
+        return Forest.of(self.hierarchies, [axis.factor for axis in self.categorical])
 
 
 def one_hot(rows: Rows) -> np.ndarray:

@@ -13,7 +13,7 @@ _MOST_PAIRED_COLUMNS = 128
 _PAIRED_ROWS = 4000
 _GUIDED_CELLS = 60_000  # Rows x classes, though never under _GUIDED_ROWS.
 _GUIDED_ROWS = 10_000
-_LEAST_SHARE = 0.01
+_LEAST_SHARE = 0.05
 _MOST_ADDED_COLUMNS = 32
 _SWEEPS = 5
 
@@ -25,7 +25,7 @@ def structure_weights(sample: Sample) -> np.ndarray:
     row as a whole; and if it is skewed, since its tail sets a minority apart. Columns that repeat
     one another share one weight.
     """
-    squares = (1 + np.minimum([abs(skew(column)) for column in sample.columns], 2)) ** 0.25
+    squares = (1 + np.minimum([abs(skew(column)) for column in sample.columns], 2)) ** 0.5
     if len(squares) <= _MOST_PAIRED_COLUMNS:
         correlation, explained = _associations(sample)
         related = correlation.sum(axis=1)

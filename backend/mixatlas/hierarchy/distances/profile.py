@@ -11,7 +11,7 @@ from mixatlas.hierarchy.evidence import Evidence, Measured, common_height
 
 PSEUDO_ROWS = 10
 SIGNIFICANCE = 0.01
-FLOOR = 0.05
+FLOOR = 0.04  # Of the squared distance: values that differ in nothing else still differ.
 
 
 def measure(evidence: Evidence) -> Measured:
@@ -41,7 +41,7 @@ def measure(evidence: Evidence) -> Measured:
         return evidence.flat()
 
     # Two values count as alike only as far as both have the rows to show it.
-    known = sizes / (sizes + PSEUDO_ROWS)
+    known = sizes**2 / (sizes**2 + PSEUDO_ROWS**2)
     trust = (1 - FLOOR) * known[first] * known[second] * height / (height + noise)
     squared = trust * np.minimum(signal / height, 1) + 1 - trust
     return Measured(np.sqrt(squared), evidence.names(context))
