@@ -16,6 +16,7 @@ class BatchTrainer:
     def __init__(self, space: Space, start: Tally, lattice: Lattice, radius: float) -> None:
         self._space = space
         self._sums = start.cells
+        self._radius = radius
 
     @staticmethod
     def rows_to_see(planned: int, n_units: int, n_sampled: int) -> int:
@@ -23,14 +24,17 @@ class BatchTrainer:
 
     def codebook(self, lattice: Lattice, radius: float) -> Codebook:
         """Return the units. New ones have no rows yet, and take after their neighbours."""
-        near = Tally(lattice.smooth(self._sums, radius), self._space.n_numeric)
-        return self._space.codebook(near.means(), near.counts / near.sizes[:, None])
+        return self._mean_of(self._near(lattice, radius))
 
     def epoch(
         self, lattice: Lattice, blocks: Iterable[Rows], radius: float, rates: tuple[float, float]
     ) -> np.ndarray:
         """Learn from some rows, and return each unit's sum of squared errors."""
-        codebook = self.codebook(lattice, radius)
+        near = self._near(lattice, radius)
+        if len(lattice) > len(self._sums) or radius < self._radius:
+            # Two values that share a unit and lie equally far from all others would never part.
+            near.counts[:] *= _wobble(near.counts.shape)
+        codebook, self._radius = self._mean_of(near), radius
         self._sums = np.zeros((len(lattice), self._sums.shape[1]))
         errors = np.zeros(len(lattice))
         for rows in blocks:
@@ -38,3 +42,14 @@ class BatchTrainer:
             self._sums += tally(rows, found.units, len(lattice)).cells
             errors += np.bincount(found.units, found.errors, len(lattice))
         return errors
+
+    def _near(self, lattice: Lattice, radius: float) -> Tally:
+        return Tally(lattice.smooth(self._sums, radius), self._space.n_numeric)
+
+    def _mean_of(self, near: Tally) -> Codebook:
+        return self._space.codebook(near.means(), near.counts / near.sizes[:, None])
+
+
+def _wobble(shape: tuple[int, ...]) -> np.ndarray:
+    """Return factors within 2% of 1. They are the same each time, as they only break ties."""
+    return 0.98 + 0.04 * np.random.default_rng(0).random(shape, np.float32)

@@ -20,7 +20,7 @@ def largest_size(n_rows: int, sample: Rows, options: MapOptions) -> int:
         return options.max_units
     some = sample[: 4 * _LARGEST_DEFAULT]
     n_distinct = len({row.tobytes() for row in np.hstack([some.numbers, some.codes])})
-    size = min(round(3 * math.sqrt(n_rows)), n_rows // 4, 2 * n_distinct, _LARGEST_DEFAULT)
+    size = min(round(3 * math.sqrt(n_rows)), n_rows // 4, 4 * n_distinct, _LARGEST_DEFAULT)
     # A spread factor is there to decide the size, so it gets more room.
     return max(size, _SMALLEST_DEFAULT) * (1 if options.spread_factor is None else 3)
 

@@ -28,9 +28,10 @@ def structure_weights(sample: Sample) -> np.ndarray:
     squares = (1 + np.minimum([abs(skew(column)) for column in sample.columns], 2)) ** 0.5
     if len(squares) <= _MOST_PAIRED_COLUMNS:
         correlation, explained = _associations(sample)
-        related = correlation.sum(axis=1)
+        repeated = explained**4
+        related = (correlation * (1 - repeated)).sum(axis=1)
         squares *= np.sqrt(0.1 + related / (related.mean() + 1e-9))
-        squares /= (1 + (explained**4).sum(axis=1)) ** 1.5
+        squares /= (1 + repeated.sum(axis=1)) ** 1.5
     return np.sqrt(squares / squares.mean())
 
 

@@ -11,6 +11,7 @@ from mixatlas.hierarchy.evidence import Evidence, Measured, common_height
 
 PSEUDO_ROWS = 10
 SIGNIFICANCE = 0.01
+MOST_LEVELS = 600  # Of the context, best columns first: each pair of values walks them all.
 FLOOR = 0.04  # Of the squared distance: values that differ in nothing else still differ.
 
 
@@ -22,6 +23,9 @@ def measure(evidence: Evidence) -> Measured:
     context = others & (crosstab.p_values() < SIGNIFICANCE / others.sum())
     if not context.any():
         return evidence.flat()
+
+    ranked = np.argsort(-crosstab.information * context, kind="stable")
+    context[ranked[1:][np.cumsum(crosstab.n_levels[ranked])[1:] > MOST_LEVELS]] = False
 
     levels, sizes = crosstab.levels_of(context), crosstab.sizes
     overall = crosstab.totals[levels] / sizes.sum()
