@@ -92,7 +92,6 @@ def in_browser(page: Page, path: str) -> Iterator[tuple[str, str]]:
     page.goto(path, wait_until="commit")
     drawn = page.evaluate(_PAINTED.format(condition="document.querySelector('.js-fill')"))
     yield "Browser: first draw", f"{drawn:.0f}"
-    page.locator("table tbody tr").first.wait_for()
     picker = page.get_by_role("radiogroup", name="Layer")
     layers = [_until_changed(page, _TITLE, picker.get_by_text(name).click) for name in _LAYERS]
     yield "Browser: change of layer, median (slowest)", _spread(layers)

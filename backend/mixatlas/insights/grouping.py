@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import stats
 from scipy.cluster.hierarchy import ward
 from scipy.optimize import isotonic_regression
+from scipy.spatial.distance import squareform
 
 from mixatlas.coding import as_numbers
 from mixatlas.insights.bins import MEASURED, sample_rows
@@ -64,7 +65,7 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
 
     counts = np.arange(2, most + 1)
     explained = np.array([_explained(points, cut(merges, k)[units[rows]]) for k in counts])
-    nulls = [som.embed(Table(null, kinds)) for null in null_tables(frame, kinds, _NULL_TABLES)]
+    nulls = (som.embed(Table(null, kinds)) for null in null_tables(frame, kinds, _NULL_TABLES))
     by_chance = np.array([_explained_by_ward(null)[counts - 2] for null in nulls])
     chance = by_chance.mean(axis=0)
 
@@ -163,5 +164,9 @@ def _explained(points: np.ndarray, regions: np.ndarray) -> float:
 
 def _explained_by_ward(points: np.ndarray) -> np.ndarray:
     """Return the share of variation that Ward's clusters of rows explain, for 2, 3... clusters."""
-    costs = ward(points)[::-1, 2] ** 2
+    # A matrix product: many-valued categories make thousands of dimensions, too slow for pdist.
+    centred = points - points.mean(axis=0)
+    products = centred @ centred.T
+    squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    costs = ward(np.sqrt(squareform(squares, checks=False).clip(0)))[::-1, 2] ** 2
     return costs.cumsum() / (costs.sum() or 1)

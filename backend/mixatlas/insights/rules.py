@@ -91,7 +91,7 @@ class RuleFinder:
             gain = max(test.score for test in longer) - score
             if gain <= (_CONDITION_COST if tests else 0):
                 break
-            tests, score = longer, score + gain
+            tests, score = [test for test in longer if not test.passing.all()], score + gain
         if not tests:
             return None
 
