@@ -1,5 +1,9 @@
 """Grow the rest of a branch."""
 
+import math
+
+import numpy as np
+
 from mixatlas.mining.columns import Columns
 from mixatlas.mining.search import Found, Group, best_splits
 from mixatlas.mining.splits import Split
@@ -21,8 +25,10 @@ def grow(columns: Columns, leaves: dict[int, Group], room: int) -> dict[int, Spl
     def consider(node: int, group: Group) -> None:
         errors[node] = int(group.counts.sum() - group.counts.max())
         if errors[node] > 1 and depth_of(node) < MAX_DEPTH:
+            # Luck gains more with every column that is tried, and with every class.
+            luck = math.log(len(columns)) + np.count_nonzero(group.counts) / 2
             for found in best_splits(columns, group)[:1]:
-                if found.worth > 0:
+                if found.worth > luck:
                     offers[node] = found, group
 
     for node, group in leaves.items():

@@ -14,13 +14,14 @@ from mixatlas.insights.summary import target_summary
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.explorer import service
+from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.explorer.parameters import ChosenRows, ChosenUnits, Count, Explored
 from mixatlas_server.explorer.schemas import (
     Edit,
     LayerRead,
     MapRead,
+    RevisionRead,
     SegmentsRead,
-    SegmentsRevision,
 )
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.paging import Page, Paging, Window
@@ -128,11 +129,9 @@ def get_segments_figure(explorer: Explored, value: Value = None) -> Figure:
 
 
 @router.get("/segments/revisions")
-def list_segment_revisions(
-    db: Db, analysis: AnalysisAccess, paging: Paging
-) -> Page[SegmentsRevision]:
+def list_segment_revisions(db: Db, analysis: AnalysisAccess, paging: Paging) -> Page[RevisionRead]:
     """Who changed the segments and how, newest first."""
-    return paging.of(db, service.revisions_of(analysis), SegmentsRevision)
+    return paging.of(db, SegmentationRevision.newest_first(analysis.id), RevisionRead)
 
 
 def _segments(explorer: Explorer, revision: int) -> SegmentsRead:

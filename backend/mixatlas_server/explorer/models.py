@@ -1,28 +1,44 @@
-from typing import Any
+from typing import Any, ClassVar, Self
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import ForeignKey, Select, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
 
 from mixatlas_server.accounts.models import User
 from mixatlas_server.projects.models import InProject
 
 
-class SegmentationRevision(InProject):
-    """The segments of an analysis after one edit. Revision 0, the suggestion, has no row."""
+class AnalysisRevision(InProject):
+    """A part of an analysis after one edit. Revision 0, before any edit, has no row."""
 
-    __tablename__ = "segmentation_revisions"
-    # Of two edits of the same revision, only the first can be stored.
-    __table_args__ = (UniqueConstraint("analysis_id", "revision"),)
+    __abstract__ = True
+    part: ClassVar[str]
 
     analysis_id: Mapped[UUID] = mapped_column(ForeignKey("analyses.id", ondelete="CASCADE"))
     revision: Mapped[int]
-    segmentation: Mapped[dict[str, Any]]
     change: Mapped[str]
     user_id: Mapped[UUID | None] = mapped_column(ForeignKey("users.id"))
 
-    user: Mapped[User | None] = relationship()
+    @declared_attr.directive
+    def __table_args__(cls) -> tuple[UniqueConstraint]:
+        # Of two edits of the same revision, only the first can be stored.
+        return (UniqueConstraint("analysis_id", "revision"),)
+
+    @declared_attr
+    def user(cls) -> Mapped[User | None]:
+        return relationship(User)
 
     @property
     def author(self) -> str | None:
         return self.user.name if self.user else None
+
+    @classmethod
+    def newest_first(cls, analysis_id: UUID) -> Select[Self]:
+        return select(cls).filter_by(analysis_id=analysis_id).order_by(cls.revision.desc())
+
+
+class SegmentationRevision(AnalysisRevision):
+    __tablename__ = "segmentation_revisions"
+    part = "segments"
+
+    segmentation: Mapped[dict[str, Any]]

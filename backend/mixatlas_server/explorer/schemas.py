@@ -38,7 +38,7 @@ class SegmentsRead(Record):
     target: TargetSummary | None
 
 
-class SegmentsRevision(Schema):
+class RevisionRead(Schema):
     revision: int
     change: str
     author: str | None

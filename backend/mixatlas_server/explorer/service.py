@@ -6,8 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from cachetools import LRUCache, cached
-from sqlalchemy import Select, select
-from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import LimitError
@@ -16,32 +14,21 @@ from mixatlas.insights.wording import count, listing
 from mixatlas.mining import Tree
 from mixatlas.model import Model, ScoredRow
 from mixatlas_server.accounts.models import User
-from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, require_result
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.datasets.contents import table_by_id
-from mixatlas_server.errors import Conflict, NotFound
-from mixatlas_server.explorer import schemas
+from mixatlas_server.errors import NotFound
+from mixatlas_server.explorer import revisions, schemas
 from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.mining import service as trees
 from mixatlas_server.settings import settings
 
-_STALE = (
-    "Someone has changed the segments since you opened them. "
-    "Reload to see the change, then make yours again."
-)
-
-
-def revisions_of(analysis: Analysis) -> Select[SegmentationRevision]:
-    """Select the saved segmentations, newest first."""
-    query = select(SegmentationRevision).filter_by(analysis_id=analysis.id)
-    return query.order_by(SegmentationRevision.revision.desc())
-
 
 def current(db: Session, analysis: Analysis) -> tuple[Explorer, int]:
     """Return an explorer with the saved segments, and their revision."""
-    explorer, saved = _suggested(analysis), db.scalar(revisions_of(analysis).limit(1))
+    explorer = _suggested(analysis)
+    saved = db.scalar(SegmentationRevision.newest_first(analysis.id).limit(1))
     if saved is None:
         return explorer, 0
     return explorer.using(Segmentation(**saved.segmentation)), saved.revision
@@ -63,26 +50,14 @@ def edit(db: Session, user: User, analysis: Analysis, change: schemas.Edit) -> E
     """Apply an edit and commit it as the next revision, or refuse it if it is stale."""
     explorer, revision = current(db, analysis)
     if change.revision != revision:
-        raise Conflict(_STALE)
+        raise revisions.stale(SegmentationRevision)
     if change.count:
         explorer = explorer.recut(change.count)
     segmentation, description = _apply(db, analysis, explorer.segmentation, change)
     explorer = explorer.edited(segmentation)
-    db.add(
-        SegmentationRevision(
-            project_id=analysis.project_id,
-            analysis_id=analysis.id,
-            revision=revision + 1,
-            segmentation=explorer.segmentation.model_dump(),
-            change=description,
-            user_id=user.id,
-        )
-    )
-    record(db, user, f"{description} in “{analysis.name}”", analysis)
-    try:
-        db.commit()
-    except IntegrityError as error:
-        raise Conflict(_STALE) from error
+    state = explorer.segmentation.model_dump()
+    row = SegmentationRevision(revision=revision + 1, segmentation=state, change=description)
+    revisions.commit(db, user, analysis, row)
     return explorer
 
 
@@ -113,7 +88,7 @@ def _apply(
 def _at(db: Session, analysis: Analysis, revision: int) -> Segmentation:
     if revision == 0:
         return _suggested(analysis).segmentation
-    saved = db.scalar(revisions_of(analysis).filter_by(revision=revision))
+    saved = db.scalar(SegmentationRevision.newest_first(analysis.id).filter_by(revision=revision))
     if saved is None:
         raise NotFound(f"The segments have no revision {revision}.")
     return Segmentation(**saved.segmentation)
@@ -129,5 +104,7 @@ def _suggested(analysis: Analysis) -> Explorer:
 
 
 @cached(LRUCache(8), key=lambda _explorer, _tree, *identity: identity, condition=Condition())
-def _model(explorer: Explorer, tree: Tree | None, analysis_id: UUID, *revisions: int) -> Model:
+def _model(
+    explorer: Explorer, tree: Tree | None, analysis_id: UUID, *revision_numbers: int
+) -> Model:
     return Model.of(explorer, tree)

@@ -13,7 +13,7 @@ from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.explorer import service as explorers
 from mixatlas_server.explorer.parameters import Count
-from mixatlas_server.explorer.schemas import SegmentsRevision
+from mixatlas_server.explorer.schemas import RevisionRead
 from mixatlas_server.mining import service
 from mixatlas_server.mining.models import TreeRevision
 from mixatlas_server.mining.schemas import (
@@ -90,9 +90,9 @@ def get_confusion_figure(db: Db, analysis: Viewed, workspace: Working) -> Figure
 
 
 @router.get("/tree/revisions")
-def list_tree_revisions(db: Db, analysis: Viewed, paging: Paging) -> Page[SegmentsRevision]:
+def list_tree_revisions(db: Db, analysis: Viewed, paging: Paging) -> Page[RevisionRead]:
     """Who changed the tree and how, newest first."""
-    return paging.of(db, TreeRevision.newest_first(analysis.id), SegmentsRevision)
+    return paging.of(db, TreeRevision.newest_first(analysis.id), RevisionRead)
 
 
 @router.get("/tree/suggestions")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from uuid import UUID
 
 from cachetools import LRUCache, cached
-from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import MixatlasError
@@ -14,16 +13,11 @@ from mixatlas.insights.wording import count, listing
 from mixatlas.mining import Tree, Workspace
 from mixatlas.mining.summary import TreeSummary
 from mixatlas_server.accounts.models import User
-from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.errors import Conflict, NotFound
+from mixatlas_server.errors import NotFound
+from mixatlas_server.explorer import revisions
 from mixatlas_server.mining import schemas
 from mixatlas_server.mining.models import TreeRevision
-
-_STALE = (
-    "Someone has changed the tree since you opened it. "
-    "Reload to see the change, then make yours again."
-)
 
 
 class Saved(NamedTuple):
@@ -70,42 +64,31 @@ def edit(
     """Apply an edit and commit it as the next revision, or refuse it if it is stale."""
     old = saved(db, analysis)
     if change.revision != old.revision:
-        raise Conflict(_STALE)
+        raise revisions.stale(TreeRevision)
     tree = old.tree or workspace.start()
     undo_to: int | None = old.revision
     match change:
         case schemas.SplitNode(node=node, split=split):
             new = workspace.split(tree, node, split)
-            description = f"split node {node} by {listing([f'“{name}”' for name in split.names])}"
+            description = (
+                f"split tree node {node} by {listing([f'“{name}”' for name in split.names])}"
+            )
         case schemas.ChangeBranch(action="prune", node=node):
-            new, description = workspace.prune(tree, node), f"removed the split of node {node}"
+            new, description = workspace.prune(tree, node), f"removed the split of tree node {node}"
         case schemas.ChangeBranch(node=node):
             new = workspace.finish(tree, node)
             if not (grown := len(new.splits) - len(tree.splits)):
                 raise MixatlasError("No further split of this branch does better than luck.")
-            description = f"finished node {node} with {count(grown, 'split')}"
+            description = f"finished tree node {node} with {count(grown, 'split')}"
         case schemas.RestoreTree(to=revision):
             new = saved(db, analysis, revision).tree or workspace.start()
-            description = f"restored revision {revision}"
+            description = f"restored the tree of revision {revision}"
         case schemas.UndoTree():
             if old.undo_to is None:
                 raise MixatlasError("There is nothing to undo.")
             earlier, _, undo_to = saved(db, analysis, old.undo_to)
-            new, description = earlier or workspace.start(), "undid an edit"
-    db.add(
-        TreeRevision(
-            project_id=analysis.project_id,
-            analysis_id=analysis.id,
-            revision=old.revision + 1,
-            tree=new.model_dump(mode="json"),
-            undo_to=undo_to,
-            change=description,
-            user_id=user.id,
-        )
-    )
-    record(db, user, f"{description} in the tree of “{analysis.name}”", analysis)
-    try:
-        db.commit()
-    except IntegrityError as error:
-        raise Conflict(_STALE) from error
+            new, description = earlier or workspace.start(), "undid an edit of the tree"
+    state = new.model_dump(mode="json")
+    row = TreeRevision(revision=old.revision + 1, tree=state, undo_to=undo_to, change=description)
+    revisions.commit(db, user, analysis, row)
     return Saved(new, old.revision + 1, undo_to)
