@@ -59,14 +59,14 @@ def trials(name: str, pool: pd.DataFrame, n_rows: int, repeats: int) -> Iterator
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--repeats", type=int, default=20)
+    arguments.add_argument("--repeats", type=int, default=10)
     given = arguments.parse_args()
     adult = paper_table(given.data, "adult")
     tables = [
         ("cmc", paper_table(given.data, "cmc"), 700),
         ("Adult", adult, 2000),
         ("Adult", adult, 24_000),
-        ("Synthetic", mixed_table(400_000, 6, 4), 200_000),
+        ("Synthetic", mixed_table(200_000, 6, 4), 100_000),
     ]
     print_setup()
     print(f"Out of {given.repeats} random draws of the rows:\n")

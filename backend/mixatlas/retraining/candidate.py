@@ -1,18 +1,20 @@
 """One whole retraining: the candidate map, its segments, the drift and the gate."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
-from mixatlas.analysis import Analysis, fit_map, rows_to_hold_out
+from mixatlas.analysis import TRAINING, Analysis, fit_map, rows_to_hold_out
 from mixatlas.checks import check_columns
 from mixatlas.errors import ColumnError
 from mixatlas.inputs import as_table, split_inputs
 from mixatlas.insights import Explorer
 from mixatlas.insights.wording import listing
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.progress import StageProgress, no_stages
+from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.retraining.distance import Placed, columns_for, errors_in, lost_columns
 from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.gate import judge
@@ -49,7 +51,7 @@ def retrain(
     table
         The whole next version: the earlier rows and more, or others in their place.
     reselect
-        Let the experts choose the columns again.
+        Let the experts choose the columns again, and learn their weights anew.
     tolerance
         The share by which the candidate's errors may exceed the current map's.
     yardstick
@@ -67,7 +69,7 @@ def retrain(
     options = _options(current.analysis, table, reselect)
     lost = lost_columns(old, table)
     lineage = Lineage.of(current.table, table, [name for name in old.columns_ if name not in lost])
-    is_new = lineage.origins < 0
+    is_new = lineage.is_new
     keys = lineage.keys if options.groups is None else fingerprints(table, [options.groups])
     test = rows_to_test_on(is_new, keys, options.random_state)
 
@@ -97,7 +99,7 @@ def _options(current: Analysis, table: Table, reselect: bool) -> AnalysisOptions
             f"The map needs {listing([*map(repr, lost)])}, which the new version lacks or holds as "
             "another kind of column. Correct the data, or let the columns be chosen again."
         )
-    kept = current.options.columns or current.som.columns_
+    kept = list(current.selection.columns) if current.selection else current.options.columns
     changes: dict[str, object] = {"columns": None if reselect else kept}
     if current.target:  # A few more distinct values must not turn classes into numbers.
         changes["target_kind"] = current.target.kind
@@ -120,12 +122,23 @@ def _train(
         unbiased = _held_out(current, table, target, options, lineage.origins)
     rows = np.delete(np.arange(len(unbiased)), test)
     visible = target and target.withhold(unbiased).take(rows)
-    selection, som = fit_map(table.take(rows), visible, options, progress, current.som)
-    found = som.assign(table)
-    quality = som.quality(table, target, assignment=found)
-    return Analysis(
-        options, selection, som, quality, target, unbiased, found.units, found.errors, table.reading
-    )
+    if options.columns is None:
+        selection, som = fit_map(table.take(rows), visible, options, progress, current.som)
+    else:
+        # Weights stay with the columns. Learned anew, they would flatter each candidate in its own
+        # distance, most of all one that has too few rows to learn them from.
+        kinds = {name: table.kinds[name] for name in options.columns}
+        selection, som = (
+            None,
+            clone(current.som).fit(
+                Table(table.frame[options.columns], kinds).take(rows),
+                visible,
+                progress=span(partial(progress, TRAINING), 0, 0.9),
+                start_from=current.som,
+                keep_weights=True,
+            ),
+        )
+    return Analysis.of(table, options, selection, som, target, unbiased)
 
 
 def _held_out(

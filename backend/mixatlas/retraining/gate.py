@@ -1,5 +1,7 @@
 """The quality gate: a candidate against the current map, on new rows that neither trained on."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -7,11 +9,24 @@ from scipy import stats
 from mixatlas.coding import as_numbers, factorize
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
-from mixatlas.insights.summary import target_summary
 from mixatlas.insights.wording import count
 from mixatlas.retraining.distance import Placed, columns_for, errors_in
 from mixatlas.retraining.report import Check, Drift, Gate, Verdict
 from mixatlas.retraining.rows import MIN_TEST_ROWS
+from mixatlas.som import Assignment, GMixSOM
+from mixatlas.som.metrics import entropy
+
+_WORTH_KEEPING = 0.05
+_TRIFLE = 0.0025
+"""Of the variance. Between maps that fit almost exactly, a ratio of errors means nothing."""
+
+
+class _Errors(NamedTuple):
+    """Each test row's squared error, and the mean that knowing nothing would give."""
+
+    current: np.ndarray
+    candidate: np.ndarray
+    variance: float
 
 
 def judge(
@@ -26,21 +41,20 @@ def judge(
     """Judge on the candidate's rows at ``test``. Rows with equal ``keys`` are not independent."""
     checks = []
     if test.size:
-        units = current.som.predict(columns_for(current.som, candidate.table).take(test))
-        checks.append(
-            _check("Map error", _errors(current, candidate, test, units), keys, tolerance)
-        )
-        known = candidate.analysis.target.known[test] if candidate.outcomes else test[:0]
-        if known.sum() >= MIN_TEST_ROWS:
-            losses = _losses(current, candidate, test[known], units[known])
-            checks.append(_check("Target error", losses, keys[known], tolerance))
+        found = current.som.assign(columns_for(current.som, candidate.table).take(test))
+        errors = _map_errors(current, candidate, test, found)
+        checks.append(_check("Map error", errors, keys, tolerance))
+        target = candidate.analysis.target
+        if target and (known := target.known[test]).sum() >= MIN_TEST_ROWS:
+            losses = _target_errors(current, candidate, test[known], found.units[known])
+            checks += [_check("Target error", losses, keys[known], tolerance)] if losses else []
     verdict, sentence = _decide(checks, n_new, len(test), tolerance)
     # A scrambled target makes the current map wrong too, so that any candidate would beat it.
-    if drift.link and drift.link.shifted and _explains(current) and not _explains(candidate):
+    if drift.link and drift.link.shifted and _has_lost_the_target(current, candidate):
         verdict = "refused"
         sentence = (
             f"The current map’s segments explain “{current.analysis.options.target}” and the "
-            "candidate’s do not. Check that column in the new data."
+            "candidate’s hardly do. Check that column in the new data."
         )
     return Gate(
         verdict=verdict,
@@ -52,34 +66,49 @@ def judge(
     )
 
 
-def _errors(
-    current: Explorer, candidate: Explorer, test: np.ndarray, units: np.ndarray
-) -> list[np.ndarray]:
-    """Measure both maps in the mean of their two distances, so that neither is at home."""
+def _map_errors(
+    current: Explorer, candidate: Explorer, test: np.ndarray, found: Assignment
+) -> _Errors:
+    """Measure both maps in the current one's distance, which the new rows cannot have bent.
+
+    That distance is blind to new categories and newly chosen columns. Where there are any, it is
+    averaged with the candidate's.
+    """
+    is_blind = found.unseen or candidate.analysis.selection
+    yardsticks, units = [current.som, candidate.som] if is_blind else [current.som], found.units
+
+    def errors(som: GMixSOM, trained: Placed, tested: Placed) -> np.ndarray:
+        return np.mean([errors_in(each, som, trained, tested) for each in yardsticks], axis=0)
+
     old, new, table = current.analysis.units, candidate.analysis.units, candidate.table
     trained = np.delete(np.arange(len(new)), test)
-    maps = (
-        (current.som, Placed(current.table, np.arange(len(old)), old), Placed(table, test, units)),
-        (candidate.som, Placed(table, trained, new[trained]), Placed(table, test, new[test])),
+    in_one_unit = Placed(table, test, np.zeros_like(units))
+    return _Errors(
+        errors(
+            current.som, Placed(current.table, np.arange(len(old)), old), Placed(table, test, units)
+        ),
+        errors(candidate.som, Placed(table, trained, new[trained]), Placed(table, test, new[test])),
+        errors(current.som, in_one_unit, in_one_unit).mean(),
     )
-    return [(errors_in(current.som, *each) + errors_in(candidate.som, *each)) / 2 for each in maps]
 
 
-def _losses(
+def _target_errors(
     current: Explorer, candidate: Explorer, test: np.ndarray, units: np.ndarray
-) -> list[np.ndarray]:
-    """Return the squared error of what scoring would say of each test row's target."""
-    analysis = candidate.analysis
+) -> _Errors | None:
+    """Measure what scoring would say of the target. Without held-out rows it says nothing."""
+    analysis, outcomes = candidate.analysis, current.outcomes
     assert analysis.target
-    assert current.outcomes
     others = analysis.unbiased.copy()
     others[test] = False
+    if not (others.any() and outcomes and outcomes.rows.any()):
+        return None
     blind = Outcomes.of(analysis.target, others, analysis.units, candidate.som.n_units_, 1)
     truth = candidate.table.frame[analysis.target.name].take(test)
-    return [
-        _loss(current.outcomes, current.som.neighbours_, units, truth),
+    return _Errors(
+        _loss(outcomes, current.som.neighbours_, units, truth),
         _loss(blind, candidate.som.neighbours_, analysis.units[test], truth),
-    ]
+        outcomes.spread**2 or 1 - (outcomes.overall**2).sum(),
+    )
 
 
 def _loss(
@@ -93,21 +122,25 @@ def _loss(
     return ((shares - is_class) ** 2).sum(axis=1) + ~is_class.any(axis=1)  # Brier's score.
 
 
-def _check(name: str, errors: list[np.ndarray], keys: np.ndarray, tolerance: float) -> Check:
-    old, new = (np.bincount(pd.factorize(keys)[0], each) for each in errors)
-    scale = max(old.mean(), 1e-6 * new.mean(), np.finfo(float).tiny)
+def _check(name: str, errors: _Errors, keys: np.ndarray, tolerance: float) -> Check:
+    sets, _ = pd.factorize(keys)
+    old, new = np.bincount(sets, errors.current), np.bincount(sets, errors.candidate)
+    trifle = max(_TRIFLE * errors.variance * len(sets) / len(old), 1e-9 * new.mean(), 1e-300)
+    scale = max(old.mean(), trifle)
     change = (new - old).mean() / scale
     spread = (new - (1 + change) * old).std() / scale
     freedom = max(len(old) - 1, 1)
     margin = stats.t.ppf(0.975, freedom) * spread / freedom**0.5
     verdict: Verdict = "refused" if change > margin else "undecided"
+    if change <= tolerance or change * scale <= trifle:
+        verdict = "passed"
     return Check(
         name=name,
-        current=errors[0].mean(),
-        candidate=errors[1].mean(),
+        current=errors.current.mean(),
+        candidate=errors.candidate.mean(),
         change=change,
         margin=margin,
-        verdict="passed" if change <= tolerance else verdict,
+        verdict=verdict,
     )
 
 
@@ -119,19 +152,28 @@ def _decide(checks: list[Check], n_new: int, n_test: int, tolerance: float) -> t
         )
     # The target's error is far noisier than the map's, so it only has a veto.
     worst = next((check for check in checks if check.verdict == "refused"), checks[0])
-    rows = f"On {count(n_test, 'new row')} that neither map trained on, the candidate’s"
-    figure = f"{worst.name.lower()} is {abs(worst.change):.1%}"
-    allowed = f"the tolerance of {100 * tolerance:g}%"
-    if worst.change <= 0:
-        return "passed", f"{rows} {figure} lower than the current map’s."
-    ending = {
-        "passed": f"within {allowed}",
-        "refused": f"past {allowed}",
-        "undecided": f"past {allowed}, but on so few rows that may be chance",
+    finding = (
+        f"The candidate’s {worst.name.lower()} is {abs(worst.change):.1%} "
+        f"{'higher' if worst.change > 0 else 'lower'} than the current map’s, "
+        f"on {count(n_test, 'new row')} that neither trained on."
+    )
+    endings = {
+        "passed": " Both fit almost exactly." if worst.change > tolerance else "",
+        "refused": f" The tolerance is {100 * tolerance:g}%.",
+        "undecided": " That is past the tolerance, but on so few rows it may be chance.",
     }
-    return worst.verdict, f"{rows} {figure} higher than the current map’s: {ending[worst.verdict]}."
+    return worst.verdict, finding + endings[worst.verdict]
 
 
-def _explains(explorer: Explorer) -> bool:
-    summary = target_summary(explorer)
-    return bool(summary and summary.found)
+def _has_lost_the_target(current: Explorer, candidate: Explorer) -> bool:
+    before = _explained(current)
+    return before >= _WORTH_KEEPING and _explained(candidate) < before / 4
+
+
+def _explained(explorer: Explorer) -> float:
+    """Return the share of the held-out target's entropy that knowing the segment removes."""
+    assert explorer.outcomes
+    counts, segmentation = explorer.outcomes.counts, explorer.segmentation
+    by_segment = [counts[segmentation.mask(each.id)].sum(axis=0) for each in segmentation.segments]
+    overall = entropy(counts.sum(axis=0, keepdims=True))
+    return 1 - (entropy(np.array(by_segment)) or 0) / overall if overall else 0

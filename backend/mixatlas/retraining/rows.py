@@ -14,7 +14,7 @@ MIN_TEST_ROWS = 20
 MAX_TEST_ROWS = 5000
 
 _AMPLE_ROWS = 50
-_MAX_REPEATS = 0.02
+_RARELY, _MOSTLY = 0.02, 0.5
 
 
 @dataclass(frozen=True)
@@ -22,26 +22,32 @@ class Lineage:
     """Rows are known by their values on the map, so that a new timestamp makes no new row."""
 
     origins: np.ndarray
-    """For each row, its position in the earlier version, or -1 if it is new."""
+    """For each row, its position in the earlier version, or -1. Copies are matched in order."""
+    is_new: np.ndarray
+    """A mask of the rows that the current map cannot have trained on."""
+    keys: np.ndarray
+    """Equal for rows that must be on one side of a split."""
     incoming: np.ndarray
     """The positions of a fair sample of what is arriving, to look for drift in."""
-    keys: np.ndarray
-    """Equal for rows that are copies of one another."""
 
     @classmethod
     def of(cls, old: Table, new: Table, columns: list[str]) -> Self:
         before, after = fingerprints(old, columns), fingerprints(new, columns)
+        origins = first_matches(_numbered(before), _numbered(after))
         everything = np.arange(len(after))
-        if pd.Index(before).duplicated(keep=False).mean() <= _MAX_REPEATS:
-            origins, keys = first_matches(before, after), after
-            incoming = np.flatnonzero(origins < 0)
-        else:
-            # Here two rows may well be equal by chance, so only a surplus of copies is new. Unless
-            # it was appended, that surplus is mostly sampling noise and would pass for drift.
-            origins, keys = first_matches(_numbered(before), _numbered(after)), everything
-            appended = np.array_equal(before, after[: len(before)])
-            incoming = everything[len(before) if appended else 0 :]
-        return cls(origins, incoming if incoming.size else everything, keys)
+        repeats = pd.Index(before).duplicated(keep=False).mean()
+        if repeats < _MOSTLY:
+            is_new, keys = first_matches(before, after) < 0, after
+        else:  # Most rows have a twin by chance, so a surplus of copies is new too.
+            is_new, keys = origins < 0, everything
+
+        if np.array_equal(before, after[: len(before)]):
+            incoming = everything[len(before) :]
+        elif repeats < _RARELY:
+            incoming = everything[is_new]
+        else:  # Leaving out the rows that match by chance would itself look like drift.
+            incoming = everything
+        return cls(origins, is_new, keys, incoming if incoming.size else everything)
 
 
 def fingerprints(table: Table, columns: list[str]) -> np.ndarray:

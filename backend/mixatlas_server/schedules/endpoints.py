@@ -9,6 +9,7 @@ from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.database.columns import now
+from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.schemas import ScoreRequest
 from mixatlas_server.explorer.service import score
@@ -120,7 +121,7 @@ def score_rows_by_schedule(
 
 @router.post("/schedules/{schedule_id}/scorings", status_code=202, openapi_extra=RAW_BODY)
 def score_file_by_schedule(
-    db: Db, user: CurrentUser, schedule: ScheduleAccess, file: Upload
+    db: Db, user: CurrentUser, schedule: ScheduleAccess, options: ReadQuery, file: Upload
 ) -> Accepted:
     """Score a whole file with the current map. `id` is the scoring's."""
-    return start_scoring(db, user, schedule.analysis, file)
+    return start_scoring(db, user, schedule.analysis, file, options)

@@ -9,6 +9,7 @@ from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.blobs.files import blob_chunks
+from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.handover import attachment, gives
 from mixatlas_server.jobs.schemas import Accepted
@@ -25,9 +26,11 @@ ScoringAccess = Annotated[Scoring, access(Scoring)]
 
 
 @router.post("/analyses/{analysis_id}/scorings", status_code=202, openapi_extra=RAW_BODY)
-def score_file(db: Db, user: CurrentUser, analysis: AnalysisAccess, file: Upload) -> Accepted:
+def score_file(
+    db: Db, user: CurrentUser, analysis: AnalysisAccess, options: ReadQuery, file: Upload
+) -> Accepted:
     """Send a file as the raw body. A job reads it as the training file was read, and scores it."""
-    return start_scoring(db, user, analysis, file)
+    return start_scoring(db, user, analysis, file, options)
 
 
 @router.get("/scorings")

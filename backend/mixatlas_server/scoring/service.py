@@ -1,5 +1,6 @@
 from sqlalchemy.orm import Session
 
+from mixatlas.options.reading import ReadOptions
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
@@ -13,7 +14,9 @@ from mixatlas_server.web.uploads import UploadedFile
 SCORE = JobKind("score", lane="quick")
 
 
-def start_scoring(db: Session, user: User, analysis: Analysis, file: UploadedFile) -> Accepted:
+def start_scoring(
+    db: Session, user: User, analysis: Analysis, file: UploadedFile, options: ReadOptions
+) -> Accepted:
     """Queue the scoring of a file, and commit."""
     require_result(analysis)
     scoring = Scoring(
@@ -23,7 +26,15 @@ def start_scoring(db: Session, user: User, analysis: Analysis, file: UploadedFil
         file_id=file.blob_id,
     )
     title, page = f"Score {file.filename}", f"{analysis.page}/score"
-    scoring.job = enqueue(db, SCORE, scoring, title=title, user_id=user.id, page=page)
+    scoring.job = enqueue(
+        db,
+        SCORE,
+        scoring,
+        title=title,
+        user_id=user.id,
+        page=page,
+        **options.model_dump(mode="json", exclude_none=True),
+    )
     db.add(scoring)
     record(db, user, f"scored “{file.filename}” with “{analysis.name}”", analysis)
     db.commit()

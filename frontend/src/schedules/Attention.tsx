@@ -1,14 +1,15 @@
-import { Alert, Anchor } from "@mantine/core";
+import { Box, Button, CloseButton, Group, Text, ThemeIcon } from "@mantine/core";
 import { IconAlertTriangle, IconTrendingUp } from "@tabler/icons-react";
 import { Link } from "react-router";
 
 import { api } from "../api/client";
 import { useCanEdit } from "../shell/session";
+import { Panel } from "../ui/Panel";
 import { pollRuns, runPath } from "./runs";
 
 const TROUBLES: Record<string, string> = {
-  failed: "retraining failed",
-  refused: "the new map was refused",
+  failed: "Retraining failed",
+  refused: "A new map was refused",
 };
 
 /** The last runs that failed, were refused or found drift, until someone dismisses them. */
@@ -23,23 +24,32 @@ export function Attention({ projectId }: { projectId: string }) {
   );
   return data?.items.map((run) => {
     const trouble = TROUBLES[run.state];
+    const color = trouble ? "red" : "grape";
     return (
-      <Alert
-        key={run.id}
-        radius="lg"
-        color={trouble ? "red" : "grape"}
-        icon={trouble ? <IconAlertTriangle /> : <IconTrendingUp />}
-        title={`${run.schedule_name}: ${trouble ?? "the data has drifted"}`}
-        withCloseButton={canEdit}
-        closeButtonLabel="Dismiss"
-        onClose={() => dismiss.mutate({ params: { path: { run_id: run.id } } })}
-        style={{ overflowWrap: "anywhere" }}
-      >
-        {trouble && (run.job?.error ?? run.reason)} {run.drift}{" "}
-        <Anchor component={Link} to={runPath(run)} inherit c="inherit" underline="always">
-          See the run
-        </Anchor>
-      </Alert>
+      <Panel key={run.id} p="md" bd={`1px solid ${color}.6`}>
+        <Group role="alert">
+          <ThemeIcon variant="light" color={color} size={40} radius="xl">
+            {trouble ? <IconAlertTriangle size={20} /> : <IconTrendingUp size={20} />}
+          </ThemeIcon>
+          <Box flex="1 1 240px" style={{ overflowWrap: "anywhere" }}>
+            <Text size="sm" fw={620}>
+              {trouble ?? "The data has drifted"} for “{run.schedule_name}”
+            </Text>
+            <Text size="sm" c="dimmed">
+              {trouble && (run.job?.error ?? run.reason)} {run.drift}
+            </Text>
+          </Box>
+          <Button size="xs" variant="default" component={Link} to={runPath(run)}>
+            See the run
+          </Button>
+          {canEdit && (
+            <CloseButton
+              aria-label="Dismiss"
+              onClick={() => dismiss.mutate({ params: { path: { run_id: run.id } } })}
+            />
+          )}
+        </Group>
+      </Panel>
     );
   });
 }

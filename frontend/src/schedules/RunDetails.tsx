@@ -15,7 +15,7 @@ import { DriftTable } from "./DriftTable";
 import { RunBadges } from "./runs";
 
 const VERDICTS = {
-  passed: ["Within tolerance", "atlas"],
+  passed: ["Passed", "atlas"],
   undecided: ["May be chance", "gray"],
   refused: ["Worse", "red"],
 };

@@ -41,7 +41,11 @@ export function RunHistory({ schedule }: { schedule: ScheduleRead }) {
       {(page) =>
         page.total ? (
           <>
-            <Panel title="Runs" pb="sm">
+            <Panel
+              title="Runs"
+              description="The charts measure each map on its own rows, which flatters a small version. Runs are judged on unseen rows."
+              pb="sm"
+            >
               {!!trend.data?.data.length && (
                 <Figure figure={trend.data} name="Quality across runs" height={230} />
               )}

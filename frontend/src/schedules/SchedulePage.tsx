@@ -1,4 +1,4 @@
-import { Anchor, Badge, Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
+import { Anchor, Box, Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
 import {
   IconAdjustmentsHorizontal,
   IconArrowBackUp,
@@ -13,7 +13,7 @@ import { api } from "../api/client";
 import { isActive } from "../api/jobs";
 import type { ScheduleRead } from "../api/schema";
 import { Curl } from "../scoring/Curl";
-import { useSampleRow } from "../scoring/useSampleRow";
+import { scoreRequest, useSampleRow } from "../scoring/useSampleRow";
 import { useCanEdit } from "../shell/session";
 import { count, when } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
@@ -68,7 +68,12 @@ function Schedule({ schedule }: { schedule: ScheduleRead }) {
         description="It never changes, and scores with whichever map is current."
       >
         <Loaded query={sample.query} height={110}>
-          {(row) => <Curl path={`/schedules/${schedule.id}/score`} body={{ rows: [row] }} />}
+          {(row) => (
+            <Curl
+              path={`/schedules/${schedule.id}/score`}
+              body={scoreRequest(sample.columns, row)}
+            />
+          )}
         </Loaded>
       </Panel>
     </Page>
@@ -143,14 +148,25 @@ function CurrentMap({ schedule, canEdit }: { schedule: ScheduleRead; canEdit: bo
     </Button>
   );
   return (
-    <Panel title="Current map" actions={button}>
-      <Anchor component={Link} to={`/analyses/${analysis.id}`} fw={580} display="block" truncate>
-        {analysis.name}
-      </Anchor>
-      <Text size="sm" c="dimmed">
-        From version {analysis.version} · {count(analysis.n_rows, "row")} ·{" "}
-        {when(analysis.created_at)}
-      </Text>
+    <Panel title="Current map">
+      <Group justify="space-between" gap="xs">
+        <Box miw={0} flex="1 1 200px">
+          <Anchor
+            component={Link}
+            to={`/analyses/${analysis.id}`}
+            fw={580}
+            display="block"
+            truncate
+          >
+            {analysis.name}
+          </Anchor>
+          <Text size="sm" c="dimmed">
+            From version {analysis.version} · {count(analysis.n_rows, "row")} ·{" "}
+            {when(analysis.created_at)}
+          </Text>
+        </Box>
+        {button}
+      </Group>
     </Panel>
   );
 }
@@ -164,13 +180,13 @@ function NextRuns({ schedule }: { schedule: ScheduleRead }) {
     </Anchor>
   );
   return (
-    <Panel title="Next run" actions={paused && <Badge color="gray">Paused</Badge>}>
+    <Panel title="Next run">
       <Text fw={580}>
-        {paused ? "None until it is resumed" : (first ?? "With the next version")}
+        {paused ? "None while it is paused" : (first ?? "With the next version")}
       </Text>
-      <Group c="dimmed" fz="sm" gap={4}>
-        {first ? `Then ${later.join(" and ")}` : <span>Replace or append rows on {upload}.</span>}
-      </Group>
+      <Text size="sm" c="dimmed">
+        {first ? `Then ${later.join(" and ")}` : <>Replace or append rows on {upload}.</>}
+      </Text>
     </Panel>
   );
 }

@@ -10,7 +10,7 @@ import { Loaded } from "../ui/states";
 import { Curl } from "./Curl";
 import { ScoredFiles } from "./ScoredFiles";
 import { TryRow } from "./TryRow";
-import { type Cells, useSampleRow } from "./useSampleRow";
+import { type Cells, scoreRequest, useSampleRow } from "./useSampleRow";
 
 export function ScoreTab() {
   const { columns, query } = useSampleRow(useAnalysis().analysis.id);
@@ -38,7 +38,7 @@ function Scoring({ columns, sample }: { columns: MapColumn[]; sample: Cells }) {
             title="From your own code"
             description={<>This scores the row above. Send many in one request, with {token}.</>}
           >
-            <Curl path={`/analyses/${analysis.id}/score`} body={{ rows: [row] }} />
+            <Curl path={`/analyses/${analysis.id}/score`} body={scoreRequest(columns, row)} />
           </Panel>
         </Stack>
       </Grid.Col>

@@ -20,7 +20,7 @@ import { number, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Failure, Loaded } from "../ui/states";
 import { SegmentName } from "./SegmentName";
-import type { Cells } from "./useSampleRow";
+import { type Cells, scoreRequest } from "./useSampleRow";
 
 const MAX_CLASSES = 5;
 const NO_VALUES = ["(missing)", "(other)"];
@@ -37,7 +37,7 @@ export function TryRow({ columns, row, onChange }: Props) {
   const scored = api.useQuery(
     "post",
     "/analyses/{analysis_id}/score",
-    { params: { path }, body: { rows: [settled] } },
+    { params: { path }, body: scoreRequest(columns, settled) },
     { placeholderData: keepPreviousData },
   );
   return (
@@ -101,6 +101,11 @@ function Result({ result }: { result: ScoredRow }) {
         {shares.length > 0 && (
           <Stack gap={4}>
             <Caption>{analysis.target} among rows like it</Caption>
+            {result.tree_class !== null && (
+              <Text size="sm">
+                The tree says <b>{result.tree_class}</b>
+              </Text>
+            )}
             {result.expected !== null && <Text fw={620}>about {number(result.expected)}</Text>}
             {shares.slice(0, MAX_CLASSES).map(([label, share]) => (
               <Box key={label}>

@@ -1,6 +1,17 @@
 import { api, IMMUTABLE } from "../api/client";
+import type { MapColumn } from "../api/schema";
 
 export type Cells = Record<string, string | null>;
+
+/** The body that scores one row. As text, 1.234 would be read by the file's own decimal mark. */
+export function scoreRequest(columns: MapColumn[], row: Cells) {
+  const typed = columns.map(({ column, kind }) => {
+    const text = row[column];
+    const isNumber = kind === "numeric" && text?.trim() && Number.isFinite(+text);
+    return [column, isNumber ? +text! : text] as const;
+  });
+  return { rows: [Object.fromEntries(typed)] };
+}
 
 /** A map's columns, and the values that its table's first row has in them. */
 export function useSampleRow(analysisId: string) {

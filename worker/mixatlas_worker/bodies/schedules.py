@@ -16,6 +16,7 @@ from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.explorer.service import current
 from mixatlas_server.schedules.models import Outcome, Run, Schedule
 from mixatlas_server.schedules.service import real_runs
+from mixatlas_worker.bodies.analyses import store_result
 from mixatlas_worker.context import JobContext
 
 _OUTCOMES: dict[str, Outcome] = {"passed": "promoted", "refused": "refused", "undecided": "held"}
@@ -46,14 +47,7 @@ def run_schedule(job: JobContext) -> None:
             yardstick=GMixSOM.load(open_blob(run.schedule.yardstick_id)),
             progress=job.progress,
         )
-        made = result.candidate.analysis
-        stored = {
-            "result_id": job.store(made.save),
-            "digest_id": job.store(result.candidate.digest.save),
-            "columns": made.som.columns_,
-            "n_units": made.som.n_units_,
-            "quality": made.quality.model_dump(mode="json"),
-        }
+        stored = store_result(job, result.candidate.analysis, result.candidate.digest)
     candidate = Analysis(
         project_id=run.project_id,
         dataset=base.dataset,

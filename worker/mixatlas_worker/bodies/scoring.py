@@ -1,6 +1,7 @@
 from functools import partial
 
 from mixatlas.export import write_csv
+from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import span
 from mixatlas.tables import read_table
 from mixatlas_server.blobs.files import open_blob
@@ -17,6 +18,7 @@ def score_file(job: JobContext) -> None:
     model = model_of(job.db, scoring.analysis)
     table = read_table(
         open_blob(scoring.file_id),
+        ReadOptions(**job.params),
         filename=scoring.filename,
         like=load_reading(scoring.analysis.version),
         limits=settings().limits,

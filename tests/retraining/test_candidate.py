@@ -1,0 +1,153 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixatlas import Explorer, GMixSOM, Model, Table, analyze
+from mixatlas.errors import ColumnError
+from mixatlas.examples import drink
+from mixatlas.retraining import retrain
+from mixatlas.retraining.distance import Placed, errors_in
+from mixatlas.retraining.rows import Lineage, rows_to_test_on
+
+
+@pytest.fixture(scope="module")
+def grown(current, rows):
+    return retrain(current, rows[:2200])
+
+
+def test_old_rows_keep_their_named_segment_and_place(current, grown, rows):
+    before, after = (Model.of(each).score(rows[:2000]) for each in (current, grown.candidate))
+    kept = (before["segment_name"].astype(str) == after["segment_name"].astype(str)).mean()
+    assert kept >= 0.9
+    assert grown.report.moves.kept == pytest.approx(kept, abs=0.01)
+    assert grown.candidate.segmentation.segments == current.segmentation.segments
+    steps = current.som.positions_[before["unit"]] - grown.candidate.som.positions_[after["unit"]]
+    assert np.hypot(*steps.T).mean() < 1
+    assert grown.report.gate.verdict == "passed"
+    assert grown.candidate.som.column_weights_ == current.som.column_weights_
+
+
+def test_the_moves_add_up(grown):
+    segments = grown.report.moves.segments
+    for segment in segments:
+        came = sum(other.moved.get(segment.id, 0) for other in segments)
+        assert segment.rows - sum(segment.moved.values()) + came == segment.rows_after
+    assert sum(segment.rows for segment in segments) == 2200
+
+
+def test_the_candidate_never_sees_the_rows_that_judge_it(current, rows, monkeypatch):
+    def values(frame):
+        return set(frame[current.som.columns_].itertuples(index=False))
+
+    def fit(som, table, *more, **options):
+        trained_on.append(values(table.frame))
+        return real_fit(som, table, *more, **options)
+
+    trained_on, real_fit = [], GMixSOM.fit
+    monkeypatch.setattr(GMixSOM, "fit", fit)
+    gate = retrain(current, rows[:2200]).report.gate
+    unseen, new = (values(rows[:2200]) - seen for seen in (trained_on[0], values(rows[:2000])))
+    assert unseen < new
+    assert (gate.new_rows, gate.test_rows) == (len(new), len(unseen))
+
+
+def test_a_worse_candidate_is_refused(current, rows):
+    gate = retrain(current, rows[2000:2120]).report.gate
+    assert gate.verdict == "refused"
+    assert gate.checks[0].change > gate.checks[0].margin
+    assert retrain(current, rows[2000:2120], tolerance=1).report.gate.checks[0].verdict == "passed"
+
+
+def test_a_candidate_gets_credit_for_learning_a_new_category(current, rows):
+    new = pd.concat([rows[:2000], rows[2000:2600].assign(plan="Student")])
+    gate = retrain(current, new).report.gate
+    assert gate.verdict == "passed"
+    assert gate.checks[0].change < 0
+
+
+def test_a_scrambled_target_is_refused_though_it_beats_the_current_map(current, rows):
+    new = rows[2000:4000].assign(left=rows["left"][:2000].array)
+    report = retrain(current, new, tolerance=1).report
+    assert report.gate.checks[1].change < 0
+    assert report.gate.verdict == "refused"
+    assert report.drift.link.shifted
+
+
+@pytest.mark.parametrize(
+    ("change", "n_new"),
+    [
+        (lambda rows: pd.concat([rows[:2000], rows[:30].assign(plan="New")]), 30),
+        (lambda rows: rows[:2000].iloc[::-1].assign(age=0), 0),
+        (lambda rows: pd.concat([rows[:2000], rows[:500]]), 0),
+    ],
+    ids=["few", "reordered", "repeated"],
+)
+def test_without_enough_new_rows_nothing_is_decided(current, rows, change, n_new):
+    gate = retrain(current, change(rows)).report.gate
+    assert (gate.verdict, gate.new_rows, gate.checks) == ("undecided", n_new, [])
+
+
+def test_rows_whose_target_shaped_a_map_never_back_a_claim_of_its_successor(current, rows):
+    order = np.random.default_rng(0).permutation(np.arange(500, 2500))
+    unbiased = retrain(current, rows.iloc[order]).candidate.analysis.unbiased
+    old = order < 2000
+    single = old & ~rows[:2500].duplicated(current.som.columns_, keep=False).to_numpy()[order]
+    assert np.array_equal(unbiased[single], current.analysis.unbiased[order[single]])
+    assert 0.2 < unbiased[~old].mean() < 0.4
+
+
+def test_a_lost_column_stops_the_run_unless_columns_are_chosen_again(current, rows):
+    new = rows[:2400].drop(columns="channel")
+    with pytest.raises(ColumnError, match="'channel'"):
+        retrain(current, new)
+    report = retrain(current, new, reselect=True).report
+    assert "channel" in report.columns_dropped
+    assert report.gate.checks
+    assert report.candidate.mse is None
+
+
+def test_the_target_is_checked_wherever_scoring_predicts_it(rows):
+    for options, n_checks in (
+        ({"target": "monthly fee"}, 2),
+        ({"target": "left", "holdout": 0}, 1),
+        ({}, 1),
+    ):
+        old = analyze(rows[:1000], columns=["plan", "hours a week"], **options)
+        gate = retrain(Explorer(old, rows[:1000]), rows[:2000]).report.gate
+        assert (gate.verdict, len(gate.checks)) == ("passed", n_checks)
+
+
+def test_a_trifle_between_maps_that_fit_almost_exactly_is_no_reason_to_refuse():
+    old, new = drink(0), drink(1)[:1100]
+    gate = retrain(
+        Explorer(analyze(old, target="Class", columns=["N1", "N2"]), old), new
+    ).report.gate
+    assert gate.checks[1].change > gate.tolerance
+    assert gate.verdict == "passed"
+
+
+def test_errors_in_another_distance_match_a_naive_twin(rows):
+    table = Table.from_frame(rows[:600].drop(columns=["age", "left"]))
+    som = analyze(table, columns=["plan", "hours a week"], max_units=20)
+    yardstick = analyze(table, columns=list(table.kinds), max_units=4).som
+    placed = Placed(table, np.arange(600), som.units)
+
+    points, places = yardstick.embed(table), som.som.positions_
+    gaps = np.linalg.norm(places[:, None] - places[som.units], axis=2)
+    weights = np.exp(-0.5 * (gaps / som.som.history_[-1].radius) ** 2)
+    centres = weights @ points / weights.sum(axis=1, keepdims=True)
+    expected = ((points - centres[som.units]) ** 2).sum(axis=1) / len(table.kinds)
+    assert errors_in(yardstick, som.som, placed, placed) == pytest.approx(expected, rel=1e-3)
+
+
+def test_rows_are_matched_whatever_their_dtype_or_categories():
+    old = pd.DataFrame({"n": [1, 2, 3], "c": pd.Categorical(["b", None, "c"])})
+    new = pd.DataFrame({"n": [3.0, np.nan, 2.0, 1.0], "c": ["c", "a", None, "c"]})
+    lineage = Lineage.of(Table.from_frame(old), Table.from_frame(new), ["n", "c"])
+    assert lineage.origins.tolist() == [2, -1, 1, -1]
+
+
+def test_copies_of_a_test_row_are_test_rows():
+    keys = np.arange(300) // 3
+    test = rows_to_test_on(np.ones(300, bool), keys, 0)
+    assert np.isin(keys, keys[test]).sum() == len(test) == 51
