@@ -29,8 +29,8 @@ def dendrogram(hierarchy: Hierarchy) -> go.Figure:
             colours[index] = colour_of(n_groups)
             n_groups += 1
         elbow = [(node.width, heights[index]), (parent.width, heights[index])]
-        elbow += [(parent.width, heights[node.parent]), (None, None)]
-        lines.setdefault(inherited, []).extend(elbow)
+        elbow.append((parent.width, heights[node.parent]))
+        lines.setdefault(inherited, []).extend([*elbow, (None, None)])
 
     traces: list[dict[str, Any]] = [
         {

@@ -117,7 +117,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         inputs = self._inputs(X, y, options)
         n_rows = len(inputs.frame)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        most_units = np.prod(options.shape or options.max_units or 0)
+        most_units = int(np.prod(options.shape or options.max_units or 0))
         n_sampled = min(n_rows, max(_SAMPLE_ROWS, MOST_ROWS_PER_UNIT * most_units))
         sampled = rng.choice(n_rows, n_sampled, replace=False)
         sample = draw_sample(inputs, sampled)

@@ -123,7 +123,7 @@ class FittedMap:
         n_whole = 0
         for block, rows in self._blocks(frame):
             second = self.codebook_.search(rows, excluded=units[block]).units
-            n_whole += np.count_nonzero(self.neighbours_[units[block]] == second[:, None])
+            n_whole += int((self.neighbours_[units[block]] == second[:, None]).sum())
         return Quality(
             mse=found.errors.mean(dtype=float) / self.space_.n_attributes,
             quantization_error=np.sqrt(found.errors).mean(dtype=float),

@@ -24,9 +24,9 @@ class Step(NamedTuple):
     rows: int
 
 
-def fixed(options: MapOptions) -> list[Step]:
+def fixed(shape: tuple[int, int], options: MapOptions) -> list[Step]:
     """Plan a map of a given shape, from a neighbourhood wide enough to unfold all of it."""
-    return _settling(math.prod(options.shape), max(options.shape) / 4, options)
+    return _settling(math.prod(shape), max(shape) / 4, options)
 
 
 def growing(first_size: int, last_size: int, options: MapOptions) -> list[Step]:

@@ -20,7 +20,10 @@ from mixatlas.som.space import Space
 from mixatlas.som.start import along_principal_plane
 from mixatlas.tally import Rows, tally
 
-_TRAINERS = {"batch": BatchTrainer, "online": OnlineTrainer}
+_TRAINERS: dict[str, type[BatchTrainer | OnlineTrainer]] = {
+    "batch": BatchTrainer,
+    "online": OnlineTrainer,
+}
 _FIRST_RATE = 0.95
 _WARM_RATE = 0.05
 _START_ROWS = 512
@@ -69,7 +72,8 @@ def train(
 ) -> Trained:
     """Train a new map."""
     if options.shape:
-        lattice, steps = Lattice.grid(options.lattice, *options.shape), schedule.fixed(options)
+        lattice = Lattice.grid(options.lattice, *options.shape)
+        steps = schedule.fixed(options.shape, options)
     else:
         size = largest_size(feed.n_rows, feed.sample, options)
         lattice = Lattice.seed(options.lattice, size)
@@ -130,7 +134,7 @@ class _Course:
         errors = np.zeros(len(self._lattice))
         for step, count in zip(steps, counts, strict=True):
             self._lattice = grow(self._lattice, errors, step.units)
-            blocks = _reporting(feed.take(count), lambda n, at=seen: progress((at + n) / total))
+            blocks = _reporting(feed.take(count), progress, seen, total)
             rates = rate * (1 - seen / total), rate / total
             errors = trainer.epoch(self._lattice, blocks, step.radius, rates)
             seen += count
@@ -143,10 +147,9 @@ class _Course:
         return Trained(self._lattice, codebook, self._history)
 
 
-def _reporting(blocks: Iterable[Rows], report: Callable[[int], None]) -> Iterator[Rows]:
-    """Report the rows taken so far before each block, so that a long epoch can be stopped."""
-    taken = 0
+def _reporting(blocks: Iterable[Rows], progress: Progress, seen: int, total: int) -> Iterator[Rows]:
+    """Report before each block, so that a long epoch can be stopped."""
     for rows in blocks:
-        report(taken)
-        taken += len(rows)
+        progress(seen / total)
+        seen += len(rows)
         yield rows
