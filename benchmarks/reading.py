@@ -21,7 +21,7 @@ def write_tall(path: Path, n_rows: int) -> None:
 
 
 def write_census(path: Path, n_rows: int) -> None:
-    """Six small whole numbers and nine categories with long names, which pandas reads fastest."""
+    """Six small whole numbers and nine categories with long names."""
     rng = np.random.default_rng(0)
     names = np.array([f"Category-{letter * 2}" for letter in "abcdefghijkl"])
     columns = {f"n{position}": rng.integers(100, size=n_rows) for position in range(6)}

@@ -236,6 +236,7 @@ def test_sompak(read):
         (zipped({"xl/workbook.xml": b"<"}), "workbook"),
         (b"PAR1\x15\0\0", "Parquet file is damaged"),
         (b'{"a": 1}\n{"a": \n', "Line 2 is not valid JSON"),
+        (b'{"\\ud800": 1}', "broken characters"),
         (b'{"a": 1}\n[1]\n', "not a JSON object"),
         (ARFF.encode() + b"1,clear\n", "Line 8 has 2 values"),
         (ARFF.encode() + b"{9 1}\n", "attribute 9"),

@@ -31,6 +31,7 @@ def read(request: Request) -> Sheet:
 
     try:
         grid = Grid.from_rows(rows(), request.limits)
+        "".join(positions).encode()  # Like the cells, the names must have no lone surrogate.
     except (RecursionError, UnicodeError) as error:
         raise ReadError("The JSON is nested too deeply, or holds broken characters.") from error
     return Sheet(list(positions), grid, stores_numbers=True)
