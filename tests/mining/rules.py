@@ -15,12 +15,12 @@ def holds(text, row):
     ).groups()
     line = re.fullmatch(r"(under|at least) (\S+) × (.+) ([+-]) (\S+)", claim)
     if pd.isna(row[column]) or (line and pd.isna(row[line[3]])):
-        return bool(or_missing)
+        return bool(or_missing) or claim == "missing"
     value = row[column]
     if line:
         under = value < _number(line[2]) * row[line[3]] + _number(line[4] + line[5])
         return under == (line[1] == "under")
-    if claim in ("known", "no known value"):
+    if claim in ("known", "missing"):
         return claim == "known"
     if edge := re.fullmatch(r"(?:under|before) (.+)|(.+) or (?:more|later)", claim):
         read = pd.Timestamp if isinstance(value, pd.Timestamp) else _number

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mixatlas.errors import ColumnError
 from mixatlas.figures.theme import make_figure, plain
 from mixatlas.insights.wording import shorten
 from mixatlas.mining.summary import TreeSummary
@@ -23,6 +24,8 @@ def scatter_matrix(view: View, size: int = 5) -> go.Figure:
     names = [axis.column for axis in view.axes]
     leading = dict.fromkeys(name for pair in view.pairs for name in (pair.x, pair.y))
     shown = [names.index(name) for name in leading][:size]
+    if len(shown) < 2:
+        raise ColumnError("A scatter matrix needs at least two columns.")
     places, classes = np.array(view.points.places), np.array(view.points.classes)
     layout: dict[str, Any] = {"height": 640, "legend": {"title": {"text": plain(view.coloured_by)}}}
     traces, side = [], len(shown) - 1
@@ -54,7 +57,11 @@ def parallel_coordinates(view: View) -> go.Figure:
     names = [plain(axis.column) for axis in view.axes]
     return make_figure(
         traces,
-        xaxis={"tickvals": [*range(len(names))], "ticktext": names},
+        xaxis={
+            "tickvals": [*range(len(names))],
+            "ticktext": names,
+            "range": [-0.2, len(names) - 0.8],
+        },
         yaxis={"tickvals": [MISSING_PLACE, 0, 1], "ticktext": ["missing", "lowest", "highest"]},
     )
 

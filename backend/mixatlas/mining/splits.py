@@ -67,10 +67,15 @@ class ValueSet(_Split):
         answers = [*(label in values for label in column.labels), self.missing == "yes", False]
         return np.array(answers).take(places(column, rows))
 
+    def text(self, columns: Columns, side: Side) -> str:
+        if not self.values and side == self.missing == "yes":
+            return f"{self.column} is missing"
+        return super().text(columns, side)
+
     def _wording(self, columns: Columns, yes: bool) -> str:
         values = [label for label in columns[self.column].labels if label in self.values]
         if yes:
-            return listing(values, "or") or "no known value"
+            return listing(values, "or") or "none of its values"
         if len(values) > 1:
             return f"neither {listing(values, 'nor')}"
         return f"not {values[0]}" if values else "known"

@@ -131,7 +131,7 @@ def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
         pad = max(0.03 * (high - low), 0.5 * whole) or 0.5
         low, high = low - max(pad, abs(low) * 1e-12), high + max(pad, abs(high) * 1e-12)
         finest = float(whole or (column.kind == "date" and high - low > 2))
-        steps = round_steps(low, high, 4 if column.kind == "date" else 7, finest)
+        steps = round_steps(low, high, 8, finest)
         ticks = [(step, exact(step, column.kind)) for step in steps]
     else:
         counts = np.bincount(known.astype(np.intp), minlength=len(column.labels))

@@ -11,7 +11,7 @@ import { FocusPanel } from "./FocusPanel";
 import { Legend } from "./Legend";
 import { Matrix } from "./Matrix";
 import { Parallel } from "./Parallel";
-import { rangeBetween, type Scale, spanOf } from "./scales";
+import { boxOf, rangeBetween, type Scale } from "./scales";
 import { useBrush } from "./useBrush";
 import type { Drag } from "./useDrag";
 import { ROOT, useFocus, useNode, usePlots } from "./useMining";
@@ -103,6 +103,5 @@ function Plots({ plots }: { plots: View }) {
 
 function BrushBox({ scales, ranges }: { scales: Scale[]; ranges: Range[] }) {
   const own = scales.map(({ axis }) => ranges.find(({ column }) => column === axis.column));
-  const [[x, width], [y, height]] = scales.map((scale, side) => spanOf(scale, own[side]));
-  return own.some(Boolean) && <rect className="stretch" {...{ x, y, width, height }} />;
+  return own.some(Boolean) && <rect className="stretch" {...boxOf(scales, own)} />;
 }

@@ -9,6 +9,7 @@ import {
   Title,
   UnstyledButton,
 } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { IconBulb, IconSparkles } from "@tabler/icons-react";
 import { useState } from "react";
 
@@ -52,6 +53,11 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
   const divides = candidate && [candidate.yes, candidate.no].every((b) => b.counts.some(Boolean));
   const draft = (chosen: Split) => (setSuggesting(false), onDraft(chosen));
 
+  function adopt(improved: Split) {
+    const unchanged = same(improved, candidate?.split);
+    if (unchanged) notifications.show({ message: "This is already the best fit that was found." });
+    else onDraft(improved);
+  }
   /** Go on where most is left to do. */
   function descend({ nodes }: TreeRead) {
     const children = nodes.filter(({ id }) => id >> 1 === at.node);
@@ -101,7 +107,7 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
             leftSection={<IconSparkles size={15} />}
             loading={improve.isPending}
             onClick={() =>
-              improve.mutate({ params, body }, { onSuccess: (to) => onDraft(to.split as Split) })
+              improve.mutate({ params, body }, { onSuccess: (to) => adopt(to.split as Split) })
             }
           >
             Improve my {split.type === "values" ? "set" : "line"}
@@ -110,7 +116,7 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
             <Button
               {...small}
               variant="filled"
-              disabled={!divides || same(split, node!.split)}
+              disabled={!divides || same(candidate.split, node!.split)}
               loading={pending === "split"}
               onClick={() => edit({ action: "split", node: at.node, split }, descend)}
             >

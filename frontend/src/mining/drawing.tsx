@@ -1,5 +1,5 @@
 import type { Candidate, PlotAxis } from "../api/schema";
-import { isCoded, type Scale } from "./scales";
+import { boxOf, isCoded, type Scale } from "./scales";
 import type { Drag } from "./useDrag";
 
 export type Split = Candidate["split"];
@@ -50,13 +50,26 @@ export function splitDrawn([across, up]: Scale[], drag: Drag, missing?: Split["m
 
 /** A split over a scatter plot, with its "yes" side shaded. */
 export function Boundary({ scales, split }: { scales: Scale[]; split: Split }) {
-  const [across, up] = scales;
-  const [x, y] = [across.pixel(0), up.pixel(1)];
-  const [width, height] = [across.pixel(1) - x, up.pixel(0) - y];
+  const asked = ({ axis }: Scale) => columnsOf(split).includes(axis.column);
+  const known = boxOf(
+    scales,
+    scales.map((s) => (asked(s) ? { missing: false } : undefined)),
+  );
+  const lanes = scales.filter((s) => asked(s) && s.axis.has_missing && split.missing === "yes");
   return (
-    <svg {...{ x, y, width, height }} viewBox={`${x} ${y} ${width} ${height}`}>
-      <path className="boundary" d={yesSide(scales, split)} />
-    </svg>
+    <>
+      <svg {...known} viewBox={Object.values(known).join(" ")}>
+        <path className="boundary" d={yesSide(scales, split)} />
+      </svg>
+      {lanes.map((lane, index) => {
+        const gutter = { missing: true, high: lane.axis.low };
+        const place = boxOf(
+          scales,
+          scales.map((scale) => (scale === lane ? gutter : undefined)),
+        );
+        return <rect key={index} className="boundary" style={{ stroke: "none" }} {...place} />;
+      })}
+    </>
   );
 }
 

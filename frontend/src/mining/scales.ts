@@ -38,11 +38,17 @@ export function rangeBetween(scale: Scale, ...ends: number[]): Range {
 }
 
 /** A range's first pixel and length. */
-export function spanOf(scale: Scale, range?: Range) {
+export function spanOf(scale: Scale, range?: Partial<Range>) {
   const start = (range?.missing ?? scale.axis.has_missing) ? GUTTER : 0;
   const low = range?.low == null || range.missing ? scale.pixel(start) : scale.pixelOf(range.low);
   const high = range?.high == null ? scale.pixel(1) : scale.pixelOf(range.high);
   return [Math.min(low, high), Math.abs(high - low)];
+}
+
+/** The rectangle of a range on each of two axes. An axis without one is taken whole. */
+export function boxOf(scales: Scale[], ranges: (Partial<Range> | undefined)[]) {
+  const [[x, width], [y, height]] = scales.map((scale, side) => spanOf(scale, ranges[side]));
+  return { x, y, width, height };
 }
 
 /** The ticks that have `room` pixels each. Common categories come first, so they win. */
