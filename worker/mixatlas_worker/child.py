@@ -10,7 +10,7 @@ from multiprocessing.process import BaseProcess
 import psutil
 
 from mixatlas_server.jobs.models import Lane
-from mixatlas_worker import runner
+from mixatlas_worker.boot import boot
 from mixatlas_worker.leases import Lease
 from mixatlas_worker.messages import Ended, Progressed
 
@@ -31,7 +31,7 @@ class Child:
         """Start the process unless it lives. It warms up while it waits for a job."""
         if self.pid is None:
             self._pipe, theirs = _spawn.Pipe()
-            self._process = _spawn.Process(target=runner.serve_jobs, args=(theirs, self._lane))
+            self._process = _spawn.Process(target=boot, args=(theirs, self._lane))
             self._process.start()
             theirs.close()
 

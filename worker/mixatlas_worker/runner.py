@@ -1,9 +1,6 @@
 """The inside of a child process: warm up, then run one job body after another."""
 
 import logging
-import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -26,12 +23,6 @@ Send = Callable[[Progressed | Ended], None]
 
 
 def serve_jobs(pipe: Connection, lane: Lane) -> None:
-    # A terminal or systemd signals the whole group. The worker must act first, to requeue the job.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):  # At 3 a job has half the weight of the API, for which people wait.
-        os.nice(19 if lane == "background" else 3)
     configure_logs()
     lock = threading.Lock()
 
@@ -47,12 +38,6 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
             return
         send(Progressed("Starting", 0.0))
         send(_run(lease, send))
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _run(lease: Lease, send: Send) -> Ended:

@@ -70,11 +70,11 @@ def test_an_upload_does_not_wait_behind_an_analysis(team_rig):
     assert client.ok("POST", f"{job}/cancel")["state"] == "cancelled"
 
 
-def test_one_users_long_reads_hold_up_no_one_else(rig):
-    running, waiting = rig.hold(), rig.hold()
+def test_one_users_long_reads_hold_up_no_one_else(team_rig):
+    running, waiting = team_rig.hold(), team_rig.hold()
     running.process()
-    assert rig.submit("small.csv", rig.new_user())["state"] == "succeeded"
+    assert team_rig.submit("small.csv", team_rig.new_user())["state"] == "succeeded"
     assert waiting.read()["state"] == "queued"
     for job in (running, waiting):
         job.release()
-        rig.assert_ended_once(job.id, job.dataset_id, n_rows=3)
+        team_rig.assert_ended_once(job.id, job.dataset_id, n_rows=3)

@@ -1,0 +1,32 @@
+"""A child process's first steps, taken before its slow imports."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+from mixatlas_server.startup import loading_libraries
+
+if TYPE_CHECKING:
+    from mixatlas_server.jobs.models import Lane
+
+
+def boot(pipe: Connection, lane: "Lane") -> None:
+    # A terminal or systemd signals the whole group. The worker must act first, to requeue the job.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):  # At 3 a job has half the weight of the API, for which people wait.
+        os.nice(19 if lane == "background" else 3)
+    with loading_libraries():
+        from mixatlas_worker import runner
+
+    runner.serve_jobs(pipe, lane)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
