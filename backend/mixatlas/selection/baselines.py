@@ -14,7 +14,8 @@ STEPCLASS_IMPROVEMENT = 0.05
 def lvf(task: Task) -> Outcome:
     """Liu and Setiono's Las Vegas Filter: the smallest random subset that stays consistent.
 
-    Where no subset of ``max_features`` is as consistent as all columns, the most consistent wins.
+    Each draw tosses a coin for each column, and is cut to ``max_features``.
+    Where no draw is as consistent as all columns, the most consistent wins.
     """
     sample = task.sample
     expert = Consistency(sample)
@@ -22,13 +23,15 @@ def lvf(task: Task) -> Outcome:
     others = np.arange(task.n_pinned, sample.n_columns)
     best, best_score = task.pinned, -np.inf
     for draw in range(LVF_DRAWS):
-        limit = len(best) if best_score >= enough else min(task.max_features, sample.n_columns)
-        size = task.rng.integers(max(task.n_pinned, 1), limit + 1) - task.n_pinned
+        task.progress(draw / LVF_DRAWS)
+        size = max(task.rng.binomial(len(others), 0.5), int(not task.n_pinned))
+        size = min(size, task.max_features - task.n_pinned)
+        if best_score >= enough and task.n_pinned + size >= len(best):
+            continue
         subset = [*task.pinned, *sorted(task.rng.choice(others, size, replace=False).tolist())]
         score = min(expert.score(subset), enough)
         if (score, -len(subset)) > (best_score, -len(best)):
             best, best_score = subset, score
-        task.progress(draw / LVF_DRAWS)
     return Outcome(best, sample.n_columns)
 
 
