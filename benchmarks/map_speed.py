@@ -4,15 +4,18 @@ Mixatlas starts from the DataFrame; the others are handed their ready matrix.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from numba import njit
 
 from benchmarks import common, map_peers
 from mixatlas import GMixSOM
+from mixatlas.compute import n_threads, thread_map
 from mixatlas.som.search import Codebook
+from mixatlas.som.simd import LANES, add, add_product, load, place_of_lowest, splat
 from mixatlas.tally import Rows
 
 REPEATS = 5
@@ -47,20 +50,38 @@ def judge(matrix: np.ndarray, nearest: np.ndarray, side: int) -> list[str]:
     return [f"{figure:.3f}" for figure in figures]
 
 
+@njit(nogil=True)
+def multiply_and_add(start: np.ndarray, n_rounds: int) -> int:
+    """Do nothing but multiply-adds in registers: no matrix product can be faster."""
+    step, x = load(start, 0), start[0]
+    a, b, c, d, e, f = splat(1), splat(2), splat(3), splat(4), splat(5), splat(6)
+    for _ in range(n_rounds):
+        a, b, c = add_product(step, x, a), add_product(step, x, b), add_product(step, x, c)
+        d, e, f = add_product(step, x, d), add_product(step, x, e), add_product(step, x, f)
+    return place_of_lowest(add(add(add(a, b), add(c, d)), add(e, f)), step)
+
+
+def best_rate(operations: float, work: Callable[[], object]) -> float:
+    return operations / min(common.median_seconds(work, 1) for _ in range(REPEATS)) / 1e9
+
+
 def kernel_share(n_rows: int = 1_000_000, n_columns: int = 20, n_units: int = 900) -> list[str]:
-    """Compare one whole search, errors included, with the best large float32 matrix product."""
+    """Compare one whole search, errors included, with what the cores can do at best."""
     rng = np.random.default_rng(0)
     numbers = rng.standard_normal((n_rows, n_columns), np.float32)
     rows = Rows(numbers, np.zeros((n_rows, 0), np.int16), np.zeros(1, np.int64))
     no_values = np.zeros((0, n_units), np.float32)
     codebook = Codebook(numbers[:n_units], no_values.T, no_values, np.ones(n_columns, np.float32))
-    seconds = common.median_seconds(partial(codebook.search, rows), REPEATS)
-    rate = 2 * n_rows * n_columns * n_units / seconds / 1e9
+    search = best_rate(2 * n_rows * n_columns * n_units, partial(codebook.search, rows))
 
     square = rng.standard_normal((3072, 3072), np.float32)
-    fastest = min(common.median_seconds(lambda: square @ square, 1) for _ in range(REPEATS))
-    peak = 2 * len(square) ** 3 / fastest / 1e9
-    return [f"{seconds:.3f}", f"{rate:.0f}", f"{peak:.0f}", f"{rate / peak:.0%}"]
+    blas = best_rate(2 * len(square) ** 3, lambda: square @ square)
+    n_rounds = 50_000_000
+    spin = partial(multiply_and_add, np.full(LANES, 0.5, np.float32))
+    peak = best_rate(
+        2 * 6 * LANES * n_rounds * n_threads(), lambda: thread_map(spin, [n_rounds] * n_threads())
+    )
+    return [f"{search:.0f}", f"{blas:.0f}", f"{peak:.0f}", f"{search / max(blas, peak):.0%}"]
 
 
 def main() -> None:
@@ -84,7 +105,7 @@ def main() -> None:
         rows = ([f"{n:,}", f"{common.median_seconds(f, REPEATS):.3f}"] for n, f in fits.items())
         common.print_table(["Rows of Adult", "Seconds for a default fit"], rows)
     if "kernel" in args.cases:
-        header = ["Seconds a search", "GFLOP/s", "Matrix product, GFLOP/s", "Share"]
+        header = ["Search, GFLOP/s", "NumPy's matrix product", "Peak", "Share of peak"]
         common.print_table(header, [kernel_share()])
 
 
