@@ -73,6 +73,7 @@ def crowd(server: Server, reads: list[tuple[str, bytes | None]], pause: float) -
         with closing(Connection(server)) as connection:
             start.wait()
             end = time.perf_counter() + 10
+            time.sleep(rng.uniform(0, pause))
             while (before := time.perf_counter()) < end:
                 connection.call(*rng.choice(reads))
                 times.append(time.perf_counter() - before)
