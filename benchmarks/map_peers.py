@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import pairwise_distances_chunked
 
-from mixatlas.compute import n_threads
+from mixatlas.compute import n_threads, row_blocks
 
 
 def ready_matrix(frame: pd.DataFrame, train: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -53,15 +52,15 @@ PEERS: dict[str, Callable[..., np.ndarray]] = {
 
 def two_nearest(matrix: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
     """Return rows x 2: each row's nearest unit, then its second nearest."""
-    chunks = pairwise_distances_chunked(
-        matrix,
-        prototypes.astype(np.float32),
-        reduce_func=lambda distances, _: np.argpartition(distances, 1, axis=1)[:, :2].copy(),
-        working_memory=32,
-        metric="euclidean",
-        squared=True,
-    )
-    return np.vstack(list(chunks))
+    lengths = (prototypes**2).sum(axis=1).astype(np.float32)
+    factors = -2 * prototypes.T.astype(np.float32)
+    nearest = np.empty((len(matrix), 2), int)
+    for block in row_blocks(len(matrix), 1024):
+        scores = matrix[block] @ factors + lengths
+        nearest[block, 0] = scores.argmin(axis=1)
+        np.put_along_axis(scores, nearest[block, :1], np.inf, axis=1)
+        nearest[block, 1] = scores.argmin(axis=1)
+    return nearest
 
 
 def within_unit_error(matrix: np.ndarray, units: np.ndarray) -> float:
