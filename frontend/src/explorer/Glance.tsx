@@ -38,7 +38,7 @@ export function Glance() {
           <>
             <Text size="sm">{target?.sentence ?? grouping?.sentence}</Text>
             <Group justify="space-between" mt="md" mb={2} fz="xs" c="dimmed" wrap="nowrap">
-              <span>Segment and share of rows</span>
+              <span>Segments</span>
               <Text inherit truncate maw={150}>
                 {analysis.target}
               </Text>
@@ -50,10 +50,12 @@ export function Glance() {
                 onClick={() => view.selectSegment(segment.id)}
               >
                 <ColorSwatch color={segment.colour} size={12} withShadow={false} flex="none" />
-                <Text span size="sm" flex={1} lineClamp={2}>
-                  {segment.id}. {segment.name}{" "}
-                  <Text span inherit c="dimmed">
-                    ({percent(segment.share)})
+                <Text span flex={1} miw={0}>
+                  <Text span size="sm" lh={1.3} lineClamp={2}>
+                    {segment.name}
+                  </Text>
+                  <Text span display="block" size="xs" c="dimmed">
+                    Segment {segment.id} · {percent(segment.share)} of rows
                   </Text>
                 </Text>
                 {segment.target?.headline && <Verdict estimate={segment.target.headline} />}

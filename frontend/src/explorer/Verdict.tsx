@@ -15,7 +15,7 @@ const LOOKS = {
   unclear: { color: "gray", icon: undefined },
 };
 
-/** A figure about the target. It has an arrow only where it clearly differs from the rest. */
+/** A figure about the target. Unless it clearly differs from the rest, only its range shows. */
 export function Verdict({ estimate }: { estimate: Estimate }) {
   const { color, icon } = LOOKS[estimate.verdict];
   return (
@@ -24,10 +24,10 @@ export function Verdict({ estimate }: { estimate: Estimate }) {
       color={color}
       leftSection={icon}
       flex="none"
-      maw={150}
+      maw={170}
       title={estimate.interval_text}
     >
-      {estimate.text} {estimate.label}
+      {estimate.verdict === "unclear" ? estimate.interval_text : estimate.text} {estimate.label}
     </Badge>
   );
 }

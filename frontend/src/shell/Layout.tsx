@@ -6,7 +6,7 @@ import { statusOf } from "../api/client";
 import { Loaded } from "../ui/states";
 import { AccountMenu } from "./AccountMenu";
 import { Logo } from "./Logo";
-import { SECTIONS } from "./sections";
+import { ACCOUNT_LINKS, SECTIONS } from "./sections";
 import { useMe, useProject, useProjects } from "./session";
 
 /** The frame of every screen that needs a user. */
@@ -27,7 +27,9 @@ export function Layout() {
     );
   }
 
-  const current = SECTIONS.findLast(({ to }) => pathname.startsWith(to));
+  const current = ACCOUNT_LINKS.some(({ to }) => to === pathname)
+    ? undefined
+    : SECTIONS.findLast(({ to }) => pathname.startsWith(to));
   return (
     <>
       <Group component="header" className="top-bar" px="lg" gap="lg" wrap="nowrap">

@@ -74,7 +74,14 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
             </Accordion>
           )}
         </Loaded>
-        <Group justify="end" pos="sticky" bottom={0} py="sm" bg="var(--mantine-color-body)">
+        <Group
+          justify="end"
+          pos="sticky"
+          style={{ zIndex: 2 }}
+          bottom={0}
+          py="sm"
+          bg="var(--mantine-color-body)"
+        >
           <Button loading={isPending} onClick={() => start(request)}>
             Make the map
           </Button>

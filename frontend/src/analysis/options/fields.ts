@@ -8,7 +8,7 @@ export type OptionName = keyof AnalysisOptions;
 /** The labels and order of the form. Choices, limits, defaults and help come from the API. */
 export const GROUPS: Record<string, Partial<Record<OptionName, string>>> = {
   Target: {
-    target: "Column to explain",
+    target: "Target",
     target_kind: "Read it as",
     guided: "Guided",
     holdout: "Held-out share",
