@@ -7,8 +7,9 @@ from mixatlas.selection.report import Interval, Performance
 _Z = 1.96
 
 # Cross-validated hits are not independent, since neighbours classify each other: on shuffled
-# labels their mean varies up to twice as much as a binomial's.
-_ROWS_PER_TRIAL = 2
+# labels their mean varies half as much again as a binomial's, with a heavier tail. At two rows a
+# trial, one shuffled table in forty still seemed to hold something.
+_ROWS_PER_TRIAL = 3
 _UNSTABLE = 0.5
 
 
