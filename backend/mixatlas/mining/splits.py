@@ -48,8 +48,8 @@ class Threshold(_Split):
         return self._under(measured(columns, self.column).numbers.take(rows), self.under)
 
     def _wording(self, columns: Columns, yes: bool) -> str:
-        ends = (None, self.under) if yes else (self.under, None)
-        return span_text(*ends, columns[self.column].kind)
+        low, high = (None, self.under) if yes else (self.under, None)
+        return span_text(low, high, columns[self.column].kind)
 
 
 class ValueSet(_Split):
