@@ -176,6 +176,18 @@ def test_json(read, form):
     }
 
 
+def test_json_by_columns(read):
+    frame = pd.DataFrame({"a": [1.5, 2.5], "b": ["x", "y"]})
+    assert values(read(frame.to_json())) == frame.to_dict("list")
+    assert values(read('{"home": {"x": 1}, "work": {"x": 2}}')) == {"home.x": [1], "work.x": [2]}
+
+
+@pytest.mark.parametrize(("pattern", "month"), [("dd/MM/yyyy", 2), ('"MM/dd/yyyy"', 1)])
+def test_arff_declares_the_day_order(read, pattern, month):
+    table = read(f"@relation r\n@attribute d date {pattern}\n@data\n01/02/2024\n")
+    assert table.frame["d"][0].month == month
+
+
 ARFF = """% A comment
 @RELATION weather
 @attribute 'wind speed' REAL

@@ -21,6 +21,11 @@ CLEAN = HEADER + ROWS
         "".join(f"# setting {n}: {n * 3}\n" for n in range(120)) + CLEAN,
         "sep=,\n" + CLEAN,
         "# " + CLEAN,
+        "# made by a script on Monday\n# " + CLEAN.replace(",", " "),
+        "!Series_title,A study\n!Sample_title,a,b,c\n!Sample_count,1,1,1\n!table_begin\n"
+        + CLEAN
+        + "!table_end\n",
+        HEADER + "TS,Deg C,hPa,mm\n" + ROWS,
         "```csv\n" + CLEAN + "```\n",
         ",Parcel,,Money\n" + CLEAN,
         "X1,X2,X3,X4\n" + CLEAN,
@@ -74,6 +79,7 @@ def test_rows_that_are_left_out_are_reported_and_can_be_kept(read):
         (HEADER + "Bern,n/a,n/a,n/a\n" + ROWS, 7),
         (HEADER + "Bern,pending,,\n" + ROWS, 7),
         (HEADER + "Oslo,pending,pending,pending\n" + ROWS, 7),
+        (HEADER + "Bern,absent,absent,absent\n" + ROWS, 7),
         ("firm,land,size\nShell,UK,3\nEni,Italy,2\nTotal,France,4\n", 3),
         ("kind,size\nTotal,3\nPartial,2\nTotal,4\n", 3),
         ("name,size\nAnn,pending\nBob,2\nCy,4\nDee,5\nEd,6\nFay,8\n", 6),
@@ -130,6 +136,8 @@ def test_names(read, text, names):
         "p,x,s\ne,x,y\np,b,s\ne,b,y\n",
         "Ann,1.5\nBob,2.5\nCy,3\n",
         "5\n7\n6\n",
+        "low,more\nhigh,2\nlow,4\nhigh,more\nlow,2\nlow,more\nhigh,4\nlow,2\n",
+        "1,2,3,4\n1,5,3,2\n4,2,1,4\n2,2,5,1\n",
     ],
 )
 def test_a_file_without_a_header_loses_no_row(read, text):
@@ -163,6 +171,20 @@ def test_row_names_from_r_are_identifiers(read, text):
 )
 def test_one_column(read, text, values):
     assert read(text).frame.to_numpy(object).T.tolist() == [values]
+
+
+def test_names_that_are_all_numbers_are_pointed_out(read):
+    text = "12,7,1,5\n" + "0.5,1.5,2.5,3.5\n" * 12
+    assert len(read(text, **read(text).findings[0].changes[0].options).frame) == 13
+
+
+def test_a_long_comment_above_spaced_numbers_is_no_header(read):
+    assert read("# made by a script on Monday\n1.5 2 3\n4 5.5 6\n7 8 2\n").frame.shape == (3, 3)
+
+
+def test_spaces_separate_words_if_every_row_has_as_many(read):
+    table = read("p1 p2 p3 p4 p5\n" + "a c g t t\ng g a c a\n" * 5)
+    assert table.frame["p5"].tolist() == ["t", "a"] * 5
 
 
 @pytest.mark.parametrize("row", ["Lima,4,5.5", "Lima,Peru,4,5.5,41", "Lima"])

@@ -54,6 +54,7 @@ def test_numbers(column, cells, numbers):
         ["2011-12", "2012-13", "2013-14"],
         ["18.00.00", "19.00.00", "10.00.00"],
         ["10-14", "15-19"],
+        ["<18", "18-64", "65+"],
         ["0x10", "0x1F"],
         ["AA", "Aa", "aa", "AA"],
         ["mW", "MW", "MW"],
@@ -86,8 +87,22 @@ def test_blanked_cells_are_reported(column):
     assert column([*MEASURES, "n/a", "about 7"], **stray.changes[1].options)[0][-1] == "about 7"
 
 
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("90+", 90), ("<0.01", 0.01), (">= 1,200.5", 1200.5), ("85 or older", 85), ("4.4 p", 4.4)],
+)
+def test_a_bound_or_a_flag_leaves_its_number(column, cell, number):
+    values, table = column([*MEASURES, *[cell] * 12, ": c"])
+    assert values[-2:] == [number, None]
+    assert "12 cells" in said(table, "only the number was kept").text
+
+
+def test_a_bound_is_read_by_the_columns_mark_and_unit(column):
+    assert column(["1,5 €", "2 €", "3 €", "4 €", "5 €", ">1.000 €", ">$9"])[0][-2:] == [1000, None]
+
+
 def test_mostly_numbers_can_be_read_as_numbers_in_one_click(column):
-    cells = [*MEASURES, "<1", "<2", "<3", "<4"]
+    cells = [*MEASURES, "low", "high", "lost", "trace"]
     values, table = column(cells)
     assert values == cells
     assert column(cells, **said(table, "mostly numbers").changes[0].options)[0][-5:] == [
@@ -103,6 +118,7 @@ def test_mostly_numbers_can_be_read_as_numbers_in_one_click(column):
         *["31-01-2024", "31 Jan 2024", "31-JAN-24", "31JAN2024", "January 31st, 2024"],
         *["Wed, 31 January 2024", "Jan. 31 2024", "2024年1月31日", "2024-Jan-31"],
         *["2024-01-31T00:00:00Z", "2024-01-31 01:30:00+01:30", "1/31/2024 12:00:00 AM"],
+        *["2024/01/31 1:00:00 AM GMT+1", "2024/01/31 12:00:00 AM EST"],
     ],
 )
 def test_spellings_of_a_date(column, cell):
@@ -115,6 +131,17 @@ def test_spellings_of_a_date(column, cell):
 def test_numbers_are_dates_only_under_a_name_that_says_so(column, cell):
     assert column([cell, cell], name="Order date")[0][0] == pd.Timestamp("2024-01-31")
     assert column([cell, cell], name="updates")[0][0] == int(cell)
+
+
+def test_a_spreadsheets_months_are_dates(column):
+    assert column(["Dec-99", "Jan-24"])[0] == [pd.Timestamp("1999-12"), pd.Timestamp("2024-01")]
+
+
+def test_a_databases_never_is_missing_and_reversible(column):
+    cells = ["2024-01-31", "9999-12-31", "0001-01-01", "0000-00-00"]
+    values, table = column(cells)
+    assert values == [pd.Timestamp("2024-01-31"), None, None, None]
+    assert column(cells, **said(table, "9999-12-31").changes[0].options)[0][1].year == 9999
 
 
 def test_an_impossible_date_is_reported(column):
@@ -190,6 +217,11 @@ def test_identifiers_and_text_stay_off_the_map_as_typed(read):
     assert said(table, "rises by one").columns == ("age",)
 
 
+def test_a_name_alone_makes_no_phone_number(column):
+    assert column(range(0, 90, 3), name="calls by phone")[1].kinds["calls by phone"] == "numeric"
+    assert column(range(5551000, 5551090, 3), name="phone")[1].kinds["phone"] == "identifier"
+
+
 def test_times_of_day_are_in_order(column):
     table = column(["10:00", "9:30", "10:00", "18:15"])[1]
     assert table.kinds["x"] == "ordered"
@@ -219,6 +251,17 @@ def test_a_doubtful_stand_in_is_kept_with_a_hint(read, stand_in, n_columns):
     assert table.frame["a"][0] == stand_in
     change = said(table, "may stand for missing").changes[0].options
     assert read(sensors(stand_in, n_columns), **change).frame["a"].isna().sum() == 6
+
+
+def test_counts_that_peak_at_99_by_chance_are_kept(read):
+    counts = pd.DataFrame(np.random.default_rng(0).integers(0, 20, (30, 200))).add_prefix("g")
+    counts.iloc[5, :3] = 99
+    assert read(counts.to_csv(index=False)).frame.equals(counts)
+
+
+def test_a_scale_gets_its_hint_once_its_stand_in_is_missing(read):
+    table = read("a,b,c\n" + "1,2,3\n5,4,1\n99,99,99\n" * 9)
+    assert said(table, "may be codes").columns == ("a", "b", "c")
 
 
 def test_integer_codes_get_a_hint(column):

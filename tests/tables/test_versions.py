@@ -40,6 +40,19 @@ def test_a_saved_table_keeps_everything(first):
     assert Table.load(file, ["size", "zip"]).kinds == {"size": "ordered", "zip": "categorical"}
 
 
+def test_a_code_that_lost_its_zero_is_the_same_category(read):
+    table = read("zip,n\n02100,1\n10115,2\n02100,3\n")
+    assert read("zip,n\n2100,4\n", like=table.reading).frame["zip"][0] == "02100"
+    assert row(conform([{"zip": 2100}], table.reading, ["zip"])) == ["02100"]
+
+
+def test_bounds_and_never_are_scored_as_they_were_read(read):
+    rows = "".join(f"{age},2024-01-{age}\n" for age in range(10, 30))
+    table = read(f"age,end\n{rows}90+,9999-12-31\n")
+    scored = conform([{"age": "90+", "end": "9999-12-31"}], table.reading, table.kinds)
+    assert row(scored) == row(table.frame[-1:]) == [90, None]
+
+
 def test_a_wide_table_is_saved_and_partly_loaded():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 2001))).add_prefix("g")
     frame = frame.assign(g5=[1, 2, 3], g7=[4, 5, 6], g9=pd.Categorical([*"aba"]), g11=np.nan)

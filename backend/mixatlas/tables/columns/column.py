@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables.columns.scan import BLANK, MARKER, Scan, scan, scan_alike
+from mixatlas.tables.columns.scan import BLANK, MARKER, WORD, Scan, scan, scan_alike
 from mixatlas.tables.findings import Remark, as_kind, counted, listed
-from mixatlas.tables.grid import TEXT, Grid, gather
+from mixatlas.tables.grid import TEXT, Grid, gather, matches
 from mixatlas.tables.reading import ColumnRule
 
 MOST_STRAYS = 0.2
 """The largest share of a column of numbers or dates that may be something else."""
+_QUALIFIER = r"^[<>≤≥]=? ?|(?:\+| or (?:more|less|over|older)|\*+| [bdefpu]{1,2})$"
+"""A bound, a footnote's star, or a statistics office's flag such as p for provisional."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,22 @@ class Block:
     @cached_property
     def units(self) -> np.ndarray:
         return self.spread(self.found.units)
+
+    @cached_property
+    def bare(self) -> Scan | None:
+        """Words such as 90+ without their qualifiers, as columns x rows. None if there are none."""
+        rows = np.flatnonzero(self.found.traits == WORD)
+        rows = rows[matches(self.texts.take(rows), f".*(?:{_QUALIFIER}).*")]
+        if not len(rows):
+            return None
+        stripped = pc.replace_substring_regex(self.texts.take(rows), _QUALIFIER, "")
+        found = scan(pa.concat_arrays([pa.array([""], TEXT), stripped]))
+        places = np.zeros(len(self.texts), np.intp)
+        places[rows] = np.arange(len(rows)) + 1
+        at = self.spread(places)
+        return Scan(
+            found.traits[at], found.point[at], found.comma[at], found.units[at], found.unit_names
+        )
 
 
 @dataclass

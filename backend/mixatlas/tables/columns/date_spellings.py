@@ -30,12 +30,13 @@ _CALENDAR = "|".join(
         rf"{_DAY}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}",
         rf"{_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?",
-        rf"(?:19|20)\d\d[-/]\d\d|\d\d?/(?:19|20)\d\d|{_MONTH}[-/ ]\d{{4}}",
+        rf"(?:19|20)\d\d[-/]\d\d|\d\d?/(?:19|20)\d\d|{_MONTH}(?:[-/ ]\d{{4}}|-\d\d)",
     ]
 )
 _CLOCK = (
     r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)? ?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|[a-z]{2,3}t)?"
+    r" ?(?:(?P<zone>[-+]\d\d?):?(?P<zone_minute>\d\d)?)?"
 )
 DATE_PATTERN = (
     rf"(?i:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<calendar>{_CALENDAR})"
@@ -67,9 +68,9 @@ def parse_dates(texts: pa.Array) -> Dates:
     a_size, c_size = (pc.binary_length(parts.field(name)).to_numpy() for name in "ac")
 
     year_first, no_day = (a_size == 4) & ~a_named, c_size == 0
-    short = (c_size == 2) & ~year_first
-    c = np.where(short, FIRST_SHORT_YEAR + (c - FIRST_SHORT_YEAR) % 100, c)
     year = np.select([year_first, no_day], [a, b], c)
+    short = np.where(no_day, b < 100, c_size == 2) & ~year_first
+    year = np.where(short, FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100, year)
     fixed = [year_first, no_day | a_named, b_named]
     fixed_days = [np.where(no_day, 1, c), np.where(no_day, 1, b), a]
     clock = _clock(found)

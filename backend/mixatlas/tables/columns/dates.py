@@ -44,6 +44,8 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     is_open = ~no_day_first & ~no_month_first & (dates.day_first != dates.month_first)
     shown = bool(only_day.any()) if only_day.any() != only_month.any() else None
     given, stored = column.options.day_first, column.stored.day_first if column.stored else None
+    if given is None and column.declared:
+        given = column.declared.day_first
     if given is None and only_day.any() and only_month.any() and is_open.any():
         raise _ambiguity(
             f"Column {column.name!r} has the day first in {column.example(only_day)} and the month "
@@ -61,6 +63,7 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     values[missing] = NOT_A_DATE
     column.report_missing(missing)
     column.report_strays(np.isnat(values), "dates", missing)
+    markers = column.markers + _blank_stand_ins(column, values)
     if order is not None and (shown is not None or is_open.any()):
         other = {f"Read the {_ORDERS[not order]}": {"day_first": not order}}
         column.say(f"dates were read {_ORDERS[order]}", offers=other if shown is None else {})
@@ -72,7 +75,7 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
         column.say("times with a zone were converted to UTC")
     return Typed(
         values,
-        ColumnRule(kind="date", markers=column.markers, day_first=order),
+        ColumnRule(kind="date", markers=markers, day_first=order),
         None if shown is None else {"day_first": shown},
         "day_first" if order is None and is_open.any() else None,
     )
@@ -107,6 +110,20 @@ def guess_order(
         f"In column {column.name!r}, {column.example(is_open)} may have the day or the month "
         "first, and no other cell settles it."
     )
+
+
+def _blank_stand_ins(column: Column, values: np.ndarray) -> tuple[str, ...]:
+    """Blank the dates that databases write for "never", and return them as markers."""
+    options = column.options
+    if column.stored or options.stand_ins is False or column.name in (options.markers or ()):
+        return ()
+    never = (values >= np.datetime64("9999-01-01")) | (values < np.datetime64("0001-01-02"))
+    if not never.any():
+        return ()
+    values[never] = NOT_A_DATE
+    undo = {"markers": {column.name: list(column.markers)}}
+    column.report_missing(never, offers={"Keep as a date": undo})
+    return tuple(column.texts(never))
 
 
 def _ambiguity(message: str) -> AmbiguityError:

@@ -44,12 +44,17 @@ def review_numbers(typed: dict[str, Typed], names: list[str], options: ReadOptio
                 for value in {low, high}:
                     if (value < 0 and value == low and value.is_integer()) or _is_nines(value):
                         extremes[value].append(_extreme(name, row, value))
-            if low.is_integer() and high.is_integer() and name not in (options.kinds or ()):
-                remarks += _whole_number_hints(name, row, high - low)
+            if low.is_integer() and high.is_integer():
+                remarks += _whole_number_hints(name, row, high - low, options)
     for value, found in extremes.items():
         apart = [extreme for extreme in found if extreme.is_apart]
         if options.stand_ins is not False and _is_unmistakable(value, found, len(names)):
-            remarks += [_blank(typed, extreme, value) for extreme in apart]
+            for extreme in apart:
+                remarks.append(_blank(typed, extreme, value))
+                # Without its 99, a scale from 1 to 5 shows as one.
+                rest = typed[extreme.column].values
+                spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
+                remarks += _whole_number_hints(extreme.column, rest, spread, options)
         else:
             remarks += [_doubt(typed, e, value) for e in apart if _is_doubtful(value, e)]
     return remarks
@@ -91,7 +96,9 @@ def _is_unmistakable(value: float, found: list[_Extreme], n_columns: int) -> boo
     if abs(value) < 9 or n_far < len(found) / 3:
         return False
     if _is_nines(value) and abs(value) > 9:
-        return n_far >= (2 if value < 0 else 3)
+        # Among thousands of skewed counts, a few peak at 99 by chance.
+        by_chance = n_columns / 20 if value > -999 else 0
+        return n_far >= max(2 if value < 0 else 3, by_chance)
     # Any other number must recur, and in a fair share of the columns, or it is a chance outlier.
     n_repeated = sum(extreme.is_apart and extreme.count > 1 for extreme in found)
     return n_far >= 2 and n_repeated >= max(3, n_columns / 10)
@@ -130,7 +137,11 @@ def _doubt(typed: dict[str, Typed], extreme: _Extreme, value: float) -> Remark:
     )
 
 
-def _whole_number_hints(name: str, numbers: np.ndarray, span: float) -> list[Remark]:
+def _whole_number_hints(
+    name: str, numbers: np.ndarray, span: float, options: ReadOptions
+) -> list[Remark]:
+    if name in (options.kinds or ()):
+        return []
     if span == len(numbers) - 1 >= 20 and (np.diff(numbers) == 1).all():
         offers = {"Read as an identifier": as_kind(name, "identifier")}
         return [Remark("rises by one each row, so it may only number them", name, "hint", offers)]

@@ -134,12 +134,16 @@ def _kind(column: Column) -> Kind | None:
     if seen & traits.NUMBER and not seen & traits.FRACTION:
         if names_codes(column.name) and not seen & traits.UNIT:
             return label_kind(column)
-        if names_rows(column.name) and _numbers_rows(column):
+        numbers = column.block.point[column.position]
+        # The name alone would also catch "calls by phone".
+        if "phone" in column.name.lower() and np.fmin.reduce(numbers) > 1e6:
+            return label_kind(column)
+        if names_rows(column.name) and _numbers_rows(numbers):
             return "identifier"
     return "numeric" if holds_numbers(column) else label_kind(column)
 
 
-def _numbers_rows(column: Column) -> bool:
+def _numbers_rows(numbers: np.ndarray) -> bool:
     """Tell row numbers, which may have been shuffled, from measurements."""
-    steps = np.diff(np.sort(column.block.point[column.position]))
+    steps = np.diff(np.sort(numbers))
     return len(steps) > 1 and bool((steps == 1).all())

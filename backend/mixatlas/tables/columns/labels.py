@@ -19,7 +19,7 @@ from mixatlas.tables.grid import TEXT, gather
 from mixatlas.tables.reading import ColumnRule
 
 _CODE_NAME = re.compile(
-    r"(?:^|[\W_])(?i:id|uuid|guid|sku|isbn|ssn|iban|zip|zip_?code|post(?:al)?[ _]?code|phone"
+    r"(?:^|[\W_])(?i:id|uuid|guid|sku|isbn|ssn|iban|zip|zip_?code|post(?:al)?[ _]?code"
     r"|(?:customer|user|order|account|invoice|patient|sample|row|phone)[ _]?(?:id|no|nr|number))"
     r"\.?$|[a-z](?:Id|ID)$|^(?i:id)[ _]"
 )
@@ -27,7 +27,7 @@ _COUNTER_NAME = re.compile(
     r"(?i)|#|no\.?|nr\.?|s\.? ?no\.?|number|row|rowname|row.names|index|idx|key|instant|record|case"
     r"|serial|\w*id|unnamed: 0|column 1|\.\.\.1"
 )
-_TIME = re.compile(r"(?:[01]?\d|2[0-3])(?::[0-5]\d(?::[0-5]\d)?|\.[0-5]\d\.[0-5]\d)")
+_TIME = re.compile(r"(?:[01]?\d|2[0-3])(?::[0-5]\d(?::[0-5]\d(?:\.0+)?)?|\.[0-5]\d\.[0-5]\d)")
 _FEW = 20
 
 
@@ -63,6 +63,8 @@ def label_kind(column: Column) -> Kind:
     if is_named and n_values > 5 * _FEW:
         return "identifier"
     is_varied = n_values > n_rows / 2 and len(set(map(fold, sample.to_pylist()))) > _FEW
+    if is_named and is_varied:
+        return "identifier"
     return "text" if is_varied or (is_prose and n_values > _FEW) else "categorical"
 
 
@@ -182,8 +184,12 @@ def _spellings(column: Column, texts: list[str], known: tuple[str, ...]) -> dict
     """Map each text to the known or else the commonest spelling of its category."""
     spelled = {text: text for text in texts}
     groups: dict[str, list[str]] = {}
+    # 02100 loses its zero in a spreadsheet, or as a number in JSON.
+    width = len(known[0]) if known and known[0].startswith("0") else 0
+    width *= all(len(value) == width and value.isdigit() for value in known)
     for text in dict.fromkeys([*known, *texts]):
-        groups.setdefault(fold(text), []).append(text)
+        key = fold(text)
+        groups.setdefault(key.zfill(width) if key.isdigit() else key, []).append(text)
     mixed = [group for group in groups.values() if len(group) > 1]
     mixed = [group for group in mixed if not _are_codes(group, groups.keys())]
     if not mixed or column.options.unify_case is False:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from mixatlas.options.reading import DecimalMark
 from mixatlas.tables.columns import scan as traits
 from mixatlas.tables.columns.column import MOST_STRAYS, Column, Typed
-from mixatlas.tables.findings import AmbiguityError, as_kind
+from mixatlas.tables.findings import AmbiguityError, as_kind, listed
 from mixatlas.tables.grid import TEXT
 from mixatlas.tables.reading import ColumnRule
 
@@ -45,14 +45,18 @@ def holds_numbers(column: Column) -> bool:
     n_strays, n_present = np.count_nonzero(strays), np.count_nonzero(present)
     if not n_strays:
         return True
-    if n_strays > n_present / 2:
+    qualified = _qualified(column, strays, ".")
+    if n_strays - np.count_nonzero(~np.isnan(qualified)) > n_present / 2:
         return False
     # In 0, 1, 2, 3+ the last is a category like the others.
     n_numbers = len(column.cells.filter(present & ~strays)[:1000].unique())
     are_measures = n_numbers > min(12, (n_present - n_strays) / 2) or n_strays < n_present / 100
-    are_few = len(column.texts(strays)) <= max(_MOST_STRAY_WORDS, n_present / 1000)
-    if are_measures and are_few and n_strays <= MOST_STRAYS * n_present:
+    words = strays & np.isnan(qualified)
+    are_few = len(column.texts(words)) <= max(_MOST_STRAY_WORDS, n_present / 1000)
+    if are_measures and are_few and words.sum() <= MOST_STRAYS * n_present:
         return True
+    if n_strays > n_present / 2:
+        return False
     column.say(
         f"mostly numbers, but not read as such because of {column.example(strays)}",
         level="hint",
@@ -89,6 +93,11 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
             missing |= np.isin(values, marker_numbers(markers, mark))
         column.report_missing(missing)
         strays, unit = _strays(column)
+        if strays.any():
+            qualified = _qualified(column, strays & ~missing, mark)
+            is_read = ~np.isnan(qualified)
+            values[is_read], strays[is_read] = qualified[is_read], False
+            _report_qualified(column, is_read)
         column.report_strays(strays, "numbers", missing)
         values[missing | strays] = np.nan
     _describe(column, mark, unit)
@@ -154,6 +163,29 @@ def _strays(column: Column) -> tuple[np.ndarray, str]:
         unit = unit or names[np.bincount(units[~strays])[1:].argmax() + 1]
         strays |= np.array([name not in ("", unit) for name in names])[units]
     return strays, unit
+
+
+def _qualified(column: Column, strays: np.ndarray, mark: DecimalMark) -> np.ndarray:
+    """Return the number in each stray such as 90+ or <0.01, and NaN elsewhere.
+
+    Blanking these would take away just the highest or the lowest values.
+    """
+    at, bare = column.position, column.block.bare
+    if bare is None:
+        return np.full(len(strays), np.nan)
+    unit = _strays(column)[1]
+    fits = np.array([name in ("", unit) for name in bare.unit_names])[bare.units[at]]
+    return np.where(strays & fits, _either(bare.point[at], bare.comma[at], mark), np.nan)
+
+
+def _report_qualified(column: Column, rows: np.ndarray) -> None:
+    if rows.any():
+        column.say(
+            f"only the number was kept of {listed(column.texts(rows))}",
+            level="hint",
+            cells=int(rows.sum()),
+            offers={"Read as categories": as_kind(column.name, "categorical")},
+        )
 
 
 def _describe(column: Column, mark: DecimalMark, unit: str) -> None:

@@ -29,7 +29,7 @@ SURE_MARKERS = r"\?|n/a|#n/a|<na>|null|\(null\)|nan|nat|\\n|#[a-z/0]+[!?]|#nv|#{
 """In lower case, what means missing among categories too."""
 _MARKERS = (
     rf"{SURE_MARKERS}|na|n\.a\.?|n\.d\.?|none|nil|missing|unknown|not available|[-–—.?*]+"
-    r"|[-+]?(?:inf|infinity|∞|nan)"
+    r"|[-+]?(?:inf|infinity|∞|nan)|:(?: [a-z]{1,2})?|0000-00-00(?: 00:00:00)?"
 )
 _CURRENCY = (
     r"(?:US|[ACR]|AU|CA|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|kr\.?|zł|Kč|円|元"

@@ -56,6 +56,8 @@ def _rule(type_: str, line: int) -> ColumnRule | None:
         return ColumnRule(kind="categorical", values=tuple(filter(None, values)))
     if re.match("(?i)numeric|real|integer", type_):
         return _NUMERIC
+    if order := re.match(r"(?i:date)\s+['\"]?([dM])", type_):
+        return ColumnRule(kind=None, day_first=order[1] == "d")
     if re.match("(?i)string|date", type_):
         return None
     raise ReadError(f"Line {line:,} declares the type {type_!r}, which is not supported.")

@@ -64,7 +64,10 @@ def read_grid(request: Request, separator: str, skip: bool = False) -> Grid:
             grid = _read_with_arrow(text.utf8, separator, lengths[-1], skip)
             if grid.shape[0] + skip == text.n_lines:
                 return replace(grid, lines=grid.lines + skip)
-    rows = numbered_rows(text.lines(), **dialect)
+    lines: Iterable[str] = text.lines()
+    if separator == " ":  # The # of a comment, or of NumPy's header, is no cell of its own.
+        lines = ("#\xa0" + line[2:].lstrip(" ") if line[:2] == "# " else line for line in lines)
+    rows = numbered_rows(lines, **dialect)
     return Grid.from_rows((row for row in rows if row[0] > skip), request.limits)
 
 
@@ -124,7 +127,7 @@ def _is_well_quoted(lines: list[str], dialect: dict[str, Any], is_cut: bool = Fa
 def _find_separator(head: list[str], earlier: str | None) -> str:
     """Choose the character that splits the most lines into the same number of cells."""
     lines = [line for line in head if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
+    lines = [line for line in lines if not line.startswith(("#", "!"))] or lines
     if earlier not in (",", " ") and _is_one_column_of_numbers(lines):
         return "\t"
     scores = {
@@ -158,10 +161,13 @@ def _regularity(lines: list[str], separator: str) -> float:
     share = count / len(rows)
     if separator != " ":
         return share if share >= 0.25 or len(rows[0]) > 1 else 0
-    # Words are separated by spaces too, so spaces need numbers or quotes to count.
+    # Words are separated by spaces too, so spaces need numbers, quotes or even rows to count.
     cells = [cell for row in rows[1:] for cell in row[:50]]
     numbers = sum(map(bool, map(_NUMBER.fullmatch, cells))) / max(len(cells), 1)
-    is_headed = len(rows[0]) >= max(width - 1, 2) and (numbers >= 0.2 or '" "' in lines[0])
+    is_even = share == 1 and min(width, count) > 4 and "," not in lines[-1]
+    is_headed = len(rows[0]) >= max(width - 1, 2) and (
+        numbers >= 0.2 or '" "' in lines[0] or is_even
+    )
     has_rival = any(mark in lines[-1] for mark in ";\t|") or ", " in lines[-1]
     return (
         share

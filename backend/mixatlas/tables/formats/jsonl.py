@@ -43,7 +43,22 @@ def _records(request: Request) -> Iterator[tuple[int, Any]]:
         return
     for number, line in enumerate(request.text.lines(), 1):
         if line.strip() and not line.startswith(("//", "```")):
-            yield number, _decode(line.rstrip().removesuffix(","), number)
+            record = _decode(line.rstrip().removesuffix(","), number)
+            if request.text.n_lines == 1 and (rows := _rows_of_columns(record)):
+                yield from enumerate(rows, 1)
+            else:
+                yield number, record
+
+
+def _rows_of_columns(record: Any) -> Iterator[dict[str, Any]] | None:
+    """Turn what pandas writes by default, {"a": {"0": 1.5, "1": 2}}, into rows."""
+    columns = list(record.values()) if isinstance(record, dict) else []
+    if not columns or not all(isinstance(column, dict) for column in columns):
+        return None
+    keys = columns[0].keys()
+    if not all(map(str.isdigit, keys)) or any(column.keys() != keys for column in columns):
+        return None
+    return ({name: column[key] for name, column in record.items()} for key in keys)
 
 
 def _decode(text: str, line: int) -> Any:

@@ -52,7 +52,7 @@ def _report(
     grid: Grid, rows: np.ndarray, where: str, remarks: list[Remark], undo: dict | None = None
 ) -> None:
     if len(rows):
-        first = " ".join(filter(None, grid.row(rows[0])))
+        first = " ".join(" ".join(grid.row(rows[0])).split())
         text = (
             f"Left out {counted(len(rows), 'row')} {where}, "
             f"starting with {listed([first])} on line {grid.lines[rows[0]]:,}"
@@ -68,7 +68,7 @@ def _without_interruptions(
     if len(outline.live) == 1:
         return rows
     short = rows[outline.lengths[rows] < outline.length]
-    comments = short[matches(grid.select(short, lead).flat(), "(?s)(#|//)( .*)?")]
+    comments = short[matches(grid.select(short, lead).flat(), "(?s)(#|//)([ \xa0].*)?")]
     _report(grid, comments, "of comments", remarks)
     repeats = rows[:0]
     if len(header):

@@ -11,6 +11,7 @@ _TAIL_ROWS = 100
 _NOTE = re.compile(
     r"(?i)(?:sources?|notes?|generated|exported|printed|quelle|stand)(?: ?:| (?:on|by|at)\b)"
     r"|copyright |©|[#*]+ |```|\x1a|\(?\d+ (?:rows?|records?)\b|end of (?:report|file|data)"
+    r"|!\w+_end$"
 )
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand |sub)?totals?|sum|average|mean|summe|gesamt|totaal|totale|итого"

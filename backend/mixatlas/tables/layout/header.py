@@ -16,9 +16,10 @@ from mixatlas.tables.reading import Reading
 
 _HEAD_ROWS = 300
 _MOST_HEADER_ROWS = 4
-_COMMENT = re.compile(r"(#|//|%|!)\s|##|```")
+_COMMENT = re.compile(r"(#|//|%|!)\s|##|![A-Za-z]|```")
 _UNIT = re.compile(
     rf"[(\[{{].*[)\]}}]|[-–$€£mshLWVK]|USD|EUR|GBP|{traits.UNITS}|\w{{1,4}}/\w{{1,3}}"
+    r"|(?i:deg(?:rees)? ?[CF]?|volts)|[hk]?Pa|mV|pp[mb]"
 )
 
 
@@ -66,6 +67,9 @@ def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
     rows = [[" ".join(cell.split()) for cell in row] for row in header]
     rows[-1][0] = rows[-1][0].removeprefix("# ")
     if len(rows) == 1:
+        if all(re.fullmatch(r"-?[\d.,]+", name) for name in rows[0]):
+            text = f"The first row holds only numbers, {listed(rows[0])}, but was taken for names"
+            remarks.append(Remark(text, level="hint", offers={"It is data": {"header_rows": 0}}))
         return rows[0]
     rows = [row for row in rows if not _are_units(row)] or rows
     used = [at for at, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
@@ -113,9 +117,10 @@ def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
         is_full = (outline.states[row, outline.live[1:]] == FILLED).all()
         is_names = seen.n_words and not seen.n_values and at < len(outline.rows) - 1
         # NumPy writes its header as a comment, just above the data.
-        is_comment = _COMMENT.match(seen.texts[0]) and not any(
-            r.n_values for r in head[at + 1 : at + 2]
+        is_above_data = outline.filled[row] <= outline.length and any(
+            r.n_values and not _COMMENT.match(r.texts[0]) for r in head[at + 1 : at + 2]
         )
+        is_comment = _COMMENT.match(seen.texts[0]) and not is_above_data
         if is_full and is_names and not is_comment and not any(outline.recurrences(row)):
             return _after_gap(outline, rows, head, at)
         is_wide = outline.filled[row] > max(2, width / 2) or (width <= 2 and at >= 8)
@@ -149,12 +154,14 @@ def _after_gap(outline: Outline, rows: np.ndarray, head: list[Row], at: int) -> 
 def _is_header(outline: Outline, row: int, seen: Row) -> bool:
     recurrences = outline.recurrences(row)
     if seen.n_words > seen.n_values or len(outline.rows) == 1:
-        return True
+        return not outline.is_made_of_data(row)
     if sum(recurrences) > len(recurrences) / 2:
         return False
     if not seen.n_values or recurrences:
         return bool(recurrences) or not outline.valued.any() or len(set(seen.texts)) > 1
-    return _are_numbered_names(outline, seen)
+    # Answers on a scale may run 1, 2, 3, 4 by chance. From 0, they are pandas' names.
+    is_chance = seen.texts[0] != "0" and outline.is_made_of_data(row)
+    return not is_chance and _are_numbered_names(outline, seen)
 
 
 def _are_numbered_names(outline: Outline, seen: Row) -> bool:
@@ -186,8 +193,10 @@ def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool
     if _are_units(seen.texts):
         is_dashes = set(seen.texts) <= {"", "-"}
         return is_dashes or (bool(seen.n_words) and not any(outline.recurrences(row)))
-    # One word in the only column of numbers is more likely a stray in the first row of data.
-    is_names = seen.n_words > 1 or (seen.n_words and outline.filled[row] > outline.filled[above])
+    # One word in the columns of numbers, such as "absent", is likelier a stray in a row of data.
+    words = {text for text, valued in zip(seen.texts, outline.valued, strict=True) if valued}
+    is_varied = seen.n_words > 1 and (len(words - {""}) > 1 or not seen.texts[0])
+    is_names = is_varied or (seen.n_words and outline.filled[row] > outline.filled[above])
     return bool(is_names) and not any(outline.recurrences(row))
 
 

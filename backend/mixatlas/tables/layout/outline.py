@@ -95,6 +95,14 @@ class Outline:
     def follows_gap(self, row: int) -> bool:
         return row > 0 and not self.filled[row - 1]
 
+    def is_made_of_data(self, row: int) -> bool:
+        """Tell whether each cell of a row occurs again in rows that are not copies of it."""
+        rows = self.rows[np.searchsorted(self.rows, row) :][:200]
+        cells = self.grid.select(rows, self.sampled).flat().dictionary_encode()
+        codes = cells.indices.to_numpy().reshape(-1, len(rows))
+        same = codes == codes[:, :1]
+        return bool(same[:, ~same.all(axis=0)].any(axis=1).all())
+
     def recurrences(self, row: int) -> list[bool]:
         """Tell, for each column of categories, whether a row's cell occurs again below it."""
         below = self.rows[np.searchsorted(self.rows, row) + 1 :][:5000]
