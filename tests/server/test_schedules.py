@@ -157,6 +157,7 @@ def test_three_workers_fire_once_across_daylight_saving(colleague, set_clock):
     schedule.change(paused=True)
     set_clock("2041-10-30T01:30Z")
     assert schedule.runs()[0] == last
+    assert schedule.change(paused=False)["next_runs"][0] > last["due_at"]
 
 
 def test_an_hourly_schedule_keeps_its_pace_through_a_repeated_hour():

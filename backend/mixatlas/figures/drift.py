@@ -42,7 +42,13 @@ def unit_drift(explorer: Explorer, drift: Drift) -> go.Figure:
     odds = ratio(share * pooled + excess, (1 - share) * pooled - excess) * (1 - share) / share
     doublings = np.log2(np.where(excess == 0, 1, odds))
     labels = [f"{new:,} of the new rows, {old:,} of the earlier" for old, new in counts.T.tolist()]
-    ticks = {-2: "a quarter", -1: "half", 0: "the same", 1: "twice", 2: "four times"}
+    ticks: dict[float, str] = {
+        -2: "a quarter",
+        -1: "half",
+        0: "the same",
+        1: "twice",
+        2: "four times",
+    }
     shading = graded("Share of rows", doublings, labels, DIVERGING, ticks.__getitem__, (-2, 2), 1)
     caption = "Orange regions take more of the new rows than of the earlier ones, and blue fewer."
     return draw_map(explorer, Drawing(shading, caption))

@@ -49,14 +49,14 @@ def find_drift(current: Explorer, table: Table, incoming: np.ndarray) -> Drift:
     columns = []
     for name in names:
         sides = old.frame[name].take(earlier), table.frame[name].take(later)
-        codes, labels = _binned(*sides, kinds[name])
-        shift = measure(name, *codes, labels)
+        shift = measure(name, *_binned(*sides, kinds[name]))
         columns.append(ColumnShift(**dict(shift), role=roles.get(name, "other")))
     columns.sort(key=lambda column: (not column.shifted, -column.psi))
 
     before, after = columns_for(som, old).take(earlier), columns_for(som, table).take(later)
     units = current.analysis.units[earlier], som.predict(after)
-    places = [current.segmentation.positions()[each] for each in units]
+    positions = current.segmentation.positions()
+    places = positions[units[0]], positions[units[1]]
     labels = [segment.name for segment in current.segmentation.segments]
     segments = measure("Segment sizes", *places, labels)
     fit, link = _fit(before, after, measure), None
@@ -96,7 +96,7 @@ def _independent(table: Table, rows: np.ndarray, groups: str | None) -> np.ndarr
 
 def _binned(
     before: pd.Series, after: pd.Series, kind: Kind, n_bins: int = _N_BINS
-) -> tuple[list[np.ndarray], list[str]]:
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Give both sides the same bins, chosen without regard to which side a row is on."""
     if kind in MEASURED:
         numbers = np.concatenate([finite_numbers(side, kind) for side in (before, after)])
@@ -117,7 +117,7 @@ def _binned(
         codes = np.concatenate([coding.encode(side) for side in (before, after)])
         labels = [*coding.values, POOLED_LABEL]
     codes = np.where(codes < 0, len(labels), codes)
-    return np.split(codes, [len(before)]), [*labels, MISSING_LABEL]
+    return codes[: len(before)], codes[len(before) :], [*labels, MISSING_LABEL]
 
 
 def _fit(before: Table, after: Table, measure: Measure) -> Shift:
@@ -136,10 +136,10 @@ def _fit(before: Table, after: Table, measure: Measure) -> Shift:
         return measure(name, nothing, nothing, [])
     errors = [probe.assign(rows).errors for rows in (before.take(tested), after)]
     limits = np.quantile(np.concatenate(errors), (0.25, 0.5, 0.75, 0.9))
-    codes = [np.searchsorted(limits, side) for side in errors]
-    shift = measure(name, *codes, ["typical", "usual", "less usual", "unusual", "very unusual"])
+    old, new = (np.searchsorted(limits, side) for side in errors)
+    shift = measure(name, old, new, ["typical", "usual", "less usual", "unusual", "very unusual"])
     # Rows that the two versions share fit better, which is no drift.
-    return shift if codes[1].mean() > codes[0].mean() else shift.model_copy(update=_UNCHANGED)
+    return shift if new.mean() > old.mean() else shift.model_copy(update=_UNCHANGED)
 
 
 def _link(
@@ -150,7 +150,7 @@ def _link(
     earlier, known = earlier[current.analysis.unbiased[earlier]], values.notna().to_numpy()
     old, segmentation = current.table, current.segmentation
     sides = old.frame[values.name].take(earlier), values[known]
-    (before, after), classes = _binned(*sides, old.kinds[values.name], n_bins=3)
+    before, after, classes = _binned(*sides, old.kinds[values.name], n_bins=3)
     return measure(
         "The target within segments",
         segmentation.positions()[current.analysis.units[earlier]] * len(classes) + before,

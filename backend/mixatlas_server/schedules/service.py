@@ -3,7 +3,7 @@
 import io
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, or_, select
+from sqlalchemy import ColumnElement, Select, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from mixatlas.errors import MixatlasError
@@ -46,7 +46,9 @@ def change(db: Session, user: User, schedule: Schedule, revision: int, **fields:
     name = f"the schedule “{schedule.name}”"
     revise(db, schedule, revision, **changes)
     if changes.keys() & {"cron", "timezone", "paused"}:  # What a pause missed is not caught up.
-        schedule.due_at = first_due(schedule, now())
+        # A worker's clock may be ahead of this one, and no time can fire twice.
+        fired = db.scalar(select(func.max(Run.due_at)).filter_by(schedule_id=schedule.id))
+        schedule.due_at = first_due(schedule, max(now(), fired or now()))
     if "paused" in changes:
         record(db, user, f"{'paused' if changes.pop('paused') else 'resumed'} {name}", schedule)
     if changes.pop("analysis_id", None):
@@ -67,7 +69,7 @@ def previous(db: Session, schedule: Schedule) -> Analysis | None:
     made = db.scalar(
         select(Run).filter_by(schedule_id=schedule.id, analysis_id=schedule.analysis_id)
     )
-    return made and made.base
+    return made.base if made else None
 
 
 def real_runs(schedule: Schedule) -> Select[Any]:
