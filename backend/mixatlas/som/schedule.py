@@ -62,7 +62,8 @@ def _rows(size: int, per_unit: float) -> int:
 
 
 def _growing_radius(size: int) -> float:
-    return 0.12 * math.sqrt(size)
+    """A quarter of the side, as for a fixed map: a narrower one freezes early mistakes."""
+    return math.sqrt(size) / 4
 
 
 def _last_radius(size: int, options: MapOptions) -> float:
