@@ -35,7 +35,9 @@ def test_edits_can_be_undone_one_by_one_and_restored(client):
     assert client.ok("GET", path) == trees[-1]
     assert not trees[-1]["can_undo"]
     assert client.patch(path, json=undo | {"revision": 8}).status_code == 422
-    assert client.ok("GET", f"{path}/revisions")["items"][-1]["change"] == "split tree node 1 by “N2”"
+    assert (
+        client.ok("GET", f"{path}/revisions")["items"][-1]["change"] == "split tree node 1 by “N2”"
+    )
 
 
 def test_of_simultaneous_edits_one_is_saved(server):

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import numpy as np
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 
 from mixatlas.figures import map_figure, profile_figure, target_figure, wall
 from mixatlas.figures.cells import Geometry
@@ -14,8 +14,9 @@ from mixatlas.insights.summary import target_summary
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.explorer import service
+from mixatlas_server.explorer.answers import Answer
 from mixatlas_server.explorer.models import SegmentationRevision
-from mixatlas_server.explorer.parameters import ChosenRows, ChosenUnits, Count, Explored
+from mixatlas_server.explorer.parameters import ChosenRows, ChosenUnits, Explored
 from mixatlas_server.explorer.schemas import (
     Edit,
     LayerRead,
@@ -36,25 +37,15 @@ ColumnSearch = Annotated[str, Query(description="Part of a column's name, in any
 ColumnLimit = Annotated[int, Query(ge=1, le=200, description="How many columns to list.")]
 
 
-@router.get("/map")
-def get_map(explorer: Explored) -> MapRead:
+@router.get("/map", response_model=MapRead)
+def get_map(answer: Answer) -> Response:
     """The cells, the layers on offer, and whether the rows fall into clear groups."""
-    return MapRead(
-        **dict(Geometry.of(explorer.som)),
-        hits=explorer.hits.tolist(),
-        layers=[
-            LayerRead(name=name, label=layer.label)
-            for name, layer in LAYERS.items()
-            if explorer.outcomes or not layer.needs_target
-        ],
-        grouping=explorer.digest.grouping,
-        max_segments=explorer.max_segments,
-    )
+    return answer(_map)
 
 
-@router.get("/map/figure")
+@router.get("/map/figure", response_model=Figure)
 def get_map_figure(
-    explorer: Explored,
+    answer: Answer,
     layer: Annotated[str, Query(description=", ".join(LAYERS))] = "overview",
     column: Annotated[str | None, Query(description="The column of the plane layer.")] = None,
     value: Value = None,
@@ -62,14 +53,13 @@ def get_map_figure(
         bool, Query(description="Colour spots and pies by all rows, not only held-out ones.")
     ] = False,
     compact: Annotated[bool, Query(description="Put the legend below the map.")] = False,
-) -> Figure:
+) -> Response:
     """The map with one layer.
 
     The trace "units" has each unit's id in `customdata`; `layout.meta` has a title and a caption.
     """
-    return map_figure(
-        explorer, layer, column=column, value=value, in_sample=in_sample, compact=compact
-    )
+    options = {"column": column, "value": value, "in_sample": in_sample}
+    return answer(lambda explorer: map_figure(explorer, layer, compact=compact, **options))
 
 
 @router.get("/map/columns")
@@ -109,11 +99,10 @@ def list_rows(
     return row_page(explorer, rows, order, paging.offset, paging.limit)
 
 
-@router.get("/segments")
-def get_segments(db: Db, analysis: AnalysisAccess, count: Count = None) -> SegmentsRead:
+@router.get("/segments", response_model=SegmentsRead)
+def get_segments(answer: Answer) -> Response:
     """Each segment's size, target, rule and the columns that set it apart."""
-    explorer, revision = service.current(db, analysis)
-    return _segments(explorer.recut(count) if count else explorer, revision)
+    return answer(lambda explorer: _segments(explorer, answer.revision))
 
 
 @router.patch("/segments")
@@ -132,6 +121,20 @@ def get_segments_figure(explorer: Explored, value: Value = None) -> Figure:
 def list_segment_revisions(db: Db, analysis: AnalysisAccess, paging: Paging) -> Page[RevisionRead]:
     """Who changed the segments and how, newest first."""
     return paging.of(db, SegmentationRevision.newest_first(analysis.id), RevisionRead)
+
+
+def _map(explorer: Explorer) -> MapRead:
+    return MapRead(
+        **dict(Geometry.of(explorer.som)),
+        hits=explorer.hits.tolist(),
+        layers=[
+            LayerRead(name=name, label=layer.label)
+            for name, layer in LAYERS.items()
+            if explorer.outcomes or not layer.needs_target
+        ],
+        grouping=explorer.digest.grouping,
+        max_segments=explorer.max_segments,
+    )
 
 
 def _segments(explorer: Explorer, revision: int) -> SegmentsRead:

@@ -4,21 +4,27 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE } from "../api/client";
-import { useMap, useView } from "./useView";
+import { api, IMMUTABLE, queries } from "../api/client";
+import { useMap, useMapFigureOptions, useView } from "./useView";
 
 export function LayerPicker() {
   const { analysis } = useAnalysis();
   const view = useView();
   const layers = useMap().data?.layers ?? [];
-  const layer = view.get("layer") ?? "overview";
+  const { layer } = view.layer;
   const column = view.get("column") ?? analysis.columns[0];
+  const figureOf = useMapFigureOptions();
+  const prefetch = (name: string) =>
+    queries.prefetchQuery(figureOf({ ...view.layer, layer: name, value: undefined }));
   return (
     <Group gap="xs" mb="xs" mih={32}>
       <SegmentedControl
         size="xs"
         aria-label="Layer"
-        data={layers.map(({ name, label }) => ({ value: name, label }))}
+        data={layers.map(({ name, label }) => ({
+          value: name,
+          label: <div onPointerEnter={() => prefetch(name)}>{label}</div>,
+        }))}
         value={layer}
         onChange={(name) => view.set({ layer: name, value: null })}
       />

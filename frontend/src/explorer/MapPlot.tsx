@@ -1,18 +1,14 @@
 import { ActionIcon, Box, Text, Tooltip } from "@mantine/core";
 import { IconHandMove, IconLasso, IconZoomReset } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
 import type { Layout, PlotlyHTMLElement } from "plotly.js";
 import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 
-import { useAnalysis } from "../analysis/useAnalysis";
-import { api } from "../api/client";
-import type { operations } from "../api/schema";
 import { Figure, type FigureSpec } from "../ui/Figure";
 import { Loaded } from "../ui/states";
 import { Brush, type Frame } from "./Brush";
 import { type MapRead, step } from "./units";
-import { FOLLOWING, useMap, useSelectedUnits, useView } from "./useView";
-
-type LayerQuery = NonNullable<operations["get_map_figure"]["parameters"]["query"]>;
+import { type LayerQuery, useMap, useMapFigureOptions, useSelectedUnits, useView } from "./useView";
 
 const CONFIG = { scrollZoom: false, doubleClick: false } as const;
 const PANNING = { ...CONFIG, scrollZoom: true };
@@ -25,8 +21,7 @@ const ARROWS: Record<string, number[]> = {
 
 /** One layer of the map. A click, a lasso or the arrow keys set the view's selection. */
 export function MapPlot({ height, ...query }: LayerQuery & { height: string | number }) {
-  const params = { path: useAnalysis().path, query: { ...query, count: useView().count } };
-  const figure = api.useQuery("get", "/analyses/{analysis_id}/map/figure", { params }, FOLLOWING);
+  const figure = useQuery(useMapFigureOptions()(query));
   const map = useMap();
   return (
     <Loaded<unknown> query={map.data ? figure : map} height={height}>

@@ -18,13 +18,7 @@ export function MapTab() {
       <Box className="beside-map">
         <Panel p="md" pb="xs">
           <LayerPicker />
-          <MapPlot
-            height="max(440px, 100vh - 300px)"
-            layer={view.get("layer")}
-            column={view.get("column")}
-            value={view.get("value")}
-            in_sample={view.get("all") ? true : undefined}
-          />
+          <MapPlot height="max(440px, 100vh - 300px)" {...view.layer} />
         </Panel>
         <Box className="side">{units || segment ? <SelectionProfile /> : <Glance />}</Box>
       </Box>

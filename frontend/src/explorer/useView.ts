@@ -4,6 +4,7 @@ import { useSearchParams } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE } from "../api/client";
+import type { operations } from "../api/schema";
 import { fromRanges, toRanges } from "./units";
 
 type Key =
@@ -47,6 +48,13 @@ export function useView() {
     searchWith,
     /** A cut into this many segments, which has not been saved. */
     count,
+    /** The layer on show, as the figure's route takes it. */
+    layer: {
+      layer: get("layer") ?? "overview",
+      column: get("column"),
+      value: get("value"),
+      in_sample: !!get("all"),
+    },
     /** The selection, as the API's routes take it. */
     chosen: { units: get("units"), segment: Number(get("segment")) || undefined, count },
     selectUnits: (units: number[]) => set({ units: toRanges(units), segment: null }),
@@ -57,6 +65,20 @@ export function useView() {
 export function useMap() {
   const params = { path: useAnalysis().path };
   return api.useQuery("get", "/analyses/{analysis_id}/map", { params }, IMMUTABLE);
+}
+
+export type LayerQuery = NonNullable<operations["get_map_figure"]["parameters"]["query"]>;
+
+export function useMapFigureOptions() {
+  const { path } = useAnalysis();
+  const { count } = useView();
+  return (query: LayerQuery) =>
+    api.queryOptions(
+      "get",
+      "/analyses/{analysis_id}/map/figure",
+      { params: { path, query: { ...query, count } } },
+      FOLLOWING,
+    );
 }
 
 export function useSegments() {
