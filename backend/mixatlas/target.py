@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,8 @@ class Target:
     @classmethod
     def learn(cls, series: pd.Series, kind: Kind, target_kind: TargetKind = "auto") -> Self:
         """Read a column as a target, or say why it cannot be one."""
+        if target_kind not in get_args(TargetKind):
+            raise TargetError(f"target_kind is auto, class or numeric, not {target_kind!r}.")
         name = str(series.name)
         n_values = series.nunique()
         if n_values < 2:

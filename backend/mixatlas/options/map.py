@@ -7,6 +7,9 @@ from pydantic import Field, model_validator
 from mixatlas.records import Record
 
 MAX_UNITS = 10_000
+LARGEST_DEFAULT = 500
+SPREAD_ROOM = 3
+"""A spread factor is there to decide the size, so it may grow a map this many times larger."""
 
 # Each name is a module of mixatlas.hierarchy.distances.
 Categories = Literal["profile", "dcul", "cofc", "dilca", "onehot"]

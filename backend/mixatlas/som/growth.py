@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from mixatlas.options.map import MapOptions
+from mixatlas.options.map import LARGEST_DEFAULT, SPREAD_ROOM, MapOptions
 from mixatlas.som.lattice import Lattice
 from mixatlas.tally import Rows
 
-_LARGEST_DEFAULT = 500
 _SMALLEST_DEFAULT = 7
 _ASPECT = 1.3  # Screens are wider than tall, and the rows' widest direction starts along x.
 _NEARBY = 1.5
@@ -18,11 +17,10 @@ def largest_size(n_rows: int, sample: Rows, options: MapOptions) -> int:
     """Return ``max_units``, or else 3 sqrt(rows), or fewer if many units would stay empty."""
     if options.max_units:
         return options.max_units
-    some = sample[: 4 * _LARGEST_DEFAULT]
+    some = sample[: 4 * LARGEST_DEFAULT]
     n_distinct = len({row.tobytes() for row in np.hstack([some.numbers, some.codes])})
-    size = min(round(3 * math.sqrt(n_rows)), n_rows // 4, 4 * n_distinct, _LARGEST_DEFAULT)
-    # A spread factor is there to decide the size, so it gets more room.
-    return max(size, _SMALLEST_DEFAULT) * (1 if options.spread_factor is None else 3)
+    size = min(round(3 * math.sqrt(n_rows)), n_rows // 4, 4 * n_distinct, LARGEST_DEFAULT)
+    return max(size, _SMALLEST_DEFAULT) * (1 if options.spread_factor is None else SPREAD_ROOM)
 
 
 def error_threshold(spread_factor: float | None, variance: float) -> float:

@@ -8,6 +8,7 @@ from mixatlas.checks import check_columns
 from mixatlas.errors import LimitError
 from mixatlas.evaluation import Evaluation
 from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.options.map import LARGEST_DEFAULT, SPREAD_ROOM
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
@@ -32,7 +33,7 @@ def create_analysis(
 ) -> Analysis:
     """Add an analysis and queue its job. The caller commits."""
     check_columns(kinds_of(version), options)
-    _check_size(options)
+    options = _within_size_limit(options)
     if start_from:
         require_result(start_from)
     analysis = Analysis(
@@ -80,7 +81,11 @@ def _load_result(result_id: UUID) -> mixatlas.Analysis:
     return mixatlas.Analysis.load(open_blob(result_id))
 
 
-def _check_size(options: AnalysisOptions) -> None:
-    asked = options.shape[0] * options.shape[1] if options.shape else options.max_units or 0
-    if asked > (limit := settings().max_units):
+def _within_size_limit(options: AnalysisOptions) -> AnalysisOptions:
+    limit = settings().max_units
+    asked = options.shape[0] * options.shape[1] if options.shape else options.max_units
+    if asked and asked > limit:
         raise LimitError(f"A map may have {limit:,} units here, and this one asks for {asked:,}.")
+    if not asked and limit < LARGEST_DEFAULT * (SPREAD_ROOM if options.spread_factor else 1):
+        return options.model_copy(update={"max_units": limit})
+    return options

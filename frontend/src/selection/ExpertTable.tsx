@@ -6,6 +6,7 @@ import { percent } from "../ui/format";
 const FIGURES: [string, (expert: ExpertReport) => number | null | undefined][] = [
   ["ERS", (expert) => expert.ers],
   ["Held-out accuracy", (expert) => expert.held_out_accuracy],
+  ["Held-out probability", (expert) => expert.held_out_probability],
   ["Correctness", (expert) => expert.criteria?.correctness],
   ["Accuracy", (expert) => expert.criteria?.accuracy],
   ["Separation", (expert) => expert.criteria?.separation],
@@ -49,9 +50,10 @@ export function ExpertTable({ experts }: { experts: ExpertReport[] }) {
         </Table.Tbody>
       </Table>
       <Text size="xs" c="dimmed" mt="xs">
-        ERS is the share of an expert’s columns that were chosen. Correctness, accuracy, separation
-        and confidence are for the experts that train a classifier; they are measured on the rows
-        that it searched, so they flatter.
+        ERS is the share of an expert’s columns that were chosen. Held-out probability is what its
+        columns give the true class of rows that it did not search, and sets its share of the vote.
+        Correctness, accuracy, separation and confidence are for the experts that train a
+        classifier; they are measured on the rows that it searched, so they flatter.
       </Text>
     </>
   );
