@@ -1,8 +1,9 @@
 """The model file: everything needed to score new rows, and none of the rows it was made from."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ from mixatlas.records import Record
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Reading, Table, conform
 
-Rows = list[dict[str, Any]] | pd.DataFrame | Table
+_Plain: TypeAlias = list[dict[str, Any]] | pd.DataFrame
+Rows: TypeAlias = _Plain | Table
 
 
 class ScoredRow(Record):
@@ -141,11 +143,10 @@ class Model:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, dict[str, str]]]:
         """Return each row's unit, anomaly and leaf (0 without a tree), and any unseen values."""
         columns = self.som.columns_
-        given = rows.frame if isinstance(rows, Table) else rows
-        _check_columns(given, columns)
+        given = _named(rows.frame if isinstance(rows, Table) else rows, columns)
         if not len(given):
             return np.empty(0, np.int32), np.empty(0), np.empty(0, int), {}
-        frame = given[columns] if isinstance(rows, Table) else conform(given, self.reading, columns)
+        frame = conform(given, None if isinstance(rows, Table) else self.reading, columns)
         assignment = self.som.assign(frame)
         unseen: dict[int, dict[str, str]] = {}
         for name, values in assignment.unseen.items():
@@ -198,14 +199,29 @@ def placement(
     }
 
 
-def _check_columns(rows: list[dict[str, Any]] | pd.DataFrame, columns: list[str]) -> None:
-    """Refuse absent columns: a misspelt name must not pass for a missing value."""
+def _named(rows: _Plain, columns: list[str]) -> _Plain:
+    """Return rows that have all of ``columns``, under those very names."""
     needed = set(columns)
-    is_frame = isinstance(rows, pd.DataFrame)
-    for number, row in enumerate([map(str, rows)] if is_frame else rows, 1):
-        if absent := needed.difference(row):
-            names = listing([repr(name) for name in columns if name in absent])
-            raise ColumnError(
-                f"{'The table' if is_frame else f'Row {number}'} lacks {names}, which the map "
-                "needs. Where a value is unknown, give the column and leave it empty or null."
-            )
+    if isinstance(rows, pd.DataFrame):
+        return rows.rename(columns=_respelt(rows.columns, needed, "The table"))
+    return [
+        row
+        if needed <= row.keys()
+        else row | {new: row[old] for old, new in _respelt(row, needed, f"Row {number}").items()}
+        for number, row in enumerate(rows, 1)
+    ]
+
+
+def _respelt(names: Collection[Any], needed: set[str], subject: str) -> dict[Any, str]:
+    """Match the names that differ in spacing alone, as a file's header does before it is read.
+
+    Any other absent column is refused: a misspelt name must not pass for a missing value.
+    """
+    absent = needed.difference(names)
+    found = {tidy: name for name in names if (tidy := " ".join(str(name).split())) in absent}
+    if lacking := sorted(absent.difference(found)):
+        raise ColumnError(
+            f"{subject} lacks {listing([*map(repr, lacking)])}, which the map needs. "
+            "Where a value is unknown, give the column and leave it empty or null."
+        )
+    return {name: tidy for tidy, name in found.items()}

@@ -10,7 +10,7 @@ from mixatlas import MixatlasError, examples
 from mixatlas.figures import map_figure, wall
 from mixatlas.insights import Digest, Explorer
 from mixatlas.insights.rows import row_page, rows_of
-from mixatlas.insights.wording import amount, percent, span_text
+from mixatlas.insights.wording import amount, exact, percent, span_text
 from mixatlas.report import report_html
 
 
@@ -82,6 +82,26 @@ def test_a_wild_value_is_the_most_unusual_row_and_its_column_is_blamed(explore):
     assert (row.number, row.reasons[0].column, row.reasons[0].value) == (78, "N1", "900")
     assert float(row.reasons[0].usual) < 120
     assert row.anomaly > 0.999
+
+
+def test_a_wild_value_does_not_round_the_others_to_nothing(explore):
+    frame = pd.DataFrame({"a": np.arange(90) % 13, "b": [1e15, *np.linspace(0.1, 0.4, 89)]})
+    explorer = explore(frame, columns=["a", "b"])
+    assert "0" not in wall.plane_of(explorer, "b").labels
+    reasons = [r for row in row_page(explorer, rows_of(explorer)).items for r in row.reasons]
+    usual = [reason.usual for reason in reasons if reason.column == "b"]
+    assert usual
+    assert "0" not in usual
+
+
+def test_a_row_like_those_around_it_is_not_called_unusual(explore):
+    frame = pd.DataFrame({"a": [*"xxxy"] * 10, "b": [*"pq"] * 20})
+    explorer = explore(frame, shape=(1, 2))
+    rows = row_page(explorer, rows_of(explorer)).items
+    assert all(reason.usual not in (None, reason.value) for row in rows for reason in row.reasons)
+    assert 0 < sum(bool(row.reasons) for row in rows) < np.count_nonzero(explorer.analysis.errors)
+    alike = explore(pd.DataFrame({"a": [0.13, 3.3] * 20, "b": [0.92, -0.48] * 20}))
+    assert "are like the rows around them" in report_html(alike)
 
 
 def test_anomaly_is_the_share_of_rows_that_fit_better(subscribers):
@@ -163,6 +183,9 @@ def test_an_awkward_table_can_be_explored(explore, name):
         (amount(1234.567, scale=900), "1,235"),
         (amount(-0.0001, scale=1), "0"),
         (amount(19723.4, "date", 100), "2024-01-01"),
+        (exact(19723 + 70 / 86_400, "date"), "2024-01-01 00:01:10"),
+        (exact(19723 + 600 / 86_400, "date"), "2024-01-01 00:10"),
+        (exact(1e300, "date"), exact(1e200, "date")),
         (percent(0.999), ">99%"),
         (span_text(10, 20, "numeric", whole=True), "10 to 19"),
         (span_text(0.1, 0.25, "numeric"), "0.1 to under 0.25"),

@@ -69,6 +69,12 @@ def test_a_missing_column_is_named_but_a_missing_value_is_fine(model, row):
     assert model.score([]).empty
 
 
+def test_a_name_may_be_spaced_as_in_the_file(model, row):
+    spaced = {f" {name.replace(' ', chr(10))} ": value for name, value in row.items()}
+    assert model.score_records([spaced]) == model.score_records([row])
+    assert model.score(pd.DataFrame([spaced])).equals(model.score([row]))
+
+
 def test_every_unseen_value_is_reported_on_its_row(model, row):
     scored = model.score_records([row, *(row | {"plan": f"new {n}"} for n in range(300))])
     assert [each.unseen for each in scored] == [{}, *({"plan": f"new {n}"} for n in range(300))]

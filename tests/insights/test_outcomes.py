@@ -73,6 +73,22 @@ def test_a_numeric_target_gets_a_mean_and_a_verdict():
     assert (mean.low, mean.high) == pytest.approx(interval, abs=1e-4, rel=0)
 
 
+@pytest.mark.parametrize(
+    ("here", "elsewhere", "words"),
+    [
+        ([0] * 10, [0] * 19 + [9], "(plausibly 0 to 0.39). Any gap"),
+        ([4, 6] * 10, [1] * 18 + [100] * 12, "4.5 to 5.5), below the 26 overall. Chance cannot"),
+        ([*range(50, 61), 9000], range(30), "overall. Row for row, it is clearly higher here"),
+    ],
+)
+def test_the_range_of_a_skewed_mean_is_possible_and_fits_its_sentence(here, elsewhere, words):
+    target = Target.learn(pd.Series([*here, *elsewhere]), "numeric", "numeric")
+    units = np.repeat([0, 1], [len(here), len(elsewhere)])
+    claim = Outcomes.of(target, target.known, units, 2, 1).claim(np.arange(2) == 0, 1)
+    assert 0 <= claim.headline.low < claim.headline.high
+    assert words in claim.sentence
+
+
 def test_repeated_rows_of_one_patient_count_as_one():
     patients = np.repeat(np.arange(8), 50)
     target = Target.learn(pd.Series(np.array([*"aaabbbba"])[patients]), "categorical")

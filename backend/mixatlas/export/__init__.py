@@ -16,8 +16,9 @@ _PREFIX = "mixatlas_"
 
 def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFrame:
     """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly."""
-    whole = rows is None or np.array_equal(rows, np.arange(len(explorer.analysis.units)))
-    chosen = slice(None) if whole else rows  # A slice copies nothing.
+    chosen: np.ndarray | slice = slice(None)  # A slice copies nothing.
+    if rows is not None and not np.array_equal(rows, np.arange(len(explorer.analysis.units))):
+        chosen = rows
     units, anomalies = explorer.analysis.units[chosen], explorer.anomalies(chosen)
     ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies))
     return beside(explorer.table.frame.iloc[chosen], ours)

@@ -13,8 +13,10 @@ from mixatlas.records import Record
 MAX_LISTED_VALUES = 4
 _MAX_GIST = 26
 
-# "Married" needs no column name to be understood; "Yes", "B" and "3" do.
-_CRYPTIC = re.compile(r"(?i)^(.{0,2}|yes|true|false|no\b.*|none|other|unknown|\(.*|.*\d.*)$")
+# "Married" needs no column name to be understood; "Yes", "High", "B" and "3" do.
+_CRYPTIC = re.compile(
+    r"(?i)^(.{0,2}|yes|true|false|no\b.*|none|other|unknown|low|medium|high|normal|\(.*|.*\d.*)$"
+)
 
 
 class Condition(Record):
@@ -81,13 +83,13 @@ def _range(column: str, kind: Kind, bins: Bins, first: int, last: int) -> Condit
     if " " not in span:
         short = f"= {span}"
     elif kind != "date":
-        if high is None:
-            short = f"≥ {exact(low, kind)}"
-        elif low is None:
-            short = f"{'≤' if bins.whole else '<'} {exact(high - bins.whole, kind)}"
+        start = "" if low is None else exact(low, kind)
+        end = "" if high is None else exact(high - bins.whole, kind)
+        if not end:
+            short = f"≥ {start}"
+        elif not start:
+            short = f"{'≤' if bins.whole else '<'} {end}"
         else:
-            short = (" to " if low < 0 else "–").join(
-                exact(e, kind) for e in (low, high - bins.whole)
-            )
+            short = f"{start}{' to ' if start.startswith('-') else '–'}{end}"
     text, gist = f"{column} is {span}", f"{column} {short}"
     return Condition(column=column, at_least=low, below=high, text=text, gist=gist)

@@ -64,7 +64,7 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
         return Grouping(suggested=1, clear=False, sentence=sentence, cuts=[])
 
     counts = np.arange(2, most + 1)
-    explained = np.array([_explained(points, cut(merges, k)[units[rows]]) for k in counts])
+    explained = np.array([_explained(points, cut(merges, k)[units[rows]]) for k in counts.tolist()])
     nulls = (som.embed(Table(null, kinds)) for null in null_tables(frame, kinds, _NULL_TABLES))
     by_chance = np.array([_explained_by_ward(null)[counts - 2] for null in nulls])
     chance = by_chance.mean(axis=0)
@@ -123,11 +123,8 @@ def null_tables(frame: pd.DataFrame, kinds: dict[str, Kind], n_tables: int) -> l
 
     def draw() -> pd.DataFrame:
         null = {name: frame[name].array[rng.permutation(len(frame))] for name in frame}
-        latent = (
-            rng.multivariate_normal(np.zeros(len(measured)), scores @ scores.T, len(frame))
-            if measured
-            else []
-        )
+        if measured:
+            latent = rng.multivariate_normal(np.zeros(len(measured)), scores @ scores.T, len(frame))
         for position, name in enumerate(measured):
             present = np.flatnonzero(rng.permutation(known[position]))
             column = np.full(len(frame), np.nan)
@@ -159,7 +156,7 @@ def _explained(points: np.ndarray, regions: np.ndarray) -> float:
     centred = points - points.mean(axis=0)
     members = regions == np.unique(regions)[:, None]
     between = np.square(members @ centred).sum(axis=1) / members.sum(axis=1)
-    return min(between.sum() / np.square(centred).sum(), 1)
+    return round(between.sum() / np.square(centred).sum(), 9)  # So that all of it is exactly 1.
 
 
 def _explained_by_ward(points: np.ndarray) -> np.ndarray:
@@ -169,4 +166,4 @@ def _explained_by_ward(points: np.ndarray) -> np.ndarray:
     products = centred @ centred.T
     squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
     costs = ward(np.sqrt(squareform(squares, checks=False).clip(0)))[::-1, 2] ** 2
-    return costs.cumsum() / (costs.sum() or 1)
+    return (costs.cumsum() / (costs.sum() or 1)).round(9)

@@ -1,6 +1,7 @@
 """What can be said about the target, from the rows whose target shaped nothing."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ FALSE_FINDINGS = 0.01
 """How often a target that is pure noise may get any verdict, over all comparisons together."""
 
 _PSEUDO_ROWS = 5
+_ROUNDING = 1e-12
 
 Verdict = Literal["higher", "lower", "unclear"]
 
@@ -61,6 +63,7 @@ class Outcomes:
     moments: np.ndarray | None
     """Units x 3, for a numeric target: sums of deviations, their squares and scaled ranks."""
     mean: float
+    least: float
     dependence: float
     """How many rows are worth one independent row."""
 
@@ -72,13 +75,13 @@ class Outcomes:
         rows = rows & target.known
         target, units, n_classes = target.take(rows), units[rows], len(target.labels)
         counts = np.bincount(units * n_classes + target.codes, minlength=n_units * n_classes)
-        moments, mean = None, 0.0
+        moments, mean, least = None, 0.0, 0.0
         if target.numbers is not None and len(units):
-            mean = float(target.numbers.mean())
+            mean, least = float(target.numbers.mean()), float(target.numbers.min())
             ranks = stats.rankdata(target.numbers) - (len(units) + 1) / 2
             terms = target.numbers - mean, (target.numbers - mean) ** 2, ranks / (ranks.std() or 1)
             moments = np.column_stack([np.bincount(units, term, n_units) for term in terms])
-        return cls(target, counts.reshape(n_units, n_classes), moments, mean, dependence)
+        return cls(target, counts.reshape(n_units, n_classes), moments, mean, least, dependence)
 
     @property
     def rows(self) -> np.ndarray:
@@ -134,9 +137,12 @@ class Outcomes:
             headline = classes[self.focus()]
         elif classes:
             headline = max(classes, key=lambda c: (c.verdict == "higher", c.value - c.overall))
-        sentence = f"Too few held-out rows lie here to say anything about “{name}”."
         if headline:
             sentence = self._sentence(headline, rows)
+        elif self.rows.any():
+            sentence = f"Too few held-out rows lie here to say anything about “{name}”."
+        else:
+            sentence = f"No rows were held out, so nothing can be claimed about “{name}”."
         return TargetClaim(
             target=name, rows=rows, headline=headline, classes=classes, sentence=sentence
         )
@@ -176,12 +182,16 @@ class Outcomes:
         assert self.moments is not None
         total, squares, ranks = self.moments[units].sum(axis=0)
         rows, all_rows = self.rows[units].sum(), self.rows.sum()
-        variance = max(squares - total * total / rows, 0) / (rows - 1)
+        scatter = squares - total * total / rows
+        if scatter <= _ROUNDING * squares:  # A few equal values do not make a mean certain.
+            scatter = self.spread**2
         quantile = stats.t.isf(0.025 / comparisons, rows - 1)
-        mean, margin = (
-            self.mean + total / rows,
-            quantile * np.sqrt(variance * self.dependence / rows),
-        )
+        mean = self.mean + total / rows
+        margin = quantile * np.sqrt(scatter / (rows - 1) * self.dependence / rows)
+        low, high = mean - margin, mean + margin
+        if self.least >= 0:  # An amount that is never negative has no negative mean.
+            mean, low = max(mean, 0), max(low, 0)
+        write = partial(amount, scale=min(self.spread, 10 * margin))  # Keeps the ends apart.
 
         # A rank-sum test, which one wild value cannot sway; the mean must lean the same way.
         noise = np.sqrt(rows * (all_rows - rows) / (all_rows - 1) * self.dependence)
@@ -190,12 +200,12 @@ class Outcomes:
             label=None,
             colour=None,
             value=mean,
-            low=mean - margin,
-            high=mean + margin,
+            low=low,
+            high=high,
             overall=self.mean,
             verdict=_verdict(chance * comparisons, total),
-            text=self.write(mean),
-            interval_text=f"{self.write(mean - margin)} to {self.write(mean + margin)}",
+            text=write(mean),
+            interval_text=f"{write(low)} to {write(high)}",
         )
 
     def write(self, value: float) -> str:
@@ -215,8 +225,20 @@ class Outcomes:
         overall = self.write(headline.overall)
         if rows == self.rows.sum():
             return f"{start}."
+        if headline.text == overall and headline.verdict == "unclear":
+            return f"{start}, the same as overall."
+        # The verdict does not rest on the range, so say where the two seem to disagree.
+        in_range = headline.low <= headline.overall <= headline.high
         if headline.verdict == "unclear":
-            return f"{start}. Any gap to the {overall} overall may be chance."
+            if in_range:
+                return f"{start}. Any gap to the {overall} overall may be chance."
+            side = "above" if headline.value > headline.overall else "below"
+            return f"{start}, {side} the {overall} overall. Chance cannot be ruled out."
+        if in_range:
+            return (
+                f"{start}, against {overall} overall. "
+                f"Row for row, it is clearly {headline.verdict} here than elsewhere."
+            )
         return f"{start}, clearly {headline.verdict} than the {overall} overall."
 
 

@@ -24,14 +24,14 @@ Order = Literal["table", "typical", "unusual"]
 
 
 class Reason(Record):
-    """A column that keeps a row away from its unit."""
+    """A column that keeps a row away from its unit, and from the rows around it."""
 
     column: str
     share: float
     """Of the row's squared distance to its unit."""
     value: str
     usual: str | None
-    """The mean of the other rows in and around its unit, or their commonest category if another."""
+    """The mean or commonest category of the other rows in and around its unit, if there are any."""
 
 
 class Row(Record):
@@ -74,7 +74,7 @@ def row_page(
     shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
     texts = {name: _texts(shown.frame[name], kind) for name, kind in kinds.items()}
     units, anomalies = explorer.analysis.units[page], explorer.anomalies(page)
-    reasons = _reasons(explorer, shown, texts, units) if len(page) else []
+    reasons = _reasons(explorer, shown, units) if len(page) else []
     items = [
         Row(
             number=row + 1,
@@ -89,9 +89,7 @@ def row_page(
     return RowPage(items=items, total=len(rows), columns=list(kinds), kinds=list(kinds.values()))
 
 
-def _reasons(
-    explorer: Explorer, shown: Table, texts: dict[str, list[str | None]], units: np.ndarray
-) -> list[list[Reason]]:
+def _reasons(explorer: Explorer, shown: Table, units: np.ndarray) -> list[list[Reason]]:
     errors = explorer.som.column_errors(shown, units)
     shares = np.nan_to_num(ratio(errors.to_numpy(), errors.to_numpy().sum(axis=1, keepdims=True)))
     reasons: list[list[Reason]] = [[] for _ in units]
@@ -99,10 +97,10 @@ def _reasons(
         for index in np.argsort(-shares[at])[:_MAX_REASONS]:
             if shares[at, index] >= min(_MIN_REASON_SHARE, shares[at].max()) > 0:
                 name = errors.columns[index]
-                value, cell = texts[name][at] or MISSING_LABEL, shown.frame[name][at : at + 1]
-                usual = _usual(explorer, name, unit, value, cell)
-                reason = Reason(column=name, share=shares[at, index], value=value, usual=usual)
-                reasons[at].append(reason)
+                if contrast := _contrast(explorer, name, unit, shown.frame[name][at : at + 1]):
+                    value, usual = contrast
+                    reason = Reason(column=name, share=shares[at, index], value=value, usual=usual)
+                    reasons[at].append(reason)
     return reasons
 
 
@@ -152,17 +150,28 @@ def _texts(series: pd.Series, kind: Kind) -> list[str | None]:
     return [None if pd.isna(value) else label_of(value) for value in series.tolist()]
 
 
-def _usual(explorer: Explorer, name: str, unit: int, text: str, cell: pd.Series) -> str | None:
-    """Describe a column in the rows that a unit's prototype comes from, but for ``cell``."""
+def _contrast(
+    explorer: Explorer, name: str, unit: int, cell: pd.Series
+) -> tuple[str, str | None] | None:
+    """Write a cell, and what the other rows in and around its unit have; None if that is alike."""
     tallies, around = explorer.digest.tallies, explorer.som.neighbours_[unit]
     weights = np.zeros(len(explorer.hits))
     weights[around[around >= 0]], weights[unit] = _NEIGHBOUR_WEIGHT, 1
     position = tallies.position(name)
     kind, measure = tallies.kinds[position], tallies.measure(position)
     if kind in MEASURED:
-        others = tallies.known[measure] @ weights - 1
-        total = tallies.sums[measure] @ weights - as_numbers(cell, kind)[0]
-        return amount(total / others, kind, tallies.spreads[measure]) if others > 0 else None
-    bins = tallies.bins(position)
-    commonest = tallies.labels[bins][(tallies.counts[bins] @ weights).argmax()]
-    return None if commonest == text else commonest
+        number, others = as_numbers(cell, kind)[0], tallies.known[measure] @ weights - 1
+        if others <= 0:
+            return exact(number, kind), None
+        mean = (tallies.sums[measure] @ weights - number) / others
+        # One wild value inflates the spread, and would round all the others to nothing.
+        scale = min(tallies.spreads[measure], max(abs(number), abs(mean)))
+        usual = amount(mean, kind, scale)
+        return None if usual == amount(number, kind, scale) else (exact(number, kind), usual)
+    value, bins = _texts(cell, kind)[0] or MISSING_LABEL, tallies.bins(position)
+    labels = tallies.labels[bins]
+    own = np.equal(labels, value)
+    rows = tallies.counts[bins] @ weights - own
+    if not rows.any():
+        return value, None
+    return None if (rows[own] == rows.max()).any() else (value, labels[rows.argmax()])

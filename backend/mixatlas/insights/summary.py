@@ -22,7 +22,7 @@ def target_summary(explorer: Explorer) -> TargetSummary | None:
         return None
     name, n_rows = f"“{outcomes.target.name}”", int(outcomes.rows.sum())
     if not n_rows:
-        basis = f"No rows were held out, so nothing can be claimed about {name}."
+        basis = explorer.claims()[0].sentence
         return TargetSummary(found=False, top_segment=None, sentence=basis, basis=basis)
     basis = (
         f"Figures about {name} come from {count(n_rows, 'held-out row')} of "
@@ -36,6 +36,8 @@ def target_summary(explorer: Explorer) -> TargetSummary | None:
     ]
     if not clear:
         sentence = f"No segment differs from the rest in {name} by more than chance could explain."
+        if len(explorer.segmentation.segments) == 1:
+            sentence = f"There is only one segment, so nothing to compare in {name}."
         return TargetSummary(found=False, top_segment=None, sentence=sentence, basis=basis)
 
     clear.sort(key=lambda pair: pair[0].value - pair[0].overall)

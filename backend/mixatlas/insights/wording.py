@@ -7,15 +7,15 @@ import numpy as np
 
 from mixatlas.kinds import Kind
 
-_SECONDS_A_DAY = 86_400
+_MILLISECONDS_A_DAY = 86_400_000
+_FURTHEST_DAY = 1e10  # A typed threshold may be any number, but a date may not.
 
 
 def amount(value: float, kind: Kind = "numeric", scale: float | None = None) -> str:
     """Write a number, or a date in days since 1970, finely enough to compare across ``scale``."""
     scale = scale or abs(value) or 1.0
     if kind == "date":
-        moment = np.datetime64(round(value * _SECONDS_A_DAY), "s")
-        return np.datetime_as_string(moment, "D" if scale > 2 else "m").replace("T", " ")
+        return _moment(value)[: -len(" 00:00:00.000" if scale > 2 else ":00.000")]
     if abs(value) >= 1e15 or scale < 1e-6:
         return f"{value:.4g}"
     text = f"{value:z,.{max(0, 2 - math.floor(math.log10(3 * scale)))}f}"
@@ -25,8 +25,13 @@ def amount(value: float, kind: Kind = "numeric", scale: float | None = None) -> 
 def exact(edge: float, kind: Kind) -> str:
     """Write a threshold without rounding it, so that a rule holds as it reads."""
     if kind == "date":
-        return amount(edge, kind, 1).removesuffix(" 00:00")
+        return _moment(edge).removesuffix(".000").removesuffix(":00").removesuffix(" 00:00")
     return f"{edge:z,.15g}"
+
+
+def _moment(days: float) -> str:
+    days = min(max(days, -_FURTHEST_DAY), _FURTHEST_DAY)
+    return str(np.datetime64(round(days * _MILLISECONDS_A_DAY), "ms")).replace("T", " ")
 
 
 def span_text(low: float | None, high: float | None, kind: Kind, whole: bool = False) -> str:

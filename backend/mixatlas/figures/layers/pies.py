@@ -14,7 +14,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     counts, rows = classes.outcomes.counts, classes.outcomes.rows
     shares = counts / np.maximum(rows, 1)[:, None]
     starts, largest = shares.cumsum(axis=1) - shares, np.where(rows > 0, counts.argmax(axis=1), -1)
-    shown = np.flatnonzero(counts.any(axis=0))
+    shown = np.flatnonzero(counts.any(axis=0)).tolist()
 
     # The largest slice is a whole disc under the others, which takes far fewer points.
     marks = [spots(explorer, largest == code, colour_of(code)) for code in shown]

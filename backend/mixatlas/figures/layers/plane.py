@@ -54,7 +54,10 @@ def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:
     if kind in MEASURED:
         measure = tallies.measure(position)
         means = ratio(tallies.sums[measure], tallies.known[measure])
-        write = partial(amount, kind=kind, scale=tallies.spreads[measure])
+        # One wild value inflates the spread, and would round every other unit's mean to nothing.
+        sizes = np.abs(means[np.abs(means) > 0])
+        scale = min(tallies.spreads[measure], np.median(sizes) if sizes.size else 0)
+        write = partial(amount, kind=kind, scale=scale)
         return graded(f"Mean {column}", means, written(means, write), VALUES, write)
 
     labels = tallies.labels[tallies.bins(position)]

@@ -1,5 +1,6 @@
 """What the overview and the pies share: a disc on each unit, over the distances."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -45,7 +46,7 @@ class Spots:
         every = Outcomes.of(target, target.known, analysis.units, len(explorer.hits), 1)
         return cls(explorer, every, basis, "not known")
 
-    def drawing(self, marks: list[Trace], shown: np.ndarray, caption: str) -> Drawing:
+    def drawing(self, marks: list[Trace], shown: Iterable[int], caption: str) -> Drawing:
         """Add the discs whose class is unknown, the legend of the classes ``shown``, and labels."""
         explorer, target = self.explorer, self.outcomes.target
         keys = [Key(label=target.labels[code], colour=colour_of(code)) for code in shown]

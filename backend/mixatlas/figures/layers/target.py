@@ -28,16 +28,17 @@ def shading(explorer: Explorer, label: str | None = None) -> Shading:
     if not any(rows):
         return flat(name, np.full(len(rows), NO_VALUE), [""] * len(rows), [], [])
     means = outcomes.unit_means(neighbours) if label is None else None
+    write = percent if means is None else outcomes.write
     # Scales are wide whatever the estimates, so that mere noise stays pale.
     if means is None:
         code = outcomes.focus(label)
-        title, write = f"Share with {name} = {outcomes.target.labels[code]}", percent
+        title = f"Share with {name} = {outcomes.target.labels[code]}"
         values, middle = outcomes.unit_shares(neighbours)[:, code], outcomes.overall[code]
         low, high = 0.0, min(1.0, max(values.max(), middle + 1.5 * (middle * (1 - middle)) ** 0.5))
         seen = [f"{own:,} of " for own in outcomes.counts[:, code].tolist()]
     else:
-        title, write, values, middle = f"Mean {name}", outcomes.write, means, outcomes.mean
-        low = min(values.min(), max(middle - outcomes.spread, np.min(outcomes.target.numbers)))
+        title, values, middle = f"Mean {name}", means, outcomes.mean
+        low = min(values.min(), max(middle - outcomes.spread, outcomes.least))
         high = max(values.max(), middle + outcomes.spread)
         seen = [""] * len(rows)
 
