@@ -1,6 +1,7 @@
 """Profiles, rules and rows, each checked against pandas on the table itself."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -72,6 +73,18 @@ def test_a_planted_rule_is_recovered(explore):
     rule = explorer.rule(np.isin(range(len(explorer.hits)), explorer.analysis.units[wanted]))
     assert (rule.precision, rule.coverage) == (1, 1)
     assert {condition.column for condition in rule.conditions} == {"size", "hue"}
+
+
+@pytest.mark.parametrize("step", ["min", "20min"])
+def test_a_rule_can_part_the_times_of_a_day(explore, step):
+    times = pd.Series(pd.date_range("2024-03-01 01:00", periods=60, freq=step))
+    explorer = explore(times.to_frame("at")).recut(2)
+    for segment in explorer.segments():
+        assert min(segment.rule.precision, segment.rule.coverage) > 0.9
+        (condition,) = segment.rule.conditions
+        edge = pd.Timestamp(re.search(r"2024-03-01 \d\d:\d\d", condition.text)[0])
+        stated = times < edge if condition.below else times >= edge
+        assert stated.equals(meets(explorer.table.frame, condition))
 
 
 def test_a_wild_value_is_the_most_unusual_row_and_its_column_is_blamed(explore):

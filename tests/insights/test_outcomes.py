@@ -78,7 +78,7 @@ def test_a_numeric_target_gets_a_mean_and_a_verdict():
     [
         ([0] * 10, [0] * 19 + [9], "(plausibly 0 to 0.39). Any gap"),
         ([4, 6] * 10, [1] * 18 + [100] * 12, "4.5 to 5.5), below the 26 overall. Chance cannot"),
-        ([*range(50, 61), 9000], range(30), "overall. Row for row, it is clearly higher here"),
+        ([*range(50, 61), 9000], range(30), "overall. It runs clearly higher here"),
     ],
 )
 def test_the_range_of_a_skewed_mean_is_possible_and_fits_its_sentence(here, elsewhere, words):

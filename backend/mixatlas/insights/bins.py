@@ -63,13 +63,18 @@ def _cut_numbers(numbers: np.ndarray, kind: Kind, fine: bool) -> Bins:
         cuts = np.quantile(sample, np.linspace(0.01, 0.99, 25), method="nearest")
         if cuts[0] == cuts[-1]:
             cuts = np.array([known.min(), known.max()])
-        # A date's thresholds are whole days, which can be written exactly.
+        # A date's thresholds are whole days, hours or minutes, which can be written exactly.
+        span, per_day = cuts[-1] - cuts[0], 1
+        if kind == "date" and not whole and span < 7:
+            per_day = 24 if span > 0.25 else 24 * 60
+        cuts = cuts * per_day
         finest = float(whole or kind == "date")
         edges = round_steps(cuts[0], cuts[-1], 50 if fine else 20, finest)
         if fine:
             distinct = np.unique(cuts)
             near = map(round_steps, distinct, distinct[1:], [3] * len(cuts), [finest] * len(cuts))
             edges = np.union1d(edges, [edge for steps in near for edge in steps[:2]])
+        edges = edges / per_day
         edges = edges[edges > known.min()]
     lows, highs = [None, *edges], [*edges, None]
     if whole and edges.size:  # An end bin with a single value is not "or less" or "or more".

@@ -237,7 +237,7 @@ class Outcomes:
         if in_range:
             return (
                 f"{start}, against {overall} overall. "
-                f"Row for row, it is clearly {headline.verdict} here than elsewhere."
+                f"It runs clearly {headline.verdict} here than in the other rows."
             )
         return f"{start}, clearly {headline.verdict} than the {overall} overall."
 
