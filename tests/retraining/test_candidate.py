@@ -4,9 +4,9 @@ import pytest
 
 from mixatlas import Explorer, GMixSOM, Model, Table, analyze
 from mixatlas.errors import ColumnError
-from mixatlas.examples import drink
 from mixatlas.retraining import retrain
 from mixatlas.retraining.distance import Placed, errors_in
+from mixatlas.retraining.gate import _check, _Errors
 from mixatlas.retraining.rows import Lineage, rows_to_test_on
 
 
@@ -118,12 +118,11 @@ def test_the_target_is_checked_wherever_scoring_predicts_it(rows):
 
 
 def test_a_trifle_between_maps_that_fit_almost_exactly_is_no_reason_to_refuse():
-    old, new = drink(0), drink(1)[:1100]
-    gate = retrain(
-        Explorer(analyze(old, target="Class", columns=["N1", "N2"]), old), new
-    ).report.gate
-    assert gate.checks[1].change > gate.tolerance
-    assert gate.verdict == "passed"
+    def verdict(error):
+        errors = _Errors(np.full(50, error), np.full(50, 2 * error), variance=1)
+        return _check("Map error", errors, np.arange(50), tolerance=0.05).verdict
+
+    assert (verdict(0.001), verdict(0.1)) == ("passed", "refused")
 
 
 def test_errors_in_another_distance_match_a_naive_twin(rows):

@@ -16,6 +16,7 @@ from mixatlas.insights.wording import amount, count, listing
 from mixatlas.kinds import MAPPABLE, Kind
 from mixatlas.retraining.distance import columns_for
 from mixatlas.retraining.report import ColumnShift, Drift, NewValues, Shift
+from mixatlas.retraining.rows import generator
 from mixatlas.retraining.shift import measure_shift
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
@@ -89,7 +90,7 @@ def find_drift(current: Explorer, table: Table, incoming: np.ndarray) -> Drift:
 def _independent(table: Table, rows: np.ndarray, groups: str | None) -> np.ndarray:
     """Sample the rows, with one from each group, since the tests take rows as independent."""
     if groups is not None:
-        rows = np.random.default_rng(0).permutation(rows)
+        rows = generator().permutation(rows)
         rows = rows[~table.frame[groups].take(rows).duplicated().to_numpy()]
     return rows[sample_rows(len(rows), MAX_ROWS)]
 
@@ -126,7 +127,7 @@ def _fit(before: Table, after: Table, measure: Measure) -> Shift:
     The current map cannot do this: it fits its own rows better than any others, drift or none.
     """
     name, nothing = "Combinations of values", np.empty(0, int)
-    tested = np.random.default_rng(0).random(len(before.frame)) < _PROBE_TEST_SHARE
+    tested = generator().random(len(before.frame)) < _PROBE_TEST_SHARE
     if min(tested.sum(), (~tested).sum()) < _N_BINS:
         return measure(name, nothing, nothing, [])
     try:

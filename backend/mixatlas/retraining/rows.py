@@ -50,6 +50,11 @@ class Lineage:
         return cls(origins, is_new, keys, incoming if incoming.size else everything)
 
 
+def generator(random_state: int = 0) -> np.random.Generator:
+    """Return a stream of our own. The usual one might repeat the draws that made a table."""
+    return np.random.default_rng([random_state, *b"retraining"])
+
+
 def fingerprints(table: Table, columns: list[str]) -> np.ndarray:
     """Hash each row's values, alike for 1 and 1.0, and whatever other categories a column has."""
     hashes = np.zeros(len(table.frame), np.uint64)
@@ -79,7 +84,7 @@ def rows_to_test_on(is_new: np.ndarray, keys: np.ndarray, random_state: int) -> 
     rows = np.flatnonzero(is_new)
     wanted = min(len(rows) // 2, max(len(keys) // 10, _AMPLE_ROWS), MAX_TEST_ROWS)
     sets, distinct = pd.factorize(keys[rows])
-    turns = np.random.default_rng(random_state).permutation(len(distinct))[sets]
+    turns = generator(random_state).permutation(len(distinct))[sets]
     sizes = np.bincount(turns)
     taken = (sizes.cumsum() - sizes < wanted) & (sizes.cumsum() < len(rows))
     chosen = rows[taken[turns]]
