@@ -18,10 +18,12 @@ def held_out_rows(
     retrained map cannot be judged on rows that shaped its predecessor. The first row of each
     class is always left for fitting.
     """
+    offset: float | np.ndarray = np.random.default_rng(random_state).random()
     if groups is None:
-        codes = pd.Series(target.codes)
-        ranks = codes.groupby(codes).cumcount().to_numpy()
+        classes, _ = pd.factorize(target.codes)
+        ranks = pd.Series(classes).groupby(classes).cumcount().to_numpy()
+        offset = (offset + classes * _GOLDEN_RATIO) % 1  # Small classes must not all round alike.
     else:
         ranks, _ = pd.factorize(groups, use_na_sentinel=False)
-    start = np.random.default_rng(random_state).uniform(share, 1)
+    start = share + (1 - share) * offset
     return target.known & ((start + ranks * _GOLDEN_RATIO) % 1 < share)

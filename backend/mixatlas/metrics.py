@@ -60,8 +60,8 @@ def metrics(analysis: Analysis, evaluation: Evaluation | None = None) -> list[Me
         "Quantisation error",
         quality.quantization_error,
         ".3g",
-        f"The mean distance from a row to its unit over all {len(analysis.som.columns_)} columns "
-        f"on the map. A few far-off rows sway it less than they sway MSE.",
+        "The mean distance from a row to its unit, over all of the map’s columns together. "
+        "A few far-off rows sway it less than they sway MSE.",
     )
     add(
         "topographic_error",

@@ -75,7 +75,9 @@ def tally(rows: Rows, groups: np.ndarray, n_groups: int) -> Tally:
     """Add up the rows of each group. Rows with a negative group are left out."""
     n_numeric = rows.numbers.shape[1]
     cells = np.zeros((n_groups, 1 + 2 * n_numeric + rows.starts[-1]))
-    _add_rows(rows.numbers, rows.codes, rows.starts, np.require(groups, np.int32, ["C", "W"]), cells)
+    _add_rows(
+        rows.numbers, rows.codes, rows.starts, np.require(groups, np.int32, ["C", "W"]), cells
+    )
     cells[:, 1 + n_numeric : 1 + 2 * n_numeric] += cells[:, :1]
     return Tally(cells, n_numeric)
 

@@ -13,6 +13,7 @@ from mixatlas.kinds import Kind, TargetKind
 
 MAX_WHOLE_NUMBER_CLASSES = 50
 N_TARGET_BINS = 5
+_MOST_SINGLE_ROW_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,11 @@ class Target:
         if kind == "date" and target_kind != "class":
             raise TargetError(f"The target {name!r} holds dates; choose classes or numbers.")
 
-        note = None
+        note, all_differ = None, n_values == series.count() > _MOST_SINGLE_ROW_CLASSES
         if target_kind == "numeric" or (target_kind == "auto" and kind == "numeric"):
             numbers = as_numbers(series)
             few_whole = n_values <= MAX_WHOLE_NUMBER_CLASSES and not np.any(numbers % 1 > 0)
-            if target_kind == "numeric" or not few_whole:
+            if target_kind == "numeric" or not few_whole or all_differ:
                 codes, edges = quantile_bins(numbers, N_TARGET_BINS)
                 if not edges.size:  # One value fills every quantile, yet there is another.
                     edges = np.unique(numbers[codes == 0])[-2:-1]
@@ -53,6 +54,11 @@ class Target:
                 return cls(name, "numeric", codes, _bin_labels(edges), numbers)
             note = f"The target {name!r} has {n_values} whole numbers, taken as classes."
 
+        if all_differ:
+            raise TargetError(
+                f"The target {name!r} differs in every row, so it has no classes. "
+                "If it is a measurement, read it as numeric."
+            )
         if n_values > MAX_VALUES:
             raise TargetError(
                 f"The target {name!r} has {n_values:,} classes; the limit is {MAX_VALUES}."

@@ -60,6 +60,13 @@ def test_held_out_rows_are_stratified_and_stay_when_rows_are_appended(frame):
     np.testing.assert_array_equal(held_out_rows(target.take(slice(700)), 0.3, 0), held_out[:700])
 
 
+def test_many_small_classes_each_give_rows_and_keep_some():
+    target = Target.learn(pd.Series(np.arange(240) // 4, name="y").astype(str), "categorical")
+    held_out = pd.Series(held_out_rows(target, 0.3, 0)).groupby(target.codes).sum()
+    assert held_out.max() < 4
+    assert 0.2 < held_out.sum() / 240 < 0.35
+
+
 def test_a_group_is_held_out_whole(frame):
     groups = pd.Series(np.arange(len(frame)) % 100)
     held_out = held_out_rows(Target.learn(frame["left"], "categorical"), 0.3, 0, groups)
@@ -101,6 +108,7 @@ def test_a_saved_analysis_opens_whole(frame, analysis):
     [
         ({"target": "Left"}, "Did you mean 'left'"),
         ({"target": "one"}, "only one class"),
+        ({"target": "id"}, "differs in every row"),
         ({"columns": ["nothing"]}, "'nothing' is not in the table"),
         ({"columns": ["age", "age"]}, "listed twice"),
         ({"target": "left", "columns": ["left"]}, "cannot also be a column"),
@@ -110,7 +118,7 @@ def test_a_saved_analysis_opens_whole(frame, analysis):
 )
 def test_unusable_options_name_their_cause(frame, options, cause):
     with pytest.raises(MixatlasError, match=cause):
-        analyze(frame.assign(one="same"), **options)
+        analyze(frame.assign(one="same", id=frame.index.astype(str)), **options)
 
 
 def test_methods_are_compared_at_one_size_and_only_where_fair(frame, analysis):

@@ -120,7 +120,7 @@ def test_columns_groups_and_options_each_make_a_new_map(page, user, path):
     assert {"region", "support tickets"} & set(newest()["columns"]) == {"region"}
 
     open_tab(page, "Hierarchies")
-    card = page.locator("section", has=page.get_by_role("heading", name="region"))
+    card = page.locator(".panel", has=page.get_by_role("heading", name="region"))
     card.get_by_role("button", name="Regroup").click()
     for value in ("North", "South"):
         page.get_by_role("combobox", name=f"Group of {value}", exact=True).fill("Poles")

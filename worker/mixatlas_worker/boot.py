@@ -18,8 +18,8 @@ def boot(pipe: Connection, lane: "Lane") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):  # At 3 a job has half the weight of the API, for which people wait.
-        os.nice(19 if lane == "background" else 3)
+    if hasattr(os, "nice"):  # The API comes first, since people are waiting for it.
+        os.nice(19 if lane == "background" else 10)
     with loading_libraries():
         from mixatlas_worker import runner
 

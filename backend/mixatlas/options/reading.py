@@ -42,7 +42,7 @@ class ReadOptions(Record):
     stand_ins: bool | None = None
     """Whether to read an unmistakable stand-in, such as -200 in many columns, as missing."""
     unify_case: bool | None = None
-    """Whether to join spellings of a category that differ only in case, spacing or a final point."""
+    """Whether to join spellings that differ only in case, spacing or a last point."""
     kinds: dict[str, Kind] | None = None
     """Kinds by column: numeric, categorical, ordered, date, identifier or text."""
     markers: dict[str, list[str]] | None = None

@@ -78,7 +78,10 @@ def edit(
         case schemas.ChangeBranch(node=node):
             new = workspace.finish(tree, node)
             if not (grown := len(new.splits) - len(tree.splits)):
-                raise MixatlasError("No further split of this branch does better than luck.")
+                raise MixatlasError(
+                    "No further split of this branch puts clearly more rows right. "
+                    "Suggested splits may still be worth trying."
+                )
             description = f"finished tree node {node} with {count(grown, 'split')}"
         case schemas.RestoreTree(to=revision):
             new = saved(db, analysis, revision).tree or workspace.start()
