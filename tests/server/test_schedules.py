@@ -38,8 +38,12 @@ class Scheduled:
 
     def run(self):
         accepted = self.client.ok("POST", f"{self.path}/run")
-        self.client.wait(accepted["job_id"])
-        return self.client.ok("GET", f"/runs/{accepted['id']}")
+
+        def ended():
+            run = self.client.ok("GET", f"/runs/{accepted['id']}")
+            return run["state"] not in ("queued", "running") and run
+
+        return wait_until(ended, 120)
 
     def runs(self, **filters):
         return self.client.ok("GET", "/runs", params={"schedule_id": self.id, **filters})["items"]

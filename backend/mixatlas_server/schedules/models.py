@@ -67,7 +67,8 @@ class Run(InProject):
 
     schedule: Mapped[Schedule] = relationship()
     version: Mapped[DatasetVersion] = relationship()
-    job: Mapped[Job | None] = relationship()
+    job: Mapped[Job | None] = relationship(lazy="joined")
+    """Read with the run, or a job that ends in between would show as done without an outcome."""
     base: Mapped[Analysis | None] = relationship(foreign_keys=base_id)
     analysis: Mapped[Analysis | None] = relationship(foreign_keys=analysis_id)
 

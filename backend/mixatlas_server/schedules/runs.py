@@ -48,7 +48,7 @@ def list_runs(
 ) -> Page[RunSummary]:
     """The runs of your projects, newest first."""
     query = visible(Run, user, schedule_id=schedule_id, project_id=project_id)
-    query = query.options(*map(selectinload, (Run.schedule, Run.version, Run.job)))
+    query = query.options(selectinload(Run.schedule), selectinload(Run.version))
     return paging.of(db, query.where(service.needs_attention()) if attention else query, RunSummary)
 
 
