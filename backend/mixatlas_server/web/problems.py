@@ -51,8 +51,11 @@ def answer_errors_as_problems(app: FastAPI) -> None:
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
         # The input is left out: it may be a password, huge, or a NaN that JSON cannot hold.
         faults = [
-            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: "
-            + fault["msg"].removeprefix("Value error, ").rstrip(".")
+            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}".removeprefix(
+                "body: Value error, "
+            )  # A rule across fields names them itself.
+            .replace("Value error, ", "", 1)
+            .rstrip(".")
             for fault in error.errors()[:5]
         ]
         return problem(422, "; ".join(faults) + ".")

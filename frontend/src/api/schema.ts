@@ -3456,6 +3456,20 @@ export interface components {
             /** Offset */
             offset: number;
         };
+        /** Page[RevisionRead] */
+        Page_RevisionRead_: {
+            /** Items */
+            items: components["schemas"]["RevisionRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
         /** Page[RunSummary] */
         Page_RunSummary_: {
             /** Items */
@@ -3488,20 +3502,6 @@ export interface components {
         Page_ScoringRead_: {
             /** Items */
             items: components["schemas"]["ScoringRead"][];
-            /**
-             * Total
-             * @description How many items the whole list has.
-             */
-            total: number;
-            /** Limit */
-            limit: number;
-            /** Offset */
-            offset: number;
-        };
-        /** Page[SegmentsRevision] */
-        Page_SegmentsRevision_: {
-            /** Items */
-            items: components["schemas"]["SegmentsRevision"][];
             /**
              * Total
              * @description How many items the whole list has.
@@ -4008,7 +4008,7 @@ export interface components {
             stand_ins?: boolean | null;
             /**
              * Unify Case
-             * @description Whether to join spellings of a category that differ only in case, spacing or a final point.
+             * @description Whether to join spellings that differ only in case, spacing or a last point.
              */
             unify_case?: boolean | null;
             /**
@@ -4105,7 +4105,7 @@ export interface components {
             stand_ins: boolean | null;
             /**
              * Unify Case
-             * @description Whether to join spellings of a category that differ only in case, spacing or a final point.
+             * @description Whether to join spellings that differ only in case, spacing or a last point.
              */
             unify_case: boolean | null;
             /**
@@ -4151,7 +4151,7 @@ export interface components {
         };
         /**
          * Reason
-         * @description A column that keeps a row away from its unit.
+         * @description A column that keeps a row away from its unit, and from the rows around it.
          */
         Reason: {
             /** Column */
@@ -4165,7 +4165,7 @@ export interface components {
             value: string;
             /**
              * Usual
-             * @description The mean of the other rows in and around its unit, or their commonest category if another.
+             * @description The mean or commonest category of the other rows in and around its unit, if there are any.
              */
             usual: string | null;
         };
@@ -4278,6 +4278,20 @@ export interface components {
              * @description An earlier revision; 0 has no splits.
              */
             to: number;
+        };
+        /** RevisionRead */
+        RevisionRead: {
+            /** Revision */
+            revision: number;
+            /** Change */
+            change: string;
+            /** Author */
+            author: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** Row */
         Row: {
@@ -4840,20 +4854,6 @@ export interface components {
             /** Segments */
             segments: components["schemas"]["SegmentProfile"][];
             target: components["schemas"]["TargetSummary"] | null;
-        };
-        /** SegmentsRevision */
-        SegmentsRevision: {
-            /** Revision */
-            revision: number;
-            /** Change */
-            change: string;
-            /** Author */
-            author: string | null;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
         };
         /**
          * SelectionReport
@@ -5654,10 +5654,10 @@ export type PageMapColumn = components['schemas']['Page_MapColumn_'];
 export type PageMemberRead = components['schemas']['Page_MemberRead_'];
 export type PagePlane = components['schemas']['Page_Plane_'];
 export type PageProjectRead = components['schemas']['Page_ProjectRead_'];
+export type PageRevisionRead = components['schemas']['Page_RevisionRead_'];
 export type PageRunSummary = components['schemas']['Page_RunSummary_'];
 export type PageScheduleRead = components['schemas']['Page_ScheduleRead_'];
 export type PageScoringRead = components['schemas']['Page_ScoringRead_'];
-export type PageSegmentsRevision = components['schemas']['Page_SegmentsRevision_'];
 export type PageTokenRead = components['schemas']['Page_TokenRead_'];
 export type PageUserRead = components['schemas']['Page_UserRead_'];
 export type PageVersionRead = components['schemas']['Page_VersionRead_'];
@@ -5691,6 +5691,7 @@ export type RenameSegment = components['schemas']['RenameSegment'];
 export type Reread = components['schemas']['Reread'];
 export type RestoreSegments = components['schemas']['RestoreSegments'];
 export type RestoreTree = components['schemas']['RestoreTree'];
+export type RevisionRead = components['schemas']['RevisionRead'];
 export type Row = components['schemas']['Row'];
 export type RowPage = components['schemas']['RowPage'];
 export type Rule = components['schemas']['Rule'];
@@ -5710,7 +5711,6 @@ export type SegmentCount = components['schemas']['SegmentCount'];
 export type SegmentMoves = components['schemas']['SegmentMoves'];
 export type SegmentProfile = components['schemas']['SegmentProfile'];
 export type SegmentsRead = components['schemas']['SegmentsRead'];
-export type SegmentsRevision = components['schemas']['SegmentsRevision'];
 export type SelectionReport = components['schemas']['SelectionReport'];
 export type SelectionView = components['schemas']['SelectionView'];
 export type Serving = components['schemas']['Serving'];
@@ -5823,7 +5823,7 @@ export interface operations {
                 missing?: string[] | null;
                 /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
                 stand_ins?: boolean | null;
-                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
+                /** @description Whether to join spellings that differ only in case, spacing or a last point. */
                 unify_case?: boolean | null;
                 /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
                 kinds?: string | null;
@@ -6151,7 +6151,7 @@ export interface operations {
                 missing?: string[] | null;
                 /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
                 stand_ins?: boolean | null;
-                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
+                /** @description Whether to join spellings that differ only in case, spacing or a last point. */
                 unify_case?: boolean | null;
                 /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
                 kinds?: string | null;
@@ -7508,7 +7508,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_SegmentsRevision_"];
+                    "application/json": components["schemas"]["Page_RevisionRead_"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -8011,7 +8011,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_SegmentsRevision_"];
+                    "application/json": components["schemas"]["Page_RevisionRead_"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -8204,7 +8204,7 @@ export interface operations {
                 missing?: string[] | null;
                 /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
                 stand_ins?: boolean | null;
-                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
+                /** @description Whether to join spellings that differ only in case, spacing or a last point. */
                 unify_case?: boolean | null;
                 /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
                 kinds?: string | null;
@@ -8819,7 +8819,7 @@ export interface operations {
                 missing?: string[] | null;
                 /** @description Whether to read an unmistakable stand-in, such as -200 in many columns, as missing. */
                 stand_ins?: boolean | null;
-                /** @description Whether to join spellings of a category that differ only in case, spacing or a final point. */
+                /** @description Whether to join spellings that differ only in case, spacing or a last point. */
                 unify_case?: boolean | null;
                 /** @description Kinds by column: numeric, categorical, ordered, date, identifier or text. As JSON. */
                 kinds?: string | null;
