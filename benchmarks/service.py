@@ -1,6 +1,5 @@
-"""Time the service itself: starting, picking up jobs, reads under load, and adding a worker."""
+"""Time the service itself: starting, picking up jobs, and adding a worker."""
 
-import asyncio
 import statistics
 import subprocess
 import tempfile
@@ -9,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 from benchmarks.common import median_seconds, mixed_table, parser, print_setup, print_table
 from tests.live import Postgres, Redis, Server
@@ -76,46 +74,6 @@ def pickup() -> Rows:
         yield f"An idle worker starts a job, {mode}", figure
 
 
-async def _read_in_a_loop(server: Server, paths: list[str], until: float) -> list[float]:
-    """Speak HTTP by hand: httpx would take more of the two cores than the server does."""
-    address = urlsplit(server.url)
-    reader, writer = await asyncio.open_connection(address.hostname, address.port)
-    times: list[float] = []
-    while (began := time.perf_counter()) < until:
-        line = f"GET /api/v1{paths[len(times) % len(paths)]} HTTP/1.1\r\nHost: {address.netloc}"
-        writer.write(f"{line}\r\nAuthorization: Bearer {server.token}\r\n\r\n".encode())
-        head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
-        assert head.startswith("http/1.1 200"), head
-        await reader.readexactly(int(head.partition("content-length:")[2].split()[0]))
-        times.append(time.perf_counter() - began)
-    writer.close()
-    return times
-
-
-async def _crowd(server: Server, paths: list[str], seconds: float) -> list[float]:
-    until = time.perf_counter() + seconds
-    turned = (paths[n % len(paths) :] + paths[: n % len(paths)] for n in range(50))
-    clients = await asyncio.gather(*(_read_in_a_loop(server, each, until) for each in turned))
-    return [seconds for client in clients for seconds in client]
-
-
-def load() -> Rows:
-    seconds = 6
-    for mode in ("embedded", "team"):
-        with running(mode) as server:
-            client, dataset = server.client, upload(server, 50_000)
-            analysis = client.finish("/analyses", json={"dataset_id": dataset})
-            slow = {"dataset_id": dataset, "trainer": "online", "epochs": 1000, "shape": [40, 40]}
-            job = f"/jobs/{client.ok('POST', '/analyses', json=slow)['job_id']}"
-            paths = [job, "/datasets", f"/datasets/{dataset}", f"/analyses/{analysis}", "/me"]
-            asyncio.run(_crowd(server, paths, 1))
-            times = asyncio.run(_crowd(server, paths, seconds))
-            assert client.ok("GET", job)["state"] == "running"
-        p95 = 1000 * statistics.quantiles(times, n=20)[-1]
-        figure = f"{p95:.0f} ms at the 95th percentile; {len(times) / seconds:.0f} reads a second"
-        yield f"50 clients read without pause while a map trains, {mode}", figure
-
-
 def workers() -> Rows:
     seconds = []
     for count in (1, 2):
@@ -135,7 +93,7 @@ def workers() -> Rows:
     yield "10 analyses of 50,000 x 21 on one single-threaded worker, then two", figure
 
 
-PARTS = {part.__name__: part for part in (start, pickup, load, workers)}
+PARTS = {part.__name__: part for part in (start, pickup, workers)}
 
 if __name__ == "__main__":
     arguments = parser(__doc__, data=False)

@@ -4,19 +4,19 @@ import http.client
 import json
 import random
 import statistics
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from benchmarks.common import median_seconds, paper_table, parser, print_setup, print_table
-from tests.live import Postgres, Redis, Server
+from benchmarks.service import running
+from tests.live import Server
 
 N_CLIENTS = 50
 BATCH_ROWS = 10_000
@@ -40,16 +40,6 @@ class Connection(http.client.HTTPConnection):
         if response.status != 200:
             raise RuntimeError(f"{path}: {response.status} {content[:200]!r}")
         return content
-
-
-@contextmanager
-def serving(mode: str) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        urls = {}
-        if mode == "team":
-            urls["database_url"] = stack.enter_context(Postgres()).new_database()
-            urls["broker_url"] = stack.enter_context(Redis()).new_database()
-        yield stack.enter_context(Server(folder, **urls))
 
 
 @contextmanager
@@ -141,7 +131,7 @@ def main() -> None:
     given = arguments.parse_args()
     print_setup("fastapi", "uvicorn")
     for mode in given.modes:
-        with serving(mode) as server:
+        with running(mode) as server:
             print_table([f"Adult, {mode} mode", "Result"], measure(server, given.data))
 
 

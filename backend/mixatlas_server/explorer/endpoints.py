@@ -91,12 +91,10 @@ def get_profile_figure(explorer: Explored, units: ChosenUnits, limit: ColumnLimi
     return profile_figure(explorer.profile(np.flatnonzero(units), limit))
 
 
-@router.get("/rows")
-def list_rows(
-    explorer: Explored, rows: ChosenRows, paging: Paging, order: Order = "table"
-) -> RowPage:
+@router.get("/rows", response_model=RowPage)
+def list_rows(answer: Answer, rows: ChosenRows, paging: Paging, order: Order = "table") -> Response:
     """Rows with their unit, segment and anomaly, and the columns responsible for that."""
-    return row_page(explorer, rows, order, paging.offset, paging.limit)
+    return answer(lambda explorer: row_page(explorer, rows, order, paging.offset, paging.limit))
 
 
 @router.get("/segments", response_model=SegmentsRead)

@@ -21,8 +21,16 @@ Count = Annotated[
 ]
 
 
-def _explorer(db: Db, analysis: AnalysisAccess, count: Count = None) -> Explorer:
-    explorer, _ = service.current(db, analysis)
+def _saved(db: Db, analysis: AnalysisAccess) -> tuple[Explorer, int]:
+    return service.current(db, analysis)
+
+
+Saved = Annotated[tuple[Explorer, int], Depends(_saved)]
+"""An explorer with the saved segments, and their revision."""
+
+
+def _explorer(saved: Saved, count: Count = None) -> Explorer:
+    explorer, _ = saved
     return explorer.recut(count) if count else explorer
 
 
