@@ -78,8 +78,8 @@ def workers() -> Rows:
     seconds = []
     for count in (1, 2):
         with running("team", workers=count, threads=1) as server:
-            body = {"dataset_id": upload(server, 50_000)}
-            for n_jobs in (count, 10):  # The first round warms every worker.
+            body = {"dataset_id": upload(server, 200_000)}
+            for n_jobs in (count, 20):  # The first round warms every worker.
                 began = time.perf_counter()
                 jobs = [server.client.ok("POST", "/analyses", json=body) for _ in range(n_jobs)]
                 while server.client.ok("GET", "/jobs?state=queued&state=running&limit=1")["total"]:
@@ -90,7 +90,7 @@ def workers() -> Rows:
     figure = (
         f"{seconds[0]:.1f} s, then {seconds[1]:.1f} s: {seconds[0] / seconds[1]:.2f} times as fast"
     )
-    yield "10 analyses of 50,000 x 21 on one single-threaded worker, then two", figure
+    yield "20 analyses of 200,000 x 21 on one single-threaded worker, then two", figure
 
 
 PARTS = {part.__name__: part for part in (start, pickup, workers)}

@@ -5,16 +5,17 @@ const server = "http://127.0.0.1:8000";
 
 export default defineConfig({
   plugins: [react()],
-  server: { proxy: { "/api": server, "/plotly.min.js": server } },
+  server: { proxy: { "/api": server, "/openapi.json": server } },
   build: {
-    chunkSizeWarningLimit: 1200,
+    license: { fileName: "licenses.md" },
+    chunkSizeWarningLimit: 1600,
     rolldownOptions: {
       // The bundle is committed: names stay stable, and libraries change apart from our code.
       output: {
         entryFileNames: "assets/app.js",
         chunkFileNames: "assets/[name].js",
         assetFileNames: "assets/[name][extname]",
-        codeSplitting: { groups: [{ name: "libraries", test: /node_modules/ }] },
+        codeSplitting: { groups: [{ name: "libraries", test: /node_modules.(?!plotly)/ }] },
       },
     },
   },

@@ -48,7 +48,7 @@ def test_the_wheel_serves_the_main_job(wheel, tmp_path):
         analysis = client.finish("/analyses", json={"dataset_id": dataset, "target": "Class"})
         assert "Drink" in client.get(f"/analyses/{analysis}/report.html").text
         assert "/assets/app.js" in client.get(f"{server.url}/analyses/{analysis}").text
-        for path in ("/assets/app.js", "/plotly.min.js"):
+        for path in ("/assets/app.js", "/assets/plotly-cartesian.min.js"):
             assert "javascript" in client.get(server.url + path).headers["content-type"]
 
 

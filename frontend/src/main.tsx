@@ -10,13 +10,12 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { RouterProvider } from "react-router/dom";
 
+import { headStart } from "./analysis/headStart";
 import { queries } from "./api/client";
 import { router } from "./routes";
 import { cssVariables, theme } from "./theme";
-import { loadPlotly } from "./ui/plotly";
 
-// Plotly is the slowest thing to load, so it starts before anything else is asked for.
-if (location.pathname.startsWith("/analyses/")) loadPlotly().catch(() => {});
+headStart();
 
 createRoot(document.getElementById("root")!).render(
   <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">

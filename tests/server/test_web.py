@@ -26,10 +26,10 @@ def test_any_path_outside_the_api_gives_the_app(get):
 
 
 def test_plotly_is_served_compressed_and_cached(get):
-    plotly = get("/plotly.min.js")
-    assert "plotly.js" in plotly.text[:100]
+    plotly = get("/assets/plotly-cartesian.min.js")
+    assert "plotly_afterplot" in plotly.text
     assert plotly.headers["content-encoding"] == "gzip"
-    again = get("/plotly.min.js", headers={"If-None-Match": plotly.headers["etag"]})
+    again = get("/assets/plotly-cartesian.min.js", headers={"If-None-Match": plotly.headers["etag"]})
     assert again.status_code == 304
 
 

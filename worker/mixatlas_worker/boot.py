@@ -20,6 +20,10 @@ def boot(pipe: Connection, lane: "Lane") -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):  # The API comes first, since people are waiting for it.
         os.nice(19 if lane == "background" else 10)
+    # BLAS's threads would spin beside the kernels' pool. Arrow takes its count from OpenMP's.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if threads := os.environ.get("MIXATLAS_THREADS"):
+        os.environ.setdefault("OMP_NUM_THREADS", threads)
     with loading_libraries():
         from mixatlas_worker import runner
 

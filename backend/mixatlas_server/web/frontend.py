@@ -1,7 +1,6 @@
 """The single-page app's files, for whatever path no route takes."""
 
 import os
-from importlib.resources import files
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -14,11 +13,8 @@ from mixatlas_server import bundled
 class Frontend(StaticFiles):
     def __init__(self) -> None:
         super().__init__(directory=bundled("frontend/dist"))
-        self._plotly = StaticFiles(directory=str(files("plotly") / "package_data"))
 
     def lookup_path(self, path: str) -> tuple[str, os.stat_result | None]:
-        if path == "plotly.min.js":
-            return self._plotly.lookup_path(path)
         found, stat = super().lookup_path(path)
         if path.startswith("assets") or (stat and path != "."):
             return found, stat

@@ -1,0 +1,53 @@
+"""What each release stored opens whole."""
+
+import io
+import json
+import lzma
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from mixatlas import Model, read_table
+from tests.live import Server
+
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def test_its_model_file_scores_as_it_did(release):
+    model, rows = Model.load(release / "model.mixatlas"), pd.read_csv(release / "rows.csv")
+    scores = model.score(read_table(release / "rows.csv", like=model.reading))
+    for column in ("unit", "segment", "segment_name"):
+        assert scores[column].tolist() == rows[column].tolist()
+    assert scores["anomaly"].tolist() == pytest.approx(rows["anomaly"].tolist(), abs=0.011)
+    assert set(scores["tree_class"]) == {"Yes", "No"}
+
+
+def test_its_database_serves_what_it_did(release, tmp_path):
+    (tmp_path / "data").mkdir()
+    stored = lzma.decompress((release / "mixatlas.db.xz").read_bytes())
+    (tmp_path / "data/mixatlas.db").write_bytes(stored)
+    before = json.loads((release / "analysis.json").read_text())
+    path, dataset = f"/analyses/{before['id']}", f"/datasets/{before['dataset_id']}"
+    with Server(tmp_path) as server:
+        client = server.client
+        after = client.ok("GET", path)
+        for field in ("columns", "quality", "request"):
+            assert after[field] == before[field]
+        assert after["evaluation"]["assessment"]["verdict"]
+        rows = pd.read_csv(io.BytesIO(client.get(f"{path}/rows.csv").content))
+        pd.testing.assert_frame_equal(rows, pd.read_csv(release / "rows.csv"))
+        assert "Loyal" in client.get(f"{path}/report.html").text
+        assert client.ok("GET", f"{path}/tree")["revision"] == 1
+        assert client.ok("GET", f"{path}/scorings")["total"] == 1
+        assert client.ok("GET", dataset)["current"]["n_rows"] == 400
+        assert client.ok("GET", f"{dataset}/columns")["total"] == 10
+
+        (schedule,) = client.ok("GET", "/schedules")["items"]
+        (run,) = client.ok("GET", f"/schedules/{schedule['id']}/runs")["items"]
+        assert client.ok("GET", f"/runs/{run['id']}")["report"]["gate"]
