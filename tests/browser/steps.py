@@ -9,6 +9,7 @@ def map_file(page, file, target):
     page.goto("/")
     page.get_by_label("Table to upload").set_input_files(file)
     page.get_by_role("combobox", name="Target").click()
+    page.get_by_role("combobox", name="Target").fill(target)
     page.get_by_role("option", name=target, exact=True).click()
     page.get_by_role("button", name="Make the map").click()
     wait_for_map(page)
