@@ -29,7 +29,9 @@ def test_plotly_is_served_compressed_and_cached(get):
     plotly = get("/assets/plotly-cartesian.min.js")
     assert "plotly_afterplot" in plotly.text
     assert plotly.headers["content-encoding"] == "gzip"
-    again = get("/assets/plotly-cartesian.min.js", headers={"If-None-Match": plotly.headers["etag"]})
+    again = get(
+        "/assets/plotly-cartesian.min.js", headers={"If-None-Match": plotly.headers["etag"]}
+    )
     assert again.status_code == 304
 
 
