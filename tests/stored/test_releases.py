@@ -44,10 +44,11 @@ def test_its_database_serves_what_it_did(release, tmp_path):
         pd.testing.assert_frame_equal(rows, pd.read_csv(release / "rows.csv"))
         assert "Loyal" in client.get(f"{path}/report.html").text
         assert client.ok("GET", f"{path}/tree")["revision"] == 1
-        assert client.ok("GET", f"{path}/scorings")["total"] == 1
+        (scoring,) = client.ok("GET", "/scorings")["items"]
+        assert client.get(f"/scorings/{scoring['id']}/rows.csv").text.count("\n") == 201
         assert client.ok("GET", dataset)["current"]["n_rows"] == 400
         assert client.ok("GET", f"{dataset}/columns")["total"] == 10
 
         (schedule,) = client.ok("GET", "/schedules")["items"]
-        (run,) = client.ok("GET", f"/schedules/{schedule['id']}/runs")["items"]
+        (run,) = client.ok("GET", "/runs", params={"schedule_id": schedule["id"]})["items"]
         assert client.ok("GET", f"/runs/{run['id']}")["report"]["gate"]
