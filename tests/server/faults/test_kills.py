@@ -90,8 +90,10 @@ def test_a_frozen_worker_loses_its_job_and_cannot_publish_when_it_thaws(team_rig
     team_rig.start_worker()
     successor = job.process(attempt=2)
     successor.suspend()
+    held = f"blobs WHERE held_by_job = '{job.id}'"
+    before = team_rig.count(held)  # A sweep may have passed while the job was queued.
     job.release()  # The first attempt now runs to its end while the second is still under way.
-    wait_until(lambda: team_rig.count(f"blobs WHERE held_by_job = '{job.id}'") == 3)
+    wait_until(lambda: team_rig.count(held) == before + 1)
     frozen.resume()
     wait_until(lambda: f'"job stopped", "job_id": "{job.id}"' in team_rig.log.read_text())
     assert job.read()["state"] == "running"
