@@ -39,7 +39,8 @@ def _expiry() -> ColumnElement[float]:
 
 
 def _apply(change: Update) -> list[Lease]:
-    with engine().begin() as connection:
+    # With no transaction to leave open, a worker that freezes here cannot keep the row locked.
+    with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         rows = connection.execute(change.returning(Job.id, Job.attempt, Job.kind, Job.user_id))
         return [Lease(*row) for row in rows]
 
