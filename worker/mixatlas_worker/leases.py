@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Update, and_, delete, func, insert, select
 from sqlalchemy.orm import aliased
 
 from mixatlas_server.database.columns import Clock, now
-from mixatlas_server.database.engine import engine
+from mixatlas_server.database.engine import engine, without_transactions
 from mixatlas_server.jobs.models import Heartbeat, Job, JobState, Lane
 from mixatlas_server.jobs.service import QUEUED
 from mixatlas_server.settings import settings
@@ -40,7 +40,7 @@ def _expiry() -> ColumnElement[float]:
 
 def _apply(change: Update) -> list[Lease]:
     # With no transaction to leave open, a worker that freezes here cannot keep the row locked.
-    with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+    with without_transactions(engine()).connect() as connection:
         rows = connection.execute(change.returning(Job.id, Job.attempt, Job.kind, Job.user_id))
         return [Lease(*row) for row in rows]
 

@@ -7,7 +7,7 @@ from sqlalchemy import Column, delete, exists, or_, select, tuple_
 
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.database.columns import now
-from mixatlas_server.database.engine import engine
+from mixatlas_server.database.engine import engine, without_transactions
 from mixatlas_server.database.models import metadata
 from mixatlas_server.jobs.models import Job
 
@@ -32,7 +32,7 @@ def sweep_blobs() -> None:
     key = (BlobChunk.blob_id, BlobChunk.number)
     loose = select(*key).where(~exists().where(Blob.id == BlobChunk.blob_id))
     some_loose = delete(BlobChunk).where(tuple_(*key).in_(loose.limit(_CHUNKS_A_TRANSACTION)))
-    with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+    with without_transactions(engine()).connect() as connection:
         connection.execute(orphans)
         while connection.execute(some_loose).rowcount:
             time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.

@@ -47,10 +47,10 @@ def new_session(*, transactions: bool = True) -> Session:
 
     Reading needs no ``transactions``, and is spared two round trips without them.
     """
-    bind = engine() if transactions else _without_transactions(engine())
+    bind = engine() if transactions else without_transactions(engine())
     return Session(bind, autoflush=False, expire_on_commit=False)
 
 
 @cache
-def _without_transactions(base: Engine) -> Engine:
+def without_transactions(base: Engine) -> Engine:
     return base.execution_options(isolation_level="AUTOCOMMIT")
