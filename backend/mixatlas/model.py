@@ -13,11 +13,11 @@ from mixatlas.coding import MISSING_LABEL, factorize
 from mixatlas.errors import ColumnError, ReadError
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
-from mixatlas.insights.wording import listing
 from mixatlas.mining import Tree
 from mixatlas.records import Record
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Reading, Table, conform
+from mixatlas.wording import listing
 
 _Plain: TypeAlias = list[dict[str, Any]] | pd.DataFrame
 Rows: TypeAlias = _Plain | Table

@@ -11,8 +11,8 @@ from mixatlas import MixatlasError, examples
 from mixatlas.figures import map_figure, wall
 from mixatlas.insights import Digest, Explorer
 from mixatlas.insights.rows import row_page, rows_of
-from mixatlas.insights.wording import amount, exact, percent, span_text
 from mixatlas.report import report_html
+from mixatlas.wording import amount, exact, percent, span_text
 
 
 def as_number(series):

@@ -13,7 +13,7 @@ from mixatlas.figures.legends import legends
 from mixatlas.figures.shading import NO_VALUE, Shading
 from mixatlas.figures.theme import make_figure, plain
 from mixatlas.insights import Explorer
-from mixatlas.insights.wording import count, listing
+from mixatlas.wording import count, listing
 
 _BLANK = "rgba(128, 138, 155, 0.12)"
 _RIM = "rgba(128, 138, 155, 0.45)"

@@ -6,7 +6,7 @@ from mixatlas.errors import TargetError
 from mixatlas.figures.shading import DIVERGING, NEUTRAL
 from mixatlas.figures.theme import INK, make_figure, plain
 from mixatlas.insights import Explorer, Profile
-from mixatlas.insights.wording import count, shorten
+from mixatlas.wording import count, shorten
 
 _VERDICTS = {"higher": "clearly higher", "lower": "clearly lower", "unclear": "may be chance"}
 

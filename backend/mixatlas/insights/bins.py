@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.coding import MISSING_LABEL, Coding, as_numbers
-from mixatlas.insights.wording import round_steps, span_text
-from mixatlas.kinds import Kind
-
-MEASURED: frozenset[Kind] = frozenset({"numeric", "date"})
+from mixatlas.kinds import MEASURED, Kind
+from mixatlas.wording import round_steps, span_text
 
 _MAX_SAMPLE = 20_000
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from mixatlas.coding import MISSING_LABEL
 from mixatlas.insights.bins import Bins
-from mixatlas.insights.wording import exact, listing, span_text
 from mixatlas.kinds import Kind
 from mixatlas.records import Record
+from mixatlas.wording import exact, listing, span_text
 
 MAX_LISTED_VALUES = 4
 _MAX_GIST = 26

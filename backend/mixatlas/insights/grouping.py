@@ -13,13 +13,13 @@ from scipy.optimize import isotonic_regression
 from scipy.spatial.distance import squareform
 
 from mixatlas.coding import as_numbers
-from mixatlas.insights.bins import MEASURED, sample_rows
+from mixatlas.insights.bins import sample_rows
 from mixatlas.insights.ward import cut
-from mixatlas.insights.wording import percent
-from mixatlas.kinds import Kind
+from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
+from mixatlas.wording import percent
 
 MAX_SUGGESTED = 12
 

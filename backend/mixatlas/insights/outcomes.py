@@ -11,9 +11,9 @@ from scipy import stats
 from mixatlas.errors import TargetError
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights.tallies import ratio
-from mixatlas.insights.wording import amount, count, percent
 from mixatlas.records import Record
 from mixatlas.target import Target
+from mixatlas.wording import amount, count, percent
 
 FALSE_FINDINGS = 0.01
 """How often a target that is pure noise may get any verdict, over all comparisons together."""

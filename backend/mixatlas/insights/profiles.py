@@ -4,12 +4,11 @@ import numpy as np
 from scipy import stats
 
 from mixatlas.coding import MISSING_LABEL
-from mixatlas.insights.bins import MEASURED
 from mixatlas.insights.outcomes import FALSE_FINDINGS
 from mixatlas.insights.tallies import Tallies, ratio
-from mixatlas.insights.wording import amount, percent
-from mixatlas.kinds import Kind
+from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
+from mixatlas.wording import amount, percent
 
 MIN_EFFECT = 0.25
 

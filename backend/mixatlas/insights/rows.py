@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.coding import MISSING_LABEL, as_numbers, label_of
-from mixatlas.insights.bins import MEASURED
 from mixatlas.insights.explorer import Explorer
 from mixatlas.insights.tallies import ratio
-from mixatlas.insights.wording import amount, exact
-from mixatlas.kinds import Kind
+from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
 from mixatlas.tables import Table
+from mixatlas.wording import amount, exact
 
 MAX_SHOWN_COLUMNS = 60
 

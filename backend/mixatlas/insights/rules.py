@@ -10,9 +10,9 @@ from mixatlas.compute import thread_map
 from mixatlas.insights.bins import cut_column, sample_rows
 from mixatlas.insights.conditions import MAX_LISTED_VALUES, Condition, condition_of
 from mixatlas.insights.segmentation import Segmentation
-from mixatlas.insights.wording import shorten
 from mixatlas.records import Record
 from mixatlas.tables import Table
+from mixatlas.wording import shorten
 
 MAX_CONDITIONS = 3
 

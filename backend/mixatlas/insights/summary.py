@@ -1,8 +1,8 @@
 """The answer in a sentence or two: where the target stands out, if anywhere."""
 
 from mixatlas.insights.explorer import Explorer
-from mixatlas.insights.wording import count
 from mixatlas.records import Record
+from mixatlas.wording import count
 
 
 class TargetSummary(Record):

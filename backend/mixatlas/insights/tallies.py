@@ -13,8 +13,8 @@ from mixatlas.coding import as_numbers
 from mixatlas.compute import row_blocks, thread_map
 from mixatlas.errors import ColumnError
 from mixatlas.inputs import no_such_column
-from mixatlas.insights.bins import MEASURED, cut_column
-from mixatlas.kinds import Kind
+from mixatlas.insights.bins import cut_column
+from mixatlas.kinds import MEASURED, Kind
 from mixatlas.tables import Table
 
 MAX_HISTOGRAMS = 200

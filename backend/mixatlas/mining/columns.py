@@ -10,8 +10,7 @@ import pandas as pd
 from mixatlas.coding import UNSEEN, Coding
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.insights.bins import MEASURED
-from mixatlas.kinds import Kind
+from mixatlas.kinds import MEASURED, Kind
 from mixatlas.som import GMixSOM
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from mixatlas.compute import thread_map
-from mixatlas.insights.bins import MEASURED
+from mixatlas.kinds import MEASURED
 from mixatlas.mining.columns import Column, Columns
 from mixatlas.mining.splits import Line, Side, Split, Threshold, ValueSet, measured, places
 

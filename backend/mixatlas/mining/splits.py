@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from mixatlas.errors import ColumnError
-from mixatlas.insights.bins import MEASURED
-from mixatlas.insights.wording import exact, listing, span_text
+from mixatlas.kinds import MEASURED
 from mixatlas.mining.columns import Column, Columns
 from mixatlas.records import Record
+from mixatlas.wording import exact, listing, span_text
 
 Side = Literal["yes", "no"]
 Coefficient = Annotated[float, Field(ge=-1e100, le=1e100)]

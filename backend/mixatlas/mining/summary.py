@@ -7,11 +7,11 @@ from scipy import stats
 
 from mixatlas.analysis import Analysis
 from mixatlas.coding import UNSEEN
-from mixatlas.insights.wording import count, percent
 from mixatlas.mining.columns import Columns
 from mixatlas.mining.splits import Line, Side, Split, Threshold
 from mixatlas.mining.views import PlotClass
 from mixatlas.records import Record
+from mixatlas.wording import count, percent
 
 
 class Branch(Record):

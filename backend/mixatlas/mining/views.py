@@ -5,12 +5,12 @@ from itertools import combinations
 import numpy as np
 
 from mixatlas.coding import quantile_bins
-from mixatlas.insights.bins import MEASURED, sample_rows
-from mixatlas.insights.wording import exact, round_steps
-from mixatlas.kinds import Kind
+from mixatlas.insights.bins import sample_rows
+from mixatlas.kinds import MEASURED, Kind
 from mixatlas.mining.columns import Column, Columns
 from mixatlas.mining.search import Group, entropy
 from mixatlas.records import Record
+from mixatlas.wording import exact, round_steps
 
 MAX_DRAWN = 2000
 MAX_OUTLIERS = 40

@@ -7,9 +7,8 @@ import numpy as np
 from mixatlas.errors import LimitError, MixatlasError, TargetError
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights import Explorer
-from mixatlas.insights.bins import MEASURED
 from mixatlas.insights.segmentation import unit_mask
-from mixatlas.insights.wording import count
+from mixatlas.kinds import MEASURED
 from mixatlas.mining import search, summary, views
 from mixatlas.mining.columns import Columns
 from mixatlas.mining.growth import grow
@@ -18,6 +17,7 @@ from mixatlas.mining.splits import Line, Split
 from mixatlas.mining.summary import Branch, Candidate, TreeNode, TreeRule, TreeSummary
 from mixatlas.mining.tree import MAX_DEPTH, MAX_SPLITS, ROOT, Tree, depth_of, is_under, side_of
 from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Range, View
+from mixatlas.wording import count
 
 MAX_COLUMNS = 20
 """Badjio and Poulet's limit to what a person can take in."""

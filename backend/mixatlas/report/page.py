@@ -8,13 +8,14 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from mixatlas import wording
 from mixatlas.archive import File
 from mixatlas.evaluation import Evaluation
 from mixatlas.export.columns import writing
 from mixatlas.figures.map import map_figure
 from mixatlas.figures.mining import confusion_figure
 from mixatlas.figures.segments import target_figure
-from mixatlas.insights import Explorer, wording
+from mixatlas.insights import Explorer
 from mixatlas.insights.rows import identifiers, row_page, rows_of
 from mixatlas.insights.summary import target_summary
 from mixatlas.metrics import metrics

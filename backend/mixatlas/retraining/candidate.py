@@ -12,7 +12,6 @@ from mixatlas.checks import check_columns
 from mixatlas.errors import ColumnError
 from mixatlas.inputs import as_table, split_inputs
 from mixatlas.insights import Explorer
-from mixatlas.insights.wording import listing
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.retraining.distance import Placed, columns_for, errors_in, lost_columns
@@ -24,6 +23,7 @@ from mixatlas.retraining.segments import carry_over
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
 from mixatlas.target import Target
+from mixatlas.wording import listing
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from scipy import stats
 from mixatlas.coding import as_numbers, factorize
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
-from mixatlas.insights.wording import count
 from mixatlas.retraining.distance import Placed, columns_for, errors_in
 from mixatlas.retraining.report import Check, Drift, Gate, Verdict
 from mixatlas.retraining.rows import MIN_TEST_ROWS
 from mixatlas.som import Assignment, GMixSOM
 from mixatlas.som.metrics import entropy
+from mixatlas.wording import count
 
 _WORTH_KEEPING = 0.05
 _TRIFLE = 0.0025

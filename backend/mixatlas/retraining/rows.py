@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.coding import factorize
-from mixatlas.insights.bins import MEASURED, finite_numbers
+from mixatlas.insights.bins import finite_numbers
+from mixatlas.kinds import MEASURED
 from mixatlas.tables import Table
 
 MIN_TEST_ROWS = 20

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mixatlas.insights.wording import percent
 from mixatlas.retraining.report import Bin, Shift
+from mixatlas.wording import percent
 
 MIN_PSI = 0.1
 FALSE_ALARMS = 0.01

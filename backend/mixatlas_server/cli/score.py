@@ -22,7 +22,7 @@ def score(
     """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
     from mixatlas import Model, read_table
     from mixatlas.export import write_csv
-    from mixatlas.insights.wording import count
+    from mixatlas.wording import count
     from mixatlas_server.scoring.files import UNUSUAL, score_table
 
     if out and out.exists() and (out.samefile(file) or out.samefile(model)):

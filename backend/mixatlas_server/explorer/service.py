@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 
 from mixatlas.errors import LimitError
 from mixatlas.insights import Digest, Explorer, Segmentation
-from mixatlas.insights.wording import count, listing
 from mixatlas.mining import Tree
 from mixatlas.model import Model, ScoredRow
+from mixatlas.wording import count, listing
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, require_result

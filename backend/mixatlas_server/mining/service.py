@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 
 from mixatlas.errors import MixatlasError
 from mixatlas.insights import Explorer
-from mixatlas.insights.wording import count, listing
 from mixatlas.mining import Tree, Workspace
 from mixatlas.mining.summary import TreeSummary
+from mixatlas.wording import count, listing
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.errors import NotFound

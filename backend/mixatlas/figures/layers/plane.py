@@ -21,9 +21,9 @@ from mixatlas.figures.shading import (
 )
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights import Explorer
-from mixatlas.insights.bins import MEASURED
 from mixatlas.insights.tallies import ratio
-from mixatlas.insights.wording import amount, percent
+from mixatlas.kinds import MEASURED
+from mixatlas.wording import amount, percent
 
 _MAX_COLOURS = 15
 

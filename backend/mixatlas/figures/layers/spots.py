@@ -13,7 +13,7 @@ from mixatlas.figures.shading import Key
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
-from mixatlas.insights.wording import count
+from mixatlas.wording import count
 
 UNKNOWN = "#ffffff"
 

@@ -6,7 +6,7 @@ from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.shading import DIVERGING, NO_VALUE, Shading, flat, graded, ramp
 from mixatlas.insights import Explorer
 from mixatlas.insights.summary import target_summary
-from mixatlas.insights.wording import count, percent
+from mixatlas.wording import count, percent
 
 
 def draw(explorer: Explorer, options: LayerOptions) -> Drawing:

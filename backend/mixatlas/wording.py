@@ -65,6 +65,12 @@ def listing(words: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def some_names(names: Sequence[str], most: int = 8) -> str:
+    """Quote the first few names, and count the rest."""
+    rest = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return listing([*map(repr, names[:most]), *rest])
+
+
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
 
