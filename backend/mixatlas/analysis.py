@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixatlas import examples
-from mixatlas.archive import File, read_archive, write_archive
+from mixatlas.archive import File, opened, write_archive
 from mixatlas.checks import check_columns
 from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import as_table, split_inputs
@@ -16,6 +16,7 @@ from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import MapOptions
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.progress import StageProgress, no_stages, span
+from mixatlas.records import validated
 from mixatlas.selection import ConsensusSelector, SelectionReport
 from mixatlas.som import GMixSOM, Quality
 from mixatlas.tables import Reading, Table
@@ -82,22 +83,22 @@ class Analysis:
             "errors": self.errors,
             "reading": self.reading and self.reading.model_dump(mode="json"),
         }
-        write_archive(file, {"analysis": state})
+        write_archive(file, "analysis", state)
 
     @classmethod
     def load(cls, file: File) -> Self:
-        state = read_archive(file)["analysis"]
-        return cls(
-            options=AnalysisOptions(**state["options"]),
-            selection=state["selection"] and SelectionReport(**state["selection"]),
-            som=GMixSOM.from_state(state["som"]),
-            quality=Quality(**state["quality"]),
-            target=state["target"] and Target(**state["target"]),
-            unbiased=state["unbiased"],
-            units=state["units"],
-            errors=state["errors"],
-            reading=state["reading"] and Reading(**state["reading"]),
-        )
+        with opened(file, "analysis") as state:
+            return cls(
+                options=AnalysisOptions(**state["options"]),
+                selection=state["selection"] and SelectionReport(**state["selection"]),
+                som=GMixSOM.from_state(state["som"]),
+                quality=Quality(**state["quality"]),
+                target=state["target"] and Target(**state["target"]),
+                unbiased=state["unbiased"],
+                units=state["units"],
+                errors=state["errors"],
+                reading=state["reading"] and Reading(**state["reading"]),
+            )
 
 
 def analyze(
@@ -128,7 +129,7 @@ def analyze(
     0.0
     """
     table = as_table(table)
-    options = AnalysisOptions(**{**dict(options or AnalysisOptions()), **changes})
+    options = validated(AnalysisOptions, dict(options or {}) | changes)
     check_columns(table.kinds, options)
     target = split_inputs(table, options.target, options.target_kind).target
     unbiased = np.zeros(len(table.frame), bool)

@@ -2,6 +2,9 @@
 
 import json
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from typing import IO, Any
 
@@ -17,10 +20,16 @@ State = dict[str, Any]
 
 _MANIFEST = "model.json"
 _ARRAY = "$array"
+_PARTS = {
+    "som": "a map alone",
+    "model": "a model for scoring",
+    "analysis": "an analysis",
+    "digest": "a digest",
+}
 
 
-def write_archive(file: File, state: State) -> None:
-    """Write ``state`` to a path or a binary file."""
+def write_archive(file: File, part: str, state: State) -> None:
+    """Write ``state`` to a path or a binary file. ``part`` says what it is the state of."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def store(value: np.ndarray | np.generic) -> Any:
@@ -31,12 +40,16 @@ def write_archive(file: File, state: State) -> None:
                 np.save(member, value, allow_pickle=False)
             return {_ARRAY: name}
 
-        manifest = json.dumps({"format_version": FORMAT_VERSION, **state}, default=store)
+        manifest = json.dumps({"format_version": FORMAT_VERSION, part: state}, default=store)
         archive.writestr(_MANIFEST, manifest)
 
 
-def read_archive(file: File) -> State:
-    """Read what :func:`write_archive` wrote."""
+@contextmanager
+def opened(file: File, part: str) -> Iterator[State]:
+    """Yield the ``part`` that :func:`write_archive` wrote, for the block to rebuild an object from.
+
+    A file of another kind, or a damaged one, raises ReadError, also where only the block finds out.
+    """
     try:
         with zipfile.ZipFile(file) as archive:
 
@@ -47,9 +60,12 @@ def read_archive(file: File) -> State:
                     return np.lib.format.read_array(member, allow_pickle=False)
 
             state = json.loads(archive.read(_MANIFEST), object_hook=restore)
-            version = state.pop("format_version")
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        if (version := state["format_version"]) > FORMAT_VERSION:
+            raise ReadError(f"This model has format {version}, which needs a newer Mixatlas.")
+        if part not in state:
+            raise ReadError(f"This Mixatlas file does not hold {_PARTS[part]}.")
+        yield state[part]
+    except ReadError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
         raise ReadError("This is not a Mixatlas model file, or it is damaged.") from error
-    if version > FORMAT_VERSION:
-        raise ReadError(f"This model has format {version}, which needs a newer Mixatlas.")
-    return state

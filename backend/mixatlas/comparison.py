@@ -1,6 +1,6 @@
 """Set maps of one table side by side, and say which of their figures can be compared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from mixatlas.analysis import Analysis
@@ -26,7 +26,7 @@ class ComparedMetric(Record):
 
 @dataclass(frozen=True)
 class _Rule:
-    """A figure can be compared between maps that agree on ``basis``."""
+    """A figure can be compared between maps of the same rows that agree on ``basis``."""
 
     basis: Callable[[Analysis], object]
     alike: str
@@ -35,13 +35,14 @@ class _Rule:
 
 
 def _classes(analysis: Analysis) -> object:
-    return analysis.target and (analysis.target.name, analysis.target.labels, len(analysis.units))
+    return analysis.target and (analysis.target.name, analysis.target.labels)
 
 
 def _distance(analysis: Analysis) -> object:
     settings = {"categories", "linkage", "hierarchies", "scaling"}
-    weights = analysis.som.column_weights_
-    return analysis.options.model_dump(include=settings), weights, len(analysis.units)
+    options, weights = analysis.options, analysis.som.column_weights_
+    learned_from = _classes(analysis) if options.categories == "cofc" else None
+    return options.model_dump(include=settings), weights, learned_from
 
 
 _ERROR_RULE = _Rule(
@@ -54,14 +55,14 @@ _RULES = {
     "held_out_information": _Rule(
         _classes,
         "Measured on unseen rows against the same target: the fairest figure. Higher is better.",
-        "The maps have different targets or rows.",
+        "The maps have different targets.",
         max,
     ),
     "entropy": _Rule(
         lambda analysis: (_classes(analysis), analysis.som.n_units_),
         "The maps have the same size and target, so lower is purer. It is in-sample, which "
         "favours a map that the target shaped.",
-        "Entropy falls with size alone, and the maps differ in size, target or rows.",
+        "Entropy falls with size alone, and the maps differ in size or target.",
     ),
     "mse": _ERROR_RULE,
     "quantization_error": _ERROR_RULE,
@@ -79,7 +80,7 @@ def method_options(analysis: Analysis) -> dict[str, AnalysisOptions]:
     Each maps the columns of ``analysis`` on one fixed grid of about its size, unguided, as in
     Hsu and Kung's Table 4. COFC needs a class, so it is left out where there is none.
     """
-    if not analysis.som.hierarchies_ and analysis.options.categories != "onehot":
+    if not analysis.som.hierarchies_:
         raise MixatlasError("This map has no categorical column, so every method would draw it.")
     side = max(2, int(analysis.som.n_units_**0.5))
     shared = {
@@ -96,8 +97,14 @@ def method_options(analysis: Analysis) -> dict[str, AnalysisOptions]:
     }
 
 
-def compare(maps: Sequence[tuple[Analysis, Evaluation | None]]) -> list[ComparedMetric]:
-    """Tabulate the figures of several analyses of one table."""
+def compare(
+    maps: Sequence[tuple[Analysis, Evaluation | None]], tables: Sequence[Hashable] | None = None
+) -> list[ComparedMetric]:
+    """Tabulate the figures of several analyses, and say which can be compared.
+
+    Where the maps are not all of one table, ``tables`` has a name or number for each one's table.
+    """
+    tables = tables or [len(analysis.units) for analysis, _ in maps]
     by_key = [{metric.key: metric for metric in metrics(*pair)} for pair in maps]
     rows = []
     for key, rule in _RULES.items():
@@ -106,7 +113,9 @@ def compare(maps: Sequence[tuple[Analysis, Evaluation | None]]) -> list[Compared
         if not present:
             continue
         bases = [rule.basis(maps[position][0]) for position in present]
-        comparable = all(basis == bases[0] for basis in bases)
+        same_rows = len({tables[position] for position in present}) == 1
+        comparable = same_rows and all(basis == bases[0] for basis in bases)
+        unlike = rule.unlike if same_rows else "The maps were made from different rows."
         winner = rule.pick(present.values(), key=lambda metric: metric.value)
         best = [position for position, metric in present.items() if metric.text == winner.text]
         rows.append(
@@ -115,7 +124,7 @@ def compare(maps: Sequence[tuple[Analysis, Evaluation | None]]) -> list[Compared
                 label=winner.label,
                 values=values,
                 comparable=comparable,
-                reason=rule.alike if comparable else rule.unlike,
+                reason=rule.alike if comparable else unlike,
                 best=best if comparable and len(best) < len(present) else [],
             )
         )

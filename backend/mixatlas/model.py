@@ -8,9 +8,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import File, read_archive, write_archive
+from mixatlas.archive import File, opened, write_archive
 from mixatlas.coding import MISSING_LABEL, factorize
-from mixatlas.errors import ColumnError, ReadError
+from mixatlas.errors import ColumnError
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.mining import Tree
@@ -169,21 +169,19 @@ class Model:
             "means": self.means,
             "tree": self.tree and self.tree.model_dump(mode="json"),
         }
-        write_archive(file, {"model": state})
+        write_archive(file, "model", state)
 
     @classmethod
     def load(cls, file: File) -> Self:
-        state = read_archive(file).get("model")
-        if state is None:
-            raise ReadError("This Mixatlas file does not hold a model for scoring.")
-        parts = {
-            "som": GMixSOM.from_state(state["som"]),
-            "segmentation": Segmentation(**state["segmentation"]),
-            "calibration": Calibration(**state["calibration"]),
-            "reading": state["reading"] and Reading(**state["reading"]),
-            "tree": state["tree"] and Tree(**state["tree"]),
-        }
-        return cls(**state | parts)
+        with opened(file, "model") as state:
+            parts = {
+                "som": GMixSOM.from_state(state["som"]),
+                "segmentation": Segmentation(**state["segmentation"]),
+                "calibration": Calibration(**state["calibration"]),
+                "reading": state["reading"] and Reading(**state["reading"]),
+                "tree": state["tree"] and Tree(**state["tree"]),
+            }
+            return cls(**state | parts)
 
 
 def placement(

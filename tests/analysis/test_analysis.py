@@ -140,3 +140,23 @@ def test_sizes_make_entropy_incomparable_but_not_mse(frame):
     rows = {row.key: row for row in compare(maps)}
     assert not rows["entropy"].comparable
     assert rows["mse"].best == [1]
+
+
+def test_maps_of_different_tables_are_not_comparable(analysis):
+    assert all(row.comparable for row in compare([(analysis, None)] * 2))
+    rows = compare([(analysis, None)] * 2, tables=["January", "February"])
+    assert {(row.comparable, row.reason) for row in rows} == {
+        (False, "The maps were made from different rows.")
+    }
+
+
+@pytest.mark.parametrize("categories", ["profile", "onehot"])
+def test_methods_are_not_compared_without_a_categorical_column(frame, categories):
+    with pytest.raises(MixatlasError, match="no categorical column"):
+        method_options(analyze(frame, columns=["age"], categories=categories))
+
+
+def test_a_file_of_another_kind_says_what_it_is_not(analysis, tmp_path):
+    analysis.som.save(tmp_path / "map")
+    with pytest.raises(MixatlasError, match="does not hold an analysis"):
+        Analysis.load(tmp_path / "map")

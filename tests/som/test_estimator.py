@@ -130,6 +130,18 @@ def test_a_warm_start_survives_a_change_of_columns(frame, som):
         GMixSOM().fit(rows[["extra"]], start_from=som)
 
 
+def test_a_row_with_nothing_known_lies_with_the_middle_row(frame):
+    known = frame[["signal", "kind"]]
+    som = GMixSOM().fit(known)
+    middle = {"signal": known["signal"].median(), "kind": known["kind"].mode()[0]}
+    rows = pd.DataFrame([{"signal": np.nan, "kind": "new"}, middle])
+    found = som.assign(rows)
+    assert found.units[0] == found.units[1] == som.transform(rows)[0].argmin()
+    assert found.errors[0] == pytest.approx(found.errors[1], abs=0.01)
+    assert found.errors[0] > 0
+    assert found.unseen == {"kind": ["new"]}
+
+
 AWKWARD = {
     "constant": lambda f: f.assign(same=1, empty=np.nan),
     "outlier": lambda f: f[["signal", "group"]].assign(signal=[1e12, *f["signal"][1:]]),

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from mixatlas.figures.theme import ACCENT, INK, colour_of, make_figure, plain
 from mixatlas.hierarchy import Hierarchy
+from mixatlas.wording import shorten
 
 _ROW_HEIGHT = 20
 _LONGEST_LABEL = 32
@@ -121,7 +122,5 @@ def _labels(hierarchy: Hierarchy) -> list[str]:
 
 
 def _value_axis(hierarchy: Hierarchy) -> dict[str, Any]:
-    labels = [hierarchy.labels[value] for value in hierarchy.order]
-    short = [t if len(t) <= _LONGEST_LABEL else t[: _LONGEST_LABEL - 1] + "…" for t in labels]
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plain(text) for text in short]}
-    return ticks | {"showgrid": False}
+    texts = [plain(shorten(hierarchy.labels[value], _LONGEST_LABEL)) for value in hierarchy.order]
+    return {"tickvals": list(range(len(texts))), "ticktext": texts, "showgrid": False}

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mixatlas.analysis import Analysis
-from mixatlas.archive import File, read_archive, write_archive
+from mixatlas.archive import File, opened, write_archive
 from mixatlas.errors import MixatlasError
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.grouping import Grouping, judge_grouping
@@ -54,10 +54,8 @@ class Digest:
         merges = ward_merges(som.prototypes_, hits, som.neighbours_)
         grouping = judge_grouping(som, table, units, merges)
         unnamed = Segmentation.of(cut(merges, grouping.suggested), hits)
-        finder, calibration = (
-            RuleFinder(table, som.columns_, units),
-            Calibration.of(analysis.errors),
-        )
+        finder = RuleFinder(table, som.columns_, units)
+        calibration = Calibration.of(analysis.errors)
         dependence = 1.0
         if target and (groups := analysis.options.groups):
             dependence = dependence_of(target, analysis.unbiased, table.frame[groups])
@@ -80,18 +78,18 @@ class Digest:
             "rules": [rule and rule.model_dump() for rule in self.rules],
             "calibration": self.calibration._asdict(),
         }
-        write_archive(file, {"digest": state})
+        write_archive(file, "digest", state)
 
     @classmethod
     def load(cls, file: File) -> Self:
-        state = read_archive(file)["digest"]
-        return cls(
-            tallies=Tallies.from_state(state["tallies"]),
-            merges=state["merges"],
-            grouping=Grouping(**state["grouping"]),
-            suggested=Segmentation(**state["suggested"]),
-            rules=[rule and Rule(**rule) for rule in state["rules"]],
-            calibration=Calibration(**state["calibration"]),
-            anomaly_sums=state["anomaly_sums"],
-            dependence=state["dependence"],
-        )
+        with opened(file, "digest") as state:
+            return cls(
+                tallies=Tallies.from_state(state["tallies"]),
+                merges=state["merges"],
+                grouping=Grouping(**state["grouping"]),
+                suggested=Segmentation(**state["suggested"]),
+                rules=[rule and Rule(**rule) for rule in state["rules"]],
+                calibration=Calibration(**state["calibration"]),
+                anomaly_sums=state["anomaly_sums"],
+                dependence=state["dependence"],
+            )

@@ -12,6 +12,7 @@ from mixatlas.errors import TargetError
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights.tallies import ratio
 from mixatlas.records import Record
+from mixatlas.tally import class_counts
 from mixatlas.target import Target
 from mixatlas.wording import amount, count, percent
 
@@ -74,14 +75,14 @@ class Outcomes:
         """Add up the target of the rows under a mask."""
         rows = rows & target.known
         target, units, n_classes = target.take(rows), units[rows], len(target.labels)
-        counts = np.bincount(units * n_classes + target.codes, minlength=n_units * n_classes)
+        counts = class_counts(units, target.codes, n_units, n_classes)
         moments, mean, least = None, 0.0, 0.0
         if target.numbers is not None and len(units):
             mean, least = float(target.numbers.mean()), float(target.numbers.min())
             ranks = stats.rankdata(target.numbers) - (len(units) + 1) / 2
             terms = target.numbers - mean, (target.numbers - mean) ** 2, ranks / (ranks.std() or 1)
             moments = np.column_stack([np.bincount(units, term, n_units) for term in terms])
-        return cls(target, counts.reshape(n_units, n_classes), moments, mean, least, dependence)
+        return cls(target, counts, moments, mean, least, dependence)
 
     @property
     def rows(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mixatlas.insights import Segmentation
 from mixatlas.retraining.report import Moves, SegmentMoves
-from mixatlas.som.metrics import class_counts
+from mixatlas.tally import class_counts
 
 
 def carry_over(

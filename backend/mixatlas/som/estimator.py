@@ -3,17 +3,17 @@
 from typing import Any, Self
 
 import numpy as np
-from pydantic import ValidationError
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 
-from mixatlas.archive import File, State, read_archive, write_archive
-from mixatlas.errors import ColumnError, MixatlasError, ReadError, TargetError
+from mixatlas.archive import File, State, opened, write_archive
+from mixatlas.errors import ColumnError, MixatlasError, TargetError
 from mixatlas.hierarchy.expert import as_json
 from mixatlas.inputs import Inputs, no_such_column, split_inputs
 from mixatlas.kinds import TargetKind
 from mixatlas.options.map import Categories, LatticeKind, Linkage, MapOptions, Scaling, Trainer
 from mixatlas.progress import Progress, silent, span
+from mixatlas.records import validated
 from mixatlas.sample import draw_sample
 from mixatlas.som.fitted import FittedMap
 from mixatlas.som.lattice import Lattice
@@ -151,7 +151,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         frame = self._frame(X)
         out = np.zeros((len(frame), self.n_units_), np.float32)
         for block, rows in self._blocks(frame):
-            self.codebook_.add_squared_distances(rows, out[block])
+            self.codebook_.add_squared_distances(self.space_.placeable(rows), out[block])
         return np.sqrt(out, out=out)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -192,14 +192,12 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         return som
 
     def save(self, file: File) -> None:
-        write_archive(file, {"som": self.to_state()})
+        write_archive(file, "som", self.to_state())
 
     @classmethod
     def load(cls, file: File) -> Self:
-        try:
-            return cls.from_state(read_archive(file)["som"])
-        except (KeyError, TypeError, ValidationError) as error:
-            raise ReadError("This file holds no map, or it is damaged.") from error
+        with opened(file, "som") as state:
+            return cls.from_state(state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -211,13 +209,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         given = {name: getattr(self, name) for name in MapOptions.model_fields}
         if isinstance(self.hierarchies, dict):
             given["hierarchies"] = {name: as_json(tree) for name, tree in self.hierarchies.items()}
-        try:
-            return MapOptions(**given)
-        except ValidationError as error:
-            first = error.errors()[0]
-            name = first["loc"][0] if first["loc"] else "shape"
-            reason = first["msg"].removeprefix("Value error, ")
-            raise MixatlasError(f"Cannot use this {name}: {reason}.") from error
+        return validated(MapOptions, given)
 
     def _inputs(self, X: Any, y: Any, options: MapOptions) -> Inputs:
         needs_target = self.guided or options.categories == "cofc"

@@ -14,11 +14,11 @@ from mixatlas.hierarchy import Hierarchy
 from mixatlas.inputs import as_frame, as_target, no_such_column
 from mixatlas.kinds import TargetKind
 from mixatlas.som.lattice import Lattice
-from mixatlas.som.metrics import Quality, class_counts, entropy
+from mixatlas.som.metrics import Quality, entropy
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space
 from mixatlas.tables import Table
-from mixatlas.tally import Rows
+from mixatlas.tally import Rows, class_counts
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class FittedMap:
         units, errors = np.empty(len(frame), np.int32), np.empty(len(frame), np.float32)
         has_unknown = np.zeros(len(self.space_.axes), bool)
         for block, rows in self._blocks(frame):
-            units[block], errors[block] = self.codebook_.search(rows)
+            units[block], errors[block] = self.codebook_.search(self.space_.placeable(rows))
             has_unknown |= rows.columns_with_unknowns()
         codings = (self.space_.axes[index].coding for index in np.flatnonzero(has_unknown))
         unseen = {c.name: _unseen(c, frame[c.name]) for c in codings if c.values}
@@ -122,7 +122,7 @@ class FittedMap:
             mixing = entropy(class_counts(units, target.codes, self.n_units_, len(target.labels)))
         n_whole = 0
         for block, rows in self._blocks(frame):
-            second = self.codebook_.search(rows, excluded=units[block]).units
+            second = self.codebook_.search(self.space_.placeable(rows), units[block]).units
             n_whole += int((self.neighbours_[units[block]] == second[:, None]).sum())
         return Quality(
             mse=found.errors.mean(dtype=float) / self.space_.n_attributes,

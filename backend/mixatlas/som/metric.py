@@ -1,7 +1,5 @@
 """Learn a map's distance from a sample of rows."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from mixatlas.coding import MAX_VALUES, POOLED_LABEL
@@ -14,6 +12,7 @@ from mixatlas.sample import Column, Sample
 from mixatlas.som.scaling import Scale
 from mixatlas.som.space import Axis, Space
 from mixatlas.som.weights import guided_weights, structure_weights
+from mixatlas.wording import some_names
 
 _MOST_CONTEXT = 200
 
@@ -25,10 +24,10 @@ def learn_space(
 
     With any ``kept`` weights, none are learned, and those columns have exactly them.
     """
-    constant = [column.name for column in sample.columns if not column.varies]
+    constant = sorted(column.name for column in sample.columns if not column.varies)
     if len(constant) == len(sample.columns):
         raise ColumnError("There is nothing to map: every column has the same value in every row.")
-    notes = [f"Left out, with one value or none: {_listed(constant)}."] if constant else []
+    notes = [f"Left out, with one value or none: {some_names(constant)}."] if constant else []
     sample = Sample([column for column in sample.columns if column.varies], sample.target)
 
     weights = np.ones(len(sample.columns)) if kept else _learned_weights(sample, options, guided)
@@ -68,8 +67,3 @@ def _categorical_axis(
         hierarchy = learn_hierarchy(column, sample, options.categories, options.linkage)
     scale = Scale.of_categories(hierarchy, options.scaling)
     return Axis(coding=column.coding, weight=weight, scale=scale, hierarchy=hierarchy)
-
-
-def _listed(names: Collection[str], most: int = 8) -> str:
-    shown = ", ".join(map(repr, sorted(names)[:most]))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -5,6 +5,7 @@ from scipy.special import xlogy
 
 from mixatlas.errors import TargetError
 from mixatlas.records import Record
+from mixatlas.tally import class_counts
 
 PSEUDO_ROWS = 2
 
@@ -20,12 +21,6 @@ class Quality(Record):
     """The row-weighted mean of the units' class entropies, in bits. None without a target."""
     topographic_error: float
     """The share of rows whose two nearest units are not neighbours."""
-
-
-def class_counts(units: np.ndarray, codes: np.ndarray, n_units: int, n_classes: int) -> np.ndarray:
-    """Return units x classes of rows. Rows whose code is -1 are left out."""
-    cells = (np.asarray(units, np.int64) * n_classes + codes)[codes >= 0]
-    return np.bincount(cells, minlength=n_units * n_classes).reshape(n_units, n_classes)
 
 
 def entropy(counts: np.ndarray) -> float | None:

@@ -100,6 +100,20 @@ class Space:
         for wave in row_blocks(len(blocks), n_threads()):
             yield from thread_map(encode, blocks[wave])
 
+    def placeable(self, rows: Rows) -> Rows:
+        """Replace each row that has no known cell, and so is as near one unit as any other.
+
+        It becomes the middle row: each number's centre, and each category's commonest value.
+        """
+        first = np.isnan(rows.numbers[:, 0]) if self.n_numeric else rows.codes[:, 0] < 0
+        some = rows[first]
+        blank = np.flatnonzero(first)[np.isnan(some.numbers).all(1) & (some.codes < 0).all(1)]
+        if not blank.size:
+            return rows
+        numbers, codes = rows.numbers.copy(), rows.codes.copy()
+        numbers[blank], codes[blank] = 0, [np.argmax(tree.counts) for tree in self.hierarchies]
+        return Rows(numbers, codes, rows.starts)
+
     def codebook(self, means: np.ndarray, shares: np.ndarray) -> Codebook:
         """Return the units that have these means, and lie at the mean of these values."""
         shares = shares.astype(np.float32)

@@ -7,11 +7,10 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import typer
-from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from mixatlas.errors import MixatlasError
-from mixatlas.records import Record
+from mixatlas.records import Record, validated
 
 Command = Callable[..., None]
 
@@ -36,7 +35,8 @@ def with_flags(command: Command) -> Command:
     def run(**values: Any) -> None:
         for name, record in records.items():
             given = {key: _value(key, f, values.pop(key)) for key, f in fields[name].items()}
-            values[name] = _validated(record, {k: v for k, v in given.items() if v is not None})
+            given = {key: value for key, value in given.items() if value is not None}
+            values[name] = validated(record, given, lambda key: f"--{key.replace('_', '-')}")
         command(**values)
 
     own = [parameter for name, parameter in signature.parameters.items() if name not in records]
@@ -86,12 +86,3 @@ def _value(name: str, field: FieldInfo, given: Any) -> Any:
     if get_origin(_plain(get_args(kind)[1])) is not list:
         return dict(pairs)
     return {column: [value for key, value in pairs if key == column] for column, _ in pairs}
-
-
-def _validated(record: type[Record], values: dict[str, Any]) -> Record:
-    try:
-        return record(**values)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        flag = f"--{str(fault['loc'][0]).replace('_', '-')}: " if fault["loc"] else ""
-        raise MixatlasError(f"{flag}{fault['msg'].removeprefix('Value error, ')}.") from None

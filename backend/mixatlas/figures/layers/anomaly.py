@@ -1,6 +1,6 @@
 """Where rows fit their unit badly."""
 
-from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import HEAT, graded, written
 from mixatlas.insights import Explorer
 from mixatlas.insights.tallies import ratio
@@ -14,3 +14,6 @@ def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
         "A row’s anomaly is the share of all rows that fit their unit better than it does. "
         "Dark cells hold rows that the map describes poorly.",
     )
+
+
+LAYER = Layer("Anomaly", draw)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import GREYS, Shading, Tick, graded, written
 from mixatlas.insights import Explorer
 from mixatlas.insights.tallies import ratio
@@ -24,3 +24,6 @@ def shading(explorer: Explorer) -> Shading:
     # The figures are in the map's own scaled space, and would tell a reader nothing.
     ends = [Tick(label="near", position=0), Tick(label="far", position=1)]
     return scale.model_copy(update={"ticks": ends if scale.ticks else []})
+
+
+LAYER = Layer("Distances", draw)

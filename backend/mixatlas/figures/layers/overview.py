@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixatlas.figures.layers import distances
-from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import Spots, spots
 from mixatlas.figures.theme import ACCENT, colour_of
 from mixatlas.insights import Explorer
@@ -27,3 +27,6 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
         f"A spot’s size shows its unit’s rows, and its colour their commonest "
         f"“{outcomes.target.name}”.",
     )
+
+
+LAYER = Layer("Overview", draw)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixatlas.figures.cells import fill, roundness, wedges
-from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import Spots, radii, spots
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights import Explorer
@@ -27,3 +27,6 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     name = classes.outcomes.target.name
     caption = f"A pie’s size shows its unit’s rows, and its slices their “{name}”."
     return classes.drawing(marks, shown, caption)
+
+
+LAYER = Layer("Class pies", draw, needs_target=True)

@@ -7,7 +7,7 @@ import numpy as np
 from mixatlas.coding import MISSING_LABEL
 from mixatlas.errors import ColumnError
 from mixatlas.figures.layers import target
-from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import (
     NEUTRAL,
     NO_VALUE,
@@ -98,3 +98,6 @@ def _commonest(column: str, labels: list[str], counts: np.ndarray, ordered: bool
     colours, shades = np.unique(palette, return_inverse=True)
     shades = np.where(hits > 0, shades[winners], NO_VALUE)
     return flat(f"Commonest {column}", shades, texts, colours.tolist(), keys)
+
+
+LAYER = Layer("A column", draw)

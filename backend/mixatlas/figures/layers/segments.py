@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixatlas.figures.cells import outlines, stroke
-from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import spots
 from mixatlas.figures.shading import Key, flat
 from mixatlas.insights import Explorer
@@ -52,3 +52,6 @@ def _middles(som: GMixSOM, groups: np.ndarray) -> np.ndarray:
         off_centre = np.square(own - own.mean(axis=0)).sum(axis=1)
         middles.append(own[np.lexsort((off_centre, -depths[groups == group]))[0]])
     return np.array(middles)
+
+
+LAYER = Layer("Segments", draw)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixatlas.figures.layers.base import Drawing, LayerOptions
+from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import DIVERGING, NO_VALUE, Shading, flat, graded, ramp
 from mixatlas.insights import Explorer
 from mixatlas.insights.summary import target_summary
@@ -59,3 +59,6 @@ def _centred(low: float, middle: float, high: float) -> list[str]:
     return [
         fine[round(100 + 100 * step / (arm or 1))] for step, arm in zip(steps, arms, strict=True)
     ]
+
+
+LAYER = Layer("Target", draw, needs_target=True)

@@ -1,21 +1,21 @@
 """COFC (Hsu and Kung, Eq. 1): values are alike if they go with the same classes."""
 
-import numpy as np
 from scipy.spatial.distance import pdist
 
 from mixatlas.errors import TargetError
 from mixatlas.hierarchy.evidence import Evidence, Measured
+from mixatlas.tally import class_counts
 
 
 def measure(evidence: Evidence) -> Measured:
     target = evidence.sample.target
     if target is None:
         raise TargetError("COFC compares values by their classes, so it needs a target.")
-    counts = np.zeros((evidence.n_values, len(target.labels)))
-    np.add.at(counts, (evidence.column.values[target.known], target.codes[target.known]), 1)
+    values, n_classes = evidence.column.values, len(target.labels)
+    counts = class_counts(values, target.codes, evidence.n_values, n_classes)
     if not counts.any():
         return evidence.flat()
     # A value that was never seen with a class is taken to be like all rows.
     counts[~counts.any(axis=1)] = counts.sum(axis=0)
     confidence = counts / counts.sum(axis=1, keepdims=True)
-    return Measured(pdist(confidence, "cityblock") / len(target.labels), [target.name])
+    return Measured(pdist(confidence, "cityblock") / n_classes, [target.name])
