@@ -1,0 +1,98 @@
+"""The features as requests to a server that has seen no such table before."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from benchmarks.everything.measuring import TARGET, UPLOAD_LIMIT, Cost, Files, Meter, until
+from benchmarks.service import running
+from mixatlas.mining import ROOT
+from tests.live import Client, Server
+
+
+def run(files: Files, mode: str = "embedded") -> dict[str, Cost]:
+    with warm_server(files, mode) as (_, client, timed):
+        _features(client, files, timed)
+    return timed.costs
+
+
+@contextmanager
+def warm_server(files: Files, mode: str) -> Iterator[tuple[Server, Client, Meter]]:
+    with running(mode, max_upload_bytes=UPLOAD_LIMIT) as server:
+        client = server.new_user()
+        client.timeout = 600
+        _features(client, files.for_warming(), Meter([]))
+        time.sleep(2)  # The worker's spare process finishes starting.
+        yield server, client, Meter([process.pid for process in (server.api, *server.workers)])
+
+
+def upload(client: Client, path: str, file: Path, **params: str) -> str:
+    with file.open("rb") as content:
+        return finish(client, path, content=content, params={"filename": file.name, **params})
+
+
+def finish(client: Client, path: str, **request: Any) -> str:
+    accepted = client.ok("POST", path, **request)
+    job = f"/jobs/{accepted['job_id']}"
+    until(lambda: client.ok("GET", job)["state"] not in ("queued", "running"))
+    assert (ended := client.ok("GET", job))["state"] == "succeeded", ended
+    return accepted["id"]
+
+
+def wait_until_idle(client: Client) -> None:
+    until(lambda: not client.ok("GET", "/jobs?state=queued&state=running&limit=1")["total"])
+
+
+def _features(client: Client, files: Files, timed: Meter) -> None:
+    def get(*routes: str) -> None:
+        for route in routes:
+            with client.stream("GET", route) as response:
+                for _ in response.raise_for_status().iter_bytes():
+                    pass
+
+    with timed("Read"):
+        dataset = upload(client, "/datasets", files.table)
+    with timed("Map"):
+        analysis = finish(client, "/analyses", json={"dataset_id": dataset, "target": TARGET})
+        path = f"/analyses/{analysis}"
+        get(f"{path}/map/figure")
+    with timed("Test on unseen rows"):
+        wait_until_idle(client)
+    with timed("Profile"):
+        get(f"{path}/profile?units=0-2")
+    with timed("Segments"):
+        n_segments = len(client.ok("GET", f"{path}/segments")["segments"])
+        get(f"{path}/segments/figure")
+    views = {
+        "Recut": f"segments?count={n_segments + 1}",
+        "Planes": "map/planes?limit=24",
+        "Unusual rows": "rows?order=unusual",
+        "Votes": "selection",
+        "Hierarchies": files.has_categories and "hierarchies",
+        "Plots": "plots",
+        "Report": "report.html",
+        "rows.csv": "rows.csv",
+        "rows.xlsx": files.fits_a_sheet and "rows.xlsx",
+    }
+    for feature, route in views.items():
+        if route:
+            with timed(feature):
+                get(f"{path}/{route}")
+    with timed("Score a file"):
+        get(f"/scorings/{upload(client, f'{path}/scorings', files.table)}/rows.csv")
+    with timed("Finish a tree"):
+        client.ok("PATCH", f"{path}/tree", json={"action": "finish", "node": ROOT, "revision": 0})
+    if client.ok("GET", f"{path}/hierarchies?limit=1")["total"]:
+        with timed("Compare methods"):
+            made = client.ok("POST", f"{path}/compare-methods")["items"]
+            wait_until_idle(client)
+            client.ok("GET", "/comparison", params={"analysis_id": [each["id"] for each in made]})
+    with timed("Append"):
+        upload(client, f"/datasets/{dataset}/versions", files.more, mode="append")
+    yearly = {"analysis_id": analysis, "cron": "0 0 29 2 *"}
+    with timed("Retrain"):
+        schedule = client.ok("POST", "/schedules", json=yearly)["id"]
+        get(f"/runs/{finish(client, f'/schedules/{schedule}/run')}")
+    wait_until_idle(client)
