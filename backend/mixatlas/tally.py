@@ -82,14 +82,6 @@ def tally(rows: Rows, groups: np.ndarray, n_groups: int) -> Tally:
     return Tally(cells, n_numeric)
 
 
-def class_counts(
-    groups: np.ndarray, codes: np.ndarray, n_groups: int, n_classes: int
-) -> np.ndarray:
-    """Count rows by group and class, as groups x classes. Rows whose code is -1 are left out."""
-    cells = (np.asarray(groups, np.int64) * n_classes + codes)[codes >= 0]
-    return np.bincount(cells, minlength=n_groups * n_classes).reshape(n_groups, n_classes)
-
-
 def _side_by_side(columns: list[np.ndarray], n_rows: int, dtype: type) -> np.ndarray:
     return np.array(columns, dtype).reshape(len(columns), n_rows).T.copy()
 

@@ -71,6 +71,11 @@ def some_names(names: Sequence[str], most: int = 8) -> str:
     return listing([*map(repr, names[:most]), *rest])
 
 
+def printable(text: str) -> str:
+    """Escape control characters, so that a file's text cannot command a terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
 

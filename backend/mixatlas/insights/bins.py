@@ -7,9 +7,8 @@ import pandas as pd
 
 from mixatlas.coding import MISSING_LABEL, Coding, as_numbers
 from mixatlas.kinds import MEASURED, Kind
+from mixatlas.stats import sample_rows
 from mixatlas.wording import round_steps, span_text
-
-_MAX_SAMPLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -30,11 +29,6 @@ def finite_numbers(series: pd.Series, kind: Kind) -> np.ndarray:
         return as_numbers(series, kind)
     numbers = series.to_numpy(np.float64, na_value=np.nan)
     return np.where(np.isinf(numbers), np.nan, numbers)
-
-
-def sample_rows(n_rows: int, size: int = _MAX_SAMPLE) -> np.ndarray:
-    """Return the same random rows every time, in order; all of them if there are few."""
-    return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, size), replace=False))
 
 
 def cut_column(series: pd.Series, kind: Kind, *, fine: bool = False) -> Bins:

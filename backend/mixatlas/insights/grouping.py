@@ -13,11 +13,11 @@ from scipy.optimize import isotonic_regression
 from scipy.spatial.distance import squareform
 
 from mixatlas.coding import as_numbers
-from mixatlas.insights.bins import sample_rows
 from mixatlas.insights.ward import cut
 from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
 from mixatlas.som import GMixSOM
+from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 from mixatlas.wording import percent
 

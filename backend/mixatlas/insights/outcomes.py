@@ -12,7 +12,7 @@ from mixatlas.errors import TargetError
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights.tallies import ratio
 from mixatlas.records import Record
-from mixatlas.tally import class_counts
+from mixatlas.stats import cross_counts, design_effects, wilson
 from mixatlas.target import Target
 from mixatlas.wording import amount, count, percent
 
@@ -75,7 +75,7 @@ class Outcomes:
         """Add up the target of the rows under a mask."""
         rows = rows & target.known
         target, units, n_classes = target.take(rows), units[rows], len(target.labels)
-        counts = class_counts(units, target.codes, n_units, n_classes)
+        counts = cross_counts(units, target.codes, n_units, n_classes)
         moments, mean, least = None, 0.0, 0.0
         if target.numbers is not None and len(units):
             mean, least = float(target.numbers.mean()), float(target.numbers.min())
@@ -153,10 +153,7 @@ class Outcomes:
         tests = comparisons * (1 if len(totals) == 2 else len(totals))
         shares, size = inside / inside.sum(), inside.sum() / self.dependence
 
-        z = stats.norm.isf(0.025 / tests)  # Wilson's interval.
-        centres = (shares * size + z * z / 2) / (size + z * z)
-        margins = z * np.sqrt(shares * (1 - shares) * size + z * z / 4) / (size + z * z)
-        lows, highs = np.clip(centres - margins, 0, shares), np.clip(centres + margins, shares, 1)
+        lows, highs = wilson(shares, size, stats.norm.isf(0.025 / tests))
 
         # Fisher's exact test, since a segment of a short table may hold only a few rows.
         here, elsewhere = np.round(np.array([inside, totals - inside]) / self.dependence)
@@ -245,14 +242,8 @@ class Outcomes:
 
 def dependence_of(target: Target, rows: np.ndarray, groups: pd.Series) -> float:
     """Return the design effect: how far rows of one group, such as a patient, repeat each other."""
-    codes = target.codes[rows]
     group_codes, _ = pd.factorize(groups[rows], use_na_sentinel=False)
-    effects = [1.0]
-    for code in np.unique(codes):
-        deviations = (codes == code) - np.mean(codes == code)
-        by_group = np.bincount(group_codes, deviations)
-        effects.append(float(by_group @ by_group / (deviations @ deviations or 1)))
-    return max(effects)
+    return float(design_effects(target.codes[rows], group_codes).max(initial=1))
 
 
 def _verdict(chance: float, difference: float) -> Verdict:

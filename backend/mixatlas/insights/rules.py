@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mixatlas.compute import thread_map
-from mixatlas.insights.bins import cut_column, sample_rows
+from mixatlas.insights.bins import cut_column
 from mixatlas.insights.conditions import MAX_LISTED_VALUES, Condition, condition_of
 from mixatlas.insights.segmentation import Segmentation
 from mixatlas.records import Record
+from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 from mixatlas.wording import shorten
 

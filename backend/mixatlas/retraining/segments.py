@@ -4,7 +4,7 @@ import numpy as np
 
 from mixatlas.insights import Segmentation
 from mixatlas.retraining.report import Moves, SegmentMoves
-from mixatlas.tally import class_counts
+from mixatlas.stats import cross_counts
 
 
 def carry_over(
@@ -17,7 +17,7 @@ def carry_over(
     """
     segments, own = segmentation.segments, segmentation.positions()
     before = own[units_before]
-    votes = class_counts(units_after, before, len(own), len(segments))
+    votes = cross_counts(units_after, before, len(own), len(segments))
     # A tie, as in a unit without rows, leaves the unit where it was.
     positions = (2 * votes + (own[:, None] == np.arange(len(segments)))).argmax(axis=1)
     carried = Segmentation(
@@ -25,7 +25,7 @@ def carry_over(
         segments=[segments[position] for position in np.unique(positions)],
         next_id=segmentation.next_id,
     )
-    flows = class_counts(before, positions[units_after], len(segments), len(segments))
+    flows = cross_counts(before, positions[units_after], len(segments), len(segments))
     moves = [
         SegmentMoves(
             id=segment.id,

@@ -17,8 +17,9 @@ from mixatlas.som.lattice import Lattice
 from mixatlas.som.metrics import Quality, entropy
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space
+from mixatlas.stats import cross_counts
 from mixatlas.tables import Table
-from mixatlas.tally import Rows, class_counts
+from mixatlas.tally import Rows
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class FittedMap:
         if y is not None:
             table = X if isinstance(X, Table) else Table.from_frame(frame)
             target = as_target(table, y, self.target_kind)
-            mixing = entropy(class_counts(units, target.codes, self.n_units_, len(target.labels)))
+            mixing = entropy(cross_counts(units, target.codes, self.n_units_, len(target.labels)))
         n_whole = 0
         for block, rows in self._blocks(frame):
             second = self.codebook_.search(self.space_.placeable(rows), units[block]).units

@@ -1,11 +1,10 @@
 """How good a map is."""
 
 import numpy as np
-from scipy.special import xlogy
 
 from mixatlas.errors import TargetError
 from mixatlas.records import Record
-from mixatlas.tally import class_counts
+from mixatlas.stats import cross_counts, total_entropy
 
 PSEUDO_ROWS = 2
 
@@ -25,11 +24,7 @@ class Quality(Record):
 
 def entropy(counts: np.ndarray) -> float | None:
     """Return the row-weighted mean of the units' class entropies, in bits."""
-    sizes = counts.sum(axis=1)
-    if not sizes.any():
-        return None
-    nats = xlogy(sizes, sizes) - xlogy(counts, counts).sum(axis=1)
-    return float(nats.sum() / sizes.sum() / np.log(2))
+    return float(total_entropy(counts).sum() / counts.sum() / np.log(2)) if counts.any() else None
 
 
 def held_out_information(
@@ -47,9 +42,9 @@ def held_out_information(
     """
     train_codes, test_codes = np.asarray(train_codes), np.asarray(test_codes)
     n_units = 1 + int(max(np.max(train_units, initial=0), np.max(test_units, initial=0)))
-    train = class_counts(train_units, train_codes, n_units, n_classes)
+    train = cross_counts(train_units, train_codes, n_units, n_classes)
     seen = train.any(axis=0)
-    train, test = train[:, seen], class_counts(test_units, test_codes, n_units, n_classes)[:, seen]
+    train, test = train[:, seen], cross_counts(test_units, test_codes, n_units, n_classes)[:, seen]
     if seen.sum() < 2 or not test.any():
         raise TargetError("Held-out information needs two classes to learn, and rows to test.")
     overall = train.sum(axis=0) / train.sum()

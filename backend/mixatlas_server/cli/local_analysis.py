@@ -4,6 +4,7 @@ import csv
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from rich import box
@@ -20,6 +21,8 @@ from mixatlas.metrics import metrics
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import StageProgress
+from mixatlas.wording import printable
+from mixatlas_server.settings import settings
 
 REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"
 
@@ -53,7 +56,8 @@ def run(
         raise MixatlasError(f"The results would overwrite {file}; choose another --out folder.")
     earlier = Model.load(start_from).som if start_from else None
     with _bar("Read") as progress:
-        table = read_table(file, reading, progress=lambda done: progress(file.name, done))
+        reporting = partial(progress, printable(file.name))
+        table = read_table(file, reading, limits=settings().limits, progress=reporting)
     with _bar("Map") as progress:
         analysis = analyze(table, options, progress, start_from=earlier)
     evaluation = None
@@ -101,14 +105,14 @@ def _summarise(table: Table, explorer: Explorer, evaluation: Evaluation | None) 
     summary = Grid(show_header=False, box=None, pad_edge=False)
     summary.add_column(style="bold", no_wrap=True)
     summary.add_row("Rows", f"{len(table.frame):,} on {analysis.som.n_units_:,} units")
-    summary.add_row("Columns", _shown(", ".join(analysis.som.columns_)))
+    summary.add_row("Columns", printable(", ".join(analysis.som.columns_)))
     summary.add_row("Segments", str(len(explorer.segmentation.segments)))
     for metric in metrics(analysis, evaluation):
         summary.add_row(metric.label, metric.text)
     if evaluation and evaluation.assessment:
-        summary.add_row("Verdict", _shown(evaluation.assessment.verdict))
+        summary.add_row("Verdict", printable(evaluation.assessment.verdict))
     for note in [*table.notes, *analysis.notes]:
-        summary.add_row("Note", _shown(note))
+        summary.add_row("Note", printable(note))
     _console.print("", summary, "")
 
 
@@ -124,8 +128,3 @@ def _compare_methods(analysis: Analysis, table: Table) -> None:
         values = [metric.text if metric else "" for metric in row.values]
         grid.add_row(row.label, *values, "yes" if row.comparable else "no")
     _console.print(grid)
-
-
-def _shown(text: str) -> str:
-    """Keep a file's control characters from reaching the terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -22,13 +22,15 @@ def score(
     """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
     from mixatlas import Model, read_table
     from mixatlas.export import write_csv
-    from mixatlas.wording import count
+    from mixatlas.wording import count, printable
     from mixatlas_server.scoring.files import UNUSUAL, score_table
+    from mixatlas_server.settings import settings
 
     if out and out.exists() and (out.samefile(file) or out.samefile(model)):
         raise MixatlasError(f"The result would overwrite {out}; choose another --out file.")
     loaded = Model.load(model)
-    scored, summary = score_table(loaded, read_table(file, reading, like=loaded.reading))
+    table = read_table(file, reading, like=loaded.reading, limits=settings().limits)
+    scored, summary = score_table(loaded, table)
     try:
         write_csv(scored, out or sys.stdout.buffer)
     except BrokenPipeError:
@@ -36,7 +38,7 @@ def score(
     except OSError as error:
         raise MixatlasError(f"The result cannot be written: {error.strerror}.") from None
     for note in summary.notes:
-        typer.echo(f"Note: {note}", err=True)
+        typer.echo(f"Note: {printable(note)}", err=True)
     typer.echo(
         f"Scored {count(summary.rows, 'row')}: {summary.unusual:,} with an anomaly above "
         f"{UNUSUAL}, and {summary.unseen:,} with a category that the map never saw.",

@@ -4,7 +4,7 @@ from scipy.spatial.distance import pdist
 
 from mixatlas.errors import TargetError
 from mixatlas.hierarchy.evidence import Evidence, Measured
-from mixatlas.tally import class_counts
+from mixatlas.stats import cross_counts
 
 
 def measure(evidence: Evidence) -> Measured:
@@ -12,7 +12,7 @@ def measure(evidence: Evidence) -> Measured:
     if target is None:
         raise TargetError("COFC compares values by their classes, so it needs a target.")
     values, n_classes = evidence.column.values, len(target.labels)
-    counts = class_counts(values, target.codes, evidence.n_values, n_classes)
+    counts = cross_counts(values, target.codes, evidence.n_values, n_classes)
     if not counts.any():
         return evidence.flat()
     # A value that was never seen with a class is taken to be like all rows.
