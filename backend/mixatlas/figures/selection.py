@@ -1,13 +1,12 @@
 """Figures of a column selection. Where a mark stands for a column, ``customdata`` names it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import plotly.graph_objects as go
 
 from mixatlas.figures.theme import ACCENT, INK, RULE, colour_of, make_figure, plain
-
-if TYPE_CHECKING:
-    from mixatlas.selection.report import Assessment, PoolColumn, SelectionReport
+from mixatlas.selection.report import Assessment, PoolColumn, SelectionReport
+from mixatlas.wording import shorten
 
 _MUTED = "rgba(128, 138, 155, 0.45)"
 _STANDINGS = {
@@ -26,7 +25,7 @@ _MAX_LABEL = 28
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 
 
-def votes(report: "SelectionReport") -> go.Figure:
+def votes(report: SelectionReport) -> go.Figure:
     """Who voted for what: a dot for each expert and column, larger for a steadier vote."""
     pool = _shown(report)
     cells = [
@@ -59,7 +58,7 @@ def votes(report: "SelectionReport") -> go.Figure:
     return _by_column([dots], [c.name for c in pool], xaxis=xaxis, **_cut_line(report, pool))
 
 
-def preferences(report: "SelectionReport") -> go.Figure:
+def preferences(report: SelectionReport) -> go.Figure:
     """Each column's preference, with the cut and the columns that tied at it."""
     pool = _shown(report)
     bars = []
@@ -78,7 +77,7 @@ def preferences(report: "SelectionReport") -> go.Figure:
     )
 
 
-def accuracy_curve(report: "SelectionReport") -> go.Figure:
+def accuracy_curve(report: SelectionReport) -> go.Figure:
     """Balanced accuracy as the chosen columns are added, on the rows that chose them."""
     line = {
         "type": "scatter",
@@ -104,7 +103,7 @@ def accuracy_curve(report: "SelectionReport") -> go.Figure:
     )
 
 
-def frequencies(assessment: "Assessment") -> go.Figure:
+def frequencies(assessment: Assessment) -> go.Figure:
     """How often each column was chosen when the selection was repeated on other rows."""
     shown = assessment.frequencies[:_N_FREQUENCIES]
     names = [column.name for column in shown]
@@ -113,7 +112,7 @@ def frequencies(assessment: "Assessment") -> go.Figure:
     return _by_column([bars], names, xaxis=xaxis)
 
 
-def comparison(assessment: "Assessment") -> go.Figure:
+def comparison(assessment: Assessment) -> go.Figure:
     """Accuracy on unseen rows, with intervals, beside all columns and the commonest class."""
     rivals = (assessment, assessment.all_columns, assessment.majority)
     measures = {
@@ -149,12 +148,12 @@ def comparison(assessment: "Assessment") -> go.Figure:
     )
 
 
-def _shown(report: "SelectionReport") -> "list[PoolColumn]":
+def _shown(report: SelectionReport) -> list[PoolColumn]:
     last = len(report.columns) + _N_RUNNERS_UP
     return [column for y, column in enumerate(report.pool) if y < last or column.conflict]
 
 
-def _standing(column: "PoolColumn") -> str:
+def _standing(column: PoolColumn) -> str:
     return "conflict" if column.conflict else column.standing
 
 
@@ -174,7 +173,7 @@ def _bars(
     }
 
 
-def _cut_line(report: "SelectionReport", pool: "list[PoolColumn]") -> dict[str, Any]:
+def _cut_line(report: SelectionReport, pool: list[PoolColumn]) -> dict[str, Any]:
     if len(pool) == len(report.columns):
         return {}
     y = len(report.columns) - 0.5
@@ -188,9 +187,8 @@ def _cut_line(report: "SelectionReport", pool: "list[PoolColumn]") -> dict[str, 
 
 def _by_column(traces: list[dict[str, Any]], names: list[str], **layout: Any) -> go.Figure:
     """Lay columns down the side by position, so that no name is read as a number or a date."""
-    labels = [n if len(n) <= _MAX_LABEL else f"{n[: _MAX_LABEL - 1]}…" for n in names]
     yaxis = {
-        **_ticks([plain(label) for label in labels]),
+        **_ticks([plain(shorten(name, _MAX_LABEL)) for name in names]),
         "range": [len(names) - 0.5, -0.5],
         "gridcolor": RULE,
         "showgrid": any(trace["type"] != "bar" for trace in traces),

@@ -12,12 +12,14 @@ from mixatlas.inputs import Inputs
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.progress import Progress
 from mixatlas.selection.candidates import eligible_kinds, group_codes
+from mixatlas.selection.experts.base import as_toggle
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.methods import select
 from mixatlas.selection.performance import performance, verdict
-from mixatlas.selection.report import Assessment, ColumnFrequency
+from mixatlas.selection.report import Assessment, ColumnFrequency, Performance
 from mixatlas.selection.rows import deal_folds, design_effect, draw_evenly
 from mixatlas.selection.sample import Sample, encode
+from mixatlas.target import Target
 
 N_FREQUENCIES = 50
 _MIN_ROWS = 10
@@ -28,32 +30,31 @@ _MAX_CELLS = 10_000_000
 def assess(
     inputs: Inputs, options: SelectionOptions, rng: np.random.Generator, progress: Progress
 ) -> Assessment:
+    """Select once without each fold's target, and classify that fold on the chosen columns."""
     target = inputs.target
     if target is None:
         raise TargetError("Assessing a selection needs a target.")
     kinds = eligible_kinds(inputs, options)
-    known = np.flatnonzero(target.known)
     groups = group_codes(inputs.frame, options.groups)
-    classes = target.codes[known]
-    # With two rows or groups of each of two classes, every fold has something to learn from.
-    spread = pd.Series(groups[known]).groupby(classes).agg(["min", "max"])
-    if len(known) < _MIN_ROWS or (spread["min"] < spread["max"]).sum() < 2:
-        raise TargetError(
-            f"Assessing a selection needs at least {_MIN_ROWS} rows with a target, "
-            "and two classes that each occur in two or more rows or groups."
-        )
-
-    folds = np.full(len(groups), -1, np.int32)
-    folds[known] = deal_folds(classes, groups[known], 10 if len(known) < 500 else 5, rng)
+    folds = _outer_folds(target, groups, rng)
     n_folds = int(folds.max()) + 1
 
+    def draw(strata: np.ndarray) -> np.ndarray:
+        known = np.flatnonzero(target.known)
+        size = int(np.clip(_MAX_CELLS // len(kinds), 500, _MAX_ROWS))
+        return known[draw_evenly(strata[known], size, rng)]
+
     # Accuracy needs rows as they come; balanced accuracy needs enough of each class.
-    size = int(np.clip(_MAX_CELLS // len(kinds), 500, _MAX_ROWS))
-    draws = [known[draw_evenly(strata, size, rng)] for strata in (0 * classes, classes)]
     natural, even = (
         replace(encode(inputs.frame, kinds, rows, target.codes, groups, rng), folds=folds[rows])
-        for rows in draws
+        for rows in (draw(np.zeros_like(target.codes)), draw(target.codes))
     )
+    inflation = design_effect(even.classes, even.groups)
+
+    def test(columns_by_fold: list[list[str]]) -> Performance:
+        credit = _credit(natural, columns_by_fold, balanced=False)
+        balanced_credit = _credit(even, columns_by_fold, balanced=True)
+        return performance(credit, balanced_credit, even.classes, inflation)
 
     selections = []
     set_aside: set[str] = set()
@@ -64,17 +65,9 @@ def assess(
         selections.append(candidates.sample.names[outcome.chosen].tolist())
         set_aside |= {warning.column for warning in candidates.warnings if warning.set_aside}
 
-    inflation = design_effect(even.classes, even.groups)
-    every = sorted(kinds.keys() - set_aside) or sorted(kinds)
-    selected, all_columns = (
-        performance(
-            _credit(natural, columns, balanced=False),
-            _credit(even, columns, balanced=True),
-            even.classes,
-            inflation,
-        )
-        for columns in (selections, [every] * n_folds)
-    )
+    selected = test(selections)
+    all_columns = test([sorted(kinds.keys() - set_aside) or sorted(kinds)] * n_folds)
+    # Always answering one class has the same balanced accuracy whichever class it is.
     commonest = np.bincount(natural.classes).argmax()
     majority = performance(natural.classes == commonest, even.classes == 0, even.classes, inflation)
 
@@ -96,6 +89,22 @@ def assess(
     )
 
 
+def _outer_folds(target: Target, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return each row's fold, or -1 for a row without a target."""
+    known = target.known
+    classes, groups = target.codes[known], groups[known]
+    # With two rows or groups of each of two classes, every fold has something to learn from.
+    spread = pd.Series(groups).groupby(classes).agg(["min", "max"])
+    if len(classes) < _MIN_ROWS or (spread["min"] < spread["max"]).sum() < 2:
+        raise TargetError(
+            f"Assessing a selection needs at least {_MIN_ROWS} rows with a target, "
+            "and two classes that each occur in two or more rows or groups."
+        )
+    folds = np.full(len(known), -1, np.int32)
+    folds[known] = deal_folds(classes, groups, 10 if len(classes) < 500 else 5, rng)
+    return folds
+
+
 def _credit(sample: Sample, selections: list[list[str]], *, balanced: bool) -> np.ndarray:
     """Classify each fold's rows on its selection. A tied vote earns its share of the credit."""
     position = {name: column for column, name in enumerate(sample.names)}
@@ -105,8 +114,8 @@ def _credit(sample: Sample, selections: list[list[str]], *, balanced: bool) -> n
 
     def classify(fold: int) -> None:
         rows = np.flatnonzero(sample.folds == fold)
-        *subset, last = (position[name] for name in selections[fold])
-        votes = count(subset, np.array([last]), rows)[..., 0]
+        subset = [position[name] for name in selections[fold]]
+        votes = count(*as_toggle(subset), rows)[..., 0]
         winners = votes == votes.max(axis=1, keepdims=True)
         credit[rows] = winners[np.arange(len(rows)), sample.classes[rows]] / winners.sum(axis=1)
 

@@ -21,7 +21,9 @@ class Embedding:
     """
 
     vectors: np.ndarray
+    """Vectors x rows: one for a numeric column, and one for each value of a categorical one."""
     starts: np.ndarray
+    """Each column's first vector."""
     ranks: np.ndarray
     """The number of directions of each column, at least 1."""
 
@@ -30,10 +32,15 @@ class Embedding:
         centred = sample.values - (sample.values * weights).sum(axis=1, keepdims=True)
         centred *= np.sqrt(weights)
         centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
+        if not sample.categorical.any():
+            ranks = np.ones(sample.n_columns, int)
+            return cls(centred.astype(np.float32), np.arange(sample.n_columns), ranks)
         return cls._stack(
             [
-                _indicators(sample.bins[column], weights) if categorical else centred[[column]]
-                for column, categorical in enumerate(sample.categorical)
+                _indicators(bins, weights) if categorical else vector[None]
+                for categorical, bins, vector in zip(
+                    sample.categorical, sample.bins, centred, strict=True
+                )
             ]
         )
 
@@ -54,8 +61,10 @@ class Embedding:
     def shared_with(self, other: Self) -> np.ndarray:
         """Return the variance that each of these columns shares with each of the others."""
         squares = np.square(self.vectors @ other.vectors.T)
-        by_row = np.add.reduceat(squares, self.starts, axis=0)
-        return np.add.reduceat(by_row, other.starts, axis=1).astype(np.float64)
+        for axis, starts in enumerate((self.starts, other.starts)):
+            if len(starts) < squares.shape[axis]:
+                squares = np.add.reduceat(squares, starts, axis)
+        return squares.astype(np.float64)
 
 
 def similarities(sample: Sample, columns: np.ndarray | list[int]) -> np.ndarray:

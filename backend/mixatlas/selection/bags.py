@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixatlas.selection.association import MAX_LEVELS
-from mixatlas.selection.ballot import Task
 from mixatlas.selection.experts import expert_named
+from mixatlas.selection.experts.base import as_toggle
 from mixatlas.selection.experts.distance import Distance
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.rows import deal_folds
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import evidence_of
 from mixatlas.selection.search import floating_search, forward_ranking, random_start
+from mixatlas.selection.task import Task
 
 PATIENCE = 3
 SHORTLIST = 100
@@ -28,8 +29,10 @@ class Bag:
     """The rows to leave out of a search, and where it starts."""
 
     held_out: np.ndarray
+    """A mask of the task's rows."""
     random_start: bool
     pair: tuple[int, ...]
+    """Two columns that matter only together, to start from; or none."""
     rng: np.random.Generator
 
 
@@ -50,10 +53,10 @@ def draw_bags(sample: Sample, pairs: list[tuple[int, int]], rng: np.random.Gener
     masks = [folds == fold for folds in deals for fold in np.unique(folds)]
     return [
         Bag(
-            mask,
-            index % 2 == 1 and not pairs,
-            pairs[index % len(pairs)] if pairs else (),
-            rng.spawn(1)[0],
+            held_out=mask,
+            random_start=index % 2 == 1 and not pairs,
+            pair=pairs[index % len(pairs)] if pairs else (),
+            rng=rng.spawn(1)[0],
         )
         for index, mask in enumerate(masks)
     ]
@@ -73,17 +76,16 @@ def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
         start = random_start(len(columns), task.n_pinned, task.max_features, bag.rng)
 
     rows = np.flatnonzero(bag.held_out)
-    judge = NearestNeighbours(
-        replace(task.sample, folds=bag.held_out.astype(np.int32)), smooth=True
-    )
+    # With the bag and the rest as its two folds, only the bag's rows vote on the rest.
+    knn = NearestNeighbours(replace(task.sample, folds=bag.held_out.astype(np.int32)), smooth=True)
     trials = []
     for name in task.experts:
         expert = expert_named(name)(sample, smooth=True)
-        _, found = floating_search(expert, start, task.n_pinned, task.max_features, PATIENCE)
-        if bag.random_start:  # What was drawn by lot did not earn its early place.
+        found = floating_search(expert, start, task.n_pinned, task.max_features, PATIENCE).subset
+        if bag.random_start:  # Early entry counts in the vote, so the random columns go last.
             found.sort(key=start[task.n_pinned :].__contains__)
         subset = [columns[position] for position in found]
-        trials.append(Trial(subset, rows, judge.votes(subset[:-1], np.array(subset[-1:]), rows)))
+        trials.append(Trial(subset, rows, knn.votes(*as_toggle(subset), rows)))
     return trials
 
 
@@ -104,5 +106,6 @@ def _shortlist(sample: Sample, required: list[int], size: int) -> list[int]:
         screened = ranked[levels.clip(1, MAX_LEVELS).cumsum() <= _MAX_LEVELS_SCREENED]
         distance = Distance(sample.take_columns(screened))
         picked = screened[forward_ranking(distance, [], 2 * size // 3)]
-    kept = {*list(dict.fromkeys([*required, *picked, *ranked]))[: max(size, len(required))]}
-    return list(dict.fromkeys([*required, *(int(c) for c in ranked if c in kept)]))
+    by_priority = list(dict.fromkeys([*required, *picked, *ranked]))
+    others = set(by_priority[:size]).difference(required)
+    return [*required, *(column for column in ranked.tolist() if column in others)]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mixatlas.selection.ballot import Outcome, Task
 from mixatlas.selection.experts.consistency import Consistency
 from mixatlas.selection.experts.lda import LinearDiscriminant
 from mixatlas.selection.paper import searchable
+from mixatlas.selection.task import Outcome, Task
 
 LVF_DRAWS = 1_000
 STEPCLASS_IMPROVEMENT = 0.05

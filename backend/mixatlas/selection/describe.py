@@ -4,10 +4,9 @@ import numpy as np
 
 from mixatlas.compute import thread_map
 from mixatlas.selection.association import similarities
-from mixatlas.selection.ballot import Ballot, Outcome
 from mixatlas.selection.candidates import Candidates
 from mixatlas.selection.experts import expert_named
-from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, Wrapper
+from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, Wrapper, as_toggle
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.report import (
     Criteria,
@@ -20,6 +19,7 @@ from mixatlas.selection.report import (
     Substitute,
 )
 from mixatlas.selection.sample import Sample
+from mixatlas.selection.task import Ballot, Outcome
 
 N_RUNNERS_UP = 30
 N_SUBSTITUTES = 3
@@ -90,7 +90,7 @@ def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:
     every = list(range(len(ballot.subset)))
     criteria = None
     if isinstance(expert, Wrapper):
-        values = expert.criteria(every[:-1], np.array(every[-1:]))[:TRUE_SHARE, 0]
+        values = expert.criteria(*as_toggle(every))[:TRUE_SHARE, 0]
         criteria = Criteria(**dict(zip(Criteria.model_fields, values, strict=True)))
     return ExpertReport(
         name=ballot.expert,
@@ -123,7 +123,7 @@ def _curve(sample: Sample) -> list[CurvePoint]:
     knn = NearestNeighbours(sample, smooth=True)
 
     def point(last: int) -> CurvePoint:
-        accuracy = knn.criteria(list(range(last)), np.array([last]))[CORRECTNESS, 0]
+        accuracy = knn.criteria(*as_toggle(list(range(last + 1))))[CORRECTNESS, 0]
         return CurvePoint(n_columns=last + 1, column=sample.names[last], accuracy=accuracy)
 
     return thread_map(point, range(sample.n_columns))

@@ -9,9 +9,9 @@ from mixatlas.inputs import Inputs
 from mixatlas.options.selection import ExpertName, SelectionOptions
 from mixatlas.progress import Progress, silent
 from mixatlas.selection import baselines, paper, stable, structure
-from mixatlas.selection.ballot import Outcome, Task
 from mixatlas.selection.candidates import Candidates, find_candidates
 from mixatlas.selection.report import Method
+from mixatlas.selection.task import Outcome, Task
 
 _METHODS: dict[Method, Callable[[Task], Outcome]] = {
     "stable": stable.choose,
@@ -25,6 +25,7 @@ _METHODS: dict[Method, Callable[[Task], Outcome]] = {
 def select(
     inputs: Inputs, options: SelectionOptions, rng: np.random.Generator, progress: Progress = silent
 ) -> tuple[Method, Candidates, Outcome]:
+    """Return the method used, the columns that it chose among, and its choice of them."""
     candidates = find_candidates(inputs, options, rng)
     sample = candidates.sample
     method: Method = options.voting if options.selector == "consensus" else options.selector
@@ -34,6 +35,7 @@ def select(
             return "all", candidates, Outcome(in_table_order.tolist(), sample.n_columns)
         method = "structure"
 
+    # In one order, however the options list them.
     experts = [name for name in get_args(ExpertName) if name in (options.experts or [name])]
     task = Task(
         sample,

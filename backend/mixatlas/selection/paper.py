@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
-from mixatlas.selection.ballot import Ballot, Outcome, Task
 from mixatlas.selection.experts import expert_named
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.search import best_of_starts, random_start
+from mixatlas.selection.task import Ballot, Outcome, Task
 
 N_RANDOM_STARTS = 2
 PATIENCE = 5

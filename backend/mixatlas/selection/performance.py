@@ -3,8 +3,7 @@
 import numpy as np
 
 from mixatlas.selection.report import Interval, Performance
-
-_Z = 1.96
+from mixatlas.stats import wilson
 
 # Cross-validated hits are not independent, since neighbours classify each other: on shuffled
 # labels their mean varies half as much again as a binomial's, with a heavier tail. At two rows a
@@ -16,23 +15,26 @@ _UNSTABLE = 0.5
 def performance(
     credit: np.ndarray, balanced_credit: np.ndarray, classes: np.ndarray, inflation: float
 ) -> Performance:
-    """Summarise each row's credit. ``classes`` go with ``balanced_credit``."""
+    """Summarise credit, which is 1 for a row that is classified rightly and 0 for a wrong one.
+
+    ``credit`` is of rows drawn at random, and ``balanced_credit`` of rows with the given
+    ``classes``. ``inflation`` rows are worth one independent row.
+    """
     counts = np.bincount(classes)
     balanced = (np.bincount(classes, balanced_credit) / counts).mean()
     as_good_as = len(counts) ** 2 / (1 / counts).sum()  # The rows of an evenly split table.
     per_trial = _ROWS_PER_TRIAL * inflation
     return Performance(
         accuracy=credit.mean(),
-        accuracy_interval=_wilson(credit.mean(), len(credit) / per_trial),
+        accuracy_interval=_interval(credit.mean(), len(credit) / per_trial),
         balanced_accuracy=balanced,
-        balanced_accuracy_interval=_wilson(balanced, as_good_as / per_trial),
+        balanced_accuracy_interval=_interval(balanced, as_good_as / per_trial),
     )
 
 
-def _wilson(share: float, n: float) -> Interval:
-    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    half = _Z * np.sqrt(share * (1 - share) / n + _Z**2 / (4 * n * n)) / (1 + _Z**2 / n)
-    return Interval(low=max(centre - half, 0), high=min(centre + half, 1))
+def _interval(share: float, n_rows: float) -> Interval:
+    low, high = wilson(share, n_rows)
+    return Interval(low=low, high=high)
 
 
 def verdict(

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mixatlas.stats import design_effects
+
 N_FOLDS = 10
 
 # Classes weigh the same, except that one with fewer rows than this weighs by its rows: two or
@@ -47,13 +49,10 @@ def deal_folds(
     return fold_of[group_of]
 
 
-def design_effect(labels: np.ndarray, groups: np.ndarray) -> float:
-    """Return how many rows are worth one independent row, where a group's labels agree."""
-    sizes = np.unique(groups, return_counts=True)[1]
-    pairs = (sizes * (sizes - 1)).sum()
-    by_chance = ((np.bincount(labels) / len(labels)) ** 2).sum()
-    if not pairs or by_chance == 1:
+def design_effect(classes: np.ndarray, groups: np.ndarray) -> float:
+    """Return how many rows are worth one independent row, on average over the classes."""
+    names, groups = np.unique(groups, return_inverse=True)
+    if len(names) == len(groups) or classes.min() == classes.max():
         return 1.0
-    alike = np.unique(groups.astype(np.int64) * (labels.max() + 1) + labels, return_counts=True)[1]
-    agreement = ((alike * (alike - 1)).sum() / pairs - by_chance) / (1 - by_chance)
-    return float(1 + max(agreement, 0) * pairs / len(labels))
+    shares = np.bincount(classes) / len(classes)
+    return max(1.0, np.average(design_effects(classes, groups), weights=shares * (1 - shares)))

@@ -99,8 +99,8 @@ def encode(
     values = np.empty((len(names), len(frame)), np.float32)
     bins = np.empty(values.shape, np.int16)
     for column in np.flatnonzero(categorical):
-        series = frame[names[column]]
-        values[column] = bins[column] = Coding.learn(series, "categorical").encode(series)
+        _, codes = Coding.learn_and_encode(frame[names[column]], "categorical")
+        values[column] = bins[column] = codes
 
     numeric = np.flatnonzero(~categorical)
     serial = np.zeros(len(names), bool)
@@ -125,7 +125,7 @@ def numbers_of(frame: pd.DataFrame, kinds: dict[str, Kind]) -> np.ndarray:
         numbers = np.array(part.to_numpy(np.float64, na_value=np.nan).T, order="C")
         if not np.isinf(numbers).any():
             return numbers
-    return np.array([Coding.learn(part[n], kind).encode(part[n]) for n, kind in kinds.items()])
+    return np.array([Coding.learn_and_encode(part[n], kind)[1] for n, kind in kinds.items()])
 
 
 @kernel
@@ -138,9 +138,10 @@ def _scale_and_bin(
     bins: np.ndarray,
     serial: np.ndarray,
 ) -> None:
+    """Fill ``values``, ``bins`` and ``serial`` at ``columns``. ``order`` has missing ones last."""
     for index in range(len(columns)):
         x, ranked, column = numbers[index], order[index], columns[index]
-        n = 0
+        n = 0  # The known numbers.
         for row in range(len(x)):
             n += x[row] == x[row]
             values[column, row] = 0

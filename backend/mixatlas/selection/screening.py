@@ -44,7 +44,7 @@ def z_score(chi_square: np.ndarray, freedom: np.ndarray | int) -> np.ndarray:
 
 def canonical_order(sample: Sample, evidence: np.ndarray, pinned: np.ndarray) -> np.ndarray:
     """Return the pinned columns, then the rest by evidence, whatever order they came in."""
-    fingerprints = [np.dot(bins, np.arange(len(bins)) ** 2) for bins in sample.bins]
+    fingerprints = np.einsum("cr,r->c", sample.bins, np.arange(sample.n_rows) ** 2)
     return np.lexsort((sample.names, fingerprints, -evidence.round(9), ~pinned))
 
 
@@ -58,6 +58,7 @@ def _test_columns(
     sums: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    """Fill ``out`` with each column's chi-square of bins, bins in use, and chi-square of means."""
     n, n_classes = len(classes), len(class_sizes)
     for column in range(len(bins)):
         total, squares, top = 0.0, 0.0, 0

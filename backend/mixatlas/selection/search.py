@@ -1,6 +1,7 @@
 """Sequential floating selection (Pudil, Novovičová and Kittler), from several starts."""
 
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +11,14 @@ MIN_GAIN = 1e-4  # A larger subset must beat a smaller by this much, which no ti
 _DECIMALS = 9  # Scores that differ by rounding alone tie, and a tie goes to the earlier column.
 
 
+class Scored(NamedTuple):
+    score: float
+    subset: list[int]
+
+
 def floating_search(
     expert: Expert, start: list[int], n_pinned: int, max_size: int, patience: int
-) -> tuple[float, list[int]]:
+) -> Scored:
     """Return the best score met and its subset, in order of entry; of equals, the smallest.
 
     Add the best column, then drop columns while that beats the best known subset of that size.
@@ -22,9 +28,9 @@ def floating_search(
     columns = np.arange(expert.sample.n_columns)
     subset = list(start)
     score = round(expert.score(subset), _DECIMALS) if subset else -np.inf
-    best = {len(subset): (score, subset)}
+    best = {len(subset): Scored(score, subset)}  # By size.
     while True:
-        size, leader = len(subset), len(_leader(best.values())[1])
+        size, leader = len(subset), len(_leader(best.values()).subset)
         inside = np.array(subset[n_pinned:] if size > 1 else [], int)
         growing = size < min(max_size, leader + patience)
         toggles = np.concatenate([inside, np.delete(columns, subset) if growing else inside[:0]])
@@ -32,15 +38,15 @@ def floating_search(
             return best[leader]
         scores = expert.toggled(subset, toggles).round(_DECIMALS)
         drops, adds = scores[: len(inside)], scores[len(inside) :]
-        to_beat = best[size - 1][0] if size - 1 in best else score
+        to_beat = best[size - 1].score if size - 1 in best else score
         if len(drops) and drops.max() > to_beat:
             score, subset = drops.max(), [c for c in subset if c != inside[drops.argmax()]]
         elif len(adds):
             score, subset = adds.max(), [*subset, int(toggles[len(inside) + adds.argmax()])]
         else:
             return best[leader]
-        if len(subset) not in best or score > best[len(subset)][0]:
-            best[len(subset)] = (float(score), subset)
+        if len(subset) not in best or score > best[len(subset)].score:
+            best[len(subset)] = Scored(float(score), subset)
 
 
 def forward_ranking(expert: Expert, start: list[int], size: int) -> list[int]:
@@ -56,7 +62,7 @@ def best_of_starts(
     expert: Expert, starts: Iterable[list[int]], n_pinned: int, max_size: int, patience: int
 ) -> list[int]:
     found = [floating_search(expert, start, n_pinned, max_size, patience) for start in starts]
-    return _leader(found)[1]
+    return _leader(found).subset
 
 
 def random_start(
@@ -67,6 +73,8 @@ def random_start(
     return [*range(n_pinned), *others.tolist()]
 
 
-def _leader(found: Collection[tuple[float, list[int]]]) -> tuple[float, list[int]]:
-    enough = max(score for score, _ in found) - MIN_GAIN
-    return min((r for r in found if r[0] >= enough), key=lambda r: (len(r[1]), -r[0]))
+def _leader(found: Collection[Scored]) -> Scored:
+    """Return the smallest of the subsets that score about as well as any."""
+    enough = max(each.score for each in found) - MIN_GAIN
+    good = (each for each in found if each.score >= enough)
+    return min(good, key=lambda each: (len(each.subset), -each.score))

@@ -5,17 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from mixatlas.errors import ColumnError, MixatlasError
-from mixatlas.inputs import as_table, no_such_column, split_inputs
+from mixatlas.errors import ColumnError
+from mixatlas.inputs import as_frame, no_such_column, split_inputs
 from mixatlas.kinds import TargetKind
 from mixatlas.options.selection import ExpertName, SelectionOptions, Selector, Voting
 from mixatlas.progress import Progress, silent, span
+from mixatlas.records import validated
 from mixatlas.selection.assess import assess
 from mixatlas.selection.describe import describe
 from mixatlas.selection.methods import select
@@ -82,7 +82,8 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         options, inputs = self._options(), split_inputs(X, y, self.target_kind)
         rng = np.random.default_rng(self.random_state)
         with threadpool_limits(1, "blas"):
-            self.report_ = describe(*select(inputs, options, rng, span(progress, 0.1, 0.95)), rng)
+            method, candidates, outcome = select(inputs, options, rng, span(progress, 0.1, 0.95))
+            self.report_ = describe(method, candidates, outcome, rng)
         self.feature_names_in_ = inputs.frame.columns.to_numpy(object)
         self.n_features_in_ = len(self.feature_names_in_)
         progress(1)
@@ -99,18 +100,12 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> pd.DataFrame | np.ndarray:
         """Return the chosen columns, best first: an array for an array, and otherwise a frame."""
-        names, frame = list(self.get_feature_names_out()), as_table(X).frame
-        if not isinstance(X, Table | pd.DataFrame):
-            if frame.shape[1] != self.n_features_in_:
-                raise ColumnError(
-                    f"X has {frame.shape[1]} features, but ConsensusSelector is expecting "
-                    f"{self.n_features_in_} features as input."
-                )
-            return frame.set_axis(self.feature_names_in_, axis="columns")[names].to_numpy()
+        names = list(self.get_feature_names_out())
+        frame = as_frame(X, self.feature_names_in_, type(self).__name__)
         for name in names:
             if name not in frame:
                 raise ColumnError(no_such_column(name, frame.columns))
-        return frame[names]
+        return frame[names] if isinstance(X, Table | pd.DataFrame) else frame[names].to_numpy()
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the chosen columns' names, best first, or their entries in ``input_features``."""
@@ -125,11 +120,8 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         return pd.Index(self.feature_names_in_).isin(chosen)
 
     def _options(self) -> SelectionOptions:
-        try:
-            return SelectionOptions(**{f: getattr(self, f) for f in SelectionOptions.model_fields})
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise MixatlasError(f"Invalid {first['loc'][0]}: {first['msg']}.") from error
+        given = {name: getattr(self, name) for name in SelectionOptions.model_fields}
+        return validated(SelectionOptions, given)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

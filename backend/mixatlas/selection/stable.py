@@ -7,18 +7,19 @@ from functools import partial
 import numpy as np
 
 from mixatlas.selection.bags import Trial, draw_bags, search_bag, shortlist_size
-from mixatlas.selection.ballot import Ballot, Outcome, Task
-from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, criteria_of
+from mixatlas.selection.election import elect
+from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, criteria_of, true_shares
 from mixatlas.selection.interactions import interacting_pairs
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import informative
-from mixatlas.selection.seating import seat
+from mixatlas.selection.task import Ballot, Outcome, Task
 
 LAST_PLACE = 0.5  # What the last column to enter a subset gets of the first one's vote.
 _MAX_ROWS = 2_500
 
 
 def choose(task: Task) -> Outcome:
+    """Let every expert search every bag, weigh the experts, and elect columns by preference."""
     task = replace(task, sample=task.sample.at_most(_MAX_ROWS, task.rng))
     alone = informative(task.evidence)
     pairs = interacting_pairs(task.sample, alone)
@@ -26,7 +27,8 @@ def choose(task: Task) -> Outcome:
     bags = draw_bags(task.sample, [pair for pair in pairs if not alone[[*pair]].any()], task.rng)
 
     search = partial(search_bag, task, list(dict.fromkeys([*task.pinned, *paired])))
-    by_expert = list(zip(*task.each(search, bags), strict=True))
+    by_bag = task.each(search, bags)
+    by_expert = list(zip(*by_bag, strict=True))
     weights = expert_weights(task.sample, by_expert)
 
     preferences, size = np.zeros(task.sample.n_columns), 0.0
@@ -34,7 +36,7 @@ def choose(task: Task) -> Outcome:
         for trial in trials:
             preferences[trial.subset] += weight * np.linspace(1, LAST_PLACE, len(trial.subset))
             size += weight * len(trial.subset)
-    chosen, exceptions = seat(task, preferences.round(9), round(size), paired)
+    chosen, exceptions = elect(task, preferences.round(9), round(size), paired)
 
     ballots = [
         _ballot(task.sample, name, trials, weight, chosen)
@@ -48,14 +50,13 @@ def expert_weights(sample: Sample, by_expert: list[tuple[Trial, ...]]) -> np.nda
     """Cut an expert's weight by a factor of e for each standard error that it trails the best.
 
     Its score is the share that the true class gets of the votes for held-out rows. On a short
-    table the error is large and many experts are heard; on a long one, the best prevails.
+    table the error is large and many experts count; on a long one, the best prevails.
     """
     shares, times = np.zeros((2, len(by_expert), sample.n_rows))
     for expert, trials in enumerate(by_expert):
         for trial in trials:
-            votes = trial.votes[..., 0]
-            true = votes[np.arange(len(votes)), sample.classes[trial.rows]]
-            shares[expert, trial.rows] += true / votes.sum(axis=1)
+            own = true_shares(trial.votes, sample.classes[trial.rows])
+            shares[expert, trial.rows] += own[:, 0]
             times[expert, trial.rows] += 1
     shares /= times
     scores = shares @ sample.weights

@@ -16,7 +16,7 @@ from mixatlas.selection.screening import informative
 
 LEAK_CORRELATION = 0.99  # Of ranks, with a numeric target.
 LEAK_ERRORS = 0.05  # As a share of the errors that guessing makes.
-_STRONG_ERRORS = 0.2
+_STRONG_ERRORS = 0.2  # A column this good is no leak, but no ordinary column either.
 _N_TESTED = 40
 _MAX_ROWS = 1_000
 _MIN_ROWS = 30
@@ -28,7 +28,7 @@ def identifiers(
     """Report categories that seldom repeat, and whole numbers that count the rows."""
     if len(frame) < _MIN_ROWS:
         return []
-    # The sample is only a sieve; the whole column decides.
+    # The sample only narrows the search; the whole column decides.
     varied = sample.bins.max(axis=1) + 1 >= min(sample.n_rows // 2, MAX_VALUES)
     return [
         _warning(name, "identifier", "identifies rows rather than describing them", pinned)
@@ -61,9 +61,9 @@ def leaks(
     if inputs.target is None or not len(candidates):
         return []
     tested = sample.take_columns(candidates[:_N_TESTED]).at_most(_MAX_ROWS, rng)
-    numeric = np.flatnonzero(~tested.categorical)
+    numeric = ~tested.categorical
     in_step = np.zeros(tested.n_columns, bool)
-    if len(numeric):
+    if numeric.any():
         # Ranks keep the small values of a skewed column apart. A number that is missing for just
         # one class is a leak too, so it lies far from every rank.
         kinds = {name: inputs.kinds[name] for name in tested.names[numeric]}

@@ -8,7 +8,7 @@ import numpy as np
 from mixatlas.compute import kernel, row_blocks
 from mixatlas.selection.sample import Sample
 
-# The paper's four criteria, and the mean probability of the true class.
+# Rows of an array of criteria: the paper's four, and the mean probability of the true class.
 CORRECTNESS, ACCURACY, SEPARATION, CONFIDENCE, TRUE_SHARE = range(5)
 _VOTES_PER_BLOCK = 2_000_000
 
@@ -31,7 +31,7 @@ class Expert(ABC):
         """Score ``subset`` with each of ``columns`` in turn added, or dropped if it is there."""
 
     def score(self, subset: list[int]) -> float:
-        return float(self.toggled(subset[:-1], np.array(subset[-1:]))[0])
+        return float(self.toggled(*as_toggle(subset))[0])
 
 
 class Wrapper(Expert):
@@ -56,6 +56,16 @@ class Wrapper(Expert):
             return criteria[self.smooth_criterion]
         # Correctness moves in whole rows, so ties abound; accuracy breaks them.
         return criteria[CORRECTNESS] + 1e-5 * criteria[ACCURACY]
+
+
+def as_toggle(subset: list[int]) -> tuple[list[int], np.ndarray]:
+    """Return the arguments that ask an expert about ``subset`` itself: its last column, added."""
+    return subset[:-1], np.array(subset[-1:])
+
+
+def true_shares(votes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Return rows by columns: the share of the votes that each row's own class gets."""
+    return votes[np.arange(len(votes)), classes] / votes.sum(axis=1)
 
 
 def signs_of(subset: list[int], columns: np.ndarray) -> np.ndarray:

@@ -1,17 +1,20 @@
 """What LDA and QDA share: Gaussian classes, cross-validated from per-fold statistics.
 
 Toggling a column changes a row's log-likelihood by that of the column's residual given the
-others, so one Cholesky factor a fold serves every candidate. A categorical column adds the log
+others, so one elimination a fold serves every candidate. A categorical column adds the log
 of its value's share in the class, apart from the numbers.
 """
 
+import math
 from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
 
 from mixatlas.compute import kernel
 from mixatlas.selection.experts.base import Wrapper, signs_of
 from mixatlas.selection.sample import Sample
+from mixatlas.stats import cross_counts
 
 POOLED_PRIOR_ROWS = 5  # Pull the pooled covariance toward the columns' own variances.
 CLASS_PRIOR_ROWS = 20  # Pull a class's covariance toward the pooled one.
@@ -25,10 +28,15 @@ class GaussianWrapper(Wrapper):
 
     def __init__(self, sample: Sample, smooth: bool = False) -> None:
         super().__init__(sample, smooth)
-        self._x = np.where(sample.categorical[:, None], 0.0, sample.values.astype(np.float64)).T
-        self._x = np.ascontiguousarray(self._x - self._x.mean(axis=0))
+        numbers = np.where(sample.categorical[:, None], 0.0, sample.values.astype(np.float64)).T
+        self._x = np.ascontiguousarray(numbers - numbers.mean(axis=0))
+        self._single_x = self._x.astype(np.float32)
         self._shape = (int(sample.folds.max()) + 1, sample.n_classes)
         self._cells = sample.folds * sample.n_classes + sample.classes
+        self._rows_by_cell = sparse.csc_array(
+            (np.ones(sample.n_rows), self._cells, np.arange(sample.n_rows + 1)),
+            (math.prod(self._shape), sample.n_rows),
+        )
 
         self._counts = self._training_sums(np.ones((sample.n_rows, 1)))
         self._means = self._training_sums(self._x) / np.maximum(self._counts, 1)
@@ -37,24 +45,31 @@ class GaussianWrapper(Wrapper):
         mass = self._training_sums(sample.weights[:, None])[..., 0]
         self._log_priors = np.log(np.maximum(mass, 1e-300))[sample.folds]
         self._covariances: dict[int, np.ndarray] = {}
-        self._log_shares: dict[int, np.ndarray] = {}
+        self._categories = np.flatnonzero(sample.categorical)
+        self._log_shares = np.empty((*self._log_priors.shape, len(self._categories)))
+        for index, column in enumerate(self._categories):
+            self._log_shares[..., index] = self._log_share(sample.bins[column])
 
     def votes(self, subset: list[int], columns: np.ndarray) -> np.ndarray:
         categorical, signs = self.sample.categorical, signs_of(subset, columns)
-        numeric = [column for column in subset if not categorical[column]]
-        base = sum((self._log_share(c) for c in subset if categorical[c]), self._log_priors)
+        base = self._log_priors
         out = np.zeros((*base.shape, len(columns)), np.float32)
-        for position in np.flatnonzero(categorical[columns]):
-            out[..., position] = signs[position] * self._log_share(columns[position])
+        if len(self._categories):
+            is_category = categorical[columns]
+            toggled = self._categories.searchsorted(columns[is_category])
+            out[..., is_category] = signs[is_category] * self._log_shares[..., toggled]
+            base = base + self._log_shares @ np.isin(self._categories, subset, kind="sort")
+            signs[is_category] = 0
 
-        # The subset's own columns come first, each given those before it: they sum to its score.
-        every = np.array([*numeric, *columns])
-        slopes, variances = self._regressions(numeric, columns)
-        means = self._means[..., every]
-        centres = means - (self._means[:, :, None, numeric] @ slopes)[:, :, 0]
-        halves = np.concatenate([np.full(len(numeric), -0.5), -0.5 * signs * ~categorical[columns]])
+        # The subset's own numbers come first, each given those before it: they sum to its score.
+        numeric = np.array([column for column in subset if not categorical[column]], np.intp)
+        every = np.concatenate([numeric, columns])
+        halves = np.concatenate([np.full(len(numeric), -0.5), -0.5 * signs])
+        slopes, variances = self._regressions(every, len(numeric))
+        means = self._means.take(every, axis=2)
+        centres = means - (means[:, :, None, : len(numeric)] @ slopes)[:, :, 0]
         _add_log_likelihoods(
-            _single(self._x[:, every]),
+            self._single_x.take(every, axis=1),
             _single(base),
             _single(slopes),
             _single(centres),
@@ -66,28 +81,13 @@ class GaussianWrapper(Wrapper):
         )
         return np.exp(out, out=out)
 
-    def _regressions(self, numeric: list[int], columns: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Return the slopes on the subset, and the residual variances, of subset and columns."""
-        variances = self._variances[..., columns]
-        if not numeric:
-            return np.zeros((*variances.shape[:2], 0, len(columns))), variances
-        every = np.array([*numeric, *columns])
-        covariances = np.stack([self._covariance(c) for c in numeric], axis=2).take(every, axis=3)
-        k = len(numeric)
-        whiten = np.linalg.inv(np.linalg.cholesky(covariances[..., :k]))
-        precision = whiten.mT @ whiten
-        slopes = precision @ covariances
-        variances = self._variances[..., every] - (slopes * covariances).sum(axis=2)
-
-        diagonal = np.diagonal(whiten, axis1=2, axis2=3)
-        slopes[..., :k] = np.eye(k) - whiten.mT / diagonal[:, :, None]
-        variances[..., :k] = diagonal**-2
-        positions, members = np.nonzero(columns[:, None] == numeric)
-        own = precision[:, :, members, members]
-        slopes[..., k + positions] = (
-            np.eye(k)[:, members] - precision[..., members] / own[:, :, None]
-        )
-        variances[..., k + positions] = 1 / own
+    def _regressions(self, every: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the slopes of ``every`` column on the first ``k``, and its residual variance."""
+        variances = self._variances.take(every, axis=2)
+        slopes = np.empty((*variances.shape[:2], k, len(every)))
+        if k:
+            covariances = np.array([self._covariance(column) for column in every[:k]])
+            _regress(covariances, every, slopes, variances)
         return slopes, variances
 
     def _covariance(self, column: int) -> np.ndarray:
@@ -106,23 +106,18 @@ class GaussianWrapper(Wrapper):
             return pooled
         return (scatter + CLASS_PRIOR_ROWS * pooled) / (self._counts + CLASS_PRIOR_ROWS)
 
-    def _log_share(self, column: int) -> np.ndarray:
+    def _log_share(self, codes: np.ndarray) -> np.ndarray:
         """Return the log share of each row's value in each class, from the other folds."""
-        if column not in self._log_shares:
-            codes = self.sample.bins[column]
-            shape = (*self._shape, int(codes.max()) + 1)
-            counts = np.bincount(self._cells * shape[2] + codes, minlength=np.prod(shape))
-            counts = counts.reshape(shape).sum(axis=0) - counts.reshape(shape)
-            prior = VALUE_PRIOR_ROWS * np.bincount(codes) / len(codes)
-            shares = (counts + prior) / (self._counts + VALUE_PRIOR_ROWS)
-            self._log_shares[column] = np.log(shares[self.sample.folds, :, codes])
-        return self._log_shares[column]
+        n_values = int(codes.max()) + 1
+        counts = cross_counts(self._cells, codes, math.prod(self._shape), n_values)
+        counts = counts.reshape(*self._shape, n_values)
+        prior = VALUE_PRIOR_ROWS * np.bincount(codes) / len(codes)
+        shares = (counts.sum(axis=0) - counts + prior) / (self._counts + VALUE_PRIOR_ROWS)
+        return np.log(shares[self.sample.folds, :, codes])
 
     def _training_sums(self, per_row: np.ndarray) -> np.ndarray:
         """Return, for each fold and class, the sum over that class's rows in the other folds."""
-        sums = np.zeros((np.prod(self._shape), per_row.shape[1]))
-        _add_rows(per_row, self._cells, sums)
-        sums = sums.reshape(*self._shape, -1)
+        sums = (self._rows_by_cell @ per_row).reshape(*self._shape, -1)
         return sums.sum(axis=0) - sums
 
 
@@ -131,11 +126,44 @@ def _single(array: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _add_rows(per_row: np.ndarray, cells: np.ndarray, sums: np.ndarray) -> None:
-    for row in range(len(cells)):
-        cell = cells[row]
-        for b in range(per_row.shape[1]):
-            sums[cell, b] += per_row[row, b]
+def _regress(
+    covariances: np.ndarray, every: np.ndarray, slopes: np.ndarray, variances: np.ndarray
+) -> None:
+    """Fill ``slopes`` and reduce ``variances``, by Gauss-Jordan elimination of the first k columns.
+
+    Each of those is regressed on the ones before it. Where one comes again later, to be dropped,
+    it is regressed on all the others: its unit vector turns into a column of the inverse.
+    """
+    n_folds, n_covariances, k, width = slopes.shape
+    for f in range(n_folds):
+        for g in range(n_covariances):
+            table, residual = slopes[f, g], variances[f, g]
+            for s in range(k):
+                for b in range(width):
+                    table[s, b] = covariances[s, f, g, every[b]]
+            for s in range(k):
+                for b in range(k, width):
+                    if every[b] == every[s]:
+                        for r in range(k):
+                            table[r, b] = r == s
+            for s in range(k):
+                pivot, line, rest = table[s, s], table[s, s + 1 :], residual[s + 1 :]
+                for b in range(len(line)):
+                    line[b] /= pivot
+                    rest[b] -= line[b] * line[b] * pivot
+                for r in range(k):
+                    factor, other = table[r, s], table[r, s + 1 :]
+                    if r != s:
+                        for b in range(len(line)):
+                            other[b] -= factor * line[b]
+                    if r >= s:
+                        table[r, s] = 0
+            for s in range(k):
+                for b in range(k, width):
+                    if every[b] == every[s]:
+                        residual[b] = 1 / table[s, b]
+                        for r in range(k):
+                            table[r, b] = 0 if r == s else -table[r, b] * residual[b]
 
 
 @kernel

@@ -26,6 +26,7 @@ class PartitionFilter(Expert):
         terms = self.sample.bins[subset] * self._multipliers[subset]
         cells = terms.sum(axis=0)
         impurity = self._impurity(cells, self.sample.bins[columns])
+        # Splitting by a column of the subset changes nothing: its toggle merges cells instead.
         for position, member in zip(*np.nonzero(columns[:, None] == subset), strict=True):
             impurity[position] = self._impurity(cells - terms[member], self._no_split)[0]
         return 1 - impurity / self._whole

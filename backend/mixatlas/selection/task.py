@@ -1,4 +1,4 @@
-"""What every way of choosing takes and gives."""
+"""Every selection method takes a Task and returns an Outcome."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -47,6 +47,7 @@ class Ballot:
     """By column, the share of the expert's searches that chose it."""
     weight: float
     ers: float
+    """Expert relevance score: the share of its subset that lies in the consensus."""
     held_out_accuracy: float | None = None
     held_out_probability: float | None = None
 
@@ -57,8 +58,10 @@ class Outcome:
 
     chosen: list[int]
     n_searched: int
+    """How many columns passed screening."""
     ballots: list[Ballot] = field(default_factory=list)
     preferences: dict[int, float] = field(default_factory=dict)
     conflicts: list[int] = field(default_factory=list)
+    """Columns that tied at the cut, under the published vote."""
     exceptions: dict[int, Standing] = field(default_factory=dict)
     """Columns that are in or out for another reason than their preference."""
