@@ -4,6 +4,7 @@ import pytest
 
 from mixatlas import Explorer, GMixSOM, Model, Table, analyze
 from mixatlas.errors import ColumnError
+from mixatlas.mining import Threshold, ValueSet, Workspace
 from mixatlas.retraining import retrain
 from mixatlas.retraining.distance import Placed, errors_in
 from mixatlas.retraining.gate import _check, _Errors
@@ -104,6 +105,38 @@ def test_a_lost_column_stops_the_run_unless_columns_are_chosen_again(current, ro
     assert "channel" in report.columns_dropped
     assert report.gate.checks
     assert report.candidate.mse is None
+
+
+@pytest.fixture(scope="module")
+def tree(current):
+    workspace = Workspace(current)
+    tree = workspace.split(workspace.start(), 1, ValueSet(column="plan", values=["Free", "Team"]))
+    tree = workspace.split(tree, 2, Threshold(column="hours a week", under=4))
+    return workspace.split(tree, 3, Threshold(column="support tickets", under=3))
+
+
+def test_a_tree_is_carried_over_and_scores_as_before(current, rows, tree):
+    result = retrain(current, rows[:2200], tree=tree)
+    assert result.tree.splits == tree.splits
+    before, after = Model.of(current, tree), Model.of(result.candidate, result.tree)
+    assert before.score(rows)["tree_class"].equals(after.score(rows)["tree_class"])
+
+
+def test_a_carried_tree_takes_its_classes_from_the_new_rows(current, rows, tree):
+    names = dict(zip(rows["left"].unique(), "AB", strict=True))
+    new = rows.assign(left=rows["left"].map(names))[:2200]
+    carried = retrain(current, new, tree=tree).tree
+    assert carried.leaves == {leaf: names[label] for leaf, label in tree.leaves.items()}
+
+
+def test_a_carried_tree_keeps_the_splits_that_still_apply(current, rows, tree):
+    def carried(new, **options):
+        return retrain(current, new, tree=tree, **options).tree
+
+    rows = rows[:2400]
+    assert carried(rows.query("plan != 'Team'")).splits[1].values == ["Free"]
+    assert carried(rows.query("plan not in ['Free', 'Team']")).splits == {1: tree.splits[3]}
+    assert carried(rows.drop(columns="plan"), reselect=True) is None
 
 
 def test_the_target_is_checked_wherever_scoring_predicts_it(rows):

@@ -16,6 +16,8 @@ from mixatlas.som import GMixSOM
 
 @dataclass(frozen=True)
 class Column:
+    """All of a table's rows in one of the map's columns."""
+
     name: str
     kind: Kind
     numbers: np.ndarray

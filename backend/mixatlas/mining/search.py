@@ -4,19 +4,20 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import xlogy
 
-from mixatlas.compute import thread_map
+from mixatlas.compute import Item, thread_map
 from mixatlas.kinds import MEASURED
 from mixatlas.mining.columns import Column, Columns
 from mixatlas.mining.splits import Line, Side, Split, Threshold, ValueSet, measured, places
-
-Item = TypeVar("Item")
+from mixatlas.stats import total_entropy
 
 _CANDIDATES = 512
+_LINE_ROUNDS = 6
+_LEAST_GAIN = 1e-6
+_RANKED_CLASSES = 4
 _ROWS_WORTH_A_THREAD = 20_000
 _MINUTES_A_DAY = 1440
 
@@ -68,14 +69,18 @@ class _Cut(NamedTuple):
     gain: float
 
 
-def entropy(counts: np.ndarray) -> np.ndarray:
-    """Return the class's entropy times the number of rows, with classes on the last axis."""
-    rows = counts.sum(axis=-1)
-    return xlogy(rows, rows) - xlogy(counts, counts).sum(axis=-1)
+class _Runs(NamedTuple):
+    """Sets of a column's values, each ``order[start:stop]``, and the cost of trying them."""
+
+    order: np.ndarray
+    starts: np.ndarray
+    stops: np.ndarray
+    cost: float
 
 
 def gain_of(passing: np.ndarray, total: np.ndarray) -> np.ndarray:
-    return entropy(total) - entropy(passing) - entropy(total - passing)
+    """Return the entropy that a split removes, from the class counts of one side and of both."""
+    return total_entropy(total) - total_entropy(passing) - total_entropy(total - passing)
 
 
 def best_splits(columns: Columns, group: Group) -> list[Found]:
@@ -85,6 +90,7 @@ def best_splits(columns: Columns, group: Group) -> list[Found]:
 
 
 def best_split(column: Column, group: Group) -> Found | None:
+    """Return a column's best threshold or set of values; None if no split gains anything."""
     if column.kind not in MEASURED:
         return _best_values(column, group)
     cut = _best_cut(column.numbers.take(group.rows), group)
@@ -116,18 +122,16 @@ def best_line(
     n_starts = int(np.clip(1_000_000 // (len(x) * np.count_nonzero(group.counts)), 6, 60))
     step = (math.pi if near is None else math.pi / 2) / n_starts
     angles = math.atan((near or 0) / aspect) + step * (np.arange(n_starts) - (n_starts - 1) / 2)
-    best = None
-    for _ in range(6):
-        best = max(filter(None, [best, *_each(tilt, angles, group)]), key=_gain, default=None)
-        if best is None:
-            break
+    lines: list[Found] = []
+    for _ in range(_LINE_ROUNDS):
+        lines += _each(tilt, angles, group)
+        if not lines:
+            return None
+        best = max(lines, key=lambda line: line.gain)
+        assert isinstance(best.split, Line)
         step /= 2
-        angles = math.atan(best.split.slope / aspect) + np.array([-step, step])  # type: ignore[union-attr]
+        angles = math.atan(best.split.slope / aspect) + np.array([-step, step])
     return best
-
-
-def _gain(found: Found) -> float:
-    return found.gain
 
 
 def _each(
@@ -143,13 +147,11 @@ def _spread(numbers: np.ndarray) -> float:
     return (float(some.std()) if some.size else 0) or 1.0
 
 
-def _choose(
-    passing: np.ndarray, missing: np.ndarray, total: np.ndarray, costs: np.ndarray | float = 0.0
-) -> tuple[int, Side, float]:
+def _choose(passing: np.ndarray, missing: np.ndarray, total: np.ndarray) -> tuple[int, Side, float]:
     """Pick among candidates (each a row of class counts), and the side for missing values."""
     sides = np.stack([passing, passing + missing]) if missing.any() else passing[None]
     gains = gain_of(sides, total)
-    with_missing, index = divmod(int(np.argmax(gains - costs)), len(passing))
+    with_missing, index = divmod(int(gains.argmax()), len(passing))
     if not missing.any():  # No row tells, so missing values will follow the crowd.
         return index, "yes" if 2 * passing[index].sum() > total.sum() else "no", gains[0, index]
     return index, "yes" if with_missing else "no", gains[with_missing, index]
@@ -164,7 +166,7 @@ def _best_cut(numbers: np.ndarray, group: Group) -> _Cut | None:
     missing = total - [len(part) for part in parts]
     if (missing == total).all():
         return None
-    near, best = parts, np.empty(0)
+    near, best = parts, np.empty(0)  # The values still in question, and the best edge so far.
     for _ in range(3):
         stride = 1 + sum(map(len, near)) // _CANDIDATES
         edges = np.unique(np.concatenate([best, *(part[::stride] for part in near)]))
@@ -174,42 +176,58 @@ def _best_cut(numbers: np.ndarray, group: Group) -> _Cut | None:
             break
         low, best, high = np.split(np.r_[-np.inf, edges, np.inf][index : index + 3], 3)
         near = [p[p.searchsorted(low[0], "right") : p.searchsorted(high[0])] for p in near]
-    if gain < 1e-6:
+    if gain < _LEAST_GAIN:
         return None
     lower = [part[n - 1] for part, n in zip(parts, under[index], strict=True) if n]
     return _Cut(float(max(lower, default=edges[index])), float(edges[index]), side, float(gain))
 
 
 def _best_values(column: Column, group: Group) -> Found | None:
-    """Try the runs of an order; or single values, subtrees, and values ranked by a class."""
+    """Try runs of values in the column's own order and, unless it is ordered, in ranked orders."""
     size, total = len(column.labels), group.counts[group.counts > 0]
     parts = group.by_class(places(column, group.rows))
     table = np.column_stack([np.bincount(part, minlength=size + 1) for part in parts])
     table, missing = table[:size], table[size]
-    present, place = table.any(axis=1), np.arange(size)
-    n_present = int(present.sum())
-    if not n_present:
+    present = np.flatnonzero(table.any(axis=1))
+    if not len(present):
         return None
+    searches = [_own_runs(column, present)]
+    if column.kind != "ordered":
+        # With two classes, the best of all sets is a run of the values ranked by a class's share.
+        shares = table[present].T / table[present].sum(axis=1)
+        searches += [_ranked_runs(present, shares[c]) for c in np.argsort(-total)[:_RANKED_CLASSES]]
+
+    found = []
+    for order, starts, stops, cost in searches:
+        sums = np.cumulative_sum(table[order], axis=0, include_initial=True)
+        index, side, gain = _choose(sums[stops] - sums[starts], missing, total)
+        if gain >= _LEAST_GAIN:
+            values = [column.labels[at] for at in np.sort(order[starts[index] : stops[index]])]
+            split = ValueSet(column=column.name, values=values, missing=side)
+            found.append(Found(split, float(gain), cost))
+    return max(found, key=lambda each: each.worth, default=None)
+
+
+def _own_runs(column: Column, present: np.ndarray) -> _Runs:
+    """Return the beginnings of an ordered column; or else no value, each one, and each subtree."""
     if column.kind == "ordered":
-        ends = place[present][:: 1 + n_present // _CANDIDATES]
-        sets, free = place < ends[:, None], np.empty((0, size), bool)
+        stops = present[:: 1 + len(present) // _CANDIDATES]
+        starts = np.zeros_like(stops)
     else:
-        subtrees = [(start <= place) & (place < stop) for start, stop in column.branches]
-        sets = np.vstack([np.zeros(size, bool), place == place[present, None], *subtrees])
-        # With two classes, the best of all sets is among these.
-        shares = table[:, np.argsort(-total)[:4]].T / np.maximum(table.sum(axis=1), 1)
-        free = (shares[:, None] >= shares[:, present, None]).reshape(-1, size) & present
-        free ^= present & (2 * free.sum(axis=1, keepdims=True) > n_present)  # List the fewer.
-    luck = math.log(n_present), max(math.log(n_present), (n_present - 1) * math.log(2)) + 1e-6
-    sets, costs = np.vstack([sets, free]), np.repeat(luck, [len(sets), len(free)])
-    passing = sets @ table.astype(float)
-    costs[~passing.any(axis=1) & ~missing.any()] = np.inf
-    index, side, gain = _choose(passing, missing, total, costs)
-    if gain < 1e-6:
-        return None
-    values = [column.labels[chosen] for chosen in sets[index].nonzero()[0]]
-    split = ValueSet(column=column.name, values=values, missing=side)
-    return Found(split, float(gain), float(costs[index]))
+        branches = np.array(column.branches, np.intp).reshape(-1, 2)
+        starts, stops = np.vstack([(0, 0), present[:, None] + (0, 1), branches]).T
+    return _Runs(np.arange(len(column.labels)), starts, stops, math.log(len(present)))
+
+
+def _ranked_runs(present: np.ndarray, shares: np.ndarray) -> _Runs:
+    """Cut the values at each share, and take the shorter side, which makes the shorter rule."""
+    ranking, n_values = np.argsort(shares), len(present)
+    cuts = shares[ranking].searchsorted(shares)
+    lower = 2 * cuts < n_values
+    starts, stops = np.where(lower, 0, cuts), np.where(lower, cuts, n_values)
+    # It stands for all 2 ** (values - 1) sets, and never wins a tie with a run of the own order.
+    cost = max(math.log(n_values), (n_values - 1) * math.log(2)) + _LEAST_GAIN
+    return _Runs(present[ranking], starts, stops, cost)
 
 
 def _roundest(low: float, high: float, unit: int = 1) -> float:

@@ -1,6 +1,6 @@
 """The questions that a node can ask of a row, as data and in words."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -64,8 +64,13 @@ class ValueSet(_Split):
             raise ColumnError(f"Column {self.column!r} is {column.kind}: give it a threshold.")
         if unknown := values.difference(column.labels):
             raise ColumnError(f"Column {self.column!r} has no value {min(unknown)!r}.")
+        # By place: the labels, then missing, and last a value that the map never saw (-1).
         answers = [*(label in values for label in column.labels), self.missing == "yes", False]
         return np.array(answers).take(places(column, rows))
+
+    def among(self, labels: list[str]) -> Self:
+        """Return the split without the values that a column no longer has."""
+        return self.model_copy(update={"values": [v for v in self.values if v in labels]})
 
     def text(self, columns: Columns, side: Side) -> str:
         if not self.values and side == self.missing == "yes":
@@ -102,13 +107,14 @@ class Line(_Split):
         slope, size = (exact(number, "numeric") for number in (self.slope, abs(self.intercept)))
         line = f"{slope} × {self.across} {'-' if self.intercept < 0 else '+'} {size}"
         dated = any(columns[name].kind == "date" for name in self.names)
-        return f"{'under' if yes else 'at least'} {line}{', in days since 1970' * dated}"
+        return f"{'under' if yes else 'at least'} {line}{', in days since 1970' if dated else ''}"
 
 
 Split = Annotated[Threshold | ValueSet | Line, Field(discriminator="type")]
 
 
 def measured(columns: Columns, name: str) -> Column:
+    """Return a column of numbers or dates, or refuse any other."""
     if columns[name].kind not in MEASURED:
         raise ColumnError(f"Column {name!r} is {columns[name].kind}: split it by its values.")
     return columns[name]

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
 
 from mixatlas.analysis import Analysis
 from mixatlas.coding import UNSEEN
@@ -11,6 +10,7 @@ from mixatlas.mining.columns import Columns
 from mixatlas.mining.splits import Line, Side, Split, Threshold
 from mixatlas.mining.views import PlotClass
 from mixatlas.records import Record
+from mixatlas.stats import wilson
 from mixatlas.wording import count, percent
 
 
@@ -103,18 +103,18 @@ def _implies(columns: Columns, *steps: tuple[Split, Side]) -> bool:
 def accuracy_of(
     analysis: Analysis, confusion: np.ndarray, training: float, commonest: int, dependence: float
 ) -> TreeAccuracy:
+    """Sum up a confusion matrix, of which ``dependence`` rows are worth one independent row."""
     rows, held_out = int(confusion.sum()), bool(analysis.unbiased.any())
     accuracy, baseline = np.trace(confusion) / rows, confusion[commonest].sum() / rows
-    size = max(1, round(rows / dependence))
-    low, high = stats.binomtest(round(accuracy * size), size).proportion_ci(method="wilson")
+    low, high = wilson(accuracy, max(1, rows / dependence))
     judged = f"{count(rows, 'held-out row')} (plausibly {percent(low)} to {percent(high)})"
     basis = "The plots never show the held-out rows, and no split was fitted to them. "
     if not held_out:
         judged = f"its own {count(rows, 'training row')}"
+        also = ", which also helped choose the columns" if analysis.selection else ""
         basis = (
             "No rows were held out, so the tree is judged on the rows that it was built from"
-            f"{', which also helped choose the columns' * bool(analysis.selection)}. "
-            "Expect it to do worse on new rows."
+            f"{also}. Expect it to do worse on new rows."
         )
     elif analysis.selection:
         basis += "Their class played no part in choosing the columns."

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 
 from mixatlas.coding import quantile_bins
-from mixatlas.insights.bins import sample_rows
 from mixatlas.kinds import MEASURED, Kind
 from mixatlas.mining.columns import Column, Columns
-from mixatlas.mining.search import Group, entropy
+from mixatlas.mining.search import Group
 from mixatlas.records import Record
+from mixatlas.stats import cross_counts, sample_rows, total_entropy
 from mixatlas.wording import exact, round_steps
 
 MAX_DRAWN = 2000
@@ -120,6 +120,7 @@ def draw_rows(group: Group, errors: np.ndarray) -> Group:
 
 
 def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
+    """Fit an axis and its ticks to some rows of a column."""
     numbers = column.numbers.take(rows)
     known = numbers[~np.isnan(numbers)]
     low, high, whole = -0.5, len(column.labels) - 0.5, True
@@ -151,6 +152,7 @@ def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
 
 
 def points_of(columns: Columns, axes: list[PlotAxis], drawn: Group) -> Points:
+    """Place rows on axes. They are shuffled, so that no class is always drawn on top."""
     order = np.argsort(_noise(drawn.rows, 0))
     rows, places = drawn.rows[order], []
     for seed, axis in enumerate(axes, 1):
@@ -176,12 +178,11 @@ def rank_pairs(columns: Columns, group: Group) -> list[Pair]:
     for name, column in columns.items():
         levels, _ = quantile_bins(column.numbers.take(rows), n_bins)
         bins[name] = levels.astype(np.intp) + 1
-    doubt, prior = float(entropy(counts)), _PSEUDO_ROWS * counts / len(rows)
+    doubt, prior = float(total_entropy(counts)), _PSEUDO_ROWS * counts / len(rows)
     pairs = []
     for x, y in combinations(columns, 2):
-        cells = (bins[x] * (bins[y].max() + 1) + bins[y]) * len(counts)
-        table = np.bincount(cells + codes, minlength=cells.max() + len(counts))
-        table = table.reshape(-1, len(counts))
+        cells = bins[x] * (bins[y].max() + 1) + bins[y]
+        table = cross_counts(cells, codes, cells.max() + 1, len(counts))
         cell, code = table.nonzero()
         alike, others = table[cell, code], table.sum(axis=1)[cell] - 1
         loss = -alike @ np.log((alike - 1 + prior[code]) / (others + _PSEUDO_ROWS))

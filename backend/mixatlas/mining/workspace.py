@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mixatlas.errors import LimitError, MixatlasError, TargetError
+from mixatlas.errors import ColumnError, LimitError, MixatlasError, TargetError
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights import Explorer
 from mixatlas.insights.segmentation import unit_mask
@@ -13,10 +13,11 @@ from mixatlas.mining import search, summary, views
 from mixatlas.mining.columns import Columns
 from mixatlas.mining.growth import grow
 from mixatlas.mining.search import Group
-from mixatlas.mining.splits import Line, Split
+from mixatlas.mining.splits import Line, Split, ValueSet
 from mixatlas.mining.summary import Branch, Candidate, TreeNode, TreeRule, TreeSummary
 from mixatlas.mining.tree import MAX_DEPTH, MAX_SPLITS, ROOT, Tree, depth_of, is_under, side_of
 from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Range, View
+from mixatlas.stats import total_entropy
 from mixatlas.wording import count
 
 MAX_COLUMNS = 20
@@ -66,12 +67,12 @@ class Workspace:
         """Return what the plots draw of a node's rows, or of all training rows."""
         group, target = self._group(tree, node), self.analysis.target
         drawn, axes = self._drawn(group)
-        noun, by = ("training row", "class") if target else ("row", "segment")
+        noun, groups = ("training row", "classes") if target else ("row", "segments")
         sentence = f"Every {noun} is drawn ({len(group.rows):,})."
         if drawn is not group:
             sentence = (
                 f"A sample of {len(drawn.rows):,} of the {count(len(group.rows), noun)} is drawn. "
-                f"It favours small {by}{'es' if target else 's'} and keeps the "
+                f"It favours small {groups} and keeps the "
                 f"{views.MAX_OUTLIERS} most unusual rows; counts and splits use all rows."
             )
         if held_out := int(self.analysis.unbiased.sum()):
@@ -173,35 +174,60 @@ class Workspace:
         grown = grow(self.columns, leaves, MAX_SPLITS - len(tree.splits))
         return self._grafted(tree, node, group, tree.splits | grown)
 
+    def adopt(self, tree: Tree) -> Tree:
+        """Return another analysis's tree, with its leaves' classes taken from these rows.
+
+        A split that sends every row one way gives its place to that branch. One on a column that
+        is gone, or of another kind, becomes a leaf.
+        """
+
+        def kept(node: int, new_node: int, group: Group) -> dict[int, Split]:
+            if (split := tree.splits.get(node)) is None:
+                return {}
+            try:
+                if isinstance(split, ValueSet):
+                    split = split.among(self.columns[split.column].labels)
+                passing = split.passes(self.columns, group.rows)
+            except ColumnError:
+                return {}
+            if passing.all() or not passing.any():
+                return kept(2 * node + (not passing.any()), new_node, group)
+            yes = kept(2 * node, 2 * new_node, group.where(passing))
+            no = kept(2 * node + 1, 2 * new_node + 1, group.where(~passing))
+            return {new_node: split} | yes | no
+
+        return self._grafted(self.start(), ROOT, self._training, kept(ROOT, ROOT, self._training))
+
     def summarise(self, tree: Tree) -> TreeSummary:
         """Return a tree's nodes and rules, and judge it on the held-out rows."""
-        analysis, root = self.analysis, self.start()
+        analysis, commonest = self.analysis, self.labels.index(self.start().leaves[ROOT])
         counts = judged = self._leaf_counts(tree, self._training.rows)
         if analysis.unbiased.any():
             judged = self._leaf_counts(tree, np.flatnonzero(analysis.unbiased))
         confusion = np.zeros((len(self.labels), len(self.labels)), int)
         rules, n_right = [], 0
         for leaf, seen in judged.items():
-            label = tree.leaves[leaf]
-            code = self.labels.index(label)
+            code = self.labels.index(tree.leaves[leaf])
             confusion[:, code] += seen
             n_right += counts[leaf][code]
-            conditions = summary.conditions_of(self.columns, tree.path(leaf))
-            rule = {"rows": seen.sum(), "right": seen[code]}
-            rules.append(TreeRule(leaf=leaf, conditions=conditions, label=label, **rule))
-        training, commonest = (
-            n_right / len(self._training.rows),
-            self.labels.index(root.leaves[ROOT]),
-        )
+            rules.append(
+                TreeRule(
+                    leaf=leaf,
+                    conditions=summary.conditions_of(self.columns, tree.path(leaf)),
+                    label=tree.leaves[leaf],
+                    rows=seen.sum(),
+                    right=seen[code],
+                )
+            )
+        training = n_right / len(self._training.rows)
+        accuracy = summary.accuracy_of(analysis, confusion, training, commonest, self._dependence)
         assert analysis.target
         return TreeSummary(
             target=analysis.target.name,
             classes=self._classes(self._training),
             nodes=self._nodes(tree, ROOT, counts),
             rules=rules,
-            accuracy=summary.accuracy_of(
-                analysis, confusion, training, commonest, self._dependence
-            ),
+            accuracy=accuracy,
         )
 
     def _nodes(self, tree: Tree, node: int, leaf_counts: dict[int, np.ndarray]) -> list[TreeNode]:
@@ -241,7 +267,7 @@ class Workspace:
 
     def _candidate(self, group: Group, split: Split) -> Candidate:
         passing = group.where(split.passes(self.columns, group.rows)).counts
-        gain, doubt = search.gain_of(passing, group.counts), search.entropy(group.counts)
+        gain, doubt = search.gain_of(passing, group.counts), total_entropy(group.counts)
         return Candidate(
             split=split,
             yes=self._branch(split.text(self.columns, "yes"), passing),

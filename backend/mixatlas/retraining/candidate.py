@@ -12,6 +12,7 @@ from mixatlas.checks import check_columns
 from mixatlas.errors import ColumnError
 from mixatlas.inputs import as_table, split_inputs
 from mixatlas.insights import Explorer
+from mixatlas.mining import Tree, Workspace
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.retraining.distance import Placed, columns_for, errors_in, lost_columns
@@ -31,12 +32,15 @@ class Retrained:
     candidate: Explorer
     """The very map that was judged, with the segments carried over."""
     report: RunReport
+    tree: Tree | None
+    """The decision tree, carried over. None if none was given, or none of its splits is left."""
 
 
 def retrain(
     current: Explorer,
     table: Table | pd.DataFrame,
     *,
+    tree: Tree | None = None,
     reselect: bool = False,
     tolerance: float = DEFAULT_TOLERANCE,
     yardstick: GMixSOM | None = None,
@@ -50,6 +54,8 @@ def retrain(
         The map in use, with its segments and the table that it was made from.
     table
         The whole next version: the earlier rows and more, or others in their place.
+    tree
+        A decision tree that was built on the current map, to carry over.
     reselect
         Let the experts choose the columns again, and learn their weights anew.
     tolerance
@@ -90,7 +96,8 @@ def retrain(
         columns_added=[name for name in analysis.som.columns_ if name not in old.columns_],
         columns_dropped=[name for name in old.columns_ if name not in analysis.som.columns_],
     )
-    return Retrained(candidate, report)
+    tree = tree and Workspace(candidate).adopt(tree)
+    return Retrained(candidate, report, tree if tree and tree.splits else None)
 
 
 def _options(current: Analysis, table: Table, reselect: bool) -> AnalysisOptions:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixatlas.insights.bins import sample_rows
 from mixatlas.som import GMixSOM
 from mixatlas.som.batch import BatchTrainer
+from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 from mixatlas.tally import Rows, tally
 

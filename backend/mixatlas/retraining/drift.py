@@ -11,13 +11,14 @@ import pandas as pd
 from mixatlas.coding import MISSING_LABEL, POOLED_LABEL, Coding, factorize, quantile_bins
 from mixatlas.errors import ColumnError
 from mixatlas.insights import Explorer
-from mixatlas.insights.bins import finite_numbers, sample_rows
+from mixatlas.insights.bins import finite_numbers
 from mixatlas.kinds import MAPPABLE, MEASURED, Kind
 from mixatlas.retraining.distance import columns_for
 from mixatlas.retraining.report import ColumnShift, Drift, NewValues, Shift
 from mixatlas.retraining.rows import generator
 from mixatlas.retraining.shift import measure_shift
 from mixatlas.som import GMixSOM
+from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 from mixatlas.wording import amount, count, listing
 
