@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -57,8 +58,8 @@ class Coding(Record):
         n_missing, *counts = np.bincount(np.add(codes, 1, dtype=np.intp)).tolist() or [0]
         seen: Counter[str] = Counter()
         for label, count in zip(labels, counts, strict=False):
-            seen[label] += count
-        by_count = sorted(+seen, key=lambda label: (-seen[label], label))
+            seen[label] += count  # 1 and "1" are two values with one label.
+        by_count = sorted(sorted(+seen), key=seen.__getitem__, reverse=True)
         return cls(
             name=name,
             kind=kind,
@@ -93,11 +94,11 @@ class Coding(Record):
         return label in self._index
 
     def _recode(self, codes: np.ndarray, labels: list[str]) -> np.ndarray:
-        index = self._index
         if self.kind == "ordered":
-            return np.array([*(index.get(v, np.nan) for v in labels), np.nan]).take(codes)
+            return np.array([*map(self._index.get, labels), None], float).take(codes)
         missing = len(self.values) + bool(self.pooled) if self.has_missing else UNSEEN
-        return np.array([*(index.get(v, UNSEEN) for v in labels), missing], np.int16).take(codes)
+        own = map(self._index.get, labels, repeat(UNSEEN))
+        return np.array([*own, missing], np.int16).take(codes)
 
     @cached_property
     def _index(self) -> dict[str, int]:
@@ -118,7 +119,8 @@ def factorize(series: pd.Series) -> tuple[np.ndarray, list[str]]:
         codes, values = series.array.codes, series.array.categories
     else:
         codes, values = pd.factorize(series, sort=True)
-    return codes, [label_of(value) for value in values.tolist()]
+    labels = values.tolist()
+    return codes, labels if values.dtype == "str" else [*map(label_of, labels)]
 
 
 def as_numbers(series: pd.Series, kind: Kind = "numeric") -> np.ndarray:

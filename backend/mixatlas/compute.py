@@ -14,6 +14,8 @@ from typing import TypeVar
 from joblib import cpu_count
 from numba import njit
 
+from mixatlas.progress import Progress, silent
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -43,16 +45,27 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # Threads do not survive a fork.
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def thread_map(
+    function: Callable[[Item], Result], items: Iterable[Item], progress: Progress = silent
+) -> list[Result]:
     """Apply ``function`` to each item on the shared pool, and return the results in order.
 
-    A call from inside the pool runs in place, since waiting there could deadlock.
+    ``progress`` is called in the caller's thread after each result; if it raises, the items that
+    have not begun are dropped. A call from inside the pool runs in place, since waiting there
+    could deadlock.
     """
     items = list(items)
     nested = threading.current_thread().name.startswith(_POOL_NAME)
-    if nested or len(items) < 2 or n_threads() == 1:
-        return [function(item) for item in items]
-    return list(_pool(n_threads()).map(function, items))
+    in_place = nested or len(items) < 2 or n_threads() == 1
+    arriving = map(function, items) if in_place else _pool(n_threads()).map(function, items)
+    results = []
+    try:
+        for result in arriving:
+            results.append(result)
+            progress(len(results) / len(items))
+    finally:
+        del arriving  # The pool's iterator cancels what is pending when it is dropped.
+    return results
 
 
 def row_blocks(n_rows: int, size: int) -> list[slice]:

@@ -1,5 +1,7 @@
 """Ward's tree, the suggested count, and edits."""
 
+import gc
+import weakref
 from itertools import combinations
 
 import numpy as np
@@ -118,3 +120,15 @@ def test_merging_and_splitting_never_reuse_an_id():
 def test_a_senseless_edit_is_refused(edit, message):
     with pytest.raises(MixatlasError, match=message):
         edit(Segmentation.of(np.array([0, 0, 1]), np.ones(3)))
+
+
+def test_an_explorer_lets_go_of_its_table_without_the_garbage_collector(explore):
+    gc.disable()
+    try:
+        frame = examples.drink()
+        explorer, alive = explore(frame).recut(7), weakref.ref(frame)
+        table = weakref.ref(explorer.table)
+        del explorer, frame
+        assert (alive(), table()) == (None, None)
+    finally:
+        gc.enable()

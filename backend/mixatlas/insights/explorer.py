@@ -72,8 +72,9 @@ class Explorer:
         digest: Digest | None = None,
     ) -> None:
         self.analysis, self.som = analysis, analysis.som
-        self._table = table if callable(table) else cache(lambda: as_table(table))
-        self._finder = cache(lambda: RuleFinder(self.table, self.som.columns_, analysis.units))
+        # Neither function refers to the explorer: a cycle would keep a long table in memory.
+        self._table = load = table if callable(table) else cache(lambda: as_table(table))
+        self._finder = cache(lambda: RuleFinder(load(), analysis.som.columns_, analysis.units))
         self._lock = threading.RLock()  # Simultaneous requests wait for one load.
 
         self.digest = digest or Digest.of(analysis, self.table)

@@ -57,16 +57,17 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
     rows = sample_rows(len(units), _SAMPLE)
     kinds = {name: table.kinds[name] for name in som.columns_}
     frame = table.frame[som.columns_].iloc[rows].reset_index(drop=True)
-    points = som.embed(Table(frame, kinds)).astype(np.float64)
+    products = _centred_products(som, Table(frame, kinds))
     most = min(MAX_SUGGESTED, len(rows) // _MIN_ROWS_A_SEGMENT, len(np.unique(units[rows])))
-    if most < 2 or not np.ptp(points, axis=0).any():
+    if most < 2 or not products.any():
         sentence = "There are too few different rows to tell whether they fall into groups."
         return Grouping(suggested=1, clear=False, sentence=sentence, cuts=[])
 
     counts = np.arange(2, most + 1)
-    explained = np.array([_explained(points, cut(merges, k)[units[rows]]) for k in counts.tolist()])
-    nulls = (som.embed(Table(null, kinds)) for null in null_tables(frame, kinds, _NULL_TABLES))
-    by_chance = np.array([_explained_by_ward(null)[counts - 2] for null in nulls])
+    explained = np.array([_explained(products, cut(merges, k)[units[rows]]) for k in counts])
+    nulls = [Table(null, kinds) for null in null_tables(frame, kinds, _NULL_TABLES)]
+    by_chance = np.array([_explained_by_ward(_centred_products(som, null)) for null in nulls])
+    by_chance = by_chance[:, counts - 2]
     chance = by_chance.mean(axis=0)
 
     best = _best_cut(explained, chance)
@@ -152,18 +153,25 @@ def _one_peak(ordered: np.ndarray) -> np.ndarray:
     return (moved - moved.mean()) * ordered.std() / moved.std() + ordered.mean()
 
 
-def _explained(points: np.ndarray, regions: np.ndarray) -> float:
-    centred = points - points.mean(axis=0)
+def _centred_products(som: GMixSOM, table: Table) -> np.ndarray:
+    """Return the dot product of each two rows about their mean, in the map's own space.
+
+    Many-valued categories make thousands of dimensions, which are then walked only once.
+    """
+    points = som.embed(table).astype(np.float64)
+    points -= points.mean(axis=0)
+    return points @ points.T
+
+
+def _explained(products: np.ndarray, regions: np.ndarray) -> float:
+    """Return the share of variation that lies between the rows' regions."""
     members = regions == np.unique(regions)[:, None]
-    between = np.square(members @ centred).sum(axis=1) / members.sum(axis=1)
-    return round(between.sum() / np.square(centred).sum(), 9)  # So that all of it is exactly 1.
+    between = (members @ products * members).sum(axis=1) / members.sum(axis=1)
+    return round(between.sum() / products.trace(), 9)  # So that all of it is exactly 1.
 
 
-def _explained_by_ward(points: np.ndarray) -> np.ndarray:
+def _explained_by_ward(products: np.ndarray) -> np.ndarray:
     """Return the share of variation that Ward's clusters of rows explain, for 2, 3... clusters."""
-    # A matrix product: many-valued categories make thousands of dimensions, too slow for pdist.
-    centred = points - points.mean(axis=0)
-    products = centred @ centred.T
     squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
     costs = ward(np.sqrt(squareform(squares, checks=False).clip(0)))[::-1, 2] ** 2
     return (costs.cumsum() / (costs.sum() or 1)).round(9)

@@ -70,14 +70,15 @@ class RuleFinder:
         self._sample = sample_rows(len(units))
         self._sampled = {name: bins.codes[self._sample] for name, bins in self._bins.items()}
         # Cuts of one tree share most of their segments, so a slider seldom needs a new search.
-        self._search = lru_cache(maxsize=512)(self._find)
+        self._found: dict[bytes, Rule | None] = {}
 
     def find(self, units: np.ndarray) -> Rule | None:
         """Return the rule for a mask of units, or None if no rule beats taking every row."""
-        return self._search(units.tobytes())
+        if (mask := units.tobytes()) not in self._found:
+            self._found[mask] = self._search(units)
+        return self._found[mask]
 
-    def _find(self, mask: bytes) -> Rule | None:
-        units = np.frombuffer(mask, bool)
+    def _search(self, units: np.ndarray) -> Rule | None:
         wanted = units[self._units[self._sample]]
         if not wanted.any():
             return None

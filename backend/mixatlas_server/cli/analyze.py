@@ -6,6 +6,7 @@ import typer
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.cli.flags import split_pair, with_flags
+from mixatlas_server.startup import loading_libraries
 
 
 @with_flags
@@ -32,7 +33,8 @@ def analyze(
     ] = False,
 ) -> None:
     """Map a table with no server: write report.html, rows.csv and model.mixatlas."""
-    from mixatlas_server.cli.local_analysis import run, with_hierarchies
+    with loading_libraries():
+        from mixatlas_server.cli.local_analysis import run, with_hierarchies
 
     files = dict(split_pair("hierarchies", pair) for pair in hierarchies or ())
     options = with_hierarchies(options, {column: Path(path) for column, path in files.items()})

@@ -7,6 +7,7 @@ import typer
 from mixatlas.errors import MixatlasError
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.cli.flags import with_flags
+from mixatlas_server.startup import loading_libraries
 
 
 @with_flags
@@ -20,11 +21,12 @@ def score(
     reading: ReadOptions,
 ) -> None:
     """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
-    from mixatlas import Model, read_table
-    from mixatlas.export import write_csv
-    from mixatlas.wording import count, printable
-    from mixatlas_server.scoring.files import UNUSUAL, score_table
-    from mixatlas_server.settings import settings
+    with loading_libraries():
+        from mixatlas import Model, read_table
+        from mixatlas.export import write_csv
+        from mixatlas.wording import count, printable
+        from mixatlas_server.scoring.files import UNUSUAL, score_table
+        from mixatlas_server.settings import settings
 
     if out and out.exists() and (out.samefile(file) or out.samefile(model)):
         raise MixatlasError(f"The result would overwrite {out}; choose another --out file.")
