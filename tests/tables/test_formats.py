@@ -97,10 +97,11 @@ def test_encodings(read, encoding, cities):
 
 def test_a_guessed_encoding_can_be_changed(read):
     data = "city,size\n台北,1\n高雄,2\n".encode("big5")
-    change = next(c for c in read(data).findings[0].changes if c.label == "Traditional Chinese")
-    assert values(read(data, **change.options))["city"] == ["台北", "高雄"]
-    with pytest.raises(ReadError, match="Line 2 is not utf-8"):
-        read(data, encoding="utf-8")
+    assert "encoding was guessed" in read(data).notes[0]
+    assert values(read(data, encoding="big5"))["city"] == ["台北", "高雄"]
+    for wrong in ("utf-8", "klingon"):
+        with pytest.raises(ReadError, match=f"{wrong}.*Set the encoding"):
+            read(data, encoding=wrong)
 
 
 def test_an_accent_far_down_is_read(read):

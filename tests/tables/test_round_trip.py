@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixatlas import MixatlasError, Table
-from mixatlas.tables.columns.scan import BLANK, CODE, MARKER, scan, scan_alike
+from mixatlas.tables.columns.traits import BLANK, CODE, MARKER, scan, scan_alike
 from mixatlas.tables.grid import TEXT
 
 KINDS = {

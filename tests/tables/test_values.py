@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixatlas.errors import ColumnError, ReadError
+from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.tables import AmbiguityError
 
 MEASURES = ["1.5", "2.25", "3", "4.5", "5.75", "6", "7.5", "8.25", "9"]
@@ -284,7 +284,7 @@ def test_the_user_sets_markers_and_orders(column):
 def test_bad_options_are_named(column):
     with pytest.raises(ColumnError, match="kinds names 'y'"):
         column(["1"], kinds={"y": "text"})
-    with pytest.raises(ReadError, match="'colour'"):
+    with pytest.raises(MixatlasError, match="colour"):
         column(["1"], colour="red")
     with pytest.raises(ColumnError, match="'x' cannot be read as numbers"):
         column(["a", "b"], kinds={"x": "numeric"})

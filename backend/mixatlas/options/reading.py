@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from mixatlas.kinds import Kind
-from mixatlas.records import Record
+from mixatlas.records import Record, validated
 
 DecimalMark = Literal[".", ","]
 BY_COLUMN = ("kinds", "markers", "orders")
@@ -16,7 +16,7 @@ class ReadOptions(Record):
     """How to read a file. Whatever is left out is worked out from the file."""
 
     format: str | None = None
-    """One of delimited, excel, parquet, jsonl, arff, orange and sompak."""
+    """The file's format, such as delimited, excel or jsonl."""
     sheet: str | None = None
     """The sheet of a workbook, or the file inside a zip archive."""
     encoding: str | None = None
@@ -56,7 +56,7 @@ class ReadOptions(Record):
 
     def changed(self, change: dict[str, Any]) -> "ReadOptions":
         """Return these options with some set anew, or unset by None."""
-        return ReadOptions(**merge(self.model_dump(), change))
+        return validated(ReadOptions, merge(self.model_dump(), change))
 
 
 def merge(fields: dict[str, Any], change: dict[str, Any]) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, SupportsInt
+from typing import Any, Literal
 
 from mixatlas.errors import ReadError
 from mixatlas.options.reading import merge
 from mixatlas.records import Record
+from mixatlas.wording import count, shorten, some_names
 
 Level = Literal["note", "hint"]
 Offers = dict[str, dict[str, Any]]
@@ -91,21 +92,14 @@ def as_kind(column: str, kind: str) -> dict[str, Any]:
 
 def listed(values: Sequence[str], most: int = 4) -> str:
     """Quote the first few values: 'a', 'b' and 3 more."""
-    words = [repr(value if len(value) <= 60 else f"{value[:57]}…") for value in values[:most]]
-    if len(values) > most:
-        words.append(f"{len(values) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(count: SupportsInt, noun: str) -> str:
-    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
+    return some_names([*(shorten(value, 60) for value in values[:most]), *values[most:]], most)
 
 
 def _join(group: list[Remark]) -> Finding:
     columns = tuple(dict.fromkeys(r.column for r in group if r.column is not None))
     text = group[0].text
     if cells := sum(remark.cells for remark in group):
-        text += f" ({counted(cells, 'cell')})"
+        text += f" ({count(cells, 'cell')})"
     offers: Offers = {}
     for remark in group:
         for label, fields in remark.offers.items():

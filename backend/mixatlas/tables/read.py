@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pydantic import ValidationError
 
 from mixatlas.archive import File
 from mixatlas.errors import ColumnError, ReadError
@@ -17,7 +16,7 @@ from mixatlas.tables.columns.hints import review_last_row, review_numbers
 from mixatlas.tables.columns.interpret import interpret
 from mixatlas.tables.columns.labels import fold
 from mixatlas.tables.findings import Remark, listed, to_findings
-from mixatlas.tables.formats import FORMATS, recognise
+from mixatlas.tables.formats import read_sheet
 from mixatlas.tables.grid import TEXT, Grid, matches
 from mixatlas.tables.limits import check_shape
 from mixatlas.tables.reading import ColumnRule, Reading
@@ -45,8 +44,8 @@ def read_table(
     Parameters
     ----------
     source
-        A path or a binary file: delimited text, a workbook, Parquet, JSON Lines, ARFF, Orange or
-        SOM_PAK, as it is or compressed.
+        A path or a binary file, compressed or not: delimited text, a workbook, Parquet or JSON,
+        among others.
     options, **fields
         A :class:`ReadOptions`, or its fields by name.
     filename
@@ -69,17 +68,16 @@ def read_table(
     {'zip': 'categorical', 'price': 'numeric'}
     """
     like = like or Reading()
-    given = _options(options or ReadOptions(), fields)
+    given = (options or ReadOptions()).changed(fields)
     options = ReadOptions(**like.given.model_dump(include=_INHERITED)).changed(given.stated())
     unpacked = open_source(source, filename, options.sheet or like.options.sheet, limits)
     request = Request(unpacked, options, limits, like)
-    sheet = _read_sheet(request)
+    sheet = _named(_checked(read_sheet(request), request), request)
     progress(0.4)
 
     remarks, settled = request.remarks, request.settled
-    found = interpret(sheet, options, like, span(progress, 0.4, 0.9))
-    typed = found.columns
-    remarks += found.remarks
+    typed = interpret(sheet, options, like, span(progress, 0.4, 0.9))
+    remarks += [remark for column in typed.values() for remark in column.remarks]
     guessed = [
         name
         for name, column in typed.items()
@@ -105,21 +103,9 @@ def read_table(
     return Table(frame, reading.kinds, to_findings(remarks), reading, sheet.target)
 
 
-def _options(options: ReadOptions, fields: dict[str, Any]) -> ReadOptions:
-    try:
-        return options.changed(fields)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise ReadError(f"Reading option {problem['loc'][0]!r}: {problem['msg']}.") from error
-
-
-def _read_sheet(request: Request) -> Sheet:
+def _checked(sheet: Sheet, request: Request) -> Sheet:
+    """Hold a sheet to the options and limits that are the same for every format."""
     options, source = request.options, request.source
-    name = options.format or recognise(request)
-    if name not in FORMATS:
-        raise ReadError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
-    request.settled["format"] = name
-    sheet = FORMATS[name].read(request)
     if options.sheet and options.sheet not in (choices := (*sheet.sheets, *source.members)):
         there = f"It has {listed(choices, 20)}." if choices else "It has no sheets."
         raise ReadError(f"The file has no sheet {options.sheet!r}. {there}")
@@ -136,7 +122,7 @@ def _read_sheet(request: Request) -> Sheet:
     if not min(sheet.grid.shape):
         raise ReadError("The file has no rows of data.")
     check_shape(*sheet.grid.shape, request.limits)
-    return _named(sheet, request)
+    return sheet
 
 
 def _transposed(sheet: Sheet, request: Request) -> Sheet:

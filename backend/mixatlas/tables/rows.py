@@ -37,8 +37,8 @@ def conform(
     arrays = {name: _as_it_is(values, reading.columns[name]) for name, values in given.items()}
     if written := [name for name, array in arrays.items() if array is None]:
         grid = Grid.from_columns([_as_text(given[name], reading.columns[name]) for name in written])
-        found = interpret(Sheet(written, grid), ReadOptions(), reading, strict=True)
-        arrays |= {name: column.values for name, column in found.columns.items()}
+        typed = interpret(Sheet(written, grid), ReadOptions(), reading, strict=True)
+        arrays |= {name: column.values for name, column in typed.items()}
     return pd.DataFrame(arrays, copy=False)
 
 

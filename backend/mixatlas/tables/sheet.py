@@ -9,9 +9,10 @@ from typing import Any
 from mixatlas.options.reading import Limits, ReadOptions
 from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.grid import Grid
+from mixatlas.tables.limits import check_text
 from mixatlas.tables.reading import ColumnRule, Reading
 from mixatlas.tables.source import Source
-from mixatlas.tables.text import Text, decode
+from mixatlas.tables.text import CODE_PAGES, Text, decode
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,13 @@ class Request:
 
     @cached_property
     def text(self) -> Text:
-        text = decode(self.source.data, self.options.encoding, self.like, self.limits)
+        earlier = self.like.given.encoding or self.like.options.encoding
+        text = decode(self.source.data, self.options.encoding, earlier)
+        check_text(text.n_lines, 0, self.limits)
         self.settled["encoding"] = text.encoding
-        self.remarks.extend(text.remarks)
+        if text.encoding in CODE_PAGES and text.encoding not in (self.options.encoding, earlier):
+            guess = f"The encoding was guessed, as {text.encoding}. If letters look wrong, set it"
+            self.remarks.append(Remark(guess, level="hint"))
         return text
 
 

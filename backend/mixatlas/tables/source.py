@@ -145,7 +145,7 @@ def _unzip(source: Source, member: str | None, limits: Limits) -> Source:
         if not files:
             raise ReadError("The zip archive holds no files.")
         if member not in files:
-            member = max(files, key=lambda name: _promise(files[name]))
+            member = max(files, key=lambda name: _likeness_to_a_table(files[name]))
         check_bytes(files[member].file_size, limits.unpacked_bytes, "Unpacked, the file is")
         return Source(_unpack(partial(archive.open, member), limits), member, tuple(files))
 
@@ -156,7 +156,7 @@ def _is_content(info: zipfile.ZipInfo) -> bool:
     return not info.is_dir() and not any(part.startswith((".", "__MACOSX", "~$")) for part in parts)
 
 
-def _promise(info: zipfile.ZipInfo) -> tuple[bool, int]:
+def _likeness_to_a_table(info: zipfile.ZipInfo) -> tuple[bool, int]:
     return bool(
         _TABLE_SUFFIXES & set(PurePosixPath(info.filename.lower()).suffixes)
     ), info.file_size

@@ -1,37 +1,20 @@
 """Bytes as text."""
 
 import io
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import chardet
 import numpy as np
 import pyarrow as pa
+from chardet.registry import lookup_encoding
 
 from mixatlas.errors import ReadError
-from mixatlas.options.reading import Limits
-from mixatlas.tables.findings import Remark
-from mixatlas.tables.limits import check_text
-from mixatlas.tables.reading import Reading
 from mixatlas.tables.source import Buffer, count_bytes
 
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_WINDOWS = {
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp874": "Thai",
-    "cp932": "Japanese",
-    "gb18030": "Simplified Chinese",
-    "cp949": "Korean",
-}
-# Offered, but never guessed: chardet takes a Western file with one degree sign for Big5.
-_OFFERED = _WINDOWS | {"cp950": "Traditional Chinese", "euc_jp": "Japanese, Unix"}
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# What Windows saves. Given all that it knows, chardet takes a Western degree sign for Big5.
+CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030"]
 
 
 @dataclass(frozen=True)
@@ -40,12 +23,16 @@ class Text:
 
     utf8: Buffer
     encoding: str
-    n_lines: int
-    remarks: list[Remark]
+    """The one that it was saved in."""
 
     def lines(self) -> io.TextIOWrapper:
         """Return the lines one by one, whatever ends them."""
         return io.TextIOWrapper(pa.BufferReader(self.utf8), "utf-8")
+
+    @cached_property
+    def n_lines(self) -> int:
+        n_ends = count_bytes(self.utf8, b"\n")[0] or count_bytes(self.utf8, b"\r")[0]
+        return int(n_ends) + (self.utf8[-1:] not in (b"\n", b"\r"))
 
     @cached_property
     def head(self) -> list[str]:
@@ -60,55 +47,25 @@ class Text:
         return head or [""]
 
 
-def decode(data: Buffer, given: str | None, like: Reading, limits: Limits) -> Text:
-    earlier = like.options.encoding
-    if like.given.encoding not in (*_UNICODE, *_OFFERED):  # Not a name that chardet can weigh.
-        given = given or like.given.encoding
-    is_ascii = np.frombuffer(data, np.int8).min() > 0
-    telling = bytes(data[: 2**16] if is_ascii else data)
-    encoding = given or _detect(telling, earlier)
-    utf8 = data if is_ascii and encoding == "ascii" else _recoded(data, encoding)
-    n_ends = count_bytes(utf8, b"\n")[0] or count_bytes(utf8, b"\r")[0]
-    n_lines = int(n_ends) + (utf8[-1:] not in (b"\n", b"\r"))
-    check_text(n_lines, 0, limits)
-    is_guess = not given and encoding in _WINDOWS and encoding != earlier
-    return Text(utf8, encoding, n_lines, [_guess_remark(utf8, encoding)] if is_guess else [])
+def decode(data: Buffer, encoding: str | None, earlier: str | None) -> Text:
+    """Decode by ``encoding``, or else by chardet's choice.
 
-
-def _recoded(data: Buffer, encoding: str) -> bytes:
+    A row to score is too little to guess from, so an ``earlier`` code page is the only one offered.
+    """
+    if not encoding and np.frombuffer(data, np.int8).min() > 0:
+        return Text(data, "ascii")  # Most large files have nothing to decode.
+    page = earlier and lookup_encoding(earlier)
+    pages = [page] if page and page not in _UNICODE else CODE_PAGES
+    encoding = (
+        encoding
+        or chardet.detect(
+            data, max_bytes=len(data), include_encodings=_UNICODE + pages, compat_names=False
+        )["encoding"]
+    )
+    if encoding is None:
+        raise ReadError("The file is not a table: it holds an image or other binary data.")
     try:
         # Neither a byte-order mark nor the padding of fixed-width exports is text.
-        return str(data, encoding).removeprefix("\ufeff").replace("\0", "").encode()
-    except LookupError as error:
-        raise ReadError(f"There is no text encoding named {encoding!r}.") from error
-    except UnicodeError as error:
-        line = count_bytes(data[: getattr(error, "start", 0)], b"\n")[0] + 1
-        raise ReadError(f"Line {line:,} is not {encoding} text. Set the encoding.") from error
-
-
-def _detect(data: bytes, earlier: str | None) -> str:
-    found = chardet.detect(
-        data,
-        max_bytes=len(data),
-        include_encodings=[*_UNICODE, *([earlier] if earlier in _OFFERED else _WINDOWS)],
-        compat_names=False,
-        no_match_encoding=None,
-    )
-    if found["encoding"] is None:
-        media = found["mime_type"] or ""
-        what = "an image" if media.startswith("image/") else "binary data"
-        raise ReadError(f"The file is not a table: it holds {what} ({media or 'unknown type'}).")
-    return found["encoding"]
-
-
-def _guess_remark(utf8: Buffer, encoding: str) -> Remark:
-    found = re.search(rb"[\x80-\xff][^,;\t\r\n\"]{0,30}", utf8)
-    start, stop = found.span() if found else (0, 0)
-    before = re.split(rb"[,;\t\r\n\"]", bytes(utf8[max(start - 20, 0) : start]))[-1]
-    example = (before + utf8[start:stop]).decode(errors="ignore")
-    return Remark(
-        f"The file does not state its encoding, and was read as {_WINDOWS[encoding]} "
-        f"({encoding}). If {example!r} looks wrong, choose another",
-        level="hint",
-        offers={label: {"encoding": name} for name, label in _OFFERED.items() if name != encoding},
-    )
+        return Text(str(data, encoding).removeprefix("\ufeff").replace("\0", "").encode(), encoding)
+    except (LookupError, UnicodeError) as error:
+        raise ReadError(f"The file cannot be decoded: {error}. Set the encoding.") from error

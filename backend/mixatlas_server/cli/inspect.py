@@ -1,4 +1,5 @@
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,9 +29,11 @@ def inspect(
     from rich.table import Table as Layout
 
     from mixatlas.tables import AmbiguityError, Reading, read_table
+    from mixatlas.wording import printable
+    from mixatlas_server.settings import settings
 
     try:
-        table = read_table(file, reading)
+        table = read_table(file, reading, limits=settings().limits)
     except AmbiguityError as error:
         raise AmbiguityError("\n".join([str(error), *map(_offer, error.changes)])) from error
     n_rows, n_columns = table.frame.shape
@@ -43,7 +46,7 @@ def inspect(
         return
 
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    console.print(f"{_safe(file.name)}: {n_rows:,} rows, {n_columns:,} columns", style="bold")
+    console.print(f"{printable(file.name)}: {n_rows:,} rows, {n_columns:,} columns", style="bold")
     console.print(", ".join(f"{name} {value!r}" for name, value in settled.items()), style="dim")
     if table.target:
         console.print(f"The file declares {table.target!r} as its class.")
@@ -53,7 +56,7 @@ def inspect(
     for column in columns:
         cells = column.kind, f"{column.missing:,}", f"{column.distinct:,}"
         layout.add_row(
-            _safe(column.name), *cells, _safe(_values(column, console.options.ascii_only))
+            printable(column.name), *cells, printable(_values(column, console.options.ascii_only))
         )
     console.print(layout, soft_wrap=False)
     if n_columns > len(columns):
@@ -63,11 +66,6 @@ def inspect(
         console.print(f"{finding.level.title()}: {finding.text}", style="yellow" if is_hint else "")
         for change in finding.changes[:3] if is_hint else ():
             console.print(_offer(change), style="dim")
-
-
-def _safe(text: str) -> str:
-    """Keep a cell's control characters away from the terminal."""
-    return text if text.isprintable() else repr(text)[1:-1]
 
 
 def _values(column: "ColumnSummary", ascii_only: bool) -> str:
@@ -81,7 +79,7 @@ def _values(column: "ColumnSummary", ascii_only: bool) -> str:
 
 def _offer(change: "Change") -> str:
     """Write a change as the flags that make it."""
-    from shlex import quote
+    from mixatlas.wording import printable
 
     flags = []
     for option, value in change.options.items():
@@ -94,4 +92,4 @@ def _offer(change: "Change") -> str:
         else:
             flags.append(f"--{flag} {quote(str(value))}")
     more = " and so on" if len(flags) > 3 else ""
-    return _safe(f"  {change.label}: {' '.join(flags[:3])}{more}")
+    return printable(f"  {change.label}: {' '.join(flags[:3])}{more}")

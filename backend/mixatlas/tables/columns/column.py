@@ -1,6 +1,5 @@
 """One column's cells on their way to values."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,13 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixatlas.compute import row_blocks
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables.columns.scan import BLANK, MARKER, WORD, Scan, scan, scan_alike
-from mixatlas.tables.findings import Remark, as_kind, counted, listed
+from mixatlas.tables.columns.traits import BLANK, MARKER, WORD, Scan, scan, scan_alike
+from mixatlas.tables.findings import Remark, as_kind, listed
 from mixatlas.tables.grid import TEXT, Grid, gather, matches
 from mixatlas.tables.reading import ColumnRule
+from mixatlas.wording import count
 
 MOST_STRAYS = 0.2
 """The largest share of a column of numbers or dates that may be something else."""
@@ -103,6 +104,7 @@ class Column:
     declared: ColumnRule | None
     """What the file's format says of it."""
     strict: bool
+    """Whether a single word among numbers or dates is an error."""
     remarks: list[Remark] = field(default_factory=list)
 
     @property
@@ -171,31 +173,31 @@ class Column:
     def report_missing(self, missing: np.ndarray, **details: Any) -> None:
         """Say which cells were read as missing although they hold something."""
         missing = missing & (self.traits != BLANK)
-        if count := np.count_nonzero(missing):
+        if n_cells := np.count_nonzero(missing):
             self.say(
-                f"{listed(sorted(self.texts(missing)))} read as missing", cells=count, **details
+                f"{listed(sorted(self.texts(missing)))} read as missing", cells=n_cells, **details
             )
 
     def report_strays(self, strays: np.ndarray, what: str, missing: np.ndarray) -> None:
         """Say which cells are not numbers or dates. Many of them break a stored rule."""
         strays = strays & ~missing
-        count, n_present = np.count_nonzero(strays), np.count_nonzero(~missing)
-        if count and self.strict:
+        n_cells, n_present = np.count_nonzero(strays), np.count_nonzero(~missing)
+        if n_cells and self.strict:
             value, row = listed(self.texts(strays), 1), strays.argmax() + 1
             raise ColumnError(f"Column {self.name!r} holds {what}, but row {row:,} has {value}.")
-        if count and count == n_present and self.asked_kind:
+        if n_cells and n_cells == n_present and self.asked_kind:
             raise ColumnError(
                 f"Column {self.name!r} cannot be read as {what}: it has {self.example(strays)}."
             )
-        if self.stored and not self.asked_kind and count > MOST_STRAYS * n_present:
+        if self.stored and not self.asked_kind and n_cells > MOST_STRAYS * n_present:
             raise ColumnError(
                 f"Column {self.name!r} held {what} before, but now has {self.example(strays)}. "
                 "Correct the file, or set the column's kind."
             )
-        if count:
+        if n_cells:
             self.say(
                 f"among {what}, {listed(self.texts(strays))} could not be read, so "
-                f"{counted(count, 'cell')} became missing, first {self.example(strays)}",
+                f"{count(n_cells, 'cell')} became missing, first {self.example(strays)}",
                 level="hint",
                 offers={
                     "Read as categories": as_kind(self.name, "categorical"),
@@ -204,19 +206,19 @@ class Column:
             )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Typed:
-    """A column's values, and the rule that gave them."""
+    """A column's values, the rule that gave them, and what was said on the way."""
 
     values: Any
     rule: ColumnRule
-    shows: dict[str, Any] | None = None
+    remarks: list[Remark]
+    proves: dict[str, Any] | None = None
     """The decimal mark or day order that its cells prove, by the option's name."""
     needs: str | None = None
     """The option that its cells leave open, so that its neighbours must settle it."""
 
 
-def blocks(width: int, height: int, size: int) -> Iterator[slice]:
-    """Split columns into runs of about ``size`` cells."""
-    step = max(size // max(height, 1), 1)
-    return (slice(start, start + step) for start in range(0, width, step))
+def column_blocks(width: int, height: int, n_cells: int) -> list[slice]:
+    """Split columns into runs of about ``n_cells`` cells."""
+    return row_blocks(width, max(n_cells // max(height, 1), 1))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from mixatlas.errors import ColumnError
-from mixatlas.tables.columns import scan as traits
+from mixatlas.tables.columns import traits
 from mixatlas.tables.columns.column import MOST_STRAYS, Column, Typed
 from mixatlas.tables.columns.date_spellings import (
     FIRST_SHORT_YEAR,
@@ -76,13 +76,14 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     return Typed(
         values,
         ColumnRule(kind="date", markers=markers, day_first=order),
+        column.remarks,
         None if shown is None else {"day_first": shown},
         "day_first" if order is None and is_open.any() else None,
     )
 
 
 def guess_order(
-    column: Column, names: list[str], grid: Grid, shown: dict[str, set[object]]
+    column: Column, names: list[str], grid: Grid, proved: dict[str, set[object]]
 ) -> bool:
     """Settle dates such as 01/02/2024 by the columns beside them, or refuse to."""
     dates = _parse(column)
@@ -96,10 +97,10 @@ def guess_order(
         fits = [order for order in months if (months[order] % 12 + 1 == beside).all()]
         if len(fits) == 1:
             return fits[0]
-    if len(shown["day_first"]) == 1:
-        return True in shown["day_first"]
+    if len(proved["day_first"]) == 1:
+        return True in proved["day_first"]
     # No country puts the month first and writes dates with points, or decimals with commas.
-    if shown["decimal"] == {","} or matches(column.cells.filter(known), r"\d+\..*").all():
+    if proved["decimal"] == {","} or matches(column.cells.filter(known), r"\d+\..*").all():
         return True
     # The first of each month over several years, rather than only the start of each January.
     for order in months:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables.columns.column import Typed, blocks
+from mixatlas.tables.columns.column import Typed, column_blocks
 from mixatlas.tables.columns.numeric import numeric_rule
 from mixatlas.tables.findings import Remark, as_kind
 from mixatlas.tables.grid import BLOCK_CELLS
@@ -33,7 +33,7 @@ def review_numbers(typed: dict[str, Typed], names: list[str], options: ReadOptio
     remarks: list[Remark] = []
     extremes: dict[float, list[_Extreme]] = defaultdict(list)
     height = len(typed[names[0]].values) if names else 0
-    for span in blocks(len(names), height, BLOCK_CELLS):
+    for span in column_blocks(len(names), height, BLOCK_CELLS):
         columns = [typed[name].values for name in names[span]]
         numbers = np.array(columns) if len(columns) > 1 else columns[0][None]
         lows, highs = np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)

@@ -1,39 +1,30 @@
 """Decide what each column of a sheet means, and turn its cells into values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
+from mixatlas.compute import thread_map
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import Progress, silent
-from mixatlas.tables.columns import scan as traits
-from mixatlas.tables.columns.column import Block, Column, Typed, blocks
+from mixatlas.tables.columns import traits
+from mixatlas.tables.columns.column import Block, Column, Typed, column_blocks
 from mixatlas.tables.columns.dates import guess_order, holds_dates, read_dates
 from mixatlas.tables.columns.labels import (
+    is_code_name,
+    is_counter_name,
     label_kind,
-    names_codes,
-    names_rows,
     read_categories,
     read_nothing,
     read_text,
 )
 from mixatlas.tables.columns.numeric import guess_mark, holds_numbers, read_numbers
-from mixatlas.tables.findings import Remark
 from mixatlas.tables.grid import BLOCK_CELLS, matches
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.sheet import Sheet
-
-
-@dataclass(frozen=True)
-class Interpretation:
-    columns: dict[str, Typed]
-    remarks: list[Remark]
 
 
 def interpret(
@@ -42,68 +33,61 @@ def interpret(
     like: Reading,
     progress: Progress = silent,
     strict: bool = False,
-) -> Interpretation:
+) -> dict[str, Typed]:
     """Type every column: by the options, else as stored or declared, else by its cells.
 
     If ``strict``, a single word among numbers or dates is an error.
     """
-    stored = like.columns
-    typed: dict[str, Typed] = {}
-    remarks: dict[str, list[Remark]] = {}
-    undecided: list[Column] = []
-    shown: dict[str, set[Any]] = defaultdict(set)
+    stored, declared = like.columns, sheet.declared
+    # A column holds on to its whole block, so only these are kept.
+    undecided: dict[str, Column] = {}
 
-    def read_block(span: slice) -> list[tuple[str, Typed, list[Remark], Column | None]]:
+    def read_block(span: slice) -> list[Typed]:
         block = Block.of(sheet.grid.select(columns=span))
         results = []
-        for position, name in enumerate(sheet.names[span]):
-            column = Column(
-                name, block, position, options, stored.get(name), sheet.declared.get(name), strict
-            )
-            result = _read(column, sheet.stores_numbers)
-            # A column holds on to its whole block, so only the undecided are kept.
-            results.append((name, result, column.remarks, column if result.needs else None))
+        for at, name in enumerate(sheet.names[span]):
+            column = Column(name, block, at, options, stored.get(name), declared.get(name), strict)
+            results.append(_read(column, sheet.stores_numbers))
+            if results[-1].needs:
+                undecided[name] = column
         return results
 
     height, width = sheet.grid.shape
-    for results in _in_threads(read_block, list(blocks(width, height, BLOCK_CELLS // 4))):
-        for name, result, said, column in results:
-            typed[name], remarks[name] = result, said
-            undecided += [column] if column else []
-            for option, value in (result.shows or {}).items():
-                shown[option].add(value)
-        progress(len(typed) / width)
+    results = thread_map(read_block, column_blocks(width, height, BLOCK_CELLS // 4))
+    typed = dict(zip(sheet.names, chain.from_iterable(results), strict=True))
+    if undecided:
+        typed |= _settled(
+            [undecided[name] for name in typed if name in undecided], typed, sheet, like
+        )
+    return typed
 
+
+def _settled(
+    undecided: list[Column], typed: dict[str, Typed], sheet: Sheet, like: Reading
+) -> dict[str, Typed]:
+    """Read some columns again, by the decimal mark or day order that the others prove."""
+    proved: dict[str, set[Any]] = defaultdict(set)
     # Such as a file of decimal commas that came back through a program that writes points.
-    resaved = {
-        column.rule.decimal
-        for name, column in typed.items()
-        if column.shows
-        and name in stored
-        and stored[name].decimal not in (None, column.rule.decimal)
-    }
+    new_marks = set()
+    for name, result in typed.items():
+        for option, value in (result.proves or {}).items():
+            proved[option].add(value)
+            if name in like.columns and like.columns[name].decimal not in (
+                None,
+                result.rule.decimal,
+            ):
+                new_marks.add(result.rule.decimal)
+    settled = {}
     for column in undecided:
         column.remarks.clear()
         if typed[column.name].needs == "day_first":
-            order = guess_order(column, sheet.names, sheet.grid, shown)
-            typed[column.name] = read_dates(column, order)
+            order = guess_order(column, sheet.names, sheet.grid, proved)
+            settled[column.name] = read_dates(column, order)
         else:
             earlier = (column.stored and column.stored.decimal) or like.options.decimal
-            mark = _only(resaved) or earlier or _only(shown["decimal"])
-            typed[column.name] = read_numbers(column, mark or guess_mark(column, sheet.separator))
-    return Interpretation(typed, [remark for said in remarks.values() for remark in said])
-
-
-def _in_threads(work: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
-    """Map in order. Arrow and NumPy release the interpreter's lock while they work."""
-    if len(items) == 1:
-        yield work(items[0])
-        return
-    pool = ThreadPoolExecutor(min(pa.cpu_count(), 4))
-    try:
-        yield from pool.map(work, items)
-    finally:
-        pool.shutdown(cancel_futures=True)
+            mark = _only(new_marks) or earlier or _only(proved["decimal"])
+            settled[column.name] = read_numbers(column, mark or guess_mark(column, sheet.separator))
+    return settled
 
 
 def _only(values: set[Any]) -> Any:
@@ -132,18 +116,18 @@ def _kind(column: Column) -> Kind | None:
     if holds_dates(column):
         return "date"
     if seen & traits.NUMBER and not seen & traits.FRACTION:
-        if names_codes(column.name) and not seen & traits.UNIT:
+        if is_code_name(column.name) and not seen & traits.UNIT:
             return label_kind(column)
         numbers = column.block.point[column.position]
         # The name alone would also catch "calls by phone".
         if "phone" in column.name.lower() and np.fmin.reduce(numbers) > 1e6:
             return label_kind(column)
-        if names_rows(column.name) and _numbers_rows(numbers):
+        if is_counter_name(column.name) and _are_row_numbers(numbers):
             return "identifier"
     return "numeric" if holds_numbers(column) else label_kind(column)
 
 
-def _numbers_rows(numbers: np.ndarray) -> bool:
+def _are_row_numbers(numbers: np.ndarray) -> bool:
     """Tell row numbers, which may have been shuffled, from measurements."""
     steps = np.diff(np.sort(numbers))
     return len(steps) > 1 and bool((steps == 1).all())

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
 from mixatlas.tables.columns.column import Column, Typed
-from mixatlas.tables.columns.scan import BLANK, MARKER, NUMBER, SURE_MARKERS, WORD
+from mixatlas.tables.columns.traits import BLANK, MARKER, NUMBER, SURE_MARKERS, WORD
 from mixatlas.tables.findings import as_kind, listed
 from mixatlas.tables.grid import TEXT, gather
 from mixatlas.tables.reading import ColumnRule
@@ -31,12 +31,12 @@ _TIME = re.compile(r"(?:[01]?\d|2[0-3])(?::[0-5]\d(?::[0-5]\d(?:\.0+)?)?|\.[0-5]
 _FEW = 20
 
 
-def names_codes(name: str) -> bool:
+def is_code_name(name: str) -> bool:
     """Tell whether whole numbers under this name label something rather than measure it."""
     return bool(_CODE_NAME.search(name))
 
 
-def names_rows(name: str) -> bool:
+def is_counter_name(name: str) -> bool:
     """Tell whether this is a name that programs and people give to row numbers."""
     return bool(_COUNTER_NAME.fullmatch(name))
 
@@ -53,7 +53,7 @@ def label_kind(column: Column) -> Kind:
     n_values = len(texts)
     if all(_TIME.fullmatch(text.as_py()) for text in texts):
         return "ordered"
-    is_named = names_codes(column.name)
+    is_named = is_code_name(column.name)
     if n_values <= min(_FEW, n_rows / 2):
         return "categorical"
     sample = texts[:200]
@@ -94,13 +94,15 @@ def read_text(column: Column, kind: Kind) -> Typed:
         what = "an identifier" if kind == "identifier" else "free text"
         offers = {"Read as categories": as_kind(column.name, "categorical")}
         column.say(f"read as {what}, and so kept off the map", offers=offers)
-    return Typed(pd.array(cells, dtype="str"), ColumnRule(kind=kind, markers=column.markers))
+    rule = ColumnRule(kind=kind, markers=column.markers)
+    return Typed(pd.array(cells, dtype="str"), rule, column.remarks)
 
 
 def read_nothing(column: Column) -> Typed:
     """Leave the kind of an empty column open, for a later version to settle."""
     column.say("no cell holds a value")
-    return Typed(pd.array(pa.nulls(len(column.cells), TEXT), dtype="str"), ColumnRule(kind=None))
+    nulls = pd.array(pa.nulls(len(column.cells), TEXT), dtype="str")
+    return Typed(nulls, ColumnRule(kind=None), column.remarks)
 
 
 def read_categories(column: Column, kind: Kind) -> Typed:
@@ -121,9 +123,8 @@ def read_categories(column: Column, kind: Kind) -> Typed:
     recode = np.array([positions[spelled[text]] if text in spelled else -1 for text in texts])
     dtype, rule = _described(kind, values, markers)
     small = recode.astype(np.min_scalar_type(-len(values) - 2))
-    return Typed(
-        pd.Categorical.from_codes(gather(small, codes).copy(), dtype=dtype, validate=False), rule
-    )
+    categories = pd.Categorical.from_codes(gather(small, codes).copy(), dtype=dtype, validate=False)
+    return Typed(categories, rule, column.remarks)
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from mixatlas.options.reading import DecimalMark
-from mixatlas.tables.columns import scan as traits
+from mixatlas.tables.columns import traits
 from mixatlas.tables.columns.column import MOST_STRAYS, Column, Typed
 from mixatlas.tables.findings import AmbiguityError, as_kind, listed
 from mixatlas.tables.grid import TEXT
@@ -15,7 +15,7 @@ from mixatlas.tables.reading import ColumnRule
 _CLEAN = traits.BLANK | traits.WHOLE | traits.POINT | traits.EITHER_POINT | traits.FRACTION
 _EITHER = traits.EITHER_POINT | traits.EITHER_COMMA
 _MOST_STRAY_WORDS = 5
-_SHOWS_POINT = {"decimal": "."}
+_PROVES_POINT = {"decimal": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -78,8 +78,10 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
         values = point.astype(np.int64) if is_whole else np.require(point, requirements="W")
         unit = before.unit if before else ""
         if seen & traits.POINT:
-            return Typed(values, numeric_rule((), ".", unit), _SHOWS_POINT)
-        return Typed(values, numeric_rule((), before.decimal if before else None, unit))
+            return Typed(values, numeric_rule((), ".", unit), column.remarks, _PROVES_POINT)
+        return Typed(
+            values, numeric_rule((), before.decimal if before else None, unit), column.remarks
+        )
 
     shown = _shown_mark(column)
     settled = shown or (decimal if seen & _EITHER else before.decimal if before else None)
@@ -101,8 +103,10 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
         column.report_strays(strays, "numbers", missing)
         values[missing | strays] = np.nan
     _describe(column, mark, unit)
-    shows = {"decimal": shown} if shown else None
-    return Typed(narrowed(values), numeric_rule(markers, settled, unit), shows, needs)
+    proves = {"decimal": shown} if shown else None
+    return Typed(
+        narrowed(values), numeric_rule(markers, settled, unit), column.remarks, proves, needs
+    )
 
 
 def guess_mark(column: Column, separator: str | None) -> DecimalMark:

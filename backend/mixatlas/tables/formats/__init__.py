@@ -1,29 +1,33 @@
 """File formats. Each is a module with ``recognises(request)`` and ``read(request)``."""
 
-from typing import Protocol
+from importlib import import_module
+from types import ModuleType
 
-from mixatlas.tables.formats import arff, delimited, excel, jsonl, orange, parquet, sompak
+from mixatlas.errors import ReadError
 from mixatlas.tables.sheet import Request, Sheet
 
-
-class Format(Protocol):
-    def recognises(self, request: Request) -> bool: ...
-
-    def read(self, request: Request) -> Sheet: ...
-
-
-FORMATS: dict[str, Format] = {
-    "excel": excel,
-    "parquet": parquet,
-    "jsonl": jsonl,
-    "arff": arff,
-    "orange": orange,
-    "sompak": sompak,
-    "delimited": delimited,
-}
+FORMATS = (
+    "excel",
+    "parquet",
+    "jsonl",
+    "arff",
+    "orange",
+    "sompak",
+    "delimited",
+)
 """In the order in which they are tried: binary ones first, and last the one that takes any text."""
 
 
-def recognise(request: Request) -> str:
-    """Name a file's format by its content, since suffixes are often wrong."""
-    return next(name for name, format in FORMATS.items() if format.recognises(request))
+def read_sheet(request: Request) -> Sheet:
+    """Read a file in the format that was asked for, or else in the first that recognises it."""
+    name = request.options.format or next(
+        name for name in FORMATS if _module(name).recognises(request)
+    )
+    if name not in FORMATS:
+        raise ReadError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
+    request.settled["format"] = name
+    return _module(name).read(request)
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")

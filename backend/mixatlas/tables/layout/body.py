@@ -4,19 +4,19 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mixatlas.errors import ReadError
-from mixatlas.tables.findings import AmbiguityError, Remark, counted, listed
+from mixatlas.tables.findings import AmbiguityError, Remark, listed
 from mixatlas.tables.grid import FILLED, Grid, matches
 from mixatlas.tables.layout.footer import count_footer_rows
 from mixatlas.tables.layout.header import column_names, find_header
 from mixatlas.tables.layout.outline import Outline
 from mixatlas.tables.sheet import Request, Sheet, unnamed
+from mixatlas.wording import count
 
 
 def find_table(grid: Grid, request: Request) -> Sheet:
     """Cut the table out of a whole grid, and say what was left out."""
     options, remarks = request.options, request.remarks
-    states = grid.occupancy() if min(grid.shape) else np.zeros((0, 0))
-    outline = Outline.of(grid, states, options.skip_rows or 0)
+    outline = Outline.of(grid, options.skip_rows or 0)
     start, n_header = find_header(outline, options, request.like)
     header, rows = outline.rows[start : start + n_header], outline.rows[start + n_header :]
     n_footer = options.skip_footer
@@ -31,7 +31,7 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     _report(grid, outline.rows[:start], "above the table", remarks)
     _report(grid, footer, "of notes or totals below the table", remarks, {"skip_footer": 0})
     if n_empty := rows[-1] - rows[0] + 1 - len(rows):
-        remarks.append(Remark(f"Left out {counted(n_empty, 'empty row')}"))
+        remarks.append(Remark(f"Left out {count(n_empty, 'empty row')}"))
     names = column_names([grid.row(row) for row in header], remarks) or [""] * grid.shape[1]
 
     rows = _without_interruptions(outline, rows, header, remarks)
@@ -39,10 +39,10 @@ def find_table(grid: Grid, request: Request) -> Sheet:
         names = ["", *names[:-1]]
     rows = _regular(outline, rows, names, request)
     is_kept = np.array(names, bool)
-    is_kept[~is_kept] = (states[:, ~is_kept][rows] == FILLED).any(axis=0)
+    is_kept[~is_kept] = (outline.states[:, ~is_kept][rows] == FILLED).any(axis=0)
     kept = np.flatnonzero(is_kept)
     if (n_empty := outline.lengths[rows[0]] - len(kept)) > 0:
-        remarks.append(Remark(f"Left out {counted(n_empty, 'empty column')}"))
+        remarks.append(Remark(f"Left out {count(n_empty, 'empty column')}"))
     # Without a header a column is known by its place, which must not depend on empty ones.
     names = [names[at] if n_header else unnamed(at) for at in kept.tolist()]
     return Sheet(names, grid.select(rows, kept))
@@ -54,7 +54,7 @@ def _report(
     if len(rows):
         first = " ".join(" ".join(grid.row(rows[0])).split())
         text = (
-            f"Left out {counted(len(rows), 'row')} {where}, "
+            f"Left out {count(len(rows), 'row')} {where}, "
             f"starting with {listed([first])} on line {grid.lines[rows[0]]:,}"
         )
         remarks.append(Remark(text, offers={"Keep as data": undo} if undo else {}))
@@ -64,10 +64,10 @@ def _without_interruptions(
     outline: Outline, rows: np.ndarray, header: np.ndarray, remarks: list[Remark]
 ) -> np.ndarray:
     """Leave out comment lines, and the headers that remain where files were joined."""
-    grid, lead = outline.grid, outline.live[:1]
-    if len(outline.live) == 1:
+    grid, lead = outline.grid, outline.used_columns[:1]
+    if len(outline.used_columns) == 1:
         return rows
-    short = rows[outline.lengths[rows] < outline.length]
+    short = rows[outline.lengths[rows] < outline.usual_length]
     comments = short[matches(grid.select(short, lead).flat(), "(?s)(#|//)([ \xa0].*)?")]
     _report(grid, comments, "of comments", remarks)
     repeats = rows[:0]
@@ -84,7 +84,7 @@ def _without_interruptions(
 def _omits_row_names(outline: Outline, header: int, rows: np.ndarray) -> bool:
     """Tell whether the header is one cell short, as R writes it above row names."""
     length = outline.lengths[header]
-    if length != outline.length - 1 or outline.live[-1] != length:
+    if length != outline.usual_length - 1 or outline.used_columns[-1] != length:
         return False
     return len(outline.grid.select(rows, [0]).flat().unique()) == len(rows)
 
@@ -94,9 +94,9 @@ def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Requ
     if not len(rows):
         raise ReadError("The file has column names but no rows of data.")
     named = np.flatnonzero(np.array(names, bool))
-    least = named[-1] + 1 if len(named) else outline.live[-1] + 1
+    least = named[-1] + 1 if len(named) else outline.used_columns[-1] + 1
     header_length = outline.lengths[outline.rows[np.searchsorted(outline.rows, rows[0]) - 1]]
-    most = max(least, header_length if len(named) else outline.length)
+    most = max(least, header_length if len(named) else outline.usual_length)
     is_ragged = (outline.lengths[rows] < least) | (outline.states[rows, most:] == FILLED).any(
         axis=1
     )
@@ -104,12 +104,12 @@ def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Requ
         return rows
     first = rows[is_ragged.argmax()]
     line = outline.grid.lines[first]
-    count = np.count_nonzero(is_ragged)
+    n_ragged = np.count_nonzero(is_ragged)
     if request.options.ragged is None:
         raise AmbiguityError(
-            f"Line {line:,} has {counted(outline.lengths[first], 'cell')} "
+            f"Line {line:,} has {count(outline.lengths[first], 'cell')} "
             f"where the table has {least:,}"
-            + (f", and {count - 1:,} more lines differ" if count > 1 else "")
+            + (f", and {n_ragged - 1:,} more lines differ" if n_ragged > 1 else "")
             + ". Correct the file, or set ragged to 'pad' or 'skip'.",
             {"Pad with missing cells": {"ragged": "pad"}, "Skip such lines": {"ragged": "skip"}},
         )
@@ -118,6 +118,6 @@ def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Requ
         if is_ragged.all():
             raise ReadError("No line has as many cells as the header. Check the separator.")
         return rows[~is_ragged]
-    text = f"Padded {counted(count, 'row')} with too few or too many cells, first on line {line:,}"
+    text = f"Padded {count(n_ragged, 'row')} with too few or too many cells, first on line {line:,}"
     request.remarks.append(Remark(text))
     return rows

@@ -22,21 +22,21 @@ _TOTAL = re.compile(
 def count_footer_rows(outline: Outline, rows: np.ndarray, earlier: int | None) -> int:
     """Count the last of ``rows`` that are not data. ``earlier`` is a count that the user set."""
     tail = rows[1:][-_TAIL_ROWS:]
-    width = len(outline.live)
+    width = len(outline.used_columns)
     if earlier == 0 or not len(tail):
         return 0
     # A file to score has no totals, so a count is kept only if its rows are still incomplete.
-    if earlier and (outline.filled[tail[-earlier:]] < width).all():
+    if earlier and (outline.n_filled[tail[-earlier:]] < width).all():
         return earlier
-    seen = outline.look(tail)
+    seen = outline.describe(tail)
     gaps = [at for at, row in enumerate(tail) if outline.follows_gap(row)]
     # Below the only empty row, even "Rows, 120" is a note.
     apart = gaps[0] if 0 < len(gaps) <= 3 else len(tail)
     start = sure = len(tail)
     for at in reversed(range(len(tail))):
         row, lead = tail[at], next(filter(None, seen[at].texts), "")
-        is_thin = outline.is_sparse(row) or outline.lengths[row] < outline.live[-1] + 1
-        is_note = _NOTE.match(lead) and (outline.filled[row] < width or at >= apart)
+        is_thin = outline.is_sparse(row) or outline.lengths[row] < outline.used_columns[-1] + 1
+        is_note = _NOTE.match(lead) and (outline.n_filled[row] < width or at >= apart)
         is_aside = is_thin and at >= apart and (not seen[at].n_values or lead.endswith(":"))
         if is_note or is_aside or _is_total(outline, rows, seen[at], lead):
             sure = at
@@ -49,7 +49,7 @@ def count_footer_rows(outline: Outline, rows: np.ndarray, earlier: int | None) -
         start = at
     # A thin row just above notes is one of them, unless the table has such rows too.
     body = rows[: len(rows) - len(tail) + start]
-    if sure < len(tail) and outline.filled[body].min() > outline.filled[tail[start]]:
+    if sure < len(tail) and outline.n_filled[body].min() > outline.n_filled[tail[start]]:
         sure = start
     return len(tail) - sure
 
@@ -57,24 +57,26 @@ def count_footer_rows(outline: Outline, rows: np.ndarray, earlier: int | None) -
 def _is_listed(outline: Outline, row: int) -> bool:
     """Tell whether a row starts as data does, with a label in the first column."""
     return (
-        outline.filled[row] > 1
-        and not outline.valued[0]
-        and outline.states[row, outline.live[0]] > 0
+        outline.n_filled[row] > 1
+        and not outline.holds_values[0]
+        and outline.states[row, outline.used_columns[0]] > 0
     )
 
 
 def _is_sentence(outline: Outline, row: int, text: str) -> bool:
-    leads = outline.grid.select(outline.sample, outline.live[:1]).flat()
+    leads = outline.grid.select(outline.sample_rows, outline.used_columns[:1]).flat()
     most_spaces = pc.max(pc.count_substring(leads, " ")).as_py()
-    return text.count(" ") > most_spaces + (outline.lengths[row] == outline.length)
+    return text.count(" ") > most_spaces + (outline.lengths[row] == outline.usual_length)
 
 
 def _is_total(outline: Outline, rows: np.ndarray, seen: Row, lead: str) -> bool:
     """Tell a row of totals from a last row whose category or name happens to be "Total"."""
-    if not _TOTAL.fullmatch(lead) or not outline.valued.any():
+    if not _TOTAL.fullmatch(lead) or not outline.holds_values.any():
         return False
-    labels = [text for text, valued in zip(seen.texts, outline.valued, strict=True) if not valued]
+    labels = [
+        text for text, valued in zip(seen.texts, outline.holds_values, strict=True) if not valued
+    ]
     if set(labels) - {lead, "", "-"}:
         return False
-    column = outline.grid.select(rows, [outline.sampled[seen.texts.index(lead)]]).flat()
+    column = outline.grid.select(rows, [outline.sample_columns[seen.texts.index(lead)]]).flat()
     return pc.sum(pc.equal(column, lead)).as_py() == 1

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables.columns import scan as traits
+from mixatlas.tables.columns import traits
 from mixatlas.tables.columns.labels import fold
 from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.grid import FILLED, TEXT
@@ -26,7 +26,7 @@ _UNIT = re.compile(
 def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[int, int]:
     """Return where the table starts among the rows that are not empty, and its header's height."""
     rows = outline.rows[:_HEAD_ROWS]
-    head = outline.look(rows)
+    head = outline.describe(rows)
     known = _known_row(outline, like) if options.header_rows in (None, 1) else None
     start = 0
     if options.skip_rows is None:
@@ -46,13 +46,13 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
     most = like.given.header_rows or _MOST_HEADER_ROWS
     # Above genes, a row of words is the samples' class.
     while stop < min(len(rows) - 1, start + most) and not options.transpose:
-        was_set = like.given.header_rows and not head[stop].n_values and outline.valued.any()
+        was_set = like.given.header_rows and not head[stop].n_values and outline.holds_values.any()
         if not (was_set or _continues_header(outline, rows[stop], head[stop], rows[stop - 1])):
             break
         stop += 1
     # Group names above the header matter only if the names below them are not enough.
     is_adjoined = start > 0 and options.skip_rows is None and not outline.follows_gap(rows[start])
-    if is_adjoined and outline.filled[rows[start - 1]] > 1 and not head[start - 1].n_values:
+    if is_adjoined and outline.n_filled[rows[start - 1]] > 1 and not head[start - 1].n_values:
         names = head[start].texts
         start -= len(set(names)) < len(names) and not _COMMENT.match(head[start - 1].texts[0])
     return start, stop - start
@@ -100,37 +100,39 @@ def _known_row(outline: Outline, like: Reading) -> int | None:
         return None
     known = set(map(fold, like.columns))
     for position, row in enumerate(outline.rows[:_HEAD_ROWS]):
-        if outline.filled[row] > min(len(known), outline.usual) / 2:
+        if outline.n_filled[row] > min(len(known), outline.usual_filled) / 2:
             found = known.intersection(map(fold, outline.grid.row(row)))
-            if len(found) > min(len(known), outline.filled[row]) / 2:
+            if len(found) > min(len(known), outline.n_filled[row]) / 2:
                 return position
-            if outline.filled[row] > 1000:
+            if outline.n_filled[row] > 1000:
                 break
     return None
 
 
 def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
     """Pass over titles, comments and export details."""
-    width = len(outline.live)
+    width = len(outline.used_columns)
     # A full row of names ends them, unless data came before it.
     for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
-        is_full = (outline.states[row, outline.live[1:]] == FILLED).all()
+        is_full = (outline.states[row, outline.used_columns[1:]] == FILLED).all()
         is_names = seen.n_words and not seen.n_values and at < len(outline.rows) - 1
         # NumPy writes its header as a comment, just above the data.
-        is_above_data = outline.filled[row] <= outline.length and any(
+        is_above_data = outline.n_filled[row] <= outline.usual_length and any(
             r.n_values and not _COMMENT.match(r.texts[0]) for r in head[at + 1 : at + 2]
         )
         is_comment = _COMMENT.match(seen.texts[0]) and not is_above_data
         if is_full and is_names and not is_comment and not any(outline.recurrences(row)):
             return _after_gap(outline, rows, head, at)
-        is_wide = outline.filled[row] > max(2, width / 2) or (width <= 2 and at >= 8)
+        is_wide = outline.n_filled[row] > max(2, width / 2) or (width <= 2 and at >= 8)
         if seen.n_values and is_wide and not _COMMENT.match(seen.texts[0]):
             break
     for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
-        lacks_corner = outline.filled[row] == width - 1 and not seen.texts[0]
-        is_short = outline.lengths[row] < outline.live[-1] and not seen.n_values
+        lacks_corner = outline.n_filled[row] == width - 1 and not seen.texts[0]
+        is_short = outline.lengths[row] < outline.used_columns[-1] and not seen.n_values
         is_title = (outline.is_sparse(row) and not lacks_corner) or is_short
-        is_data = seen.n_values and not seen.n_words and outline.lengths[row] == outline.length
+        is_data = (
+            seen.n_values and not seen.n_words and outline.lengths[row] == outline.usual_length
+        )
         if not _COMMENT.match(seen.texts[0]) and (
             not is_title or (is_data and width > 2 and not at)
         ):
@@ -142,9 +144,9 @@ def _after_gap(outline: Outline, rows: np.ndarray, head: list[Row], at: int) -> 
     """Prefer a row of names after an empty row, if only a few narrow rows lie before it."""
     for later in range(at + 1, min(at + 10, len(rows) - 2)):
         row = rows[later]
-        if outline.filled[rows[later - 1]] > 2:
+        if outline.n_filled[rows[later - 1]] > 2:
             break
-        if outline.follows_gap(row) and outline.filled[row] >= len(outline.live):
+        if outline.follows_gap(row) and outline.n_filled[row] >= len(outline.used_columns):
             is_names = head[later].n_words and not head[later].n_values
             if is_names and not any(outline.recurrences(row)):
                 return later
@@ -158,7 +160,7 @@ def _is_header(outline: Outline, row: int, seen: Row) -> bool:
     if sum(recurrences) > len(recurrences) / 2:
         return False
     if not seen.n_values or recurrences:
-        return bool(recurrences) or not outline.valued.any() or len(set(seen.texts)) > 1
+        return bool(recurrences) or not outline.holds_values.any() or len(set(seen.texts)) > 1
     # Answers on a scale may run 1, 2, 3, 4 by chance. From 0, they are pandas' names.
     is_chance = seen.texts[0] != "0" and outline.is_made_of_data(row)
     return not is_chance and _are_numbered_names(outline, seen)
@@ -170,9 +172,9 @@ def _are_numbered_names(outline: Outline, seen: Row) -> bool:
         return False
     if seen.n_words or not seen.texts[0]:
         return True
-    columns = outline.sampled[outline.valued]
-    names = traits.scan(pa.array(seen.texts, TEXT).filter(outline.valued))
-    below = traits.scan(outline.grid.select(outline.sample, columns).flat())
+    columns = outline.sample_columns[outline.holds_values]
+    names = traits.scan(pa.array(seen.texts, TEXT).filter(outline.holds_values))
+    below = traits.scan(outline.grid.select(outline.sample_rows, columns).flat())
     numbers = below.point.reshape(len(columns), -1)
     if (names.traits & traits.DATE).all():
         return not (below.traits & traits.DATE).any()
@@ -194,9 +196,9 @@ def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool
         is_dashes = set(seen.texts) <= {"", "-"}
         return is_dashes or (bool(seen.n_words) and not any(outline.recurrences(row)))
     # One word in the columns of numbers, such as "absent", is likelier a stray in a row of data.
-    words = {text for text, valued in zip(seen.texts, outline.valued, strict=True) if valued}
+    words = {text for text, valued in zip(seen.texts, outline.holds_values, strict=True) if valued}
     is_varied = seen.n_words > 1 and (len(words - {""}) > 1 or not seen.texts[0])
-    is_names = is_varied or (seen.n_words and outline.filled[row] > outline.filled[above])
+    is_names = is_varied or (seen.n_words and outline.n_filled[row] > outline.n_filled[above])
     return bool(is_names) and not any(outline.recurrences(row))
 
 
