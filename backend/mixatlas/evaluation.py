@@ -55,6 +55,9 @@ def _held_out_information(analysis: Analysis, table: Table, target: Target) -> f
     train, test = np.flatnonzero(target.known & ~held_out), np.flatnonzero(held_out)
     if len(test) < MIN_TEST_ROWS:
         return None
+    if analysis.selection and np.array_equal(held_out, analysis.unbiased):
+        # The experts saw the classes of these very rows alone, so they need not vote again.
+        options = options.model_copy(update={"columns": list(analysis.selection.columns)})
     _, som = fit_map(table.take(train), target.take(train), options)
     units = som.predict(table)
     return held_out_information(

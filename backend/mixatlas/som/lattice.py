@@ -97,7 +97,7 @@ def _smooth(
 ) -> None:
     """Spread each lattice row sideways, then up and down: a Gaussian is the product of the two."""
     n_columns, width = line.shape
-    for row in range(weights.shape[1]):
+    for row in range(sites[:, 1].max() + 1):
         for column in range(n_columns):
             for cell in range(width):
                 line[column, cell] = 0

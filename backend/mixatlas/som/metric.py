@@ -3,6 +3,7 @@
 import numpy as np
 
 from mixatlas.coding import MAX_VALUES, POOLED_LABEL
+from mixatlas.compute import thread_map
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy import learn_hierarchy
 from mixatlas.hierarchy.expert import expert_hierarchy
@@ -34,16 +35,23 @@ def learn_space(
     # Hierarchies cost columns x context, so a wide table lends only some of its columns.
     is_wide = len(sample.columns) > _MOST_CONTEXT
     context = Sample(sample.columns[:_MOST_CONTEXT], sample.target) if is_wide else sample
-    axes: list[Axis] = []
-    for column, learned in zip(sample.columns, weights.tolist(), strict=True):
-        progress(len(axes) / len(sample.columns))
-        weight = kept.get(column.name, learned * (options.weights or {}).get(column.name, 1))
-        if column.coding.is_categorical:
-            axes.append(_categorical_axis(column, weight, context, options, notes))
-        else:
-            scale = Scale.of_numbers(column, options.scaling)
-            axes.append(Axis(coding=column.coding, weight=weight, scale=scale))
-    return Space(sorted(axes, key=lambda axis: axis.coding.is_categorical)), notes
+    given = options.weights or {}
+    weight_of = {
+        column.name: kept.get(column.name, learned * given.get(column.name, 1))
+        for column, learned in zip(sample.columns, weights.tolist(), strict=True)
+    }
+    axes = [
+        Axis(coding=c.coding, weight=weight_of[c.name], scale=Scale.of_numbers(c, options.scaling))
+        for c in sample.columns
+        if not c.coding.is_categorical
+    ]
+    categorical = [column for column in sample.columns if column.coding.is_categorical]
+    for axis, remarks in thread_map(
+        lambda c: _categorical_axis(c, weight_of[c.name], context, options), categorical, progress
+    ):
+        axes.append(axis)
+        notes += remarks
+    return Space(axes), notes
 
 
 def _learned_weights(sample: Sample, options: MapOptions, guided: bool) -> np.ndarray:
@@ -53,8 +61,9 @@ def _learned_weights(sample: Sample, options: MapOptions, guided: bool) -> np.nd
 
 
 def _categorical_axis(
-    column: Column, weight: float, sample: Sample, options: MapOptions, notes: list[str]
-) -> Axis:
+    column: Column, weight: float, sample: Sample, options: MapOptions
+) -> tuple[Axis, list[str]]:
+    notes = []
     if column.coding.pooled:
         notes.append(
             f"{column.name!r} keeps its {MAX_VALUES} commonest values; the other "
@@ -66,4 +75,4 @@ def _categorical_axis(
     else:
         hierarchy = learn_hierarchy(column, sample, options.categories, options.linkage)
     scale = Scale.of_categories(hierarchy, options.scaling)
-    return Axis(coding=column.coding, weight=weight, scale=scale, hierarchy=hierarchy)
+    return Axis(coding=column.coding, weight=weight, scale=scale, hierarchy=hierarchy), notes
