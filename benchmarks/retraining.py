@@ -41,11 +41,13 @@ CHANGES: dict[str, Change] = {
 
 
 def trials(name: str, pool: pd.DataFrame, n_rows: int, repeats: int) -> Iterator[list[object]]:
+    """Draw rows from ``pool``. If it has a ``date``, they arrive in order of that."""
     counts = {change: Counter[str]() for change in CHANGES}
     kept = dict.fromkeys(CHANGES, 1.0)
     columns = list(pool.columns.drop("class"))
     for seed in range(repeats):
         rows = pool.sample(2 * n_rows, random_state=seed, ignore_index=True)
+        rows = rows.sort_values("date", ignore_index=True) if "date" in rows else rows
         old, new = rows[:n_rows], rows[n_rows:]
         current = Explorer(analyze(old, target="class", columns=columns, random_state=seed), old)
         for change, make in CHANGES.items():
@@ -62,10 +64,12 @@ def main() -> None:
     arguments.add_argument("--repeats", type=int, default=10)
     given = arguments.parse_args()
     adult = paper_table(given.data, "adult")
+    dated = mixed_table(20_000, 6, 4).assign(date=pd.date_range("2020", periods=20_000, freq="h"))
     tables = [
         ("cmc", paper_table(given.data, "cmc"), 700),
         ("Adult", adult, 2000),
         ("Adult", adult, 24_000),
+        ("Synthetic with a date on the map", dated, 2000),
         ("Synthetic", mixed_table(200_000, 6, 4), 100_000),
     ]
     print_setup()

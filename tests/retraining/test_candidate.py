@@ -9,6 +9,7 @@ from mixatlas.retraining import retrain
 from mixatlas.retraining.distance import Placed, errors_in
 from mixatlas.retraining.gate import _check, _Errors
 from mixatlas.retraining.rows import Lineage, rows_to_test_on
+from tests.retraining.conftest import COLUMNS
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +73,30 @@ def test_a_scrambled_target_is_refused_though_it_beats_the_current_map(current, 
     assert report.gate.checks[1].change < 0
     assert report.gate.verdict == "refused"
     assert report.drift.link.shifted
+
+
+def test_a_weak_link_that_vanishes_is_refused():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1400, 4)), columns=[*"abcd"])
+    frame["y"] = np.where(np.sin(3 * frame["a"]) + rng.normal(size=1400) > 0, "yes", "no")
+    old, new = frame[:700], frame[700:]
+    current = Explorer(analyze(old, target="y", columns=[*"abcd"]), old)
+    assert not retrain(current, new).report.drift.drifting
+    report = retrain(current, new.assign(y=rng.permutation(new["y"]))).report
+    assert "link with “y”" in report.drift.link.sentence
+    assert "Check that column" in report.gate.sentence
+
+
+@pytest.mark.parametrize("options", [{}, {"trainer": "online"}, {"max_units": 60}])
+def test_a_map_grows_with_its_table_unless_it_was_given_a_size(rows, options):
+    old = analyze(rows[:400], target="left", columns=COLUMNS, **options)
+    result = retrain(Explorer(old, rows[:400]), rows[:2000])
+    fresh = analyze(rows[:1800], target="left", columns=COLUMNS, **options)
+    som = result.candidate.som
+    assert (old.som.n_units_, som.n_units_) == (60, fresh.som.n_units_)
+    assert np.array_equal(som.lattice_.sites[:60], old.som.lattice_.sites)
+    assert result.report.moves.kept >= 0.9
+    assert result.report.gate.verdict == "passed"
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,33 @@ def test_new_combinations_of_usual_values_are_drift(current, rows):
     assert drift.drifting
 
 
+CLOCKS = {
+    "date": pd.date_range("2024", periods=2400, freq="h"),
+    "week": np.arange(2400) // 100,
+    "unsorted serial": np.r_[np.random.default_rng(0).permutation(2000), 2000:2400],
+}
+
+
+@pytest.mark.parametrize("clock", CLOCKS.values(), ids=CLOCKS)
+def test_a_clock_on_the_map_is_no_drift_and_hides_none(rows, clock):
+    rows = rows[:2400].assign(clock=clock)
+    old, new = rows[:2000], rows[2000:]
+    current = Explorer(analyze(old, target="left", columns=["clock", "plan", "hours a week"]), old)
+    drift = drift_of(current, new)
+    assert not drift.drifting
+    assert "later in “clock”" in drift.sentence
+    assert shifted(drift_of(current, new.assign(plan="Free"))) == {"plan"}
+    half_missing = new["clock"].where(new.index % 2 == 0)
+    for damaged in (half_missing, rows["clock"].min()):
+        assert shifted(drift_of(current, new.assign(clock=damaged))) == {"clock"}
+
+
+def test_a_whole_number_that_passes_all_earlier_values_is_drift(current, rows):
+    new = rows[2000:2400]
+    drift = drift_of(current, new.assign(**{"support tickets": new["support tickets"] + 100}))
+    assert shifted(drift) == {"support tickets"}
+
+
 def test_new_values_are_counted(current, rows):
     new = rows[2000:2500].copy()
     new.iloc[:7, 0], new.iloc[7:9, 0] = "Student", "Senior"

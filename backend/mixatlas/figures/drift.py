@@ -15,6 +15,13 @@ from mixatlas.insights.tallies import ratio
 from mixatlas.retraining.report import Drift, Standing
 
 _CHANCE = 2.5  # Standard deviations.
+_DOUBLINGS: dict[float, str] = {
+    -2: "a quarter",
+    -1: "half",
+    0: "the same",
+    1: "twice",
+    2: "four times",
+}
 _MARKS = {
     "promoted": ("Promoted", ACCENT, "circle"),
     "held": ("Held", INK, "circle-open"),
@@ -36,20 +43,14 @@ def unit_drift(explorer: Explorer, drift: Drift) -> go.Figure:
     before, after = counts + (counts[:, neighbours] * (neighbours >= 0)).sum(axis=2)
     pooled, share = before + after, drift.rows_after / (drift.rows_before + drift.rows_after)
     excess = after - share * pooled
-    excess = np.sign(excess) * (abs(excess) - _CHANCE * np.sqrt(pooled * share * (1 - share))).clip(
-        0
-    )
+    by_chance = _CHANCE * np.sqrt(pooled * share * (1 - share))
+    excess -= excess.clip(-by_chance, by_chance)
     odds = ratio(share * pooled + excess, (1 - share) * pooled - excess) * (1 - share) / share
     doublings = np.log2(np.where(excess == 0, 1, odds))
     labels = [f"{new:,} of the new rows, {old:,} of the earlier" for old, new in counts.T.tolist()]
-    ticks: dict[float, str] = {
-        -2: "a quarter",
-        -1: "half",
-        0: "the same",
-        1: "twice",
-        2: "four times",
-    }
-    shading = graded("Share of rows", doublings, labels, DIVERGING, ticks.__getitem__, (-2, 2), 1)
+    shading = graded(
+        "Share of rows", doublings, labels, DIVERGING, _DOUBLINGS.__getitem__, (-2, 2), 1
+    )
     caption = "Orange regions take more of the new rows than of the earlier ones, and blue fewer."
     return draw_map(explorer, Drawing(shading, caption))
 

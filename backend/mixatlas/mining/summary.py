@@ -106,7 +106,7 @@ def accuracy_of(
     """Sum up a confusion matrix, of which ``dependence`` rows are worth one independent row."""
     rows, held_out = int(confusion.sum()), bool(analysis.unbiased.any())
     accuracy, baseline = np.trace(confusion) / rows, confusion[commonest].sum() / rows
-    low, high = wilson(accuracy, max(1, rows / dependence))
+    low, high = map(float, wilson(accuracy, max(1, rows / dependence)))
     judged = f"{count(rows, 'held-out row')} (plausibly {percent(low)} to {percent(high)})"
     basis = "The plots never show the held-out rows, and no split was fitted to them. "
     if not held_out:

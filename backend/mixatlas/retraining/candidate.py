@@ -82,7 +82,9 @@ def retrain(
     analysis = _train(current, table, options, lineage, test, progress)
     progress("Carrying the segments over", 0.9)
     units = old.predict(columns_for(old, table))
-    segmentation, moves = carry_over(current.segmentation, units, analysis.units)
+    segmentation, moves = carry_over(
+        current.segmentation, units, analysis.units, analysis.som.lattice_
+    )
     candidate = Explorer(analysis, table, segmentation)
     progress("Looking for drift", 0.94)
     drift = find_drift(current, table, lineage.incoming)
@@ -123,6 +125,7 @@ def _train(
     test: np.ndarray,
     progress: StageProgress,
 ) -> Analysis:
+    """Train on every row but ``test``, and place all."""
     target = split_inputs(table, options.target, options.target_kind).target
     unbiased = np.zeros(len(table.frame), bool)
     if target:
@@ -135,16 +138,10 @@ def _train(
         # Weights stay with the columns. Learned anew, they would flatter each candidate in its own
         # distance, most of all one that has too few rows to learn them from.
         kinds = {name: table.kinds[name] for name in options.columns}
-        selection, som = (
-            None,
-            clone(current.som).fit(
-                Table(table.frame[options.columns], kinds).take(rows),
-                visible,
-                progress=span(partial(progress, TRAINING), 0, 0.9),
-                start_from=current.som,
-                keep_weights=True,
-            ),
-        )
+        chosen = Table(table.frame[options.columns], kinds).take(rows)
+        training = span(partial(progress, TRAINING), 0, 0.9)
+        selection, som = None, clone(current.som)
+        som.fit(chosen, visible, progress=training, start_from=current.som, keep_weights=True)
     return Analysis.of(table, options, selection, som, target, unbiased)
 
 
@@ -163,8 +160,8 @@ def _held_out(
 
 
 def _standing(explorer: Explorer, yardstick: GMixSOM) -> Standing:
-    units, mse = explorer.analysis.units, None
+    mse = None
     if not lost_columns(yardstick, explorer.table):
-        rows = Placed(explorer.table, np.arange(len(units)), units).sampled()
+        rows = Placed.of(explorer).sampled()
         mse = errors_in(yardstick, explorer.som, rows, rows).mean()
     return Standing(mse=mse, entropy=explorer.analysis.quality.entropy)

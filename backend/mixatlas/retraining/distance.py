@@ -4,10 +4,13 @@ Each map learns its own scales, weights and hierarchies, so their own errors can
 But a unit is a mean of rows, and that mean can be taken in any distance.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from mixatlas.insights import Explorer
 from mixatlas.som import GMixSOM
 from mixatlas.som.batch import BatchTrainer
 from mixatlas.stats import sample_rows
@@ -25,13 +28,23 @@ class Placed:
     rows: np.ndarray
     units: np.ndarray
 
+    @classmethod
+    def of(cls, explorer: Explorer, rows: np.ndarray | None = None) -> "Placed":
+        """Return some rows of a map's own table, or all."""
+        units = explorer.analysis.units
+        rows = np.arange(len(units)) if rows is None else rows
+        return cls(explorer.table, rows, units[rows])
+
     def sampled(self) -> "Placed":
         sample = sample_rows(len(self.rows), _MAX_ROWS)
         return Placed(self.table, self.rows[sample], self.units[sample])
 
 
 def errors_in(yardstick: GMixSOM, som: GMixSOM, trained: Placed, tested: Placed) -> np.ndarray:
-    """Return each tested row's squared distance to its unit of ``som``, per attribute."""
+    """Return each tested row's squared distance to its unit of ``som``, per attribute.
+
+    The units are rebuilt in the distance of ``yardstick``, as means of the ``trained`` rows.
+    """
     space, lattice, radius = yardstick.space_, som.lattice_, som.history_[-1].radius
     trained = trained.sampled()
     sums = tally(_encoded(yardstick, trained), trained.units, len(lattice))
@@ -41,7 +54,7 @@ def errors_in(yardstick: GMixSOM, som: GMixSOM, trained: Placed, tested: Placed)
 
 
 def _encoded(yardstick: GMixSOM, placed: Placed) -> Rows:
-    frame, space = columns_for(yardstick, placed.table).frame.take(placed.rows), yardstick.space_
+    frame, space = columns_for(yardstick, placed.table, placed.rows).frame, yardstick.space_
     return space.rows([axis.coding.encode(frame[axis.name]) for axis in space.axes])
 
 
@@ -55,9 +68,14 @@ def lost_columns(som: GMixSOM, table: Table) -> list[str]:
     ]
 
 
-def columns_for(som: GMixSOM, table: Table) -> Table:
-    """Return a map's columns of a table, with the lost ones empty."""
-    lost = lost_columns(som, table)
-    frame = table.frame[[name for name in som.columns_ if name not in lost]]
+def columns_for(
+    som: GMixSOM, table: Table, rows: np.ndarray | slice = slice(None), blank: Collection[str] = ()
+) -> Table:
+    """Return some rows in a map's columns. Those that are lost or ``blank`` hold no values."""
     kinds = {axis.name: axis.coding.kind for axis in som.space_.axes}
-    return Table(frame.reindex(columns=list(kinds)), kinds)
+    empty = {*lost_columns(som, table), *blank}
+    nothing = np.broadcast_to(np.nan, len(table.frame))
+    columns = {
+        name: (nothing if name in empty else table.frame[name].array)[rows] for name in kinds
+    }
+    return Table(pd.DataFrame(columns, copy=False), kinds)

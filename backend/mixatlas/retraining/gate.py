@@ -10,13 +10,12 @@ from mixatlas.coding import as_numbers, factorize
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
 from mixatlas.retraining.distance import Placed, columns_for, errors_in
+from mixatlas.retraining.link import has_lost_the_link
 from mixatlas.retraining.report import Check, Drift, Gate, Verdict
 from mixatlas.retraining.rows import MIN_TEST_ROWS
 from mixatlas.som import Assignment, GMixSOM
-from mixatlas.som.metrics import entropy
 from mixatlas.wording import count
 
-_WORTH_KEEPING = 0.05
 _TRIFLE = 0.0025
 """Of the variance. Between maps that fit almost exactly, a ratio of errors means nothing."""
 
@@ -41,7 +40,7 @@ def judge(
     """Judge on the candidate's rows at ``test``. Rows with equal ``keys`` are not independent."""
     checks = []
     if test.size:
-        found = current.som.assign(columns_for(current.som, candidate.table).take(test))
+        found = current.som.assign(columns_for(current.som, candidate.table, test))
         errors = _map_errors(current, candidate, test, found)
         checks.append(_check("Map error", errors, keys, tolerance))
         target = candidate.analysis.target
@@ -50,11 +49,11 @@ def judge(
             checks += [_check("Target error", losses, keys[known], tolerance)] if losses else []
     verdict, sentence = _decide(checks, n_new, len(test), tolerance)
     # A scrambled target makes the current map wrong too, so that any candidate would beat it.
-    if drift.link and drift.link.shifted and _has_lost_the_target(current, candidate):
+    if drift.link and drift.link.shifted and has_lost_the_link(current, candidate):
         verdict = "refused"
         sentence = (
-            f"The current map’s segments explain “{current.analysis.options.target}” and the "
-            "candidate’s hardly do. Check that column in the new data."
+            f"The current map predicts “{current.analysis.options.target}” and the "
+            "candidate hardly does. Check that column in the new data."
         )
     return Gate(
         verdict=verdict,
@@ -75,20 +74,18 @@ def _map_errors(
     averaged with the candidate's.
     """
     is_blind = found.unseen or candidate.analysis.selection
-    yardsticks, units = [current.som, candidate.som] if is_blind else [current.som], found.units
+    yardsticks = [current.som, candidate.som] if is_blind else [current.som]
 
     def errors(som: GMixSOM, trained: Placed, tested: Placed) -> np.ndarray:
         return np.mean([errors_in(each, som, trained, tested) for each in yardsticks], axis=0)
 
-    old, new, table = current.analysis.units, candidate.analysis.units, candidate.table
-    trained = np.delete(np.arange(len(new)), test)
-    in_one_unit = Placed(table, test, np.zeros_like(units))
+    table = candidate.table
+    trained = np.delete(np.arange(len(table.frame)), test)
+    in_one_unit = Placed(table, test, np.zeros_like(found.units))
     return _Errors(
-        errors(
-            current.som, Placed(current.table, np.arange(len(old)), old), Placed(table, test, units)
-        ),
-        errors(candidate.som, Placed(table, trained, new[trained]), Placed(table, test, new[test])),
-        errors(current.som, in_one_unit, in_one_unit).mean(),
+        current=errors(current.som, Placed.of(current), Placed(table, test, found.units)),
+        candidate=errors(candidate.som, Placed.of(candidate, trained), Placed.of(candidate, test)),
+        variance=errors(current.som, in_one_unit, in_one_unit).mean(),
     )
 
 
@@ -102,11 +99,11 @@ def _target_errors(
     others[test] = False
     if not (others.any() and outcomes and outcomes.rows.any()):
         return None
-    blind = Outcomes.of(analysis.target, others, analysis.units, candidate.som.n_units_, 1)
+    without_test = Outcomes.of(analysis.target, others, analysis.units, candidate.som.n_units_, 1)
     truth = candidate.table.frame[analysis.target.name].take(test)
     return _Errors(
         _loss(outcomes, current.som.neighbours_, units, truth),
-        _loss(blind, candidate.som.neighbours_, analysis.units[test], truth),
+        _loss(without_test, candidate.som.neighbours_, analysis.units[test], truth),
         outcomes.spread**2 or 1 - (outcomes.overall**2).sum(),
     )
 
@@ -114,6 +111,7 @@ def _target_errors(
 def _loss(
     outcomes: Outcomes, neighbours: np.ndarray, units: np.ndarray, truth: pd.Series
 ) -> np.ndarray:
+    """Return each row's squared error: of the expected value, or of the class shares."""
     if (means := outcomes.unit_means(neighbours)) is not None:
         return (means[units] - as_numbers(truth)) ** 2
     codes, labels = factorize(truth)
@@ -123,6 +121,7 @@ def _loss(
 
 
 def _check(name: str, errors: _Errors, keys: np.ndarray, tolerance: float) -> Check:
+    """Give the relative change of the mean error, with a paired interval over sets of rows."""
     sets, _ = pd.factorize(keys)
     old, new = np.bincount(sets, errors.current), np.bincount(sets, errors.candidate)
     trifle = max(_TRIFLE * errors.variance * len(sets) / len(old), 1e-9 * new.mean(), 1e-300)
@@ -163,17 +162,3 @@ def _decide(checks: list[Check], n_new: int, n_test: int, tolerance: float) -> t
         "undecided": " That is past the tolerance, but on so few rows it may be chance.",
     }
     return worst.verdict, finding + endings[worst.verdict]
-
-
-def _has_lost_the_target(current: Explorer, candidate: Explorer) -> bool:
-    before = _explained(current)
-    return before >= _WORTH_KEEPING and _explained(candidate) < before / 4
-
-
-def _explained(explorer: Explorer) -> float:
-    """Return the share of the held-out target's entropy that knowing the segment removes."""
-    assert explorer.outcomes
-    counts, segmentation = explorer.outcomes.counts, explorer.segmentation
-    by_segment = [counts[segmentation.mask(each.id)].sum(axis=0) for each in segmentation.segments]
-    overall = entropy(counts.sum(axis=0, keepdims=True))
-    return 1 - (entropy(np.array(by_segment)) or 0) / overall if overall else 0

@@ -15,7 +15,7 @@ MIN_TEST_ROWS = 20
 MAX_TEST_ROWS = 5000
 
 _AMPLE_ROWS = 50
-_RARELY, _MOSTLY = 0.02, 0.5
+_RARELY, _MOSTLY = 0.02, 0.5  # Shares of the earlier rows that have a twin.
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,23 @@ import numpy as np
 
 from mixatlas.insights import Segmentation
 from mixatlas.retraining.report import Moves, SegmentMoves
+from mixatlas.som.lattice import Lattice
 from mixatlas.stats import cross_counts
 
 
 def carry_over(
-    segmentation: Segmentation, units_before: np.ndarray, units_after: np.ndarray
+    segmentation: Segmentation, units_before: np.ndarray, units_after: np.ndarray, lattice: Lattice
 ) -> tuple[Segmentation, Moves]:
     """Give each unit the segment that most of its rows were in, with its id, name and colour.
 
-    The arrays are the same rows' units on both maps. Keeping each unit's segment instead would
-    leave a name behind when drift moves its rows across the map.
+    The arrays are the same rows' units on both maps, and ``lattice`` is the new map's. Keeping each
+    unit's segment instead would leave a name behind when drift moves its rows across the map.
     """
     segments, own = segmentation.segments, segmentation.positions()
     before = own[units_before]
-    votes = cross_counts(units_after, before, len(own), len(segments))
+    votes = cross_counts(units_after, before, len(lattice), len(segments))
+    if len(lattice) > len(own):  # The map has grown and spread, so only the rows can tell.
+        own = lattice.smooth(np.column_stack([votes.sum(axis=1), votes]), 1)[:, 1:].argmax(axis=1)
     # A tie, as in a unit without rows, leaves the unit where it was.
     positions = (2 * votes + (own[:, None] == np.arange(len(segments)))).argmax(axis=1)
     carried = Segmentation(

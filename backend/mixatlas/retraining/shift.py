@@ -1,11 +1,17 @@
 """Whether two sets of rows differ by enough to matter, and by more than chance."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
+from mixatlas.coding import MISSING_LABEL, POOLED_LABEL, Coding, factorize, quantile_bins
+from mixatlas.insights.bins import finite_numbers
+from mixatlas.kinds import MEASURED, Kind
 from mixatlas.retraining.report import Bin, Shift
-from mixatlas.wording import percent
+from mixatlas.wording import amount, percent
 
 MIN_PSI = 0.1
 FALSE_ALARMS = 0.01
@@ -13,6 +19,7 @@ FALSE_ALARMS = 0.01
 
 _LEAST_SHARE = 0.001
 _FIRST_DRAWS = 200
+_MAX_VALUES = 24
 
 
 def measure_shift(
@@ -25,16 +32,20 @@ def measure_shift(
     """
     counts = np.array([np.bincount(codes, minlength=len(labels)) for codes in (before, after)])
     if not counts.any(axis=1).all():
-        return Shift(name=name, psi=0, shifted=False, bins=[], sentence="Too few rows to tell.")
+        return too_few_rows(name)
     pooled, rng = counts.sum(axis=0), np.random.default_rng(0)
 
     def by_chance(draws: int) -> np.ndarray:
         dealt = rng.multivariate_hypergeometric(pooled, len(after), draws)
         return _psi(pooled - dealt, dealt)
 
-    observed = _psi(*counts)
-    psi = max(0.0, observed - by_chance(_FIRST_DRAWS).mean())
-    shifted = psi >= MIN_PSI and observed > by_chance(round(n_tests / FALSE_ALARMS)).max()
+    observed, first = _psi(*counts), by_chance(_FIRST_DRAWS)
+    psi = max(0.0, observed - first.mean())
+    shifted = (
+        psi >= MIN_PSI
+        and observed > first.max()  # Most of the dealing can be spared.
+        and observed > by_chance(round(n_tests / FALSE_ALARMS)).max()
+    )
     shares = counts / counts.sum(axis=1, keepdims=True)
     bins = [
         Bin(label=label, before=old, after=new)
@@ -46,7 +57,45 @@ def measure_shift(
     return Shift(name=name, psi=psi, shifted=bool(shifted), bins=bins, sentence=sentence)
 
 
+def too_few_rows(name: str) -> Shift:
+    return Shift(name=name, psi=0, shifted=False, bins=[], sentence="Too few rows to tell.")
+
+
+def shared_bins(
+    before: pd.Series, after: pd.Series, kind: Kind, n_bins: int = 10
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Return both sides' codes and their labels, chosen without regard to a row's side."""
+    if kind in MEASURED:
+        numbers = np.concatenate([finite_numbers(side, kind) for side in (before, after)])
+        codes, edges = quantile_bins(numbers, n_bins)
+        scale = np.diff(edges).min() if len(edges) > 1 else None
+        ends = [amount(edge, kind, scale) for edge in edges]
+        labels = [f"over {low}, up to {high}" for low, high in pairwise(ends)]
+        labels = [f"up to {ends[0]}", *labels, f"over {ends[-1]}"] if ends else ["known"]
+    else:
+        counts = value_counts(before) + value_counts(after)
+        common = {value for value, _ in counts.most_common(_MAX_VALUES)}
+        coding = Coding(
+            name="",
+            kind="categorical",
+            values=tuple(value for value in counts if value in common),
+            pooled=tuple(counts.keys() - common),
+        )
+        codes = np.concatenate([coding.encode(side) for side in (before, after)])
+        labels = [*coding.values, POOLED_LABEL]
+    codes = np.where(codes < 0, len(labels), codes)
+    return codes[: len(before)], codes[len(before) :], [*labels, MISSING_LABEL]
+
+
+def value_counts(series: pd.Series) -> Counter[str]:
+    """Count the rows by their value's text, so that 1 and "1" are one value."""
+    codes, labels = factorize(series)
+    counts = np.bincount(codes[codes >= 0], minlength=len(labels))
+    return +Counter(dict(zip(labels, counts.tolist(), strict=True)))
+
+
 def _psi(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Return the population stability index of counts, with bins on the last axis."""
     sizes = [counts.sum(axis=-1, keepdims=True) for counts in (before, after)]
     # Without a floor, a rare bin that is empty on one side would outweigh all the others.
     floor = np.maximum(_LEAST_SHARE, 0.5 / np.minimum(*sizes))

@@ -109,7 +109,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
 
         ``y`` is an array or a column's name; only ``guided`` and COFC learn from it. With
         ``start_from``, the new map keeps that map's units and their places, and with
-        ``keep_weights`` its column weights too.
+        ``keep_weights`` its column weights too. It adds units if the table has outgrown that map
+        and neither was given a size.
         """
         options = self._options()
         if start_from is not None:
@@ -132,7 +133,10 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
             trained = train(space, feed, options, rng, training)
         else:
             units = start_from._place(inputs, sampled, options.lattice)
-            trained = retrain(space, feed, options, start_from.lattice_, units, training)
+            may_grow = not any(
+                m.shape or m.max_units or m.spread_factor for m in (self, start_from)
+            )
+            trained = retrain(space, feed, options, start_from.lattice_, units, training, may_grow)
 
         self.space_ = space
         self.lattice_, self.codebook_, self.history_ = trained

@@ -27,6 +27,7 @@ _TRAINERS: dict[str, type[BatchTrainer | OnlineTrainer]] = {
 _FIRST_RATE = 0.95
 _WARM_RATE = 0.05
 _START_ROWS = 512
+_WORTH_GROWING = 1.2
 
 
 class Epoch(Record):
@@ -92,9 +93,15 @@ def retrain(
     lattice: Lattice,
     units: np.ndarray,
     progress: Progress,
+    may_grow: bool,
 ) -> Trained:
     """Refit an earlier map's lattice, given that map's unit for each sampled row."""
     steps = schedule.warm(len(lattice), len(feed.sample), options)
+    size = largest_size(feed.n_rows, feed.sample, options) if may_grow else 0
+    if size >= _WORTH_GROWING * len(lattice):
+        # At the last, narrow radius the map spreads into new units without being laid out anew.
+        steps = schedule.growing(len(lattice), size, options)
+        steps = [step._replace(radius=steps[-1].radius) for step in steps]
     course = _Course(space, feed, options, lattice, units, steps[0].radius)
     return course.run(steps, _WARM_RATE, progress)
 

@@ -1,0 +1,100 @@
+"""The link between a map and its target: whether new rows still have it, and a candidate too."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from mixatlas.insights import Explorer
+from mixatlas.insights.outcomes import Outcomes
+from mixatlas.retraining.distance import Placed
+from mixatlas.retraining.report import Shift
+from mixatlas.retraining.shift import FALSE_ALARMS, measure_shift, shared_bins
+from mixatlas.som import GMixSOM
+from mixatlas.target import Target
+from mixatlas.wording import percent
+
+_FADED, _LOST = 0.5, 0.25  # What is left of the link.
+_CLEAR = 3  # Standard errors.
+_MIN_ROWS = 30
+
+
+class _Terms(NamedTuple):
+    """Each row's terms in a regression of its class on its unit's class shares, both centred."""
+
+    products: np.ndarray
+    squares: np.ndarray
+
+    @property
+    def slope(self) -> float:
+        """About 1 where the shares hold, and 0 where they say nothing."""
+        return self.products.sum() / self.squares.sum()
+
+
+def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) -> Shift:
+    """Compare the target's place on the current map, in two of a report's ``n_tests``.
+
+    The table of segments by classes shows any large change. A weak link can vanish without one,
+    so it is also tested whether the units still predict the class.
+    """
+    name, segmentation = current.analysis.options.target, current.segmentation
+    assert name is not None
+    old, new = (side.table.frame[name].take(side.rows) for side in (earlier, later))
+    before, after, classes = shared_bins(old, new, current.table.kinds[name], n_bins=3)
+    # Rows whose target shaped the map follow it more closely than new rows can.
+    held_out = current.analysis.unbiased[earlier.rows]
+    known = new.notna().to_numpy()
+    sides = (earlier.units[held_out], before[held_out]), (later.units[known], after[known])
+
+    cells = [segmentation.positions()[units] * len(classes) + codes for units, codes in sides]
+    labels = [f"{segment.name}: {value}" for segment in segmentation.segments for value in classes]
+    shift = measure_shift("The target within segments", cells[0], cells[1], labels, n_tests)
+
+    training = ~held_out & old.notna().to_numpy()
+    if min(training.sum(), held_out.sum(), known.sum()) < _MIN_ROWS:
+        return shift
+    shares = _shares(current.som, Target(name, "class", before, classes), training, earlier.units)
+    was, now = (_terms(shares, units, codes) for units, codes in sides)
+    if not _has_faded(was, now, z=-ndtri(FALSE_ALARMS / n_tests)):
+        return shift
+    left = percent(max(now.slope / was.slope, 0))
+    sentence = f"In the new rows, the map’s link with “{name}” has {left} of its earlier strength."
+    return shift.model_copy(update={"shifted": True, "sentence": sentence})
+
+
+def has_lost_the_link(current: Explorer, candidate: Explorer) -> bool:
+    """Say whether the current map clearly predicts its held-out target, and the candidate not."""
+    before, after = _covariance_terms(current), _covariance_terms(candidate)
+    noise = np.sqrt(before @ before * current.digest.dependence)
+    is_clear = before.sum() > _CLEAR * noise
+    return bool(is_clear and after.size and after.mean() < _LOST * before.mean())
+
+
+def _has_faded(was: _Terms, now: _Terms, z: float) -> bool:
+    weights = np.array([was.squares.sum(), now.squares.sum()])
+    if weights.min() < 1e-9 or was.slope <= 0 or now.slope > _FADED * was.slope:
+        return False
+    both = _Terms(*map(np.concatenate, zip(was, now, strict=True)))
+    variance = np.square(both.products - both.slope * both.squares).sum() / weights.sum()
+    return was.slope - now.slope > z * np.sqrt(variance * (1 / weights).sum())
+
+
+def _covariance_terms(explorer: Explorer) -> np.ndarray:
+    analysis = explorer.analysis
+    target, held_out, units = analysis.target, analysis.unbiased, analysis.units
+    assert target
+    if not held_out.any():
+        return np.empty(0)
+    shares = _shares(explorer.som, target, ~held_out, units)
+    return _terms(shares, units[held_out], target.codes[held_out]).products
+
+
+def _shares(som: GMixSOM, target: Target, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+    return Outcomes.of(target, rows, units, som.n_units_, 1).unit_shares(som.neighbours_)
+
+
+def _terms(shares: np.ndarray, units: np.ndarray, codes: np.ndarray) -> _Terms:
+    centred = shares - np.bincount(units, minlength=len(shares)) @ shares / len(units)
+    overall = np.bincount(codes, minlength=shares.shape[1]) / len(codes)
+    products = centred[units, codes] - (centred @ overall)[units]
+    return _Terms(products, np.square(centred).sum(axis=1)[units])
