@@ -21,7 +21,7 @@ _STANDINGS = {
 _ROW_HEIGHT = 20
 _N_RUNNERS_UP = 12
 _N_FREQUENCIES = 30
-_MAX_LABEL = 28
+_MAX_LABEL = 24
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 
 
@@ -55,6 +55,7 @@ def votes(report: SelectionReport) -> go.Figure:
     }
     labels = [f"{expert.label}<br>{expert.weight:.0%}" for expert in report.experts]
     xaxis = {**_ticks(labels), "side": "top", "range": [-0.5, len(labels) - 0.5], "showgrid": False}
+    xaxis["tickfont"] = {"size": 11}  # Six names must fit beside the longest labels.
     return _by_column([dots], [c.name for c in pool], xaxis=xaxis, **_cut_line(report, pool))
 
 

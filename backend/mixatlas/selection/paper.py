@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
+from mixatlas.compute import thread_map
 from mixatlas.selection.experts import expert_named
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.search import best_of_starts, random_start
@@ -24,7 +25,7 @@ def choose(task: Task) -> Outcome:
     def search(name: str) -> list[int]:
         return best_of_starts(expert_named(name)(sample), [task.pinned, *starts], *bounds, PATIENCE)
 
-    subsets = dict(zip(task.experts, task.each(search, task.experts), strict=True))
+    subsets = dict(zip(task.experts, thread_map(search, task.experts, task.progress), strict=True))
     outcome = vote(subsets, task.sample.n_columns, task.max_features, task.n_pinned)
     return replace(outcome, n_searched=sample.n_columns)
 

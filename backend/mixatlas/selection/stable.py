@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from mixatlas.compute import thread_map
 from mixatlas.selection.bags import Trial, draw_bags, search_bag, shortlist_size
 from mixatlas.selection.election import elect
 from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, criteria_of, true_shares
@@ -27,7 +28,7 @@ def choose(task: Task) -> Outcome:
     bags = draw_bags(task.sample, [pair for pair in pairs if not alone[[*pair]].any()], task.rng)
 
     search = partial(search_bag, task, list(dict.fromkeys([*task.pinned, *paired])))
-    by_bag = task.each(search, bags)
+    by_bag = thread_map(search, bags, task.progress)
     by_expert = list(zip(*by_bag, strict=True))
     weights = expert_weights(task.sample, by_expert)
 

@@ -1,11 +1,9 @@
 """Every selection method takes a Task and returns an Outcome."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from mixatlas.compute import Item, Result, n_threads, row_blocks, thread_map
 from mixatlas.progress import Progress
 from mixatlas.selection.report import Standing
 from mixatlas.selection.sample import Sample
@@ -27,14 +25,6 @@ class Task:
     @property
     def pinned(self) -> list[int]:
         return list(range(self.n_pinned))
-
-    def each(self, search: Callable[[Item], Result], items: list[Item]) -> list[Result]:
-        """Search on all cores, in waves, so that progress is reported from the caller's thread."""
-        results = []
-        for wave in row_blocks(len(items), n_threads()):
-            self.progress(wave.start / len(items))
-            results += thread_map(search, items[wave])
-        return results
 
 
 @dataclass(frozen=True)
