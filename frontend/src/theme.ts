@@ -2,6 +2,8 @@ import { createTheme, type CSSVariablesResolver } from "@mantine/core";
 
 const font = "'Inter Variable', Inter, system-ui, sans-serif";
 
+const MOST_OPTIONS = 100;
+
 export const theme = createTheme({
   fontFamily: font,
   primaryColor: "atlas",
@@ -25,9 +27,15 @@ export const theme = createTheme({
   components: {
     Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 560 } },
     CloseButton: { defaultProps: { "aria-label": "Close" } },
+    ColorSwatch: { defaultProps: { size: 10, withShadow: false, flex: "none" } },
+    // Closed lists are not built: a screen may have dozens, of thousands of values each.
+    Combobox: { defaultProps: { keepMounted: false } },
+    Autocomplete: { defaultProps: { limit: MOST_OPTIONS } },
+    TagsInput: { defaultProps: { limit: MOST_OPTIONS } },
+    Menu: { defaultProps: { position: "bottom-end", shadow: "md" } },
     Paper: { defaultProps: { radius: "lg" } },
-    Select: { defaultProps: { allowDeselect: false, limit: 200 } },
-    MultiSelect: { defaultProps: { searchable: true, limit: 200 } },
+    Select: { defaultProps: { allowDeselect: false, limit: MOST_OPTIONS } },
+    MultiSelect: { defaultProps: { searchable: true, limit: MOST_OPTIONS } },
     Table: { defaultProps: { verticalSpacing: 8 } },
     Tooltip: { defaultProps: { withArrow: true, multiline: true, maw: 320, openDelay: 200 } },
   },

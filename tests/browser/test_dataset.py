@@ -34,7 +34,7 @@ def test_hints_kinds_and_markers_make_new_versions(page, user):
     click(page, "Apply")
     expect(column(page, "size")).to_contain_text("1 to 2")
 
-    page.get_by_role("textbox", name="Find a column").fill("WEI")
+    page.get_by_role("searchbox", name="Find a column").fill("WEI")
     expect(page.get_by_role("table", name="Columns").get_by_role("row")).to_have_count(2)
     click(page, "Versions", "tab")
     click(page, "Version 1", "link")

@@ -1,28 +1,28 @@
-import { Anchor, Button, Checkbox, Group, Table } from "@mantine/core";
-import { keepPreviousData } from "@tanstack/react-query";
+import { Button, Checkbox, Group } from "@mantine/core";
 import { useState } from "react";
-import { Link, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 
-import { api } from "../api/client";
+import { api, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import { comparisonPath, MAX_COMPARED } from "../metrics/ComparisonPage";
 import { number, percent, when } from "../ui/format";
 import { JobBadge } from "../ui/JobBadge";
-import { Pager } from "../ui/Pager";
+import { PagedTable } from "../ui/PagedTable";
+import { usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
-import { Loaded } from "../ui/states";
+import { NameLink } from "../ui/text";
 
 /** A dataset's maps, if it has any. Ticked ones can be compared. */
 export function AnalysisList({ datasetId }: { datasetId: string }) {
   const navigate = useNavigate();
-  const [offset, setOffset] = useState(0);
+  const [paging, setOffset] = usePaging(6);
   const [ticked, setTicked] = useState<string[]>([]);
   const query = api.useQuery(
     "get",
     "/analyses",
-    { params: { query: { dataset_id: datasetId, limit: 6, offset } } },
+    { params: { query: { dataset_id: datasetId, ...paging } } },
     {
-      placeholderData: keepPreviousData,
+      ...KEEP_LAST,
       refetchInterval: ({ state }) =>
         pollWhile(state.data?.items.flatMap((map) => [map.job, map.evaluation_job])),
     },
@@ -40,69 +40,48 @@ export function AnalysisList({ datasetId }: { datasetId: string }) {
   );
   return (
     <Panel title="Maps" actions={compare} pb="sm">
-      <Loaded query={query}>
-        {(page) => (
-          <Checkbox.Group
-            value={ticked}
-            onChange={setTicked}
-            maxSelectedValues={MAX_COMPARED}
-            aria-label="Maps"
-          >
-            <Table.ScrollContainer minWidth={640} type="native">
-              <Table>
-                <Table.Thead>
-                  <Table.Tr>
-                    <Table.Th>Name</Table.Th>
-                    {["Version", "Columns", "Units", "Held-out information", "Made"].map((name) => (
-                      <Table.Th key={name} ta="right">
-                        {name}
-                      </Table.Th>
-                    ))}
-                  </Table.Tr>
-                </Table.Thead>
-                <Table.Tbody>
-                  {page.items.map(({ id, name, job, evaluation, ...map }) => (
-                    <Table.Tr key={id} ta="right">
-                      <Table.Td>
-                        <Group gap="sm" wrap="nowrap">
-                          {compare && (
-                            <Checkbox
-                              size="xs"
-                              value={id}
-                              aria-label={`Tick ${name}`}
-                              disabled={!map.n_units || undefined}
-                            />
-                          )}
-                          <Anchor
-                            component={Link}
-                            to={`/analyses/${id}`}
-                            size="sm"
-                            fw={560}
-                            maw={400}
-                            truncate
-                          >
-                            {name}
-                          </Anchor>
-                          {job.state !== "succeeded" && <JobBadge job={job} />}
-                        </Group>
-                      </Table.Td>
-                      <Table.Td>{map.version}</Table.Td>
-                      <Table.Td>{map.columns.length || ""}</Table.Td>
-                      <Table.Td>{map.n_units && number(map.n_units)}</Table.Td>
-                      <Table.Td>
-                        {evaluation?.held_out_information != null &&
-                          percent(evaluation.held_out_information, 1)}
-                      </Table.Td>
-                      <Table.Td c="dimmed">{when(map.created_at)}</Table.Td>
-                    </Table.Tr>
-                  ))}
-                </Table.Tbody>
-              </Table>
-            </Table.ScrollContainer>
-            <Pager page={page} onChange={setOffset} />
-          </Checkbox.Group>
-        )}
-      </Loaded>
+      <Checkbox.Group
+        value={ticked}
+        onChange={setTicked}
+        maxSelectedValues={MAX_COMPARED}
+        aria-label="Maps"
+      >
+        <PagedTable
+          query={query}
+          onPage={setOffset}
+          columns={[
+            {
+              title: "Name",
+              cell: ({ id, name, job, n_units }) => (
+                <Group gap="sm" wrap="nowrap">
+                  {compare && (
+                    <Checkbox
+                      size="xs"
+                      value={id}
+                      aria-label={`Tick ${name}`}
+                      disabled={!n_units || undefined}
+                    />
+                  )}
+                  <NameLink to={`/analyses/${id}`}>{name}</NameLink>
+                  {job.state !== "succeeded" && <JobBadge job={job} />}
+                </Group>
+              ),
+            },
+            { title: "Version", right: true, cell: (map) => map.version },
+            { title: "Columns", right: true, cell: (map) => map.columns.length || "" },
+            { title: "Units", right: true, cell: (map) => map.n_units && number(map.n_units) },
+            {
+              title: "Held-out information",
+              right: true,
+              cell: ({ evaluation }) =>
+                evaluation?.held_out_information == null
+                  ? "–"
+                  : percent(evaluation.held_out_information, 1),
+            },
+            { title: "Made", right: true, dimmed: true, cell: (map) => when(map.created_at) },
+          ]}
+        />
+      </Checkbox.Group>
     </Panel>
   );
 }

@@ -14,7 +14,7 @@ import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
 import { loadPlotly } from "../ui/plotly";
-import { Making } from "./Making";
+import { MapProgress } from "./MapProgress";
 import { OptionsDrawer } from "./options/OptionsDrawer";
 import { ShareMenu } from "./ShareMenu";
 import { TABS } from "./tabs";
@@ -68,7 +68,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
             </Button>
           )}
           {done && <ScheduleButton analysis={analysis} />}
-          {done && <ShareMenu analysis={analysis as AnalysisRead} />}
+          {done && <ShareMenu analysis={analysis} />}
           {canEdit && <ManageMenu collection="/analyses" thing={analysis} after={dataset} />}
         </>
       }
@@ -98,7 +98,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
           <Outlet context={analysis} />
         </>
       ) : (
-        <Making analysis={analysis} />
+        <MapProgress analysis={analysis} />
       )}
       {tuning && <OptionsDrawer request={requestOf(analysis)} onClose={close} />}
     </Page>

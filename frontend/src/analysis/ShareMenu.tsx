@@ -13,7 +13,8 @@ import {
 
 import { API } from "../api/client";
 import type { AnalysisRead } from "../api/schema";
-import { Curl } from "../scoring/Curl";
+import { Curl } from "../ui/Curl";
+import { Note } from "../ui/text";
 
 const FILES = [
   { file: "report.html", label: "Report", note: "One page that opens offline", icon: IconFileText },
@@ -35,7 +36,7 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
 
   return (
     <>
-      <Menu position="bottom-end" width={260}>
+      <Menu width={260}>
         <Menu.Target>
           <Button leftSection={<IconShare2 size={16} />}>Share</Button>
         </Menu.Target>
@@ -53,9 +54,7 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
               leftSection={<Icon size={18} />}
             >
               {label}
-              <Text size="xs" c="dimmed">
-                {note}
-              </Text>
+              <Note>{note}</Note>
             </Menu.Item>
           ))}
           <Menu.Divider />

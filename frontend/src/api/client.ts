@@ -1,5 +1,5 @@
 import { notifications } from "@mantine/notifications";
-import { MutationCache, QueryClient } from "@tanstack/react-query";
+import { keepPreviousData, MutationCache, QueryClient } from "@tanstack/react-query";
 import createFetchClient, { createQuerySerializer } from "openapi-fetch";
 import createClient from "openapi-react-query";
 
@@ -12,8 +12,7 @@ export const HEADERS = { "X-Requested-With": "Mixatlas" };
 
 type Routes = { [P in keyof paths as P extends `/api/v1${infer Rest}` ? Rest : never]: paths[P] };
 
-/** Plain calls: `await http.GET("/me")` gives `{ data, error }`. */
-export const http = createFetchClient<Routes>({ baseUrl: API, headers: HEADERS });
+const http = createFetchClient<Routes>({ baseUrl: API, headers: HEADERS });
 
 /** Hooks: `api.useQuery("get", "/me")` and `api.useMutation("post", "/analyses")`. */
 export const api = createClient(http);
@@ -35,6 +34,11 @@ export function reportError(error: unknown) {
 
 /** Query options for what never changes, such as a finished map. */
 export const IMMUTABLE = { staleTime: "static" } as const;
+
+/** Query options that leave the last answer on screen until the next arrives. */
+export const KEEP_LAST = { placeholderData: keepPreviousData };
+
+export const IMMUTABLE_KEEP_LAST = { ...IMMUTABLE, ...KEEP_LAST };
 
 /** Mutation options for a form that shows its own error. */
 export const INLINE_ERROR = { meta: { inlineError: true } };

@@ -711,26 +711,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/analyses/{analysis_id}/score": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Score Rows
-         * @description Place new rows on the map. A training row scores exactly as in rows.csv.
-         */
-        post: operations["score_rows"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/v1/analyses/{analysis_id}/plots": {
         parameters: {
             query?: never;
@@ -889,6 +869,26 @@ export interface paths {
          * @description The line, threshold or set of values, fitted to a node's training rows. Nothing is saved.
          */
         post: operations["improve_split"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/score": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Score Rows
+         * @description Place new rows on the map. A training row scores exactly as in rows.csv.
+         */
+        post: operations["score_rows"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1880,7 +1880,7 @@ export interface components {
             dataset_id: string;
             /**
              * Version
-             * @description The dataset's version; the latest by default.
+             * @description The dataset's version; by default the latest one that has been read.
              */
             version?: number | null;
             /** Name */
@@ -2107,6 +2107,8 @@ export interface components {
             /**
              * Request
              * @description The body of the `POST /analyses` that reproduces this analysis.
+             *
+             *     It is empty for a schedule's candidate, which no request makes.
              */
             request: {
                 [key: string]: unknown;
@@ -3943,7 +3945,7 @@ export interface components {
         "ReadOptions-Input": {
             /**
              * Format
-             * @description One of delimited, excel, parquet, jsonl, arff, orange and sompak.
+             * @description The file's format, such as delimited, excel or jsonl.
              */
             format?: string | null;
             /**
@@ -3973,7 +3975,7 @@ export interface components {
             header_rows?: number | null;
             /**
              * Skip Footer
-             * @description How many rows at the end, such as notes and totals, are not data.
+             * @description How many rows at the end, such as notes and totals, are not data. 0 keeps subtotals too.
              */
             skip_footer?: number | null;
             /**
@@ -4040,7 +4042,7 @@ export interface components {
         "ReadOptions-Output": {
             /**
              * Format
-             * @description One of delimited, excel, parquet, jsonl, arff, orange and sompak.
+             * @description The file's format, such as delimited, excel or jsonl.
              */
             format: string | null;
             /**
@@ -4070,7 +4072,7 @@ export interface components {
             header_rows: number | null;
             /**
              * Skip Footer
-             * @description How many rows at the end, such as notes and totals, are not data.
+             * @description How many rows at the end, such as notes and totals, are not data. 0 keeps subtotals too.
              */
             skip_footer: number | null;
             /**
@@ -5797,7 +5799,7 @@ export interface operations {
             query: {
                 /** @description Your own project if left out. */
                 project_id?: string | null;
-                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                /** @description The file's format, such as delimited, excel or jsonl. */
                 format?: string | null;
                 /** @description The sheet of a workbook, or the file inside a zip archive. */
                 sheet?: string | null;
@@ -5809,7 +5811,7 @@ export interface operations {
                 skip_rows?: number | null;
                 /** @description How many rows hold the columns' names; 0 if there are none. */
                 header_rows?: number | null;
-                /** @description How many rows at the end, such as notes and totals, are not data. */
+                /** @description How many rows at the end, such as notes and totals, are not data. 0 keeps subtotals too. */
                 skip_footer?: number | null;
                 /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
                 ragged?: ("pad" | "skip") | null;
@@ -6125,7 +6127,7 @@ export interface operations {
         parameters: {
             query: {
                 mode?: "replace" | "append";
-                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                /** @description The file's format, such as delimited, excel or jsonl. */
                 format?: string | null;
                 /** @description The sheet of a workbook, or the file inside a zip archive. */
                 sheet?: string | null;
@@ -6137,7 +6139,7 @@ export interface operations {
                 skip_rows?: number | null;
                 /** @description How many rows hold the columns' names; 0 if there are none. */
                 header_rows?: number | null;
-                /** @description How many rows at the end, such as notes and totals, are not data. */
+                /** @description How many rows at the end, such as notes and totals, are not data. 0 keeps subtotals too. */
                 skip_footer?: number | null;
                 /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
                 ragged?: ("pad" | "skip") | null;
@@ -7717,50 +7719,6 @@ export interface operations {
             };
         };
     };
-    score_rows: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                analysis_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["ScoreRequest"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Scores"];
-                };
-            };
-            /** @description A problem document, whose `detail` names the cause */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem document, whose `detail` names the cause */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     get_plots: {
         parameters: {
             query?: {
@@ -8175,10 +8133,54 @@ export interface operations {
             };
         };
     };
+    score_rows: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScoreRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scores"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     score_file: {
         parameters: {
             query: {
-                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                /** @description The file's format, such as delimited, excel or jsonl. */
                 format?: string | null;
                 /** @description The sheet of a workbook, or the file inside a zip archive. */
                 sheet?: string | null;
@@ -8190,7 +8192,7 @@ export interface operations {
                 skip_rows?: number | null;
                 /** @description How many rows hold the columns' names; 0 if there are none. */
                 header_rows?: number | null;
-                /** @description How many rows at the end, such as notes and totals, are not data. */
+                /** @description How many rows at the end, such as notes and totals, are not data. 0 keeps subtotals too. */
                 skip_footer?: number | null;
                 /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
                 ragged?: ("pad" | "skip") | null;
@@ -8793,7 +8795,7 @@ export interface operations {
     score_file_by_schedule: {
         parameters: {
             query: {
-                /** @description One of delimited, excel, parquet, jsonl, arff, orange and sompak. */
+                /** @description The file's format, such as delimited, excel or jsonl. */
                 format?: string | null;
                 /** @description The sheet of a workbook, or the file inside a zip archive. */
                 sheet?: string | null;
@@ -8805,7 +8807,7 @@ export interface operations {
                 skip_rows?: number | null;
                 /** @description How many rows hold the columns' names; 0 if there are none. */
                 header_rows?: number | null;
-                /** @description How many rows at the end, such as notes and totals, are not data. */
+                /** @description How many rows at the end, such as notes and totals, are not data. 0 keeps subtotals too. */
                 skip_footer?: number | null;
                 /** @description For rows with too few or too many cells: pad them with missing cells, or skip them. */
                 ragged?: ("pad" | "skip") | null;

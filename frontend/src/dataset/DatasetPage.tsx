@@ -1,9 +1,9 @@
 import "./dataset.css";
 
-import { Alert, Anchor, Button, Tabs } from "@mantine/core";
+import { Alert, Button, Tabs } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconHistory, IconUpload } from "@tabler/icons-react";
-import { Link, useParams, useSearchParams } from "react-router";
+import { useParams, useSearchParams } from "react-router";
 
 import { AnalysisList } from "../analysis/AnalysisList";
 import { StartPanel } from "../analysis/StartPanel";
@@ -15,6 +15,7 @@ import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
+import { InlineLink } from "../ui/text";
 import { Columns } from "./Columns";
 import { NewFile } from "./NewFile";
 import { Preview } from "./Preview";
@@ -89,9 +90,7 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
       {earlier && (
         <Alert icon={<IconHistory />} color="gray">
           This is version {earlier.number} of {dataset.latest.number}.{" "}
-          <Anchor component={Link} to="." size="sm" underline="always">
-            Show the latest
-          </Anchor>
+          <InlineLink to=".">Show the latest</InlineLink>
         </Alert>
       )}
       {dataset.current && (

@@ -1,19 +1,20 @@
-import { ActionIcon, Group, Table, Text } from "@mantine/core";
+import { ActionIcon, Group } from "@mantine/core";
 import { IconChevronLeft, IconChevronRight } from "@tabler/icons-react";
 import { useState } from "react";
 
-import { api } from "../api/client";
+import { api, IMMUTABLE_KEEP_LAST } from "../api/client";
+import { DataTable } from "../ui/DataTable";
 import { number } from "../ui/format";
-import { Pager } from "../ui/Pager";
+import { Pager, usePaging } from "../ui/Pager";
 import { Loaded } from "../ui/states";
-import { KindIcon } from "./ColumnRow";
-import { type Shown, STEADY } from "./useShown";
+import { Note } from "../ui/text";
+import type { Shown } from "./useShown";
+import { valueColumn } from "./valueColumn";
 
-const ROWS = 20;
 const COLUMNS = 50;
 
 export function Preview({ shown: { path, version } }: { shown: Shown }) {
-  const [offset, setOffset] = useState(0);
+  const [paging, setOffset] = usePaging(20);
   const [first, setFirst] = useState(0);
   const width = version.n_columns ?? 0;
   const query = api.useQuery(
@@ -22,10 +23,10 @@ export function Preview({ shown: { path, version } }: { shown: Shown }) {
     {
       params: {
         path,
-        query: { version: version.number, limit: ROWS, offset, first_column: first },
+        query: { version: version.number, ...paging, first_column: first },
       },
     },
-    STEADY,
+    IMMUTABLE_KEEP_LAST,
   );
   const step = (to: number, Icon: typeof IconChevronLeft, label: string) => (
     <ActionIcon
@@ -41,47 +42,32 @@ export function Preview({ shown: { path, version } }: { shown: Shown }) {
     <>
       {width > COLUMNS && (
         <Group justify="end" gap={6} mb="xs">
-          <Text size="xs" c="dimmed" mr={4}>
+          <Note mr={4}>
             Columns {number(first + 1)} to {number(Math.min(width, first + COLUMNS))} of{" "}
             {number(width)}
-          </Text>
+          </Note>
           {step(first - COLUMNS, IconChevronLeft, "Previous columns")}
           {step(first + COLUMNS, IconChevronRight, "Next columns")}
         </Group>
       )}
       <Loaded query={query} height={420}>
         {({ columns, rows }) => (
-          <div className="preview" role="region" aria-label="Rows as they were read" tabIndex={0}>
-            <Table verticalSpacing={5} highlightOnHover>
-              <Table.Thead>
-                <Table.Tr>
-                  <Table.Th>Row</Table.Th>
-                  {columns.map(({ name, kind }) => (
-                    <Table.Th key={name} title={name}>
-                      <Group gap={5} wrap="nowrap" justify={kind === "numeric" ? "end" : "start"}>
-                        <KindIcon kind={kind} /> {name}
-                      </Group>
-                    </Table.Th>
-                  ))}
-                </Table.Tr>
-              </Table.Thead>
-              <Table.Tbody>
-                {rows.map((row, at) => (
-                  <Table.Tr key={at}>
-                    <Table.Td c="dimmed">{number(offset + at + 1)}</Table.Td>
-                    {columns.map(({ name, kind }, position) => (
-                      <Table.Td key={name} data-kind={kind} title={row[position] ?? undefined}>
-                        {row[position] ?? <span className="missing">missing</span>}
-                      </Table.Td>
-                    ))}
-                  </Table.Tr>
-                ))}
-              </Table.Tbody>
-            </Table>
-          </div>
+          <DataTable
+            className="values"
+            scrollLabel="Rows as they were read"
+            verticalSpacing={5}
+            highlightOnHover
+            items={rows}
+            columns={[
+              { title: "Row", dimmed: true, cell: (_, index) => number(paging.offset + index + 1) },
+              ...columns.map(({ name, kind }, position) =>
+                valueColumn(name, kind, (row: (typeof rows)[0]) => row[position]),
+              ),
+            ]}
+          />
         )}
       </Loaded>
-      <Pager page={{ total: version.n_rows ?? 0, limit: ROWS, offset }} onChange={setOffset} />
+      <Pager page={{ total: version.n_rows ?? 0, ...paging }} onChange={setOffset} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Anchor, Box, Button, Group, Menu, Text } from "@mantine/core";
+import { Anchor, Box, Button, DataList, Group, Menu, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import {
   IconAdjustmentsHorizontal,
@@ -79,16 +79,16 @@ function Settings({ reading: { settled, kinds } }: { reading: ReadingRead }) {
     Layout: settled.transpose && "Transposed",
   };
   return (
-    <dl className="facts">
+    <DataList orientation="vertical" className="facts">
       {Object.entries(facts)
         .filter(([, value]) => value)
         .map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
+          <DataList.Item key={name}>
+            <DataList.ItemLabel fz="xs">{name}</DataList.ItemLabel>
+            <DataList.ItemValue fw={540}>{value}</DataList.ItemValue>
+          </DataList.Item>
         ))}
-    </dl>
+    </DataList>
   );
 }
 
@@ -103,7 +103,7 @@ function Line({ icon: Icon, label, text, children }: LineProps) {
   return (
     <li data-level={label}>
       <Icon size={17} role="img" aria-label={label} />
-      <Text size="sm" className="users-text" flex="1 1 320px">
+      <Text size="sm" flex="1 1 320px">
         {text}
       </Text>
       <Box ml="auto">{children}</Box>
@@ -129,7 +129,7 @@ function Offers({ changes, shown, quiet }: { changes: Change[]; shown: Shown; qu
     );
   }
   return (
-    <Menu shadow="md" position="bottom-end">
+    <Menu>
       <Menu.Target>
         <Button {...look} rightSection={<IconChevronDown size={14} />}>
           Choose another

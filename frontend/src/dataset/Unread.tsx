@@ -46,7 +46,7 @@ export function Unread({ dataset }: { dataset: DatasetRead }) {
           <Text size="sm" fw={600}>
             One question about {latest.filename}
           </Text>
-          <Text size="sm" className="users-text" mt={4}>
+          <Text size="sm" mt={4}>
             {/* The last sentence names the option that the buttons set. */}
             {latest.job.error?.replace(/^(.*\.) (Set|Correct) .*$/s, "$1")}
           </Text>

@@ -1,58 +1,84 @@
-import { Anchor, Badge, Button, Group, Table, Text } from "@mantine/core";
-import { keepPreviousData } from "@tanstack/react-query";
-import { useState } from "react";
-import { Link } from "react-router";
+import { Badge, Button, Group } from "@mantine/core";
 
-import { api } from "../api/client";
+import { api, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { DatasetRead, VersionRead } from "../api/schema";
 import { count, when } from "../ui/format";
 import { JobBadge } from "../ui/JobBadge";
-import { Pager } from "../ui/Pager";
-import { Loaded } from "../ui/states";
+import { PagedTable } from "../ui/PagedTable";
+import { usePaging } from "../ui/Pager";
+import { NameLink, Note } from "../ui/text";
 import { useShown } from "./useShown";
 
 export function Versions({ dataset, shown }: { dataset: DatasetRead; shown: number }) {
-  const [offset, setOffset] = useState(0);
+  const [paging, setOffset] = usePaging(20);
   const query = api.useQuery(
     "get",
     "/datasets/{dataset_id}/versions",
-    { params: { path: { dataset_id: dataset.id }, query: { limit: 20, offset } } },
+    { params: { path: { dataset_id: dataset.id }, query: paging } },
     {
-      placeholderData: keepPreviousData,
+      ...KEEP_LAST,
       refetchInterval: ({ state }) => pollWhile(state.data?.items.map(({ job }) => job)),
     },
   );
+  const isRead = ({ job }: VersionRead) => job.state === "succeeded";
+  const isCurrent = ({ number }: VersionRead) => number === dataset.current?.number;
+
+  function name(version: VersionRead) {
+    const { number, job } = version;
+    return (
+      <Group gap="xs" wrap="nowrap" fw={560}>
+        {isRead(version) && number !== shown ? (
+          <NameLink to={`?version=${number}`}>Version {number}</NameLink>
+        ) : (
+          `Version ${number}`
+        )}
+        {isCurrent(version) && <Badge>In use</Badge>}
+        {!isRead(version) && <JobBadge job={job} />}
+      </Group>
+    );
+  }
+
   return (
-    <Loaded query={query}>
-      {(page) => (
-        <>
-          <Table.ScrollContainer minWidth={720} type="native">
-            <Table aria-label="Versions">
-              <Table.Thead>
-                <Table.Tr>
-                  <Table.Th w={170}>Version</Table.Th>
-                  <Table.Th>What happened</Table.Th>
-                  <Table.Th>Size</Table.Th>
-                  <Table.Th>When</Table.Th>
-                  <Table.Td />
-                </Table.Tr>
-              </Table.Thead>
-              <Table.Tbody>
-                {page.items.map((version) => (
-                  <Row
-                    key={version.id}
-                    {...{ dataset, version }}
-                    isShown={version.number === shown}
-                  />
-                ))}
-              </Table.Tbody>
-            </Table>
-          </Table.ScrollContainer>
-          <Pager page={page} onChange={setOffset} />
-        </>
-      )}
-    </Loaded>
+    <PagedTable
+      query={query}
+      onPage={setOffset}
+      aria-label="Versions"
+      columns={[
+        { title: "Version", width: 170, cell: name },
+        {
+          title: "What happened",
+          wraps: true,
+          cell: (version) => (
+            <>
+              {origin(version)}
+              <Note lineClamp={3} maw={520}>
+                {version.job.error ?? version.changes.join(" ")}
+              </Note>
+            </>
+          ),
+        },
+        {
+          title: "Size",
+          cell: (version) =>
+            isRead(version) &&
+            `${count(version.n_rows!, "row")}, ${count(version.n_columns!, "column")}`,
+        },
+        {
+          title: "When",
+          cell: ({ created_at, job }) => (
+            <>
+              {when(created_at)}
+              <Note>{job.user?.name}</Note>
+            </>
+          ),
+        },
+        {
+          cell: (version) =>
+            isRead(version) && !isCurrent(version) && <Restore {...{ dataset, version }} />,
+        },
+      ]}
+    />
   );
 }
 
@@ -62,55 +88,19 @@ function origin({ number, rereads, mode, filename }: VersionRead) {
   return number === 1 ? `Uploaded ${filename}` : `Replaced with ${filename}`;
 }
 
-function Row(props: { dataset: DatasetRead; version: VersionRead; isShown: boolean }) {
-  const { dataset, version, isShown } = props;
-  const { number, job, n_rows, n_columns } = version;
+function Restore({ dataset, version }: { dataset: DatasetRead; version: VersionRead }) {
   const { canEdit, isBusy, reread } = useShown(dataset, version);
-  const isRead = job.state === "succeeded";
-  const isCurrent = number === dataset.current?.number;
   return (
-    <Table.Tr>
-      <Table.Td>
-        <Group gap="xs" wrap="nowrap">
-          {isRead && !isShown ? (
-            <Anchor component={Link} to={`?version=${number}`} size="sm" fw={560}>
-              Version {number}
-            </Anchor>
-          ) : (
-            <Text size="sm" fw={560}>
-              Version {number}
-            </Text>
-          )}
-          {isCurrent && <Badge>In use</Badge>}
-          {!isRead && <JobBadge job={job} />}
-        </Group>
-      </Table.Td>
-      <Table.Td className="users-text">
-        {origin(version)}
-        <Text size="xs" c="dimmed" lineClamp={3} maw={520}>
-          {job.error ?? version.changes.join(" ")}
-        </Text>
-      </Table.Td>
-      <Table.Td>{isRead && `${count(n_rows!, "row")}, ${count(n_columns!, "column")}`}</Table.Td>
-      <Table.Td>
-        {when(version.created_at)}
-        <Text size="xs" c="dimmed">
-          {job.user?.name}
-        </Text>
-      </Table.Td>
-      <Table.Td ta="right">
-        {canEdit && isRead && !isCurrent && (
-          <Button
-            size="compact-xs"
-            variant="subtle"
-            aria-label={`Restore version ${number}`}
-            disabled={isBusy}
-            onClick={() => reread({})}
-          >
-            Restore
-          </Button>
-        )}
-      </Table.Td>
-    </Table.Tr>
+    canEdit && (
+      <Button
+        size="compact-xs"
+        variant="subtle"
+        aria-label={`Restore version ${version.number}`}
+        disabled={isBusy}
+        onClick={() => reread({})}
+      >
+        Restore
+      </Button>
+    )
   );
 }

@@ -1,13 +1,9 @@
-import { keepPreviousData } from "@tanstack/react-query";
 import { useSearchParams } from "react-router";
 
-import { api, IMMUTABLE } from "../api/client";
+import { api, IMMUTABLE_KEEP_LAST } from "../api/client";
 import { isActive } from "../api/jobs";
 import type { DatasetRead, Reread, VersionRead } from "../api/schema";
 import { useCanEdit } from "../shell/session";
-
-/** A version never changes, and the last one stays on screen while the next loads. */
-export const STEADY = { ...IMMUTABLE, placeholderData: keepPreviousData };
 
 export type Options = NonNullable<Reread["options"]>;
 
@@ -37,5 +33,10 @@ export type Shown = ReturnType<typeof useShown>;
 export function useReading({ path, version }: Shown) {
   const params = { path, query: { version: version.number } };
   const enabled = version.job.state === "succeeded";
-  return api.useQuery("get", "/datasets/{dataset_id}/reading", { params }, { ...STEADY, enabled });
+  return api.useQuery(
+    "get",
+    "/datasets/{dataset_id}/reading",
+    { params },
+    { ...IMMUTABLE_KEEP_LAST, enabled },
+  );
 }

@@ -2,6 +2,7 @@ import { Box, Group, Stack, Text } from "@mantine/core";
 
 import type { Difference } from "../api/schema";
 import { percent } from "../ui/format";
+import { ShareBars } from "../ui/ShareBars";
 
 /** The columns that set some rows apart, largest effect first. */
 export function Differences({ differences, most }: { differences: Difference[]; most: number }) {
@@ -33,33 +34,15 @@ export function Differences({ differences, most }: { differences: Difference[]; 
               {Math.abs(effect).toFixed(1)} sd{!on_map && " · off the map"}
             </Text>
           </Box>
-          <Histogram bars={bars} />
+          <ShareBars width={88} bins={bars.map(binOf)} />
         </Group>
       ))}
     </Stack>
   );
 }
 
-/** The chosen rows in colour, over the rest in grey. */
-function Histogram({ bars }: Pick<Difference, "bars">) {
-  const top = Math.max(...bars.flatMap(({ inside, rest }) => [inside, rest]));
-  const bar = (share: number) => ({ y: 1 - share / top, height: share / top });
-  return (
-    <svg
-      width={88}
-      height={30}
-      viewBox={`0 0 ${bars.length || 1} 1`}
-      preserveAspectRatio="none"
-      aria-hidden
-      style={{ flex: "none" }}
-    >
-      {bars.map(({ label, inside, rest }, x) => (
-        <g key={x}>
-          <title>{`${label}: ${percent(inside)} here, ${percent(rest)} elsewhere`}</title>
-          <rect x={x + 0.05} width={0.9} {...bar(rest)} fill="rgba(128, 138, 155, 0.35)" />
-          <rect x={x + 0.25} width={0.5} {...bar(inside)} fill="var(--mantine-color-atlas-6)" />
-        </g>
-      ))}
-    </svg>
-  );
-}
+const binOf = ({ label, inside, rest }: Difference["bars"][0]) => ({
+  title: `${label}: ${percent(inside)} here, ${percent(rest)} elsewhere`,
+  focus: inside,
+  base: rest,
+});

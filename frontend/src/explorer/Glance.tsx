@@ -1,10 +1,10 @@
-import { Anchor, ColorSwatch, Divider, Group, Text, Tooltip, UnstyledButton } from "@mantine/core";
-import { Link } from "react-router";
+import { ColorSwatch, Divider, Group, Text, Tooltip, UnstyledButton } from "@mantine/core";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { listing, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { InlineLink, Note } from "../ui/text";
 import { useMap, useSegments, useView } from "./useView";
 import { Verdict } from "./Verdict";
 
@@ -24,9 +24,7 @@ export function Glance() {
           .map(({ key, label, text, meaning }) => (
             <Tooltip key={key} label={meaning}>
               <div>
-                <Text size="xs" c="dimmed" truncate>
-                  {label}
-                </Text>
+                <Note truncate>{label}</Note>
                 <Text fw={620}>{text}</Text>
               </div>
             </Tooltip>
@@ -49,7 +47,7 @@ export function Glance() {
                 className="line"
                 onClick={() => view.selectSegment(segment.id)}
               >
-                <ColorSwatch color={segment.colour} size={12} withShadow={false} flex="none" />
+                <ColorSwatch color={segment.colour} size={12} />
                 <Text span flex={1} miw={0}>
                   <Text span size="sm" lh={1.3} lineClamp={2}>
                     {segment.name}
@@ -61,24 +59,21 @@ export function Glance() {
                 {segment.target?.headline && <Verdict estimate={segment.target.headline} />}
               </UnstyledButton>
             ))}
-            <Text size="xs" c="dimmed" mt="xs">
+            <Note mt="xs">
               {target && grouping && !grouping.clear && `${grouping.sentence} `}
               Click a segment or a unit, or draw a lasso on the map, to see what sets its rows
               apart.
-            </Text>
+            </Note>
           </>
         )}
       </Loaded>
-      <Text size="xs" c="dimmed" mt="md">
-        Made from {listing(analysis.columns)}.{" "}
-        <Anchor component={Link} to="columns" inherit underline="always">
-          Why these?
-        </Anchor>
-      </Text>
+      <Note mt="md">
+        Made from {listing(analysis.columns)}. <InlineLink to="columns">Why these?</InlineLink>
+      </Note>
       {analysis.notes.map((note) => (
-        <Text key={note} size="xs" c="dimmed" mt={6}>
+        <Note key={note} mt={6}>
           {note}
-        </Text>
+        </Note>
       ))}
     </Panel>
   );

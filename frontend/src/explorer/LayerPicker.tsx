@@ -1,10 +1,9 @@
 import { Group, SegmentedControl, Select, Switch, Tooltip } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE, queries } from "../api/client";
+import { api, IMMUTABLE_KEEP_LAST, queries } from "../api/client";
 import { useMap, useMapFigureOptions, useView } from "./useView";
 
 export function LayerPicker() {
@@ -51,7 +50,7 @@ export function LayerPicker() {
 
 function useMapColumns(search: string) {
   const params = { path: useAnalysis().path, query: { search, limit: 100 } };
-  const options = { ...IMMUTABLE, placeholderData: keepPreviousData };
+  const options = IMMUTABLE_KEEP_LAST;
   return (
     api.useQuery("get", "/analyses/{analysis_id}/map/columns", { params }, options).data?.items ??
     []

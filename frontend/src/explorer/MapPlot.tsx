@@ -1,4 +1,4 @@
-import { ActionIcon, Box, Text, Tooltip } from "@mantine/core";
+import { ActionIcon, Box, Tooltip } from "@mantine/core";
 import { IconHandMove, IconLasso, IconZoomReset } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import type { Layout, PlotlyHTMLElement } from "plotly.js";
@@ -6,6 +6,7 @@ import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useStat
 
 import { Figure, type FigureSpec } from "../ui/Figure";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { Brush, type Frame } from "./Brush";
 import { type MapRead, step } from "./units";
 import { type LayerQuery, useMap, useMapFigureOptions, useSelectedUnits, useView } from "./useView";
@@ -142,9 +143,9 @@ function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | 
           ))}
         </ActionIcon.Group>
       </Box>
-      <Text size="xs" c="dimmed" ta="center" maw={720} mx="auto" mih={34}>
+      <Note ta="center" maw={720} mx="auto" mih={34}>
         {caption}
-      </Text>
+      </Note>
     </>
   );
 }

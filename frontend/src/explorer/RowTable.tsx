@@ -1,9 +1,12 @@
-import { Anchor, ColorSwatch, Group, Table, Text } from "@mantine/core";
+import { Anchor, ColorSwatch, Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import type { Row, RowPage } from "../api/schema";
-import { number, percent } from "../ui/format";
+import { valueColumn } from "../dataset/valueColumn";
+import type { Kind } from "../dataset/words";
+import { DataTable } from "../ui/DataTable";
+import { number, percent, shorten } from "../ui/format";
 import { useSegments, useView } from "./useView";
 
 /** Rows with their place on the map. `explained` adds why each is unusual. */
@@ -11,89 +14,59 @@ export function RowTable({ page, explained }: { page: RowPage; explained?: boole
   const { analysis } = useAnalysis();
   const view = useView();
   const segments = useSegments().data?.segments;
-  const side = (column: number) => (page.kinds[column] === "numeric" ? "right" : undefined);
+
+  function segment(row: Row) {
+    const { name, colour = "transparent" } = segments?.find(({ id }) => id === row.segment) ?? {};
+    return (
+      <Group gap={6} wrap="nowrap" title={name}>
+        <ColorSwatch color={colour} />
+        {row.segment}
+      </Group>
+    );
+  }
+  const unit = ({ unit: units }: Row) => (
+    <Anchor
+      component={Link}
+      to={{
+        pathname: `/analyses/${analysis.id}`,
+        search: view.searchWith({ units, segment: null }),
+      }}
+      inherit
+      aria-label={`Show unit ${units} on the map`}
+    >
+      {units}
+    </Anchor>
+  );
   return (
-    <div className="scrolls" tabIndex={0} role="group" aria-label="Rows">
-      <Table highlightOnHover verticalSpacing={6} className="rows">
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th ta="right">Row</Table.Th>
-            <Table.Th>Segment</Table.Th>
-            <Table.Th ta="right">Unit</Table.Th>
-            <Table.Th ta="right">Anomaly</Table.Th>
-            {explained && <Table.Th>What is unusual</Table.Th>}
-            {page.columns.map((name, column) => (
-              <Table.Th key={name} ta={side(column)} title={name}>
-                {name}
-              </Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {page.items.map((row) => {
-            const segment = segments?.find(({ id }) => id === row.segment);
-            const search = view.searchWith({ units: row.unit, segment: null });
-            return (
-              <Table.Tr key={row.number}>
-                <Table.Td ta="right" c="dimmed">
-                  {number(row.number)}
-                </Table.Td>
-                <Table.Td title={segment?.name}>
-                  <Group gap={6} wrap="nowrap">
-                    <ColorSwatch
-                      color={segment?.colour ?? "transparent"}
-                      size={10}
-                      withShadow={false}
-                    />
-                    {row.segment}
-                  </Group>
-                </Table.Td>
-                <Table.Td ta="right">
-                  <Anchor
-                    component={Link}
-                    to={{ pathname: `/analyses/${analysis.id}`, search }}
-                    inherit
-                    aria-label={`Show unit ${row.unit} on the map`}
-                    onClick={() => scrollTo({ top: 0 })}
-                  >
-                    {row.unit}
-                  </Anchor>
-                </Table.Td>
-                <Table.Td ta="right">{row.anomaly.toFixed(3)}</Table.Td>
-                {explained && <Reasons reasons={row.reasons} />}
-                {row.values.map((value, column) => (
-                  <Table.Td
-                    key={column}
-                    ta={side(column)}
-                    title={value ?? undefined}
-                    c={value === null ? "dimmed" : undefined}
-                  >
-                    {value ?? "–"}
-                  </Table.Td>
-                ))}
-              </Table.Tr>
-            );
-          })}
-        </Table.Tbody>
-      </Table>
-    </div>
+    <DataTable
+      className="values"
+      scrollLabel="Rows"
+      highlightOnHover
+      verticalSpacing={6}
+      items={page.items}
+      columns={[
+        { title: "Row", right: true, dimmed: true, cell: (row) => number(row.number) },
+        { title: "Segment", cell: segment },
+        { title: "Unit", right: true, cell: unit },
+        { title: "Anomaly", right: true, cell: (row) => row.anomaly.toFixed(3) },
+        explained && { title: "What is unusual", cell: reasonsOf },
+        ...page.columns.map((name, position) =>
+          valueColumn(name, page.kinds[position] as Kind, (row: Row) => row.values[position]),
+        ),
+      ]}
+    />
   );
 }
 
-function Reasons({ reasons }: Pick<Row, "reasons">) {
-  return (
-    <Table.Td maw={520}>
-      {reasons.map(({ column, value, usual, share }) => (
-        <Text key={column} inherit truncate>
-          <Text span inherit fw={580}>
-            {column}
-          </Text>{" "}
-          is {value}
-          <Text span inherit c="dimmed">
-            {usual !== null && `, usually ${usual}`} ({percent(share)})
-          </Text>
-        </Text>
-      ))}
-    </Table.Td>
-  );
-}
+const reasonsOf = ({ reasons }: Row) =>
+  reasons.map(({ column, value, usual, share }) => (
+    <Text key={column} inherit className="reason" title={`${column} is ${value}`}>
+      <Text span inherit fw={580}>
+        {shorten(column, 32)}
+      </Text>{" "}
+      is {shorten(value, 28)}
+      <Text span inherit c="dimmed">
+        {usual !== null && `, usually ${shorten(usual, 28)}`} ({percent(share)})
+      </Text>
+    </Text>
+  ));

@@ -1,20 +1,20 @@
-import { Box, Button, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
-import { useDebouncedValue, useInViewport } from "@mantine/hooks";
-import { IconDownload, IconSearch } from "@tabler/icons-react";
+import { Box, Button, Group, SegmentedControl, Text } from "@mantine/core";
+import { useInViewport } from "@mantine/hooks";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, apiUrl } from "../api/client";
+import { Download } from "../ui/buttons";
 import { count } from "../ui/format";
-import { Pager } from "../ui/Pager";
+import { Pager, usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
+import { SearchInput } from "../ui/SearchInput";
 import { Loaded } from "../ui/states";
 import { RowTable } from "./RowTable";
 import { FOLLOWING, useView } from "./useView";
 
 type Order = "table" | "typical" | "unusual";
 
-const LIMIT = 12;
 const ORDERS: { value: Order; label: string }[] = [
   { value: "table", label: "In order" },
   { value: "typical", label: "Most typical" },
@@ -26,20 +26,17 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
   const { analysis, path } = useAnalysis();
   const view = useView();
   const [order, setOrder] = useState<Order>(unusual ? "unusual" : "table");
-  const [typed, setTyped] = useState("");
-  const [search] = useDebouncedValue(typed.trim(), 200);
+  const [search, setSearch] = useState("");
   const selecting = !search && (view.chosen.units || view.chosen.segment);
 
-  // A search covers the whole table, and any change starts again from the first page.
+  // A search covers the whole table, whatever is selected.
   const filter = search ? { search, count: view.count } : view.chosen;
-  const listing = JSON.stringify([filter, order]);
-  const [place, setPlace] = useState({ listing, offset: 0 });
-  const offset = place.listing === listing ? place.offset : 0;
+  const [paging, setOffset] = usePaging(12, [filter, order]);
   // Rows need the whole table on the server, so they wait until they are scrolled into view.
   const { ref, inViewport } = useInViewport();
   const [seen, setSeen] = useState(false);
   if (inViewport && !seen) setSeen(true);
-  const params = { path, query: { ...filter, order, limit: LIMIT, offset } };
+  const params = { path, query: { ...filter, order, ...paging } };
   const query = api.useQuery(
     "get",
     "/analyses/{analysis_id}/rows",
@@ -57,16 +54,10 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
       }
     >
       <Group ref={ref} gap="xs" mb="xs">
-        <TextInput
-          size="xs"
-          w={240}
-          type="search"
-          aria-label="Find a row"
+        <SearchInput
+          name="Find a row"
           placeholder="Find a row by its identifier"
-          maxLength={200}
-          leftSection={<IconSearch size={14} />}
-          value={typed}
-          onChange={(event) => setTyped(event.currentTarget.value)}
+          onSearch={setSearch}
         />
         {!unusual && (
           <SegmentedControl
@@ -84,17 +75,9 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
         )}
         <Group gap="xs" ml="auto">
           {Object.entries({ CSV: "csv", Excel: "xlsx" }).map(([label, ending]) => (
-            <Button
-              key={label}
-              component="a"
-              href={apiUrl(`/analyses/${analysis.id}/rows.${ending}`, filter)}
-              download
-              size="xs"
-              variant="default"
-              leftSection={<IconDownload size={14} />}
-            >
+            <Download key={label} href={apiUrl(`/analyses/${analysis.id}/rows.${ending}`, filter)}>
               {label}
-            </Button>
+            </Download>
           ))}
         </Group>
       </Group>
@@ -105,10 +88,7 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
               page.total ? (
                 <>
                   <RowTable page={page} explained={order === "unusual"} />
-                  <Pager
-                    page={{ total: page.total, limit: LIMIT, offset }}
-                    onChange={(to) => setPlace({ listing, offset: to })}
-                  />
+                  <Pager page={{ total: page.total, ...paging }} onChange={setOffset} />
                 </>
               ) : (
                 <Text size="sm" c="dimmed" ta="center" py="xl">

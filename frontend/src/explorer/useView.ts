@@ -1,9 +1,8 @@
-import { keepPreviousData } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useSearchParams } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE } from "../api/client";
+import { api, IMMUTABLE, KEEP_LAST } from "../api/client";
 import type { operations } from "../api/schema";
 import { fromRanges, toRanges } from "./units";
 
@@ -23,7 +22,7 @@ type Key =
 type Changes = Partial<Record<Key, string | number | null>>;
 
 /** Options for what follows the view: the last answer stays up until the next arrives. */
-export const FOLLOWING = { placeholderData: keepPreviousData, staleTime: 15_000 };
+export const FOLLOWING = { ...KEEP_LAST, staleTime: 15_000 };
 
 /** What the user is looking at. It lives in the address, so a link restores it. */
 export function useView() {
@@ -39,7 +38,8 @@ export function useView() {
     }
     return next.toString();
   }
-  const set = (changes: Changes) => setSearch(searchWith(changes), { replace: true });
+  const set = (changes: Changes) =>
+    setSearch(searchWith(changes), { replace: true, preventScrollReset: true });
 
   const count = Number(get("count")) || undefined;
   return {

@@ -1,18 +1,17 @@
 import { Text } from "@mantine/core";
 import { IconBinaryTree } from "@tabler/icons-react";
-import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE } from "../api/client";
-import { Pager } from "../ui/Pager";
+import { Pager, usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Empty, Loaded } from "../ui/states";
 import { HierarchyCard } from "./HierarchyCard";
 
 export function HierarchiesTab() {
   const { analysis, path } = useAnalysis();
-  const [offset, setOffset] = useState(0);
-  const params = { path, query: { limit: 12, offset } };
+  const [paging, setOffset] = usePaging(12);
+  const params = { path, query: paging };
   const query = api.useQuery("get", "/analyses/{analysis_id}/hierarchies", { params }, IMMUTABLE);
   return (
     <Loaded query={query} height={420}>

@@ -1,20 +1,20 @@
-import { Autocomplete, Button, Group, Table, Text } from "@mantine/core";
+import { Autocomplete, Button, Group, Text } from "@mantine/core";
 import { useState } from "react";
 
 import { requestWithColumns, useAnalysis, useStart } from "../analysis/useAnalysis";
 import type { HierarchyView } from "../api/schema";
+import { type Column, DataTable } from "../ui/DataTable";
 import { number } from "../ui/format";
-import { Pager } from "../ui/Pager";
+import { Pager, usePaging } from "../ui/Pager";
 
 const LEVELS = ["Group", "Supergroup"];
-const PAGE = 50;
 
 /** Edit a hierarchy as rows of value, group, supergroup, and train a new map with it. */
 export function Regroup({ view: { hierarchy, groups } }: { view: HierarchyView }) {
   const { analysis } = useAnalysis();
   const { start, isPending } = useStart("/hierarchies");
   const [rows, setRows] = useState(groups);
-  const [offset, setOffset] = useState(0);
+  const [{ limit, offset }, setOffset] = usePaging(25);
   const names = LEVELS.map((_, level) =>
     [...new Set(rows.map((row) => row[level + 1]))].filter(Boolean),
   );
@@ -45,40 +45,35 @@ export function Regroup({ view: { hierarchy, groups } }: { view: HierarchyView }
         Give values that belong together the same group, and related groups the same supergroup. An
         empty cell leaves a value by itself.
       </Text>
-      <Table verticalSpacing={4}>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th>Value</Table.Th>
-            <Table.Th ta="right">Rows</Table.Th>
-            {LEVELS.map((level) => (
-              <Table.Th key={level}>{level}</Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {rows.slice(offset, offset + PAGE).map(([value, ...path], index) => (
-            <Table.Tr key={value}>
-              <Table.Td style={{ overflowWrap: "anywhere" }}>{value}</Table.Td>
-              <Table.Td ta="right" c="dimmed">
-                {number(hierarchy.counts[hierarchy.labels.indexOf(value)])}
-              </Table.Td>
-              {[setGroup, setSupergroup].map((set, level) => (
-                <Table.Td key={level}>
-                  <Autocomplete
-                    size="xs"
-                    aria-label={`${LEVELS[level]} of ${value}`}
-                    data={names[level]}
-                    filter={({ options }) => options}
-                    value={path[level]}
-                    onChange={(name) => set(offset + index, name)}
-                  />
-                </Table.Td>
-              ))}
-            </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
-      <Pager page={{ total: rows.length, limit: PAGE, offset }} onChange={setOffset} />
+      <DataTable
+        verticalSpacing={4}
+        items={rows.slice(offset, offset + limit)}
+        keyOf={([value]) => value}
+        columns={[
+          { title: "Value", wraps: true, cell: ([value]) => value },
+          {
+            title: "Rows",
+            right: true,
+            dimmed: true,
+            cell: ([value]) => number(hierarchy.counts[hierarchy.labels.indexOf(value)]),
+          },
+          ...[setGroup, setSupergroup].map((set, level): Column<string[]> => ({
+            title: LEVELS[level],
+            width: "30%",
+            cell: ([value, ...groups], index) => (
+              <Autocomplete
+                size="xs"
+                aria-label={`${LEVELS[level]} of ${value}`}
+                data={names[level]}
+                filter={({ options }) => options}
+                value={groups[level]}
+                onChange={(name) => set(offset + index, name)}
+              />
+            ),
+          })),
+        ]}
+      />
+      <Pager page={{ total: rows.length, limit, offset }} onChange={setOffset} />
       <Group justify="end" mt="md">
         <Button loading={isPending} onClick={retrain}>
           Train a new map with these groups

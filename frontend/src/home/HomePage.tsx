@@ -1,34 +1,53 @@
-import { Title } from "@mantine/core";
-import { keepPreviousData } from "@tanstack/react-query";
+import { Group, Title } from "@mantine/core";
 import { IconTable } from "@tabler/icons-react";
-import { useState } from "react";
 
-import { api } from "../api/client";
+import { api, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
+import type { DatasetRead } from "../api/schema";
 import { Attention } from "../schedules/Attention";
 import { useCanEdit, useProject } from "../shell/session";
+import { type Column, DataTable } from "../ui/DataTable";
+import { number, when } from "../ui/format";
+import { JobBadge } from "../ui/JobBadge";
 import { Page } from "../ui/Page";
-import { Pager } from "../ui/Pager";
+import { Pager, usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Empty, Loaded } from "../ui/states";
-import { DatasetList } from "./DatasetList";
+import { NameLink } from "../ui/text";
 import { Examples } from "./Examples";
 import { UploadZone } from "./UploadZone";
 
-export function HomePage() {
-  const { project } = useProject();
-  return <ProjectHome key={project.id} projectId={project.id} />;
-}
+const COLUMNS: Column<DatasetRead>[] = [
+  {
+    title: "Name",
+    cell: ({ id, name, latest: { job } }) => (
+      <Group gap="xs" wrap="nowrap">
+        <NameLink to={`/datasets/${id}`}>{name}</NameLink>
+        {job.state !== "succeeded" && <JobBadge job={job} />}
+      </Group>
+    ),
+  },
+  { title: "Rows", right: true, cell: ({ current }) => current && number(current.n_rows!) },
+  { title: "Columns", right: true, cell: ({ current }) => current && number(current.n_columns!) },
+  {
+    title: "Updated",
+    width: 220,
+    right: true,
+    dimmed: true,
+    cell: ({ latest }) => when(latest.created_at),
+  },
+];
 
-function ProjectHome({ projectId }: { projectId: string }) {
+export function HomePage() {
+  const projectId = useProject().project.id;
   const canEdit = useCanEdit(projectId);
-  const [offset, setOffset] = useState(0);
+  const [paging, setOffset] = usePaging(12, projectId);
   const datasets = api.useQuery(
     "get",
     "/datasets",
-    { params: { query: { project_id: projectId, limit: 12, offset } } },
+    { params: { query: { project_id: projectId, ...paging } } },
     {
-      placeholderData: keepPreviousData,
+      ...KEEP_LAST,
       refetchInterval: ({ state }) => pollWhile(state.data?.items.map(({ latest }) => latest.job)),
     },
   );
@@ -49,7 +68,7 @@ function ProjectHome({ projectId }: { projectId: string }) {
         {(page) =>
           page.total > 0 && (
             <Panel py="sm">
-              <DatasetList datasets={page.items} />
+              <DataTable items={page.items} columns={COLUMNS} verticalSpacing="sm" />
               <Pager page={page} onChange={setOffset} />
             </Panel>
           )

@@ -1,19 +1,19 @@
-import { Anchor, Button, Progress, SegmentedControl, Text } from "@mantine/core";
+import { Button, Progress, SegmentedControl, Text } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
-import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
-import { Link } from "react-router";
 
-import { api } from "../api/client";
+import { api, KEEP_LAST } from "../api/client";
 import { isActive, pollWhile } from "../api/jobs";
 import type { JobRead } from "../api/schema";
 import { useCanEdit, useProject } from "../shell/session";
-import { Dimmed, PAGE_SIZE, PagedTable } from "../team/PagedTable";
 import { percent, when } from "../ui/format";
 import { JobBadge } from "../ui/JobBadge";
 import { Page } from "../ui/Page";
+import { PagedTable } from "../ui/PagedTable";
+import { usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Empty } from "../ui/states";
+import { NameLink, Note } from "../ui/text";
 import { Readiness } from "./Readiness";
 
 const FILTERS: Record<string, JobRead["state"][]> = {
@@ -24,13 +24,14 @@ const FILTERS: Record<string, JobRead["state"][]> = {
 
 export function JobsPage() {
   const { projects } = useProject();
-  const [{ filter, offset }, setView] = useState({ filter: "All", offset: 0 });
+  const [filter, setFilter] = useState("All");
+  const [paging, setOffset] = usePaging(25, filter);
   const jobs = api.useQuery(
     "get",
     "/jobs",
-    { params: { query: { state: FILTERS[filter], limit: PAGE_SIZE, offset } } },
+    { params: { query: { state: FILTERS[filter], ...paging } } },
     {
-      placeholderData: keepPreviousData,
+      ...KEEP_LAST,
       refetchInterval: ({ state }) => pollWhile(state.data?.items) || 5000,
     },
   );
@@ -46,15 +47,16 @@ export function JobsPage() {
           aria-label="Which jobs"
           data={Object.keys(FILTERS)}
           value={filter}
-          onChange={(chosen) => setView({ filter: chosen, offset: 0 })}
+          onChange={setFilter}
         />
       }
     >
       <Readiness />
       <Panel py="sm">
-        <PagedTable<JobRead>
+        <PagedTable
           query={jobs}
-          onPage={(start) => setView({ filter, offset: start })}
+          onPage={setOffset}
+          layout="fixed"
           keyOf={({ id }) => id}
           empty={
             <Empty icon={IconListCheck} title={filter === "All" ? "No jobs yet" : "No such jobs"}>
@@ -64,18 +66,19 @@ export function JobsPage() {
           columns={[
             {
               title: "Job",
+              wraps: true,
               cell: (job) => (
                 <>
-                  <Anchor component={Link} to={job.page ?? "/"} size="sm" fw={560}>
+                  <NameLink to={job.page ?? "/"} maw="100%">
                     {job.title}
-                  </Anchor>
-                  <Dimmed>{origin(job)}</Dimmed>
+                  </NameLink>
+                  <Note>{origin(job)}</Note>
                 </>
               ),
             },
             { title: "State", width: 110, cell: (job) => <JobBadge job={job} /> },
-            { title: "Progress", cell: (job) => <Outcome job={job} /> },
-            { title: "Added", width: 190, cell: (job) => <Dimmed>{when(job.created_at)}</Dimmed> },
+            { title: "Progress", wraps: true, cell: (job) => <Outcome job={job} /> },
+            { title: "Added", width: 190, dimmed: true, cell: (job) => when(job.created_at) },
             { width: 100, cell: (job) => <Action job={job} /> },
           ]}
         />
@@ -86,18 +89,18 @@ export function JobsPage() {
 
 function Outcome({ job }: { job: JobRead }) {
   if (job.state === "failed") return <Text size="sm">{job.error}</Text>;
-  if (job.state === "queued") return <Dimmed>{job.stage}</Dimmed>;
+  if (job.state === "queued") return <Note>{job.stage}</Note>;
   if (job.state === "running") {
     return (
       <>
         <Progress value={Math.max(2, 100 * job.progress)} mb={6} aria-label={job.title} />
-        <Dimmed>
+        <Note>
           {job.stage} · {percent(job.progress)}
-        </Dimmed>
+        </Note>
       </>
     );
   }
-  return job.state === "succeeded" && <Dimmed>Took {duration(job)}</Dimmed>;
+  return job.state === "succeeded" && <Note>Took {duration(job)}</Note>;
 }
 
 function duration({ started_at, finished_at }: JobRead) {

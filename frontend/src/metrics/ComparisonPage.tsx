@@ -1,4 +1,4 @@
-import { Anchor, Badge, SimpleGrid, Table, Text } from "@mantine/core";
+import { Anchor, Badge, SimpleGrid, Table } from "@mantine/core";
 import { Link, useSearchParams } from "react-router";
 
 import { api } from "../api/client";
@@ -11,6 +11,7 @@ import { LoadedPage } from "../ui/LoadedPage";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 
 export const MAX_COMPARED = 6;
 
@@ -91,7 +92,7 @@ function FigureTable({ analyses, metrics }: Comparison) {
           <Table.Tr>
             <Table.Th>Figure</Table.Th>
             {analyses.map(({ id, name }) => (
-              <Table.Th key={id} ta="right" style={{ whiteSpace: "normal" }}>
+              <Table.Th key={id} data-right data-wraps style={{ whiteSpace: "normal" }}>
                 {name}
               </Table.Th>
             ))}
@@ -109,7 +110,7 @@ function FigureTable({ analyses, metrics }: Comparison) {
               {values.map((metric, index) => (
                 <Table.Td
                   key={index}
-                  ta="right"
+                  data-right
                   fw={best.includes(index) ? 720 : undefined}
                   c={comparable ? undefined : "dimmed"}
                 >
@@ -122,9 +123,7 @@ function FigureTable({ analyses, metrics }: Comparison) {
                 </Badge>
               </Table.Td>
               <Table.Td w="40%">
-                <Text size="xs" c="dimmed">
-                  {reason}
-                </Text>
+                <Note>{reason}</Note>
               </Table.Td>
             </Table.Tr>
           ))}

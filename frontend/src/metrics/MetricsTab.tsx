@@ -1,13 +1,14 @@
 import { Button, Grid, List, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useNavigate } from "react-router";
 
-import { Testing } from "../analysis/Testing";
+import { EvaluationProgress } from "../analysis/EvaluationProgress";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE } from "../api/client";
 import { useCanEdit } from "../shell/session";
 import { Figure } from "../ui/Figure";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { comparisonPath } from "./ComparisonPage";
 
 export function MetricsTab() {
@@ -16,7 +17,7 @@ export function MetricsTab() {
   const curve = api.useQuery("get", route, { params: { path } }, IMMUTABLE);
   return (
     <>
-      <Testing />
+      <EvaluationProgress />
       <SimpleGrid cols={{ base: 1, sm: 3, lg: analysis.metrics.length }}>
         {analysis.metrics.map(({ key, label, text, meaning }) => (
           <Panel key={key}>
@@ -26,9 +27,7 @@ export function MetricsTab() {
             <Text fz={30} fw={640} lts="-0.02em">
               {text}
             </Text>
-            <Text size="xs" c="dimmed" lh={1.5}>
-              {meaning}
-            </Text>
+            <Note lh={1.5}>{meaning}</Note>
           </Panel>
         ))}
       </SimpleGrid>

@@ -1,9 +1,10 @@
-import { Box, Group, Select, Text, UnstyledButton } from "@mantine/core";
+import { Box, Group, Select, UnstyledButton } from "@mantine/core";
 import { type ComponentProps, useCallback } from "react";
 
 import type { Pair, Points, View } from "../api/schema";
 import { percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
+import { Note } from "../ui/text";
 import { Painting, paintSmall, type Pen } from "./Painting";
 import { scaleOf } from "./scales";
 import { Scatter } from "./Scatter";
@@ -22,15 +23,13 @@ export function FocusPanel({ hint, ...props }: ComponentProps<typeof Scatter> & 
     <Panel p="md" className="panel filled">
       <Group gap="xs" wrap="nowrap">
         <Select {...select} aria-label="Up" value={y} onChange={(to) => focus.set(x, to!)} />
-        <Text size="xs" c="dimmed">
-          against
-        </Text>
+        <Note>against</Note>
         <Select {...select} aria-label="Across" value={x} onChange={(to) => focus.set(to!, y)} />
       </Group>
       <Scatter {...props} />
-      <Text size="xs" c="dimmed">
+      <Note>
         {hint} {names.length > 1 && "Below: the pairs that best part the colours."}
-      </Text>
+      </Note>
       <Box className="pairs" role="group" aria-label="Best pairs">
         {plots.pairs.slice(0, BEST_PAIRS).map((pair, rank) => (
           <Thumbnail key={rank} {...{ plots, pair, focus }} />

@@ -3,10 +3,10 @@ import { useElementSize } from "@mantine/hooks";
 import { useCallback, useMemo, useState } from "react";
 
 import type { Points, View } from "../api/schema";
-import { percent } from "../ui/format";
+import { percent, shorten } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Painting, paintSmall, type Pen } from "./Painting";
-import { scaleOf, shorten } from "./scales";
+import { scaleOf } from "./scales";
 import type { Focus } from "./useMining";
 
 const SIZES = [4, 6, 8, 12];

@@ -8,6 +8,7 @@ import type { TreeNode, TreeRead } from "../api/schema";
 import { percent } from "../ui/format";
 import { HistoryMenu } from "../ui/HistoryMenu";
 import { Panel } from "../ui/Panel";
+import { Note } from "../ui/text";
 import { BranchFacts } from "./Branch";
 import { type Editing, useNode } from "./useMining";
 
@@ -107,9 +108,7 @@ function Score({ share, of, quiet }: { share: number; of: string; quiet?: boolea
       <Text fz={22} fw={620} lh={1.2} c={quiet ? "dimmed" : undefined}>
         {percent(share, 1)}
       </Text>
-      <Text size="xs" c="dimmed">
-        {of}
-      </Text>
+      <Note>{of}</Note>
     </Box>
   );
 }

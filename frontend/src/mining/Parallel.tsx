@@ -3,8 +3,9 @@ import { useElementSize } from "@mantine/hooks";
 import { useCallback, useMemo } from "react";
 
 import type { Points, Range, View } from "../api/schema";
+import { shorten, widthOf } from "../ui/format";
 import { eachRow, Painting, type Pen } from "./Painting";
-import { isCoded, rangeBetween, scaleOf, shorten, spanOf, ticksOf } from "./scales";
+import { isCoded, rangeBetween, scaleOf, spanOf, ticksOf } from "./scales";
 import { useDrag } from "./useDrag";
 
 interface Props {
@@ -42,7 +43,7 @@ export function Parallel({ plots, picked, ranges, onBrush }: Props) {
     [plots, scales, gap],
   );
 
-  const staggered = plots.axes.some(({ column }) => column.length * 6.8 > gap);
+  const staggered = plots.axes.some(({ column }) => widthOf(column) * 6.8 > gap);
   return (
     <Box ref={ref} className="canvas-frame" h={HEIGHT}>
       <Painting {...{ width, picked, paint }} height={HEIGHT} points={plots.points} />

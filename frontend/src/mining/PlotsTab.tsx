@@ -7,6 +7,7 @@ import { MapPlot } from "../explorer/MapPlot";
 import { count } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { FocusPanel } from "./FocusPanel";
 import { Legend } from "./Legend";
 import { Matrix } from "./Matrix";
@@ -90,10 +91,10 @@ function Plots({ plots }: { plots: View }) {
           <Text component="h2" fw={620}>
             Parallel coordinates
           </Text>
-          <Text size="xs" c="dimmed">
+          <Note>
             Drag along an axis to pick rows, and along another to narrow them. A click frees an
             axis.
-          </Text>
+          </Note>
         </Group>
         <Parallel {...shared} ranges={ranges} onBrush={(to) => set({ ranges: to })} />
       </Panel>

@@ -3,8 +3,9 @@ import { useElementSize } from "@mantine/hooks";
 import { type ReactNode, useCallback, useMemo } from "react";
 
 import type { PlotAxis, Points, View } from "../api/schema";
+import { shorten, widthOf } from "../ui/format";
 import { eachRow, Painting, type Pen, shapesOf } from "./Painting";
-import { isCoded, type Scale, scaleOf, shorten, ticksOf } from "./scales";
+import { isCoded, type Scale, scaleOf, ticksOf } from "./scales";
 import { type Drag, useDrag } from "./useDrag";
 import type { Focus } from "./useMining";
 
@@ -22,7 +23,7 @@ const LONGEST = 16;
 const FEW_CLASSES = 7;
 
 const widest = ({ ticks, has_missing }: PlotAxis) =>
-  LETTER * Math.min(LONGEST, Math.max(has_missing ? 7 : 1, ...ticks.map((t) => t.label.length)));
+  LETTER * Math.min(LONGEST, Math.max(has_missing ? 7 : 1, ...ticks.map((t) => widthOf(t.label))));
 
 const titleOf = ({ column, clipped }: PlotAxis) =>
   shorten(column, 36) + (clipped ? " (far values at the edge)" : "");
@@ -129,7 +130,7 @@ function ClassNames(props: { plots: View; points: Points; x: number; y: number; 
       const clashes = placed.some(
         (other) =>
           Math.abs(other.top - top) < 12 &&
-          Math.abs(other.left - left) < 4 * (other.text.length + text.length) + 2,
+          Math.abs(other.left - left) < 4 * widthOf(other.text + text) + 2,
       );
       if (!clashes) placed.push({ code, text, left, top });
     }

@@ -14,14 +14,14 @@ import { IconBulb, IconSparkles } from "@tabler/icons-react";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE, messageOf } from "../api/client";
+import { api, IMMUTABLE, IMMUTABLE_KEEP_LAST, messageOf } from "../api/client";
 import type { Candidate, TreeRead, View } from "../api/schema";
 import { percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { BranchFacts, ClassBar, Condition } from "./Branch";
 import type { Split } from "./drawing";
 import { SplitFields } from "./SplitFields";
-import { type Editing, FIXED, useNode } from "./useMining";
+import { type Editing, useNode } from "./useMining";
 
 interface Props {
   plots: View;
@@ -40,7 +40,7 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
   const { edit, pending } = editing;
   const params = { path: useAnalysis().path };
   const body = { ...at, split: split! };
-  const options = { ...FIXED, enabled: !!split };
+  const options = { ...IMMUTABLE_KEEP_LAST, enabled: !!split };
   const preview = api.useQuery(
     "post",
     "/analyses/{analysis_id}/tree/preview",

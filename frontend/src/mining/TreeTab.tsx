@@ -1,20 +1,21 @@
 import "./mining.css";
 
-import { Box, Stack, Text } from "@mantine/core";
+import { Box, Stack } from "@mantine/core";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api } from "../api/client";
+import { api, IMMUTABLE_KEEP_LAST } from "../api/client";
 import type { TreeRead, View } from "../api/schema";
 import { useCanEdit } from "../shell/session";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { Boundary, columnsOf, type Split, splitDrawn } from "./drawing";
 import { FocusPanel } from "./FocusPanel";
-import { Judgement } from "./Judgement";
 import { Legend } from "./Legend";
 import { Outline } from "./Outline";
 import { SplitPanel } from "./SplitPanel";
-import { FIXED, useEditTree, useFocus, useNode, usePlots, useTree } from "./useMining";
+import { TreeResults } from "./TreeResults";
+import { useEditTree, useFocus, useNode, usePlots, useTree } from "./useMining";
 
 export function TreeTab() {
   const [tree, plots] = [useTree(), usePlots()];
@@ -42,15 +43,15 @@ function Builder({ tree, plots }: { tree: TreeRead; plots: View }) {
   const [chosen, setChosen] = useState<number[]>([]);
   const classes = chosen.filter((code) => plots.classes[code].rows);
   const request = { params: { path }, body: { ...at, classes } };
-  const options = { ...FIXED, enabled: classes.length > 0 };
+  const options = { ...IMMUTABLE_KEEP_LAST, enabled: classes.length > 0 };
   const picked = api.useQuery("post", "/analyses/{analysis_id}/plots/pick", request, options);
   return (
     <Stack gap="sm">
       <Box>
         <Legend plots={plots} chosen={classes} onChoose={setChosen} />
-        <Text size="xs" c="dimmed" mt={2}>
+        <Note mt={2}>
           {plots.sentence} {!tree.accuracy.held_out && tree.accuracy.basis}
-        </Text>
+        </Note>
       </Box>
       <Box className="mining tree">
         <Outline {...shared} tree={tree} />
@@ -72,7 +73,7 @@ function Builder({ tree, plots }: { tree: TreeRead; plots: View }) {
         </FocusPanel>
         <SplitPanel key={here} {...shared} {...{ plots, split, onDraft }} />
       </Box>
-      {tree.nodes.length > 1 && <Judgement tree={tree} />}
+      {tree.nodes.length > 1 && <TreeResults tree={tree} />}
     </Stack>
   );
 }

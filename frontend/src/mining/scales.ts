@@ -1,7 +1,7 @@
 import type { PlotAxis, Range } from "../api/schema";
 
 /** The server puts missing values here, below the axis's own range of 0 to 1. */
-export const MISSING = -0.07;
+const MISSING = -0.07;
 
 const GUTTER = -0.11;
 
@@ -61,6 +61,3 @@ export function ticksOf({ axis, pixel }: Scale, room: number) {
   }
   return kept;
 }
-
-export const shorten = (text: string, length: number) =>
-  text.length > length ? `${text.slice(0, length - 1)}…` : text;

@@ -1,7 +1,5 @@
-import { keepPreviousData } from "@tanstack/react-query";
-
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE, queries } from "../api/client";
+import { api, IMMUTABLE_KEEP_LAST, queries } from "../api/client";
 import type { operations, TreeRead, View } from "../api/schema";
 import { FOLLOWING, useView } from "../explorer/useView";
 
@@ -9,9 +7,6 @@ type Edit = operations["edit_tree"]["requestBody"]["content"]["application/json"
 type Change<E = Edit> = E extends Edit ? Omit<E, "revision"> : never;
 
 export const ROOT = 1;
-
-/** Options for what a node and a revision of the tree fix for good. */
-export const FIXED = { ...IMMUTABLE, placeholderData: keepPreviousData };
 
 export function useTree() {
   const { analysis, path } = useAnalysis();
@@ -46,7 +41,9 @@ export function usePlots() {
   const { analysis, path } = useAnalysis();
   const params = { path, query: { ...useNode().at, count: useColouringCut() } };
   const tree = useTree();
-  const options = analysis.target ? { ...FIXED, enabled: !tree.isPending } : FOLLOWING;
+  const options = analysis.target
+    ? { ...IMMUTABLE_KEEP_LAST, enabled: !tree.isPending }
+    : FOLLOWING;
   return api.useQuery(
     "get",
     "/analyses/{analysis_id}/plots",

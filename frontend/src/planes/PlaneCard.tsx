@@ -132,7 +132,7 @@ function Legend({ plane: { ticks, legend: keys, palette } }: { plane: Plane }) {
     <Group gap="0 10px" fz={11} c="dimmed">
       {keys.slice(0, MOST_KEYS).map(({ label, colour }, index) => (
         <Group key={index} gap={4} wrap="nowrap" maw="100%">
-          <ColorSwatch color={colour} size={8} withShadow={false} flex="none" />
+          <ColorSwatch color={colour} size={8} />
           <Text inherit truncate>
             {label}
           </Text>

@@ -1,16 +1,15 @@
-import { Box, Button, Group, Text, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
+import { Box, Button, Group, Text } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
-import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE } from "../api/client";
+import { api, IMMUTABLE_KEEP_LAST } from "../api/client";
 import type { Plane } from "../api/schema";
 import type { MapRead } from "../explorer/units";
 import { useMap, useSelectedUnits, useView } from "../explorer/useView";
 import { count } from "../ui/format";
-import { Pager } from "../ui/Pager";
+import { Pager, usePaging } from "../ui/Pager";
+import { SearchInput } from "../ui/SearchInput";
 import { Empty, Loaded } from "../ui/states";
 import { PlaneCard } from "./PlaneCard";
 
@@ -18,33 +17,22 @@ export function PlanesTab() {
   const view = useView();
   const map = useMap().data;
   const selected = useSelectedUnits();
-  const [typed, setTyped] = useState(view.get("find") ?? "");
-  const [search] = useDebouncedValue(typed.trim(), 150);
-  const [offset, setOffset] = useState(0);
+  const search = view.get("find") ?? "";
+  const [paging, setOffset] = usePaging(24, search);
   const query = api.useQuery(
     "get",
     "/analyses/{analysis_id}/map/planes",
-    { params: { path: useAnalysis().path, query: { search, limit: 24, offset } } },
-    { ...IMMUTABLE, placeholderData: keepPreviousData },
+    { params: { path: useAnalysis().path, query: { search, ...paging } } },
+    IMMUTABLE_KEEP_LAST,
   );
-
-  function find(text: string) {
-    setTyped(text);
-    setOffset(0);
-    view.set({ find: text });
-  }
 
   return (
     <>
       <Group gap="sm">
-        <TextInput
-          type="search"
-          aria-label="Find a column"
-          placeholder="Find a column"
-          w={260}
-          leftSection={<IconSearch size={16} />}
-          value={typed}
-          onChange={(event) => find(event.currentTarget.value)}
+        <SearchInput
+          name="Find a column"
+          defaultValue={search}
+          onSearch={(find) => view.set({ find })}
         />
         <Text size="sm" c="dimmed" flex={1}>
           The same map, coloured by each column. Point at a unit to read it in all of them, and

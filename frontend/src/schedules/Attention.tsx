@@ -31,7 +31,7 @@ export function Attention({ projectId }: { projectId: string }) {
           <ThemeIcon variant="light" color={color} size={40} radius="xl">
             {trouble ? <IconAlertTriangle size={20} /> : <IconTrendingUp size={20} />}
           </ThemeIcon>
-          <Box flex="1 1 240px" style={{ overflowWrap: "anywhere" }}>
+          <Box flex="1 1 240px">
             <Text size="sm" fw={620}>
               {trouble ?? "The data has drifted"} for “{run.schedule_name}”
             </Text>

@@ -1,20 +1,10 @@
-import {
-  Button,
-  Group,
-  Modal,
-  NumberInput,
-  Paper,
-  Select,
-  Stack,
-  Switch,
-  Text,
-  TextInput,
-} from "@mantine/core";
+import { Modal, NumberInput, Paper, Select, Switch, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { api, messageOf } from "../api/client";
+import { api, KEEP_LAST, messageOf } from "../api/client";
+import { Form } from "../ui/Form";
+import { Note } from "../ui/text";
 import { inZone, type Plan, presetOf, PRESETS } from "./plan";
 
 const CUSTOM = "By a cron expression";
@@ -41,7 +31,7 @@ export function PlanDialog({ title, action, initial, pending, onSubmit, onClose 
     "get",
     "/cron",
     { params: { query: { cron: cron ?? "", timezone: plan.timezone } } },
-    { enabled: cron !== null, placeholderData: keepPreviousData },
+    { enabled: cron !== null, ...KEEP_LAST },
   );
 
   function choose(label: string) {
@@ -52,12 +42,11 @@ export function PlanDialog({ title, action, initial, pending, onSubmit, onClose 
 
   return (
     <Modal opened onClose={onClose} title={title}>
-      <Stack
-        component="form"
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSubmit({ ...plan, tolerance: Number(tolerance) / 100 });
-        }}
+      <Form
+        mutation={{ isPending: pending }}
+        submit={action}
+        disabled={tolerance === "" || (plan.cron !== null && upcoming.isError)}
+        onSubmit={() => onSubmit({ ...plan, tolerance: Number(tolerance) / 100 })}
       >
         <Select
           label="When"
@@ -88,9 +77,9 @@ export function PlanDialog({ title, action, initial, pending, onSubmit, onClose 
         )}
         {plan.cron !== null && upcoming.data && (
           <Paper bg="var(--wash)" p="sm" radius="md">
-            <Text size="xs" c="dimmed" fw={560} mb={2}>
+            <Note fw={560} mb={2}>
               Next runs
-            </Text>
+            </Note>
             {upcoming.data.times.slice(0, 3).map((time) => (
               <Text key={time} size="sm">
                 {inZone(time, plan.timezone)}
@@ -114,16 +103,7 @@ export function PlanDialog({ title, action, initial, pending, onSubmit, onClose 
           checked={plan.reselect}
           onChange={(event) => change({ reselect: event.currentTarget.checked })}
         />
-        <Group justify="end">
-          <Button
-            type="submit"
-            loading={pending}
-            disabled={tolerance === "" || (plan.cron !== null && upcoming.isError)}
-          >
-            {action}
-          </Button>
-        </Group>
-      </Stack>
+      </Form>
     </Modal>
   );
 }

@@ -1,23 +1,25 @@
-import { Badge, Button, Grid, Group, Table, Text } from "@mantine/core";
+import { Badge, Button, Grid, Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 
 import { api } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { Check, Moves, RunRead, RunReport, ScheduleRead } from "../api/schema";
-import { SegmentName } from "../scoring/SegmentName";
+import { SegmentName } from "../segments/SegmentName";
 import { useCanEdit } from "../shell/session";
+import { DataTable } from "../ui/DataTable";
 import { Figure } from "../ui/Figure";
 import { number, percent } from "../ui/format";
 import { JobProgress } from "../ui/JobProgress";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { DriftTable } from "./DriftTable";
 import { RunBadges } from "./runs";
 
 const VERDICTS = {
-  passed: ["Passed", "atlas"],
-  undecided: ["May be chance", "gray"],
-  refused: ["Worse", "red"],
+  passed: <Badge>Passed</Badge>,
+  undecided: <Badge color="gray">May be chance</Badge>,
+  refused: <Badge color="red">Worse</Badge>,
 };
 const MEANINGS: Record<string, string> = {
   "Map error": "How far a row lies from its unit, in one distance for both maps",
@@ -85,41 +87,33 @@ function Candidate({ run: { analysis_id }, schedule }: { run: RunRead; schedule:
 
 function Checks({ checks }: { checks: Check[] }) {
   return (
-    <Table.ScrollContainer minWidth={680} type="native">
-      <Table>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th>Check</Table.Th>
-            {["Current map then", "Candidate", "Change, 95% interval", "Verdict"].map((name) => (
-              <Table.Th key={name} ta="right">
+    <DataTable
+      minWidth={680}
+      items={checks}
+      columns={[
+        {
+          title: "Check",
+          wraps: true,
+          cell: ({ name }) => (
+            <>
+              <Text inherit fw={560}>
                 {name}
-              </Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {checks.map(({ name, current, candidate, change, margin, verdict }) => (
-            <Table.Tr key={name} ta="right">
-              <Table.Td ta="left" fw={560}>
-                {name}
-                <Text size="xs" c="dimmed">
-                  {MEANINGS[name]}
-                </Text>
-              </Table.Td>
-              <Table.Td>{number(current)}</Table.Td>
-              <Table.Td>{number(candidate)}</Table.Td>
-              <Table.Td>
-                {change > 0 ? "+" : "−"}
-                {percent(Math.abs(change), 1)} ± {percent(margin, 1)}
-              </Table.Td>
-              <Table.Td>
-                <Badge color={VERDICTS[verdict][1]}>{VERDICTS[verdict][0]}</Badge>
-              </Table.Td>
-            </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
-    </Table.ScrollContainer>
+              </Text>
+              <Note>{MEANINGS[name]}</Note>
+            </>
+          ),
+        },
+        { title: "Current map then", right: true, cell: ({ current }) => number(current) },
+        { title: "Candidate", right: true, cell: ({ candidate }) => number(candidate) },
+        {
+          title: "Change, 95% interval",
+          right: true,
+          cell: ({ change, margin }) =>
+            `${change > 0 ? "+" : "−"}${percent(Math.abs(change), 1)} ± ${percent(margin, 1)}`,
+        },
+        { title: "Verdict", right: true, cell: ({ verdict }) => VERDICTS[verdict] },
+      ]}
+    />
   );
 }
 
@@ -156,32 +150,25 @@ function Report({ report, figure }: { report: RunReport; figure: unknown }) {
 
 function SegmentMoves({ segments }: Moves) {
   return (
-    <Table>
-      <Table.Thead>
-        <Table.Tr>
-          <Table.Th>Segment</Table.Th>
-          <Table.Th ta="right">Rows before</Table.Th>
-          <Table.Th ta="right">After</Table.Th>
-          <Table.Th>Moved to</Table.Th>
-        </Table.Tr>
-      </Table.Thead>
-      <Table.Tbody>
-        {segments.map((segment) => (
-          <Table.Tr key={segment.id}>
-            <Table.Td>
-              <SegmentName segment={segment} />
-            </Table.Td>
-            <Table.Td ta="right">{number(segment.rows)}</Table.Td>
-            <Table.Td ta="right">{number(segment.rows_after)}</Table.Td>
-            <Table.Td c="dimmed" fz="xs">
-              {Object.entries(segment.moved)
+    <DataTable
+      items={segments}
+      columns={[
+        { title: "Segment", wraps: true, cell: (segment) => <SegmentName segment={segment} /> },
+        { title: "Rows before", right: true, cell: ({ rows }) => number(rows) },
+        { title: "After", right: true, cell: ({ rows_after }) => number(rows_after) },
+        {
+          title: "Moved to",
+          wraps: true,
+          cell: ({ moved }) => (
+            <Note miw={80}>
+              {Object.entries(moved)
                 .sort(([, a], [, b]) => b - a)
                 .map(([id, rows]) => `${number(rows)}\u00a0to\u00a0#${id}`)
                 .join(", ")}
-            </Table.Td>
-          </Table.Tr>
-        ))}
-      </Table.Tbody>
-    </Table>
+            </Note>
+          ),
+        },
+      ]}
+    />
   );
 }

@@ -1,4 +1,4 @@
-import { Anchor, Box, Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
+import { Box, Button, Group, Menu, SimpleGrid, Text } from "@mantine/core";
 import {
   IconAdjustmentsHorizontal,
   IconArrowBackUp,
@@ -7,20 +7,21 @@ import {
   IconRefresh,
 } from "@tabler/icons-react";
 import { useState } from "react";
-import { Link, useParams, useSearchParams } from "react-router";
+import { useParams, useSearchParams } from "react-router";
 
 import { api } from "../api/client";
 import { isActive } from "../api/jobs";
 import type { ScheduleRead } from "../api/schema";
-import { Curl } from "../scoring/Curl";
 import { scoreRequest, useSampleRow } from "../scoring/useSampleRow";
 import { useCanEdit } from "../shell/session";
+import { Curl } from "../ui/Curl";
 import { count, when } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { InlineLink, NameLink } from "../ui/text";
 import { describePlan, inZone } from "./plan";
 import { PlanDialog } from "./PlanDialog";
 import { RunHistory } from "./RunHistory";
@@ -151,15 +152,9 @@ function CurrentMap({ schedule, canEdit }: { schedule: ScheduleRead; canEdit: bo
     <Panel title="Current map">
       <Group justify="space-between" gap="xs">
         <Box miw={0} flex="1 1 200px">
-          <Anchor
-            component={Link}
-            to={`/analyses/${analysis.id}`}
-            fw={580}
-            display="block"
-            truncate
-          >
+          <NameLink to={`/analyses/${analysis.id}`} size="md" maw="100%">
             {analysis.name}
-          </Anchor>
+          </NameLink>
           <Text size="sm" c="dimmed">
             From version {analysis.version} · {count(analysis.n_rows, "row")} ·{" "}
             {when(analysis.created_at)}
@@ -174,11 +169,7 @@ function CurrentMap({ schedule, canEdit }: { schedule: ScheduleRead; canEdit: bo
 function NextRuns({ schedule }: { schedule: ScheduleRead }) {
   const { paused, next_runs, timezone, dataset_id } = schedule;
   const [first, ...later] = next_runs.slice(0, 3).map((time) => inZone(time, timezone));
-  const upload = (
-    <Anchor component={Link} to={`/datasets/${dataset_id}`} inherit underline="always">
-      the dataset’s page
-    </Anchor>
-  );
+  const upload = <InlineLink to={`/datasets/${dataset_id}`}>the dataset’s page</InlineLink>;
   return (
     <Panel title="Next run">
       <Text fw={580}>

@@ -1,13 +1,13 @@
-import { Anchor, Grid, Stack } from "@mantine/core";
+import { Grid, Stack } from "@mantine/core";
 import { useState } from "react";
-import { Link } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import type { MapColumn } from "../api/schema";
 import { ScheduleButton } from "../schedules/ScheduleButton";
+import { Curl } from "../ui/Curl";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
-import { Curl } from "./Curl";
+import { InlineLink } from "../ui/text";
 import { ScoredFiles } from "./ScoredFiles";
 import { TryRow } from "./TryRow";
 import { type Cells, scoreRequest, useSampleRow } from "./useSampleRow";
@@ -24,11 +24,7 @@ export function ScoreTab() {
 function Scoring({ columns, sample }: { columns: MapColumn[]; sample: Cells }) {
   const { analysis } = useAnalysis();
   const [row, setRow] = useState(sample);
-  const token = (
-    <Anchor component={Link} to="/account" inherit underline="always">
-      an API token
-    </Anchor>
-  );
+  const token = <InlineLink to="/account">an API token</InlineLink>;
   return (
     <Grid>
       <Grid.Col span={{ base: 12, md: 7 }}>

@@ -1,44 +1,33 @@
-import {
-  ActionIcon,
-  Box,
-  Button,
-  Divider,
-  Group,
-  List,
-  Progress,
-  Spoiler,
-  Stack,
-  Text,
-  Tooltip,
-} from "@mantine/core";
-import { Dropzone } from "@mantine/dropzone";
-import { IconDownload, IconTrash, IconUpload } from "@tabler/icons-react";
-import { keepPreviousData } from "@tanstack/react-query";
-import { useState } from "react";
+import { Box, Divider, Group, List, Progress, Spoiler, Stack, Text, Tooltip } from "@mantine/core";
+import { IconUpload } from "@tabler/icons-react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { API, api, messageOf, reportError } from "../api/client";
+import { api, API, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { ScoreSummary, ScoringRead } from "../api/schema";
 import { useUpload } from "../api/upload";
 import { useCanEdit } from "../shell/session";
+import { Download } from "../ui/buttons";
+import { ConfirmButton } from "../ui/dialogs";
+import { FileDrop } from "../ui/FileDrop";
 import { count, number, percent, when } from "../ui/format";
 import { JobProgress } from "../ui/JobProgress";
-import { Pager } from "../ui/Pager";
+import { Pager, usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
-import { Failure, Loaded } from "../ui/states";
+import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 
 export function ScoredFiles() {
   const { analysis, path } = useAnalysis();
   const canEdit = useCanEdit(analysis.project_id);
-  const [offset, setOffset] = useState(0);
+  const [paging, setOffset] = usePaging(4);
   const upload = useUpload(`/analyses/${analysis.id}/scorings`);
   const query = api.useQuery(
     "get",
     "/scorings",
-    { params: { query: { ...path, limit: 4, offset } } },
+    { params: { query: { ...path, ...paging } } },
     {
-      placeholderData: keepPreviousData,
+      ...KEEP_LAST,
       refetchInterval: ({ state }) => pollWhile(state.data?.items.map(({ job }) => job)),
     },
   );
@@ -49,14 +38,7 @@ export function ScoredFiles() {
     >
       <Stack>
         {canEdit ? (
-          <Dropzone
-            multiple={false}
-            disabled={upload.isPending}
-            onDrop={([file]) => upload.mutate(file, { onSuccess: () => setOffset(0) })}
-            onReject={() => reportError(new Error("Drop one file at a time."))}
-            inputProps={{ "aria-label": "File to score" }}
-            py="lg"
-          >
+          <FileDrop label="File to score" upload={upload} onDone={() => setOffset(0)} py="lg">
             <Group justify="center" gap="xs">
               <IconUpload size={18} />
               <Text size="sm" fw={560}>
@@ -65,13 +47,11 @@ export function ScoredFiles() {
                   : "Drop a file here, or click to choose one"}
               </Text>
             </Group>
-          </Dropzone>
+          </FileDrop>
         ) : (
           <Text size="sm">An editor of this project can add a file.</Text>
         )}
-        {upload.isError && (
-          <Failure title="The file was not uploaded" message={messageOf(upload.error)} />
-        )}
+
         <Loaded query={query} height={60}>
           {(page) => (
             <>
@@ -90,7 +70,7 @@ export function ScoredFiles() {
 function ScoredFile({ scoring, canEdit }: { scoring: ScoringRead; canEdit: boolean }) {
   const { id, filename, summary, job } = scoring;
   const remove = api.useMutation("delete", "/scorings/{scoring_id}");
-  const [asking, setAsking] = useState(false);
+
   return (
     <Stack gap="xs">
       <Divider color="var(--rule)" />
@@ -99,43 +79,20 @@ function ScoredFile({ scoring, canEdit }: { scoring: ScoringRead; canEdit: boole
           <Text size="sm" fw={580} truncate>
             {filename}
           </Text>
-          <Text size="xs" c="dimmed">
+          <Note>
             {summary && `${count(summary.rows, "row")} · `}
             {when(scoring.created_at)}
-          </Text>
+          </Note>
         </Box>
-        {summary && (
-          <Button
-            component="a"
-            href={`${API}/scorings/${id}/rows.csv`}
-            download
-            size="xs"
-            variant="default"
-            leftSection={<IconDownload size={14} />}
+        {summary && <Download href={`${API}/scorings/${id}/rows.csv`}>Download</Download>}
+        {canEdit && (
+          <ConfirmButton
+            label="Delete"
+            title={`Delete “${filename}”`}
+            onConfirm={() => remove.mutate({ params: { path: { scoring_id: id } } })}
           >
-            Download
-          </Button>
-        )}
-        {asking && (
-          <Button
-            size="xs"
-            color="red.9"
-            autoFocus
-            onBlur={() => setAsking(false)}
-            onClick={() => remove.mutate({ params: { path: { scoring_id: id } } })}
-          >
-            Delete
-          </Button>
-        )}
-        {canEdit && !asking && (
-          <ActionIcon
-            variant="subtle"
-            color="gray"
-            aria-label={`Delete ${filename}`}
-            onClick={() => setAsking(true)}
-          >
-            <IconTrash size={16} />
-          </ActionIcon>
+            The file and its scores are deleted. The map stays.
+          </ConfirmButton>
         )}
       </Group>
       {summary ? <Summary {...summary} /> : <JobProgress job={job} failure="It was not scored" />}
@@ -153,10 +110,10 @@ function Summary({ rows, segments, unusual, unseen, notes }: ScoreSummary) {
           </Tooltip>
         ))}
       </Progress.Root>
-      <Text size="xs" c="dimmed">
+      <Note>
         {number(unusual)} unusual ({percent(unusual / rows, 1)}, against 1% in training) ·{" "}
         {number(unseen)} with a value never seen
-      </Text>
+      </Note>
       {notes.length > 0 && (
         <Spoiler
           maxHeight={0}

@@ -10,16 +10,17 @@ import {
   Text,
 } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, messageOf } from "../api/client";
+import { api, KEEP_LAST, messageOf } from "../api/client";
 import type { MapColumn, ScoredRow } from "../api/schema";
+import { SegmentName } from "../segments/SegmentName";
 import { number, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Failure, Loaded } from "../ui/states";
-import { SegmentName } from "./SegmentName";
+import { Note } from "../ui/text";
 import { type Cells, scoreRequest } from "./useSampleRow";
 
 const MAX_CLASSES = 5;
@@ -38,7 +39,7 @@ export function TryRow({ columns, row, onChange }: Props) {
     "post",
     "/analyses/{analysis_id}/score",
     { params: { path }, body: scoreRequest(columns, settled) },
-    { placeholderData: keepPreviousData },
+    KEEP_LAST,
   );
   return (
     <Panel
@@ -64,7 +65,6 @@ export function TryRow({ columns, row, onChange }: Props) {
             value={row[column] ?? ""}
             onChange={(value) => onChange({ ...row, [column]: value || null })}
             error={scored.data?.rows[0].unseen[column] && "Never seen, so taken as unknown"}
-            styles={{ label: { overflowWrap: "anywhere" } }}
           />
         ))}
       </SimpleGrid>
@@ -94,9 +94,7 @@ function Result({ result }: { result: ScoredRow }) {
         <Stack gap={4}>
           <Caption>Anomaly</Caption>
           <Text fw={620}>{result.anomaly.toFixed(3)}</Text>
-          <Text size="xs" c="dimmed">
-            {percent(result.anomaly)} of the training rows fit the map better.
-          </Text>
+          <Note>{percent(result.anomaly)} of the training rows fit the map better.</Note>
         </Stack>
         {shares.length > 0 && (
           <Stack gap={4}>
@@ -127,6 +125,4 @@ function Result({ result }: { result: ScoredRow }) {
   );
 }
 
-const Caption = (props: { children: React.ReactNode }) => (
-  <Text size="xs" c="dimmed" fw={560} truncate {...props} />
-);
+const Caption = (props: { children: ReactNode }) => <Note fw={560} truncate {...props} />;

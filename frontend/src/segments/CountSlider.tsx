@@ -1,8 +1,9 @@
-import { Box, Button, Group, Slider, Text, Title } from "@mantine/core";
+import { Box, Button, Group, Slider, Title } from "@mantine/core";
 import { useState } from "react";
 
 import { useMap, useSegments, useView } from "../explorer/useView";
 import { count } from "../ui/format";
+import { Note } from "../ui/text";
 import { History } from "./History";
 import { useEditSegments } from "./useEditSegments";
 
@@ -45,9 +46,7 @@ export function CountSlider() {
           <History />
         )}
       </Group>
-      <Text size="xs" c="dimmed">
-        {sentence}
-      </Text>
+      <Note>{sentence}</Note>
       {map.max_segments > 1 && (
         <Slider
           mt="sm"

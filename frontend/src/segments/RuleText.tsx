@@ -2,6 +2,7 @@ import { Paper, Text } from "@mantine/core";
 
 import type { Rule } from "../api/schema";
 import { percent } from "../ui/format";
+import { Note } from "../ui/text";
 
 export function RuleText({ rule }: { rule: Rule }) {
   return (
@@ -14,10 +15,10 @@ export function RuleText({ rule }: { rule: Rule }) {
           {text}
         </Text>
       ))}
-      <Text size="xs" c="dimmed" mt={2}>
+      <Note mt={2}>
         This rule covers {percent(rule.coverage)} of the segment, with {percent(rule.precision)}{" "}
         precision.
-      </Text>
+      </Note>
     </Paper>
   );
 }

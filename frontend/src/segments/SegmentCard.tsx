@@ -1,6 +1,5 @@
 import { Badge, Button, ColorSwatch, Group, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { IconDownload } from "@tabler/icons-react";
 import { Link } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
@@ -10,6 +9,7 @@ import { Differences } from "../explorer/Differences";
 import { RowTable } from "../explorer/RowTable";
 import { useView } from "../explorer/useView";
 import { Verdict } from "../explorer/Verdict";
+import { Download } from "../ui/buttons";
 import { count, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
@@ -34,13 +34,7 @@ export function SegmentCard({ segment, all, top }: Props) {
     <Panel
       title={
         <Group component="span" gap={8} wrap="nowrap">
-          <ColorSwatch
-            component="span"
-            color={segment.colour}
-            size={14}
-            withShadow={false}
-            flex="none"
-          />
+          <ColorSwatch component="span" color={segment.colour} size={14} />
           {segment.id}. {segment.name}
         </Group>
       }
@@ -74,28 +68,13 @@ export function SegmentCard({ segment, all, top }: Props) {
         <Differences differences={segment.differences} most={4} />
       </SimpleGrid>
       <Group gap="xs" mt="md">
-        <Button
-          component={Link}
-          to={{ pathname: page, search }}
-          size="xs"
-          variant="default"
-          onClick={() => scrollTo({ top: 0 })}
-        >
+        <Button component={Link} to={{ pathname: page, search }} size="xs" variant="default">
           Explore
         </Button>
         <Button size="xs" variant="default" aria-expanded={showingRows} onClick={toggle}>
           Typical rows
         </Button>
-        <Button
-          component="a"
-          href={apiUrl(`${page}/rows.csv`, chosen)}
-          download
-          size="xs"
-          variant="default"
-          leftSection={<IconDownload size={14} />}
-        >
-          Its rows
-        </Button>
+        <Download href={apiUrl(`${page}/rows.csv`, chosen)}>Its rows</Download>
       </Group>
       {showingRows && <TypicalRows chosen={chosen} />}
     </Panel>

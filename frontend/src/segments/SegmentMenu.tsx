@@ -1,23 +1,14 @@
-import {
-  ActionIcon,
-  Button,
-  ColorSwatch,
-  Group,
-  Menu,
-  Modal,
-  Textarea,
-  TextInput,
-} from "@mantine/core";
+import { ActionIcon, ColorSwatch, Menu, Modal, Textarea, TextInput } from "@mantine/core";
 import { IconDots } from "@tabler/icons-react";
 import { useState } from "react";
 
 import type { SegmentProfile } from "../api/schema";
+import { Form } from "../ui/Form";
 import { useEditSegments } from "./useEditSegments";
 
 /** The revision is the one that the writer started from, so a colleague's edit is not overwritten. */
 interface Draft {
   action: "rename" | "annotate";
-  text: string;
   revision: number;
 }
 
@@ -33,37 +24,29 @@ export function SegmentMenu({
   const close = () => setDraft(undefined);
   if (!canEdit) return null;
 
-  function save({ action, text, revision }: Draft) {
+  function save({ action, revision }: Draft, text: string) {
     const change = action === "rename" ? { action, name: text } : { action, note: text };
     edit({ ...change, segment: segment.id, revision }, close);
   }
 
-  const field = draft && {
-    "data-autofocus": true,
-    value: draft.text,
-    onChange: (event: { currentTarget: { value: string } }) =>
-      setDraft({ ...draft, text: event.currentTarget.value }),
-  };
   return (
     <>
-      <Menu position="bottom-end" width={280}>
+      <Menu width={280}>
         <Menu.Target>
           <ActionIcon variant="subtle" color="gray" aria-label={`Edit segment ${segment.id}`}>
             <IconDots size={18} />
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown mah={420} style={{ overflowY: "auto" }}>
-          <Menu.Item onClick={() => setDraft({ action: "rename", text: segment.name, revision })}>
-            Rename
-          </Menu.Item>
-          <Menu.Item onClick={() => setDraft({ action: "annotate", text: segment.note, revision })}>
+          <Menu.Item onClick={() => setDraft({ action: "rename", revision })}>Rename</Menu.Item>
+          <Menu.Item onClick={() => setDraft({ action: "annotate", revision })}>
             {segment.note ? "Edit the note" : "Add a note"}
           </Menu.Item>
           {others.length > 0 && <Menu.Label>Merge into</Menu.Label>}
           {others.map(({ id, name, colour }) => (
             <Menu.Item
               key={id}
-              leftSection={<ColorSwatch color={colour} size={10} withShadow={false} />}
+              leftSection={<ColorSwatch color={colour} />}
               onClick={() => edit({ action: "merge", segments: [id, segment.id] })}
             >
               {name}
@@ -73,18 +56,15 @@ export function SegmentMenu({
       </Menu>
       {draft && (
         <Modal opened onClose={close} title={segment.name}>
-          <form
-            onSubmit={(event) => {
-              event.preventDefault();
-              save(draft);
-            }}
-          >
+          <Form mutation={{ isPending }} submit="Save" onSubmit={({ text }) => save(draft, text)}>
             {draft.action === "rename" ? (
               <TextInput
                 label="Name"
                 description="Leave it empty for the suggested one."
                 maxLength={120}
-                {...field}
+                name="text"
+                defaultValue={segment.name}
+                data-autofocus
               />
             ) : (
               <Textarea
@@ -92,15 +72,12 @@ export function SegmentMenu({
                 description="Your team and the report show it."
                 rows={5}
                 maxLength={4000}
-                {...field}
+                name="text"
+                defaultValue={segment.note}
+                data-autofocus
               />
             )}
-            <Group justify="end" mt="md">
-              <Button type="submit" loading={isPending}>
-                Save
-              </Button>
-            </Group>
-          </form>
+          </Form>
         </Modal>
       )}
     </>

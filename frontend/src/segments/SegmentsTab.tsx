@@ -1,4 +1,4 @@
-import { Box, Group, Stack, Text } from "@mantine/core";
+import { Box, Group, Stack } from "@mantine/core";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api } from "../api/client";
@@ -9,6 +9,7 @@ import { FOLLOWING, useSegments, useView } from "../explorer/useView";
 import { Figure } from "../ui/Figure";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { CountSlider } from "./CountSlider";
 import { SegmentCard } from "./SegmentCard";
 
@@ -58,9 +59,7 @@ function TargetBySegment({ summary }: { summary: TargetSummary }) {
   return (
     <Panel title={name} description={summary.sentence}>
       <Loaded query={query}>{(figure) => <Figure figure={figure} name={name} />}</Loaded>
-      <Text size="xs" c="dimmed" mt="xs">
-        {summary.basis}
-      </Text>
+      <Note mt="xs">{summary.basis}</Note>
     </Panel>
   );
 }

@@ -1,4 +1,4 @@
-import { Anchor, Badge, Box, Button, Checkbox, Group, Select, Stack, Text } from "@mantine/core";
+import { Anchor, Badge, Box, Button, Checkbox, Group, Select, Stack } from "@mantine/core";
 import { useState } from "react";
 
 import { mappable } from "../analysis/options/fields";
@@ -8,6 +8,7 @@ import { useColumns } from "../dataset/useColumns";
 import { useCanEdit } from "../shell/session";
 import { count, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
+import { Note } from "../ui/text";
 
 /** The columns on the map. Ticking others, or swapping in a substitute, makes a new map. */
 export function ChosenColumns({ report }: { report: SelectionReport | null }) {
@@ -34,17 +35,12 @@ export function ChosenColumns({ report }: { report: SelectionReport | null }) {
             return (
               <Box key={name}>
                 <Group gap="xs" wrap="nowrap" justify="space-between">
-                  <Checkbox
-                    value={name}
-                    label={name}
-                    readOnly={!canEdit}
-                    style={{ overflowWrap: "anywhere" }}
-                  />
+                  <Checkbox value={name} label={name} readOnly={!canEdit} />
                   {voted?.pinned && <Badge flex="none">Pinned</Badge>}
                   {!original.includes(name) && <Badge flex="none">Added</Badge>}
                 </Group>
                 {!!voted?.substitutes.length && (
-                  <Text size="xs" c="dimmed" ml={32} style={{ overflowWrap: "anywhere" }}>
+                  <Note ml={32}>
                     Close to{" "}
                     {voted.substitutes.map((other, index) => (
                       <span key={other.name}>
@@ -62,7 +58,7 @@ export function ChosenColumns({ report }: { report: SelectionReport | null }) {
                         ({percent(other.similarity)})
                       </span>
                     ))}
-                  </Text>
+                  </Note>
                 )}
               </Box>
             );

@@ -1,7 +1,8 @@
-import { Table, Text } from "@mantine/core";
+import { Table } from "@mantine/core";
 
 import type { ExpertReport } from "../api/schema";
 import { percent } from "../ui/format";
+import { Note } from "../ui/text";
 
 const FIGURES: [string, (expert: ExpertReport) => number | null | undefined][] = [
   ["ERS", (expert) => expert.ers],
@@ -30,7 +31,7 @@ export function ExpertTable({ experts }: { experts: ExpertReport[] }) {
           <Table.Tr>
             <Table.Td />
             {experts.map(({ name, label }) => (
-              <Table.Th key={name} ta="right">
+              <Table.Th key={name} data-right>
                 {label}
               </Table.Th>
             ))}
@@ -38,7 +39,7 @@ export function ExpertTable({ experts }: { experts: ExpertReport[] }) {
         </Table.Thead>
         <Table.Tbody>
           {rows.map(([label, values]) => (
-            <Table.Tr key={label} ta="right">
+            <Table.Tr key={label} data-right>
               <Table.Th scope="row" fw={500}>
                 {label}
               </Table.Th>
@@ -49,12 +50,12 @@ export function ExpertTable({ experts }: { experts: ExpertReport[] }) {
           ))}
         </Table.Tbody>
       </Table>
-      <Text size="xs" c="dimmed" mt="xs">
+      <Note mt="xs">
         ERS is the share of an expert’s columns that were chosen. Held-out probability is what its
         columns give the true class of rows that it did not search, and sets its share of the vote.
         Correctness, accuracy, separation and confidence are for the experts that train a
         classifier; they are measured on the rows that it searched, so they flatter.
-      </Text>
+      </Note>
     </>
   );
 }

@@ -2,7 +2,7 @@ import { Alert } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useEffect } from "react";
 
-import { Testing } from "../analysis/Testing";
+import { EvaluationProgress } from "../analysis/EvaluationProgress";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api } from "../api/client";
 import { Figure } from "../ui/Figure";
@@ -49,7 +49,7 @@ export function SelectionTab() {
               <Figure figure={figures.preferences} name="Preferences" />
             </Panel>
           )}
-          {report && <Testing />}
+          {report && <EvaluationProgress />}
           {assessment && <HonestAccuracy assessment={assessment} figure={figures.comparison} />}
           {figures.accuracy_curve && (
             <Panel

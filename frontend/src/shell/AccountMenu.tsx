@@ -30,7 +30,7 @@ export function AccountMenu({ user }: { user: UserRead }) {
       >
         {dark ? <IconSun size={18} /> : <IconMoon size={18} />}
       </ActionIcon>
-      <Menu position="bottom-end" width={220}>
+      <Menu width={220}>
         <Menu.Target>
           <ActionIcon variant="transparent" size="lg" radius="xl" aria-label="Account">
             <Avatar size={30} color="atlas" />

@@ -1,6 +1,6 @@
 import { Box, Container, Group, Select, UnstyledButton } from "@mantine/core";
 import { IconFolder } from "@tabler/icons-react";
-import { Link, Navigate, Outlet, useLocation, useNavigate } from "react-router";
+import { Link, Navigate, Outlet, ScrollRestoration, useLocation, useNavigate } from "react-router";
 
 import { statusOf } from "../api/client";
 import { Loaded } from "../ui/states";
@@ -61,6 +61,7 @@ export function Layout() {
       <Box component="main">
         <Outlet />
       </Box>
+      <ScrollRestoration />
     </>
   );
 }

@@ -5,7 +5,7 @@ import { useLocation, useNavigate } from "react-router";
 
 import { api, INLINE_ERROR, queries } from "../api/client";
 import type { UserRead } from "../api/schema";
-import { Form } from "../team/Form";
+import { Form } from "../ui/Form";
 import { Panel } from "../ui/Panel";
 import { Logo } from "./Logo";
 

@@ -3,9 +3,9 @@ import { notifications } from "@mantine/notifications";
 
 import { api, INLINE_ERROR } from "../api/client";
 import { useMe } from "../shell/session";
+import { Form } from "../ui/Form";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
-import { Form } from "./Form";
 import { PasswordForm } from "./PasswordForm";
 import { Tokens } from "./Tokens";
 

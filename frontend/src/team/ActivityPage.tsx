@@ -1,35 +1,29 @@
 import { Text } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
-import { keepPreviousData } from "@tanstack/react-query";
-import { useState } from "react";
 
-import { api } from "../api/client";
-import type { ActivityRead } from "../api/schema";
+import { api, KEEP_LAST } from "../api/client";
 import { when } from "../ui/format";
 import { Page } from "../ui/Page";
+import { PagedTable } from "../ui/PagedTable";
+import { usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Empty } from "../ui/states";
-import { Dimmed, PAGE_SIZE, PagedTable } from "./PagedTable";
 
 export function ActivityPage() {
-  const [offset, setOffset] = useState(0);
-  const activity = api.useQuery(
-    "get",
-    "/activity",
-    { params: { query: { limit: PAGE_SIZE, offset } } },
-    { placeholderData: keepPreviousData },
-  );
+  const [paging, setOffset] = usePaging(25);
+  const activity = api.useQuery("get", "/activity", { params: { query: paging } }, KEEP_LAST);
   return (
     <Page title="Activity" subtitle="Who did what, in all of your projects and to your account.">
       <Panel py="sm">
-        <PagedTable<ActivityRead>
+        <PagedTable
           query={activity}
           onPage={setOffset}
-          keyOf={({ id }) => id}
+
           empty={<Empty icon={IconHistory} title="Nothing has happened yet" />}
           columns={[
             {
               title: "What",
+              wraps: true,
               cell: ({ user, action }) => (
                 <>
                   <Text span inherit fw={560} title={user?.email}>
@@ -39,8 +33,14 @@ export function ActivityPage() {
                 </>
               ),
             },
-            { title: "Project", width: 220, cell: (each) => <Dimmed>{each.project?.name}</Dimmed> },
-            { title: "When", width: 190, cell: (each) => <Dimmed>{when(each.created_at)}</Dimmed> },
+            {
+              title: "Project",
+              wraps: true,
+              width: 220,
+              dimmed: true,
+              cell: (each) => each.project?.name,
+            },
+            { title: "When", width: 190, dimmed: true, cell: (each) => when(each.created_at) },
           ]}
         />
       </Panel>

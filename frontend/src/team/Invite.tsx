@@ -4,8 +4,8 @@ import { useState } from "react";
 import { api, INLINE_ERROR } from "../api/client";
 import type { UserLink } from "../api/schema";
 import { useProject } from "../shell/session";
-import { Secret } from "./dialogs";
-import { Form } from "./Form";
+import { Secret } from "../ui/dialogs";
+import { Form } from "../ui/Form";
 import { type Role, ROLES } from "./roles";
 
 /** Make an account for someone, who may join one of the admin's projects at once. */

@@ -1,23 +1,24 @@
 import { NativeSelect, TextInput } from "@mantine/core";
-import { useState } from "react";
 
 import { api, INLINE_ERROR } from "../api/client";
 import type { MemberRead, ProjectRead } from "../api/schema";
 import { useMe } from "../shell/session";
+import { ConfirmButton, DialogButton } from "../ui/dialogs";
+import { Form } from "../ui/Form";
+import { PagedTable } from "../ui/PagedTable";
+import { usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
-import { ConfirmButton, DialogButton } from "./dialogs";
-import { Form } from "./Form";
 import { Invite } from "./Invite";
-import { PAGE_SIZE, PagedTable, Who } from "./PagedTable";
 import { ABOUT_ROLES, type Role, ROLES } from "./roles";
+import { Who } from "./Who";
 
 const MEMBER = "/projects/{project_id}/members/{user_id}";
 
 export function Members({ project }: { project: ProjectRead }) {
   const me = useMe().data!;
-  const [offset, setOffset] = useState(0);
+  const [paging, setOffset] = usePaging(25);
   const members = api.useQuery("get", "/projects/{project_id}/members", {
-    params: { path: { project_id: project.id }, query: { limit: PAGE_SIZE, offset } },
+    params: { path: { project_id: project.id }, query: paging },
   });
   const update = api.useMutation("patch", MEMBER);
   const remove = api.useMutation("delete", MEMBER);
@@ -75,12 +76,12 @@ export function Members({ project }: { project: ProjectRead }) {
         )
       }
     >
-      <PagedTable<MemberRead>
+      <PagedTable
         query={members}
         onPage={setOffset}
         keyOf={({ user }) => user.id}
         columns={[
-          { title: "Member", cell: ({ user }) => <Who person={user} /> },
+          { title: "Member", wraps: true, cell: ({ user }) => <Who person={user} /> },
           { title: "Role", width: 180, cell: role },
           { width: 140, cell: removal },
         ]}

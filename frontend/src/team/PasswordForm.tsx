@@ -2,7 +2,7 @@ import { PasswordInput } from "@mantine/core";
 
 import { api, INLINE_ERROR } from "../api/client";
 import type { UserRead } from "../api/schema";
-import { Form } from "./Form";
+import { Form } from "../ui/Form";
 
 export function PasswordForm({ me, onDone }: { me: UserRead; onDone: () => void }) {
   const save = api.useMutation("put", "/me/password", { ...INLINE_ERROR, onSuccess: onDone });

@@ -2,10 +2,10 @@ import { TextInput } from "@mantine/core";
 
 import { api, INLINE_ERROR, queries } from "../api/client";
 import { useMe, useProject } from "../shell/session";
+import { DialogButton } from "../ui/dialogs";
+import { Form } from "../ui/Form";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
-import { DialogButton } from "./dialogs";
-import { Form } from "./Form";
 import { Members } from "./Members";
 
 /** The chosen project, and who is in it. */

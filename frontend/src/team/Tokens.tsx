@@ -1,15 +1,14 @@
 import { Code, NativeSelect, TextInput } from "@mantine/core";
 import { IconKey } from "@tabler/icons-react";
-import { useState } from "react";
 
 import { api, INLINE_ERROR } from "../api/client";
-import type { TokenRead } from "../api/schema";
+import { ConfirmButton, DialogButton, Secret } from "../ui/dialogs";
+import { Form } from "../ui/Form";
 import { when } from "../ui/format";
+import { PagedTable } from "../ui/PagedTable";
+import { usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Empty } from "../ui/states";
-import { ConfirmButton, DialogButton, Secret } from "./dialogs";
-import { Form } from "./Form";
-import { PAGE_SIZE, PagedTable } from "./PagedTable";
 
 const LIFETIMES = [
   { value: "30", label: "After 30 days" },
@@ -18,9 +17,9 @@ const LIFETIMES = [
 ];
 
 export function Tokens() {
-  const [offset, setOffset] = useState(0);
+  const [paging, setOffset] = usePaging(25);
   const tokens = api.useQuery("get", "/tokens", {
-    params: { query: { limit: PAGE_SIZE, offset } },
+    params: { query: paging },
   });
   const revoke = api.useMutation("delete", "/tokens/{token_id}");
   return (
@@ -29,13 +28,13 @@ export function Tokens() {
       description="A script with one of these may do all that you may."
       actions={<DialogButton label="New token">{() => <NewToken />}</DialogButton>}
     >
-      <PagedTable<TokenRead>
+      <PagedTable
         query={tokens}
         onPage={setOffset}
         keyOf={({ id }) => id}
         empty={<Empty icon={IconKey} title="No tokens" />}
         columns={[
-          { title: "Name", cell: ({ name }) => name },
+          { title: "Name", wraps: true, cell: ({ name }) => name },
           { title: "Made", cell: ({ created_at }) => when(created_at) },
           { title: "Last used", cell: ({ last_used_at: at }) => (at ? when(at) : "Never") },
           { title: "Expires", cell: ({ expires_at: at }) => (at ? when(at) : "Never") },

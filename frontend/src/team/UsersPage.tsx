@@ -1,25 +1,27 @@
 import { Badge, Button, Group, Stack, Switch, Text } from "@mantine/core";
-import { useState } from "react";
 
 import { api } from "../api/client";
 import type { UserRead, UserUpdate } from "../api/schema";
 import { useMe } from "../shell/session";
+import { ConfirmButton, DialogButton } from "../ui/dialogs";
 import { Page } from "../ui/Page";
+import { PagedTable } from "../ui/PagedTable";
+import { usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
-import { ConfirmButton, DialogButton } from "./dialogs";
+import { Note } from "../ui/text";
 import { Invite, SignInLink } from "./Invite";
-import { Dimmed, PAGE_SIZE, PagedTable, Who } from "./PagedTable";
+import { Who } from "./Who";
 
 export function UsersPage() {
   const me = useMe().data!;
-  const [offset, setOffset] = useState(0);
-  const users = api.useQuery("get", "/users", { params: { query: { limit: PAGE_SIZE, offset } } });
+  const [paging, setOffset] = usePaging(25);
+  const users = api.useQuery("get", "/users", { params: { query: paging } });
   const update = api.useMutation("patch", "/users/{user_id}");
   const change = ({ id }: UserRead, body: UserUpdate) =>
     update.mutate({ params: { path: { user_id: id } }, body });
 
   function actions(user: UserRead) {
-    if (user.id === me.id) return <Dimmed>You</Dimmed>;
+    if (user.id === me.id) return <Note>You</Note>;
     if (!user.is_active) {
       return (
         <Button
@@ -60,12 +62,12 @@ export function UsersPage() {
       }
     >
       <Panel py="sm">
-        <PagedTable<UserRead>
+        <PagedTable
           query={users}
           onPage={setOffset}
           keyOf={({ id }) => id}
           columns={[
-            { title: "User", cell: (user) => <Who person={user} /> },
+            { title: "User", wraps: true, cell: (user) => <Who person={user} /> },
             { title: "Status", width: 180, cell: (user) => <Status user={user} /> },
             {
               title: "Admin",

@@ -76,7 +76,7 @@ export function Figure({ figure, name, height = 320, layout, config, onReady }: 
   return (
     <Box ref={frame} pos="relative" h={spec.layout.height ?? height}>
       <Box ref={target} className="plot" pos="absolute" inset={0} role="img" aria-label={name} />
-      <Menu position="bottom-end">
+      <Menu>
         <Menu.Target>
           <ActionIcon
             className="figure-menu"

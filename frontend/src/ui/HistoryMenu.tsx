@@ -1,7 +1,8 @@
-import { Button, Menu, Text } from "@mantine/core";
+import { Button, Menu } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
 
 import { when } from "./format";
+import { Note } from "./text";
 
 interface Props {
   /** Newest first. */
@@ -21,7 +22,7 @@ export function HistoryMenu({ revisions, current, canEdit, first, onRestore }: P
     onClick: () => onRestore(to),
   });
   return (
-    <Menu position="bottom-end" width={340}>
+    <Menu width={340}>
       <Menu.Target>
         <Button size="xs" variant="default" leftSection={<IconHistory size={15} />}>
           History
@@ -32,9 +33,7 @@ export function HistoryMenu({ revisions, current, canEdit, first, onRestore }: P
         {revisions.map(({ revision, change, author, created_at }) => (
           <Menu.Item key={revision} {...restore(revision)}>
             {author ?? "Mixatlas"} {change}
-            <Text size="xs" c="dimmed">
-              {when(created_at)}
-            </Text>
+            <Note>{when(created_at)}</Note>
           </Menu.Item>
         ))}
         <Menu.Item {...restore(0)}>{first}</Menu.Item>

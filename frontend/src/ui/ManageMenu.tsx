@@ -1,9 +1,11 @@
-import { ActionIcon, Button, Group, Menu, Modal, Stack, Text, TextInput } from "@mantine/core";
+import { ActionIcon, Menu, Modal, TextInput } from "@mantine/core";
 import { IconDots, IconPencil, IconTrash } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 
-import { api, IMMUTABLE, INLINE_ERROR, messageOf } from "../api/client";
+import { api, IMMUTABLE, INLINE_ERROR } from "../api/client";
+import { Confirm } from "./dialogs";
+import { Form } from "./Form";
 import { bytes, listing } from "./format";
 import { Loaded } from "./states";
 
@@ -27,7 +29,7 @@ export function ManageMenu({ children, ...props }: Props) {
   const close = () => setOpen(undefined);
   return (
     <>
-      <Menu position="bottom-end" width={220}>
+      <Menu width={220}>
         <Menu.Target>
           <ActionIcon variant="default" size={36} aria-label={`More for ${props.thing.name}`}>
             <IconDots size={18} />
@@ -52,29 +54,26 @@ export function ManageMenu({ children, ...props }: Props) {
 }
 
 function RenameForm({ collection, thing, close }: Props & { close: () => void }) {
-  const [body, setBody] = useState({ name: thing.name, revision: thing.revision });
+  const [revision] = useState(thing.revision); // So a colleague's later change is not overwritten.
   const rename = api.useMutation("patch", routeOf(collection), INLINE_ERROR);
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        rename.mutate({ params: paramsOf(thing), body }, { onSuccess: close });
-      }}
+    <Form
+      mutation={rename}
+      submit="Rename"
+      onSubmit={({ name }) =>
+        rename.mutate({ params: paramsOf(thing), body: { name, revision } }, { onSuccess: close })
+      }
     >
       <TextInput
+        name="name"
         label="Name"
+        defaultValue={thing.name}
+        required
+        withAsterisk={false}
         autoFocus
         data-autofocus
-        value={body.name}
-        onChange={(event) => setBody({ ...body, name: event.currentTarget.value })}
-        error={rename.error && messageOf(rename.error)}
       />
-      <Group justify="end" mt="md">
-        <Button type="submit" loading={rename.isPending} disabled={!body.name.trim()}>
-          Rename
-        </Button>
-      </Group>
-    </form>
+    </Form>
   );
 }
 
@@ -89,24 +88,15 @@ function DeleteForm({ collection, thing, after, close }: Props & { close: () => 
   return (
     <Loaded query={preview} height={90}>
       {({ also, bytes: freed }) => (
-        <Stack>
-          <Text size="sm">
-            {also.length > 0 && `With it go ${listing(also)}. `}
-            This frees {bytes(freed)} and cannot be undone.
-          </Text>
-          <Group justify="end" gap="xs">
-            <Button variant="default" onClick={close}>
-              Keep it
-            </Button>
-            <Button
-              color="red.9"
-              loading={remove.isPending}
-              onClick={() => remove.mutate({ params })}
-            >
-              Delete
-            </Button>
-          </Group>
-        </Stack>
+        <Confirm
+          label="Delete"
+          pending={remove.isPending}
+          onCancel={close}
+          onConfirm={() => remove.mutate({ params })}
+        >
+          {also.length > 0 && `With it go ${listing(also)}. `}
+          This frees {bytes(freed)} and cannot be undone.
+        </Confirm>
       )}
     </Loaded>
   );

@@ -15,9 +15,7 @@ export function Panel({ title, description, actions, children, ...paper }: Props
       {title && (
         <Group justify="space-between" align="start" wrap="nowrap" mb={children ? "md" : 0}>
           <Box miw={0}>
-            <Title order={2} style={{ overflowWrap: "anywhere" }}>
-              {title}
-            </Title>
+            <Title order={2}>{title}</Title>
             {description && (
               <Text size="sm" c="dimmed" mt={2} maw={760}>
                 {description}

@@ -1,17 +1,48 @@
 const whole = new Intl.NumberFormat("en");
 const significant = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+const scientific = new Intl.NumberFormat("en", {
+  maximumSignificantDigits: 4,
+  notation: "scientific",
+});
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** Four significant digits, but never fewer than the whole part has. */
-export const number = (value: number) =>
-  Math.abs(value) >= 1000 ? whole.format(Math.round(value)) : significant.format(value);
+export function number(value: number) {
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size && size < 1e-4)) return scientific.format(value).toLowerCase();
+  return size >= 1000 ? whole.format(Math.round(value)) : significant.format(value);
+}
 
-export const percent = (share: number, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+/** In whole percents, a share that is nearly none or nearly all does not round to it. */
+export function percent(share: number, digits = 0) {
+  if (!digits && share > 0 && share < 0.005) return "<1%";
+  if (!digits && share >= 0.995 && share < 1) return ">99%";
+  return `${(100 * share).toFixed(digits)}%`;
+}
 
-export const count = (n: number, noun: string, plural = `${noun}s`) =>
-  `${whole.format(n)} ${n === 1 ? noun : plural}`;
+export const count = (n: number, noun: string) => `${whole.format(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-export const listing = (items: string[]) => new Intl.ListFormat("en-GB").format(items);
+/** “a, b and c”, or past `most` items “a, b and 7 more”. */
+export function listing(items: string[], most = Infinity) {
+  const more = items.length - most;
+  const named = more > 1 ? [...items.slice(0, most), `${whole.format(more)} more`] : items;
+  return new Intl.ListFormat("en-GB").format(named);
+}
+
+/** A text's width in Latin letters. East Asian characters and emoji take two. */
+export const widthOf = (text: string) =>
+  text.length + (text.match(/[\u2e80-\ud7a3\uff01-\uff60]/g)?.length ?? 0);
+
+/** Cut a text to a width in Latin letters. */
+export function shorten(text: string, width: number) {
+  if (widthOf(text) <= width) return text;
+  let kept = "";
+  for (const character of text) {
+    if (widthOf(kept + character) >= width) break;
+    kept += character;
+  }
+  return `${kept}…`;
+}
 
 export const when = (time: string) => moment.format(new Date(time));
 

@@ -1,4 +1,4 @@
-import { Alert, Button, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core";
+import { Alert, Button, EmptyState, Skeleton, Text } from "@mantine/core";
 import { IconAlertTriangle, type TablerIcon } from "@tabler/icons-react";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
@@ -30,9 +30,7 @@ export function Loaded<Data>({ query, height = 160, children }: LoadedProps<Data
 export function Failure(props: { title: string; message: string; children?: ReactNode }) {
   return (
     <Alert color="red" icon={<IconAlertTriangle />} title={props.title}>
-      <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-        {props.message}
-      </Text>
+      <Text size="sm">{props.message}</Text>
       {props.children}
     </Alert>
   );
@@ -47,15 +45,15 @@ interface EmptyProps {
 
 export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
   return (
-    <Stack align="center" gap={6} py="xl" ta="center">
-      <ThemeIcon variant="light" size={44} radius="xl" mb={4}>
-        <Icon size={22} stroke={1.6} />
-      </ThemeIcon>
-      <Text fw={600}>{title}</Text>
-      <Text size="sm" c="dimmed" maw={460} mb={action ? 6 : 0}>
-        {children}
-      </Text>
+    <EmptyState
+      variant="light"
+      size="sm"
+      py="xl"
+      icon={<Icon stroke={1.6} />}
+      title={title}
+      description={children}
+    >
       {action}
-    </Stack>
+    </EmptyState>
   );
 }

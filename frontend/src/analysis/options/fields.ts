@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 
 import { IMMUTABLE } from "../../api/client";
 import type { AnalysisOptions } from "../../api/schema";
+import { isOffMap, type Kind } from "../../dataset/words";
 
 export type OptionName = keyof AnalysisOptions;
 
@@ -81,5 +82,5 @@ export function useOptionSchemas() {
   });
 }
 
-export const mappable = (columns: { name: string; kind: string }[] = []) =>
-  columns.filter(({ kind }) => kind !== "identifier" && kind !== "text").map(({ name }) => name);
+export const mappable = (columns: { name: string; kind: Kind }[] = []) =>
+  columns.filter(({ kind }) => !isOffMap(kind)).map(({ name }) => name);

@@ -15,7 +15,7 @@ const STAGES = {
 };
 
 /** An analysis that has no map yet: its stages, or why it failed. */
-export function Making({ analysis: { job, options } }: { analysis: AnalysisRead }) {
+export function MapProgress({ analysis: { job, options } }: { analysis: AnalysisRead }) {
   const stages = Object.entries(STAGES).slice(options.columns ? 1 : 0);
   const current = stages.findIndex(([name]) => name === job.stage);
   return (

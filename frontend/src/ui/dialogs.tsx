@@ -1,6 +1,8 @@
-import { Button, CopyButton, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import type { ReactNode } from "react";
+
+import { Copy } from "./buttons";
 
 interface DialogProps {
   label: string;
@@ -32,34 +34,48 @@ export function DialogButton({ label, title, look = "primary", children }: Dialo
 
 interface ConfirmProps {
   label: string;
-  title: string;
   onConfirm: () => void;
   /** What will happen. */
   children: ReactNode;
 }
 
-/** A table row's button for something that cannot be taken back. */
-export function ConfirmButton({ label, title, onConfirm, children }: ConfirmProps) {
+/** The content of a dialog that asks before something that cannot be taken back. */
+export function Confirm(props: ConfirmProps & { onCancel: () => void; pending?: boolean }) {
+  return (
+    <Stack>
+      <Text size="sm">{props.children}</Text>
+      <Group justify="end" gap="xs">
+        <Button variant="default" onClick={props.onCancel}>
+          Cancel
+        </Button>
+        <Button color="red.9" loading={props.pending} onClick={props.onConfirm}>
+          {props.label}
+        </Button>
+      </Group>
+    </Stack>
+  );
+}
+
+/** A table row's button that asks first. */
+export function ConfirmButton({
+  label,
+  title,
+  onConfirm,
+  children,
+}: ConfirmProps & { title: string }) {
   return (
     <DialogButton look="row" label={label} title={title}>
       {(close) => (
-        <Stack>
-          <Text size="sm">{children}</Text>
-          <Group justify="end" gap="xs">
-            <Button variant="default" onClick={close}>
-              Not now
-            </Button>
-            <Button
-              color="red.9"
-              onClick={() => {
-                onConfirm();
-                close();
-              }}
-            >
-              {label}
-            </Button>
-          </Group>
-        </Stack>
+        <Confirm
+          label={label}
+          onCancel={close}
+          onConfirm={() => {
+            onConfirm();
+            close();
+          }}
+        >
+          {children}
+        </Confirm>
       )}
     </DialogButton>
   );
@@ -79,9 +95,7 @@ export function Secret(props: { label: string; value: string; children: ReactNod
           flex={1}
           onFocus={(event) => event.currentTarget.select()}
         />
-        <CopyButton value={props.value}>
-          {({ copied, copy }) => <Button onClick={copy}>{copied ? "Copied" : "Copy"}</Button>}
-        </CopyButton>
+        <Copy text={props.value} />
       </Group>
     </Stack>
   );

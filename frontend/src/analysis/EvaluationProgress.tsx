@@ -3,7 +3,7 @@ import { Panel } from "../ui/Panel";
 import { useAnalysis } from "./useAnalysis";
 
 /** Stands in for the figures from unseen rows until their job has succeeded. */
-export function Testing() {
+export function EvaluationProgress() {
   const job = useAnalysis().analysis.evaluation_job;
   if (!job || job.state === "succeeded") return null;
   return (

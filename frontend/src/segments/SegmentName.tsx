@@ -7,8 +7,8 @@ interface Props extends TextProps {
 export function SegmentName({ segment: { id, name, colour }, ...text }: Props) {
   return (
     <Group gap={8} wrap="nowrap" miw={0}>
-      <ColorSwatch color={colour ?? "transparent"} size={10} withShadow={false} flex="none" />
-      <Text size="sm" lineClamp={2} style={{ overflowWrap: "anywhere" }} {...text}>
+      <ColorSwatch color={colour ?? "transparent"} />
+      <Text size="sm" lineClamp={2} {...text}>
         {id}. {name}
       </Text>
     </Group>

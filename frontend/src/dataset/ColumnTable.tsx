@@ -1,9 +1,12 @@
-import { ActionIcon, Button, Group, Menu, Table, Text, Tooltip } from "@mantine/core";
+import { ActionIcon, Button, Group, Menu, Text, Tooltip } from "@mantine/core";
 import { IconBulb, IconChevronDown, IconInfoCircle, IconPencil } from "@tabler/icons-react";
-import { Fragment } from "react";
+import { Fragment, useState } from "react";
 
 import type { ColumnRead } from "../api/schema";
+import { DataTable } from "../ui/DataTable";
 import { count, number, percent } from "../ui/format";
+import { Note } from "../ui/text";
+import { ColumnEditor } from "./ColumnEditor";
 import type { Shown } from "./useShown";
 import { isOffMap, type Kind, KINDS } from "./words";
 
@@ -12,63 +15,76 @@ interface Props {
   shown: Shown;
 }
 
-export function ColumnRow({ column, shown, onEdit }: Props & { onEdit: (c: ColumnRead) => void }) {
-  const { name, missing, distinct } = column;
-  const share = missing / (shown.version.n_rows ?? 1);
+/** What each column holds, and the ways to read it differently. */
+export function ColumnTable({ columns, shown }: { columns: ColumnRead[]; shown: Shown }) {
+  const [edited, setEdited] = useState<ColumnRead>();
+  const name = (column: ColumnRead) => (
+    <Group gap={4} wrap="nowrap">
+      <Text size="sm" fw={560} truncate title={column.name}>
+        {column.name}
+      </Text>
+      {column.findings.length > 0 && <Findings {...{ column, shown }} />}
+    </Group>
+  );
+  const missing = ({ missing: rows }: ColumnRead) => (
+    <>
+      <Text span size="xs" c="dimmed" mr={8}>
+        {rows > 0 && percent(rows / shown.version.n_rows!)}
+      </Text>
+      <Text span inherit c={rows ? undefined : "dimmed"}>
+        {number(rows)}
+      </Text>
+    </>
+  );
+  const edit = (column: ColumnRead) => (
+    <Tooltip label={column.kind === "ordered" ? "Missing values and order" : "Missing values"}>
+      <ActionIcon
+        variant="subtle"
+        color="gray"
+        display="flex"
+        aria-label={`Edit ${column.name}`}
+        onClick={() => setEdited(column)}
+      >
+        <IconPencil size={16} />
+      </ActionIcon>
+    </Tooltip>
+  );
   return (
-    <Table.Tr className="column-row">
-      <Table.Td>
-        <Group gap={4} wrap="nowrap">
-          <Text size="sm" fw={560} truncate title={name}>
-            {name}
-          </Text>
-          {column.findings.length > 0 && <Findings {...{ column, shown }} />}
-        </Group>
-      </Table.Td>
-      <Table.Td>
-        <KindMenu {...{ column, shown }} />
-      </Table.Td>
-      <Table.Td>
-        {isOffMap(column.kind) ? (
-          <Text size="xs" c="dimmed">
-            Kept off the map
-          </Text>
-        ) : (
-          <Histogram column={column} />
-        )}
-      </Table.Td>
-      <Table.Td>
-        <Text size="sm" c="dimmed" truncate>
-          {valuesOf(column)}
-        </Text>
-      </Table.Td>
-      <Table.Td ta="right" c={missing ? undefined : "dimmed"}>
-        {missing > 0 && (
-          <Text span size="xs" c="dimmed" mr={8}>
-            {share < 0.01 ? "<1%" : percent(share)}
-          </Text>
-        )}
-        {number(missing)}
-      </Table.Td>
-      <Table.Td ta="right">{number(distinct)}</Table.Td>
-      <Table.Td>
-        {shown.canEdit && (
-          <Tooltip
-            label={column.kind === "ordered" ? "Missing values and order" : "Missing values"}
-          >
-            <ActionIcon
-              variant="subtle"
-              color="gray"
-              display="flex"
-              aria-label={`Edit ${name}`}
-              onClick={() => onEdit(column)}
-            >
-              <IconPencil size={16} />
-            </ActionIcon>
-          </Tooltip>
-        )}
-      </Table.Td>
-    </Table.Tr>
+    <>
+      <DataTable
+        aria-label="Columns"
+        layout="fixed"
+        verticalSpacing={6}
+        minWidth={820}
+        items={columns}
+        keyOf={(column) => column.name}
+        columns={[
+          { title: "Column", cell: name },
+          { title: "Kind", width: 150, cell: (column) => <KindMenu {...{ column, shown }} /> },
+          {
+            title: "Distribution",
+            width: 190,
+            cell: (column) =>
+              isOffMap(column.kind) ? <Note>Kept off the map</Note> : <Histogram column={column} />,
+          },
+          {
+            title: "Values",
+            dimmed: true,
+            cell: (column) => (
+              <Text inherit truncate>
+                {valuesOf(column)}
+              </Text>
+            ),
+          },
+          { title: "Missing", width: 130, right: true, cell: missing },
+          { title: "Distinct", width: 100, right: true, cell: ({ distinct }) => number(distinct) },
+          shown.canEdit && { width: 52, cell: edit },
+        ]}
+      />
+      {edited && (
+        <ColumnEditor column={edited} shown={shown} onClose={() => setEdited(undefined)} />
+      )}
+    </>
   );
 }
 
@@ -115,7 +131,7 @@ function KindMenu({ column: { name, kind }, shown }: Props) {
     );
   }
   return (
-    <Menu shadow="md" position="bottom-start" width={170}>
+    <Menu position="bottom-start" width={170}>
       <Menu.Target>
         <Button
           variant="default"
@@ -149,7 +165,7 @@ function KindMenu({ column: { name, kind }, shown }: Props) {
 function Findings({ column: { name, findings }, shown }: Props) {
   const hasHint = findings.some(({ level }) => level === "hint");
   return (
-    <Menu shadow="md" position="bottom-start" width={320}>
+    <Menu position="bottom-start" width={320}>
       <Menu.Target>
         <ActionIcon
           size="sm"
@@ -164,7 +180,7 @@ function Findings({ column: { name, findings }, shown }: Props) {
         {findings.map(({ text, changes }, position) => (
           <Fragment key={text}>
             {position > 0 && <Menu.Divider />}
-            <Menu.Label className="users-text sentence">{text}</Menu.Label>
+            <Menu.Label className="sentence">{text}</Menu.Label>
             {changes.map(({ label, options }) => (
               <Menu.Item
                 key={label}

@@ -2,21 +2,22 @@ import { Button, Group, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 
 import { messageOf } from "../api/client";
-import { Failure } from "../ui/states";
+import { Failure } from "./states";
 
 interface Props {
-  /** The write that the form starts, made with `INLINE_ERROR`. */
-  mutation: { isPending: boolean; error: unknown };
+  /** The write that the form starts. Give its error if it is made with `INLINE_ERROR`. */
+  mutation: { isPending: boolean; error?: unknown };
   /** Gets the fields by their `name`. */
   onSubmit: (fields: Record<string, string>) => void;
   submit: string;
   failure?: string;
+  disabled?: boolean;
   /** Makes the button as wide as the form. */
   wide?: boolean;
   children: ReactNode;
 }
 
-export function Form({ mutation, onSubmit, submit, failure, wide, children }: Props) {
+export function Form({ mutation, onSubmit, submit, failure, disabled, wide, children }: Props) {
   return (
     <form
       onSubmit={(event) => {
@@ -30,7 +31,7 @@ export function Form({ mutation, onSubmit, submit, failure, wide, children }: Pr
           <Failure title={failure ?? "Not saved"} message={messageOf(mutation.error)} />
         )}
         <Group justify="end" grow={wide}>
-          <Button type="submit" loading={mutation.isPending}>
+          <Button type="submit" loading={mutation.isPending} disabled={disabled}>
             {submit}
           </Button>
         </Group>
