@@ -4,9 +4,12 @@ import bz2
 import datetime
 import gzip
 import io
+import json
 import lzma
+import struct
 import zipfile
 from decimal import Decimal
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +18,7 @@ import pytest
 import xlsxwriter
 
 from mixatlas import read_table
-from mixatlas.errors import ReadError
+from mixatlas.errors import LimitError, ReadError
 
 CSV = b"city,size\nOslo,1.5\nRome,2\n"
 
@@ -139,6 +142,83 @@ def test_workbook(read):
         read(data, sheet="Other")
 
 
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_workbooks_that_libreoffice_saved(suffix):
+    found = values(read_table(Path(__file__).parent / "files" / f"shops.{suffix}"))
+    assert (found["region"][2], found["zip"]) == ("Zürich", ["02100", "10115", "02100"])
+    assert (found["sales"], found["opened"][2]) == ([1.234, 2, None], pd.Timestamp("2020-02-29"))
+
+
+def binary_workbook(rows):
+    """Write an xlsb file, given {row: {column: text or number}}."""
+
+    def record(kind, body=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128])
+            + bytes([len(body)])
+            + body
+        )
+
+    def text(words):
+        return struct.pack("<I", len(words)) + words.encode("utf-16-le")
+
+    width = max(max(cells) for cells in rows.values())
+    sheet = record(129) + record(148, struct.pack("<4I", 0, max(rows), 0, width)) + record(145)
+    for row, cells in rows.items():
+        sheet += record(0, struct.pack("<I13x", row))
+        for column, cell in cells.items():
+            kind, body = (6, text(cell)) if isinstance(cell, str) else (5, struct.pack("<d", cell))
+            sheet += record(kind, struct.pack("<I4x", column) + body)
+    listing = record(156, struct.pack("<2I", 0, 1) + text("r1") + text("Shops"))
+    link = '<Relationship Id="r1" Type="worksheet" Target="worksheets/sheet1.bin"/>'
+    return zipped(
+        {
+            "xl/workbook.bin": record(131) + listing + record(144) + record(157) + record(132),
+            "xl/_rels/workbook.bin.rels": f"<Relationships>{link}</Relationships>",
+            "xl/worksheets/sheet1.bin": sheet + record(146) + record(130),
+        }
+    )
+
+
+def test_xlsb(read):
+    rows = {0: {0: "city", 1: "size"}, 1: {0: "Oslo", 1: 1.5}, 2: {0: "Rome", 1: 2}}
+    assert values(read(binary_workbook(rows))) == values(read(CSV))
+    with pytest.raises(LimitError, match="500,000,000 cells"):
+        read(binary_workbook(rows | {1_000_000: {16_000: 1}}))
+
+
+def test_an_ods_sheet_is_measured_before_it_is_loaded(read):
+    with zipfile.ZipFile(Path(__file__).parent / "files/shops.ods") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    far = (
+        b'<table:table-row table:number-rows-repeated="99999"><table:table-cell/></table:table-row>'
+        b'<table:table-row><table:table-cell table:number-columns-repeated="699"/>'
+        b'<table:table-cell office:value-type="float" office:value="1"/></table:table-row>'
+    )
+    end = b"</table:table-row>"
+    parts["content.xml"] = parts["content.xml"].replace(end, end + far, 1)
+    with pytest.raises(LimitError, match="row 100,006 and column 700"):
+        read(zipped(parts))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| city | size |\n|:-----|-----:|\n| Oslo | 1.5 |\n| **Rome** | 2 |\n",
+        "# Sizes\n\nAs asked, Jo:\n\ncity | size\n--- | ---\nOslo | 1.5\nRome | 2\n\nBye, now\n",
+        " city | size\n------+-----\n Oslo |  1.5\n Rome |    2\n(2 rows)\n",
+        "+----+----+\n|city|size|\n+----+----+\n|Oslo| 1.5|\n|Rome|   2|\n+----+----+\n",
+    ],
+)
+def test_markdown_and_the_tables_of_database_shells(read, text):
+    assert values(read(text)) == values(read(CSV))
+
+
+def test_bars_and_dashes_may_be_cells(read):
+    assert values(read("|a|b|\n|-|--|\n|x\\|y|1|\n")) == {"a": ["x|y"], "b": [1]}
+    assert values(read("a|b\n1|2\n--|--\n3|4\n"))["a"] == [1, None, 3]
+
+
 def test_parquet(read):
     columns = {
         "long": [2**53 + 1, None],
@@ -177,9 +257,20 @@ def test_json(read, form):
     }
 
 
-def test_json_by_columns(read):
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_table_in_one_json_value(read, indent):
     frame = pd.DataFrame({"a": [1.5, 2.5], "b": ["x", "y"]})
-    assert values(read(frame.to_json())) == frame.to_dict("list")
+    texts = [frame.to_json(orient=how, indent=indent) for how in ("columns", "index", "split")]
+    answer = {"count": 2, "results": frame.to_dict("records")}
+    texts += [json.dumps(value, indent=indent) for value in (answer, frame.to_dict("list"))]
+    for text in texts:
+        assert values(read(text)) == frame.to_dict("list")
+
+
+def test_one_json_record_is_one_row(read):
+    record = '{"a": 1, "items": [{"n": 2}]}\n'
+    table = read(record * 2)
+    assert values(read(record, like=table.reading)) == {"a": [1], "items": ['[{"n": 2}]']}
     assert values(read('{"home": {"x": 1}, "work": {"x": 2}}')) == {"home.x": [1], "work.x": [2]}
 
 

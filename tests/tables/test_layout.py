@@ -1,5 +1,7 @@
 """Finding the table among titles, notes and totals."""
 
+import io
+
 import pandas as pd
 import pytest
 
@@ -31,6 +33,7 @@ CLEAN = HEADER + ROWS
         "X1,X2,X3,X4\n" + CLEAN,
         HEADER + ",cm,kg,EUR\n" + ROWS,
         HEADER + "-,[cm],[kg],[€]\n" + ROWS,
+        HEADER + "----,----,------,-----\n" + ROWS,
         CLEAN + "\nSource: the census, 2024\n",
         CLEAN + "Figures are provisional,,,\n",
         CLEAN + "Total,22,23.75,173\n",
@@ -76,6 +79,8 @@ def test_rows_that_are_left_out_are_reported_and_can_be_kept(read):
         (CLEAN + "Note 10,8,,3\n", 7),
         (CLEAN + "New York,,,\n", 7),
         (HEADER + "Oslo,,,\n" + ROWS, 7),
+        (HEADER + ",cm,kg,EUR\nBern,,,\n" + ROWS, 7),
+        (HEADER + ROWS.replace("Rome,2,3.5,20", "Bern,,,"), 6),
         (HEADER + "Bern,n/a,n/a,n/a\n" + ROWS, 7),
         (HEADER + "Bern,pending,,\n" + ROWS, 7),
         (HEADER + "Oslo,pending,pending,pending\n" + ROWS, 7),
@@ -241,3 +246,75 @@ def test_transposing_makes_genes_columns(read):
 def test_a_class_row_on_top_survives_transposing(read):
     table = read("gene,s1,s2,s3\nclass,ill,well,ill\nTP53,1.5,2.5,3\nMYC,4,5,6\n", transpose=True)
     assert table.frame["class"].tolist() == ["ill", "well", "ill"]
+
+
+SALES = pd.DataFrame(
+    {
+        "region": ["North"] * 3 + ["South"] * 3,
+        "year": [2021, 2022, 2023] * 2,
+        "units": [4, 7, 12, 30, 21, 9],
+        "price": [1500.5, 2.25, 3.5, 8.75, 6.5, 1.25],
+    }
+)
+
+
+@pytest.mark.parametrize("label", ["{} Total", "Subtotal", "{} Ergebnis", "Total: {}", ""])
+@pytest.mark.parametrize("is_above", [False, True])
+@pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}])
+def test_subtotals_are_left_out_and_can_be_kept(read, label, is_above, style):
+    parts = []
+    for region, rows in SALES.groupby("region"):
+        total = rows[["units", "price"]].sum().to_frame().T.assign(region=label.format(region))
+        parts += [total, rows] if is_above else [rows, total]
+    text = pd.concat(parts)[list(SALES)].to_csv(index=False, **style)
+    table = read(text)
+    pd.testing.assert_frame_equal(table.frame, read(SALES.to_csv(index=False)).frame)
+    assert len(read(text, skip_footer=0).frame) == 8
+
+
+def test_subtotals_far_apart_and_the_total_of_totals_are_found(read):
+    group = "Oslo,2\n" * 3000 + "Oslo Total,6000\n"
+    table = read("city,n\n" + (group * 2 + "Norway Total,12000\n") * 2)
+    assert table.frame["n"].tolist() == [2] * 12_000
+
+
+@pytest.mark.parametrize(
+    "rows", ["A,1\nB,2\nTotal Wine,4\nC,5\n", "A,0\nB,0\n,0\nC,0\nD,0\n,0\n", "A,5\n,5\nB,7\n,7\n"]
+)
+def test_rows_that_only_look_like_subtotals_are_kept(read, rows):
+    assert len(read("firm,n\n" + rows).frame) == rows.count("\n")
+
+
+def test_subtotals_that_are_not_sums_are_pointed_out(read):
+    table = read("a,b,n\nN,x,1\nN,y,4\nN Average,,2.5\nS,x,3\nS,y,9\nS Average,,6\nW,x,2\n")
+    assert "line 4 look like totals" in table.notes[0]
+
+
+def as_workbook(frame):
+    frame.to_excel(buffer := io.BytesIO(), engine="xlsxwriter")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("write", [pd.DataFrame.to_csv, as_workbook])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        SALES.groupby("region")[["units", "price"]].agg(["mean", "max"]),
+        SALES.groupby(["region", "year"])[["units", "price"]].agg(["min", "max"]),
+        SALES.pivot_table(index="region", columns="year", values=["units", "price"]),
+    ],
+)
+def test_two_levels_of_names_from_pandas(read, write, frame):
+    flat = frame.set_axis([f"{a} {b}" for a, b in frame.columns], axis="columns")
+    table = read(write(frame))
+    pd.testing.assert_frame_equal(table.frame, read(flat.to_csv()).frame)
+    pd.testing.assert_frame_equal(read(write(frame), like=table.reading).frame, table.frame)
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_wide_file_is_split_as_a_narrow_one_is(read, quote):
+    frame = pd.DataFrame([range(600), range(1, 601)]).add_prefix("g").assign(last=["x", None])
+    text = f"{quote}Title{quote}\r\n\r\n" + frame.to_csv(index=False, lineterminator="\r\n")
+    pd.testing.assert_frame_equal(read(text).frame, frame.astype({"last": "category"}))
+    with pytest.raises(AmbiguityError, match="Line 5 has 600 cells"):
+        read(text.replace("\r\n1,2,", "\r\n2,"))

@@ -28,6 +28,8 @@ def said(table, words):
         (["12,50 €", "-3,00 €", "€ 4"], [12.5, -3, 4]),
         (["7.1%", "-25 %", "100%"], [0.071, -0.25, 1]),
         (["5-", "−6", "+7", "１２", "1E+03", ".5", "2."], [-5, -6, 7, 12, 1000, 0.5, 2]),
+        (["5%", "7", "12%"], [0.05, 0.07, 0.12]),
+        (["5%", "0.07", "12%"], [0.05, 0.07, 0.12]),
         (["1 year", "3 years"], [1, 3]),
         (["1.234", "2.345"], [1.234, 2.345]),
         (["0,123", "1,234"], [0.123, 1.234]),
@@ -46,6 +48,8 @@ def test_numbers(column, cells, numbers):
     [
         ["02100", "10115", "02100"],
         ["9007199254740993", "9007199254740992", "12"],
+        ["1234567890123456789", "1234567890123456788", "1.23457E+18"],
+        ["SET-01", "SET-02", "OUT-03"],
         ["+4915112345678", "+4915112345679"],
         ["0", "1", "2", "3+", "0", "1", "2", "0", "1", "0"],
         ["$5", "€6", "$7", "€8"],
@@ -117,6 +121,7 @@ def test_mostly_numbers_can_be_read_as_numbers_in_one_click(column):
         *["2024-01-31", "2024/1/31", "2024.01.31", "31/01/2024", "1/31/2024", "31.01.24"],
         *["31-01-2024", "31 Jan 2024", "31-JAN-24", "31JAN2024", "January 31st, 2024"],
         *["Wed, 31 January 2024", "Jan. 31 2024", "2024年1月31日", "2024-Jan-31"],
+        *["31. Jänner 2024", "31 janv. 2024", "31 de enero de 2024", "31-gen-24"],
         *["2024-01-31T00:00:00Z", "2024-01-31 01:30:00+01:30", "1/31/2024 12:00:00 AM"],
         *["2024/01/31 1:00:00 AM GMT+1", "2024/01/31 12:00:00 AM EST"],
     ],
@@ -295,3 +300,17 @@ def test_notes_stay_short_in_a_wide_table(read):
     table = read("\n".join(map(",".join, [*cells, [f"word{n}" for n in range(599)] + ["1"]])))
     assert len(table.notes) <= 201
     assert len({name for finding in table.findings for name in finding.columns}) == 599
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Jan Feb Mär Apr Mai Jun Jul Aug Sep Okt Nov Dez",
+        "janv. févr. mars avr. mai juin juil. août sept. oct. nov. déc.",
+        "gen feb mar apr mag giu lug ago set ott nov dic",
+    ],
+)
+@pytest.mark.parametrize("form", ["1 {} 2024", "{}-24"])
+def test_months_in_other_languages(column, names, form):
+    days = column([form.format(name) for name in names.split()])[0]
+    assert days == list(pd.date_range("2024-01", periods=12, freq="MS"))

@@ -155,3 +155,14 @@ def test_summaries(first):
     assert [(bar.label, bar.count) for bar in count.histogram] == [("7", 1), ("8", 1), ("9", 1)]
     assert [(bar.label, bar.count) for bar in size.histogram] == [("S", 2), ("L", 1)]
     assert [column.missing for column in first.summary()] == [0, 0, 1, 0, 1, 0, 3]
+
+
+def test_a_bare_number_beyond_the_stored_percentages_is_refused(read):
+    reading = read("a,rate\nx,5%\ny,250%\n").reading
+    for given, value in ((0.05, 0.05), ("5%", 0.05), (2.5, 2.5), ("500%", 5)):
+        assert row(conform([{"rate": given}], reading, ["rate"])) == [value]
+    for rows in ([{"rate": 5}], [{"rate": "5"}, {"rate": "7%"}], pd.DataFrame({"rate": [5]})):
+        with pytest.raises(ColumnError, match="5 could mean 5% or 500%"):
+            conform(rows, reading, ["rate"])
+    with pytest.raises(ColumnError, match="5 could mean 5% or 500%"):
+        read("a,rate\nx,5\n", like=reading)

@@ -21,7 +21,7 @@ def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFra
         chosen = rows
     units, anomalies = explorer.analysis.units[chosen], explorer.anomalies(chosen)
     ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies))
-    return beside(explorer.table.frame.iloc[chosen], ours)
+    return beside(explorer.table.as_written().iloc[chosen], ours)
 
 
 def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:

@@ -1,20 +1,25 @@
 """A frame's columns as the few Arrow types that the writers know."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixatlas.archive import File
 from mixatlas.coding import factorize
+from mixatlas.compute import n_threads
 
-_BATCH_CELLS = 1_000_000
+_BATCH_CELLS = 500_000
 _MIN_BATCH_ROWS = 256
+_MOST_THREADS = 4
 
 
 def writing(file: File) -> AbstractContextManager[IO[bytes]]:
@@ -22,15 +27,25 @@ def writing(file: File) -> AbstractContextManager[IO[bytes]]:
     return Path(file).open("wb") if isinstance(file, str | PathLike) else nullcontext(file)
 
 
-def plain_table(frame: pd.DataFrame) -> pa.Table:
-    """Return numbers, dates and times as they are, and everything else as text."""
-    return pa.table([_plain(series) for _, series in frame.items()], names=list(frame.columns))
+def map_batches(
+    convert: Callable[[pa.RecordBatch, int], Any], frame: pd.DataFrame
+) -> Iterator[Any]:
+    """Yield ``convert(batch, its first row)`` in order, working ahead while the caller writes.
 
-
-def batches(table: pa.Table) -> Iterator[list[pa.Array]]:
-    """Yield enough rows at a time to be quick, and few enough to need little memory."""
-    size = max(_MIN_BATCH_ROWS, _BATCH_CELLS // table.num_columns)
-    return (batch.columns for batch in table.to_batches(size))
+    Numbers, dates and times keep their type. A column that mixes them with text is a struct of
+    ``value`` and ``text``, and anything else is text.
+    """
+    table = pa.table([_plain(series) for _, series in frame.items()], names=list(frame.columns))
+    n_workers = min(n_threads(), _MOST_THREADS)
+    ahead: deque[Future[Any]] = deque()
+    first_row = 0
+    with ThreadPoolExecutor(n_workers) as pool:
+        for batch in table.to_batches(max(_MIN_BATCH_ROWS, _BATCH_CELLS // table.num_columns)):
+            ahead.append(pool.submit(convert, batch, first_row))
+            first_row += len(batch)
+            if len(ahead) > n_workers:
+                yield ahead.popleft().result()
+        yield from (future.result() for future in ahead)
 
 
 def is_text(column: pa.Array) -> bool:
@@ -47,8 +62,20 @@ def map_text(change: Callable[[pa.Array], pa.Array], column: pa.Array) -> pa.Arr
 
 
 def _plain(series: pd.Series) -> pa.Array:
+    if series.dtype == np.float64:
+        numbers = series.to_numpy()
+        # Whole numbers with gaps are floats, of which Arrow would write long ones as 1.2e+11.
+        is_long = 1e10 <= np.fmax.reduce(np.abs(numbers), initial=0) <= 2**53
+        is_whole = is_long and not (numbers % 1 > 0).any()
+        return pa.array(numbers, pa.int64() if is_whole else None, from_pandas=True)
     if series.dtype.kind in "iuf":
         return pa.array(series)
+    if series.dtype == object:
+        is_word = np.array([type(cell) is str for cell in series.tolist()], bool)
+        values = series.mask(is_word).convert_dtypes()
+        if values.dtype.kind in "ifM":
+            texts = pa.array(series.where(is_word, None), pa.large_string(), from_pandas=True)
+            return pa.StructArray.from_arrays([_plain(values), texts], ["value", "text"])
     if series.dtype.kind == "M":
         moments = pa.array(series.dt.tz_localize(None))
         for unit, coarser in (("day", pa.date32()), ("second", pa.timestamp("s"))):

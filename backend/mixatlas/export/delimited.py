@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from mixatlas.archive import File
-from mixatlas.export.columns import batches, is_text, map_text, plain_table, writing
+from mixatlas.export.columns import is_text, map_batches, map_text, writing
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A lone sign, a signed number or a spaced telephone number computes nothing.
@@ -25,9 +25,18 @@ def csv_chunks(frame: pd.DataFrame) -> Iterator[bytes]:
     """Yield what :func:`write_csv` writes, a few megabytes at a time."""
     names = _defused(pa.array(list(frame.columns), pa.large_string())).to_pylist()
     yield _lines(pa.table([pa.nulls(0)] * len(names), names), header=True)
-    for columns in batches(plain_table(frame)):
-        safe = [map_text(_defused, column) if is_text(column) else column for column in columns]
-        yield _lines(pa.table(safe, names), header=False)
+    yield from map_batches(_rows, frame)
+
+
+def _rows(batch: pa.RecordBatch, _first_row: int) -> bytes:
+    return _lines(pa.table([*map(_safe, batch.columns)], batch.column_names), header=False)
+
+
+def _safe(column: pa.Array) -> pa.Array:
+    if pa.types.is_struct(column.type):
+        texts = _defused(column.field("text"))
+        return pc.coalesce(texts, column.field("value").cast(texts.type))
+    return map_text(_defused, column) if is_text(column) else column
 
 
 def _lines(table: pa.Table, header: bool) -> bytes:

@@ -6,7 +6,6 @@ for a million rows, so the rows are turned into XML by Arrow, a column at a time
 
 import io
 import zipfile
-from collections.abc import Iterator
 
 import pandas as pd
 import pyarrow as pa
@@ -14,9 +13,8 @@ import pyarrow.compute as pc
 import xlsxwriter
 
 from mixatlas.archive import File
-from mixatlas.compute import thread_map
 from mixatlas.errors import LimitError
-from mixatlas.export.columns import batches, is_text, map_text, plain_table
+from mixatlas.export.columns import is_text, map_batches, map_text
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 
@@ -47,7 +45,7 @@ def write_xlsx(frame: pd.DataFrame, file: File) -> None:
                 start, marker, end = parts.read(name).partition(_END_OF_ROWS)
                 part.write(start)
                 if name == _SHEET:
-                    part.writelines(_rows(frame))
+                    part.writelines(map_batches(_rows, frame))
                 part.write(marker + end)
 
 
@@ -67,15 +65,15 @@ def _header_only(frame: pd.DataFrame) -> io.BytesIO:
     return file
 
 
-def _rows(frame: pd.DataFrame) -> Iterator[pa.Buffer]:
-    number = 2
-    for columns in batches(plain_table(frame)):
-        numbers = pa.arange(number, number := number + len(columns[0]))
-        rows = _joined('<row r="', numbers, '">', *thread_map(_cells, columns), "</row>")
-        yield rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py()]
+def _rows(batch: pa.RecordBatch, first_row: int) -> pa.Buffer:
+    numbers = pa.arange(first_row + 2, first_row + 2 + len(batch))  # From 1, below the header.
+    rows = _joined('<row r="', numbers, '">', *map(_cells, batch.columns), "</row>")
+    return rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py() or 0]
 
 
 def _cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_struct(column.type):
+        return pc.coalesce(_text_cells(column.field("text")), _cells(column.field("value")))
     if is_text(column):
         cells = map_text(_text_cells, column)
     elif pa.types.is_temporal(column.type):
@@ -108,7 +106,10 @@ def _text_cells(texts: pa.Array) -> pa.Array:
         escapes |= {control: f"_x{ord(control):04X}_" for control in _CONTROLS}
     for character, escape in escapes.items():
         texts = pc.replace_substring(texts, character, escape)
-    return _joined('<c t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
+    # Compressing takes most of the time, so the attribute is written only where it matters.
+    is_padded = pc.match_substring_regex(texts, r"^\s|\s$|\n").true_count
+    tag = '<t xml:space="preserve">' if is_padded else "<t>"
+    return _joined(f'<c t="inlineStr"><is>{tag}', texts, "</t></is></c>")
 
 
 def _joined(*parts: str | pa.Array) -> pa.Array:

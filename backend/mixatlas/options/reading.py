@@ -28,7 +28,7 @@ class ReadOptions(Record):
     header_rows: int | None = Field(None, ge=0, le=10)
     """How many rows hold the columns' names; 0 if there are none."""
     skip_footer: int | None = Field(None, ge=0)
-    """How many rows at the end, such as notes and totals, are not data."""
+    """How many rows at the end, such as notes and totals, are not data. 0 keeps subtotals too."""
     ragged: Literal["pad", "skip"] | None = None
     """For rows with too few or too many cells: pad them with missing cells, or skip them."""
     transpose: bool | None = None

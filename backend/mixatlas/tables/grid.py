@@ -41,18 +41,21 @@ class Grid:
         return cls(cells, rows, np.arange(len(columns)) * height, rows + 1)
 
     @classmethod
-    def from_rows(cls, numbered: Iterable[tuple[int, Sequence[str]]], limits: Limits) -> Self:
-        """Gather rows of any lengths, each given with its line."""
+    def from_rows(
+        cls, numbered: Iterable[tuple[int, list[str] | pa.Array]], limits: Limits
+    ) -> Self:
+        """Gather rows of any lengths, each given with its line. All are lists, or all arrays."""
         lines, lengths, chunks, width = [], [], [], 0
         pending: list[str] = []
         for line, row in numbered:
             lines.append(line)
             lengths.append(len(row))
-            pending += row
             width = max(width, len(row))
-            if len(pending) >= BLOCK_CELLS // 16:
+            is_list = isinstance(row, list)
+            pending += row if is_list else ()
+            if not is_list or len(pending) >= BLOCK_CELLS // 16:
                 check_shape(len(lines), width, limits, MARGIN)
-                chunks.append(pa.array(pending, TEXT))
+                chunks.append(pa.array(pending, TEXT) if is_list else row)
                 pending = []
         check_shape(len(lines), width, limits, MARGIN)
         cells = _joined([*chunks, pa.array(pending, TEXT)])

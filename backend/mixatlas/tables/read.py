@@ -1,5 +1,6 @@
 """Read a file into a typed table: unpack it, find the table in it, and type its columns."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -95,12 +96,27 @@ def read_table(
         sheets=sheet.sheets or unpacked.members,
         columns=rules,
     )
-    # Copying joins like columns into one block, without which a wide frame is slow.
-    frame = pd.DataFrame(
-        {name: column.values for name, column in typed.items()}, copy=len(typed) > 100
-    )
+    frame = _frame({name: column.values for name, column in typed.items()})
+    originals = {name: col.originals for name, col in typed.items() if col.originals is not None}
     progress(1)
-    return Table(frame, reading.kinds, to_findings(remarks), reading, sheet.target)
+    return Table(frame, reading.kinds, to_findings(remarks), reading, sheet.target, originals)
+
+
+def _frame(columns: dict[str, Any]) -> pd.DataFrame:
+    """Join columns. A wide frame is slow to build and to use, unless like ones share an array."""
+    if len(columns) <= 100:
+        return pd.DataFrame(columns, copy=False)
+    alike, others = defaultdict(list), {}
+    for name, values in columns.items():
+        if isinstance(values, np.ndarray):
+            alike[values.dtype].append(name)
+        else:
+            others[name] = values
+    parts = [
+        pd.DataFrame(np.array([columns[name] for name in names]).T, columns=names, copy=False)
+        for names in alike.values()
+    ]
+    return pd.concat([*parts, pd.DataFrame(others, copy=False)], axis="columns")[list(columns)]
 
 
 def _checked(sheet: Sheet, request: Request) -> Sheet:

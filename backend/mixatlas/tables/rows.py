@@ -11,7 +11,7 @@ from mixatlas.errors import ColumnError
 from mixatlas.options.reading import ReadOptions
 from mixatlas.tables.columns.date_spellings import STAMP
 from mixatlas.tables.columns.interpret import interpret
-from mixatlas.tables.columns.numeric import marker_numbers
+from mixatlas.tables.columns.numeric import check_fractions, marker_numbers
 from mixatlas.tables.findings import listed
 from mixatlas.tables.grid import TEXT, Grid
 from mixatlas.tables.reading import ColumnRule, Reading
@@ -34,7 +34,9 @@ def conform(
     given = _by_column(rows, list(columns))
     if reading is None:
         return pd.DataFrame({name: _inferred(values) for name, values in given.items()}, copy=False)
-    arrays = {name: _as_it_is(values, reading.columns[name]) for name, values in given.items()}
+    arrays = {
+        name: _as_it_is(name, values, reading.columns[name]) for name, values in given.items()
+    }
     if written := [name for name, array in arrays.items() if array is None]:
         grid = Grid.from_columns([_as_text(given[name], reading.columns[name]) for name in written])
         typed = interpret(Sheet(written, grid), ReadOptions(), reading, strict=True)
@@ -59,10 +61,10 @@ def _inferred(values: Any) -> Any:
     return pd.Series(values).array if isinstance(values, list) else values
 
 
-def _as_it_is(values: Any, rule: ColumnRule) -> Any:
+def _as_it_is(name: str, values: Any, rule: ColumnRule) -> Any:
     """Return values that need no reading as an array, which is the usual case and the quick one."""
     if rule.kind == "numeric":
-        return _as_numbers(values, rule)
+        return _as_numbers(name, values, rule)
     if rule.kind == "date":
         return _as_dates(values, rule)
     if isinstance(values, list) and len(values) <= _FEW_ROWS:
@@ -71,7 +73,7 @@ def _as_it_is(values: Any, rule: ColumnRule) -> Any:
     return None
 
 
-def _as_numbers(values: Any, rule: ColumnRule) -> np.ndarray | None:
+def _as_numbers(name: str, values: Any, rule: ColumnRule) -> np.ndarray | None:
     is_list = isinstance(values, list)
     if not (set(map(type, values)) <= _NUMBER_TYPES if is_list else values.dtype.kind in "iuf"):
         return None
@@ -82,6 +84,7 @@ def _as_numbers(values: Any, rule: ColumnRule) -> np.ndarray | None:
     numbers[np.isinf(numbers)] = np.nan
     for marker in marker_numbers(rule.markers, rule.decimal) if rule.markers else ():
         numbers[numbers == marker] = np.nan
+    check_fractions(name, numbers, rule)
     return numbers
 
 

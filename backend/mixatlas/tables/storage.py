@@ -16,6 +16,7 @@ from mixatlas.tables.findings import Finding
 from mixatlas.tables.reading import Reading
 
 _KEY = b"mixatlas"
+_ORIGINAL = "original "
 _PACK = 1000
 """Parquet is slow by the column, so a wide table's like columns are kept in lists of this many."""
 
@@ -40,9 +41,10 @@ class About(Record):
     parts: Sequence[Part] = ()
 
 
-def write(file: File, frame: pd.DataFrame, about: About) -> None:
+def write(file: File, frame: pd.DataFrame, originals: dict[str, Any], about: About) -> None:
     parts = _parts(frame)
     arrays = {str(position): _to_arrow(frame, part) for position, part in enumerate(parts)}
+    arrays |= {_ORIGINAL + name: pa.array(cells) for name, cells in originals.items()}
     described = about.model_copy(update={"parts": parts}).model_dump_json(exclude_defaults=True)
     pq.write_table(
         pa.table(arrays, metadata={_KEY: described}),
@@ -53,7 +55,8 @@ def write(file: File, frame: pd.DataFrame, about: About) -> None:
     )
 
 
-def read(file: File, columns: Iterable[str] | None) -> tuple[pd.DataFrame, About]:
+def read(file: File, columns: Iterable[str] | None) -> tuple[pd.DataFrame, dict[str, Any], About]:
+    """Return some columns or all, their original cells, and the rest of what was written."""
     parquet = pq.ParquetFile(file)
     about = About.model_validate_json(parquet.metadata.metadata[_KEY])
     names = list(about.kinds)
@@ -65,7 +68,12 @@ def read(file: File, columns: Iterable[str] | None) -> tuple[pd.DataFrame, About
     single = [key for key in keys if len(held[key]) == 1]
     frames = [table.select(single).rename_columns([held[key][0] for key in single]).to_pandas()]
     frames += [_unpacked(table[k], held[k], about.parts[int(k)]) for k in keys if len(held[k]) > 1]
-    return pd.concat(frames, axis="columns")[wanted].copy(deep=len(frames) > 1), about
+    stored = set(parquet.schema_arrow.names)
+    kept = parquet.read([_ORIGINAL + name for name in wanted if _ORIGINAL + name in stored])
+    originals = {
+        key.removeprefix(_ORIGINAL): pd.array(kept[key], "str") for key in kept.column_names
+    }
+    return pd.concat(frames, axis="columns")[wanted].copy(deep=len(frames) > 1), originals, about
 
 
 def _parts(frame: pd.DataFrame) -> list[Part]:

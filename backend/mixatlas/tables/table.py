@@ -29,6 +29,8 @@ class Table:
     """The decisions taken, if the table came from a file."""
     target: str | None = None
     """The class column, if the file's format declares one."""
+    originals: dict[str, Any] = field(default_factory=dict, repr=False)
+    """By column, the text of the cells that ``frame`` lost or cut, such as "about 7" and "90+"."""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
@@ -46,7 +48,17 @@ class Table:
 
     def take(self, rows: Sequence[int] | np.ndarray | slice) -> Self:
         """Return the rows at some positions, or under a boolean mask."""
-        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True))
+        originals = {name: cells[rows] for name, cells in self.originals.items()}
+        return replace(
+            self, frame=self.frame.iloc[rows].reset_index(drop=True), originals=originals
+        )
+
+    def as_written(self) -> pd.DataFrame:
+        """Return the frame with its ``originals`` put back, so that an export loses no cell."""
+        frame = self.frame.copy(deep=False)
+        for name, cells in self.originals.items():
+            frame[name] = frame[name].astype(object).where(cells.isna(), cells.astype(object))
+        return frame
 
     def summary(self, columns: Iterable[str] | None = None) -> list[ColumnSummary]:
         """Describe some columns, or all."""
@@ -65,14 +77,14 @@ class Table:
         about = storage.About(
             kinds=self.kinds, findings=self.findings, reading=self.reading, target=self.target
         )
-        storage.write(file, self.frame, about)
+        storage.write(file, self.frame, self.originals, about)
 
     @classmethod
     def load(cls, file: File, columns: Iterable[str] | None = None) -> Self:
         """Read what :meth:`save` wrote, or some of its columns."""
-        frame, about = storage.read(file, columns)
+        frame, originals, about = storage.read(file, columns)
         kinds = {name: about.kinds[name] for name in frame.columns}
-        return cls(frame, kinds, about.findings, about.reading, about.target)
+        return cls(frame, kinds, about.findings, about.reading, about.target, originals)
 
 
 def _kind_of(dtype: Any) -> Kind:

@@ -1,7 +1,5 @@
 """A table's next version: what changed in it, and its rows added to the earlier ones."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from mixatlas.errors import ColumnError
@@ -37,7 +35,17 @@ def append(old: Table, new: Table, limits: Limits | None = None) -> Table:
             before[name], after[name] = _shared_categories(before[name], after[name])
     frame = pd.concat([before, after], ignore_index=True)[list(kinds)]
     reading = new.reading and new.reading.only(kinds)
-    return replace(new, frame=frame, kinds=kinds, reading=reading, target=old.target or new.target)
+    originals = pd.concat(
+        pd.DataFrame(part.originals, index=range(len(part.frame))) for part in (old, new)
+    )
+    return Table(
+        frame,
+        kinds,
+        new.findings,
+        reading,
+        old.target or new.target,
+        {name: cells.astype("str").array for name, cells in originals.items()},
+    )
 
 
 def schema_changes(old: Reading, new: Reading) -> list[str]:

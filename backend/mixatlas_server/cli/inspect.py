@@ -6,6 +6,7 @@ import typer
 
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.cli.flags import with_flags
+from mixatlas_server.startup import loading_libraries
 
 if TYPE_CHECKING:
     from mixatlas.tables import Change, ColumnSummary
@@ -22,15 +23,16 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
 ) -> None:
     """Show how a file is read: its settings, its columns, and what deserves a second look."""
-    from pydantic_core import to_json
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column
-    from rich.table import Table as Layout
+    with loading_libraries():
+        from pydantic_core import to_json
+        from rich import box
+        from rich.console import Console
+        from rich.table import Column
+        from rich.table import Table as Layout
 
-    from mixatlas.tables import AmbiguityError, Reading, read_table
-    from mixatlas.wording import printable
-    from mixatlas_server.settings import settings
+        from mixatlas.tables import AmbiguityError, Reading, read_table
+        from mixatlas.wording import printable
+        from mixatlas_server.settings import settings
 
     try:
         table = read_table(file, reading, limits=settings().limits)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -167,6 +168,10 @@ class Column:
         row = rows.argmax()
         return f"{listed([self.cells[row].as_py()])} on line {self.block.grid.lines[row]:,}"
 
+    def originals(self, rows: np.ndarray) -> Any:
+        """Return the cells under a mask, with the others missing, or None if there are none."""
+        return pd.array(pc.if_else(rows, self.cells, None), "str") if rows.any() else None
+
     def say(self, text: str, **details: Any) -> None:
         self.remarks.append(Remark(text, self.name, **details))
 
@@ -217,6 +222,8 @@ class Typed:
     """The decimal mark or day order that its cells prove, by the option's name."""
     needs: str | None = None
     """The option that its cells leave open, so that its neighbours must settle it."""
+    originals: Any = None
+    """The cells that its values do not fully hold, such as 90+, and missing elsewhere."""
 
 
 def column_blocks(width: int, height: int, n_cells: int) -> list[slice]:

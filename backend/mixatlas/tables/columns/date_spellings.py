@@ -9,17 +9,29 @@ import pyarrow.compute as pc
 
 from mixatlas.tables.grid import TEXT, matches
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = (
+    "jan january januar jänner januari janv janvier ene enero gen gennaio janeiro",
+    "feb february februar februari févr février febrero febbraio fev fevereiro",
+    "mar march mär mrz märz mrt maart mars marts marzo março",
+    "apr april avr avril abr abril aprile",
+    "may mai mei maj mayo mag maggio maio",
+    "jun june juni juin junio giu giugno junho",
+    "jul july juli juil juillet julio lug luglio julho",
+    "aug august augusti augustus août ago agosto",
+    "sep sept september septembre septiembre set settembre setembro",
+    "oct october okt oktober octobre octubre ott ottobre out outubro",
+    "nov november novembre noviembre novembro",
+    "dec december dez dezember des desember déc décembre dic diciembre dicembre dezembro",
+)
+"""English, German, Dutch, the Scandinavian languages, French, Spanish, Italian and Portuguese."""
+_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 FIRST_SHORT_YEAR = 1940
 """A year of two digits lies in the hundred years from this one."""
 STAMP = pa.timestamp("us")
 NOT_A_DATE = np.datetime64("NaT", "us")
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
-_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_MONTH = rf"(?:{'|'.join(sorted(_MONTHS))})\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _CALENDAR = "|".join(
     [
@@ -27,7 +39,7 @@ _CALENDAR = "|".join(
         r"\d{4}(?:年|년|\.) ?\d\d?(?:月|월|\.) ?\d\d?(?:日|일|\.)?",
         rf"\d\d?[-/]\d\d?[-/]{_YEAR}",
         r"\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d",  # 1.2.10 is a version number.
-        rf"{_DAY}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}",
+        rf"{_DAY}(?:[-/ ]| de )?{_MONTH},?(?:[-/ ]| de )?{_YEAR}",
         rf"{_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?",
         rf"(?:19|20)\d\d[-/]\d\d|\d\d?/(?:19|20)\d\d|{_MONTH}(?:[-/ ]\d{{4}}|-\d\d)",
@@ -42,7 +54,7 @@ DATE_PATTERN = (
     rf"(?i:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<calendar>{_CALENDAR})"
     rf"(?:(?:t|,? +|:){_CLOCK})?)"
 )
-_PARTS = r"^(?P<a>\d+|[a-z]+)(?:st|nd|rd|th)?[^a-z\d]*(?P<b>\d+|[a-z]+)\D*(?P<c>\d*)"
+_PARTS = r"^(?P<a>\d+|\p{Ll}+)(?:st|nd|rd|th|er| de )?[^\p{Ll}\d]*(?P<b>\d+|\p{Ll}+)\D*(?P<c>\d*)"
 
 
 @dataclass(frozen=True)
@@ -106,8 +118,8 @@ def month_numbers(texts: pa.Array) -> np.ndarray:
 
 
 def _part(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    named = pc.index_in(pc.utf8_slice_codeunits(texts, 0, 3), pa.array(MONTHS, TEXT))
-    month = named.fill_null(-1).to_numpy() + 1
+    named = pc.index_in(pc.utf8_rtrim(texts, "."), pa.array(list(_MONTHS), TEXT))
+    month = pa.array(list(_MONTHS.values())).take(named).fill_null(0).to_numpy()
     return np.where(month > 0, month, _int(texts)), month > 0
 
 

@@ -32,7 +32,11 @@ def holds_dates(column: Column) -> bool:
         return False
     # Times such as 18.00.00 and seasons such as 2012-13 look like dates, but most are none.
     rows = np.flatnonzero(column.traits & traits.DATE)
-    dates = parse_dates(column.cells.take(rows[:: len(rows) // 5000 + 1]).unique())
+    sample = column.cells.take(rows[:: len(rows) // 5000 + 1]).unique()
+    # SET-01 and OUT-02 are codes, unless months that are no English words stand beside them.
+    if matches(sample, r"(?i:set|gen|out|mag|des|ago)\W\d+").all():
+        return False
+    dates = parse_dates(sample)
     return (np.isnat(dates.day_first) & np.isnat(dates.month_first)).mean() <= MOST_STRAYS
 
 
@@ -63,6 +67,7 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     values[missing] = NOT_A_DATE
     column.report_missing(missing)
     column.report_strays(np.isnat(values), "dates", missing)
+    originals = column.originals(np.isnat(values) & ~missing)
     markers = column.markers + _blank_stand_ins(column, values)
     if order is not None and (shown is not None or is_open.any()):
         other = {f"Read the {_ORDERS[not order]}": {"day_first": not order}}
@@ -79,6 +84,7 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
         column.remarks,
         None if shown is None else {"day_first": shown},
         "day_first" if order is None and is_open.any() else None,
+        originals,
     )
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mixatlas.options.reading import ReadOptions
 from mixatlas.tables.columns.column import Typed, column_blocks
-from mixatlas.tables.columns.numeric import numeric_rule
+from mixatlas.tables.columns.numeric import largest_of, numeric_rule
 from mixatlas.tables.findings import Remark, as_kind
 from mixatlas.tables.grid import BLOCK_CELLS
 
@@ -113,11 +113,9 @@ def _is_doubtful(value: float, extreme: _Extreme) -> bool:
 def _blank(typed: dict[str, Typed], extreme: _Extreme, value: float) -> Remark:
     column = typed[extreme.column]
     rule = column.rule
-    typed[extreme.column] = replace(
-        column,
-        values=np.where(column.values == value, np.nan, column.values),
-        rule=numeric_rule((*rule.markers, _text(value)), rule.decimal, rule.unit),
-    )
+    column.values = np.where(column.values == value, np.nan, column.values)
+    largest = largest_of(column.values) if rule.unit == "%" else 1
+    column.rule = numeric_rule((*rule.markers, _text(value)), rule.decimal, rule.unit, largest)
     return Remark(
         f"{_text(value)} lies far outside the other values, and was read as missing",
         extreme.column,

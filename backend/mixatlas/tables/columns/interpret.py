@@ -53,7 +53,7 @@ def interpret(
         return results
 
     height, width = sheet.grid.shape
-    results = thread_map(read_block, column_blocks(width, height, BLOCK_CELLS // 4))
+    results = thread_map(read_block, column_blocks(width, height, BLOCK_CELLS // 4), progress)
     typed = dict(zip(sheet.names, chain.from_iterable(results), strict=True))
     if undecided:
         typed |= _settled(

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
+from mixatlas.errors import ColumnError
 from mixatlas.options.reading import DecimalMark
 from mixatlas.tables.columns import traits
 from mixatlas.tables.columns.column import MOST_STRAYS, Column, Typed
@@ -20,9 +21,11 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 
 @lru_cache(maxsize=256)
-def numeric_rule(markers: tuple[str, ...], decimal: DecimalMark | None, unit: str) -> ColumnRule:
+def numeric_rule(
+    markers: tuple[str, ...], decimal: DecimalMark | None, unit: str, largest: float = 1
+) -> ColumnRule:
     """Return a rule that the thousands of like columns of a wide table share."""
-    return ColumnRule(markers=markers, decimal=decimal, unit=unit)
+    return ColumnRule(markers=markers, decimal=decimal, unit=unit, largest=largest)
 
 
 @lru_cache(maxsize=256)
@@ -70,13 +73,13 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
     seen, markers = column.seen, column.markers
     before = column.stored if column.stored and column.stored.kind == "numeric" else None
     point = column.block.point[column.position]
-    if before and before.unit == "%" and not seen & traits.UNIT and (point > 1).any():
-        text = "had percent signs before, and 25% was 0.25, but now has bare numbers above 1"
-        column.say(text, level="hint")
-    if not seen & ~_CLEAN and not markers and (seen & traits.POINT or not seen & _EITHER):
+    unit = before.unit if before else ""
+    is_bare = not seen & ~_CLEAN and not markers and unit != "%"
+    if is_bare and (seen & traits.POINT or not seen & _EITHER):
         is_whole = not seen & (traits.BLANK | traits.FRACTION)
-        values = point.astype(np.int64) if is_whole else np.require(point, requirements="W")
-        unit = before.unit if before else ""
+        values = (
+            point.astype(np.int64) if is_whole else point if point.flags.writeable else point.copy()
+        )
         if seen & traits.POINT:
             return Typed(values, numeric_rule((), ".", unit), column.remarks, _PROVES_POINT)
         return Typed(
@@ -88,13 +91,14 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
     needs = "decimal" if settled is None and seen & _EITHER else None
     mark = settled or "."
     values = _either(point, column.block.comma[column.position], mark)
-    unit = ""
+    originals = None
     if seen & (traits.MARKER | traits.WORD | traits.UNIT) or markers:
         missing = column.unfilled()
         if markers:
             missing |= np.isin(values, marker_numbers(markers, mark))
         column.report_missing(missing)
         strays, unit = _strays(column)
+        originals = column.originals(strays & ~missing)
         if strays.any():
             qualified = _qualified(column, strays & ~missing, mark)
             is_read = ~np.isnan(qualified)
@@ -102,11 +106,40 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
             _report_qualified(column, is_read)
         column.report_strays(strays, "numbers", missing)
         values[missing | strays] = np.nan
+    largest = _settle_percentages(column, values, before) if unit == "%" else 1
     _describe(column, mark, unit)
     proves = {"decimal": shown} if shown else None
-    return Typed(
-        narrowed(values), numeric_rule(markers, settled, unit), column.remarks, proves, needs
-    )
+    rule = numeric_rule(markers, settled, unit, largest)
+    return Typed(narrowed(values), rule, column.remarks, proves, needs, originals)
+
+
+def check_fractions(name: str, numbers: np.ndarray, rule: ColumnRule) -> None:
+    """Refuse a bare 5 among stored percentages, since it may mean 5% or 500%."""
+    if rule.unit == "%" and (is_beyond := np.abs(numbers) > rule.largest).any():
+        number = numbers[is_beyond.argmax()]
+        raise ColumnError(
+            f"Column {name!r} holds percentages, so {number:g} could mean {number:g}% or "
+            f"{100 * number:g}%. Write it with its percent sign."
+        )
+
+
+def largest_of(fractions: np.ndarray) -> float:
+    return float(np.fmax.reduce(np.abs(fractions), initial=1))
+
+
+def _settle_percentages(column: Column, values: np.ndarray, before: ColumnRule | None) -> float:
+    """Decide, in place, what the numbers with no percent sign mean. Return the largest value."""
+    is_bare = column.traits & (traits.UNIT | traits.WORD) == 0
+    largest = max(largest_of(values[~is_bare]), before.largest if before else 1)
+    if before and not column.asked_kind and (column.strict or not column.seen & traits.UNIT):
+        check_fractions(column.name, values[is_bare], before)
+    elif column.seen & traits.UNIT:
+        is_bare &= np.abs(values) <= 100 * largest  # Not a stand-in such as -999.
+        if (is_beyond := is_bare & (np.abs(values) > largest)).any():
+            values[is_bare] /= 100
+            text = f"bare numbers such as {column.example(is_beyond)} were read as percentages too"
+            column.say(text, level="hint")
+    return max(largest, largest_of(values))
 
 
 def guess_mark(column: Column, separator: str | None) -> DecimalMark:

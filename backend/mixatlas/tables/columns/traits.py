@@ -22,7 +22,8 @@ EITHER_POINT = 1 << 7  # 1.234
 EITHER_COMMA = 1 << 8  # 1,234
 CODE = 1 << 9  # Digits that a number would not keep: 02100, +4930123456, or more than fifteen.
 UNIT = 1 << 10
-FRACTION = 1 << 11  # Not a whole number, or too large to tell, when read with a decimal point.
+FRACTION = 1 << 11  # Not a whole number, when read with a decimal point.
+HUGE = 1 << 12  # Too large for a float to hold each whole number.
 NUMBER = WHOLE | POINT | COMMA | EITHER_POINT | EITHER_COMMA
 
 SURE_MARKERS = r"\?|n/a|#n/a|<na>|null|\(null\)|nan|nat|\\n|#[a-z/0]+[!?]|#nv|#{3,}"
@@ -173,12 +174,15 @@ def _scan_digits(texts: pa.Array, found: Scan) -> None:
     )
     traits[(units > 0) & (traits != WORD)] |= UNIT
     traits[matches(texts, r"0\d+|-?\d{16,}|\+\d{9,}")] |= CODE
-    traits[matches(texts, DATE_PATTERN)] = WORD | DATE
+    # This pattern is the slowest to compile, and every date has two digits together.
+    if len(words := np.flatnonzero((traits == WORD) & matches(texts, r".*\d\d.*"))):
+        traits[words[matches(texts.take(words), DATE_PATTERN)]] = WORD | DATE
 
 
 def _finished(found: Scan) -> Scan:
     size = np.abs(found.point)
-    found.traits[...] |= ((np.floor(size) < size) | (size > 2**53)) * np.uint16(FRACTION)
+    found.traits[...] |= (np.floor(size) < size) * np.uint16(FRACTION)
+    found.traits[size > 2**53] |= HUGE
     found.traits[(size == np.inf) | (np.abs(found.comma) == np.inf)] = MARKER
     return found
 

@@ -13,6 +13,7 @@ FORMATS = (
     "arff",
     "orange",
     "sompak",
+    "markdown",
     "delimited",
 )
 """In the order in which they are tried: binary ones first, and last the one that takes any text."""

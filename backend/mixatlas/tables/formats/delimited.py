@@ -17,12 +17,12 @@ from mixatlas.tables.grid import TEXT, Grid
 from mixatlas.tables.layout.body import find_table
 from mixatlas.tables.limits import MARGIN, check_shape
 from mixatlas.tables.sheet import Request, Sheet
-from mixatlas.tables.source import Buffer
+from mixatlas.tables.source import Buffer, count_bytes
 
 _SEPARATORS = "\t;|, "
 """In order of preference: a comma or a space is the likeliest to be part of a cell."""
 _WIDE = 500
-"""From this many columns, Arrow's cost for each makes the csv module the faster parser."""
+"""From this many columns, Arrow's CSV reader is slow, since it has a cost for each."""
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,]*(?:[eE][-+]?\d+)?[%)]?")
 _ONE_NUMBER = re.compile(
     r"[-+(]?[$€£]?(?:\d+(?:\.\d{3})*,\d+|\d{1,3}(?:[, ]\d{3})*(?:[.,]\d+)?)\W*"
@@ -59,7 +59,8 @@ def read_grid(request: Request, separator: str, skip: bool = False) -> Grid:
     lengths = sorted(len(row) for row in csv.reader(text.head, **dialect)) or [0]
     check_shape(0, lengths[-1], request.limits, MARGIN)
     check_shape(text.n_lines, lengths[len(lengths) // 2], request.limits, MARGIN)
-    if dialect.keys() == {"delimiter"} and separator.isascii() and lengths[-1] < _WIDE:
+    is_plain = dialect.keys() == {"delimiter"} and separator.isascii()
+    if is_plain and lengths[-1] < _WIDE:
         with suppress(pa.ArrowInvalid):  # Such as a longer row, which the csv module can place.
             grid = _read_with_arrow(text.utf8, separator, lengths[-1], skip)
             if grid.shape[0] + skip == text.n_lines:
@@ -67,11 +68,16 @@ def read_grid(request: Request, separator: str, skip: bool = False) -> Grid:
     lines: Iterable[str] = text.lines()
     if separator == " ":  # The # of a comment, or of NumPy's header, is no cell of its own.
         lines = ("#\xa0" + line[2:].lstrip(" ") if line[:2] == "# " else line for line in lines)
-    rows = numbered_rows(lines, **dialect)
+    rows: Iterable[tuple[int, Any]] = _numbered_rows(lines, dialect)
+    if is_plain and lengths[len(lengths) // 2] >= _WIDE and not count_bytes(text.utf8, b'"')[0]:
+        cells = (pc.split_pattern(pa.array([line], TEXT), separator).values for line in lines)
+        rows = enumerate(cells, 1)
     return Grid.from_rows((row for row in rows if row[0] > skip), request.limits)
 
 
-def numbered_rows(lines: Iterable[str], **dialect: Any) -> Iterator[tuple[int, list[str]]]:
+def _numbered_rows(
+    lines: Iterable[str], dialect: dict[str, Any]
+) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with the line where it starts. A quote that is left open is an error."""
     taken: list[str] = []
 

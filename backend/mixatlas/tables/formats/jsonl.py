@@ -1,15 +1,16 @@
-"""JSON Lines, and a JSON array of objects."""
+"""JSON Lines, and the usual ways to hold a table in one JSON value."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mixatlas.errors import ReadError
 from mixatlas.tables.grid import Grid
 from mixatlas.tables.sheet import Request, Sheet, cell_text
 
-_DECODER = json.JSONDecoder(parse_int=str)
+_NUMBERS_AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str)
+_COMMENT = ("//", "```")
 _START = re.compile(rb'\s*+(?:(?://|```).*+\s*+)*+(?:\[\s*)?\{\s*(?:"(?:[^"\\]|\\.)*+"\s*:|\})')
 
 
@@ -18,62 +19,83 @@ def recognises(request: Request) -> bool:
 
 
 def read(request: Request) -> Sheet:
-    positions: dict[str, int] = {}
+    names: dict[str, None] = {}
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         for number, record in _records(request):
             if not isinstance(record, dict):
                 raise ReadError(f"Record {number:,} is not a JSON object.")
-            cells = dict(_flattened(record, ""))
-            for name in cells:
-                positions.setdefault(name, len(positions))
-            yield number, [cells.get(name, "") for name in positions]
+            cells = _flattened(record, "")
+            if not cells.keys() <= names.keys():
+                names.update(dict.fromkeys(cells))
+            yield number, [cells.get(name, "") for name in names]
 
     try:
         grid = Grid.from_rows(rows(), request.limits)
-        "".join(positions).encode()  # Like the cells, the names must have no lone surrogate.
+        "".join(names).encode()  # Like the cells, the names must have no lone surrogate.
     except (RecursionError, UnicodeError) as error:
         raise ReadError("The JSON is nested too deeply, or holds broken characters.") from error
-    return Sheet(list(positions), grid, stores_numbers=True)
+    return Sheet(list(names), grid, stores_numbers=True)
 
 
 def _records(request: Request) -> Iterator[tuple[int, Any]]:
-    if re.match(rb"\s*\[", request.text.utf8):
-        yield from enumerate(_decode(str(request.text.utf8, "utf-8"), 1), 1)
-        return
-    for number, line in enumerate(request.text.lines(), 1):
-        if line.strip() and not line.startswith(("//", "```")):
-            record = _decode(line.rstrip().removesuffix(","), number)
-            if request.text.n_lines == 1 and (rows := _rows_of_columns(record)):
-                yield from enumerate(rows, 1)
-            else:
-                yield number, record
+    text = request.text
+    head = [line.strip() for line in text.head if line.strip() and not line.startswith(_COMMENT)]
+    if len(head) > 1 and text.n_lines > 1 and re.fullmatch(r"\{.*\},?", head[0]):
+        for number, line in enumerate(text.lines(), 1):
+            if line.strip() and not line.startswith(_COMMENT):
+                yield number, _decode(line.rstrip().removesuffix(","), number)
+    else:
+        whole = "".join("\n" if line.startswith(_COMMENT) else line for line in text.lines())
+        value = _decode(whole.rstrip().removesuffix(","), 1)
+        # A single row to score may hold lists, but its keys are the known columns.
+        is_row = isinstance(value, dict) and any(
+            name in request.like.columns and not isinstance(cell, list | dict)
+            for name, cell in value.items()
+        )
+        yield from enumerate([value] if is_row else _rows(value), 1)
 
 
-def _rows_of_columns(record: Any) -> Iterator[dict[str, Any]] | None:
-    """Turn what pandas writes by default, {"a": {"0": 1.5, "1": 2}}, into rows."""
-    columns = list(record.values()) if isinstance(record, dict) else []
-    if not columns or not all(isinstance(column, dict) for column in columns):
-        return None
-    keys = columns[0].keys()
-    if not all(map(str.isdigit, keys)) or any(column.keys() != keys for column in columns):
-        return None
-    return ({name: column[key] for name, column in record.items()} for key in keys)
+def _rows(value: Any) -> Iterable[Any]:
+    """Find the records in a value: a list, an API's answer, or one of pandas' orients."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    names, rows = value.get("columns", ()), value.get("data", ())
+    width = len(names) if isinstance(names, list) and isinstance(rows, list) else 0
+    if width and all(isinstance(row, list) and len(row) == width for row in rows):
+        return (dict(zip(map(str, names), row, strict=True)) for row in rows)
+    parts = list(value.values())
+    if parts and all(isinstance(part, dict) for part in parts):
+        keys = parts[0].keys()
+        if all(map(str.isdigit, keys)) and all(part.keys() == keys for part in parts):
+            return ({name: column[key] for name, column in value.items()} for key in keys)
+        if all(map(str.isdigit, value)):
+            return parts
+    lists = [part for part in parts if isinstance(part, list) and part]
+    if tables := [part for part in lists if isinstance(part[0], dict)]:
+        return max(tables, key=len)
+    if len(lists) == len(parts) and len(set(map(len, lists))) == 1:
+        return (dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True))
+    return [value]
 
 
 def _decode(text: str, line: int) -> Any:
     try:
-        return _DECODER.decode(text)
-    except json.JSONDecodeError as error:
+        # Numbers are quickest left as text, but in a list they would come to stand in quotes.
+        return json.loads(text) if "[" in text[1:] else _NUMBERS_AS_TEXT.decode(text)
+    except ValueError as error:
+        line += getattr(error, "lineno", 1) - 1
         raise ReadError(
-            f"Line {line + error.lineno - 1:,} is not valid JSON: {error.msg}. "
+            f"Line {line:,} is not valid JSON: {getattr(error, 'msg', error)}. "
             "The file needs one object on each line, or one array of objects."
         ) from error
 
 
-def _flattened(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+def _flattened(record: dict[str, Any], prefix: str) -> dict[str, str]:
+    cells = {}
     for name, value in record.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
+        if type(value) is dict:
+            cells |= _flattened(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, cell_text(value)
+            cells[prefix + name] = value if type(value) is str else cell_text(value)
+    return cells

@@ -9,6 +9,7 @@ from mixatlas.tables.grid import FILLED, Grid, matches
 from mixatlas.tables.layout.footer import count_footer_rows
 from mixatlas.tables.layout.header import column_names, find_header
 from mixatlas.tables.layout.outline import Outline
+from mixatlas.tables.layout.subtotals import find_subtotals
 from mixatlas.tables.sheet import Request, Sheet, unnamed
 from mixatlas.wording import count
 
@@ -38,6 +39,10 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     if n_header and _omits_row_names(outline, header[-1], rows):
         names = ["", *names[:-1]]
     rows = _regular(outline, rows, names, request)
+    if 0 not in (options.skip_footer, request.like.given.skip_footer):
+        subtotals = find_subtotals(outline, rows, remarks)
+        _report(grid, subtotals, "of subtotals", remarks, {"skip_footer": 0})
+        rows = _without(rows, subtotals)
     is_kept = np.array(names, bool)
     is_kept[~is_kept] = (outline.states[:, ~is_kept][rows] == FILLED).any(axis=0)
     kept = np.flatnonzero(is_kept)
@@ -77,7 +82,10 @@ def _without_interruptions(
             same = pc.equal(grid.select(repeats, [position]).flat(), name)
             repeats = repeats[same.to_numpy(zero_copy_only=False)]
         _report(grid, repeats, "that repeat the header", remarks)
-    dropped = np.concatenate([comments, repeats])
+    return _without(rows, np.concatenate([comments, repeats]))
+
+
+def _without(rows: np.ndarray, dropped: np.ndarray) -> np.ndarray:
     return rows[~np.isin(rows, dropped)] if len(dropped) else rows
 
 

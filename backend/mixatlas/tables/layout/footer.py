@@ -13,10 +13,11 @@ _NOTE = re.compile(
     r"|copyright |©|[#*]+ |```|\x1a|\(?\d+ (?:rows?|records?)\b|end of (?:report|file|data)"
     r"|!\w+_end$"
 )
-_TOTAL = re.compile(
-    r"(?i)(?:(?:grand |sub)?totals?|sum|average|mean|summe|gesamt|totaal|totale|итого"
-    r"|合計|合计|总计|합계)(?: \(.*\)| général| general)?:?"
+TOTAL_WORDS = (
+    r"(?:grand |sub-?|sous-)?totals?|sum|average|mean|(?:zwischen)?summe|(?:gesamt)?ergebnis|gesamt"
+    r"|(?:sub|eind)?totaal|totale|итого?|合計|小計|合计|小计|总计|합계"
 )
+_TOTAL = re.compile(rf"(?i)(?:{TOTAL_WORDS})(?: \(.*\)| général| general)?:?")
 
 
 def count_footer_rows(outline: Outline, rows: np.ndarray, earlier: int | None) -> int:

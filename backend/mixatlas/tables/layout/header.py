@@ -18,7 +18,7 @@ _HEAD_ROWS = 300
 _MOST_HEADER_ROWS = 4
 _COMMENT = re.compile(r"(#|//|%|!)\s|##|![A-Za-z]|```")
 _UNIT = re.compile(
-    rf"[(\[{{].*[)\]}}]|[-–$€£mshLWVK]|USD|EUR|GBP|{traits.UNITS}|\w{{1,4}}/\w{{1,3}}"
+    rf"[(\[{{].*[)\]}}]|-+|[–$€£mshLWVK]|USD|EUR|GBP|{traits.UNITS}|\w{{1,4}}/\w{{1,3}}"
     r"|(?i:deg(?:rees)? ?[CF]?|volts)|[hk]?Pa|mV|pp[mb]"
 )
 
@@ -41,7 +41,7 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
     if known is None and (like.options.header_rows == 0 or like.given.header_rows):
         return start, like.options.header_rows or 0
     if known is None and not like.columns and not _is_header(outline, rows[start], head[start]):
-        return start, 0
+        return _pandas_header(outline, head, start, start + 1, options) or (start, 0)
     stop = start + 1
     most = like.given.header_rows or _MOST_HEADER_ROWS
     # Above genes, a row of words is the samples' class.
@@ -50,6 +50,8 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
         if not (was_set or _continues_header(outline, rows[stop], head[stop], rows[stop - 1])):
             break
         stop += 1
+    if found := _pandas_header(outline, head, start, stop, options):
+        return found
     # Group names above the header matter only if the names below them are not enough.
     is_adjoined = start > 0 and options.skip_rows is None and not outline.follows_gap(rows[start])
     if is_adjoined and outline.n_filled[rows[start - 1]] > 1 and not head[start - 1].n_values:
@@ -58,8 +60,34 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
     return start, stop - start
 
 
+def _pandas_header(
+    outline: Outline, head: list[Row], start: int, stop: int, options: ReadOptions
+) -> tuple[int, int] | None:
+    """Find levels of names above a row that names only the index, as pandas writes them."""
+    if options.transpose:
+        return None
+    if start and options.skip_rows is None and not head[start - 1].texts[0]:
+        start -= not outline.follows_gap(outline.rows[start])
+    top = head[start].texts
+    is_grouped = not top[0] and len(set(top[1:])) < len(top) - 1
+    for at in range(start + 2, min(start + _MOST_HEADER_ROWS + 1, len(head) - 1)):
+        # Under a single row of names, or one of units, such a row is data with gaps.
+        is_levels = at == stop and head[at - 1].texts[0] and not _are_units(head[at - 1].texts)
+        is_levels = is_levels or (is_grouped and at <= stop + 1)
+        is_index = _n_index_names(head[at].texts) and not head[at].n_values
+        if is_levels and is_index and not any(outline.recurrences(outline.rows[at])):
+            return start, at + 1 - start
+    return None
+
+
+def _n_index_names(row: list[str]) -> int:
+    """Count a row's first cells, if they alone are filled and others follow."""
+    n_filled = sum(map(bool, row))
+    return n_filled if n_filled < len(row) and all(row[:n_filled]) else 0
+
+
 def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
-    """Take the names from the header's most telling row, or join its rows if none is enough."""
+    """Return a name for each column from the header's rows, or none if there are no rows."""
     if not header:
         text = "No row looks like a header, so the columns were numbered"
         remarks.append(Remark(text, offers={"The first row is the header": {"header_rows": 1}}))
@@ -71,10 +99,23 @@ def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
             text = f"The first row holds only numbers, {listed(rows[0])}, but was taken for names"
             remarks.append(Remark(text, level="hint", offers={"It is data": {"header_rows": 0}}))
         return rows[0]
+    if len(rows) > 2 and (n_index := _n_index_names(rows[-1])):
+        names = rows[-1][:n_index] + _joined([row[n_index:] for row in rows[:-1]])
+    else:
+        names = _joined(rows)
+    text = (
+        f"The header has {len(header)} rows, which gave the names {listed([*filter(None, names)])}"
+    )
+    remarks.append(Remark(text, offers={"Only the first is the header": {"header_rows": 1}}))
+    return names
+
+
+def _joined(rows: list[list[str]]) -> list[str]:
+    """Take the row with the most distinct names, or join the rows if its names repeat."""
     rows = [row for row in rows if not _are_units(row)] or rows
     used = [at for at, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
     names = max(reversed(rows), key=lambda row: len(set(row) - {""}))
-    if len({names[at] for at in used} - {""}) < len(used) - (not names[used[0]]):
+    if used and len({names[at] for at in used} - {""}) < len(used) - (not names[used[0]]):
         # A merged cell holds its text in its first column only.
         spread = [list(accumulate(row, _carried)) for row in rows[:-1]]
         names = [
@@ -83,10 +124,6 @@ def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
                 zip(*spread, rows[-1], strict=True), zip(*rows, strict=True), strict=True
             )
         ]
-    text = (
-        f"The header has {len(header)} rows, which gave the names {listed([*filter(None, names)])}"
-    )
-    remarks.append(Remark(text, offers={"Only the first is the header": {"header_rows": 1}}))
     return names
 
 
@@ -193,7 +230,7 @@ def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool
     if seen.n_values or outline.follows_gap(row):
         return False
     if _are_units(seen.texts):
-        is_dashes = set(seen.texts) <= {"", "-"}
+        is_dashes = not "".join(seen.texts).strip("-")
         return is_dashes or (bool(seen.n_words) and not any(outline.recurrences(row)))
     # One word in the columns of numbers, such as "absent", is likelier a stray in a row of data.
     words = {text for text, valued in zip(seen.texts, outline.holds_values, strict=True) if valued}

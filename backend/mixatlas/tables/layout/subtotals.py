@@ -1,0 +1,75 @@
+"""Which rows between the others are their sums."""
+
+import numpy as np
+
+from mixatlas.tables.columns.traits import scan
+from mixatlas.tables.findings import Remark
+from mixatlas.tables.grid import FILLED, matches
+from mixatlas.tables.layout.footer import TOTAL_WORDS
+from mixatlas.tables.layout.outline import Outline
+
+_HEAD_ROWS = 2000
+_MOST_COLUMNS = 8
+_LABEL = rf"(?i)all|(?:.* )?(?:{TOTAL_WORDS}):?|(?:{TOTAL_WORDS}):? .*"
+
+
+def find_subtotals(outline: Outline, rows: np.ndarray, remarks: list[Remark]) -> np.ndarray:
+    """Return those of ``rows`` that are totals of their neighbours.
+
+    A label such as "North Total", or the lack of a label, only makes a row a candidate, since a
+    firm may be called Total. The arithmetic decides. A long table is searched only if its first
+    rows have subtotals, or its first or last row is labelled as one.
+    """
+    head = rows[:_HEAD_ROWS]
+    is_labelled = _says_total(outline, head)
+    if _says_total(outline, rows[[0, -1]]).any() or len(_sums(outline, head, is_labelled)):
+        is_labelled = _says_total(outline, rows)
+        if len(sums := _sums(outline, rows, is_labelled)):
+            # The total of some subtotals stands next to one of them.
+            labelled = rows[is_labelled]
+            runs = np.cumsum(np.diff(np.flatnonzero(is_labelled), prepend=-2) > 1)
+            return labelled[np.isin(runs, runs[np.isin(labelled, sums)])]
+    labelled = rows[: len(is_labelled)][is_labelled]
+    if len(labelled) > 1 and _lacks_label(outline, labelled).all():
+        line = outline.grid.lines[labelled[0]]
+        text = f"Rows such as line {line:,} look like totals, but are not sums, and were kept"
+        remarks.append(Remark(text, level="hint"))
+    if len(_sums(outline, head, _lacks_label(outline, head))) > 1:
+        return _sums(outline, rows, _lacks_label(outline, rows))
+    return rows[:0]
+
+
+def _label_columns(outline: Outline) -> np.ndarray:
+    words = outline.sample_columns[~outline.holds_values][:_MOST_COLUMNS]
+    return np.union1d(words, outline.used_columns[:1])
+
+
+def _says_total(outline: Outline, rows: np.ndarray) -> np.ndarray:
+    labels = outline.grid.select(rows, _label_columns(outline)).flat()
+    return matches(labels, _LABEL).reshape(-1, len(rows)).any(axis=0)
+
+
+def _lacks_label(outline: Outline, rows: np.ndarray) -> np.ndarray:
+    return (outline.states[np.ix_(rows, _label_columns(outline))] != FILLED).any(axis=1)
+
+
+def _sums(outline: Outline, rows: np.ndarray, is_candidate: np.ndarray) -> np.ndarray:
+    """Return the candidates that sum the rows since the last one, or up to the next, if most do."""
+    at = np.flatnonzero(is_candidate)
+    columns = outline.sample_columns[outline.holds_values][-_MOST_COLUMNS:]
+    if not len(at) or not len(columns):
+        return rows[:0]
+    found = scan(outline.grid.select(rows, columns).flat())
+    # The decimal mark is not settled yet, so this is marks x columns x rows.
+    numbers = np.nan_to_num([found.point, found.comma]).reshape(2, len(columns), len(rows))
+    groups = np.add.reduceat(np.where(is_candidate, 0, numbers), np.r_[0, at], axis=2)
+    sizes = np.diff(np.r_[-1, at, len(rows)]) - 1
+    totals = numbers[..., at]
+    n_numbers = (totals != 0).any(axis=0).sum(axis=0)
+    for side in (slice(None, -1), slice(1, None)):
+        is_equal = np.isclose(totals, groups[..., side], rtol=0.005, atol=0) & (totals != 0)
+        is_sum = is_equal.any(axis=0).sum(axis=0) >= np.maximum(n_numbers / 2, 1)
+        # A row that merely repeats its neighbour proves nothing.
+        if is_sum.sum() > 0.8 * np.count_nonzero(sizes[side]) and sizes[side][is_sum].mean() >= 1.5:
+            return rows[at[is_sum]]
+    return rows[:0]
