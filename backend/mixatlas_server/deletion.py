@@ -6,7 +6,8 @@ code here.
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Table, false, func, or_, select
+from sqlalchemy import ColumnElement, Select, Table, exists, false, func, or_, select, union
+from sqlalchemy import delete as delete_rows
 from sqlalchemy.orm import Session
 
 from mixatlas.records import Record
@@ -14,13 +15,17 @@ from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.models import Activity
 from mixatlas_server.activity.service import record
 from mixatlas_server.blobs.models import Blob
-from mixatlas_server.blobs.sweep import blob_references, sweep_blobs
+from mixatlas_server.blobs.sweep import free_blobs
 from mixatlas_server.database.columns import Base, Entity
 from mixatlas_server.database.models import metadata
-from mixatlas_server.jobs.models import Job
+from mixatlas_server.database.references import batches, is_unreferenced, references_to
+from mixatlas_server.jobs.models import ACTIVE, Job
 from mixatlas_server.jobs.service import cancel_where
 
 _BOOKKEEPING = (Activity, Job)
+
+Doomed = dict[Table, ColumnElement[bool]]
+"""For each table that loses rows, the condition that picks them."""
 
 
 class Deletion(Record):
@@ -32,8 +37,7 @@ class Deletion(Record):
     """The space that is freed."""
 
 
-def _doomed(row: Entity) -> dict[Table, ColumnElement[bool]]:
-    """Return, for each table that loses rows, the condition that picks them."""
+def _doomed(row: Entity) -> Doomed:
     root = metadata.tables[row.__tablename__]
     doomed = {root: root.c.id == row.id}
     for table in metadata.sorted_tables:
@@ -60,28 +64,41 @@ def preview(db: Session, row: Entity) -> Deletion:
     return Deletion(also=also, bytes=int(db.scalar(_freed_bytes(doomed)) or 0))
 
 
-def _freed_bytes(doomed: dict[Table, ColumnElement[bool]]) -> Select[Any]:
+def _referred_to(model: type[Entity], doomed: Doomed) -> Select[Any]:
+    """Select the ids of the rows of ``model`` that doomed rows refer to."""
+    columns = [column for column in references_to(model) if column.table in doomed]
+    ids = union(*(select(column).where(doomed[column.table]) for column in columns))
+    return select(model.id).where(model.id.in_(ids))
+
+
+def _freed_bytes(doomed: Doomed) -> Select[Any]:
     """Sum the blobs that doomed rows refer to and no other row does."""
-    released, kept = [], []
-    for column in blob_references():
-        goes = doomed.get(column.table, false())
-        released.append(Blob.id.in_(select(column).where(goes)))
-        kept.append(Blob.id.in_(select(column).where(column.is_not(None), goes.is_not(True))))
-    return select(func.sum(Blob.size)).where(or_(*released), ~or_(*kept))
+    kept = [
+        exists().where(column == Blob.id, doomed.get(column.table, false()).is_not(True))
+        for column in references_to(Blob)
+    ]
+    return _referred_to(Blob, doomed).with_only_columns(func.sum(Blob.size)).where(~or_(*kept))
 
 
 def delete(db: Session, user: User, row: Entity, name: str) -> None:
-    """Cancel the work on a row and its dependants, delete them, commit, and free their blobs."""
+    """Delete a row and its dependants, commit, and free their blobs.
+
+    Their active jobs are cancelled, and stay on record for whoever is following them. Those that
+    have ended go too, unless a row that stays refers to them.
+    """
     doomed = _doomed(row)
+    blobs = db.scalars(_referred_to(Blob, doomed)).all()
+    ended = db.scalars(_referred_to(Job, doomed).where(Job.state.not_in(ACTIVE))).all()
     for table, condition in doomed.items():
         if "id" in table.c:
-            cancel_where(
-                db, Job.subject_id.in_(select(table.c.id).where(condition).correlate(None))
-            )
+            subjects = select(table.c.id).where(condition).correlate(None)
+            cancel_where(db, Job.subject_id.in_(subjects))
     root = metadata.tables[row.__tablename__]
     db.execute(root.delete().where(doomed[root]))
+    for batch in batches(ended):
+        db.execute(delete_rows(Job).where(Job.id.in_(batch), is_unreferenced(Job)))
     # A deleted project takes its history along, so its end is noted on the user's account.
     subject = user if getattr(row, "project_id", None) == row.id else row
     record(db, user, f"deleted the {row.noun()} “{name}”", subject)
     db.commit()
-    sweep_blobs()
+    free_blobs(blobs)

@@ -18,6 +18,7 @@ def furnish(server, owner=None):
     dataset = owner.upload(TABLE, f"{SECRET}.csv", project_id=project)
     version = owner.ok("GET", f"/datasets/{dataset}")["latest"]
     analysis = owner.finish("/analyses", json={"dataset_id": dataset, "target": "class"})
+    owner.wait(owner.ok("GET", f"/analyses/{analysis}")["evaluation_job"]["id"])
     schedule = owner.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
     file = {"content": TABLE, "params": {"filename": f"{SECRET}.csv"}}
     return {

@@ -84,6 +84,15 @@ def test_one_request_compares_the_methods(client, drink):
     assert (comparable["entropy"], comparable["mse"]) == (True, False)
 
 
+def test_versions_of_one_length_are_not_the_same_rows(client):
+    dataset = client.upload(csv(DRINK[:200]))
+    client.finish(f"/datasets/{dataset}/versions?filename=t.csv", content=csv(DRINK[200:]))
+    request = {"dataset_id": dataset, "columns": ["N1", "N2"], "shape": [3, 3]}
+    ids = [client.finish("/analyses", json=request | {"version": number}) for number in (1, 2)]
+    metrics = client.ok("GET", "/comparison", params={"analysis_id": ids})["metrics"]
+    assert {row["reason"] for row in metrics} == {"The maps were made from different rows."}
+
+
 def cause_of(client, response):
     """The message of a refusal, or else of the job that failed."""
     if response.status_code != 202:

@@ -1,4 +1,5 @@
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -74,12 +75,13 @@ def stored_bytes(server):
     return float(metrics.partition("\nmixatlas_stored_bytes ")[2].split()[0])
 
 
-def test_deleting_says_what_goes_and_frees_that_much(server, colleague, project):
+def test_deleting_says_what_goes_and_frees_that_much(server, colleague):
     ids = furnish(server, colleague)
     wait_until(
         lambda: not re.search('state="(queued|running)"', server.client.get("/metrics").text)
     )
-    colleague.ok("DELETE", project)  # This sweeps away what jobs have just let go of.
+    sweep = "from mixatlas_server.blobs.sweep import sweep_blobs; sweep_blobs()"
+    assert server.spawn(sys.executable, "-c", sweep).wait() == 0  # Jobs have just let go of files.
     project = f"/projects/{ids['project_id']}"
     preview, before = colleague.ok("GET", f"{project}/deletion"), stored_bytes(server)
     assert {"1 dataset", "1 analysis"} <= set(preview["also"])
@@ -89,6 +91,14 @@ def test_deleting_says_what_goes_and_frees_that_much(server, colleague, project)
     assert colleague.ok("GET", "/activity")["items"][0]["action"] == "deleted the project “Quetzal”"
 
 
+def test_a_job_stays_on_record_as_long_as_what_it_made(colleague):
+    dataset = colleague.upload(TABLE)
+    analysis = colleague.finish("/analyses", json={"dataset_id": dataset})
+    assert [job["kind"] for job in colleague.ok("GET", "/jobs")["items"]] == ["analyze", "read"]
+    colleague.ok("DELETE", f"/analyses/{analysis}")
+    assert [job["kind"] for job in colleague.ok("GET", "/jobs")["items"]] == ["read"]
+
+
 def test_lists_are_paged(colleague):
     for name in "CAB":
         colleague.ok("POST", "/projects", json={"name": name})
@@ -96,3 +106,5 @@ def test_lists_are_paged(colleague):
     assert ([item["name"] for item in page["items"]], page["total"]) == (["A", "B"], 4)
     page = colleague.ok("GET", "/activity", params={"limit": 1, "offset": 1})
     assert [item["action"] for item in page["items"]] == ["created the project “A”"]
+    for limit, offset in ((1, 0), (50, 0), (50, 2), (50, 99)):
+        assert colleague.ok("GET", f"/activity?limit={limit}&offset={offset}")["total"] == 5

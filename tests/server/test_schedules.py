@@ -16,10 +16,10 @@ COLUMNS = ["plan", "channel", "monthly fee", "months subscribed", "hours a week"
 class Scheduled:
     """A dataset of 2,000 rows with a map and a schedule, as one user sees them."""
 
-    def __init__(self, client, **plan):
+    def __init__(self, client, target=None, **plan):
         self.client = client
         self.dataset = client.upload(ROWS[:2000].to_csv(index=False).encode())
-        request = {"dataset_id": self.dataset, "columns": COLUMNS}
+        request = {"dataset_id": self.dataset, "columns": COLUMNS, "target": target}
         self.first = client.finish("/analyses", json=request)
         self.id = client.ok("POST", "/schedules", json={"analysis_id": self.first, **plan})["id"]
         self.path = f"/schedules/{self.id}"
@@ -72,7 +72,8 @@ def test_a_new_version_is_retrained_promoted_and_rolled_back(colleague):
     assert colleague.ok("GET", f"/analyses/{run['analysis_id']}")["n_rows"] == 2200
     assert len(colleague.ok("GET", f"{schedule.path}/trend")["data"][0]["y"]) == 2
 
-    assert colleague.post(f"{schedule.path}/rollback", params={"revision": 1}).status_code == 409
+    for stale in (0, 1):
+        assert colleague.post(f"{schedule.path}/rollback?revision={stale}").status_code == 409
     colleague.ok("POST", f"{schedule.path}/rollback")
     assert schedule.score() == before
     assert colleague.post(f"{schedule.path}/rollback").status_code == 409
@@ -80,6 +81,23 @@ def test_a_new_version_is_retrained_promoted_and_rolled_back(colleague):
     assert "1 schedule" in colleague.ok("GET", f"/datasets/{schedule.dataset}/deletion")["also"]
     colleague.ok("DELETE", f"/datasets/{schedule.dataset}")
     assert colleague.get(schedule.path).status_code == 404
+
+
+def test_a_candidate_keeps_the_tree_and_outlives_its_schedule(embedded_server):
+    client = embedded_server.new_user()
+    schedule = Scheduled(client, target="left")
+    finish = {"revision": 0, "action": "finish", "node": 1}
+    client.ok("PATCH", f"/analyses/{schedule.first}/tree", json=finish)
+    schedule.change(paused=True, tolerance=1)
+    schedule.upload(ROWS[2000:2200], "append")
+    run = schedule.run()
+    scores, candidate = schedule.score(), f"/analyses/{run['analysis_id']}"
+    assert scores["analysis_id"] == run["analysis_id"]
+    assert {row["tree_class"] for row in scores["rows"]} == {"Yes", "No"}
+
+    client.ok("DELETE", schedule.path)
+    kept = client.ok("GET", candidate)
+    assert (kept["job"]["id"], kept["request"]) == (run["job"]["id"], {})
 
 
 def test_trouble_needs_attention_and_leaves_the_current_map(colleague):

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 from alembic import command
-from sqlalchemy import func, select, text
+from sqlalchemy import UniqueConstraint, func, select, text
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.accounts import credentials
@@ -17,11 +17,24 @@ from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.blobs.sweep import sweep_blobs
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.migrate import alembic_config, upgrade_schema
+from mixatlas_server.database.models import metadata
 from mixatlas_server.errors import NotFound
 
 
 def test_migrations_match_the_models(db):
     command.check(alembic_config())  # Raises if autogenerate would write anything.
+
+
+def test_every_foreign_key_that_a_deletion_follows_is_indexed():
+    for table in metadata.tables.values():
+        uniques = [each for each in table.constraints if isinstance(each, UniqueConstraint)]
+        leading = {each.columns[0] for each in (*table.indexes, *uniques)}
+        for key in table.foreign_keys:
+            never_deleted, stays_small = (
+                key.column.table.name == "users",
+                table.name == "memberships",
+            )
+            assert never_deleted or stays_small or key.parent in leading, key.parent
 
 
 def test_a_later_releases_database_is_left_alone(db):

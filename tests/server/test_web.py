@@ -1,6 +1,8 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -57,6 +59,42 @@ def test_both_databases_store_the_same_odd_text_and_times(colleague):
     assert read["name"] == "a\ufffd'; -- <b>\N{SNOWMAN}"
     assert read["created_at"] == made["created_at"]
     assert read["created_at"].endswith("Z")
+
+
+def status_of_headers_alone(server, path, length):
+    """Announce a body and send none of it: a server that waits for it does not answer."""
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=20)) as connection:
+        connection.request("POST", f"/api/v1{path}", headers={**JSON, "Content-Length": length})
+        return connection.getresponse().status
+
+
+def test_a_stranger_is_refused_before_their_body_is_read(embedded_server):
+    assert status_of_headers_alone(embedded_server, "/analyses", 100) == 401
+    assert status_of_headers_alone(embedded_server, "/datasets?filename=t.csv", 100) == 401
+    assert status_of_headers_alone(embedded_server, "/auth/sign-in", 2**20) == 413
+    unannounced = iter([b" " * 2**15] * 4)
+    answer = embedded_server.new_client().post("/auth/link", content=unannounced, headers=JSON)
+    assert answer.status_code == 413
+
+
+def test_clients_that_stall_in_their_bodies_hold_nobody_up(embedded_server):
+    headers = {**JSON, "Content-Length": 100, "Authorization": f"Bearer {embedded_server.token}"}
+    with ExitStack() as stack:
+        for _ in range(50):
+            stalled = stack.enter_context(
+                closing(HTTPConnection("127.0.0.1", embedded_server.port))
+            )
+            stalled.request("POST", "/api/v1/projects", b"{", headers)
+        assert embedded_server.client.get("/projects").status_code == 200
+
+
+def test_curls_other_ways_to_send_a_body_are_told_the_right_one(embedded_server):
+    client = embedded_server.new_user()
+    form = client.post("/datasets?filename=t.csv", files={"file": b"a,b\n1,2\n"})
+    assert (form.status_code, client.ok("GET", "/datasets")["total"]) == (415, 0)
+    assert "--data-binary" in form.json()["detail"]
+    unmarked = client.post("/projects", content=b'{"name": "Churn"}')
+    assert "Content-Type: application/json" in unmarked.json()["detail"]
 
 
 def test_an_empty_upload_is_refused(colleague):

@@ -1,4 +1,4 @@
-"""What every worker does every few seconds.
+"""What every worker does between jobs and beside them.
 
 Several workers run the same chore at once, and any may be killed half way through it.
 """
@@ -9,8 +9,9 @@ from mixatlas_server.accounts.credentials import forget_expired_credentials
 from mixatlas_server.blobs.sweep import sweep_blobs
 from mixatlas_server.schedules.firing import fire_schedules
 
-CHORES: list[Callable[[], object]] = [
-    fire_schedules,
-    sweep_blobs,
-    forget_expired_credentials,
-]
+Chore = Callable[[], object]
+
+CHORES: list[Chore] = [fire_schedules]
+"""These run every few seconds."""
+SWEEPS: list[Chore] = [sweep_blobs, forget_expired_credentials]
+"""These read whole tables, so they run less often the longer they take."""

@@ -20,6 +20,8 @@ from mixatlas_worker.lanes import LaneRunner
 
 logger = logging.getLogger(__name__)
 
+_LONGEST_PAUSE = 600
+
 
 def run(attached: bool = False) -> None:
     configure_logs()
@@ -58,6 +60,7 @@ def run(attached: bool = False) -> None:
     # Leases have a thread of their own, so that no slow chore holds them up.
     _in_thread(partial(_repeat, [beat, leases.recover_expired, look_for_jobs]))
     _in_thread(partial(_repeat, housekeeping.CHORES))
+    _in_thread(partial(_repeat, housekeeping.SWEEPS, rest=50))
 
     logger.info("worker started", extra={"fields": {"worker_id": worker_id}})
     try:
@@ -77,11 +80,15 @@ def _in_thread(function: Callable[[], object]) -> None:
     threading.Thread(target=function, daemon=True).start()
 
 
-def _repeat(chores: list[Callable[[], object]]) -> NoReturn:
+def _repeat(chores: list[housekeeping.Chore], rest: float = 0) -> NoReturn:
+    """Run ``chores`` again and again, pausing for at least ``rest`` times as long as they took."""
     while True:
+        took = 0.0
         for chore in chores:
+            start = time.monotonic()
             try:
                 chore()
+                took += time.monotonic() - start
             except Exception:
                 logger.exception("Housekeeping failed, and will be tried again.")
-        time.sleep(settings().housekeeping_seconds)
+        time.sleep(max(settings().housekeeping_seconds, min(rest * took, _LONGEST_PAUSE)))

@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Depends, Request
 from sqlalchemy import select
 
 from mixatlas_server.accounts import credentials, service
@@ -16,9 +16,10 @@ from mixatlas_server.projects.access import require
 from mixatlas_server.projects.models import Project
 from mixatlas_server.projects.service import add_member
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
-router = APIRouter(prefix="/users", tags=["users"])
+router = Router(prefix="/users", tags=["users"])
 
 
 def _other_user(user_id: UUID, db: Db, admin: Admin) -> User:

@@ -1,49 +1,58 @@
 """Who is calling: a client with a bearer token, or a browser with a session cookie."""
 
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
 
 from mixatlas_server.accounts import credentials
 from mixatlas_server.accounts.models import Credential, User
 from mixatlas_server.database.columns import now
 from mixatlas_server.errors import Forbidden, NotSignedIn
-from mixatlas_server.web.session import READING_METHODS, Db
+from mixatlas_server.web.session import READING_METHODS
 
 COOKIE = "mixatlas_session"
 
 _LAST_USE_PRECISION = timedelta(minutes=10)  # Coarse, so that reading seldom writes.
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def _current_credential(request: Request, db: Db, bearer: _Bearer) -> Credential:
-    if bearer:
-        credential = credentials.find(db, "token", bearer.credentials)
-    else:
-        credential = credentials.find(db, "session", request.cookies.get(COOKIE, ""))
-    if credential is None:
+def authenticate(request: Request) -> None:
+    """Put the caller's credential in ``request.state``, or refuse them."""
+    db = request.state.db
+    scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
+    by_token = scheme.lower() == "bearer" and bool(token)
+    secret = token if by_token else request.cookies.get(COOKIE)
+    credential = secret and credentials.find(db, "token" if by_token else "session", secret)
+    if not credential:
         raise NotSignedIn("Sign in, or send a valid API token as `Authorization: Bearer TOKEN`.")
     # A page on another origin can make a browser send the cookie, but not a custom header.
     writes = request.method not in READING_METHODS
-    if writes and not bearer and "x-requested-with" not in request.headers:
+    if writes and not by_token and "x-requested-with" not in request.headers:
         raise Forbidden("A browser's write must carry the header X-Requested-With.")
     if not credential.last_used_at or now() - credential.last_used_at > _LAST_USE_PRECISION:
         credential.last_used_at = now()
-        db.commit()
-    request.state.user_id = credential.user_id
-    return credential
+    db.commit()  # This also returns the connection while the request waits for its turn.
+    request.state.credential, request.state.user_id = credential, credential.user_id
 
 
-CurrentCredential = Annotated[Credential, Depends(_current_credential)]
+class _SignedIn(HTTPBearer):
+    """Marks a route as needing a token in the API description, and fails if none was checked."""
+
+    async def __call__(self, request: Request) -> Any:
+        return request.state.credential
 
 
-async def current_user(credential: CurrentCredential) -> User:
-    return credential.user
+signed_in = Depends(_SignedIn(scheme_name="HTTPBearer"))
+CurrentCredential = Annotated[Credential, signed_in]
 
 
-CurrentUser = Annotated[User, Depends(current_user)]
+async def _user(request: Request) -> User:
+    return request.state.credential.user
+
+
+CurrentUser = Annotated[User, Depends(_user)]
 
 
 async def _admin(user: CurrentUser) -> User:

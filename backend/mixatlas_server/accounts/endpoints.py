@@ -3,7 +3,7 @@
 from datetime import timedelta
 from uuid import UUID
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from sqlalchemy import select
 
 from mixatlas_server.accounts import credentials, passwords, service
@@ -21,9 +21,10 @@ from mixatlas_server.accounts.sign_in import address_of
 from mixatlas_server.activity.service import record
 from mixatlas_server.errors import Forbidden, NotFound
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
-router = APIRouter(tags=["account"])
+router = Router(tags=["account"])
 
 
 @router.get("/me")

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from sqlalchemy.orm import Session
 
 from mixatlas_server.accounts import credentials, passwords, service
@@ -12,9 +12,10 @@ from mixatlas_server.accounts.schemas import LinkSignIn, PasswordSignIn, UserRea
 from mixatlas_server.activity.service import record
 from mixatlas_server.errors import NotSignedIn
 from mixatlas_server.settings import settings
+from mixatlas_server.web.routes import OpenRouter
 from mixatlas_server.web.session import Db
 
-router = APIRouter(prefix="/auth", tags=["account"])
+router = OpenRouter(prefix="/auth", tags=["account"])
 
 
 @router.post("/sign-in")

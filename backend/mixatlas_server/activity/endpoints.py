@@ -1,7 +1,6 @@
 from datetime import datetime
 from uuid import UUID
 
-from fastapi import APIRouter
 from sqlalchemy import select, true
 
 from mixatlas_server.accounts.auth import CurrentUser
@@ -9,10 +8,11 @@ from mixatlas_server.accounts.schemas import Person
 from mixatlas_server.activity.models import Activity
 from mixatlas_server.projects.access import projects_of
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.schemas import Schema
 from mixatlas_server.web.session import Db
 
-router = APIRouter(tags=["projects"])
+router = Router(tags=["projects"])
 
 
 class ProjectName(Schema):
@@ -44,4 +44,6 @@ def list_activity(
     query = select(Activity).where(Activity.project_id.in_(projects_of(user)) | outside)
     if project_id:
         query = query.filter_by(project_id=project_id)
-    return paging.of(db, query.order_by(Activity.created_at.desc(), Activity.id), ActivityRead)
+    return paging.of(
+        db, query.order_by(Activity.created_at.desc(), Activity.id.desc()), ActivityRead
+    )

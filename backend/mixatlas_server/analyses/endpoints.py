@@ -3,8 +3,8 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query
-from sqlalchemy.orm import selectinload
+from fastapi import Query
+from sqlalchemy.orm import joinedload
 
 from mixatlas.comparison import compare, method_options
 from mixatlas.errors import MixatlasError
@@ -21,18 +21,28 @@ from mixatlas_server.analyses.schemas import (
     Comparison,
     MethodAnalyses,
 )
-from mixatlas_server.datasets.models import Dataset
+from mixatlas_server.datasets.models import Dataset, DatasetVersion
 from mixatlas_server.datasets.service import find_version
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, require, visible
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.schemas import Rename
 from mixatlas_server.web.session import Db
 
-router = APIRouter(tags=["analyses"])
+router = Router(tags=["analyses"])
 AnalysisAccess = Annotated[Analysis, access(Analysis)]
+AnalysisViewed = Annotated[Analysis, access(Analysis, "viewer")]
+"""For a POST that changes nothing."""
 
 MAX_COMPARED = 6
+
+_SUMMARISED = [
+    joinedload(Analysis.dataset).load_only(Dataset.name),
+    joinedload(Analysis.version).load_only(DatasetVersion.number, DatasetVersion.n_rows),
+    joinedload(Analysis.job),
+    joinedload(Analysis.evaluation_job),
+]
 
 
 @router.post("/analyses", status_code=202)
@@ -40,7 +50,7 @@ def create_analysis(body: AnalysisCreate, db: Db, user: CurrentUser) -> Accepted
     """Choose columns, learn hierarchies and train a map. Only `dataset_id` is needed."""
     dataset = require(db, user, Dataset, body.dataset_id, "editor")
     earlier = require(db, user, Analysis, body.start_from, "viewer") if body.start_from else None
-    version = find_version(dataset, body.version)
+    version = find_version(db, dataset, body.version)
     analysis = service.create_analysis(db, user, version, body.options, body.name, earlier)
     db.commit()
     return Accepted(id=analysis.id, job_id=analysis.job_id)
@@ -55,20 +65,21 @@ def list_analyses(
     project_id: UUID | None = None,
 ) -> Page[AnalysisSummary]:
     """The analyses of your projects, newest first."""
-    related = Analysis.dataset, Analysis.version, Analysis.job, Analysis.evaluation_job
     query = visible(Analysis, user, dataset_id=dataset_id, project_id=project_id)
-    return paging.of(db, query.options(*map(selectinload, related)), AnalysisSummary)
+    return paging.of(db, query.options(*_SUMMARISED), AnalysisSummary)
 
 
 @router.get("/analyses/{analysis_id}")
 def get_analysis(analysis: AnalysisAccess) -> AnalysisRead:
-    request = AnalysisCreate(
-        dataset_id=analysis.dataset_id,
-        version=analysis.version.number,
-        start_from=analysis.start_from_id,
-        **dict(analysis.options),
-    )
-    details: dict[str, object] = {"request": request.model_dump(mode="json", exclude_defaults=True)}
+    details: dict[str, object] = {}
+    if analysis.job.kind == service.ANALYZE.name:
+        request = AnalysisCreate(
+            dataset_id=analysis.dataset_id,
+            version=analysis.version.number,
+            start_from=analysis.start_from_id,
+            **dict(analysis.options),
+        )
+        details["request"] = request.model_dump(mode="json", exclude_defaults=True)
     if analysis.result_id:
         result = service.load_result(analysis)
         details["notes"] = result.notes
@@ -120,5 +131,6 @@ def compare_analyses(
         raise MixatlasError("Only analyses of one dataset can be compared.")
     compared = []
     if all(analysis.result_id for analysis in analyses):
-        compared = compare([(service.load_result(a), service.evaluation_of(a)) for a in analyses])
+        maps = [(service.load_result(each), service.evaluation_of(each)) for each in analyses]
+        compared = compare(maps, tables=[each.version_id for each in analyses])
     return Comparison(analyses=[*map(AnalysisSummary.model_validate, analyses)], metrics=compared)

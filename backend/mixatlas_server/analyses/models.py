@@ -21,22 +21,24 @@ class Analysis(InProject, Revised):
     dataset_id: Mapped[UUID] = mapped_column(
         ForeignKey("datasets.id", ondelete="CASCADE"), index=True
     )
-    version_id: Mapped[UUID] = mapped_column(ForeignKey("dataset_versions.id", ondelete="CASCADE"))
+    version_id: Mapped[UUID] = mapped_column(
+        ForeignKey("dataset_versions.id", ondelete="CASCADE"), index=True
+    )
     options: Mapped[AnalysisOptions] = mapped_column(JsonOf(AnalysisOptions))
     start_from_id: Mapped[UUID | None] = mapped_column(
-        ForeignKey("analyses.id", ondelete="SET NULL")
+        ForeignKey("analyses.id", ondelete="SET NULL"), index=True
     )
-    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"))
+    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
 
-    result_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"))
-    digest_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"))
+    result_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"), index=True)
+    digest_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"), index=True)
     # Copied from the result, so that a list of analyses opens no blob.
     columns: Mapped[list[str]] = mapped_column(default=list)
     n_units: Mapped[int | None]
     quality: Mapped[dict[str, Any] | None]
 
     evaluation_job_id: Mapped[UUID | None] = mapped_column(
-        ForeignKey("jobs.id", ondelete="SET NULL")
+        ForeignKey("jobs.id", ondelete="SET NULL"), index=True
     )
     evaluation: Mapped[dict[str, Any] | None]
 

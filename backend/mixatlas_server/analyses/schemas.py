@@ -20,7 +20,7 @@ from mixatlas_server.web.schemas import Name, Schema
 class AnalysisCreate(AnalysisOptions):
     dataset_id: UUID
     version: int | None = Field(None, ge=1, lt=2**31)
-    """The dataset's version; the latest by default."""
+    """The dataset's version; by default the latest one that has been read."""
     name: Name | None = None
     start_from: UUID | None = None
     """An earlier analysis, whose orientation the new map keeps."""
@@ -60,7 +60,10 @@ class AnalysisRead(AnalysisSummary):
     """What was decided on the user's behalf."""
     metrics: list[Metric] = Field(default_factory=list)
     request: dict[str, Any] = Field(default_factory=dict)
-    """The body of the `POST /analyses` that reproduces this analysis."""
+    """The body of the `POST /analyses` that reproduces this analysis.
+
+    It is empty for a schedule's candidate, which no request makes.
+    """
 
 
 class SelectionView(Record):

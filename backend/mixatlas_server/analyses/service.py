@@ -1,4 +1,3 @@
-from functools import lru_cache
 from uuid import UUID
 
 from sqlalchemy.orm import Session
@@ -13,7 +12,8 @@ from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.blobs.files import open_blob
-from mixatlas_server.datasets.contents import kinds_of
+from mixatlas_server.caching import MiB, cached_by_size
+from mixatlas_server.datasets.contents import COLUMN_BYTES, kinds_of
 from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.service import JobKind, enqueue
@@ -62,23 +62,29 @@ def queue_evaluation(db: Session, analysis: Analysis, user_id: UUID | None) -> N
 
 def require_result(analysis: Analysis) -> UUID:
     if analysis.result_id is None:
-        cause = analysis.job.error or f"its job is {analysis.job.state}."
-        raise Conflict(f"“{analysis.name}” has no map: {cause}")
+        raise Conflict(f"“{analysis.name}” has no map: {analysis.job.why_no_result}")
     return analysis.result_id
 
 
+def map_bytes(som: "mixatlas.GMixSOM") -> int:
+    """Estimate a map's memory, with the tables that it derives from its codebook."""
+    return 4 * (som.codebook_.means.nbytes + som.codebook_.shares.nbytes)
+
+
+def result_bytes(result: mixatlas.Analysis) -> int:
+    """Estimate a result's memory: each row has a unit, an error and a target."""
+    n_columns = len(result.reading.columns) if result.reading else 0
+    return 24 * len(result.units) + map_bytes(result.som) + COLUMN_BYTES * n_columns
+
+
+@cached_by_size(256 * MiB, lambda result: result_bytes(result) + MiB, key=require_result)
 def load_result(analysis: Analysis) -> mixatlas.Analysis:
     """Return the library's result, which callers share and must not change."""
-    return _load_result(require_result(analysis))
+    return mixatlas.Analysis.load(open_blob(require_result(analysis)))
 
 
 def evaluation_of(analysis: Analysis) -> Evaluation | None:
     return None if analysis.evaluation is None else Evaluation(**analysis.evaluation)
-
-
-@lru_cache(maxsize=8)
-def _load_result(result_id: UUID) -> mixatlas.Analysis:
-    return mixatlas.Analysis.load(open_blob(result_id))
 
 
 def _within_size_limit(options: AnalysisOptions) -> AnalysisOptions:

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-from fastapi import APIRouter
-
 from mixatlas.figures import hierarchy as hierarchy_figures
 from mixatlas.figures import selection as selection_figures
 from mixatlas.figures.training import training_curve
@@ -13,8 +11,9 @@ from mixatlas_server.analyses.service import evaluation_of, load_result
 from mixatlas_server.errors import NotFound
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 
-router = APIRouter(prefix="/analyses/{analysis_id}", tags=["analyses"])
+router = Router(prefix="/analyses/{analysis_id}", tags=["analyses"])
 
 _MATRICES = {"distances": hierarchy_figures.distance_heatmap, "cpm": hierarchy_figures.cpm_heatmap}
 

@@ -1,38 +1,44 @@
 """Free the blobs that nothing refers to."""
 
 import time
-from typing import Any
+from collections.abc import Sequence
+from uuid import UUID
 
-from sqlalchemy import Column, delete, exists, or_, select, tuple_
+from sqlalchemy import ColumnElement, and_, delete, exists, or_, select, tuple_
 
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.engine import engine, without_transactions
-from mixatlas_server.database.models import metadata
+from mixatlas_server.database.references import batches, is_unreferenced
 from mixatlas_server.jobs.models import Job
 
 _CHUNKS_A_TRANSACTION = 32
+_IS_LOOSE = ~exists().where(Blob.id == BlobChunk.blob_id)
 
 
-def blob_references() -> list[Column[Any]]:
-    """Return every column that is a foreign key to a blob."""
-    keys = (key for table in metadata.tables.values() for key in table.foreign_keys)
-    return [key.parent for key in keys if key.column.table is Blob.__table__]
+def _is_orphan() -> ColumnElement[bool]:
+    return and_(
+        or_(Blob.held_until.is_(None), Blob.held_until < now()),
+        ~exists().where(Job.id == Blob.held_by_job, Job.state == "running"),
+        is_unreferenced(Blob),
+    )
 
 
 def sweep_blobs() -> None:
-    orphans = delete(Blob).where(
-        or_(Blob.held_until.is_(None), Blob.held_until < now()),
-        ~exists().where(Job.id == Blob.held_by_job, Job.state == "running"),
-        *(
-            Blob.id.not_in(select(column).where(column.is_not(None)))
-            for column in blob_references()
-        ),
-    )
+    """Look through all blobs. This only reads, and so locks nothing, unless it finds an orphan."""
+    with engine().connect() as connection:
+        orphans = connection.scalars(select(Blob.id).where(_is_orphan())).all()
+        half_freed = connection.scalars(select(BlobChunk.blob_id).where(_IS_LOOSE).distinct()).all()
+    free_blobs([*orphans, *half_freed])
+
+
+def free_blobs(ids: Sequence[UUID]) -> None:
+    """Delete those of some blobs that are orphans."""
     key = (BlobChunk.blob_id, BlobChunk.number)
-    loose = select(*key).where(~exists().where(Blob.id == BlobChunk.blob_id))
-    some_loose = delete(BlobChunk).where(tuple_(*key).in_(loose.limit(_CHUNKS_A_TRANSACTION)))
     with without_transactions(engine()).connect() as connection:
-        connection.execute(orphans)
-        while connection.execute(some_loose).rowcount:
-            time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.
+        for batch in batches(ids):
+            connection.execute(delete(Blob).where(Blob.id.in_(batch), _is_orphan()))
+            loose = select(*key).where(BlobChunk.blob_id.in_(batch), _IS_LOOSE)
+            some = delete(BlobChunk).where(tuple_(*key).in_(loose.limit(_CHUNKS_A_TRANSACTION)))
+            while connection.execute(some).rowcount == _CHUNKS_A_TRANSACTION:
+                time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.

@@ -1,6 +1,7 @@
 """Edits that never silently overwrite someone else's."""
 
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy import update
 from sqlalchemy.orm import Mapped, Session, mapped_column
@@ -31,3 +32,12 @@ def revise(db: Session, row: Revised, revision: int, **changes: Any) -> None:
             f"This {model.noun()} has changed since you opened it. "
             "Reload to see the change, then make yours again."
         )
+
+
+def lock(db: Session, model: type[Revised], row_id: UUID) -> bool:
+    """Hold a row until the commit, and tell whether it exists. SQLite locks only by writing.
+
+    What is checked under the lock needs a statement of its own, to see the last holder's changes.
+    """
+    touch = update(model).filter_by(id=row_id).values(revision=model.revision)
+    return db.scalar(touch.returning(model.id)) is not None

@@ -3,37 +3,34 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from threading import Condition
 from uuid import UUID
-
-from cachetools import LRUCache, cached
 
 import mixatlas
 from mixatlas.kinds import Kind
 from mixatlas.tables import ColumnSummary, Finding, Reading
 from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.caching import MiB, cached_by_size
 from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.datasets.schemas import ColumnKind, ColumnRead, Preview, ReadingRead
 from mixatlas_server.errors import Conflict
 
-_CACHED_BYTES = 2**30
 _MOST_VALUES = 50
+COLUMN_BYTES = 2000
+"""What a column costs in memory apart from its cells: its name, its rule and its arrays."""
 
 
-def _cost(table: "mixatlas.Table") -> int:
-    """Estimate a table's bytes. One that is too large for the cache takes all of it."""
-    n_texts = sum(kind in ("identifier", "text") for kind in table.kinds.values())
-    size = len(table.frame) * (8 * len(table.kinds) + 50 * n_texts) + 1000 * len(table.kinds)
-    return min(size + 2**20, _CACHED_BYTES)
+def _table_bytes(table: "mixatlas.Table") -> int:
+    cell_bytes = {"categorical": 2, "ordered": 2, "identifier": 40, "text": 100}
+    row_bytes = sum(cell_bytes.get(kind, 8) for kind in table.kinds.values())
+    return len(table.frame) * row_bytes + COLUMN_BYTES * len(table.kinds) + MiB
 
 
-# With a condition, simultaneous requests wait for one load rather than each making its own.
-@cached(LRUCache(_CACHED_BYTES, _cost), condition=Condition())
+@cached_by_size(1024 * MiB, _table_bytes)
 def table_by_id(table_id: UUID) -> "mixatlas.Table":
     return mixatlas.Table.load(open_blob(table_id))
 
 
-@cached(LRUCache(16), condition=Condition())
+@cached_by_size(128 * MiB, lambda about: COLUMN_BYTES * len(about[0].columns) + MiB)
 def _about(table_id: UUID) -> tuple[Reading, list[Finding]]:
     table = mixatlas.Table.load(open_blob(table_id), columns=[])
     return table.reading or Reading(), table.findings
@@ -112,6 +109,5 @@ def preview(version: DatasetVersion, rows: slice, columns: slice) -> Preview:
 
 def _table_id(version: DatasetVersion) -> UUID:
     if version.table_id is None:
-        cause = version.job.error or f"its job is {version.job.state}."
-        raise Conflict(f"“{version.filename}” has not been read: {cause}")
+        raise Conflict(f"“{version.filename}” has not been read: {version.job.why_no_result}")
     return version.table_id

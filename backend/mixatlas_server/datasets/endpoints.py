@@ -1,8 +1,9 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Query
-from sqlalchemy.orm import selectinload
+from fastapi import Depends, Query
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
 
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
@@ -26,19 +27,26 @@ from mixatlas_server.datasets.schemas import (
 from mixatlas_server.errors import NotFound
 from mixatlas_server.projects.access import Destination, access, visible
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.schemas import Rename
 from mixatlas_server.web.session import Db
 from mixatlas_server.web.uploads import RAW_BODY, Upload, store_bytes
 
-router = APIRouter(tags=["datasets"])
+router = Router(tags=["datasets"])
 DatasetAccess = Annotated[Dataset, access(Dataset)]
+
+_WITH_VERSIONS = [
+    joinedload(version).joinedload(DatasetVersion.job)
+    for version in (Dataset.latest, Dataset.current)
+]
 
 
 def _version(
+    db: Db,
     dataset: DatasetAccess,
     version: Annotated[int | None, Query(description="By default, the latest one read.")] = None,
 ) -> DatasetVersion:
-    return service.find_version(dataset, version)
+    return service.find_version(db, dataset, version)
 
 
 Version = Annotated[DatasetVersion, Depends(_version)]
@@ -92,8 +100,8 @@ def list_datasets(
     db: Db, user: CurrentUser, paging: Paging, project_id: UUID | None = None
 ) -> Page[DatasetRead]:
     """The datasets of your projects, newest first."""
-    jobs = selectinload(Dataset.versions).joinedload(DatasetVersion.job)
-    return paging.of(db, visible(Dataset, user, project_id=project_id).options(jobs), DatasetRead)
+    query = visible(Dataset, user, project_id=project_id)
+    return paging.of(db, query.options(*_WITH_VERSIONS), DatasetRead)
 
 
 @router.get("/datasets/{dataset_id}")
@@ -127,15 +135,16 @@ def reread_dataset(
 
 
 @router.get("/datasets/{dataset_id}/versions")
-def list_versions(dataset: DatasetAccess, paging: Paging) -> Page[VersionRead]:
+def list_versions(db: Db, dataset: DatasetAccess, paging: Paging) -> Page[VersionRead]:
     """The dataset's versions, newest first."""
-    versions = dataset.versions[::-1]
-    return paging.page([*map(VersionRead.model_validate, versions[paging.slice])], len(versions))
+    versions = select(DatasetVersion).filter_by(dataset_id=dataset.id)
+    versions = versions.order_by(DatasetVersion.number.desc())
+    return paging.of(db, versions.options(joinedload(DatasetVersion.job)), VersionRead)
 
 
 @router.get("/datasets/{dataset_id}/versions/{number}")
-def get_version(dataset: DatasetAccess, number: int) -> VersionRead:
-    return VersionRead.model_validate(service.find_version(dataset, number))
+def get_version(db: Db, dataset: DatasetAccess, number: int) -> VersionRead:
+    return VersionRead.model_validate(service.find_version(db, dataset, number))
 
 
 @router.get("/datasets/{dataset_id}/reading")

@@ -1,7 +1,7 @@
 from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ColumnElement, ForeignKey, UniqueConstraint, func, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from mixatlas.options.reading import ReadOptions
@@ -22,15 +22,11 @@ class Dataset(InProject, Revised):
     versions: Mapped[list["DatasetVersion"]] = relationship(
         back_populates="dataset", order_by="DatasetVersion.number", passive_deletes="all"
     )
-
-    @property
-    def latest(self) -> "DatasetVersion":
-        return self.versions[-1]
-
-    @property
-    def current(self) -> "DatasetVersion | None":
-        """The latest version that has been read."""
-        return next((version for version in reversed(self.versions) if version.table_id), None)
+    latest: Mapped["DatasetVersion"] = relationship(primaryjoin=lambda: _newest(), viewonly=True)
+    current: Mapped["DatasetVersion | None"] = relationship(
+        primaryjoin=lambda: _newest(read=True), viewonly=True
+    )
+    """The latest version that has been read."""
 
 
 class DatasetVersion(InProject):
@@ -42,8 +38,8 @@ class DatasetVersion(InProject):
     dataset_id: Mapped[UUID] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"))
     number: Mapped[int]
     filename: Mapped[str]
-    file_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"))
-    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"))
+    file_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"), index=True)
+    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
     mode: Mapped[Mode] = mapped_column(AnyText)
     options: Mapped[ReadOptions] = mapped_column(JsonOf(ReadOptions))
     previous: Mapped[int | None]
@@ -52,7 +48,7 @@ class DatasetVersion(InProject):
     """The number of the version whose file it reads again."""
     choices: Mapped[list[Change]] = mapped_column(JsonOf(list[Change]), default=list)
 
-    table_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"))
+    table_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"), index=True)
     n_rows: Mapped[int | None]
     n_columns: Mapped[int | None]
     target: Mapped[str | None]
@@ -65,3 +61,12 @@ class DatasetVersion(InProject):
     @property
     def is_abandoned(self) -> bool:
         return self.job.state in ("failed", "cancelled")
+
+
+def _newest(*, read: bool = False) -> ColumnElement[bool]:
+    """Join a dataset to its last version, without loading the thousands that it may have."""
+    other = DatasetVersion.__table__.alias().c
+    last = select(func.max(other.number)).where(other.dataset_id == Dataset.id)
+    last = last.where(other.table_id.is_not(None)) if read else last
+    is_last = DatasetVersion.number == last.correlate(Dataset).scalar_subquery()
+    return (DatasetVersion.dataset_id == Dataset.id) & is_last

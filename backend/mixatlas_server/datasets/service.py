@@ -3,12 +3,13 @@
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from mixatlas.options.reading import BY_COLUMN, ReadOptions
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
+from mixatlas_server.database.revisions import lock
 from mixatlas_server.datasets.models import Dataset, DatasetVersion, Mode
 from mixatlas_server.datasets.schemas import Reread
 from mixatlas_server.errors import NotFound
@@ -18,7 +19,9 @@ from mixatlas_server.projects.models import Project
 READ = JobKind("read", lane="quick")
 
 _ANOTHER_TABLE = ("format", "sheet", "transpose")
+"""The options that take another table from the file, to which no earlier decision applies."""
 _OTHER_NAMES = (*_ANOTHER_TABLE, "encoding", "separator", "skip_rows", "header_rows")
+"""The options that may rename the columns, and so void what was set by column."""
 
 
 def create_dataset(
@@ -34,8 +37,16 @@ def create_dataset(
     """Add a dataset and queue the reading of its first version."""
     dataset = Dataset(project_id=project.id, name=name)
     record(db, user, f"added the dataset “{name}”", dataset)
-    file = {"filename": filename, "file_id": file_id}
-    return _add_version(db, user, dataset, mode="replace", options=options, target=target, **file)
+    return _add_version(
+        db,
+        user,
+        dataset,
+        filename=filename,
+        file_id=file_id,
+        mode="replace",
+        options=options,
+        target=target,
+    )
 
 
 def add_file(
@@ -51,10 +62,16 @@ def add_file(
     _lock(db, dataset)
     did = "appended rows to" if mode == "append" else "replaced the rows of"
     record(db, user, f"{did} “{dataset.name}”", dataset)
-    latest, file = dataset.latest, {"filename": filename, "file_id": file_id}
-    target = (dataset.current or latest).target
     return _add_version(
-        db, user, dataset, mode=mode, options=options, previous=latest.number, target=target, **file
+        db,
+        user,
+        dataset,
+        filename=filename,
+        file_id=file_id,
+        mode=mode,
+        options=options,
+        previous=dataset.latest.number,
+        target=(dataset.current or dataset.latest).target,
     )
 
 
@@ -64,15 +81,15 @@ def reread(db: Session, user: User, dataset: Dataset, request: Reread) -> Datase
     source = (
         _default_source(dataset)
         if request.version is None
-        else find_version(dataset, request.version)
+        else find_version(db, dataset, request.version)
     )
     change = request.options.model_dump(exclude_unset=True)
     options = ReadOptions() if request.afresh else source.options
-    moved = {name for name, value in change.items() if value != getattr(options, name)}
-    if moved.intersection(_OTHER_NAMES):
+    altered = {name for name, value in change.items() if value != getattr(options, name)}
+    if altered.intersection(_OTHER_NAMES):
         options = options.changed(dict.fromkeys(BY_COLUMN))
     stands_alone = source.mode == "replace" and (
-        request.afresh or moved.intersection(_ANOTHER_TABLE)
+        request.afresh or altered.intersection(_ANOTHER_TABLE)
     )
     record(db, user, f"changed how “{dataset.name}” is read", dataset)
     return _add_version(
@@ -82,17 +99,20 @@ def reread(db: Session, user: User, dataset: Dataset, request: Reread) -> Datase
         options=options.changed(change),
         previous=None if stands_alone else source.previous,
         rereads=source.number,
-        **{name: getattr(source, name) for name in ("filename", "file_id", "mode", "target")},
+        filename=source.filename,
+        file_id=source.file_id,
+        mode=source.mode,
+        target=source.target,
     )
 
 
-def find_version(dataset: Dataset, number: int | None) -> DatasetVersion:
+def find_version(db: Session, dataset: Dataset, number: int | None) -> DatasetVersion:
     """Return a version by its number, or else the latest one that has been read, if any has."""
     if number is None:
         return dataset.current or dataset.latest
-    if not 1 <= number <= len(dataset.versions):
+    if not 1 <= number <= dataset.latest.number:
         raise NotFound(f"“{dataset.name}” has no version {number}.")
-    return dataset.versions[number - 1]
+    return db.scalars(select(DatasetVersion).filter_by(dataset_id=dataset.id, number=number)).one()
 
 
 def _default_source(dataset: Dataset) -> DatasetVersion:
@@ -104,14 +124,13 @@ def _default_source(dataset: Dataset) -> DatasetVersion:
 
 def _lock(db: Session, dataset: Dataset) -> None:
     """Make simultaneous requests take turns, so that each version follows the one before."""
-    locked = update(Dataset).filter_by(id=dataset.id).values(name=Dataset.name)
-    if db.scalar(locked.returning(Dataset.id)) is None:
+    if not lock(db, Dataset, dataset.id):
         raise NotFound("The dataset has been deleted.")
-    db.expire(dataset, ["versions"])
+    db.expire(dataset, ["latest", "current"])
 
 
 def _add_version(db: Session, user: User, dataset: Dataset, **fields: Any) -> DatasetVersion:
-    number = len(dataset.versions) + 1
+    number = dataset.latest.number + 1 if dataset.latest else 1
     version = DatasetVersion(
         project_id=dataset.project_id, dataset=dataset, number=number, **fields
     )

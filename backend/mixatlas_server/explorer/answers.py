@@ -2,46 +2,54 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from threading import Lock
+from functools import cached_property
 from typing import Annotated
 
 import plotly.graph_objects as go
-from cachetools import LRUCache, cached
 from fastapi import Depends, Request, Response
+from pydantic import BaseModel
+from sqlalchemy.orm import Session
 
 from mixatlas.insights import Explorer
-from mixatlas.records import Record
-from mixatlas_server.explorer.parameters import Count, Saved
+from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.caching import MiB, cached_by_size
+from mixatlas_server.explorer.models import SegmentationRevision
+from mixatlas_server.explorer.parameters import Count
+from mixatlas_server.explorer.service import explorer_at
+from mixatlas_server.web.session import Db
 
-_MAX_BYTES = 64 * 2**20
-
-Build = Callable[[Explorer], Record | go.Figure]
+Build = Callable[[Explorer], BaseModel | go.Figure]
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Answerer:
-    """For a route whose answer depends only on its address and the saved segments."""
+    """Answers a route whose result depends only on its address and the saved segments."""
 
-    explorer: Explorer
-    revision: int
+    db: Session
+    analysis: Analysis
     count: int | None
-    address: tuple[str, bytes]
+    path: str
+    query: bytes
+
+    @cached_property
+    def revision(self) -> int:
+        return SegmentationRevision.latest_number(self.db, self.analysis.id)
 
     def __call__(self, build: Build) -> Response:
-        return Response(self._body(build), media_type="application/json")
+        return Response(self._body(build, self.revision), media_type="application/json")
 
-    @cached(
-        LRUCache(_MAX_BYTES, getsizeof=len),
-        key=lambda self, _build: (self.address, self.revision),
-        lock=Lock(),
-    )
-    def _body(self, build: Build) -> bytes:
-        built = build(self.explorer.recut(self.count) if self.count else self.explorer)
-        return (built.model_dump_json() if isinstance(built, Record) else built.to_json()).encode()
+    @cached_by_size(64 * MiB, len, key=lambda self, _, revision: (self.path, self.query, revision))
+    def _body(self, build: Build, revision: int) -> bytes:
+        built = build(explorer_at(self.db, self.analysis, revision, self.count))
+        text = built.model_dump_json() if isinstance(built, BaseModel) else built.to_json()
+        return text.encode()
 
 
-async def _answerer(request: Request, saved: Saved, count: Count = None) -> _Answerer:
-    return _Answerer(*saved, count, (request.scope["path"], request.scope["query_string"]))
+async def _answerer(
+    request: Request, db: Db, analysis: AnalysisAccess, count: Count = None
+) -> _Answerer:
+    return _Answerer(db, analysis, count, request.scope["path"], request.scope["query_string"])
 
 
 Answer = Annotated[_Answerer, Depends(_answerer)]

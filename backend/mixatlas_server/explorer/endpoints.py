@@ -1,9 +1,10 @@
 """The map, its segments and its rows."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from mixatlas.figures import map_figure, profile_figure, target_figure, wall
 from mixatlas.figures.cells import Geometry
@@ -16,7 +17,7 @@ from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.explorer import service
 from mixatlas_server.explorer.answers import Answer
 from mixatlas_server.explorer.models import SegmentationRevision
-from mixatlas_server.explorer.parameters import ChosenRows, ChosenUnits, Explored
+from mixatlas_server.explorer.parameters import Choice, RowChoice, UnitChoice
 from mixatlas_server.explorer.schemas import (
     Edit,
     LayerRead,
@@ -25,10 +26,11 @@ from mixatlas_server.explorer.schemas import (
     SegmentsRead,
 )
 from mixatlas_server.web.figures import Figure
-from mixatlas_server.web.paging import Page, Paging, Window
+from mixatlas_server.web.paging import Item, Page, Paging, Window
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
-router = APIRouter(prefix="/analyses/{analysis_id}", tags=["explorer"])
+router = Router(prefix="/analyses/{analysis_id}", tags=["explorer"])
 
 MAX_PLANES = 60
 
@@ -62,39 +64,38 @@ def get_map_figure(
     return answer(lambda explorer: map_figure(explorer, layer, compact=compact, **options))
 
 
-@router.get("/map/columns")
-def list_map_columns(
-    explorer: Explored, paging: Paging, search: ColumnSearch = ""
-) -> Page[wall.MapColumn]:
+@router.get("/map/columns", response_model=Page[wall.MapColumn])
+def list_map_columns(answer: Answer, paging: Paging, search: ColumnSearch = "") -> Response:
     """The columns that have a plane: the target, those on the map, then the rest."""
-    names = wall.column_names(explorer, search)
-    return paging.page([wall.map_column(explorer, n) for n in names[paging.slice]], len(names))
+    return answer(lambda explorer: _columns(explorer, paging, search, wall.map_column))
 
 
-@router.get("/map/planes")
-def list_planes(explorer: Explored, paging: Paging, search: ColumnSearch = "") -> Page[wall.Plane]:
+@router.get("/map/planes", response_model=Page[wall.Plane])
+def list_planes(answer: Answer, paging: Paging, search: ColumnSearch = "") -> Response:
     """The same columns with a colour and a label for each unit; at most 60 a page."""
     paging = Window(min(paging.limit, MAX_PLANES), paging.offset)
-    names = wall.column_names(explorer, search)
-    return paging.page([wall.plane_of(explorer, n) for n in names[paging.slice]], len(names))
+    return answer(lambda explorer: _columns(explorer, paging, search, wall.plane_of))
 
 
-@router.get("/profile")
-def get_profile(explorer: Explored, units: ChosenUnits, limit: ColumnLimit = 12) -> Profile:
+@router.get("/profile", response_model=Profile)
+def get_profile(answer: Answer, choice: UnitChoice, limit: ColumnLimit = 12) -> Response:
     """How the rows of some units, or of a segment, differ from the rest."""
-    return explorer.profile(np.flatnonzero(units), limit)
+    return answer(lambda explorer: _profile(explorer, choice, limit))
 
 
-@router.get("/profile/figure")
-def get_profile_figure(explorer: Explored, units: ChosenUnits, limit: ColumnLimit = 12) -> Figure:
+@router.get("/profile/figure", response_model=Figure)
+def get_profile_figure(answer: Answer, choice: UnitChoice, limit: ColumnLimit = 12) -> Response:
     """The effect sizes of a profile."""
-    return profile_figure(explorer.profile(np.flatnonzero(units), limit))
+    return answer(lambda explorer: profile_figure(_profile(explorer, choice, limit)))
 
 
 @router.get("/rows", response_model=RowPage)
-def list_rows(answer: Answer, rows: ChosenRows, paging: Paging, order: Order = "table") -> Response:
+def list_rows(
+    answer: Answer, choice: RowChoice, paging: Paging, order: Order = "table"
+) -> Response:
     """Rows with their unit, segment and anomaly, and the columns responsible for that."""
-    return answer(lambda explorer: row_page(explorer, rows, order, paging.offset, paging.limit))
+    window = paging.offset, paging.limit
+    return answer(lambda explorer: row_page(explorer, choice.rows(explorer), order, *window))
 
 
 @router.get("/segments", response_model=SegmentsRead)
@@ -109,10 +110,10 @@ def edit_segments(body: Edit, db: Db, user: CurrentUser, analysis: AnalysisAcces
     return _segments(service.edit(db, user, analysis, body), body.revision + 1)
 
 
-@router.get("/segments/figure")
-def get_segments_figure(explorer: Explored, value: Value = None) -> Figure:
+@router.get("/segments/figure", response_model=Figure)
+def get_segments_figure(answer: Answer, value: Value = None) -> Response:
     """The target in each segment, with intervals. `customdata` has the segment's id."""
-    return target_figure(explorer, value)
+    return answer(lambda explorer: target_figure(explorer, value))
 
 
 @router.get("/segments/revisions")
@@ -133,6 +134,16 @@ def _map(explorer: Explorer) -> MapRead:
         grouping=explorer.digest.grouping,
         max_segments=explorer.max_segments,
     )
+
+
+def _columns(
+    explorer: Explorer, paging: Window, search: str, describe: Callable[[Explorer, str], Item]
+) -> Page[Item]:
+    return paging.cut(wall.column_names(explorer, search), lambda name: describe(explorer, name))
+
+
+def _profile(explorer: Explorer, choice: Choice, limit: int) -> Profile:
+    return explorer.profile(np.flatnonzero(choice.unit_mask(explorer)), limit)
 
 
 def _segments(explorer: Explorer, revision: int) -> SegmentsRead:

@@ -1,10 +1,12 @@
+from functools import cache
 from typing import Any, ClassVar, Self
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Select, UniqueConstraint, select
-from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
+from sqlalchemy import ForeignKey, Select, UniqueConstraint, bindparam, func, select
+from sqlalchemy.orm import Mapped, Session, declared_attr, mapped_column, relationship
 
 from mixatlas_server.accounts.models import User
+from mixatlas_server.errors import NotFound
 from mixatlas_server.projects.models import InProject
 
 
@@ -35,6 +37,22 @@ class AnalysisRevision(InProject):
     @classmethod
     def newest_first(cls, analysis_id: UUID) -> Select[Self]:
         return select(cls).filter_by(analysis_id=analysis_id).order_by(cls.revision.desc())
+
+    @classmethod
+    def latest_number(cls, db: Session, analysis_id: UUID) -> int:
+        return db.connection().scalar(cls._latest_number(), {"analysis": analysis_id}) or 0
+
+    @classmethod
+    @cache  # Building the query takes longer than running it.
+    def _latest_number(cls) -> Select[Any]:
+        return select(func.max(cls.revision)).where(cls.analysis_id == bindparam("analysis"))
+
+    @classmethod
+    def numbered(cls, db: Session, analysis_id: UUID, revision: int) -> Self:
+        row = db.scalar(select(cls).filter_by(analysis_id=analysis_id, revision=revision))
+        if row is None:
+            raise NotFound(f"There is no revision {revision} of the {cls.part}.")
+        return row
 
 
 class SegmentationRevision(AnalysisRevision):

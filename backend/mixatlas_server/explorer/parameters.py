@@ -1,5 +1,6 @@
 """What the explorer's routes share: whose segments to use, and which units."""
 
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from mixatlas.insights import Explorer
 from mixatlas.insights.rows import rows_of
 from mixatlas.insights.segmentation import unit_mask
 from mixatlas_server.analyses.endpoints import AnalysisAccess
-from mixatlas_server.explorer import service
+from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.web.session import Db
 
 _RANGE = "[0-9]{1,6}(-[0-9]{1,6})?"
@@ -21,50 +22,53 @@ Count = Annotated[
 ]
 
 
-def _saved(db: Db, analysis: AnalysisAccess) -> tuple[Explorer, int]:
-    return service.current(db, analysis)
-
-
-Saved = Annotated[tuple[Explorer, int], Depends(_saved)]
-"""An explorer with the saved segments, and their revision."""
-
-
-def _explorer(saved: Saved, count: Count = None) -> Explorer:
-    explorer, _ = saved
-    return explorer.recut(count) if count else explorer
+def _explorer(db: Db, analysis: AnalysisAccess, count: Count = None) -> Explorer:
+    return explorer_at(db, analysis, count=count)
 
 
 Explored = Annotated[Explorer, Depends(_explorer)]
 
 
-def _units(
-    explorer: Explored,
+@dataclass(frozen=True)
+class Choice:
+    """The units and rows that meet everything that a request gives; all of them by default."""
+
+    units: str | None
+    segment: int | None
+    search: str = ""
+
+    def unit_mask(self, explorer: Explorer) -> np.ndarray:
+        mask = np.ones(len(explorer.hits), bool)
+        if self.units is not None:
+            ends = ([*map(int, part.split("-"))] for part in self.units.split(","))
+            ranges = (range(min(pair), max(pair) + 1) for pair in ends)
+            mask = unit_mask(chain.from_iterable(ranges), len(mask))
+        return mask if self.segment is None else mask & explorer.segmentation.mask(self.segment)
+
+    def rows(self, explorer: Explorer) -> np.ndarray:
+        return rows_of(explorer, self.unit_mask(explorer), self.search)
+
+
+async def _units(
     units: Annotated[
         str | None,
         Query(pattern=f"^{_RANGE}(,{_RANGE})*$", description="Ids and ranges, as in `3,10-14`."),
     ] = None,
     segment: Annotated[int | None, Query(description="The id of a segment.")] = None,
-) -> np.ndarray:
-    chosen = np.ones(len(explorer.hits), bool)
-    if units is not None:
-        ends = ([*map(int, part.split("-"))] for part in units.split(","))
-        ranges = (range(min(pair), max(pair) + 1) for pair in ends)
-        chosen = unit_mask(chain.from_iterable(ranges), len(chosen))
-    return chosen if segment is None else chosen & explorer.segmentation.mask(segment)
+) -> Choice:
+    return Choice(units, segment)
 
 
-ChosenUnits = Annotated[np.ndarray, Depends(_units)]
-"""A mask of the units that meet both ``units`` and ``segment``; all of them by default."""
+UnitChoice = Annotated[Choice, Depends(_units)]
 
 
-def _rows(
-    explorer: Explored,
-    units: ChosenUnits,
+async def _rows(
+    choice: UnitChoice,
     search: Annotated[
         str, Query(max_length=200, description="Part of an identifier, in any letter case.")
     ] = "",
-) -> np.ndarray:
-    return rows_of(explorer, units, search)
+) -> Choice:
+    return replace(choice, search=search)
 
 
-ChosenRows = Annotated[np.ndarray, Depends(_rows)]
+RowChoice = Annotated[Choice, Depends(_rows)]

@@ -10,11 +10,18 @@ from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.models import AnalysisRevision
 
 
-def stale(model: type[AnalysisRevision]) -> Conflict:
+def _stale(model: type[AnalysisRevision]) -> Conflict:
     return Conflict(
         f"Someone has changed the {model.part} since you opened this analysis. "
         "Reload to see the change, then make yours again."
     )
+
+
+def check_is_latest(
+    db: Session, analysis: Analysis, model: type[AnalysisRevision], revision: int
+) -> None:
+    if revision != model.latest_number(db, analysis.id):
+        raise _stale(model)
 
 
 def commit(db: Session, user: User, analysis: Analysis, edit: AnalysisRevision) -> None:
@@ -24,4 +31,4 @@ def commit(db: Session, user: User, analysis: Analysis, edit: AnalysisRevision) 
     try:
         db.commit()
     except IntegrityError as error:
-        raise stale(type(edit)) from error
+        raise _stale(type(edit)) from error

@@ -8,7 +8,6 @@ from mixatlas.insights import SegmentProfile
 from mixatlas.insights.grouping import Grouping
 from mixatlas.insights.segmentation import Name, Note
 from mixatlas.insights.summary import TargetSummary
-from mixatlas.model import ScoredRow
 from mixatlas.records import Record
 from mixatlas_server.web.schemas import Revision, Schema
 
@@ -91,12 +90,3 @@ Edit = Annotated[
     Recut | RenameSegment | AnnotateSegment | MergeSegments | SplitSegment | RestoreSegments,
     Field(discriminator="action"),
 ]
-
-
-class ScoreRequest(Record):
-    rows: list[dict[str, str | int | float | bool | None]]
-    """Each needs every column on the map, with null where a value is unknown."""
-
-
-class Scores(Record):
-    rows: list[ScoredRow]

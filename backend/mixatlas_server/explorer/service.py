@@ -1,62 +1,90 @@
 """Explorers of stored analyses, and the saving of their segments."""
 
 from functools import partial
-from threading import Condition
-from typing import Any
-from uuid import UUID
 
-from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
-from mixatlas.errors import LimitError
+from mixatlas import wording
 from mixatlas.insights import Digest, Explorer, Segmentation
-from mixatlas.mining import Tree
-from mixatlas.model import Model, ScoredRow
-from mixatlas.wording import count, listing
+from mixatlas.model import Model
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.analyses.service import load_result, require_result
+from mixatlas_server.analyses.service import load_result, map_bytes, require_result, result_bytes
 from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.caching import MiB, cached_by_size
 from mixatlas_server.datasets.contents import table_by_id
-from mixatlas_server.errors import NotFound
 from mixatlas_server.explorer import revisions, schemas
 from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.mining import service as trees
-from mixatlas_server.settings import settings
+from mixatlas_server.mining.models import TreeRevision
 
 
-def current(db: Session, analysis: Analysis) -> tuple[Explorer, int]:
-    """Return an explorer with the saved segments, and their revision."""
-    explorer = _suggested(analysis)
-    saved = db.scalar(SegmentationRevision.newest_first(analysis.id).limit(1))
-    if saved is None:
-        return explorer, 0
-    return explorer.using(Segmentation(**saved.segmentation)), saved.revision
+def _explorer_bytes(explorer: Explorer) -> int:
+    """Estimate its result, its digest, and the binned columns in which it looks for rules."""
+    tallies, n_rows = explorer.digest.tallies, len(explorer.analysis.units)
+    digest = 2 * (tallies.sums.nbytes + tallies.counts.data.nbytes)
+    return result_bytes(explorer.analysis) + digest + n_rows * len(explorer.som.columns_) + MiB
+
+
+@cached_by_size(512 * MiB, _explorer_bytes, key=require_result)
+def _suggested(analysis: Analysis) -> Explorer:
+    assert analysis.digest_id
+    assert analysis.version.table_id
+    table = partial(table_by_id, analysis.version.table_id)
+    return Explorer(load_result(analysis), table, digest=Digest.load(open_blob(analysis.digest_id)))
+
+
+@cached_by_size(
+    16 * MiB,
+    lambda segmentation: 8 * len(segmentation.units) + 2000 * len(segmentation.segments),
+    key=lambda _db, analysis, revision, count: (analysis.id, revision, count),
+)
+def _segmentation(
+    db: Session, analysis: Analysis, revision: int, count: int | None
+) -> Segmentation:
+    if count:
+        return explorer_at(db, analysis, revision).recut(count).segmentation
+    if revision == 0:
+        return _suggested(analysis).segmentation
+    return Segmentation(**SegmentationRevision.numbered(db, analysis.id, revision).segmentation)
+
+
+def explorer_at(
+    db: Session, analysis: Analysis, revision: int | None = None, count: int | None = None
+) -> Explorer:
+    """Return an explorer with a revision of the segments, by default the latest.
+
+    With ``count``, those are cut anew into so many, and nothing is saved.
+    """
+    if revision is None:
+        revision = SegmentationRevision.latest_number(db, analysis.id)
+    return _suggested(analysis).using(_segmentation(db, analysis, revision, count))
 
 
 def model_of(db: Session, analysis: Analysis) -> Model:
     """Return the model with the saved segments and tree."""
-    (explorer, revision), built = current(db, analysis), trees.saved(db, analysis)
-    return _model(explorer, built.tree, analysis.id, revision, built.revision)
+    segments = SegmentationRevision.latest_number(db, analysis.id)
+    return _model(db, analysis, segments, TreeRevision.latest_number(db, analysis.id))
 
 
-def score(db: Session, analysis: Analysis, rows: list[dict[str, Any]]) -> list[ScoredRow]:
-    if len(rows) > (limit := settings().max_scoring_rows):
-        raise LimitError(f"A request may score {limit:,} rows; this one has {len(rows):,}.")
-    return model_of(db, analysis).score_records(rows)
+@cached_by_size(
+    128 * MiB,
+    lambda model: map_bytes(model.som) + model.shares.nbytes + MiB,
+    key=lambda _db, analysis, *revisions: (analysis.id, *revisions),
+)
+def _model(db: Session, analysis: Analysis, segments_revision: int, tree_revision: int) -> Model:
+    tree = trees.saved(db, analysis, tree_revision).tree
+    return Model.of(explorer_at(db, analysis, segments_revision), tree)
 
 
 def edit(db: Session, user: User, analysis: Analysis, change: schemas.Edit) -> Explorer:
     """Apply an edit and commit it as the next revision, or refuse it if it is stale."""
-    explorer, revision = current(db, analysis)
-    if change.revision != revision:
-        raise revisions.stale(SegmentationRevision)
-    if change.count:
-        explorer = explorer.recut(change.count)
+    revisions.check_is_latest(db, analysis, SegmentationRevision, change.revision)
+    explorer = explorer_at(db, analysis, change.revision, change.count)
     segmentation, description = _apply(db, analysis, explorer.segmentation, change)
     explorer = explorer.edited(segmentation)
     state = explorer.segmentation.model_dump()
-    row = SegmentationRevision(revision=revision + 1, segmentation=state, change=description)
+    row = SegmentationRevision(revision=change.revision + 1, segmentation=state, change=description)
     revisions.commit(db, user, analysis, row)
     return explorer
 
@@ -66,45 +94,21 @@ def _apply(
 ) -> tuple[Segmentation, str]:
     match change:
         case schemas.Recut():
-            return old, f"cut the map into {count(change.count, 'segment')}"
+            return old, f"cut the map into {wording.count(change.count, 'segment')}"
         case schemas.RenameSegment(segment=segment, name=name):
             to = f"to “{name}”" if name else "after its rule"
             return old.rename(segment, name), f"renamed segment {segment} {to}"
         case schemas.AnnotateSegment(segment=segment):
             return old.annotate(segment, change.note), f"changed the note on segment {segment}"
         case schemas.MergeSegments(segments=segments):
-            return old.merge(
-                segments
-            ), f"merged segments {listing([*map(str, sorted({*segments}))])}"
+            numbers = wording.listing([str(segment) for segment in sorted(set(segments))])
+            return old.merge(segments), f"merged segments {numbers}"
         case schemas.SplitSegment():
             return old.split(change.units), f"split off segment {old.next_id}"
         case schemas.RestoreSegments(to=revision):
             # Ids that were handed out meanwhile may be in someone's export, so they stay used.
-            restored = _at(db, analysis, revision).model_copy(update={"next_id": old.next_id})
+            restored = _segmentation(db, analysis, revision, None).model_copy(
+                update={"next_id": old.next_id}
+            )
             what = f"segments of revision {revision}" if revision else "suggested segments"
             return restored, f"restored the {what}"
-
-
-def _at(db: Session, analysis: Analysis, revision: int) -> Segmentation:
-    if revision == 0:
-        return _suggested(analysis).segmentation
-    saved = db.scalar(SegmentationRevision.newest_first(analysis.id).filter_by(revision=revision))
-    if saved is None:
-        raise NotFound(f"The segments have no revision {revision}.")
-    return Segmentation(**saved.segmentation)
-
-
-# With a condition, the several requests that open a screen wait for one load.
-@cached(LRUCache(8), key=require_result, condition=Condition())
-def _suggested(analysis: Analysis) -> Explorer:
-    assert analysis.digest_id
-    assert analysis.version.table_id
-    table = partial(table_by_id, analysis.version.table_id)
-    return Explorer(load_result(analysis), table, digest=Digest.load(open_blob(analysis.digest_id)))
-
-
-@cached(LRUCache(8), key=lambda _explorer, _tree, *identity: identity, condition=Condition())
-def _model(
-    explorer: Explorer, tree: Tree | None, analysis_id: UUID, *revision_numbers: int
-) -> Model:
-    return Model.of(explorer, tree)

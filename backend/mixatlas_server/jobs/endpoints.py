@@ -1,7 +1,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import record
@@ -10,9 +10,10 @@ from mixatlas_server.jobs.models import Job, JobState
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.projects.access import access, visible
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
-router = APIRouter(prefix="/jobs", tags=["jobs"])
+router = Router(prefix="/jobs", tags=["jobs"])
 JobAccess = Annotated[Job, access(Job)]
 
 

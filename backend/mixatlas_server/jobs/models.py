@@ -18,7 +18,7 @@ Lane = Literal["quick", "main", "background"]
 
 class Job(InProject):
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "user_id", "lane", "started_at"),)
+    __table_args__ = (Index(None, "user_id", "lane", "started_at"), Index(None, "state", "kind"))
 
     kind: Mapped[str]
     lane: Mapped[Lane] = mapped_column(Text)
@@ -28,7 +28,7 @@ class Job(InProject):
     params: Mapped[dict[str, Any]]
     user_id: Mapped[UUID | None] = mapped_column(ForeignKey("users.id"))
 
-    state: Mapped[JobState] = mapped_column(Text, index=True)
+    state: Mapped[JobState] = mapped_column(Text)
     stage: Mapped[str]
     progress: Mapped[float]
     error: Mapped[str | None]
@@ -41,6 +41,11 @@ class Job(InProject):
     lease_until: Mapped[float | None]
 
     user: Mapped[User | None] = relationship(lazy="joined")
+
+    @property
+    def why_no_result(self) -> str:
+        """The end of a sentence that explains why the job's subject is not ready."""
+        return self.error or f"its job is {self.state}."
 
 
 class Heartbeat(Base):

@@ -2,18 +2,18 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import Depends
 
 from mixatlas.figures.mining import confusion_figure
 from mixatlas.mining import ROOT, Tree, Workspace
 from mixatlas.mining.summary import Candidate
 from mixatlas.mining.views import Picked, View
 from mixatlas_server.accounts.auth import CurrentUser
-from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.endpoints import AnalysisAccess, AnalysisViewed
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.explorer import service as explorers
 from mixatlas_server.explorer.parameters import Count
 from mixatlas_server.explorer.schemas import RevisionRead
+from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.mining import service
 from mixatlas_server.mining.models import TreeRevision
 from mixatlas_server.mining.schemas import (
@@ -25,26 +25,23 @@ from mixatlas_server.mining.schemas import (
     TreeRead,
     TreeRevisionId,
 )
-from mixatlas_server.projects.access import access
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
-router = APIRouter(prefix="/analyses/{analysis_id}", tags=["visual mining"])
-
-Viewed = Annotated[Analysis, access(Analysis, "viewer")]
+router = Router(prefix="/analyses/{analysis_id}", tags=["visual mining"])
 
 
-def _at_node(node: NodeId = ROOT, revision: TreeRevisionId = None) -> AtNode:
+async def _at_node(node: NodeId = ROOT, revision: TreeRevisionId = None) -> AtNode:
     return AtNode(node=node, revision=revision)
 
 
 NodeQuery = Annotated[AtNode, Depends(_at_node)]
 
 
-def _workspace(db: Db, analysis: Viewed, count: Count = None) -> Workspace:
-    explorer, _ = explorers.current(db, analysis)
-    return service.workspace_of(analysis.id, explorer.recut(count) if count else explorer)
+def _workspace(db: Db, analysis: AnalysisViewed, count: Count = None) -> Workspace:
+    return service.workspace_of(analysis.id, explorer_at(db, analysis, count=count))
 
 
 Working = Annotated[Workspace, Depends(_workspace)]
@@ -55,13 +52,13 @@ def _tree(db: Db, analysis: Analysis, workspace: Workspace, at: AtNode) -> Tree:
 
 
 @router.get("/plots")
-def get_plots(at: NodeQuery, db: Db, analysis: Viewed, workspace: Working) -> View:
+def get_plots(at: NodeQuery, db: Db, analysis: AnalysisViewed, workspace: Working) -> View:
     """A node's training rows, or a sample of them, on each axis, and the pairs of axes ranked."""
     return workspace.view(service.saved(db, analysis, at.revision).tree, at.node)
 
 
 @router.post("/plots/pick")
-def pick_rows(body: PickRequest, db: Db, analysis: Viewed, workspace: Working) -> Picked:
+def pick_rows(body: PickRequest, db: Db, analysis: AnalysisViewed, workspace: Working) -> Picked:
     """A node's training rows within some ranges, units or classes, and the units that hold them."""
     tree = service.saved(db, analysis, body.revision).tree
     return workspace.pick(
@@ -70,7 +67,7 @@ def pick_rows(body: PickRequest, db: Db, analysis: Viewed, workspace: Working) -
 
 
 @router.get("/tree")
-def get_tree(db: Db, analysis: Viewed, workspace: Working) -> TreeRead:
+def get_tree(db: Db, analysis: AnalysisViewed, workspace: Working) -> TreeRead:
     """The saved tree: its nodes, its rules and its accuracy on the held-out rows."""
     return service.read(analysis, workspace, service.saved(db, analysis))
 
@@ -84,30 +81,36 @@ def edit_tree(
 
 
 @router.get("/tree/figure")
-def get_confusion_figure(db: Db, analysis: Viewed, workspace: Working) -> Figure:
+def get_confusion_figure(db: Db, analysis: AnalysisViewed, workspace: Working) -> Figure:
     """The confusion matrix."""
     return confusion_figure(get_tree(db, analysis, workspace))
 
 
 @router.get("/tree/revisions")
-def list_tree_revisions(db: Db, analysis: Viewed, paging: Paging) -> Page[RevisionRead]:
+def list_tree_revisions(db: Db, analysis: AnalysisViewed, paging: Paging) -> Page[RevisionRead]:
     """Who changed the tree and how, newest first."""
     return paging.of(db, TreeRevision.newest_first(analysis.id), RevisionRead)
 
 
 @router.get("/tree/suggestions")
-def suggest_splits(at: NodeQuery, db: Db, analysis: Viewed, workspace: Working) -> list[Candidate]:
+def suggest_splits(
+    at: NodeQuery, db: Db, analysis: AnalysisViewed, workspace: Working
+) -> list[Candidate]:
     """Up to five splits of a node, best first."""
     return workspace.suggest(_tree(db, analysis, workspace, at), at.node)
 
 
 @router.post("/tree/preview")
-def preview_split(body: SplitRequest, db: Db, analysis: Viewed, workspace: Working) -> Candidate:
+def preview_split(
+    body: SplitRequest, db: Db, analysis: AnalysisViewed, workspace: Working
+) -> Candidate:
     """What a split would do to a node's training rows. Nothing is saved."""
     return workspace.preview(_tree(db, analysis, workspace, body), body.node, body.split)
 
 
 @router.post("/tree/improve")
-def improve_split(body: SplitRequest, db: Db, analysis: Viewed, workspace: Working) -> Candidate:
+def improve_split(
+    body: SplitRequest, db: Db, analysis: AnalysisViewed, workspace: Working
+) -> Candidate:
     """The line, threshold or set of values, fitted to a node's training rows. Nothing is saved."""
     return workspace.improve(_tree(db, analysis, workspace, body), body.node, body.split)

@@ -1,10 +1,8 @@
 """Workspaces of stored analyses, and the saving of their trees."""
 
-from threading import Condition
 from typing import NamedTuple
 from uuid import UUID
 
-from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import MixatlasError
@@ -14,7 +12,8 @@ from mixatlas.mining.summary import TreeSummary
 from mixatlas.wording import count, listing
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.errors import NotFound
+from mixatlas_server.analyses.service import result_bytes
+from mixatlas_server.caching import MiB, cached_by_size
 from mixatlas_server.explorer import revisions
 from mixatlas_server.mining import schemas
 from mixatlas_server.mining.models import TreeRevision
@@ -29,13 +28,12 @@ class Saved(NamedTuple):
 
 def saved(db: Session, analysis: Analysis, revision: int | None = None) -> Saved:
     """Return a revision of the tree; by default the latest."""
-    query = TreeRevision.newest_first(analysis.id).limit(1)
-    row = db.scalar(query if revision is None else query.filter_by(revision=revision))
-    if row:
-        return Saved(Tree(**row.tree) if row.tree["splits"] else None, row.revision, row.undo_to)
-    if revision:
-        raise NotFound(f"The tree has no revision {revision}.")
-    return Saved(None, 0, None)
+    if revision is None:
+        revision = TreeRevision.latest_number(db, analysis.id)
+    if revision == 0:
+        return Saved(None, 0, None)
+    row = TreeRevision.numbered(db, analysis.id, revision)
+    return Saved(Tree(**row.tree) if row.tree["splits"] else None, revision, row.undo_to)
 
 
 def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str]:
@@ -43,7 +41,12 @@ def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str]:
     return analysis_id, "" if explorer.outcomes else explorer.segmentation.model_dump_json()
 
 
-@cached(LRUCache(3), key=_identity, condition=Condition())
+def _workspace_bytes(workspace: Workspace) -> int:
+    n_rows = len(workspace.analysis.units)
+    return result_bytes(workspace.analysis) + n_rows * (12 + 8 * len(workspace.columns)) + MiB
+
+
+@cached_by_size(512 * MiB, _workspace_bytes, key=_identity)
 def workspace_of(analysis_id: UUID, explorer: Explorer) -> Workspace:
     return Workspace(explorer)
 
@@ -53,7 +56,11 @@ def read(analysis: Analysis, workspace: Workspace, state: Saved) -> schemas.Tree
     return schemas.TreeRead(**summary, revision=state.revision, can_undo=state.undo_to is not None)
 
 
-@cached(LRUCache(16), key=lambda _workspace, _tree, *identity: identity, condition=Condition())
+@cached_by_size(
+    16 * MiB,
+    lambda summary: 4000 * len(summary.nodes),
+    key=lambda _workspace, _tree, *identity: identity,
+)
 def _summary(workspace: Workspace, tree: Tree | None, _id: UUID, _revision: int) -> TreeSummary:
     return workspace.summarise(tree or workspace.start())
 
@@ -62,9 +69,8 @@ def edit(
     db: Session, user: User, analysis: Analysis, workspace: Workspace, change: schemas.TreeEdit
 ) -> Saved:
     """Apply an edit and commit it as the next revision, or refuse it if it is stale."""
-    old = saved(db, analysis)
-    if change.revision != old.revision:
-        raise revisions.stale(TreeRevision)
+    revisions.check_is_latest(db, analysis, TreeRevision, change.revision)
+    old = saved(db, analysis, change.revision)
     tree = old.tree or workspace.start()
     undo_to: int | None = old.revision
     match change:

@@ -1,6 +1,5 @@
 from typing import Literal
 
-from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from sqlalchemy import select
@@ -11,10 +10,11 @@ from mixatlas_server.errors import Unavailable
 from mixatlas_server.jobs.broker import broker_answers
 from mixatlas_server.jobs.service import live_workers
 from mixatlas_server.operations.metrics import REGISTRY
+from mixatlas_server.web.routes import OpenRouter, Router
 from mixatlas_server.web.session import Db
 
-health_router = APIRouter(prefix="/health", tags=["operations"])
-router = APIRouter(tags=["operations"])
+health_router = OpenRouter(prefix="/health", tags=["operations"])
+router = Router(tags=["operations"])
 
 
 class Serving(Record):

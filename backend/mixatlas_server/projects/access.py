@@ -67,7 +67,7 @@ def visible(model: type[InProject], user: User, **filters: Any) -> Select[Any]:
         select(model)
         .where(model.project_id.in_(projects_of(user)))
         .filter_by(**{name: value for name, value in filters.items() if value is not None})
-        .order_by(model.created_at.desc(), model.id)
+        .order_by(model.created_at.desc(), model.id.desc())
     )
 
 

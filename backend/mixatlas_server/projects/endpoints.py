@@ -1,7 +1,6 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter
 from sqlalchemy import select
 from sqlalchemy.orm import Session, contains_eager
 
@@ -22,10 +21,11 @@ from mixatlas_server.projects.schemas import (
     ProjectRead,
 )
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.schemas import Rename
 from mixatlas_server.web.session import Db
 
-router = APIRouter(prefix="/projects", tags=["projects"])
+router = Router(prefix="/projects", tags=["projects"])
 AsMember = Annotated[Project, access(Project, "viewer")]
 AsOwner = Annotated[Project, access(Project, "owner")]
 
@@ -43,8 +43,7 @@ def list_projects(db: Db, user: CurrentUser, paging: Paging) -> Page[ProjectRead
     query = select(Membership).filter_by(user_id=user.id).join(Project)
     query = query.order_by(Project.home_of.is_distinct_from(user.id), Project.name, Project.id)
     memberships = db.scalars(query.options(contains_eager(Membership.project))).all()
-    items = [ProjectRead.seen_through(membership) for membership in memberships[paging.slice]]
-    return paging.page(items, len(memberships))
+    return paging.cut(memberships, ProjectRead.seen_through)
 
 
 @router.post("", status_code=201)

@@ -1,7 +1,7 @@
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Text
+from sqlalchemy import ForeignKey, Index, Text
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
 
@@ -39,14 +39,23 @@ class Membership(Base):
     project: Mapped[Project] = relationship()
 
 
+def index_for_lists(model: type[Entity]) -> None:
+    """Index a table in the order in which a project's rows are listed."""
+    columns = model.__table__.c
+    Index(None, columns.project_id, columns.created_at, columns.id)
+
+
 class InProject(Entity):
     """A row that a project's members may see, and that is deleted with the project."""
 
     __abstract__ = True
 
-    project_id: Mapped[UUID] = mapped_column(
-        ForeignKey("projects.id", ondelete="CASCADE"), index=True
-    )
+    project_id: Mapped[UUID] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if hasattr(cls, "__table__"):
+            index_for_lists(cls)
 
     @declared_attr
     @classmethod

@@ -1,10 +1,11 @@
 """Projects and their members. The caller commits."""
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
+from mixatlas_server.database.revisions import lock
 from mixatlas_server.errors import Conflict
 from mixatlas_server.projects.models import Membership, Project, Role
 
@@ -43,8 +44,7 @@ def _check_can_step_down(db: Session, membership: Membership) -> None:
     project, user = membership.project, membership.user
     if project.home_of == user.id:
         raise Conflict(f"This is the personal project of {user.email}, who stays its owner.")
-    # Writing locks the project on both databases, so that two owners cannot step down at once.
-    db.execute(update(Project).filter_by(id=project.id).values(name=Project.name))
+    lock(db, Project, project.id)  # So that two owners cannot step down at once.
     other_owners = select(func.count()).where(
         Membership.project_id == project.id,
         Membership.role == "owner",

@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
@@ -11,8 +11,6 @@ from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.database.columns import now
 from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.errors import Conflict
-from mixatlas_server.explorer.schemas import ScoreRequest
-from mixatlas_server.explorer.service import score
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, require, visible
 from mixatlas_server.schedules import service
@@ -27,12 +25,14 @@ from mixatlas_server.schedules.schemas import (
     Zone,
 )
 from mixatlas_server.schedules.times import next_times
-from mixatlas_server.scoring.service import start_scoring
+from mixatlas_server.scoring.schemas import ScoreRequest
+from mixatlas_server.scoring.service import score, start_scoring
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 from mixatlas_server.web.uploads import RAW_BODY, Upload
 
-router = APIRouter(tags=["schedules"])
+router = Router(tags=["schedules"])
 ScheduleAccess = Annotated[Schedule, access(Schedule)]
 
 
@@ -55,7 +55,7 @@ def list_schedules(
 ) -> Page[ScheduleRead]:
     """The schedules of your projects, newest first."""
     found = db.scalars(visible(Schedule, user, project_id=project_id, dataset_id=dataset_id)).all()
-    return paging.page([service.describe(db, each) for each in found[paging.slice]], len(found))
+    return paging.cut(found, lambda schedule: service.describe(db, schedule))
 
 
 @router.get("/cron")
@@ -94,7 +94,8 @@ def roll_back_schedule(
     earlier = service.previous(db, schedule)
     if earlier is None:
         raise Conflict(f"“{schedule.name}” has no earlier analysis to go back to.")
-    service.change(db, user, schedule, revision or schedule.revision, analysis_id=earlier.id)
+    revision = schedule.revision if revision is None else revision
+    service.change(db, user, schedule, revision, analysis_id=earlier.id)
     db.commit()
     return service.describe(db, schedule)
 

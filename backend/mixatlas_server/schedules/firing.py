@@ -3,11 +3,12 @@
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.engine import new_session
+from mixatlas_server.database.revisions import lock
 from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.models import ACTIVE, Job
@@ -39,7 +40,7 @@ def fire_schedules(at: datetime | None = None) -> list[Run]:
     fired = []
     with new_session() as db:
         for schedule_id in db.scalars(select(Schedule.id).where(is_ready)).all():
-            _lock(db, schedule_id)
+            lock(db, Schedule, schedule_id)
             if _holds(db, schedule_id, is_ready):
                 fired.append(_fire(db, db.get_one(Schedule, schedule_id), at))
             db.commit()
@@ -49,7 +50,7 @@ def fire_schedules(at: datetime | None = None) -> list[Run]:
 
 def run_now(db: Session, schedule: Schedule, user_id: UUID) -> Run:
     """Queue a run, even of a paused schedule or of a version that was tried. The caller commits."""
-    _lock(db, schedule.id)
+    lock(db, Schedule, schedule.id)
     if _holds(db, schedule.id, _is_running):
         raise Conflict(f"“{schedule.name}” has a run under way.")
     if _holds(db, schedule.id, _is_reading):
@@ -88,11 +89,6 @@ def _queue(db: Session, run: Run, user_id: UUID | None) -> None:
     title = f"Retrain “{run.schedule.name}”"
     run.job = enqueue(db, RETRAIN, run, title=title, user_id=user_id, page=run.page)
     run.schedule.seen_version = run.version.number
-
-
-def _lock(db: Session, schedule_id: UUID) -> None:
-    """Take the row. Checks need a statement of their own, to see the last holder's run."""
-    db.execute(update(Schedule).filter_by(id=schedule_id).values(name=Schedule.name))
 
 
 def _holds(db: Session, schedule_id: UUID, condition: ColumnElement[bool]) -> bool:

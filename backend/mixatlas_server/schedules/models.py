@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from mixatlas.retraining import RunReport
@@ -21,10 +21,14 @@ class Schedule(InProject, Revised):
     __tablename__ = "schedules"
 
     name: Mapped[str]
-    dataset_id: Mapped[UUID] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"))
-    analysis_id: Mapped[UUID] = mapped_column(ForeignKey("analyses.id", ondelete="CASCADE"))
+    dataset_id: Mapped[UUID] = mapped_column(
+        ForeignKey("datasets.id", ondelete="CASCADE"), index=True
+    )
+    analysis_id: Mapped[UUID] = mapped_column(
+        ForeignKey("analyses.id", ondelete="CASCADE"), index=True
+    )
     """The current one, which scores and which the next run starts from."""
-    yardstick_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"))
+    yardstick_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"), index=True)
     """A copy of the first map, in whose distance every run reports its MSE."""
 
     cron: Mapped[str | None]
@@ -47,13 +51,20 @@ class Schedule(InProject, Revised):
 
 class Run(InProject):
     __tablename__ = "runs"
-    __table_args__ = (UniqueConstraint("schedule_id", "due_at"),)
+    __table_args__ = (
+        UniqueConstraint("schedule_id", "due_at"),
+        Index(None, "schedule_id", "created_at"),
+    )
 
     schedule_id: Mapped[UUID] = mapped_column(ForeignKey("schedules.id", ondelete="CASCADE"))
-    version_id: Mapped[UUID] = mapped_column(ForeignKey("dataset_versions.id", ondelete="CASCADE"))
+    version_id: Mapped[UUID] = mapped_column(
+        ForeignKey("dataset_versions.id", ondelete="CASCADE"), index=True
+    )
     trigger: Mapped[Trigger] = mapped_column(Text)
     due_at: Mapped[datetime | None]
-    job_id: Mapped[UUID | None] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"))
+    job_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("jobs.id", ondelete="CASCADE"), index=True
+    )
     """None if it was skipped without a look at the rows."""
 
     outcome: Mapped[Outcome | None] = mapped_column(Text)
@@ -61,8 +72,12 @@ class Run(InProject):
     drift: Mapped[str | None]
     """What drifted, if anything did."""
     dismissed: Mapped[bool] = mapped_column(default=False)
-    base_id: Mapped[UUID | None] = mapped_column(ForeignKey("analyses.id", ondelete="SET NULL"))
-    analysis_id: Mapped[UUID | None] = mapped_column(ForeignKey("analyses.id", ondelete="SET NULL"))
+    base_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("analyses.id", ondelete="SET NULL"), index=True
+    )
+    analysis_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("analyses.id", ondelete="SET NULL"), index=True
+    )
     report: Mapped[RunReport | None] = mapped_column(JsonOf(RunReport), deferred=True)
 
     schedule: Mapped[Schedule] = relationship()

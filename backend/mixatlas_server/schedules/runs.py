@@ -3,13 +3,13 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from sqlalchemy.orm import selectinload, undefer
 
 from mixatlas.figures.drift import Point, trend, unit_drift
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import record
-from mixatlas_server.explorer.service import current
+from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, visible
 from mixatlas_server.schedules import firing, service
@@ -18,9 +18,10 @@ from mixatlas_server.schedules.models import Run
 from mixatlas_server.schedules.schemas import RunRead, RunSummary
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
-router = APIRouter(tags=["schedules"])
+router = Router(tags=["schedules"])
 RunAccess = Annotated[Run, access(Run)]
 
 MAX_CHARTED = 60
@@ -57,7 +58,7 @@ def get_run(db: Db, run: RunAccess) -> RunRead:
     """A run with its report: the gate, the drift, and the rows that changed segment."""
     figure = None
     if run.report and (analysis := run.base or run.analysis):  # Both have the same units.
-        figure = unit_drift(current(db, analysis)[0], run.report.drift)
+        figure = unit_drift(explorer_at(db, analysis), run.report.drift)
     return RunRead.model_validate(run).model_copy(update={"unit_drift": figure})
 
 

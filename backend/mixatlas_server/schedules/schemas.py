@@ -6,9 +6,9 @@ from pydantic import AliasPath, Field, StringConstraints
 
 from mixatlas.records import Record
 from mixatlas.retraining import DEFAULT_TOLERANCE, RunReport
-from mixatlas_server.explorer.schemas import Scores
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.schedules.models import Outcome, Trigger
+from mixatlas_server.scoring.schemas import Scores
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.schemas import Name, Revision, Schema
 

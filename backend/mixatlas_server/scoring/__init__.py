@@ -1,1 +1,1 @@
-"""Files that are scored by a job."""
+"""Placing new rows on a map: at once, or a whole file as a job."""

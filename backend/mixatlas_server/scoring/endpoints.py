@@ -1,28 +1,34 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter
 from fastapi.responses import Response, StreamingResponse
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import joinedload
 
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
-from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.endpoints import AnalysisAccess, AnalysisViewed
 from mixatlas_server.blobs.files import blob_chunks
 from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.errors import Conflict
-from mixatlas_server.explorer.handover import attachment, gives
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, visible
 from mixatlas_server.scoring.models import Scoring
-from mixatlas_server.scoring.schemas import ScoringRead
-from mixatlas_server.scoring.service import start_scoring
+from mixatlas_server.scoring.schemas import ScoreRequest, Scores, ScoringRead
+from mixatlas_server.scoring.service import score, start_scoring
+from mixatlas_server.web.downloads import attachment, gives
 from mixatlas_server.web.paging import Page, Paging
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 from mixatlas_server.web.uploads import RAW_BODY, Upload
 
-router = APIRouter(tags=["scoring"])
+router = Router(tags=["scoring"])
 ScoringAccess = Annotated[Scoring, access(Scoring)]
+
+
+@router.post("/analyses/{analysis_id}/score")
+def score_rows(body: ScoreRequest, db: Db, analysis: AnalysisViewed) -> Scores:
+    """Place new rows on the map. A training row scores exactly as in rows.csv."""
+    return Scores(rows=score(db, analysis, body.rows))
 
 
 @router.post("/analyses/{analysis_id}/scorings", status_code=202, openapi_extra=RAW_BODY)
@@ -38,7 +44,7 @@ def list_scorings(
     db: Db, user: CurrentUser, paging: Paging, analysis_id: UUID | None = None
 ) -> Page[ScoringRead]:
     """The scored files of your projects, newest first."""
-    query = visible(Scoring, user, analysis_id=analysis_id).options(selectinload(Scoring.job))
+    query = visible(Scoring, user, analysis_id=analysis_id).options(joinedload(Scoring.job))
     return paging.of(db, query, ScoringRead)
 
 
@@ -51,8 +57,7 @@ def get_scoring(scoring: ScoringAccess) -> ScoringRead:
 def download_scores(scoring: ScoringAccess) -> Response:
     """Every row of the file in order, with its scores beside it."""
     if scoring.summary is None:
-        cause = scoring.job.error or f"its job is {scoring.job.state}."
-        raise Conflict(f"“{scoring.filename}” has not been scored: {cause}")
+        raise Conflict(f"“{scoring.filename}” has not been scored: {scoring.job.why_no_result}")
     headers = attachment(scoring.filename.partition(".")[0], "scored.csv")
     return StreamingResponse(blob_chunks(scoring.file_id), media_type="text/csv", headers=headers)
 

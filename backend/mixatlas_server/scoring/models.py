@@ -18,8 +18,8 @@ class Scoring(InProject):
         ForeignKey("analyses.id", ondelete="CASCADE"), index=True
     )
     filename: Mapped[str]
-    file_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"))
-    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"))
+    file_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"), index=True)
+    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
     summary: Mapped[dict[str, Any] | None]
 
     analysis: Mapped[Analysis] = relationship()

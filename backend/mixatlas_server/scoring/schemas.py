@@ -1,9 +1,20 @@
 from datetime import datetime
 from uuid import UUID
 
+from mixatlas.model import ScoredRow
+from mixatlas.records import Record
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.scoring.files import ScoreSummary
 from mixatlas_server.web.schemas import Schema
+
+
+class ScoreRequest(Record):
+    rows: list[dict[str, str | int | float | bool | None]]
+    """Each needs every column on the map, with null where a value is unknown."""
+
+
+class Scores(Record):
+    rows: list[ScoredRow]
 
 
 class ScoringRead(Schema):

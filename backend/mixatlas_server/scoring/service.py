@@ -1,17 +1,29 @@
+from typing import Any
+
 from sqlalchemy.orm import Session
 
+from mixatlas.errors import LimitError
+from mixatlas.model import ScoredRow
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import require_result
+from mixatlas_server.explorer.service import model_of
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.scoring.models import Scoring
+from mixatlas_server.settings import settings
 from mixatlas_server.web.uploads import UploadedFile
 
 # Scoring a file is mostly reading it, and should not wait for a map to train.
 SCORE = JobKind("score", lane="quick")
+
+
+def score(db: Session, analysis: Analysis, rows: list[dict[str, Any]]) -> list[ScoredRow]:
+    if len(rows) > (limit := settings().max_scoring_rows):
+        raise LimitError(f"A request may score {limit:,} rows; this one has {len(rows):,}.")
+    return model_of(db, analysis).score_records(rows)
 
 
 def start_scoring(

@@ -4,7 +4,7 @@ import warnings
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import Depends, FastAPI
+from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.middleware.gzip import GZipMiddleware
@@ -17,7 +17,7 @@ import mixatlas_server.analyses.endpoints
 import mixatlas_server.analyses.stages
 import mixatlas_server.datasets.endpoints
 import mixatlas_server.explorer.endpoints
-import mixatlas_server.explorer.handover
+import mixatlas_server.explorer.exports
 import mixatlas_server.jobs.endpoints
 import mixatlas_server.mining.endpoints
 import mixatlas_server.operations.endpoints
@@ -25,7 +25,7 @@ import mixatlas_server.projects.endpoints
 import mixatlas_server.schedules.endpoints
 import mixatlas_server.schedules.runs
 import mixatlas_server.scoring.endpoints
-from mixatlas_server.accounts.auth import current_user
+from mixatlas_server.accounts.auth import signed_in
 from mixatlas_server.web import middleware, problems
 from mixatlas_server.web.frontend import Frontend
 
@@ -38,7 +38,7 @@ ROUTERS = [
     mixatlas_server.analyses.endpoints.router,
     mixatlas_server.analyses.stages.router,
     mixatlas_server.explorer.endpoints.router,
-    mixatlas_server.explorer.handover.router,
+    mixatlas_server.explorer.exports.router,
     mixatlas_server.mining.endpoints.router,
     mixatlas_server.scoring.endpoints.router,
     mixatlas_server.schedules.endpoints.router,
@@ -73,13 +73,12 @@ def create_app() -> FastAPI:
         redirect_slashes=False,
     )
     for router in ROUTERS:
-        app.include_router(router, prefix=_PREFIX, dependencies=[Depends(current_user)])
+        app.include_router(router, prefix=_PREFIX, dependencies=[signed_in])
     for router in OPEN_ROUTERS:
         app.include_router(router, prefix=_PREFIX)
     app.router.default = Frontend()
 
     problems.answer_errors_as_problems(app)
-    app.add_middleware(middleware.limit_body)
     app.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=1)
     app.add_middleware(middleware.secure_headers)
     app.add_middleware(middleware.observe)

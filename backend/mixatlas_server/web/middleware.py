@@ -1,15 +1,13 @@
-"""What happens around every request: body limits, security headers, the log line and metrics."""
+"""What happens around every request: security headers, the log line and metrics."""
 
 import logging
 import time
 from uuid import uuid4
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
+from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mixatlas_server.operations.metrics import REQUEST_SECONDS
-from mixatlas_server.settings import settings
 
 logger = logging.getLogger(__name__)
 
@@ -46,33 +44,6 @@ def secure_headers(app: ASGIApp) -> ASGIApp:
             await send(message)
 
         await app(scope, receive, send_with_headers)
-
-    return wrapped
-
-
-def limit_body(app: ASGIApp) -> ASGIApp:
-    """Refuse a body as soon as it is known to pass the setting that ``state.body_limit`` names."""
-
-    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
-
-        def check(size: int) -> None:
-            name = scope.get("state", {}).get("body_limit", "max_json_bytes")
-            limit = getattr(settings(), name)
-            if size > limit:
-                stated = f"{limit.human_readable(separator=' ')} (MIXATLAS_{name.upper()})"
-                raise HTTPException(413, f"The request is larger than the limit of {stated}.")
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            if not received:
-                check(int(Headers(scope=scope).get("content-length", 0)))
-            message = await receive()
-            received += len(message.get("body", b""))
-            check(received)
-            return message
-
-        await app(scope, receive_within_limit, send)
 
     return wrapped
 

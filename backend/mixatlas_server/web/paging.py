@@ -1,13 +1,15 @@
 """Lists come a page at a time."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Query
 from pydantic import BaseModel, Field
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, func
 from sqlalchemy.orm import Session
 
+Entry = TypeVar("Entry")
 Item = TypeVar("Item", bound=BaseModel)
 
 
@@ -33,11 +35,18 @@ class Window:
         """Wrap the items of this window."""
         return Page(items=items, total=total, limit=self.limit, offset=self.offset)
 
+    def cut(self, everything: Sequence[Entry], describe: Callable[[Entry], Item]) -> Page[Item]:
+        """Describe the entries of a list in memory that fall in this window."""
+        return self.page([describe(entry) for entry in everything[self.slice]], len(everything))
+
     def of(self, db: Session, query: Select[Any], schema: type[Item]) -> Page[Item]:
         """Run an ordered query for this window, and read each row as ``schema``."""
-        total = db.scalar(select(func.count()).select_from(query.order_by(None).subquery()))
-        rows = db.scalars(query.limit(self.limit).offset(self.offset))
-        return self.page([schema.model_validate(row) for row in rows], total or 0)
+        rows = db.scalars(query.limit(self.limit).offset(self.offset)).all()
+        total = len(rows)
+        if self.offset or total == self.limit:  # Otherwise the page is the whole list.
+            counting = query.with_only_columns(func.count(), maintain_column_froms=True)
+            total = db.scalar(counting.order_by(None)) or 0
+        return self.page([schema.model_validate(row) for row in rows], total)
 
 
 async def _window(

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -38,6 +39,17 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
+def _describe(fault: Mapping[str, Any]) -> str:
+    """The input is left out: it may be a password, huge, or a NaN that JSON cannot hold."""
+    part, *path = fault["loc"]
+    reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    if fault["type"] == "json_invalid":
+        return f"The body is not valid JSON at character {path[0]}"
+    if fault["type"] == "value_error" and not path:  # A rule across fields names them itself.
+        return reason
+    return f"{'.'.join(map(str, path or [part]))}: {reason}"
+
+
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(MixatlasError)
     async def refused(_request: Request, error: MixatlasError) -> Response:
@@ -49,16 +61,9 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
-        # The input is left out: it may be a password, huge, or a NaN that JSON cannot hold.
-        faults = [
-            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}".removeprefix(
-                "body: Value error, "
-            )  # A rule across fields names them itself.
-            .replace("Value error, ", "", 1)
-            .rstrip(".")
-            for fault in error.errors()[:5]
-        ]
-        return problem(422, "; ".join(faults) + ".")
+        if isinstance(error.body, bytes):
+            return problem(422, "Send JSON with the header `Content-Type: application/json`.")
+        return problem(422, "; ".join(map(_describe, error.errors()[:5])) + ".")
 
     @app.exception_handler(ClientDisconnect)
     async def hung_up(_request: Request, _error: Exception) -> Response:

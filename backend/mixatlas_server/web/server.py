@@ -40,10 +40,12 @@ def run_api(listener: socket.socket) -> None:
         from mixatlas.figures.theme import make_figure
         from mixatlas_server.web.app import create_app
 
+        app = create_app()
+
     # Plotly loads most of itself on first use, which should not be a user's first map.
     threading.Timer(1, lambda: make_figure([]).to_json()).start()
     config = uvicorn.Config(
-        create_app(),
+        app,
         lifespan="off",
         ws="none",
         log_config=None,

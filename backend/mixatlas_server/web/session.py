@@ -14,30 +14,35 @@ READING_METHODS = ("GET", "HEAD")
 
 # A request keeps its connection from one thread to the next. Without this queue, a crowd could
 # fill every thread with requests that wait for the connections of those that wait for threads.
-_turns = Semaphore(MAX_SESSIONS, fast_acquire=True)
+turns = Semaphore(MAX_SESSIONS, fast_acquire=True)
 
 
-async def _session(request: Request) -> AsyncIterator[Session]:
+@asynccontextmanager
+async def request_session(request: Request) -> AsyncIterator[None]:
+    """Put a session in ``request.state.db``. It takes a connection only when it is used."""
     writes = request.method not in READING_METHODS
-    async with _turns:
-        db = new_session(transactions=writes)
-        try:
-            yield db
-        finally:
-            if writes and db.in_transaction():
-                await to_thread.run_sync(db.rollback)
-            db.close()
+    db = request.state.db = new_session(transactions=writes)
+    try:
+        yield
+    finally:
+        if writes and db.in_transaction():
+            await to_thread.run_sync(db.rollback)
+        db.close()
 
 
-Db = Annotated[Session, Depends(_session, scope="function")]
+async def _session(request: Request) -> Session:
+    return request.state.db
+
+
+Db = Annotated[Session, Depends(_session)]
 
 
 @asynccontextmanager
 async def stepping_aside(db: Session) -> AsyncIterator[None]:
     """Give up the request's connection and its turn while it waits for a slow client."""
     await to_thread.run_sync(db.commit)
-    _turns.release()
+    turns.release()
     try:
         yield
     finally:
-        await _turns.acquire()
+        await turns.acquire()

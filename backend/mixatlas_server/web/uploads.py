@@ -6,7 +6,7 @@ from typing import Annotated
 from uuid import UUID
 
 from anyio import to_thread
-from fastapi import Depends, Query, Request
+from fastapi import Depends, HTTPException, Query, Request
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
@@ -36,7 +36,10 @@ async def _receive(
     db: Db,
     filename: Annotated[str, Query(min_length=1, max_length=255, examples=["table.csv"])],
 ) -> AsyncIterator[UploadedFile]:
-    request.state.body_limit = "max_upload_bytes"
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise HTTPException(
+            415, "Send the file itself as the body, as curl’s --data-binary does, not in a form."
+        )
     writer = BlobWriter()
     pending = bytearray()
     try:

@@ -21,15 +21,14 @@ def read_version(job: JobContext) -> None:
     version = job.subject(DatasetVersion)
     job.progress("Reading the file", 0.0)
     try:
-        table = _read(version, {}, lambda done: job.progress("Reading the file", 0.8 * done))
+        table = _read(version, lambda done: job.progress("Reading the file", 0.8 * done))
     except AmbiguityError as error:
         # Not a result, and the same in every attempt, so it need not wait for the job's end.
         version.choices = list(error.changes)
         job.db.commit()
         raise
-    before = next(
-        (v for v in version.dataset.versions[: version.number - 1][::-1] if v.table_id), None
-    )
+    earlier = version.dataset.versions[: version.number - 1]
+    before = next((other for other in reversed(earlier) if other.table_id), None)
     changes = (
         schema_changes(load_reading(before), table.reading) if before and table.reading else []
     )
@@ -42,26 +41,36 @@ def read_version(job: JobContext) -> None:
         version.notes, version.changes, version.choices = table.notes, changes, []
 
 
-def _read(version: DatasetVersion, change: dict[str, Any], progress: Progress = silent) -> Table:
-    """Read a version's file, and again those that it follows if ``change`` or its options ask."""
-    parts = [(version, change)]
-    base = None
-    while version.mode == "append" and (previous := _previous(version)) and base is None:
-        change = merge(version.options.model_dump(include=_OF_VALUES, exclude_none=True), change)
-        version = previous
-        if previous.table_id and not change:
-            base = load_table(previous)
-        else:
-            parts.append((previous, change))
-    for part, change in reversed(parts):
+def _read(version: DatasetVersion, progress: Progress = silent) -> Table:
+    """Read a version's file, after the rows of the versions that it is appended to."""
+    table, earlier = _rows_before(version)
+    for other, change in reversed(earlier):
         try:
-            base = _read_part(part, change, base, progress if part is parts[0][0] else silent)
+            table = _read_part(other, change, table, silent)
         except MixatlasError:
-            # A version that was still waiting will fail by itself, and this one follows the last.
-            if part.table_id or part is parts[0][0]:
+            # A version that was still waiting will fail by itself, and is left out here.
+            if other.table_id:
                 raise
-    assert base is not None
-    return base
+    return _read_part(version, {}, table, progress)
+
+
+def _rows_before(
+    version: DatasetVersion,
+) -> tuple[Table | None, list[tuple[DatasetVersion, dict[str, Any]]]]:
+    """Return the stored table to append to, if any, and the versions to read again after it.
+
+    Those come newest first, each with the options that later versions impose on it. A version is
+    read again if there are any, or if its own job has not yet ended.
+    """
+    to_read: list[tuple[DatasetVersion, dict[str, Any]]] = []
+    change: dict[str, Any] = {}
+    while version.mode == "append" and (previous := _previous(version)):
+        change = merge(version.options.model_dump(include=_OF_VALUES, exclude_none=True), change)
+        if previous.table_id and not change:
+            return load_table(previous), to_read
+        to_read.append((previous, change))
+        version = previous
+    return None, to_read
 
 
 def _read_part(
@@ -94,6 +103,6 @@ def _earlier_reading(version: DatasetVersion) -> Reading | None:
     previous = _previous(version)
     while previous and not previous.table_id:
         with suppress(MixatlasError):
-            return _read(previous, {}).reading
+            return _read(previous).reading
         previous = _previous(previous)
     return load_reading(previous) if previous else None

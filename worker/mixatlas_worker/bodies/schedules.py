@@ -3,9 +3,11 @@
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
+from mixatlas.mining import Tree
 from mixatlas.retraining import Retrained, retrain
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
+from mixatlas.wording import count
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import queue_evaluation
@@ -13,7 +15,9 @@ from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.datasets.contents import load_table
 from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.models import SegmentationRevision
-from mixatlas_server.explorer.service import current
+from mixatlas_server.explorer.service import explorer_at
+from mixatlas_server.mining import service as trees
+from mixatlas_server.mining.models import TreeRevision
 from mixatlas_server.schedules.models import Outcome, Run, Schedule
 from mixatlas_server.schedules.service import real_runs
 from mixatlas_worker.bodies.analyses import store_result
@@ -35,13 +39,15 @@ def run_schedule(job: JobContext) -> None:
             run.outcome, run.reason = "skipped", "The current map was made from these very rows."
         return
 
-    revision = None
-    # If someone edits the segments meanwhile, start again, so that the edit is carried over.
-    while (latest := current(job.db, base))[1] != revision:
-        explorer, revision = latest
+    carried = None
+    # If someone edits the segments or the tree meanwhile, start again, to carry the edit over.
+    while (edits := _edits(job.db, base)) != carried:
+        carried = edits
+        explorer, tree = explorer_at(job.db, base), trees.saved(job.db, base).tree
         result = retrain(
             explorer,
             table,
+            tree=tree,
             reselect=run.schedule.reselect,
             tolerance=run.schedule.tolerance,
             yardstick=GMixSOM.load(open_blob(run.schedule.yardstick_id)),
@@ -59,6 +65,9 @@ def run_schedule(job: JobContext) -> None:
         **stored,
     )
     with job.finish() as db:
+        db.add(candidate)
+        db.flush()
+        _carry_over(db, base, tree, candidate, result)
         _publish(db, run, base, candidate, result)
         queue_evaluation(db, candidate, job.user_id)
 
@@ -67,18 +76,26 @@ def _same_rows(new: Table, old: Table) -> bool:
     return new.kinds == old.kinds and new.frame.equals(old.frame)
 
 
+def _edits(db: Session, analysis: Analysis) -> list[int]:
+    return [part.latest_number(db, analysis.id) for part in (SegmentationRevision, TreeRevision)]
+
+
+def _carry_over(
+    db: Session, base: Analysis, tree: Tree | None, candidate: Analysis, result: Retrained
+) -> None:
+    """Save the segments and the tree, as they fit the candidate, as its first revisions."""
+    first = {"project_id": candidate.project_id, "analysis_id": candidate.id, "revision": 1}
+    segments = result.candidate.segmentation.model_dump()
+    change = f"carried the segments over from “{base.name}”"
+    db.add(SegmentationRevision(**first, segmentation=segments, change=change))
+    if tree and result.tree:
+        splits = f"{len(result.tree.splits)} of {count(len(tree.splits), 'split')}"
+        change = f"carried {splits} over from “{base.name}”"
+        state = result.tree.model_dump(mode="json")
+        db.add(TreeRevision(**first, tree=state, undo_to=0, change=change))
+
+
 def _publish(db: Session, run: Run, base: Analysis, candidate: Analysis, result: Retrained) -> None:
-    db.add(candidate)
-    db.flush()
-    db.add(
-        SegmentationRevision(
-            project_id=run.project_id,
-            analysis_id=candidate.id,
-            revision=1,
-            segmentation=result.candidate.segmentation.model_dump(),
-            change=f"carried the segments over from “{base.name}”",
-        )
-    )
     gate, drift = result.report.gate, result.report.drift
     run.base, run.analysis, run.report = base, candidate, result.report
     run.outcome, run.reason = _OUTCOMES[gate.verdict], gate.sentence

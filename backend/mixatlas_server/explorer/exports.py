@@ -1,13 +1,11 @@
-"""Routes that hand an analysis on: its rows, its report, its model, and scores for new rows."""
+"""An analysis as files: its rows, its report and its model."""
 
 import io
-import re
 from collections.abc import Iterator
 from tempfile import TemporaryFile
-from typing import IO, Annotated, Any
-from urllib.parse import quote
+from typing import IO, Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
 from mixatlas.export import rows_frame, write_rows_xlsx
@@ -15,16 +13,14 @@ from mixatlas.export.delimited import csv_chunks
 from mixatlas.model import Model
 from mixatlas.report import report_html
 from mixatlas_server.analyses.endpoints import AnalysisAccess
-from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import evaluation_of
-from mixatlas_server.explorer import service
-from mixatlas_server.explorer.parameters import ChosenRows, Explored
-from mixatlas_server.explorer.schemas import ScoreRequest, Scores
+from mixatlas_server.explorer.parameters import Explored, RowChoice
 from mixatlas_server.mining import service as trees
-from mixatlas_server.projects.access import access
+from mixatlas_server.web.downloads import attachment, gives
+from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
-router = APIRouter(prefix="/analyses/{analysis_id}", tags=["explorer"])
+router = Router(prefix="/analyses/{analysis_id}", tags=["explorer"])
 
 _CSV = "text/csv"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -36,25 +32,20 @@ _REPORT_POLICY = (
 )
 
 
-def gives(media_type: str) -> dict[str, Any]:
-    """Return the arguments that describe a route which answers with a file."""
-    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
-
-
 @router.get("/rows.csv", **gives(_CSV))
-def download_rows_csv(analysis: AnalysisAccess, explorer: Explored, rows: ChosenRows) -> Response:
+def download_rows_csv(analysis: AnalysisAccess, explorer: Explored, choice: RowChoice) -> Response:
     """Every input row in order, or those chosen, plus unit, segment, segment_name and anomaly."""
-    chunks = csv_chunks(rows_frame(explorer, rows))
+    chunks = csv_chunks(rows_frame(explorer, choice.rows(explorer)))
     return StreamingResponse(
         chunks, media_type=_CSV, headers=attachment(analysis.dataset.name, "rows.csv")
     )
 
 
 @router.get("/rows.xlsx", **gives(_XLSX))
-def download_rows_xlsx(analysis: AnalysisAccess, explorer: Explored, rows: ChosenRows) -> Response:
+def download_rows_xlsx(analysis: AnalysisAccess, explorer: Explored, choice: RowChoice) -> Response:
     """The same as a workbook, which keeps identifiers exactly as they were typed."""
     file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
-    write_rows_xlsx(explorer, file, rows)
+    write_rows_xlsx(explorer, file, choice.rows(explorer))
     headers = attachment(analysis.dataset.name, "rows.xlsx") | {"Content-Length": str(file.tell())}
     return StreamingResponse(_drain(file), media_type=_XLSX, headers=headers)
 
@@ -86,21 +77,6 @@ def download_model(db: Db, analysis: AnalysisAccess, explorer: Explored) -> Resp
         media_type=_ZIP,
         headers=attachment(analysis.dataset.name, "model.mixatlas"),
     )
-
-
-@router.post("/score")
-def score_rows(
-    body: ScoreRequest, db: Db, analysis: Annotated[Analysis, access(Analysis, "viewer")]
-) -> Scores:
-    """Place new rows on the map. A training row scores exactly as in rows.csv."""
-    return Scores(rows=service.score(db, analysis, body.rows))
-
-
-def attachment(name: str, suffix: str, disposition: str = "attachment") -> dict[str, str]:
-    """Return the header that names a download after ``name``, which may be any text."""
-    stem = re.sub(r"\W+", "-", name).strip("-")[:60] or "mixatlas"
-    full = quote(f"{stem}-{suffix}")
-    return {"Content-Disposition": f"{disposition}; filename={suffix}; filename*=UTF-8''{full}"}
 
 
 def _drain(file: IO[bytes]) -> Iterator[bytes]:

@@ -1,0 +1,74 @@
+"""What happens before a route's function runs: its session, sign-in, and the limit on its body.
+
+FastAPI reads and parses a body before it solves any dependency, so none of these can be one.
+"""
+
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from anyio import to_thread
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import ByteSize
+from starlette.types import Message
+
+from mixatlas_server.accounts.auth import authenticate
+from mixatlas_server.settings import settings
+from mixatlas_server.web.session import request_session, turns
+
+_MAX_OPEN_BYTES = ByteSize(64 * 2**10)
+
+
+class OpenRoute(APIRoute):
+    """A route that anyone may call, and which therefore takes only a small body."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            async with request_session(request):
+                request = await self.admit(request)
+                if self.body_field:
+                    await request.body()  # A slow client must not hold a turn.
+                async with turns:
+                    return await handler(request)
+
+        return handle
+
+    async def admit(self, request: Request) -> Request:
+        return _limited(request, _MAX_OPEN_BYTES, "before signing in")
+
+
+class Route(OpenRoute):
+    """A route that needs a user. A stranger is refused before any of their body is read."""
+
+    async def admit(self, request: Request) -> Request:
+        await to_thread.run_sync(authenticate, request)
+        if self.body_field:
+            return _limited(request, settings().max_json_bytes, "MIXATLAS_MAX_JSON_BYTES")
+        return _limited(request, settings().max_upload_bytes, "MIXATLAS_MAX_UPLOAD_BYTES")
+
+
+Router = partial(APIRouter, route_class=Route)
+OpenRouter = partial(APIRouter, route_class=OpenRoute)
+
+
+def _limited(request: Request, limit: ByteSize, source: str) -> Request:
+    """Return the request with a body that is refused as soon as it is known to pass ``limit``."""
+    received = 0
+
+    def check(size: int) -> None:
+        if size > limit:
+            stated = f"{limit.human_readable(separator=' ')} ({source})"
+            raise HTTPException(413, f"The request is larger than the limit of {stated}.")
+
+    async def receive() -> Message:
+        nonlocal received
+        check(int(request.headers.get("content-length", 0)))
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    return Request(request.scope, receive)
