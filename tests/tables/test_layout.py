@@ -279,7 +279,13 @@ def test_subtotals_far_apart_and_the_total_of_totals_are_found(read):
 
 
 @pytest.mark.parametrize(
-    "rows", ["A,1\nB,2\nTotal Wine,4\nC,5\n", "A,0\nB,0\n,0\nC,0\nD,0\n,0\n", "A,5\n,5\nB,7\n,7\n"]
+    "rows",
+    [
+        "A,1\nB,2\nTotal Wine,4\nC,5\n",
+        "A,0\nB,0\n,0\nC,0\nD,0\n,0\n",
+        "A,500\n,500\nB,700\n,700\n",
+        "A,1\nB,2\nAll,3\n",
+    ],
 )
 def test_rows_that_only_look_like_subtotals_are_kept(read, rows):
     assert len(read("firm,n\n" + rows).frame) == rows.count("\n")
@@ -318,3 +324,15 @@ def test_a_wide_file_is_split_as_a_narrow_one_is(read, quote):
     pd.testing.assert_frame_equal(read(text).frame, frame.astype({"last": "category"}))
     with pytest.raises(AmbiguityError, match="Line 5 has 600 cells"):
         read(text.replace("\r\n1,2,", "\r\n2,"))
+
+
+@pytest.mark.parametrize("title", ["", "Pets,,,\n"])
+def test_a_second_table_is_asked_about(read, title):
+    second = "name,age,legs,home\nAnn,3,4,Oslo\nBob,5,2,Rome\n"
+    text = f"{CLEAN}\n{title}{second}"
+    with pytest.raises(AmbiguityError, match="second table seems to start on line") as caught:
+        read(text)
+    first, other, both = (read(text, **change.options).frame for change in caught.value.changes)
+    assert first.equals(read(CLEAN).frame)
+    assert other.equals(read(second).frame)
+    assert len(both) == 9 + bool(title)

@@ -157,9 +157,8 @@ def _is_content(info: zipfile.ZipInfo) -> bool:
 
 
 def _likeness_to_a_table(info: zipfile.ZipInfo) -> tuple[bool, int]:
-    return bool(
-        _TABLE_SUFFIXES & set(PurePosixPath(info.filename.lower()).suffixes)
-    ), info.file_size
+    suffixes = PurePosixPath(info.filename.lower()).suffixes
+    return not _TABLE_SUFFIXES.isdisjoint(suffixes), info.file_size
 
 
 def _check_workbook(data: Buffer, limits: Limits) -> None:

@@ -59,7 +59,7 @@ def decode(data: Buffer, encoding: str | None, earlier: str | None) -> Text:
     encoding = (
         encoding
         or chardet.detect(
-            data, max_bytes=len(data), include_encodings=_UNICODE + pages, compat_names=False
+            bytes(data), max_bytes=len(data), include_encodings=_UNICODE + pages, compat_names=False
         )["encoding"]
     )
     if encoding is None:

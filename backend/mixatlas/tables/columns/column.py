@@ -202,7 +202,7 @@ class Column:
         if n_cells:
             self.say(
                 f"among {what}, {listed(self.texts(strays))} could not be read, so "
-                f"{count(n_cells, 'cell')} became missing, first {self.example(strays)}",
+                f"{count(int(n_cells), 'cell')} became missing, first {self.example(strays)}",
                 level="hint",
                 offers={
                     "Read as categories": as_kind(self.name, "categorical"),

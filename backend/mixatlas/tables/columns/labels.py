@@ -186,8 +186,8 @@ def _spellings(column: Column, texts: list[str], known: tuple[str, ...]) -> dict
     spelled = {text: text for text in texts}
     groups: dict[str, list[str]] = {}
     # 02100 loses its zero in a spreadsheet, or as a number in JSON.
-    width = len(known[0]) if known and known[0].startswith("0") else 0
-    width *= all(len(value) == width and value.isdigit() for value in known)
+    has_zeros = known and known[0].startswith("0") and all(map(str.isdigit, known))
+    width = len(known[0]) if has_zeros and len(set(map(len, known))) == 1 else 0
     for text in dict.fromkeys([*known, *texts]):
         key = fold(text)
         groups.setdefault(key.zfill(width) if key.isdigit() else key, []).append(text)

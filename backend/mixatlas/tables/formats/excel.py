@@ -81,7 +81,7 @@ def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:
     """Return the cells. One that is merged down a column, such as a group's name, fills it."""
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     with suppress(MergedCellsNotSupported):
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
             for row in rows[top + 1 : bottom + 1] if left == right else ():

@@ -92,7 +92,7 @@ def _decode(text: str, line: int) -> Any:
 
 
 def _flattened(record: dict[str, Any], prefix: str) -> dict[str, str]:
-    cells = {}
+    cells: dict[str, str] = {}
     for name, value in record.items():
         if type(value) is dict:
             cells |= _flattened(value, f"{prefix}{name}.")

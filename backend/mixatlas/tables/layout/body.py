@@ -1,5 +1,7 @@
 """Find the table in a grid: its header, its rows, and the titles, notes and totals around it."""
 
+from itertools import compress
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -7,11 +9,15 @@ from mixatlas.errors import ReadError
 from mixatlas.tables.findings import AmbiguityError, Remark, listed
 from mixatlas.tables.grid import FILLED, Grid, matches
 from mixatlas.tables.layout.footer import count_footer_rows
-from mixatlas.tables.layout.header import column_names, find_header
+from mixatlas.tables.layout.header import find_header
+from mixatlas.tables.layout.names import column_names
 from mixatlas.tables.layout.outline import Outline
 from mixatlas.tables.layout.subtotals import find_subtotals
 from mixatlas.tables.sheet import Request, Sheet, unnamed
 from mixatlas.wording import count
+
+_MOST_GAPS = 20
+"""With more, empty rows are the table's own spacing."""
 
 
 def find_table(grid: Grid, request: Request) -> Sheet:
@@ -36,10 +42,13 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     names = column_names([grid.row(row) for row in header], remarks) or [""] * grid.shape[1]
 
     rows = _without_interruptions(outline, rows, header, remarks)
+    keeps_all = 0 in (options.skip_footer, request.like.given.skip_footer)
+    if options.skip_footer is None and not keeps_all and not options.transpose:
+        _refuse_second_table(outline, rows)
     if n_header and _omits_row_names(outline, header[-1], rows):
         names = ["", *names[:-1]]
     rows = _regular(outline, rows, names, request)
-    if 0 not in (options.skip_footer, request.like.given.skip_footer):
+    if not keeps_all:
         subtotals = find_subtotals(outline, rows, remarks)
         _report(grid, subtotals, "of subtotals", remarks, {"skip_footer": 0})
         rows = _without(rows, subtotals)
@@ -89,6 +98,30 @@ def _without(rows: np.ndarray, dropped: np.ndarray) -> np.ndarray:
     return rows[~np.isin(rows, dropped)] if len(dropped) else rows
 
 
+def _refuse_second_table(outline: Outline, rows: np.ndarray) -> None:
+    """Ask what to read if, after an empty row, names stand in the columns of numbers."""
+    after_gaps = np.flatnonzero(outline.n_filled[rows[1:] - 1] == 0) + 1
+    if not 0 < len(after_gaps) <= _MOST_GAPS:
+        return
+    for start in after_gaps:
+        # The second table may have a title.
+        for at, seen in enumerate(outline.describe(rows[start : start + 2]), start):
+            words = set(compress(seen.texts, outline.holds_values)) - {""}
+            if seen.n_values or at == len(rows) - 1:
+                break
+            if len(words) == seen.n_words > 1:
+                n_below = np.count_nonzero(outline.rows >= rows[start])
+                raise AmbiguityError(
+                    f"A second table seems to start on line {outline.grid.lines[rows[at]]:,}. Set "
+                    f"skip_footer to {n_below} for the first, or skip_rows to {rows[at]} for it.",
+                    {
+                        "Read the first table": {"skip_footer": int(n_below)},
+                        "Read the second table": {"skip_rows": int(rows[at])},
+                        "Read all as one": {"skip_footer": 0},
+                    },
+                )
+
+
 def _omits_row_names(outline: Outline, header: int, rows: np.ndarray) -> bool:
     """Tell whether the header is one cell short, as R writes it above row names."""
     length = outline.lengths[header]
@@ -112,7 +145,7 @@ def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Requ
         return rows
     first = rows[is_ragged.argmax()]
     line = outline.grid.lines[first]
-    n_ragged = np.count_nonzero(is_ragged)
+    n_ragged = int(is_ragged.sum())
     if request.options.ragged is None:
         raise AmbiguityError(
             f"Line {line:,} has {count(outline.lengths[first], 'cell')} "

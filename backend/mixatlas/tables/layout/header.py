@@ -1,7 +1,6 @@
-"""Which rows hold the columns' names, and what the names are."""
+"""Which rows hold the columns' names."""
 
 import re
-from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -9,18 +8,14 @@ import pyarrow as pa
 from mixatlas.options.reading import ReadOptions
 from mixatlas.tables.columns import traits
 from mixatlas.tables.columns.labels import fold
-from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.grid import FILLED, TEXT
+from mixatlas.tables.layout.names import are_units, n_index_names
 from mixatlas.tables.layout.outline import Outline, Row
 from mixatlas.tables.reading import Reading
 
 _HEAD_ROWS = 300
 _MOST_HEADER_ROWS = 4
 _COMMENT = re.compile(r"(#|//|%|!)\s|##|![A-Za-z]|```")
-_UNIT = re.compile(
-    rf"[(\[{{].*[)\]}}]|-+|[–$€£mshLWVK]|USD|EUR|GBP|{traits.UNITS}|\w{{1,4}}/\w{{1,3}}"
-    r"|(?i:deg(?:rees)? ?[CF]?|volts)|[hk]?Pa|mV|pp[mb]"
-)
 
 
 def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[int, int]:
@@ -72,63 +67,12 @@ def _pandas_header(
     is_grouped = not top[0] and len(set(top[1:])) < len(top) - 1
     for at in range(start + 2, min(start + _MOST_HEADER_ROWS + 1, len(head) - 1)):
         # Under a single row of names, or one of units, such a row is data with gaps.
-        is_levels = at == stop and head[at - 1].texts[0] and not _are_units(head[at - 1].texts)
+        is_levels = at == stop and head[at - 1].texts[0] and not are_units(head[at - 1].texts)
         is_levels = is_levels or (is_grouped and at <= stop + 1)
-        is_index = _n_index_names(head[at].texts) and not head[at].n_values
+        is_index = n_index_names(head[at].texts) and not head[at].n_values
         if is_levels and is_index and not any(outline.recurrences(outline.rows[at])):
             return start, at + 1 - start
     return None
-
-
-def _n_index_names(row: list[str]) -> int:
-    """Count a row's first cells, if they alone are filled and others follow."""
-    n_filled = sum(map(bool, row))
-    return n_filled if n_filled < len(row) and all(row[:n_filled]) else 0
-
-
-def column_names(header: list[list[str]], remarks: list[Remark]) -> list[str]:
-    """Return a name for each column from the header's rows, or none if there are no rows."""
-    if not header:
-        text = "No row looks like a header, so the columns were numbered"
-        remarks.append(Remark(text, offers={"The first row is the header": {"header_rows": 1}}))
-        return []
-    rows = [[" ".join(cell.split()) for cell in row] for row in header]
-    rows[-1][0] = rows[-1][0].removeprefix("# ")
-    if len(rows) == 1:
-        if all(re.fullmatch(r"-?[\d.,]+", name) for name in rows[0]):
-            text = f"The first row holds only numbers, {listed(rows[0])}, but was taken for names"
-            remarks.append(Remark(text, level="hint", offers={"It is data": {"header_rows": 0}}))
-        return rows[0]
-    if len(rows) > 2 and (n_index := _n_index_names(rows[-1])):
-        names = rows[-1][:n_index] + _joined([row[n_index:] for row in rows[:-1]])
-    else:
-        names = _joined(rows)
-    text = (
-        f"The header has {len(header)} rows, which gave the names {listed([*filter(None, names)])}"
-    )
-    remarks.append(Remark(text, offers={"Only the first is the header": {"header_rows": 1}}))
-    return names
-
-
-def _joined(rows: list[list[str]]) -> list[str]:
-    """Take the row with the most distinct names, or join the rows if its names repeat."""
-    rows = [row for row in rows if not _are_units(row)] or rows
-    used = [at for at, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
-    names = max(reversed(rows), key=lambda row: len(set(row) - {""}))
-    if used and len({names[at] for at in used} - {""}) < len(used) - (not names[used[0]]):
-        # A merged cell holds its text in its first column only.
-        spread = [list(accumulate(row, _carried)) for row in rows[:-1]]
-        names = [
-            " ".join(dict.fromkeys(filter(None, parts if parts[-1] else own)))
-            for parts, own in zip(
-                zip(*spread, rows[-1], strict=True), zip(*rows, strict=True), strict=True
-            )
-        ]
-    return names
-
-
-def _carried(left: str, cell: str) -> str:
-    return cell or left
 
 
 def _known_row(outline: Outline, like: Reading) -> int | None:
@@ -148,8 +92,15 @@ def _known_row(outline: Outline, like: Reading) -> int | None:
 
 def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
     """Pass over titles, comments and export details."""
+    at = _first_full_names(outline, rows, head)
+    if at is None:
+        at = _first_after_titles(outline, rows, head)
+    return 0 if at is None else _after_gap(outline, rows, head, at)
+
+
+def _first_full_names(outline: Outline, rows: np.ndarray, head: list[Row]) -> int | None:
+    """Find the first row that has a name for every column, unless data comes before it."""
     width = len(outline.used_columns)
-    # A full row of names ends them, unless data came before it.
     for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
         is_full = (outline.states[row, outline.used_columns[1:]] == FILLED).all()
         is_names = seen.n_words and not seen.n_values and at < len(outline.rows) - 1
@@ -159,10 +110,16 @@ def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
         )
         is_comment = _COMMENT.match(seen.texts[0]) and not is_above_data
         if is_full and is_names and not is_comment and not any(outline.recurrences(row)):
-            return _after_gap(outline, rows, head, at)
+            return at
         is_wide = outline.n_filled[row] > max(2, width / 2) or (width <= 2 and at >= 8)
         if seen.n_values and is_wide and not _COMMENT.match(seen.texts[0]):
             break
+    return None
+
+
+def _first_after_titles(outline: Outline, rows: np.ndarray, head: list[Row]) -> int | None:
+    """Find the first row that is neither a comment nor as thin as a title."""
+    width = len(outline.used_columns)
     for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
         lacks_corner = outline.n_filled[row] == width - 1 and not seen.texts[0]
         is_short = outline.lengths[row] < outline.used_columns[-1] and not seen.n_values
@@ -173,8 +130,8 @@ def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
         if not _COMMENT.match(seen.texts[0]) and (
             not is_title or (is_data and width > 2 and not at)
         ):
-            return _after_gap(outline, rows, head, at)
-    return 0
+            return at
+    return None
 
 
 def _after_gap(outline: Outline, rows: np.ndarray, head: list[Row], at: int) -> int:
@@ -229,7 +186,7 @@ def _are_numbered_names(outline: Outline, seen: Row) -> bool:
 def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool:
     if seen.n_values or outline.follows_gap(row):
         return False
-    if _are_units(seen.texts):
+    if are_units(seen.texts):
         is_dashes = not "".join(seen.texts).strip("-")
         return is_dashes or (bool(seen.n_words) and not any(outline.recurrences(row)))
     # One word in the columns of numbers, such as "absent", is likelier a stray in a row of data.
@@ -237,8 +194,3 @@ def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool
     is_varied = seen.n_words > 1 and (len(words - {""}) > 1 or not seen.texts[0])
     is_names = is_varied or (seen.n_words and outline.n_filled[row] > outline.n_filled[above])
     return bool(is_names) and not any(outline.recurrences(row))
-
-
-def _are_units(row: list[str]) -> bool:
-    cells = [cell for cell in row if cell]
-    return sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2

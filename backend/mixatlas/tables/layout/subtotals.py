@@ -10,6 +10,7 @@ from mixatlas.tables.layout.outline import Outline
 
 _HEAD_ROWS = 2000
 _MOST_COLUMNS = 8
+_LEAST_DIGITS = 3
 _LABEL = rf"(?i)all|(?:.* )?(?:{TOTAL_WORDS}):?|(?:{TOTAL_WORDS}):? .*"
 
 
@@ -46,7 +47,7 @@ def _label_columns(outline: Outline) -> np.ndarray:
 
 def _says_total(outline: Outline, rows: np.ndarray) -> np.ndarray:
     labels = outline.grid.select(rows, _label_columns(outline)).flat()
-    return matches(labels, _LABEL).reshape(-1, len(rows)).any(axis=0)
+    return np.logical_or.reduce(matches(labels, _LABEL).reshape(-1, len(rows)))
 
 
 def _lacks_label(outline: Outline, rows: np.ndarray) -> np.ndarray:
@@ -61,15 +62,21 @@ def _sums(outline: Outline, rows: np.ndarray, is_candidate: np.ndarray) -> np.nd
         return rows[:0]
     found = scan(outline.grid.select(rows, columns).flat())
     # The decimal mark is not settled yet, so this is marks x columns x rows.
-    numbers = np.nan_to_num([found.point, found.comma]).reshape(2, len(columns), len(rows))
-    groups = np.add.reduceat(np.where(is_candidate, 0, numbers), np.r_[0, at], axis=2)
+    numbers = np.reshape([found.point, found.comma], (2, len(columns), len(rows)))
+    addends = np.where(is_candidate | np.isnan(numbers), 0, numbers)
+    groups = np.add.reduceat(addends, np.r_[0, at], axis=2)
     sizes = np.diff(np.r_[-1, at, len(rows)]) - 1
     totals = numbers[..., at]
-    n_numbers = (totals != 0).any(axis=0).sum(axis=0)
-    for side in (slice(None, -1), slice(1, None)):
-        is_equal = np.isclose(totals, groups[..., side], rtol=0.005, atol=0) & (totals != 0)
+    n_numbers = (~np.isnan(totals)).any(axis=0).sum(axis=0)
+    n_digits = np.log10(1 + np.abs(totals)) + (totals % 1 > 0)
+    for side in (slice(None, -1), slice(1, None)):  # The rows above, then those below.
+        is_equal = np.isclose(totals, groups[..., side], rtol=0.005, atol=0)
+        # A year or a mean price may stand beside the sums.
         is_sum = is_equal.any(axis=0).sum(axis=0) >= np.maximum(n_numbers / 2, 1)
-        # A row that merely repeats its neighbour proves nothing.
-        if is_sum.sum() > 0.8 * np.count_nonzero(sizes[side]) and sizes[side][is_sum].mean() >= 1.5:
+        is_sum &= sizes[side] > 0
+        # Small numbers add up by chance, and a row that repeats its neighbour proves nothing.
+        is_telling = is_equal & is_sum & (sizes[side] > 1)
+        proof = np.where(is_telling, n_digits, 0).max(axis=0).sum()
+        if is_sum.sum() > 0.8 * np.count_nonzero(sizes[side]) and proof >= _LEAST_DIGITS:
             return rows[at[is_sum]]
     return rows[:0]
