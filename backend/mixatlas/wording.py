@@ -18,7 +18,7 @@ def amount(value: float, kind: Kind = "numeric", scale: float | None = None) -> 
         return _moment(value)[: -len(" 00:00:00.000" if scale > 2 else ":00.000")]
     if abs(value) >= 1e15 or scale < 1e-6:
         return f"{value:.4g}"
-    text = f"{value:z,.{max(0, 2 - math.floor(math.log10(3 * scale)))}f}"
+    text = f"{value:z{_separator(value)}.{max(0, 2 - math.floor(math.log10(3 * scale)))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
@@ -26,7 +26,12 @@ def exact(edge: float, kind: Kind) -> str:
     """Write a threshold without rounding it, so that a rule holds as it reads."""
     if kind == "date":
         return _moment(edge).removesuffix(".000").removesuffix(":00").removesuffix(" 00:00")
-    return f"{edge:z,.15g}"
+    return f"{edge:z{_separator(edge)}.15g}"
+
+
+def _separator(value: float) -> str:
+    """Leave four digits ungrouped, since they may be a year."""
+    return "," if abs(value) >= 10_000 else ""
 
 
 def _moment(days: float) -> str:

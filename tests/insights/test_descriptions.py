@@ -193,7 +193,8 @@ def test_an_awkward_table_can_be_explored(explore, name):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (amount(1234.567, scale=900), "1,235"),
+        (amount(1234.567, scale=900), "1235"),
+        (amount(12345.67, scale=900), "12,346"),
         (amount(-0.0001, scale=1), "0"),
         (amount(19723.4, "date", 100), "2024-01-01"),
         (exact(19723 + 70 / 86_400, "date"), "2024-01-01 00:01:10"),

@@ -10,6 +10,8 @@ from mixatlas.hierarchy import Hierarchy
 from mixatlas.wording import shorten
 
 _ROW_HEIGHT = 20
+_CHARACTER_WIDTH = 7
+_LEFT = -0.04
 _LONGEST_LABEL = 32
 _COLOURED_BELOW = 0.7
 _MOST_CELLS_WITH_TEXT = 12
@@ -65,10 +67,19 @@ def dendrogram(hierarchy: Hierarchy) -> go.Figure:
     )
     axis = _value_axis(hierarchy)
     ticks = [f"{text} ({count:,})" for text, count in zip(axis["ticktext"], counts, strict=True)]
+    axis |= {"ticktext": ticks, "range": [len(counts) - 0.4, -0.6]}
+    margin = {}
+    if len(ticks) > _MOST_TICKS:  # Plotly takes seconds to measure hundreds of ticks.
+        axis = {"visible": False, "range": axis["range"]}
+        texts = {"mode": "text", "text": ticks, "textposition": "middle left", "cliponaxis": False}
+        places = {"x": [_LEFT] * len(ticks), "y": list(range(len(ticks))), "hoverinfo": "skip"}
+        traces.append({"type": "scatter", **texts, **places})
+        margin = {"l": _CHARACTER_WIDTH * min(max(map(len, ticks)), _LONGEST_LABEL + 10)}
     return make_figure(
         traces,
-        xaxis={"title": {"text": "Distance between values"}, "range": [-0.04, 1.03]},
-        yaxis=axis | {"ticktext": ticks, "range": [len(counts) - 0.4, -0.6]},
+        xaxis={"title": {"text": "Distance between values"}, "range": [_LEFT, 1.03], "side": "top"},
+        yaxis=axis,
+        margin=margin,
         height=80 + _ROW_HEIGHT * max(len(counts), 4),
         showlegend=False,
     )

@@ -12,6 +12,7 @@ from mixatlas.wording import exact, listing, span_text
 
 MAX_LISTED_VALUES = 4
 _MAX_GIST = 26
+_MAX_GIST_VALUES = 3
 
 # "Married" needs no column name to be understood; "Yes", "High", "B" and "3" do.
 _CRYPTIC = re.compile(
@@ -69,7 +70,8 @@ def condition_of(
 def _main_values(labels: list[str], rows: np.ndarray) -> tuple[list[str], str]:
     """Name what a segment holds, commonest first, even where its rule says what it does not."""
     labels = labels[: np.searchsorted(rows.cumsum(), 0.95 * rows.sum()) + 1]
-    n_fitting = max(1, int((np.cumsum([len(label) + 1 for label in labels]) <= _MAX_GIST).sum()))
+    lengths = np.cumsum([len(label) + 1 for label in labels[:_MAX_GIST_VALUES]])
+    n_fitting = max(1, int((lengths <= _MAX_GIST).sum()))
     named, share = labels[:n_fitting], rows[:n_fitting].sum() / max(rows.sum(), 1)
     hedge = "" if named == labels else "mostly " if share > 0.5 else "often "
     return named, hedge + "/".join(named)

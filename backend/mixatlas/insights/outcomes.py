@@ -21,6 +21,7 @@ FALSE_FINDINGS = 0.01
 
 _PSEUDO_ROWS = 5
 _ROUNDING = 1e-12
+_ABOUT_EVEN = 0.55
 
 Verdict = Literal["higher", "lower", "unclear"]
 
@@ -48,7 +49,8 @@ class TargetClaim(Record):
     rows: int
     """The held-out rows that the figures rest on."""
     headline: Estimate | None
-    """The mean; of two classes, the rarer; of more, the most over-represented. None if too few."""
+    """The mean; of two classes, the rarer, or the second if they are about even; of more, the
+    most over-represented. None if there are too few rows."""
     classes: list[Estimate]
     """Every class, or every fifth of a numeric target."""
     sentence: str
@@ -100,10 +102,10 @@ class Outcomes:
         return 0.0 if self.moments is None else (self.moments[:, 1].sum() / self.rows.sum()) ** 0.5
 
     def focus(self, label: str | None = None) -> int:
-        """Return a class's code; by default the rarer of two, or the commonest of more."""
+        """Return a class's code; by default :func:`of_interest` of two, else the commonest."""
         labels, totals = self.target.labels, self.counts.sum(axis=0)
         if label is None:
-            return int(totals[1] <= totals[0] if len(labels) == 2 else totals.argmax())
+            return of_interest(totals) if len(labels) == 2 else int(totals.argmax())
         if label not in labels:
             raise TargetError(f"The target {self.target.name!r} has no class {label!r}.")
         return labels.index(label)
@@ -238,6 +240,11 @@ class Outcomes:
                 f"It runs clearly {headline.verdict} here than in the other rows."
             )
         return f"{start}, clearly {headline.verdict} than the {overall} overall."
+
+
+def of_interest(counts: np.ndarray) -> int:
+    """Return the rarer of two codes or, if they are about even, the second: yes, true or 1."""
+    return int(counts[1] <= _ABOUT_EVEN * counts.sum())
 
 
 def dependence_of(target: Target, rows: np.ndarray, groups: pd.Series) -> float:

@@ -22,7 +22,7 @@ def shading(explorer: Explorer) -> Shading:
     labels = written(means, "{:.3g} from its neighbours".format)
     scale = graded("Distance to neighbours", means, labels, GREYS, str)
     # The figures are in the map's own scaled space, and would tell a reader nothing.
-    ends = [Tick(label="near", position=0), Tick(label="far", position=1)]
+    ends = [Tick(label="near", position=0.03), Tick(label="far", position=0.97)]
     return scale.model_copy(update={"ticks": ends if scale.ticks else []})
 
 
