@@ -87,7 +87,7 @@ class GaussianWrapper(Wrapper):
         slopes = np.empty((*variances.shape[:2], k, len(every)))
         if k:
             covariances = np.array([self._covariance(column) for column in every[:k]])
-            _regress(covariances, every, slopes, variances)
+            _regress(covariances, every, slopes, variances, np.empty(len(every)))
         return slopes, variances
 
     def _covariance(self, column: int) -> np.ndarray:
@@ -127,12 +127,16 @@ def _single(array: np.ndarray) -> np.ndarray:
 
 @kernel
 def _regress(
-    covariances: np.ndarray, every: np.ndarray, slopes: np.ndarray, variances: np.ndarray
+    covariances: np.ndarray,
+    every: np.ndarray,
+    slopes: np.ndarray,
+    variances: np.ndarray,
+    line: np.ndarray,
 ) -> None:
-    """Fill ``slopes`` and reduce ``variances``, by Gauss-Jordan elimination of the first k columns.
+    """Fill ``slopes`` and reduce ``variances``, for each fold and covariance.
 
-    Each of those is regressed on the ones before it. Where one comes again later, to be dropped,
-    it is regressed on all the others: its unit vector turns into a column of the inverse.
+    Each of the first k columns is regressed on those before it, and any other on all k. Where one
+    of the k comes again, to be dropped, it is regressed on the rest of them.
     """
     n_folds, n_covariances, k, width = slopes.shape
     for f in range(n_folds):
@@ -141,29 +145,39 @@ def _regress(
             for s in range(k):
                 for b in range(width):
                     table[s, b] = covariances[s, f, g, every[b]]
+            # Elimination turns a unit vector into a column of the inverse, which gives the drop.
             for s in range(k):
                 for b in range(k, width):
                     if every[b] == every[s]:
                         for r in range(k):
                             table[r, b] = r == s
-            for s in range(k):
-                pivot, line, rest = table[s, s], table[s, s + 1 :], residual[s + 1 :]
-                for b in range(len(line)):
-                    line[b] /= pivot
-                    rest[b] -= line[b] * line[b] * pivot
-                for r in range(k):
-                    factor, other = table[r, s], table[r, s + 1 :]
-                    if r != s:
-                        for b in range(len(line)):
-                            other[b] -= factor * line[b]
-                    if r >= s:
-                        table[r, s] = 0
+            _eliminate(table, residual, line)
             for s in range(k):
                 for b in range(k, width):
                     if every[b] == every[s]:
                         residual[b] = 1 / table[s, b]
                         for r in range(k):
                             table[r, b] = 0 if r == s else -table[r, b] * residual[b]
+
+
+@kernel
+def _eliminate(table: np.ndarray, residual: np.ndarray, line: np.ndarray) -> None:
+    """Turn covariances into slopes by Gauss-Jordan elimination. ``line`` is work space."""
+    k, width = table.shape
+    for s in range(k):
+        # Zeros from the diagonal down keep later pivots out of this column's slopes.
+        pivot, table[s, s] = table[s, s], 0
+        for b in range(width):
+            line[b] = table[s, b] / pivot
+            residual[b] -= line[b] * table[s, b]
+        for r in range(k):
+            factor = table[r, s]
+            if r > s:
+                table[r, s] = 0
+            for b in range(width):
+                table[r, b] -= factor * line[b]
+        for b in range(width):
+            table[s, b] = line[b]
 
 
 @kernel

@@ -13,7 +13,7 @@ from mixatlas.selection.rows import class_weights
 SOFTNESS = np.float32(0.2)
 
 # Rows are classified in blocks, which lie along the vector axis and are padded to fill it.
-_MAX_BLOCK, _VECTOR = 256, 32
+_MAX_BLOCK, _VECTOR = 512, 32
 
 
 class NearestNeighbours(Wrapper):
