@@ -83,8 +83,16 @@ def test_a_weak_link_that_vanishes_is_refused():
     current = Explorer(analyze(old, target="y", columns=[*"abcd"]), old)
     assert not retrain(current, new).report.drift.drifting
     report = retrain(current, new.assign(y=rng.permutation(new["y"]))).report
-    assert "link with “y”" in report.drift.link.sentence
+    assert report.drift.link.faded
     assert "Check that column" in report.gate.sentence
+
+
+def test_a_target_that_has_turned_round_is_drift_that_the_candidate_follows(current, rows):
+    first, second = rows["left"].unique()
+    new = rows.assign(left=rows["left"].map({first: second, second: first}))[2000:4000]
+    report = retrain(current, new).report
+    assert report.drift.link.faded
+    assert report.gate.verdict == "passed"
 
 
 @pytest.mark.parametrize("options", [{}, {"trainer": "online"}, {"max_units": 60}])

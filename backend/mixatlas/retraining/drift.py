@@ -98,7 +98,7 @@ def _independent(table: Table, rows: np.ndarray, groups: str | None) -> np.ndarr
 
 
 def _gaps(name: str, before: pd.Series, after: pd.Series, n_tests: int) -> Shift:
-    """Compare a clock by all that can go wrong with it: how often it is missing."""
+    """Compare a date or counter only by how often it is missing."""
     old, new = (side.isna().to_numpy(int) for side in (before, after))
     shift = measure_shift(name, old, new, ["known", MISSING_LABEL], n_tests)
     sentence = "It moves on with time, so only its missing values are compared."

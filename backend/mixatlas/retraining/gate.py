@@ -49,7 +49,7 @@ def judge(
             checks += [_check("Target error", losses, keys[known], tolerance)] if losses else []
     verdict, sentence = _decide(checks, n_new, len(test), tolerance)
     # A scrambled target makes the current map wrong too, so that any candidate would beat it.
-    if drift.link and drift.link.shifted and has_lost_the_link(current, candidate):
+    if drift.link and drift.link.faded and has_lost_the_link(current, candidate):
         verdict = "refused"
         sentence = (
             f"The current map predicts “{current.analysis.options.target}” and the "

@@ -8,14 +8,13 @@ from scipy.special import ndtri
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
 from mixatlas.retraining.distance import Placed
-from mixatlas.retraining.report import Shift
+from mixatlas.retraining.report import LinkShift
 from mixatlas.retraining.shift import FALSE_ALARMS, measure_shift, shared_bins
 from mixatlas.som import GMixSOM
 from mixatlas.target import Target
 from mixatlas.wording import percent
 
 _FADED, _LOST = 0.5, 0.25  # What is left of the link.
-_CLEAR = 3  # Standard errors.
 _MIN_ROWS = 30
 
 
@@ -31,7 +30,7 @@ class _Terms(NamedTuple):
         return self.products.sum() / self.squares.sum()
 
 
-def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) -> Shift:
+def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) -> LinkShift:
     """Compare the target's place on the current map, in two of a report's ``n_tests``.
 
     The table of segments by classes shows any large change. A weak link can vanish without one,
@@ -52,22 +51,19 @@ def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) 
 
     training = ~held_out & old.notna().to_numpy()
     if min(training.sum(), held_out.sum(), known.sum()) < _MIN_ROWS:
-        return shift
+        return LinkShift(**dict(shift))
     shares = _shares(current.som, Target(name, "class", before, classes), training, earlier.units)
     was, now = (_terms(shares, units, codes) for units, codes in sides)
     if not _has_faded(was, now, z=-ndtri(FALSE_ALARMS / n_tests)):
-        return shift
+        return LinkShift(**dict(shift))
     left = percent(max(now.slope / was.slope, 0))
     sentence = f"In the new rows, the map’s link with “{name}” has {left} of its earlier strength."
-    return shift.model_copy(update={"shifted": True, "sentence": sentence})
+    return LinkShift(**dict(shift, shifted=True, sentence=sentence), faded=True)
 
 
 def has_lost_the_link(current: Explorer, candidate: Explorer) -> bool:
-    """Say whether the current map clearly predicts its held-out target, and the candidate not."""
-    before, after = _covariance_terms(current), _covariance_terms(candidate)
-    noise = np.sqrt(before @ before * current.digest.dependence)
-    is_clear = before.sum() > _CLEAR * noise
-    return bool(is_clear and after.size and after.mean() < _LOST * before.mean())
+    """Say whether the candidate predicts its held-out target far worse than the current map."""
+    return _covariance(candidate) < _LOST * _covariance(current)
 
 
 def _has_faded(was: _Terms, now: _Terms, z: float) -> bool:
@@ -79,14 +75,15 @@ def _has_faded(was: _Terms, now: _Terms, z: float) -> bool:
     return was.slope - now.slope > z * np.sqrt(variance * (1 / weights).sum())
 
 
-def _covariance_terms(explorer: Explorer) -> np.ndarray:
+def _covariance(explorer: Explorer) -> float:
+    """Return the covariance of the held-out rows' classes with their units' class shares."""
     analysis = explorer.analysis
     target, held_out, units = analysis.target, analysis.unbiased, analysis.units
     assert target
     if not held_out.any():
-        return np.empty(0)
+        return 0
     shares = _shares(explorer.som, target, ~held_out, units)
-    return _terms(shares, units[held_out], target.codes[held_out]).products
+    return float(_terms(shares, units[held_out], target.codes[held_out]).products.mean())
 
 
 def _shares(som: GMixSOM, target: Target, rows: np.ndarray, units: np.ndarray) -> np.ndarray:

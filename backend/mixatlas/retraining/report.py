@@ -34,6 +34,11 @@ class ColumnShift(Shift):
     """A shift in a column that is neither on the map nor the target raises no alarm."""
 
 
+class LinkShift(Shift):
+    faded: bool = False
+    """Whether the map predicts the target under half as well in the new rows, beyond chance."""
+
+
 class NewValues(Record):
     """Categories of a column that no earlier row had."""
 
@@ -57,7 +62,7 @@ class Drift(Record):
     """The segments' shares."""
     fit: Shift
     """How far rows lie from their unit. This notices new combinations of usual values."""
-    link: Shift | None
+    link: LinkShift | None
     """The target within each segment. None without a target."""
     units_before: list[int]
     """The compared rows in each unit of the current map."""
