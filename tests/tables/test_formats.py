@@ -217,6 +217,7 @@ def test_markdown_and_the_tables_of_database_shells(read, text):
 def test_bars_and_dashes_may_be_cells(read):
     assert values(read("|a|b|\n|-|--|\n|x\\|y|1|\n")) == {"a": ["x|y"], "b": [1]}
     assert values(read("a|b\n1|2\n--|--\n3|4\n"))["a"] == [1, None, 3]
+    assert read('n,text\n1,"See:\n|a|b|\n|--|--|\n|1|2|"\n2,none\n').frame["n"].tolist() == [1, 2]
 
 
 def test_parquet(read):

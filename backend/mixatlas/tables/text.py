@@ -7,7 +7,6 @@ from functools import cached_property
 import chardet
 import numpy as np
 import pyarrow as pa
-from chardet.registry import lookup_encoding
 
 from mixatlas.errors import ReadError
 from mixatlas.tables.source import Buffer, count_bytes
@@ -54,18 +53,18 @@ def decode(data: Buffer, encoding: str | None, earlier: str | None) -> Text:
     """
     if not encoding and np.frombuffer(data, np.int8).min() > 0:
         return Text(data, "ascii")  # Most large files have nothing to decode.
-    page = earlier and lookup_encoding(earlier)
-    pages = [page] if page and page not in _UNICODE else CODE_PAGES
-    encoding = (
-        encoding
-        or chardet.detect(
-            bytes(data), max_bytes=len(data), include_encodings=_UNICODE + pages, compat_names=False
-        )["encoding"]
-    )
-    if encoding is None:
-        raise ReadError("The file is not a table: it holds an image or other binary data.")
+    among = _UNICODE + CODE_PAGES
+    if earlier and not earlier.lower().startswith(("ascii", "utf")):
+        among = [*_UNICODE, earlier]
     try:
-        # Neither a byte-order mark nor the padding of fixed-width exports is text.
-        return Text(str(data, encoding).removeprefix("\ufeff").replace("\0", "").encode(), encoding)
-    except (LookupError, UnicodeError) as error:
+        if not encoding:
+            encoding = chardet.detect(
+                bytes(data), max_bytes=len(data), include_encodings=among, compat_names=False
+            )["encoding"]
+        text = str(data, encoding) if encoding else ""
+    except (LookupError, ValueError) as error:
         raise ReadError(f"The file cannot be decoded: {error}. Set the encoding.") from error
+    if not encoding:
+        raise ReadError("The file is not a table: it holds an image or other binary data.")
+    # Neither a byte-order mark nor the padding of fixed-width exports is text.
+    return Text(text.removeprefix("\ufeff").replace("\0", "").encode(), encoding)

@@ -74,20 +74,17 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
     before = column.stored if column.stored and column.stored.kind == "numeric" else None
     point = column.block.point[column.position]
     unit = before.unit if before else ""
-    is_bare = not seen & ~_CLEAN and not markers and unit != "%"
-    if is_bare and (seen & traits.POINT or not seen & _EITHER):
+    earlier_mark = before.decimal if before else None
+    is_clean = not seen & ~_CLEAN and not markers and unit != "%"
+    if is_clean and (seen & traits.POINT or not seen & _EITHER):  # The usual case, kept quick.
         is_whole = not seen & (traits.BLANK | traits.FRACTION)
-        values = (
-            point.astype(np.int64) if is_whole else point if point.flags.writeable else point.copy()
-        )
+        values = point.astype(np.int64 if is_whole else float, copy=not point.flags.writeable)
         if seen & traits.POINT:
             return Typed(values, numeric_rule((), ".", unit), column.remarks, _PROVES_POINT)
-        return Typed(
-            values, numeric_rule((), before.decimal if before else None, unit), column.remarks
-        )
+        return Typed(values, numeric_rule((), earlier_mark, unit), column.remarks)
 
     shown = _shown_mark(column)
-    settled = shown or (decimal if seen & _EITHER else before.decimal if before else None)
+    settled = shown or (decimal if seen & _EITHER else earlier_mark)
     needs = "decimal" if settled is None and seen & _EITHER else None
     mark = settled or "."
     values = _either(point, column.block.comma[column.position], mark)

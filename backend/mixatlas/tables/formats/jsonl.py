@@ -48,11 +48,11 @@ def _records(request: Request) -> Iterator[tuple[int, Any]]:
     else:
         whole = "".join("\n" if line.startswith(_COMMENT) else line for line in text.lines())
         value = _decode(whole.rstrip().removesuffix(","), 1)
-        # A single row to score may hold lists, but its keys are the known columns.
-        is_row = isinstance(value, dict) and any(
-            name in request.like.columns and not isinstance(cell, list | dict)
-            for name, cell in value.items()
-        )
+        # A single row to score may hold a list of objects too, but its own keys are the columns.
+        known = request.like.columns
+        cells = value.items() if isinstance(value, dict) else ()
+        n_known = sum(name in known and not isinstance(cell, list | dict) for name, cell in cells)
+        is_row = n_known >= len(known) / 2 > 0
         yield from enumerate([value] if is_row else _rows(value), 1)
 
 

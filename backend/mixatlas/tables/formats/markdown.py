@@ -25,6 +25,7 @@ def read(request: Request) -> Sheet:
     header = _header_line(request.text.head)
     if header is None:
         raise ReadError("A Markdown table has a row such as |---|---| under its names.")
+    is_framed = request.text.head[header - 1].lstrip().startswith("|")
     left_out: list[int] = []
 
     def rows() -> Iterator[tuple[int, list[str]]]:
@@ -34,7 +35,7 @@ def read(request: Request) -> Sheet:
                 continue
             has_ended = has_ended or (number > header and "|" not in line)
             if number >= header and not has_ended:
-                yield number, _cells(line, request.text.head[header - 1].lstrip()[0] == "|")
+                yield number, _cells(line, is_framed)
             elif line:
                 left_out.append(number)
 
@@ -50,11 +51,11 @@ def read(request: Request) -> Sheet:
 
 def _header_line(head: list[str]) -> int | None:
     """Return the number of the first line with a bar that stands above a rule."""
-    for number, (above, line, below) in enumerate(
-        zip(["", *head], head, head[1:], strict=False), 1
-    ):
+    triples = zip(["", *head], head, head[1:], strict=False)
+    for number, (above, line, below) in enumerate(triples, 1):
         if "|" in line and "|" not in above and _RULE.fullmatch(below):
-            return number
+            # Inside an open quote, the table is only a cell of a CSV file.
+            return None if "".join(head[:number]).count('"') % 2 else number
     return None
 
 

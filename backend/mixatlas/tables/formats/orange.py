@@ -17,6 +17,7 @@ _KINDS: dict[str, Kind | None] = {
     **dict.fromkeys(["t", "time"], "date"),
     **dict.fromkeys(["s", "string", "text", ""]),
 }
+_RULES = {kind: ColumnRule(kind=kind) for kind in _KINDS.values()}
 _ROLE = re.compile(r"(?:(?:class|c|meta|m|ignore|i|weight|w|(?:\\ |\S)+=(?:\\ |\S)*)(?: +|$))*+")
 
 
@@ -50,6 +51,6 @@ def read(request: Request) -> Sheet:
             values = (value.replace("\\ ", " ") for value in re.split(r"(?<!\\) +", type_))
             declared[name] = ColumnRule(kind="categorical", values=tuple(dict.fromkeys(values)))
         elif kind := _KINDS[type_]:
-            declared[name] = ColumnRule(kind=kind)
+            declared[name] = _RULES[kind]
     rows = np.flatnonzero((grid.occupancy() == FILLED).any(axis=1))
     return Sheet(names, grid.select(rows[rows >= 3]), declared, target, stores_numbers=True)

@@ -1,5 +1,7 @@
 """Parquet."""
 
+from itertools import groupby
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -28,7 +30,7 @@ def read(request: Request) -> Sheet:
     declared = {
         name: rule for name, column in zip(names, columns, strict=True) if (rule := _rule(column))
     }
-    grid = Grid.from_columns([_as_text(columns[at]) for at in order])
+    grid = Grid.from_columns(_as_texts([columns[at] for at in order]))
     return Sheet([names[at] for at in order], grid, declared, stores_numbers=True)
 
 
@@ -59,6 +61,17 @@ def _rule(column: pa.ChunkedArray) -> ColumnRule | None:
     values = _as_text(column.combine_chunks().dictionary).to_pylist()
     kind = "ordered" if column.type.ordered else "categorical"
     return ColumnRule(kind=kind, values=tuple(dict.fromkeys(filter(None, map(str.strip, values)))))
+
+
+def _as_texts(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
+    """Convert neighbours of one type together: a call for each is slow in a wide table."""
+    texts = []
+    for type_, run in groupby(columns, key=lambda column: column.type):
+        alike = list(run)
+        whole = _as_text(pa.chunked_array([c for column in alike for c in column.chunks], type_))
+        height = len(alike[0])
+        texts += [whole.slice(at * height, height) for at in range(len(alike))]
+    return texts
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -103,7 +103,7 @@ def _refuse_second_table(outline: Outline, rows: np.ndarray) -> None:
     after_gaps = np.flatnonzero(outline.n_filled[rows[1:] - 1] == 0) + 1
     if not 0 < len(after_gaps) <= _MOST_GAPS:
         return
-    for start in after_gaps:
+    for start in after_gaps.tolist():
         # The second table may have a title.
         for at, seen in enumerate(outline.describe(rows[start : start + 2]), start):
             words = set(compress(seen.texts, outline.holds_values)) - {""}
