@@ -7,6 +7,7 @@ from http.client import HTTPConnection
 import pytest
 
 from tests.live import wait_until
+from tests.server.furnish import TABLE
 
 JSON = {"Content-Type": "application/json"}
 
@@ -95,6 +96,15 @@ def test_curls_other_ways_to_send_a_body_are_told_the_right_one(embedded_server)
     assert "--data-binary" in form.json()["detail"]
     unmarked = client.post("/projects", content=b'{"name": "Churn"}')
     assert "Content-Type: application/json" in unmarked.json()["detail"]
+
+
+def test_a_misspelt_parameter_of_a_write_is_refused(embedded_server):
+    client = embedded_server.new_user()
+    dataset = f"/datasets/{client.upload(TABLE)}"
+    answer = client.post(f"{dataset}/versions?filename=t.csv&mod=append", content=TABLE)
+    assert answer.status_code == 422
+    assert re.search("no query parameter 'mod'.* mode,", answer.json()["detail"])
+    assert client.ok("GET", dataset)["latest"]["number"] == 1
 
 
 def test_an_empty_upload_is_refused(colleague):

@@ -6,7 +6,7 @@ from sqlalchemy import select, true
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.accounts.schemas import Person
 from mixatlas_server.activity.models import Activity
-from mixatlas_server.projects.access import projects_of
+from mixatlas_server.projects.access import newest_first, projects_of
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.schemas import Schema
@@ -44,6 +44,4 @@ def list_activity(
     query = select(Activity).where(Activity.project_id.in_(projects_of(user)) | outside)
     if project_id:
         query = query.filter_by(project_id=project_id)
-    return paging.of(
-        db, query.order_by(Activity.created_at.desc(), Activity.id.desc()), ActivityRead
-    )
+    return newest_first(db, user, paging, query, ActivityRead)

@@ -24,7 +24,7 @@ from mixatlas_server.analyses.schemas import (
 from mixatlas_server.datasets.models import Dataset, DatasetVersion
 from mixatlas_server.datasets.service import find_version
 from mixatlas_server.jobs.schemas import Accepted
-from mixatlas_server.projects.access import access, require, visible
+from mixatlas_server.projects.access import access, newest_first, require, visible
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.schemas import Rename
@@ -50,7 +50,9 @@ def create_analysis(body: AnalysisCreate, db: Db, user: CurrentUser) -> Accepted
     """Choose columns, learn hierarchies and train a map. Only `dataset_id` is needed."""
     dataset = require(db, user, Dataset, body.dataset_id, "editor")
     earlier = require(db, user, Analysis, body.start_from, "viewer") if body.start_from else None
-    version = find_version(db, dataset, body.version)
+    # A version that is still being read gets a refusal, not a map of the one before it.
+    takes_latest = body.version is None and not dataset.latest.is_abandoned
+    version = dataset.latest if takes_latest else find_version(db, dataset, body.version)
     analysis = service.create_analysis(db, user, version, body.options, body.name, earlier)
     db.commit()
     return Accepted(id=analysis.id, job_id=analysis.job_id)
@@ -66,7 +68,7 @@ def list_analyses(
 ) -> Page[AnalysisSummary]:
     """The analyses of your projects, newest first."""
     query = visible(Analysis, user, dataset_id=dataset_id, project_id=project_id)
-    return paging.of(db, query.options(*_SUMMARISED), AnalysisSummary)
+    return newest_first(db, user, paging, query.options(*_SUMMARISED), AnalysisSummary)
 
 
 @router.get("/analyses/{analysis_id}")

@@ -20,7 +20,7 @@ from mixatlas_server.web.schemas import Name, Schema
 class AnalysisCreate(AnalysisOptions):
     dataset_id: UUID
     version: int | None = Field(None, ge=1, lt=2**31)
-    """The dataset's version; by default the latest one that has been read."""
+    """The dataset's version; by default the latest that has not failed."""
     name: Name | None = None
     start_from: UUID | None = None
     """An earlier analysis, whose orientation the new map keeps."""

@@ -5,6 +5,7 @@ from typing import Literal
 from mixatlas.figures import hierarchy as hierarchy_figures
 from mixatlas.figures import selection as selection_figures
 from mixatlas.figures.training import training_curve
+from mixatlas.hierarchy import Hierarchy
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.schemas import HierarchyView, SelectionView
 from mixatlas_server.analyses.service import evaluation_of, load_result
@@ -26,7 +27,7 @@ def get_selection(analysis: AnalysisAccess) -> SelectionView:
     if report and report.experts:
         figures["votes"] = selection_figures.votes(report)
         figures["preferences"] = selection_figures.preferences(report)
-    if report and report.curve:
+    if report and len(report.curve) > 1:
         figures["accuracy_curve"] = selection_figures.accuracy_curve(report)
     if evaluation and evaluation.assessment:
         figures["comparison"] = selection_figures.comparison(evaluation.assessment)
@@ -36,15 +37,14 @@ def get_selection(analysis: AnalysisAccess) -> SelectionView:
 
 @router.get("/hierarchies")
 def list_hierarchies(analysis: AnalysisAccess, paging: Paging) -> Page[HierarchyView]:
-    """The hierarchy of each categorical column on the map."""
-    trees = list(load_result(analysis).som.hierarchies_.values())
-    views = [
-        HierarchyView(
-            hierarchy=tree, groups=tree.groups(), dendrogram=hierarchy_figures.dendrogram(tree)
-        )
-        for tree in trees[paging.slice]
-    ]
-    return paging.page(views, len(trees))
+    """The hierarchy of each categorical column on the map; last those with only two values."""
+    trees = load_result(analysis).som.hierarchies_.values()
+    return paging.cut(sorted(trees, key=lambda tree: len(tree.labels) < 3), _hierarchy_view)
+
+
+def _hierarchy_view(tree: Hierarchy) -> HierarchyView:
+    dendrogram = hierarchy_figures.dendrogram(tree)
+    return HierarchyView(hierarchy=tree, groups=tree.groups(), dendrogram=dendrogram)
 
 
 @router.get("/hierarchies/{matrix}")

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, cast
 from uuid import UUID, uuid4
 
 from sqlalchemy import insert, select, update
+from sqlalchemy.orm import Session
 
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.database.columns import now
@@ -65,6 +66,14 @@ class BlobWriter(io.RawIOBase):
             connection.execute(insert(BlobChunk).values(blob_id=self.id, number=number, data=data))
         del self._pending[:CHUNK_BYTES]
         self._stored += len(data)
+
+
+def store_bytes(db: Session, data: bytes | bytearray, writer: BlobWriter | None = None) -> UUID:
+    """Finish a blob with ``data``. It is held until ``db`` commits the row that refers to it."""
+    writer = writer or BlobWriter()
+    writer.write(data)
+    db.get_one(Blob, writer.finish()).held_until = None
+    return writer.id
 
 
 class _BlobReader(io.RawIOBase):

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import io
+import sys
 from typing import Any
 
 import typer
@@ -22,6 +24,8 @@ from mixatlas_server.cli import (
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows is not UTF-8.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except MixatlasError as error:

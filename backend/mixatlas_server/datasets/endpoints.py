@@ -10,6 +10,7 @@ from mixatlas.options.reading import ReadOptions
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import rename
+from mixatlas_server.blobs.files import store_bytes
 from mixatlas_server.datasets import contents, service
 from mixatlas_server.datasets.models import Dataset, DatasetVersion, Mode
 from mixatlas_server.datasets.query import ReadQuery
@@ -25,12 +26,12 @@ from mixatlas_server.datasets.schemas import (
     VersionRead,
 )
 from mixatlas_server.errors import NotFound
-from mixatlas_server.projects.access import Destination, access, visible
+from mixatlas_server.projects.access import Destination, access, newest_first, visible
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.schemas import Rename
 from mixatlas_server.web.session import Db
-from mixatlas_server.web.uploads import RAW_BODY, Upload, store_bytes
+from mixatlas_server.web.uploads import RAW_BODY, Upload
 
 router = Router(tags=["datasets"])
 DatasetAccess = Annotated[Dataset, access(Dataset)]
@@ -101,7 +102,7 @@ def list_datasets(
 ) -> Page[DatasetRead]:
     """The datasets of your projects, newest first."""
     query = visible(Dataset, user, project_id=project_id)
-    return paging.of(db, query.options(*_WITH_VERSIONS), DatasetRead)
+    return newest_first(db, user, paging, query.options(*_WITH_VERSIONS), DatasetRead)
 
 
 @router.get("/datasets/{dataset_id}")

@@ -8,7 +8,7 @@ from mixatlas_server.activity.service import record
 from mixatlas_server.jobs import service
 from mixatlas_server.jobs.models import Job, JobState
 from mixatlas_server.jobs.schemas import JobRead
-from mixatlas_server.projects.access import access, visible
+from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
@@ -27,7 +27,8 @@ def list_jobs(
 ) -> Page[JobRead]:
     """The jobs of your projects, newest first."""
     query = visible(Job, user, project_id=project_id)
-    return paging.of(db, query.where(Job.state.in_(state)) if state else query, JobRead)
+    query = query.where(Job.state.in_(state)) if state else query
+    return newest_first(db, user, paging, query, JobRead)
 
 
 @router.get("/{job_id}")

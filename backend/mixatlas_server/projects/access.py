@@ -5,18 +5,20 @@ from typing import Annotated, Any, TypeVar, cast, get_args
 from uuid import UUID
 
 from fastapi import Depends, Path, Query, Request
-from sqlalchemy import Select, bindparam, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy.orm import Session, aliased
 
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.accounts.models import User
 from mixatlas_server.errors import Forbidden, NotFound
 from mixatlas_server.projects.models import InProject, Membership, Project, Role
+from mixatlas_server.web.paging import Item, Page, Window, count_rows
 from mixatlas_server.web.session import READING_METHODS, Db
 
 Row = TypeVar("Row", bound=InProject | Project)
 
 _ROLES: tuple[Role, ...] = get_args(Role)
+_QUICKLY_SORTED = 2000
 
 
 def require(db: Session, user: User, model: type[Row], row_id: UUID, role: Role) -> Row:
@@ -62,13 +64,31 @@ def projects_of(user: User) -> Select[Any]:
 
 
 def visible(model: type[InProject], user: User, **filters: Any) -> Select[Any]:
-    """Select the rows of the user's projects, newest first. A filter that is None is ignored."""
+    """Select the rows of the user's projects. A filter that is None is ignored."""
     return (
         select(model)
         .where(model.project_id.in_(projects_of(user)))
         .filter_by(**{name: value for name, value in filters.items() if value is not None})
-        .order_by(model.created_at.desc(), model.id.desc())
     )
+
+
+def newest_first(
+    db: Session, user: User, paging: Window, query: Select[Any], schema: type[Item]
+) -> Page[Item]:
+    """Return a page of the rows that ``query`` selects from the user's projects."""
+    model = query.column_descriptions[0]["entity"]
+    total = count_rows(db, query)
+    query = query.order_by(model.created_at.desc(), model.id.desc())
+    if total > _QUICKLY_SORTED:
+        # An index orders the rows of one project, but those of several would all be sorted. No
+        # row of the first n is older than the nth of any one project, so leave those out.
+        member = aliased(Membership)
+        own = query.with_only_columns(model.created_at).where(model.project_id == member.project_id)
+        nth = own.offset(paging.offset + paging.limit - 1).limit(1).correlate(member)
+        oldest = select(func.max(nth.scalar_subquery())).where(member.user_id == user.id)
+        if since := db.scalar(oldest):
+            query = query.where(model.created_at >= since)
+    return paging.of(db, query, schema, total)
 
 
 def _destination(

@@ -54,7 +54,8 @@ def list_schedules(
     dataset_id: UUID | None = None,
 ) -> Page[ScheduleRead]:
     """The schedules of your projects, newest first."""
-    found = db.scalars(visible(Schedule, user, project_id=project_id, dataset_id=dataset_id)).all()
+    query = visible(Schedule, user, project_id=project_id, dataset_id=dataset_id)
+    found = db.scalars(query.order_by(Schedule.created_at.desc(), Schedule.id)).all()
     return paging.cut(found, lambda schedule: service.describe(db, schedule))
 
 

@@ -11,7 +11,7 @@ from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import record
 from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.jobs.schemas import Accepted
-from mixatlas_server.projects.access import access, visible
+from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.schedules import firing, service
 from mixatlas_server.schedules.endpoints import ScheduleAccess
 from mixatlas_server.schedules.models import Run
@@ -50,15 +50,19 @@ def list_runs(
     """The runs of your projects, newest first."""
     query = visible(Run, user, schedule_id=schedule_id, project_id=project_id)
     query = query.options(selectinload(Run.schedule), selectinload(Run.version))
-    return paging.of(db, query.where(service.needs_attention()) if attention else query, RunSummary)
+    query = query.where(service.needs_attention()) if attention else query
+    return newest_first(db, user, paging, query, RunSummary)
 
 
 @router.get("/runs/{run_id}")
 def get_run(db: Db, run: RunAccess) -> RunRead:
     """A run with its report: the gate, the drift, and the rows that changed segment."""
     figure = None
-    if run.report and (analysis := run.base or run.analysis):  # Both have the same units.
-        figure = unit_drift(explorer_at(db, analysis), run.report.drift)
+    if run.report:
+        # The drift is by the base's units, which the candidate shares unless it has grown.
+        drift, maps = run.report.drift, filter(None, (run.base, run.analysis))
+        if fitting := [each for each in maps if each.n_units == len(drift.units_before)]:
+            figure = unit_drift(explorer_at(db, fitting[0]), drift)
     return RunRead.model_validate(run).model_copy(update={"unit_drift": figure})
 
 

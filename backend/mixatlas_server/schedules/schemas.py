@@ -76,7 +76,7 @@ class RunSummary(Schema):
 class RunRead(RunSummary):
     report: RunReport | None
     unit_drift: Figure | None = None
-    """Where on the map the new rows gather; None once both analyses have been deleted."""
+    """Where on the map the new rows gather; None once no analysis with those units is left."""
 
 
 class Current(Schema):

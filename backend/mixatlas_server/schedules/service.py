@@ -3,7 +3,7 @@
 import io
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from mixatlas.errors import MixatlasError
@@ -11,6 +11,7 @@ from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, require_result
+from mixatlas_server.blobs.files import store_bytes
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.revisions import revise
 from mixatlas_server.jobs.models import Job
@@ -18,7 +19,6 @@ from mixatlas_server.schedules.firing import first_due
 from mixatlas_server.schedules.models import Run, Schedule
 from mixatlas_server.schedules.schemas import Current, Plan, RunSummary, ScheduleRead
 from mixatlas_server.schedules.times import next_times
-from mixatlas_server.web.uploads import store_bytes
 
 N_UPCOMING = 5
 
@@ -80,10 +80,10 @@ def real_runs(schedule: Schedule) -> Select[Any]:
 
 def needs_attention() -> ColumnElement[bool]:
     """Match a schedule's last run if it failed, was refused or drifted, until it is dismissed."""
-    later = aliased(Run)
-    is_last = ~exists().where(
-        later.schedule_id == Run.schedule_id, later.created_at > Run.created_at, _is_real(later)
-    )
+    other = aliased(Run)
+    runs = select(other.id).where(other.schedule_id == Schedule.id, _is_real(other))
+    last = runs.order_by(other.created_at.desc()).limit(1).scalar_subquery()
+    is_last = Run.id.in_(select(last).select_from(Schedule))
     failed = Run.job.has(Job.state == "failed")
     return is_last & ~Run.dismissed & or_(failed, Run.outcome == "refused", Run.drift.is_not(None))
 

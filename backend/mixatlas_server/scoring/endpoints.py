@@ -11,7 +11,7 @@ from mixatlas_server.blobs.files import blob_chunks
 from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.schemas import Accepted
-from mixatlas_server.projects.access import access, visible
+from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.scoring.models import Scoring
 from mixatlas_server.scoring.schemas import ScoreRequest, Scores, ScoringRead
 from mixatlas_server.scoring.service import score, start_scoring
@@ -45,7 +45,7 @@ def list_scorings(
 ) -> Page[ScoringRead]:
     """The scored files of your projects, newest first."""
     query = visible(Scoring, user, analysis_id=analysis_id).options(joinedload(Scoring.job))
-    return paging.of(db, query, ScoringRead)
+    return newest_first(db, user, paging, query, ScoringRead)
 
 
 @router.get("/scorings/{scoring_id}")

@@ -44,4 +44,4 @@ def score_table(model: Model, table: Table) -> tuple[pd.DataFrame, ScoreSummary]
         unseen=(scores["unseen"] != "").sum(),
         notes=table.notes,
     )
-    return beside(table.frame, scores), summary
+    return beside(table.as_written(), scores), summary

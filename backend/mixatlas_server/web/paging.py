@@ -39,14 +39,18 @@ class Window:
         """Describe the entries of a list in memory that fall in this window."""
         return self.page([describe(entry) for entry in everything[self.slice]], len(everything))
 
-    def of(self, db: Session, query: Select[Any], schema: type[Item]) -> Page[Item]:
+    def of(
+        self, db: Session, query: Select[Any], schema: type[Item], total: int | None = None
+    ) -> Page[Item]:
         """Run an ordered query for this window, and read each row as ``schema``."""
-        rows = db.scalars(query.limit(self.limit).offset(self.offset)).all()
-        total = len(rows)
-        if self.offset or total == self.limit:  # Otherwise the page is the whole list.
-            counting = query.with_only_columns(func.count(), maintain_column_froms=True)
-            total = db.scalar(counting.order_by(None)) or 0
-        return self.page([schema.model_validate(row) for row in rows], total)
+        rows = db.scalars(query.limit(self.limit).offset(self.offset))
+        items = [schema.model_validate(row) for row in rows]
+        return self.page(items, count_rows(db, query) if total is None else total)
+
+
+def count_rows(db: Session, query: Select[Any]) -> int:
+    counting = query.with_only_columns(func.count(), maintain_column_froms=True)
+    return db.scalar(counting.order_by(None)) or 0
 
 
 async def _window(

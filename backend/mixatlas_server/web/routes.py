@@ -4,18 +4,20 @@ FastAPI reads and parses a body before it solves any dependency, so none of thes
 """
 
 from collections.abc import Callable, Coroutine
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from anyio import to_thread
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response, params
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 from pydantic import ByteSize
 from starlette.types import Message
 
+from mixatlas.errors import MixatlasError
 from mixatlas_server.accounts.auth import authenticate
 from mixatlas_server.settings import settings
-from mixatlas_server.web.session import request_session, turns
+from mixatlas_server.web.session import READING_METHODS, request_session, turns
 
 _MAX_OPEN_BYTES = ByteSize(64 * 2**10)
 
@@ -45,9 +47,23 @@ class Route(OpenRoute):
 
     async def admit(self, request: Request) -> Request:
         await to_thread.run_sync(authenticate, request)
+        if request.method not in READING_METHODS:
+            self._check_query(request)
         if self.body_field:
             return _limited(request, settings().max_json_bytes, "MIXATLAS_MAX_JSON_BYTES")
         return _limited(request, settings().max_upload_bytes, "MIXATLAS_MAX_UPLOAD_BYTES")
+
+    def _check_query(self, request: Request) -> None:
+        """Refuse what FastAPI would ignore: a misspelt `mode=append` would replace the rows."""
+        for name in request.query_params:
+            if name not in self._query_names:
+                takes = f"It takes {', '.join(self._query_names) or 'none'}."
+                raise MixatlasError(f"This route has no query parameter {name!r}. {takes}")
+
+    @cached_property
+    def _query_names(self) -> list[str]:
+        fields = get_flat_params(self.dependant)
+        return sorted({each.alias for each in fields if isinstance(each.field_info, params.Query)})
 
 
 Router = partial(APIRouter, route_class=Route)

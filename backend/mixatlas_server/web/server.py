@@ -1,5 +1,6 @@
 """Run the app under uvicorn."""
 
+import gc
 import socket
 import threading
 from contextlib import suppress
@@ -42,6 +43,8 @@ def run_api(listener: socket.socket) -> None:
 
         app = create_app()
 
+    # At Python's default, a full collection stops every request for 35 ms about once a second.
+    gc.set_threshold(20_000)
     # Plotly loads most of itself on first use, which should not be a user's first map.
     threading.Timer(1, lambda: make_figure([]).to_json()).start()
     config = uvicorn.Config(

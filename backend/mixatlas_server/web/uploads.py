@@ -11,7 +11,7 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import ReadError
-from mixatlas_server.blobs.files import CHUNK_BYTES, BlobWriter
+from mixatlas_server.blobs.files import CHUNK_BYTES, BlobWriter, store_bytes
 from mixatlas_server.blobs.models import Blob
 from mixatlas_server.web.session import Db, stepping_aside
 
@@ -63,14 +63,6 @@ def _abandon(db: Session, blob_id: UUID) -> None:
     db.rollback()
     db.execute(update(Blob).filter_by(id=blob_id).values(held_until=None))
     db.commit()
-
-
-def store_bytes(db: Session, data: bytes | bytearray, writer: BlobWriter | None = None) -> UUID:
-    """Finish a blob with ``data``. It is held until ``db`` commits the row that refers to it."""
-    writer = writer or BlobWriter()
-    writer.write(data)
-    db.get_one(Blob, writer.finish()).held_until = None
-    return writer.id
 
 
 Upload = Annotated[UploadedFile, Depends(_receive, scope="function")]

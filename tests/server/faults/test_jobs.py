@@ -1,6 +1,7 @@
 """Jobs that are cancelled, fail, crash, or compete."""
 
 from tests.live import wait_until
+from tests.server.furnish import TABLE
 
 
 def test_cancel_kills_the_process_and_retry_runs_the_job_again(rig):
@@ -58,6 +59,18 @@ def test_an_upload_past_the_limit_is_refused_and_dropped(rig):
         assert answer.status_code == 413
         assert "6.0 MiB (MIXATLAS_MAX_UPLOAD_BYTES)" in answer.json()["detail"]
     assert rig.count("blobs WHERE held_until IS NOT NULL") == 0
+
+
+def test_a_map_is_not_made_of_the_version_before_one_that_is_being_read(team_rig):
+    client = team_rig.client
+    request = {"dataset_id": client.upload(TABLE)}
+    versions = f"/datasets/{request['dataset_id']}/versions?filename=hold-next.csv"
+    reading = client.ok("POST", versions, content=TABLE)["job_id"]
+    assert client.post("/analyses", json=request).status_code == 409
+    client.ok("POST", f"/jobs/{reading}/cancel")
+    accepted = client.ok("POST", "/analyses", json=request)
+    assert client.ok("GET", f"/analyses/{accepted['id']}")["version"] == 1
+    client.ok("DELETE", f"/datasets/{request['dataset_id']}")
 
 
 def test_an_upload_does_not_wait_behind_an_analysis(team_rig):
