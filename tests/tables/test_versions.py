@@ -9,7 +9,7 @@ import pytest
 from mixatlas import Table
 from mixatlas.errors import ColumnError, LimitError
 from mixatlas.options.reading import Limits
-from mixatlas.tables import append, conform, schema_changes
+from mixatlas.tables import Reading, append, conform, schema_changes
 
 HEADER = "zip;day;price;count;city;size;note\n"
 FIRST = (
@@ -166,3 +166,8 @@ def test_a_bare_number_beyond_the_stored_percentages_is_refused(read):
             conform(rows, reading, ["rate"])
     with pytest.raises(ColumnError, match="5 could mean 5% or 500%"):
         read("a,rate\nx,5\n", like=reading)
+
+
+def test_a_reading_stored_without_its_largest_percentage_refuses_no_number():
+    reading = Reading(columns={"rate": {"unit": "%"}})
+    assert row(conform([{"rate": 2.5}], reading, ["rate"])) == [2.5]

@@ -21,8 +21,9 @@ class ColumnRule(Record):
     """The order of day and month, if the column needed one."""
     unit: str = ""
     """The currency or unit that was written beside the numbers."""
-    largest: float = 1
-    """Among percentages, the largest so far, or 100%. A bare number beyond it is refused."""
+    largest: float | None = None
+    """Among percentages, the largest so far, or 100%. A bare number beyond it is refused;
+    none is where this is not known."""
     values: tuple[str, ...] = ()
     """The categories as they are spelled, from lowest to highest if they are ordered."""
 

@@ -114,7 +114,7 @@ def _blank(typed: dict[str, Typed], extreme: _Extreme, value: float) -> Remark:
     column = typed[extreme.column]
     rule = column.rule
     column.values = np.where(column.values == value, np.nan, column.values)
-    largest = largest_of(column.values) if rule.unit == "%" else 1
+    largest = largest_of(column.values) if rule.unit == "%" else None
     column.rule = numeric_rule((*rule.markers, _text(value)), rule.decimal, rule.unit, largest)
     return Remark(
         f"{_text(value)} lies far outside the other values, and was read as missing",

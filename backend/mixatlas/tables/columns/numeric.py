@@ -22,7 +22,7 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 @lru_cache(maxsize=256)
 def numeric_rule(
-    markers: tuple[str, ...], decimal: DecimalMark | None, unit: str, largest: float = 1
+    markers: tuple[str, ...], decimal: DecimalMark | None, unit: str, largest: float | None = None
 ) -> ColumnRule:
     """Return a rule that the thousands of like columns of a wide table share."""
     return ColumnRule(markers=markers, decimal=decimal, unit=unit, largest=largest)
@@ -103,7 +103,7 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
             _report_qualified(column, is_read)
         column.report_strays(strays, "numbers", missing)
         values[missing | strays] = np.nan
-    largest = _settle_percentages(column, values, before) if unit == "%" else 1
+    largest = _settle_percentages(column, values, before) if unit == "%" else None
     _describe(column, mark, unit)
     proves = {"decimal": shown} if shown else None
     rule = numeric_rule(markers, settled, unit, largest)
@@ -112,7 +112,7 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
 
 def check_fractions(name: str, numbers: np.ndarray, rule: ColumnRule) -> None:
     """Refuse a bare 5 among stored percentages, since it may mean 5% or 500%."""
-    if rule.unit == "%" and (is_beyond := np.abs(numbers) > rule.largest).any():
+    if rule.largest and (is_beyond := np.abs(numbers) > rule.largest).any():
         number = numbers[is_beyond.argmax()]
         raise ColumnError(
             f"Column {name!r} holds percentages, so {number:g} could mean {number:g}% or "
@@ -127,7 +127,7 @@ def largest_of(fractions: np.ndarray) -> float:
 def _settle_percentages(column: Column, values: np.ndarray, before: ColumnRule | None) -> float:
     """Decide, in place, what the numbers with no percent sign mean. Return the largest value."""
     is_bare = column.traits & (traits.UNIT | traits.WORD) == 0
-    largest = max(largest_of(values[~is_bare]), before.largest if before else 1)
+    largest = max(largest_of(values[~is_bare]), (before and before.largest) or 1)
     if before and not column.asked_kind and (column.strict or not column.seen & traits.UNIT):
         check_fractions(column.name, values[is_bare], before)
     elif column.seen & traits.UNIT:
