@@ -1,8 +1,16 @@
 """Things that a user does in several tests."""
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.driver import settle
+
+
+def analyse(user, table, **options):
+    """Map a frame or a file over REST, and return the path of the analysis."""
+    file = table.to_csv(index=False).encode() if isinstance(table, pd.DataFrame) else table
+    request = {"dataset_id": user.upload(file), **options}
+    return f"/analyses/{user.finish('/analyses', json=request)}"
 
 
 def map_file(page, file, target):

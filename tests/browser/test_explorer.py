@@ -7,16 +7,11 @@ from playwright.sync_api import expect
 
 from mixatlas import examples
 from tests.browser.driver import assert_accessible, settle
-from tests.browser.steps import lasso, open_tab, wait_for_map
+from tests.browser.steps import analyse, lasso, open_tab, wait_for_map
 
 SUBSCRIBERS = examples.subscribers().head(800)
 TABS = ["Segments", "Planes", "Unusual rows", "Columns", "Hierarchies", "Metrics"]
 MIDDLE = [(0.4, 0.3), (0.6, 0.3), (0.6, 0.7), (0.4, 0.7)]
-
-
-def analyse(user, frame, **options):
-    dataset = user.upload(frame.to_csv(index=False).encode())
-    return f"/analyses/{user.finish('/analyses', json={'dataset_id': dataset, **options})}"
 
 
 @pytest.fixture
@@ -78,6 +73,23 @@ def test_selection_by_keyboard_click_search_and_plane(page, user, path):
         expect(card).to_contain_text(plane["labels"][int(selected(page))] or "No rows")
 
 
+def test_while_moving_a_drag_pans_and_a_click_selects(page, path):
+    plot = page.get_by_role("application")
+    plot.get_by_role("button", name="Move").click()
+    lasso(page, plot, [(0.5, 0.5), (0.55, 0.55)])
+    expect(page).to_have_url(re.compile("zoom="))
+    assert "units=" not in page.url
+    plot.locator(".nsewdrag").click(force=True)
+    expect(page.get_by_role("heading", name=re.compile(r"^Unit \d+$"))).to_be_visible()
+
+
+def test_a_map_without_a_target_opens_in_place_of_its_tree(page, user):
+    path = analyse(user, SUBSCRIBERS)
+    page.goto(f"{path}/tree")
+    wait_for_map(page)
+    expect(page.get_by_role("link", name="Tree", exact=True)).to_have_count(0)
+
+
 def test_segments_are_recut_renamed_annotated_merged_and_restored(page, user, path):
     def edit(*item):
         page.get_by_role("button", name="Edit segment 1", exact=True).click()
@@ -112,6 +124,7 @@ def test_columns_groups_and_options_each_make_a_new_map(page, user, path):
         return user.ok("GET", re.search("/analyses/[^/?]+", page.url)[0])
 
     open_tab(page, "Columns")
+    expect(page.get_by_role("heading", name="How well these columns predict")).to_be_in_viewport()
     page.get_by_role("checkbox", name="support tickets").uncheck()
     page.get_by_role("combobox", name="Add a column").click()
     page.get_by_role("option", name="region").click()
@@ -158,13 +171,20 @@ def test_a_figure_downloads_as_svg_and_png(page, path):
 def test_markup_in_names_and_values_stays_text(page, user):
     column, value, target = '<b>plan</b> "x"', "<img src=x onerror=alert(1)>", "=1+1 %{x} $a$"
     frame = SUBSCRIBERS.replace({"Free": value, "Yes": "<i>Yes</i>"})
-    page.goto(analyse(user, frame.rename(columns={"plan": column, "left": target}), target=target))
+    page.goto(
+        analyse(
+            user,
+            frame.rename(columns={"plan": column, "left": target, "channel": "long" * 40}),
+            target=target,
+        )
+    )
     wait_for_map(page)
     expect(page.locator(".plot")).to_contain_text(target)
     expect(page.locator(".plot")).to_contain_text("<i>Yes</i>")
     for tab in TABS:
         open_tab(page, tab)
         expect(page.locator("main :is(img, b, i)")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         if tab == "Columns":
             expect(page.get_by_role("img", name="Votes")).to_contain_text(column)
         if tab == "Hierarchies":

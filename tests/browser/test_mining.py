@@ -9,20 +9,14 @@ from playwright.sync_api import expect
 
 from mixatlas import examples
 from tests.browser.driver import assert_accessible, settle
-from tests.browser.steps import open_tab, wait_for_map
+from tests.browser.steps import analyse, open_tab, wait_for_map
 from tests.mining.rules import classes_by_rules
-
-
-def analyse(user, file, **options):
-    return (
-        f"/analyses/{user.finish('/analyses', json={'dataset_id': user.upload(file), **options})}"
-    )
 
 
 @pytest.fixture
 def drink(user):
-    file, columns = examples.drink().to_csv(index=False).encode(), ["Drink", "N1", "N2"]
-    return analyse(user, file, target="Class", columns=columns, shape=[6, 6])
+    columns = ["Drink", "N1", "N2"]
+    return analyse(user, examples.drink(), target="Class", columns=columns, shape=[6, 6])
 
 
 def drag(page, name, start, end):

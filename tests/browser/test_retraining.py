@@ -1,21 +1,42 @@
+import pytest
 from playwright.sync_api import expect
 
 from mixatlas.examples import subscribers
 from tests.browser.driver import assert_accessible
+from tests.browser.steps import analyse
+
+ROWS = subscribers()
 
 
-def test_score_schedule_drift_and_roll_back(page, user):
-    rows = subscribers()
-    dataset = user.upload(rows[:1500].to_csv(index=False).encode())
-    request = {"dataset_id": dataset, "target": "left", "columns": ["plan", "hours a week"]}
-    analysis = user.finish("/analyses", json={**request, "name": "First"})
+@pytest.fixture
+def path(user):
+    return analyse(user, ROWS[:1500], target="left", columns=["plan", "hours a week"], name="First")
 
-    page.goto(f"/analyses/{analysis}/score")
+
+def append_drifted_rows(user, path):
+    more = ROWS[1500:2000].assign(**{"hours a week": ROWS["hours a week"] + 15})
+    versions = f"/datasets/{user.ok('GET', path)['dataset_id']}/versions"
+    query = {"filename": "more.csv", "mode": "append"}
+    user.finish(versions, content=more.to_csv(index=False), params=query)
+
+
+def test_the_screens_are_accessible(page, user, path):
+    plan = {"analysis_id": path.rpartition("/")[2], "cron": "0 3 1 1 *"}
+    schedule = f"/schedules/{user.ok('POST', '/schedules', json=plan)['id']}"
+    append_drifted_rows(user, path)
+    user.finish(f"{schedule}/run")
+    for screen in (schedule, "/schedules", f"{path}/score"):
+        page.goto(screen)
+        assert_accessible(page)
+
+
+def test_score_schedule_drift_and_roll_back(page, user, path):
+    page.goto(f"{path}/score")
     page.get_by_label("hours a week", exact=True).first.fill("900")
     expect(page.get_by_role("status", name="Score")).to_contain_text("1.000")
     page.get_by_label("plan", exact=True).first.fill("<b>Student</b>")
     expect(page.get_by_text("Never seen")).to_be_visible()
-    file = {"name": "new.csv", "mimeType": "text/csv", "buffer": rows[-30:].to_csv().encode()}
+    file = {"name": "new.csv", "mimeType": "text/csv", "buffer": ROWS[-30:].to_csv().encode()}
     page.get_by_label("File to score").set_input_files(file)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
@@ -28,14 +49,10 @@ def test_score_schedule_drift_and_roll_back(page, user):
     page.get_by_role("button", name="Create schedule").click()
     expect(page.get_by_text("No runs yet")).to_be_visible()
 
-    rows["hours a week"] += 15
-    more = rows[1500:2000].to_csv(index=False)
-    query = {"filename": "more.csv", "mode": "append"}
-    user.finish(f"/datasets/{dataset}/versions", content=more, params=query)
+    append_drifted_rows(user, path)
     page.get_by_role("button", name="Run now").click()
     expect(page.get_by_role("row").filter(has_text="On the map").first).to_contain_text("Shifted")
     expect(page.get_by_role("img", name="Quality across runs")).to_be_visible()
-    assert_accessible(page)
 
     page.get_by_role("link", name="Mixatlas home").click()
     expect(page.get_by_role("alert")).to_contain_text("“hours a week”")

@@ -1,11 +1,10 @@
 import { Button, Group } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconAdjustmentsHorizontal } from "@tabler/icons-react";
-import { useEffect } from "react";
 import { NavLink, Outlet, useLocation, useParams } from "react-router";
 
-import { api, reportError } from "../api/client";
-import { pollWhile } from "../api/jobs";
+import { api } from "../api/client";
+import { isActive, pollWhile } from "../api/jobs";
 import type { AnalysisRead } from "../api/schema";
 import { ScheduleButton } from "../schedules/ScheduleButton";
 import { useCanEdit } from "../shell/session";
@@ -13,7 +12,6 @@ import { count } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
-import { loadPlotly } from "../ui/plotly";
 import { MapProgress } from "./MapProgress";
 import { OptionsDrawer } from "./options/OptionsDrawer";
 import { ShareMenu } from "./ShareMenu";
@@ -25,9 +23,13 @@ export function AnalysisPage() {
     "get",
     "/analyses/{analysis_id}",
     { params: { path: { analysis_id: useParams().analysisId! } } },
-    { refetchInterval: ({ state }) => pollWhile([state.data?.job, state.data?.evaluation_job]) },
+    {
+      // The evaluation is polled at leisure, so as not to hold up the map's first drawing.
+      refetchInterval: ({ state: { data } }) =>
+        pollWhile([data?.job]) || (isActive(data?.evaluation_job) && 400),
+    },
   );
-  useEffect(() => void loadPlotly().catch(reportError), []); // It loads while the job runs.
+
   return (
     <LoadedPage query={query}>
       {(analysis) => <Analysis key={analysis.id} analysis={analysis as AnalysisRead} />}

@@ -16,7 +16,8 @@ const STAGES = {
 
 /** An analysis that has no map yet: its stages, or why it failed. */
 export function MapProgress({ analysis: { job, options } }: { analysis: AnalysisRead }) {
-  const stages = Object.entries(STAGES).slice(options.columns ? 1 : 0);
+  // The experts vote only where there is a target and no columns are given.
+  const stages = Object.entries(STAGES).slice(options.columns || !options.target ? 1 : 0);
   const current = stages.findIndex(([name]) => name === job.stage);
   return (
     <Panel w="100%" maw={600} mx="auto" mt="xl" p="xl">

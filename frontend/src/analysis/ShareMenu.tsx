@@ -57,10 +57,12 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
               <Note>{note}</Note>
             </Menu.Item>
           ))}
-          <Menu.Divider />
-          <Menu.Item leftSection={<IconCode size={18} />} onClick={open}>
-            Reproduce over REST
-          </Menu.Item>
+          {/* No request makes a map that a schedule has retrained. */}
+          {!!analysis.request?.dataset_id && (
+            <Menu.Item leftSection={<IconCode size={18} />} onClick={open}>
+              Reproduce over REST
+            </Menu.Item>
+          )}
         </Menu.Dropdown>
       </Menu>
       <Modal opened={showingRequest} onClose={close} size="lg" title="Reproduce this analysis">

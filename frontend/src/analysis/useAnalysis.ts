@@ -19,8 +19,11 @@ export function useStart(tab = "") {
 }
 
 /** An analysis's request, to be changed. A warm start is left out: it may not suit the change. */
-export const requestOf = (analysis: AnalysisRead) =>
-  ({ ...analysis.request, start_from: null }) as AnalysisCreate;
+export const requestOf = ({ options, dataset_id, version }: AnalysisRead): AnalysisCreate => ({
+  ...options,
+  dataset_id,
+  version,
+});
 
 /** The request that maps the same rows and held-out rows on other columns. */
 export function requestWithColumns(analysis: AnalysisRead, columns: string[]): AnalysisCreate {

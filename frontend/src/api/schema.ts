@@ -377,7 +377,7 @@ export interface paths {
         };
         /**
          * List Hierarchies
-         * @description The hierarchy of each categorical column on the map.
+         * @description The hierarchy of each categorical column on the map; last those with only two values.
          */
         get: operations["list_hierarchies"];
         put?: never;
@@ -1880,7 +1880,7 @@ export interface components {
             dataset_id: string;
             /**
              * Version
-             * @description The dataset's version; by default the latest one that has been read.
+             * @description The dataset's version; by default the latest that has not failed.
              */
             version?: number | null;
             /** Name */
@@ -2697,7 +2697,7 @@ export interface components {
             /** @description How far rows lie from their unit. This notices new combinations of usual values. */
             fit: components["schemas"]["Shift"];
             /** @description The target within each segment. None without a target. */
-            link: components["schemas"]["Shift"] | null;
+            link: components["schemas"]["LinkShift"] | null;
             /**
              * Units Before
              * @description The compared rows in each unit of the current map.
@@ -3110,6 +3110,31 @@ export interface components {
             slope: number;
             /** Intercept */
             intercept: number;
+        };
+        /** LinkShift */
+        LinkShift: {
+            /** Name */
+            name: string;
+            /**
+             * Psi
+             * @description The population stability index, less what chance alone gives at these numbers of rows.
+             */
+            psi: number;
+            /**
+             * Shifted
+             * @description Whether it is both large and beyond chance.
+             */
+            shifted: boolean;
+            /** Bins */
+            bins: components["schemas"]["Bin"][];
+            /** Sentence */
+            sentence: string;
+            /**
+             * Faded
+             * @description Whether the map predicts the target under half as well in the new rows, beyond chance.
+             * @default false
+             */
+            faded: boolean;
         };
         /** LinkSignIn */
         LinkSignIn: {
@@ -4418,7 +4443,7 @@ export interface components {
             report: components["schemas"]["RunReport"] | null;
             /**
              * Unit Drift
-             * @description Where on the map the new rows gather; None once both analyses have been deleted.
+             * @description Where on the map the new rows gather; None once no analysis with those units is left.
              */
             unit_drift: {
                 data: unknown[];
@@ -5053,7 +5078,10 @@ export interface components {
              * @description The held-out rows that the figures rest on.
              */
             rows: number;
-            /** @description The mean; of two classes, the rarer; of more, the most over-represented. None if too few. */
+            /**
+             * @description The mean; of two classes, the rarer, or the second if they are about even; of more, the
+             *     most over-represented. None if there are too few rows.
+             */
             headline: components["schemas"]["Estimate"] | null;
             /**
              * Classes
@@ -5634,6 +5662,7 @@ export type Key = components['schemas']['Key'];
 export type LayerRead = components['schemas']['LayerRead'];
 export type LineInput = components['schemas']['Line-Input'];
 export type LineOutput = components['schemas']['Line-Output'];
+export type LinkShift = components['schemas']['LinkShift'];
 export type LinkSignIn = components['schemas']['LinkSignIn'];
 export type MapColumn = components['schemas']['MapColumn'];
 export type MapRead = components['schemas']['MapRead'];

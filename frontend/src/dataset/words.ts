@@ -29,6 +29,7 @@ export const FORMATS: Labels = {
   excel: "Workbook",
   parquet: "Parquet",
   jsonl: "JSON",
+  markdown: "Markdown",
   arff: "Weka ARFF",
   orange: "Orange",
   sompak: "SOM_PAK",

@@ -1,4 +1,5 @@
-import { type PointerEvent, type ReactNode, useMemo, useRef, useState } from "react";
+import { useDrag } from "@mantine/hooks";
+import { type ReactNode, useMemo, useRef, useState } from "react";
 
 import { borderPath, cellsPath, type MapRead, unitAt, unitsIn } from "./units";
 
@@ -15,6 +16,7 @@ interface Props {
   frame?: Frame;
   selected: number[];
   hovered?: number;
+  /** Without it, drags are left to the picture, and only clicks select. */
   lasso?: boolean;
   onSelect: (units: number[]) => void;
   onHover?: (unit?: number) => void;
@@ -22,70 +24,57 @@ interface Props {
   children: ReactNode;
 }
 
-const CLICK_PIXELS = 5;
+/** A pointer that moves less than this has clicked. */
+export const CLICK_PIXELS = 5;
 
 /** Select units by click or lasso. The selection is an overlay, so the picture is never redrawn. */
 export function Brush({ map, frame, selected, hovered, lasso = true, ...props }: Props) {
   const overlay = useRef<SVGSVGElement>(null);
-  const gesture = useRef<{ x: number; y: number; points: number[][] }>(undefined);
+  const points = useRef<number[][]>([]);
   const [trail, setTrail] = useState("");
   const holes = useMemo(() => cellsPath(map, selected), [map, selected]);
   const border = useMemo(() => borderPath(map, selected), [map, selected]);
 
-  function pointOf({ clientX, clientY }: PointerEvent) {
+  function pointOf(clientX: number, clientY: number) {
     const toMap = overlay.current?.querySelector("g")!.getScreenCTM()?.inverse();
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(toMap);
     return [x, y] as [number, number];
   }
 
-  function start(event: PointerEvent) {
-    const onPicture = (event.target as Element).closest(".nsewdrag, canvas");
-    if (!frame || !onPicture || event.button) return;
-    gesture.current = { x: event.clientX, y: event.clientY, points: [pointOf(event)] };
-    if (lasso) event.currentTarget.setPointerCapture(event.pointerId);
-  }
-
-  function move(event: PointerEvent) {
-    props.onHover?.(unitAt(map, ...pointOf(event)));
-    if (!gesture.current || !lasso) return;
-    const { x, y, points } = gesture.current;
-    if (points.length === 1 && Math.hypot(event.clientX - x, event.clientY - y) < CLICK_PIXELS)
-      return;
-    points.push(pointOf(event));
-    setTrail(`M${points.join("L")}Z`);
-  }
-
-  function finish(event: PointerEvent) {
-    const points = gesture.current?.points;
-    forget();
-    if (!points) return;
-    const units =
-      points.length > 1 ? unitsIn(map, points) : [unitAt(map, ...pointOf(event)) ?? []].flat();
+  function select(units: number[], adding: boolean) {
     const again = units.every((unit) => selected.includes(unit));
-    if (!event.shiftKey) props.onSelect(again && selected.length === 1 ? [] : units);
-    else
-      props.onSelect(
-        again ? selected.filter((unit) => !units.includes(unit)) : [...selected, ...units],
-      );
+    if (!adding) props.onSelect(again && selected.length === 1 ? [] : units);
+    else if (again) props.onSelect(selected.filter((unit) => !units.includes(unit)));
+    else props.onSelect([...selected, ...units]);
   }
 
-  function forget() {
-    gesture.current = undefined;
-    setTrail("");
-  }
+  const { ref } = useDrag(({ first, last, canceled, distance, xy, event, cancel }) => {
+    if (first) {
+      if (!frame || !(event.target as Element).closest(".nsewdrag, canvas")) return cancel();
+      if (lasso) (event.currentTarget as Element).setPointerCapture(event.pointerId);
+      points.current = [pointOf(...xy)];
+    }
+    const isClick = points.current.length === 1 && Math.hypot(...distance) < CLICK_PIXELS;
+    if (!isClick && !lasso) return cancel();
+    if (!isClick) points.current.push(pointOf(...xy));
+    setTrail(last || isClick ? "" : `M${points.current.join("L")}Z`);
+    if (!last || canceled) return;
+    const units = isClick
+      ? [unitAt(map, ...pointOf(...xy)) ?? []].flat()
+      : unitsIn(map, points.current);
+    select(units, event.shiftKey);
+  });
 
   const [[left, right], [bottom, top]] = frame ? [frame.x, frame.y] : [[], []];
   const outline = border + borderPath(map, hovered === undefined ? [] : [hovered]);
   return (
     <div
       className="brush"
-      onPointerDown={start}
-      onPointerMove={move}
-      onPointerUp={finish}
-      onPointerLeave={() => {
-        forget();
-        props.onHover?.(undefined);
-      }}
+      ref={ref}
+      onPointerMove={({ clientX, clientY }) =>
+        props.onHover?.(unitAt(map, ...pointOf(clientX, clientY)))
+      }
+      onPointerLeave={() => props.onHover?.(undefined)}
     >
       {props.children}
       {frame && (

@@ -1,7 +1,7 @@
 import { Box, Group, Stack, Text } from "@mantine/core";
 
 import type { Difference } from "../api/schema";
-import { percent } from "../ui/format";
+import { percent, shorten } from "../ui/format";
 import { ShareBars } from "../ui/ShareBars";
 
 /** The columns that set some rows apart, largest effect first. */
@@ -19,9 +19,9 @@ export function Differences({ differences, most }: { differences: Difference[]; 
       {notable.map(({ column, value, inside, rest, effect, on_map, bars }) => (
         <Group key={column} wrap="nowrap" gap="sm">
           <Box flex={1} miw={0}>
-            <Text size="sm" lh={1.35} lineClamp={2}>
-              <Text span inherit fw={580}>
-                {column}
+            <Text size="sm" lh={1.35} lineClamp={2} title={value ?? column}>
+              <Text component="bdi" inherit fw={580}>
+                {shorten(column, 44)}
               </Text>
               {value !== null && `: ${value}`}
             </Text>

@@ -1,7 +1,7 @@
 import { ColorSwatch, Divider, Group, Text, Tooltip, UnstyledButton } from "@mantine/core";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { listing, percent } from "../ui/format";
+import { listing, percent, shorten } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { InlineLink, Note } from "../ui/text";
@@ -18,13 +18,13 @@ export function Glance() {
   const query = useSegments();
   return (
     <Panel aria-label="At a glance" mih="100%">
-      <Group gap="lg" wrap="nowrap">
+      <Group gap="4px 14px">
         {analysis.metrics
           .filter(({ key }) => HEADLINE_METRICS.includes(key))
           .map(({ key, label, text, meaning }) => (
             <Tooltip key={key} label={meaning}>
               <div>
-                <Note truncate>{label}</Note>
+                <Note>{label}</Note>
                 <Text fw={620}>{text}</Text>
               </div>
             </Tooltip>
@@ -68,7 +68,12 @@ export function Glance() {
         )}
       </Loaded>
       <Note mt="md">
-        Made from {listing(analysis.columns)}. <InlineLink to="columns">Why these?</InlineLink>
+        Made from{" "}
+        {listing(
+          analysis.columns.map((name) => shorten(name, 40)),
+          6,
+        )}
+        . <InlineLink to="columns">Why these?</InlineLink>
       </Note>
       {analysis.notes.map((note) => (
         <Note key={note} mt={6}>

@@ -61,12 +61,17 @@ export function RowTable({ page, explained }: { page: RowPage; explained?: boole
 const reasonsOf = ({ reasons }: Row) =>
   reasons.map(({ column, value, usual, share }) => (
     <Text key={column} inherit className="reason" title={`${column} is ${value}`}>
-      <Text span inherit fw={580}>
+      <Text component="bdi" inherit fw={580}>
         {shorten(column, 32)}
       </Text>{" "}
-      is {shorten(value, 28)}
+      is <bdi>{shorten(value, 28)}</bdi>
       <Text span inherit c="dimmed">
-        {usual !== null && `, usually ${shorten(usual, 28)}`} ({percent(share)})
+        {usual !== null && (
+          <>
+            , usually <bdi>{shorten(usual, 28)}</bdi>
+          </>
+        )}{" "}
+        ({percent(share)})
       </Text>
     </Text>
   ));

@@ -24,8 +24,8 @@ export function Verdict({ estimate }: { estimate: Estimate }) {
       color={color}
       leftSection={icon}
       flex="none"
-      maw={170}
-      title={estimate.interval_text}
+      maw={140}
+      title={`${estimate.interval_text} ${estimate.label}`}
     >
       {estimate.verdict === "unclear" ? estimate.interval_text : estimate.text} {estimate.label}
     </Badge>

@@ -8,9 +8,10 @@ import { api, IMMUTABLE } from "../api/client";
 import type { Hierarchy, HierarchyView } from "../api/schema";
 import { useCanEdit } from "../shell/session";
 import { Figure } from "../ui/Figure";
-import { count, listing } from "../ui/format";
+import { count, listing, shorten } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { Regroup } from "./Regroup";
 
 type Matrix = "distances" | "cpm";
@@ -26,6 +27,14 @@ export function HierarchyCard({ view }: { view: HierarchyView }) {
   const canEdit = useCanEdit(useAnalysis().analysis.project_id);
   const [shown, show] = useState("tree");
   const [regrouping, { open, close }] = useDisclosure();
+  if (labels.length < 3) {
+    return (
+      <Panel
+        title={column}
+        description={`Only ${listing(labels.map((label) => `“${label}”`))}, so there is nothing to group.`}
+      />
+    );
+  }
   return (
     <Panel
       title={column}
@@ -39,7 +48,7 @@ export function HierarchyCard({ view }: { view: HierarchyView }) {
           value={shown}
           onChange={show}
         />
-        {canEdit && labels.length > 2 && (
+        {canEdit && (
           <Button size="xs" variant="default" onClick={open}>
             Regroup
           </Button>
@@ -52,6 +61,11 @@ export function HierarchyCard({ view }: { view: HierarchyView }) {
           <MatrixFigure column={column} matrix={shown as Matrix} />
         )}
       </div>
+      {shown === "cpm" && (
+        <Note>
+          For each two values, the depth of the branch that they share: the deeper, the more alike.
+        </Note>
+      )}
       <Modal opened={regrouping} onClose={close} size="xl" title={`Regroup ${column}`}>
         <Regroup view={view} />
       </Modal>
@@ -69,9 +83,12 @@ function MatrixFigure({ column, matrix }: { column: string; matrix: Matrix }) {
   );
 }
 
-function origin({ method, context, labels }: Hierarchy) {
+function origin({ method, context }: Hierarchy) {
   if (method === "expert") return "Grouped by an expert.";
-  if (labels.length < 3) return "It takes three to form groups.";
+
   if (!context.length) return "No other column tells them apart, so all are equally far.";
-  return `Learned by ${nameOf(method)} from ${listing(context)}.`;
+  return `Learned by ${nameOf(method)} from ${listing(
+    context.map((name) => shorten(name, 40)),
+    4,
+  )}.`;
 }

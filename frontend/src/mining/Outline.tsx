@@ -16,6 +16,7 @@ const INDENT = 13;
 const MOST_INDENT = 90;
 const SMALL_TREE = 21;
 
+/** Nodes are numbered as in a heap: the children of n are 2n and 2n + 1. */
 const isUnder = (id: number, top: number): boolean =>
   id === top || (id > top && isUnder(id >> 1, top));
 

@@ -6,7 +6,7 @@ import type { Points, Range, View } from "../api/schema";
 import { shorten, widthOf } from "../ui/format";
 import { eachRow, Painting, type Pen } from "./Painting";
 import { isCoded, rangeBetween, scaleOf, spanOf, ticksOf } from "./scales";
-import { useDrag } from "./useDrag";
+import { usePlotDrag } from "./usePlotDrag";
 
 interface Props {
   plots: View;
@@ -24,7 +24,7 @@ export function Parallel({ plots, picked, ranges, onBrush }: Props) {
   const gap = width / plots.axes.length;
   const scales = useMemo(() => plots.axes.map((axis) => scaleOf(axis, HEIGHT - 8, TOP)), [plots]);
   const axisAt = (x: number) => Math.min(scales.length - 1, Math.floor(x / gap));
-  const { drag, handlers } = useDrag(({ x0, y0, y1 }, isClick) => {
+  const [drag, dragged] = usePlotDrag(({ x0, y0, y1 }, isClick) => {
     const scale = scales[axisAt(x0)];
     const others = ranges.filter(({ column }) => column !== scale.axis.column);
     onBrush(isClick ? others : [...others, rangeBetween(scale, y0, y1)]);
@@ -47,7 +47,7 @@ export function Parallel({ plots, picked, ranges, onBrush }: Props) {
   return (
     <Box ref={ref} className="canvas-frame" h={HEIGHT}>
       <Painting {...{ width, picked, paint }} height={HEIGHT} points={plots.points} />
-      <svg className="draggable" role="img" aria-label="Parallel coordinates" {...handlers}>
+      <svg className="draggable" role="img" aria-label="Parallel coordinates" ref={dragged}>
         {scales.map((scale, index) => {
           const { column } = scale.axis;
           const range =

@@ -1,21 +1,20 @@
 import "./mining.css";
 
-import { Anchor, Box, Button, Group, Stack, Text } from "@mantine/core";
+import { Anchor, Box, Button, Stack, Text } from "@mantine/core";
 
 import type { Range, View } from "../api/schema";
 import { MapPlot } from "../explorer/MapPlot";
 import { count } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
-import { Note } from "../ui/text";
 import { FocusPanel } from "./FocusPanel";
 import { Legend } from "./Legend";
 import { Matrix } from "./Matrix";
 import { Parallel } from "./Parallel";
 import { boxOf, rangeBetween, type Scale } from "./scales";
 import { useBrush } from "./useBrush";
-import type { Drag } from "./useDrag";
 import { ROOT, useFocus, useNode, usePlots } from "./useMining";
+import type { Drag } from "./usePlotDrag";
 
 export function PlotsTab() {
   return (
@@ -86,16 +85,11 @@ function Plots({ plots }: { plots: View }) {
           <MapPlot layer="segments" compact height="calc(var(--tall) - 135px)" />
         </Panel>
       </Box>
-      <Panel p="md">
-        <Group gap="xs" align="baseline" mb="xs">
-          <Text component="h2" fw={620}>
-            Parallel coordinates
-          </Text>
-          <Note>
-            Drag along an axis to pick rows, and along another to narrow them. A click frees an
-            axis.
-          </Note>
-        </Group>
+      <Panel
+        p="md"
+        title="Parallel coordinates"
+        description="Drag along an axis to pick rows, and along another to narrow them. A click frees an axis."
+      >
         <Parallel {...shared} ranges={ranges} onBrush={(to) => set({ ranges: to })} />
       </Panel>
     </Stack>

@@ -6,8 +6,8 @@ import type { PlotAxis, Points, View } from "../api/schema";
 import { shorten, widthOf } from "../ui/format";
 import { eachRow, Painting, type Pen, shapesOf } from "./Painting";
 import { isCoded, type Scale, scaleOf, ticksOf } from "./scales";
-import { type Drag, useDrag } from "./useDrag";
 import type { Focus } from "./useMining";
+import { type Drag, usePlotDrag } from "./usePlotDrag";
 
 interface Props {
   plots: View;
@@ -40,7 +40,7 @@ export function Scatter({ plots, focus: { x, y }, picked, onDrag, children }: Pr
     [xAxis, yAxis, left, width, bottom],
   );
   const [across, up] = scales;
-  const { drag, handlers } = useDrag((...done) => onDrag(scales, ...done));
+  const [drag, dragged] = usePlotDrag((...done) => onDrag(scales, ...done));
 
   const paint = useCallback(
     (pen: Pen, points: Points) => {
@@ -98,7 +98,7 @@ export function Scatter({ plots, focus: { x, y }, picked, onDrag, children }: Pr
             className="draggable"
             role="img"
             aria-label={`${yAxis.column} against ${xAxis.column}`}
-            {...handlers}
+            ref={dragged}
           >
             {plots.classes.length > FEW_CLASSES && (
               <ClassNames {...{ plots, x, y, scales }} points={picked ?? plots.points} />

@@ -31,6 +31,7 @@ interface Props {
 }
 
 const same = (a?: Split | null, b?: Split | null) => JSON.stringify(a) === JSON.stringify(b);
+/** The rows that a leaf with these class counts would get wrong. */
 const mistakes = (counts: number[]) => counts.reduce((a, b) => a + b) - Math.max(...counts);
 
 /** Everything that can be done at a node. */

@@ -2,6 +2,7 @@ import "./mining.css";
 
 import { Box, Stack } from "@mantine/core";
 import { useState } from "react";
+import { Navigate } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE_KEEP_LAST } from "../api/client";
@@ -19,6 +20,7 @@ import { useEditTree, useFocus, useNode, usePlots, useTree } from "./useMining";
 
 export function TreeTab() {
   const [tree, plots] = [useTree(), usePlots()];
+  if (!useAnalysis().analysis.target) return <Navigate to=".." relative="path" replace />;
   return (
     <Loaded<unknown> query={tree.data ? plots : tree} height={560}>
       {() => <Builder tree={tree.data as TreeRead} plots={plots.data as View} />}

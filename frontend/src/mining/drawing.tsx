@@ -1,6 +1,6 @@
 import type { Candidate, PlotAxis } from "../api/schema";
 import { boxOf, isCoded, type Scale } from "./scales";
-import type { Drag } from "./useDrag";
+import type { Drag } from "./usePlotDrag";
 
 export type Split = Candidate["split"];
 

@@ -18,7 +18,7 @@ interface Props {
   onSelect: (units: number[]) => void;
 }
 
-const PIXELS = 600;
+const PIXELS = Math.round(300 * devicePixelRatio);
 const MOST_KEYS = 6;
 
 /** A small plane. It is painted on a canvas because dozens of Plotly figures would lag. */
@@ -78,7 +78,7 @@ export function PlaneCard({ map, plane, selected, hovered, search, onHover, onSe
             aria-label={`Plane of ${plane.column}`}
             style={{ display: "block", width: "100%" }}
           />
-        </Brush>{" "}
+        </Brush>
       </Box>
       <Legend plane={plane} />
     </Panel>
@@ -89,12 +89,8 @@ function paint(pen: CanvasRenderingContext2D, map: MapRead, plane: Plane, pixel:
   const units = [...map.hits.keys()];
   pen.lineWidth = 1.5 * pixel; // A stroke in the cell's own colour closes the seams.
   for (const shade of new Set(plane.shades)) {
-    const cells = new Path2D(
-      cellsPath(
-        map,
-        units.filter((unit) => plane.shades[unit] === shade),
-      ),
-    );
+    const shaded = units.filter((unit) => plane.shades[unit] === shade);
+    const cells = new Path2D(cellsPath(map, shaded));
     pen.fillStyle = pen.strokeStyle = plane.palette[shade] ?? "rgba(128, 138, 155, 0.14)";
     pen.fill(cells);
     if (shade >= 0) pen.stroke(cells);

@@ -58,6 +58,7 @@ export function TryRow({ columns, row, onChange }: Props) {
           <Autocomplete
             key={column}
             label={column}
+            labelProps={{ title: column, className: "one-line" }}
             placeholder="Unknown"
             data={[...new Set(values)].filter((value) => !NO_VALUES.includes(value))}
             // A value that is already whole should not hide the other choices.

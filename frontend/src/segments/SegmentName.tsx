@@ -8,7 +8,7 @@ export function SegmentName({ segment: { id, name, colour }, ...text }: Props) {
   return (
     <Group gap={8} wrap="nowrap" miw={0}>
       <ColorSwatch color={colour ?? "transparent"} />
-      <Text size="sm" lineClamp={2} {...text}>
+      <Text size="sm" lineClamp={3} title={name} {...text}>
         {id}. {name}
       </Text>
     </Group>

@@ -7,6 +7,7 @@ import { MapPlot } from "../explorer/MapPlot";
 import { SplitButton } from "../explorer/SelectionProfile";
 import { FOLLOWING, useSegments, useView } from "../explorer/useView";
 import { Figure } from "../ui/Figure";
+import { shorten } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
@@ -55,7 +56,7 @@ function TargetBySegment({ summary }: { summary: TargetSummary }) {
     { params },
     FOLLOWING,
   );
-  const name = `${analysis.target} by segment`;
+  const name = `${shorten(analysis.target!, 48)} by segment`;
   return (
     <Panel title={name} description={summary.sentence}>
       <Loaded query={query}>{(figure) => <Figure figure={figure} name={name} />}</Loaded>

@@ -1,4 +1,4 @@
-import { Alert } from "@mantine/core";
+import { Alert, SimpleGrid, Stack } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useEffect } from "react";
 
@@ -19,56 +19,72 @@ export function SelectionTab() {
   const query = api.useQuery("get", "/analyses/{analysis_id}/selection", { params: { path } });
   const { refetch } = query;
   const assessed = !!assessment;
+  // The test on unseen rows adds figures when it ends.
   useEffect(() => void refetch({ cancelRefetch: false }), [assessed, refetch]);
 
   return (
     <Loaded query={query} height={480}>
       {({ report, figures }) => (
-        <div className="masonry">
+        <>
           {report?.warnings.map(({ column, message }) => (
             <Alert key={column} color="yellow" icon={<IconAlertTriangle />}>
               {message}
             </Alert>
           ))}
-          <ChosenColumns report={report} />
-
-          {report && figures.votes && (
-            <Panel
-              title="Who voted for what"
-              description="A larger dot is a steadier vote. Under each expert is its share of the vote."
-            >
-              <Figure figure={figures.votes} name="Votes" />
-              <ExpertTable experts={report.experts} />
-            </Panel>
-          )}
-          {figures.preferences && (
-            <Panel
-              title="Preferences"
-              description="The votes added up. Columns that tie at the cut are settled by their experts’ relevance scores (ERS)."
-            >
-              <Figure figure={figures.preferences} name="Preferences" />
-            </Panel>
-          )}
-          {report && <EvaluationProgress />}
-          {assessment && <HonestAccuracy assessment={assessment} figure={figures.comparison} />}
-          {figures.accuracy_curve && (
-            <Panel
-              title="Accuracy as columns are added"
-              description="Where the line flattens, more columns add little. These rows also ranked the columns, so read its shape and not its level."
-            >
-              <Figure figure={figures.accuracy_curve} name="Accuracy by columns" />
-            </Panel>
-          )}
-          {figures.frequencies && assessment && (
-            <Panel
-              title="How steady the choice is"
-              description={`How often each column was chosen in ${assessment.n_folds} repeats on other rows. Any two repeats share about ${percent(assessment.stability)} of their columns.`}
-            >
-              <Figure figure={figures.frequencies} name="Stability" />
-            </Panel>
-          )}
-        </div>
+          <SimpleGrid cols={{ base: 1, md: 2 }}>
+            <Stack>
+              <ChosenColumns report={report} />
+              <FigurePanel
+                figure={figures.preferences}
+                title="Preferences"
+                description="The votes added up. Columns that tie at the cut are settled by their experts’ relevance scores (ERS)."
+              />
+              {assessment && (
+                <FigurePanel
+                  figure={figures.frequencies}
+                  title="How steady the choice is"
+                  description={`How often each column was chosen in ${assessment.n_folds} repeats on other rows. Any two repeats share about ${percent(assessment.stability)} of their columns.`}
+                />
+              )}
+            </Stack>
+            <Stack>
+              {report && <EvaluationProgress />}
+              {assessment && <HonestAccuracy assessment={assessment} figure={figures.comparison} />}
+              {report && figures.votes && (
+                <Panel
+                  title="Who voted for what"
+                  description="A larger dot is a steadier vote. Under each expert is its share of the vote."
+                >
+                  <Figure figure={figures.votes} name="Votes" />
+                  <ExpertTable experts={report.experts} />
+                </Panel>
+              )}
+              <FigurePanel
+                figure={figures.accuracy_curve}
+                title="Accuracy as columns are added"
+                description="Where the line flattens, more columns add little. These rows also ranked the columns, so read its shape and not its level."
+              />
+            </Stack>
+          </SimpleGrid>
+        </>
       )}
     </Loaded>
+  );
+}
+
+function FigurePanel({
+  figure,
+  ...heading
+}: {
+  figure: unknown;
+  title: string;
+  description: string;
+}) {
+  return (
+    !!figure && (
+      <Panel {...heading}>
+        <Figure figure={figure} name={heading.title} />
+      </Panel>
+    )
   );
 }

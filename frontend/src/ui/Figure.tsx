@@ -1,5 +1,4 @@
 import { ActionIcon, Box, Menu, useComputedColorScheme } from "@mantine/core";
-import { useElementSize } from "@mantine/hooks";
 import { IconDownload } from "@tabler/icons-react";
 import type { Config, Data, Layout, PlotlyHTMLElement } from "plotly.js";
 import { useEffect, useEffectEvent, useRef } from "react";
@@ -28,29 +27,35 @@ interface Props {
 const INK = { light: "#4a5464", dark: "#b4bcc9" };
 const PAPER = { light: "#ffffff", dark: "#191e26" };
 
+const BELOW_FOLD_MS = 120;
+
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+const sizeOf = (element: Element) => ({ width: element.clientWidth, height: element.clientHeight });
+
 export function Figure({ figure, name, height = 320, layout, config, onReady }: Props) {
   const spec = figure as FigureSpec;
   const scheme = useComputedColorScheme();
-  const { ref: frame, ...size } = useElementSize();
+
   const target = useRef<HTMLDivElement>(null);
   const listening = useRef(false);
   const ready = useEffectEvent((plot: PlotlyHTMLElement) => onReady?.(plot));
 
   useEffect(() => {
-    if (!size.width) return;
+    const element = target.current!;
     let current = true;
     async function draw() {
       const Plotly = await loadPlotly();
-      if (!current || !target.current) return;
+      // Each drawing holds the page up, so figures in view go first.
+      if (element.getBoundingClientRect().top > innerHeight) await pause(BELOW_FOLD_MS);
+      if (!current || !element.clientWidth) return;
       const plot = await Plotly.react(
-        target.current,
+        element,
         // Plotly writes zoom and selection into what it is given, and the figure is cached.
         spec.data.map((trace) => ({ ...trace })),
         {
           dragmode: false,
           ...structuredClone({ ...spec.layout, ...layout }),
-          width: size.width,
-          height: size.height,
+          ...sizeOf(element),
           font: { color: INK[scheme] },
           paper_bgcolor: PAPER[scheme],
         },
@@ -59,9 +64,14 @@ export function Figure({ figure, name, height = 320, layout, config, onReady }: 
       if (!listening.current) ready(plot);
       listening.current = true;
     }
-    draw().catch(reportError);
-    return () => void (current = false);
-  }, [spec, layout, config, scheme, size.width, size.height]);
+    // An observer also reports the first size, which starts the first drawing.
+    const observer = new ResizeObserver(() => void draw().catch(reportError));
+    observer.observe(element);
+    return () => {
+      current = false;
+      observer.disconnect();
+    };
+  }, [spec, layout, config, scheme]);
 
   useEffect(() => {
     const element = target.current!;
@@ -69,12 +79,17 @@ export function Figure({ figure, name, height = 320, layout, config, onReady }: 
   }, []);
 
   async function download(format: "svg" | "png") {
-    const options = { format, filename: name, ...size, scale: format === "png" ? 2 : 1 };
+    const options = {
+      format,
+      filename: name,
+      ...sizeOf(target.current!),
+      scale: format === "png" ? 2 : 1,
+    };
     await (await loadPlotly()).downloadImage(target.current!, options);
   }
 
   return (
-    <Box ref={frame} pos="relative" h={spec.layout.height ?? height}>
+    <Box pos="relative" h={spec.layout.height ?? height}>
       <Box ref={target} className="plot" pos="absolute" inset={0} role="img" aria-label={name} />
       <Menu>
         <Menu.Target>

@@ -19,6 +19,7 @@ interface Props {
   /** The pages above this one, outermost first. */
   trail?: { label: string; to: string }[];
   actions?: ReactNode;
+  /** For screens of figures: the full width, under a heading of one line. */
   wide?: boolean;
   children: ReactNode;
 }
@@ -28,7 +29,7 @@ export function Page({ title, subtitle, trail, actions, wide, children }: Props)
   return (
     <Container size={wide ? 1840 : 1240} px="lg" pt={wide ? "sm" : "lg"} pb={48}>
       <Group justify="space-between" align="end" mb="md">
-        <Box miw={0} flex="1 1 320px">
+        <Box miw={0} flex={wide ? "1 1 480px" : "1 1 320px"}>
           {trail && (
             <Breadcrumbs mb={2} separatorMargin={6} fz="xs">
               {trail.map(({ label, to }) => (
@@ -47,10 +48,12 @@ export function Page({ title, subtitle, trail, actions, wide, children }: Props)
               ))}
             </Breadcrumbs>
           )}
-          <Flex direction={wide ? "row" : "column"} align="baseline" wrap="wrap" gap="2px 14px">
-            <Title order={1}>{title}</Title>
+          <Flex direction={wide ? "row" : "column"} align="baseline" gap="2px 14px">
+            <Title order={1} title={title} lineClamp={wide ? 1 : 2}>
+              {title}
+            </Title>
             {subtitle && (
-              <Text component="div" size="sm" c="dimmed">
+              <Text component="div" size="sm" c="dimmed" flex="none">
                 {subtitle}
               </Text>
             )}
