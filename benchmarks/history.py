@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, create_engine, text
@@ -55,8 +56,8 @@ def measure(server: Server, n_jobs: int) -> Iterator[list[Any]]:
     lists = ["/jobs", "/jobs?state=queued&state=running", "/jobs?state=failed", "/activity"]
     lists += ["/scorings", "/datasets", "/runs", "/runs?attention=true", "/schedules"]
     for path in lists:
-        seconds = [median_seconds(lambda: who.ok("GET", path), 5) for who in (client, newcomer)]  # noqa: B023
-        yield [f"`GET {path}`", *(f"{1000 * each:.0f} ms" for each in seconds)]
+        medians = [median_seconds(partial(who.ok, "GET", path), 5) for who in (client, newcomer)]
+        yield [f"`GET {path}`", *(f"{1000 * each:.0f} ms" for each in medians)]
     seconds = median_seconds(lambda: client.get("/metrics").raise_for_status())
     yield ["`GET /metrics`", f"{1000 * seconds:.0f} ms", ""]
 

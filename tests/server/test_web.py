@@ -28,8 +28,9 @@ def test_any_path_outside_the_api_gives_the_app(get):
     assert get("/api/v1/gone").json()["status"] == 404
 
 
-def test_plotly_is_served_compressed_and_cached(get):
-    plotly = get("/assets/plotly-cartesian.min.js")
+def test_plotly_is_cached_and_compressed_for_other_machines(get):
+    assert "content-encoding" not in get("/assets/plotly-cartesian.min.js").headers
+    plotly = get("/assets/plotly-cartesian.min.js", headers={"X-Forwarded-For": "192.0.2.1"})
     assert "plotly_afterplot" in plotly.text
     assert plotly.headers["content-encoding"] == "gzip"
     again = get(

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import NoReturn
@@ -81,14 +82,14 @@ def _in_thread(function: Callable[[], object]) -> None:
 
 
 def _repeat(chores: list[housekeeping.Chore], rest: float = 0) -> NoReturn:
-    """Run ``chores`` again and again, pausing for at least ``rest`` times as long as they took."""
+    """Run ``chores`` again and again, pausing for at least ``rest`` times as long as they take."""
+    lately = deque([0.0], maxlen=3)  # One slow round, as during an outage, should delay nothing.
     while True:
-        took = 0.0
+        start = time.monotonic()
         for chore in chores:
-            start = time.monotonic()
             try:
                 chore()
-                took += time.monotonic() - start
             except Exception:
                 logger.exception("Housekeeping failed, and will be tried again.")
-        time.sleep(max(settings().housekeeping_seconds, min(rest * took, _LONGEST_PAUSE)))
+        lately.append(time.monotonic() - start)
+        time.sleep(max(settings().housekeeping_seconds, min(rest * min(lately), _LONGEST_PAUSE)))

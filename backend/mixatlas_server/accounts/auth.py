@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
+from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
 
@@ -40,7 +41,7 @@ def authenticate(request: Request) -> None:
 class _SignedIn(HTTPBearer):
     """Marks a route as needing a token in the API description, and fails if none was checked."""
 
-    async def __call__(self, request: Request) -> Any:
+    async def __call__(self, request: HTTPConnection) -> Any:
         return request.state.credential
 
 

@@ -16,15 +16,12 @@ from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer.parameters import Explored, RowChoice
 from mixatlas_server.mining import service as trees
-from mixatlas_server.web.downloads import attachment, gives
+from mixatlas_server.web.downloads import CSV, XLSX, ZIP, attachment, gives
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
 router = Router(prefix="/analyses/{analysis_id}", tags=["explorer"])
 
-_CSV = "text/csv"
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_ZIP = "application/zip"
 # The report runs inline scripts, so it gets an origin of its own and no network.
 _REPORT_POLICY = (
     "sandbox allow-scripts allow-modals; default-src 'none'; script-src 'unsafe-inline'; "
@@ -32,22 +29,22 @@ _REPORT_POLICY = (
 )
 
 
-@router.get("/rows.csv", **gives(_CSV))
+@router.get("/rows.csv", **gives(CSV))
 def download_rows_csv(analysis: AnalysisAccess, explorer: Explored, choice: RowChoice) -> Response:
     """Every input row in order, or those chosen, plus unit, segment, segment_name and anomaly."""
     chunks = csv_chunks(rows_frame(explorer, choice.rows(explorer)))
     return StreamingResponse(
-        chunks, media_type=_CSV, headers=attachment(analysis.dataset.name, "rows.csv")
+        chunks, media_type=CSV, headers=attachment(analysis.dataset.name, "rows.csv")
     )
 
 
-@router.get("/rows.xlsx", **gives(_XLSX))
+@router.get("/rows.xlsx", **gives(XLSX))
 def download_rows_xlsx(analysis: AnalysisAccess, explorer: Explored, choice: RowChoice) -> Response:
     """The same as a workbook, which keeps identifiers exactly as they were typed."""
     file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
     write_rows_xlsx(explorer, file, choice.rows(explorer))
     headers = attachment(analysis.dataset.name, "rows.xlsx") | {"Content-Length": str(file.tell())}
-    return StreamingResponse(_drain(file), media_type=_XLSX, headers=headers)
+    return StreamingResponse(_drain(file), media_type=XLSX, headers=headers)
 
 
 @router.get("/report.html", response_class=HTMLResponse)
@@ -67,14 +64,14 @@ def get_report(
     return HTMLResponse(page, headers=headers)
 
 
-@router.get("/model", **gives(_ZIP))
+@router.get("/model", **gives(ZIP))
 def download_model(db: Db, analysis: AnalysisAccess, explorer: Explored) -> Response:
     """The file for `mixatlas.Model.load`. It holds no rows."""
     file = io.BytesIO()
     Model.of(explorer, trees.saved(db, analysis).tree).save(file)
     return Response(
         file.getvalue(),
-        media_type=_ZIP,
+        media_type=ZIP,
         headers=attachment(analysis.dataset.name, "model.mixatlas"),
     )
 

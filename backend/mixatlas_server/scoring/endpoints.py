@@ -15,7 +15,7 @@ from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.scoring.models import Scoring
 from mixatlas_server.scoring.schemas import ScoreRequest, Scores, ScoringRead
 from mixatlas_server.scoring.service import score, start_scoring
-from mixatlas_server.web.downloads import attachment, gives
+from mixatlas_server.web.downloads import CSV, attachment, gives
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
@@ -53,13 +53,13 @@ def get_scoring(scoring: ScoringAccess) -> ScoringRead:
     return ScoringRead.model_validate(scoring)
 
 
-@router.get("/scorings/{scoring_id}/rows.csv", **gives("text/csv"))
+@router.get("/scorings/{scoring_id}/rows.csv", **gives(CSV))
 def download_scores(scoring: ScoringAccess) -> Response:
     """Every row of the file in order, with its scores beside it."""
     if scoring.summary is None:
         raise Conflict(f"“{scoring.filename}” has not been scored: {scoring.job.why_no_result}")
     headers = attachment(scoring.filename.partition(".")[0], "scored.csv")
-    return StreamingResponse(blob_chunks(scoring.file_id), media_type="text/csv", headers=headers)
+    return StreamingResponse(blob_chunks(scoring.file_id), media_type=CSV, headers=headers)
 
 
 @router.delete("/scorings/{scoring_id}", status_code=204)

@@ -7,7 +7,6 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from pydantic.warnings import UnsupportedFieldAttributeWarning
-from starlette.middleware.gzip import GZipMiddleware
 
 import mixatlas_server.accounts.admin
 import mixatlas_server.accounts.endpoints
@@ -79,7 +78,7 @@ def create_app() -> FastAPI:
     app.router.default = Frontend()
 
     problems.answer_errors_as_problems(app)
-    app.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=1)
+    app.add_middleware(middleware.compress)
     app.add_middleware(middleware.secure_headers)
     app.add_middleware(middleware.observe)
     _describe_problems(app)

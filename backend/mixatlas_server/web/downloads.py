@@ -6,6 +6,10 @@ from urllib.parse import quote
 
 from fastapi import Response
 
+CSV = "text/csv"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+ZIP = "application/zip"
+
 
 def gives(media_type: str) -> dict[str, Any]:
     """Return the arguments that describe a route which answers with a file."""

@@ -1,13 +1,15 @@
-"""What happens around every request: security headers, the log line and metrics."""
+"""What happens around every request: security headers, compression, the log line and metrics."""
 
 import logging
 import time
 from uuid import uuid4
 
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mixatlas_server.operations.metrics import REQUEST_SECONDS
+from mixatlas_server.web.downloads import XLSX
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +46,18 @@ def secure_headers(app: ASGIApp) -> ASGIApp:
             await send(message)
 
         await app(scope, receive, send_with_headers)
+
+    return wrapped
+
+
+def compress(app: ASGIApp) -> ASGIApp:
+    """Compress for other machines. On this one, that would take longer than sending."""
+    packed = (*DEFAULT_EXCLUDED_CONTENT_TYPES, XLSX)
+    compressing = GZipMiddleware(app, 2048, compresslevel=1, exclude_content_types=packed)
+
+    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+        host, _port = scope.get("client") or ("", 0)
+        await (app if host in ("127.0.0.1", "::1") else compressing)(scope, receive, send)
 
     return wrapped
 
