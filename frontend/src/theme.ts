@@ -2,7 +2,8 @@ import { createTheme, type CSSVariablesResolver } from "@mantine/core";
 
 const font = "'Inter Variable', Inter, system-ui, sans-serif";
 
-const MOST_OPTIONS = 100;
+/** A list shows this many options, and typing finds the others. */
+export const MOST_OPTIONS = 100;
 
 export const theme = createTheme({
   fontFamily: font,

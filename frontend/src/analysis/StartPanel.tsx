@@ -3,7 +3,9 @@ import { useDisclosure } from "@mantine/hooks";
 import { IconAdjustmentsHorizontal, IconHexagons } from "@tabler/icons-react";
 import { useState } from "react";
 
+import type { ColumnKind } from "../api/schema";
 import { useColumns } from "../dataset/useColumns";
+import { MOST_OPTIONS } from "../theme";
 import { Panel } from "../ui/Panel";
 import { mappable } from "./options/fields";
 import { OptionsDrawer } from "./options/OptionsDrawer";
@@ -16,9 +18,12 @@ interface Props {
   target: string | null;
 }
 
-export function StartPanel({ datasetId, version, ...declared }: Props) {
-  const columns = useColumns(datasetId, version);
-  const [target, setTarget] = useState(declared.target);
+export function StartPanel({ datasetId, version, target: declared }: Props) {
+  const columns = useColumns(datasetId, version) ?? [];
+  // Among more columns than the list shows, the class is the likeliest target, so categories lead.
+  const isWide = columns.length > MOST_OPTIONS;
+  const rank = ({ kind }: ColumnKind) => Number(isWide && kind !== "categorical");
+  const [target, setTarget] = useState(declared);
   const [tuning, { open, close }] = useDisclosure();
   const { start, isPending } = useStart();
   const request = { dataset_id: datasetId, version, target };
@@ -30,13 +35,13 @@ export function StartPanel({ datasetId, version, ...declared }: Props) {
       <Group gap="sm">
         <Select
           aria-label="Target"
-          placeholder="No target"
+          placeholder={isWide ? "No target. Type to find one" : "No target"}
           searchable
           clearable
           nothingFoundMessage="No such column"
           clearButtonProps={{ "aria-label": "Use no target" }}
           w={320}
-          data={mappable(columns)}
+          data={mappable(columns.toSorted((a, b) => rank(a) - rank(b)))}
           value={target}
           onChange={setTarget}
         />

@@ -36,7 +36,9 @@ export function Glance() {
           <>
             <Text size="sm">{target?.sentence ?? grouping?.sentence}</Text>
             <Group justify="space-between" mt="md" mb={2} fz="xs" c="dimmed" wrap="nowrap">
-              <span>Segments</span>
+              <Text inherit flex="none">
+                Segments
+              </Text>
               <Text inherit truncate maw={150}>
                 {analysis.target}
               </Text>

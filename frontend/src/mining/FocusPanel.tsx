@@ -23,7 +23,7 @@ export function FocusPanel({ hint, ...props }: ComponentProps<typeof Scatter> & 
     <Panel p="md" className="panel filled">
       <Group gap="xs" wrap="nowrap">
         <Select {...select} aria-label="Up" value={y} onChange={(to) => focus.set(x, to!)} />
-        <Note>against</Note>
+        <Note flex="none">against</Note>
         <Select {...select} aria-label="Across" value={x} onChange={(to) => focus.set(to!, y)} />
       </Group>
       <Scatter {...props} />

@@ -109,10 +109,10 @@ function Result({ result }: { result: ScoredRow }) {
             {shares.slice(0, MAX_CLASSES).map(([label, share]) => (
               <Box key={label}>
                 <Group justify="space-between" wrap="nowrap">
-                  <Text size="sm" truncate>
+                  <Text size="sm" truncate title={label}>
                     {label}
                   </Text>
-                  <Text size="sm" fw={620}>
+                  <Text size="sm" fw={620} flex="none">
                     {percent(share)}
                   </Text>
                 </Group>
