@@ -4,7 +4,8 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi import Query
-from sqlalchemy.orm import joinedload
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import joinedload, lazyload, load_only
 
 from mixatlas.comparison import compare, method_options
 from mixatlas.errors import MixatlasError
@@ -39,10 +40,13 @@ MAX_COMPARED = 6
 
 _SUMMARISED = [
     joinedload(Analysis.dataset).load_only(Dataset.name),
-    joinedload(Analysis.version).load_only(DatasetVersion.number, DatasetVersion.n_rows),
+    joinedload(Analysis.version).options(
+        load_only(DatasetVersion.number, DatasetVersion.n_rows), lazyload(DatasetVersion.job)
+    ),
     joinedload(Analysis.job),
     joinedload(Analysis.evaluation_job),
 ]
+_WITH_RELATED = select(Analysis).filter_by(id=bindparam("id")).options(*_SUMMARISED)
 
 
 @router.post("/analyses", status_code=202)
@@ -72,7 +76,9 @@ def list_analyses(
 
 
 @router.get("/analyses/{analysis_id}")
-def get_analysis(analysis: AnalysisAccess) -> AnalysisRead:
+def get_analysis(db: Db, analysis: AnalysisAccess) -> AnalysisRead:
+    # Read it again with its jobs, or one could show as done without its result.
+    db.scalar(_WITH_RELATED, {"id": analysis.id}, execution_options={"populate_existing": True})
     details: dict[str, object] = {}
     if analysis.job.kind == service.ANALYZE.name:
         request = AnalysisCreate(

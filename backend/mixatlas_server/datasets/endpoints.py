@@ -36,11 +36,6 @@ from mixatlas_server.web.uploads import RAW_BODY, Upload
 router = Router(tags=["datasets"])
 DatasetAccess = Annotated[Dataset, access(Dataset)]
 
-_WITH_VERSIONS = [
-    joinedload(version).joinedload(DatasetVersion.job)
-    for version in (Dataset.latest, Dataset.current)
-]
-
 
 def _version(
     db: Db,
@@ -102,7 +97,8 @@ def list_datasets(
 ) -> Page[DatasetRead]:
     """The datasets of your projects, newest first."""
     query = visible(Dataset, user, project_id=project_id)
-    return newest_first(db, user, paging, query.options(*_WITH_VERSIONS), DatasetRead)
+    query = query.options(joinedload(Dataset.latest), joinedload(Dataset.current))
+    return newest_first(db, user, paging, query, DatasetRead)
 
 
 @router.get("/datasets/{dataset_id}")
@@ -139,8 +135,7 @@ def reread_dataset(
 def list_versions(db: Db, dataset: DatasetAccess, paging: Paging) -> Page[VersionRead]:
     """The dataset's versions, newest first."""
     versions = select(DatasetVersion).filter_by(dataset_id=dataset.id)
-    versions = versions.order_by(DatasetVersion.number.desc())
-    return paging.of(db, versions.options(joinedload(DatasetVersion.job)), VersionRead)
+    return paging.of(db, versions.order_by(DatasetVersion.number.desc()), VersionRead)
 
 
 @router.get("/datasets/{dataset_id}/versions/{number}")

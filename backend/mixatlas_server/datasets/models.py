@@ -56,7 +56,8 @@ class DatasetVersion(InProject):
     changes: Mapped[list[str]] = mapped_column(default=list)
 
     dataset: Mapped[Dataset] = relationship(back_populates="versions")
-    job: Mapped[Job] = relationship()
+    job: Mapped[Job] = relationship(lazy="joined")
+    """Read in one statement with the row, or a job could show as done without its result."""
 
     @property
     def is_abandoned(self) -> bool:

@@ -41,8 +41,8 @@ class Schedule(InProject, Revised):
     seen_version: Mapped[int]
     """The latest version that a run was started for. So a rollback lasts until there is more."""
 
-    dataset: Mapped[Dataset] = relationship()
-    analysis: Mapped[Analysis] = relationship()
+    dataset: Mapped[Dataset] = relationship(lazy="joined")
+    analysis: Mapped[Analysis] = relationship(lazy="joined")
 
     @property
     def page(self) -> str:

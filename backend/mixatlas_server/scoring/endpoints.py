@@ -2,7 +2,6 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi.responses import Response, StreamingResponse
-from sqlalchemy.orm import joinedload
 
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
@@ -44,7 +43,7 @@ def list_scorings(
     db: Db, user: CurrentUser, paging: Paging, analysis_id: UUID | None = None
 ) -> Page[ScoringRead]:
     """The scored files of your projects, newest first."""
-    query = visible(Scoring, user, analysis_id=analysis_id).options(joinedload(Scoring.job))
+    query = visible(Scoring, user, analysis_id=analysis_id)
     return newest_first(db, user, paging, query, ScoringRead)
 
 

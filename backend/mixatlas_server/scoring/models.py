@@ -23,4 +23,5 @@ class Scoring(InProject):
     summary: Mapped[dict[str, Any] | None]
 
     analysis: Mapped[Analysis] = relationship()
-    job: Mapped[Job] = relationship()
+    job: Mapped[Job] = relationship(lazy="joined")
+    """Read in one statement with the row, or a job could show as done without its result."""

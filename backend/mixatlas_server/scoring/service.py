@@ -23,7 +23,9 @@ SCORE = JobKind("score", lane="quick")
 def score(db: Session, analysis: Analysis, rows: list[dict[str, Any]]) -> list[ScoredRow]:
     if len(rows) > (limit := settings().max_scoring_rows):
         raise LimitError(f"A request may score {limit:,} rows; this one has {len(rows):,}.")
-    return model_of(db, analysis).score_records(rows)
+    model = model_of(db, analysis)
+    db.commit()  # This frees the connection. A rollback would also drop its prepared statements.
+    return model.score_records(rows)
 
 
 def start_scoring(

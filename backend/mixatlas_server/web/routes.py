@@ -17,15 +17,18 @@ from starlette.types import Message
 from mixatlas.errors import MixatlasError
 from mixatlas_server.accounts.auth import authenticate
 from mixatlas_server.settings import settings
+from mixatlas_server.web.queue import in_order
 from mixatlas_server.web.session import READING_METHODS, request_session, turns
 
 _MAX_OPEN_BYTES = ByteSize(64 * 2**10)
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 class OpenRoute(APIRoute):
     """A route that anyone may call, and which therefore takes only a small body."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
         handler = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
@@ -44,6 +47,9 @@ class OpenRoute(APIRoute):
 
 class Route(OpenRoute):
     """A route that needs a user. A stranger is refused before any of their body is read."""
+
+    def get_route_handler(self) -> Handler:
+        return in_order()(super().get_route_handler())
 
     async def admit(self, request: Request) -> Request:
         await to_thread.run_sync(authenticate, request)
