@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import File, opened, write_archive
+from mixatlas.archive import File, State, opened, write_archive
 from mixatlas.coding import MISSING_LABEL, factorize
 from mixatlas.errors import ColumnError
 from mixatlas.insights import Explorer, Segmentation
@@ -174,7 +174,7 @@ class Model:
     @classmethod
     def load(cls, file: File) -> Self:
         with opened(file, "model") as state:
-            parts = {
+            parts: State = {
                 "som": GMixSOM.from_state(state["som"]),
                 "segmentation": Segmentation(**state["segmentation"]),
                 "calibration": Calibration(**state["calibration"]),

@@ -64,7 +64,8 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
         return Grouping(suggested=1, clear=False, sentence=sentence, cuts=[])
 
     counts = np.arange(2, most + 1)
-    explained = np.array([_explained(products, cut(merges, k)[units[rows]]) for k in counts])
+    regions = (cut(merges, count)[units[rows]] for count in counts.tolist())
+    explained = np.array([_explained(products, each) for each in regions])
     nulls = [Table(null, kinds) for null in null_tables(frame, kinds, _NULL_TABLES)]
     by_chance = np.array([_explained_by_ward(_centred_products(som, null)) for null in nulls])
     by_chance = by_chance[:, counts - 2]
