@@ -153,4 +153,4 @@ def _keep_current(user: _User, client: Client, files: Files, timed: Meter) -> No
     user.sees(user.role("button", name="Run now"))
     with timed("Retrain"):
         user.clicks("button", "Run now")
-        user.sees(user.role("row").filter(has_text="On the map"))
+        user.sees(page.get_by_text(re.compile("^(Promoted|Refused|Held)$")))

@@ -70,6 +70,6 @@ def until(condition: Callable[[], object]) -> None:
     """Poll, ever more slowly: the wait is then over by 5% at most, and leaves the cores alone."""
     start = time.perf_counter()
     while not condition():
-        if (waited := time.perf_counter() - start) > 600:
+        if (waited := time.perf_counter() - start) > 240:
             raise TimeoutError
         time.sleep(max(0.01, waited / 20))

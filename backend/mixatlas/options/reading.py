@@ -7,6 +7,8 @@ from pydantic import Field
 from mixatlas.kinds import Kind
 from mixatlas.records import Record, validated
 
+FORMATS = ("excel", "parquet", "jsonl", "arff", "orange", "sompak", "markdown", "delimited")
+"""Modules of mixatlas.tables.formats, tried in this order. The last takes any text."""
 DecimalMark = Literal[".", ","]
 BY_COLUMN = ("kinds", "markers", "orders")
 """The options that name columns."""
@@ -15,7 +17,7 @@ BY_COLUMN = ("kinds", "markers", "orders")
 class ReadOptions(Record):
     """How to read a file. Whatever is left out is worked out from the file."""
 
-    format: str | None = None
+    format: str | None = Field(None, examples=list(FORMATS))
     """The file's format, such as delimited, excel or jsonl."""
     sheet: str | None = None
     """The sheet of a workbook, or the file inside a zip archive."""

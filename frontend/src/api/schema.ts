@@ -3971,6 +3971,14 @@ export interface components {
             /**
              * Format
              * @description The file's format, such as delimited, excel or jsonl.
+             * @example excel
+             * @example parquet
+             * @example jsonl
+             * @example arff
+             * @example orange
+             * @example sompak
+             * @example markdown
+             * @example delimited
              */
             format?: string | null;
             /**
@@ -4068,6 +4076,14 @@ export interface components {
             /**
              * Format
              * @description The file's format, such as delimited, excel or jsonl.
+             * @example excel
+             * @example parquet
+             * @example jsonl
+             * @example arff
+             * @example orange
+             * @example sompak
+             * @example markdown
+             * @example delimited
              */
             format: string | null;
             /**

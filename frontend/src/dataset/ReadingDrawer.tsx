@@ -13,6 +13,7 @@ import {
 } from "@mantine/core";
 import { useState } from "react";
 
+import { useOptionSchemas } from "../api/options";
 import { type Options, type Shown, useReading } from "./useShown";
 import { dayOrder, DECIMALS, ENCODINGS, FORMATS, SEPARATORS } from "./words";
 
@@ -24,6 +25,7 @@ type Choice = "format" | "sheet" | "encoding" | "separator" | "decimal" | "day_f
 /** Every reading option of the file as a whole. An empty field is worked out from the file. */
 export function ReadingDrawer({ shown, onClose }: { shown: Shown; onClose: () => void }) {
   const reading = useReading(shown).data;
+  const formatNames = useOptionSchemas("ReadOptions-Input").data?.format.examples ?? [];
   const [change, setChange] = useState<Options>({});
   const options = { ...shown.version.options, ...change };
   const set = (more: Options) => setChange({ ...change, ...more });
@@ -75,6 +77,7 @@ export function ReadingDrawer({ shown, onClose }: { shown: Shown; onClose: () =>
     onClose();
   }
 
+  const formats = Object.fromEntries(formatNames.map((name) => [name, FORMATS[name] ?? name]));
   const sheets = Object.fromEntries(reading?.sheets.map((name) => [name, name]) ?? []);
   return (
     <Drawer opened onClose={onClose} position="right" size={500} title="Read the file another way">
@@ -84,7 +87,7 @@ export function ReadingDrawer({ shown, onClose }: { shown: Shown; onClose: () =>
         </Text>
         <Title order={3}>File</Title>
         <SimpleGrid cols={2}>
-          {choice("format", "Format", FORMATS)}
+          {choice("format", "Format", formats)}
           {(reading?.sheets.length ?? 0) > 1 && choice("sheet", "Sheet or file", sheets)}
           {isText && choice("encoding", "Encoding", ENCODINGS)}
           {isText && hasLayout && choice("separator", "Separator", SEPARATORS)}

@@ -1,22 +1,14 @@
-"""File formats. Each is a module with ``recognises(request)`` and ``read(request)``."""
+"""File formats. Each is a module with ``recognises(request)`` and ``read(request)``.
+
+A format is registered by its name in :data:`mixatlas.options.reading.FORMATS`.
+"""
 
 from importlib import import_module
 from types import ModuleType
 
 from mixatlas.errors import ReadError
+from mixatlas.options.reading import FORMATS
 from mixatlas.tables.sheet import Request, Sheet
-
-FORMATS = (
-    "excel",
-    "parquet",
-    "jsonl",
-    "arff",
-    "orange",
-    "sompak",
-    "markdown",
-    "delimited",
-)
-"""In the order in which they are tried: binary ones first, and last the one that takes any text."""
 
 
 def read_sheet(request: Request) -> Sheet:

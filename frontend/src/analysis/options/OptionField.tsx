@@ -9,7 +9,8 @@ import {
   Text,
 } from "@mantine/core";
 
-import { type FieldSchema, nameOf } from "./fields";
+import type { FieldSchema } from "../../api/options";
+import { nameOf } from "./fields";
 
 interface Props<Value = unknown> {
   label: string;

@@ -2,19 +2,20 @@ import { Accordion, Button, Drawer, Group, Select, Stack, TextInput } from "@man
 import { useState } from "react";
 
 import { api } from "../../api/client";
+import { useOptionSchemas } from "../../api/options";
 import type { AnalysisCreate } from "../../api/schema";
 import { useColumns } from "../../dataset/useColumns";
 import { when } from "../../ui/format";
 import { Loaded } from "../../ui/states";
 import { useStart } from "../useAnalysis";
-import { GROUPS, mappable, type OptionName, useOptionSchemas } from "./fields";
+import { GROUPS, mappable, type OptionName } from "./fields";
 import { OptionField } from "./OptionField";
 
 /** Every option of an analysis, starting from `request`. */
 export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => void }) {
   const [request, setRequest] = useState(props.request);
   const change = (changes: Partial<AnalysisCreate>) => setRequest({ ...request, ...changes });
-  const schemas = useOptionSchemas();
+  const schemas = useOptionSchemas("AnalysisCreate");
   const columns = useColumns(request.dataset_id, request.version!);
   const analyses = api.useQuery("get", "/analyses", {
     params: { query: { dataset_id: request.dataset_id } },

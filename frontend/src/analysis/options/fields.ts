@@ -1,6 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
-
-import { IMMUTABLE } from "../../api/client";
 import type { AnalysisOptions } from "../../api/schema";
 import { isOffMap, type Kind } from "../../dataset/words";
 
@@ -54,33 +51,6 @@ const ACRONYMS = ["cofc", "dcul", "dilca", "knn", "lda", "lvf", "qda"];
 export const nameOf = (choice: string) =>
   NAMES[choice] ??
   (ACRONYMS.includes(choice) ? choice.toUpperCase() : choice[0].toUpperCase() + choice.slice(1));
-
-export interface FieldSchema {
-  type?: string;
-  description?: string;
-  default?: unknown;
-  enum?: string[];
-  items?: FieldSchema;
-  anyOf?: FieldSchema[];
-  minimum?: number;
-  maximum?: number;
-}
-
-/** Each option's JSON schema, with "or null" folded away. */
-export function useOptionSchemas() {
-  return useQuery({
-    ...IMMUTABLE,
-    queryKey: ["options"],
-    async queryFn() {
-      const description = await (await fetch("/openapi.json")).json();
-      const fields: Record<string, FieldSchema> =
-        description.components.schemas.AnalysisCreate.properties;
-      return Object.fromEntries(
-        Object.entries(fields).map(([name, field]) => [name, { ...field.anyOf?.[0], ...field }]),
-      );
-    },
-  });
-}
 
 export const mappable = (columns: { name: string; kind: Kind }[] = []) =>
   columns.filter(({ kind }) => !isOffMap(kind)).map(({ name }) => name);
