@@ -97,8 +97,8 @@ def report(results: pd.DataFrame) -> None:
         print_table([f"{interface}, seconds", *seconds], seconds.map(_brief).itertuples())
 
     results["gap"] = results["seconds"] / results["need"]
-    worst = results.sort_values("gap", ascending=False).drop_duplicates(["feature", "interface"])
-    _print("Furthest from what the work needs", worst[:12], ["table", "seconds", "need", "gap"])
+    worst = results.sort_values("gap", ascending=False).drop_duplicates(["feature", "table"])
+    _print("Furthest from what the work needs", worst[:10], ["table", "seconds", "need", "gap"])
 
     if {"1M", "10M"} <= set(results["table"]):
         by_table = results.set_index(["table", "feature", "interface"])[["seconds", "bytes"]]
