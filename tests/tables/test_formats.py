@@ -357,3 +357,36 @@ def test_what_is_no_table_gets_a_clear_error(read, content, message):
 def test_an_absent_file_is_named(tmp_path):
     with pytest.raises(ReadError, match=r"Cannot open .*gone\.csv"):
         read_table(tmp_path / "gone.csv")
+
+
+def test_rows_that_are_merged_whole_count_once(read):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for at, record in enumerate([("name", "size"), ("a", 1.5), ("b", 2.5), ("c", 4.0)]):
+            for column, cell in enumerate(record):
+                sheet.merge_range(2 * at, column, 2 * at + 1, column, cell)
+    assert values(read(file.getvalue())) == {"name": ["a", "b", "c"], "size": [1.5, 2.5, 4.0]}
+
+
+def test_a_name_merged_over_two_header_rows_stands_once(read):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range(0, 0, 1, 0, "shop")
+        for first, quarter in ((1, "Q1"), (3, "Q2")):
+            sheet.merge_range(0, first, 0, first + 1, quarter)
+            sheet.write_row(1, first, ["sales", "cost"])
+        for at, shop in enumerate("abc", 2):
+            sheet.write_row(at, 0, [shop, at, 1.5, 2.5, at / 4])
+    frame = read(file.getvalue()).frame
+    assert list(frame) == ["shop", "Q1 sales", "Q1 cost", "Q2 sales", "Q2 cost"]
+    assert len(frame) == 3
+
+
+def test_wrapped_json_says_which_list_was_read(read):
+    table = read('{"data": [{"a": 1}], "errors": [{"m": "x"}, {"m": "y"}]}')
+    assert values(table) == {"a": [1]}
+    assert "left out 'errors'" in table.notes[0]
+
+
+def test_underlined_names_do_not_make_delimited_text_markdown(read):
+    assert values(read('a|b\n---|---\n"x|y"|1\n\nz|2\n')) == {"a": ["x|y", "z"], "b": [1, 2]}

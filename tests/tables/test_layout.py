@@ -336,3 +336,8 @@ def test_a_second_table_is_asked_about(read, title):
     assert first.equals(read(CLEAN).frame)
     assert other.equals(read(second).frame)
     assert len(both) == 9 + bool(title)
+
+
+def test_a_first_respondent_with_no_answers_is_a_row(read):
+    text = "ID,Q1,Q2\nRespondent,How old are you?,Hours a week\nR_1,,\nR_2,22,2\nR_3,23,3\n"
+    assert read(text).frame.iloc[:, 0].tolist() == ["R_1", "R_2", "R_3"]

@@ -314,3 +314,9 @@ def test_notes_stay_short_in_a_wide_table(read):
 def test_months_in_other_languages(column, names, form):
     days = column([form.format(name) for name in names.split()])[0]
     assert days == list(pd.date_range("2024-01", periods=12, freq="MS"))
+
+
+def test_a_few_large_fractions_do_not_turn_the_others_into_percentages(read):
+    table = read("rate\n45%\n0.07\n0.5\n1.3\n")
+    assert table.frame["rate"].tolist() == [0.45, 0.07, 0.5, 1.3]
+    assert "'1.3' on line 5 were read as fractions" in " ".join(table.notes)

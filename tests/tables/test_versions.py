@@ -171,3 +171,9 @@ def test_a_bare_number_beyond_the_stored_percentages_is_refused(read):
 def test_a_reading_stored_without_its_largest_percentage_refuses_no_number():
     reading = Reading(columns={"rate": {"unit": "%"}})
     assert row(conform([{"rate": 2.5}], reading, ["rate"])) == [2.5]
+
+
+def test_such_a_reading_rescales_nothing_and_stays_without_a_bound(read):
+    table = read("rate\n45%\n1.832\n7\n", like=Reading(columns={"rate": {"unit": "%"}}))
+    assert table.frame["rate"].tolist() == [0.45, 1.832, 7]
+    assert row(conform([{"rate": 9.5}], table.reading, ["rate"])) == [9.5]

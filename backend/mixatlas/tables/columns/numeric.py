@@ -124,8 +124,12 @@ def largest_of(fractions: np.ndarray) -> float:
     return float(np.fmax.reduce(np.abs(fractions), initial=1))
 
 
-def _settle_percentages(column: Column, values: np.ndarray, before: ColumnRule | None) -> float:
+def _settle_percentages(
+    column: Column, values: np.ndarray, before: ColumnRule | None
+) -> float | None:
     """Decide, in place, what the numbers with no percent sign mean. Return the largest value."""
+    if before and before.largest is None:  # With nothing to go by, they are fractions as before.
+        return None
     is_bare = column.traits & (traits.UNIT | traits.WORD) == 0
     largest = max(largest_of(values[~is_bare]), (before and before.largest) or 1)
     if before and not column.asked_kind and (column.strict or not column.seen & traits.UNIT):
@@ -133,9 +137,12 @@ def _settle_percentages(column: Column, values: np.ndarray, before: ColumnRule |
     elif column.seen & traits.UNIT:
         is_bare &= np.abs(values) <= 100 * largest  # Not a stand-in such as -999.
         if (is_beyond := is_bare & (np.abs(values) > largest)).any():
-            values[is_bare] /= 100
-            text = f"bare numbers such as {column.example(is_beyond)} were read as percentages too"
-            column.say(text, level="hint")
+            bare = f"bare numbers such as {column.example(is_beyond)}"
+            if is_beyond.sum() > np.count_nonzero(values[is_bare]) / 2:
+                values[is_bare] /= 100
+                column.say(f"{bare} were read as percentages too", level="hint")
+            else:
+                column.say(f"{bare} were read as fractions, in which 1 is 100%", level="hint")
     return max(largest, largest_of(values))
 
 

@@ -80,10 +80,14 @@ def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
 
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:
-    """Return the cells. One that is merged down a column, such as a group's name, fills it."""
+    """Return the cells. One that is merged down a column, such as a group's name, fills it.
+
+    A row with no cell of its own stays empty: it is a gap, or the lower half of a tall row.
+    """
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     with suppress(MergedCellsNotSupported):
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
             for row in rows[top + 1 : bottom + 1] if left == right else ():
-                row[left : left + 1] = rows[top][left : left + 1]
+                if any(cell != "" for cell in row):
+                    row[left : left + 1] = rows[top][left : left + 1]
     return rows

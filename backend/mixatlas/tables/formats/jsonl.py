@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mixatlas.errors import ReadError
+from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.grid import Grid
 from mixatlas.tables.sheet import Request, Sheet, cell_text
 
@@ -53,10 +54,10 @@ def _records(request: Request) -> Iterator[tuple[int, Any]]:
         cells = value.items() if isinstance(value, dict) else ()
         n_known = sum(name in known and not isinstance(cell, list | dict) for name, cell in cells)
         is_row = n_known >= len(known) / 2 > 0
-        yield from enumerate([value] if is_row else _rows(value), 1)
+        yield from enumerate([value] if is_row else _rows(value, request.remarks), 1)
 
 
-def _rows(value: Any) -> Iterable[Any]:
+def _rows(value: Any, remarks: list[Remark]) -> Iterable[Any]:
     """Find the records in a value: a list, an API's answer, or one of pandas' orients."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
@@ -72,11 +73,18 @@ def _rows(value: Any) -> Iterable[Any]:
         if all(map(str.isdigit, value)):
             return parts
     lists = [part for part in parts if isinstance(part, list) and part]
-    if tables := [part for part in lists if isinstance(part[0], dict)]:
-        return max(tables, key=len)
+    if tables := [key for key, part in value.items() if _is_table(part)]:
+        chosen = max(tables, key=lambda key: (key == "data", len(value[key])))
+        if others := [other for other in value if other != chosen]:
+            remarks.append(Remark(f"Read the list under {chosen!r}, and left out {listed(others)}"))
+        return value[chosen]
     if len(lists) == len(parts) and len(set(map(len, lists))) == 1:
         return (dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True))
     return [value]
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _decode(text: str, line: int) -> Any:

@@ -18,7 +18,10 @@ _BOLD = re.compile(r"\*\*([^*|]+)\*\*")
 
 
 def recognises(request: Request) -> bool:
-    return _header_line(request.text.head) is not None
+    head = request.text.head
+    header = _header_line(head)
+    # With no frame, alignment or crossing, it is delimited text that underlines its names.
+    return header is not None and bool(re.search(r"^\s*\||[:+]", head[header]))
 
 
 def read(request: Request) -> Sheet:

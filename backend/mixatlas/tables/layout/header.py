@@ -64,11 +64,12 @@ def _pandas_header(
     if start and options.skip_rows is None and not head[start - 1].texts[0]:
         start -= not outline.follows_gap(outline.rows[start])
     top = head[start].texts
-    is_grouped = not top[0] and len(set(top[1:])) < len(top) - 1
+    if len(set(top[1:])) == len(top) - 1:  # An upper level repeats its names.
+        return None
     for at in range(start + 2, min(start + _MOST_HEADER_ROWS + 1, len(head) - 1)):
         # Under a single row of names, or one of units, such a row is data with gaps.
         is_levels = at == stop and head[at - 1].texts[0] and not are_units(head[at - 1].texts)
-        is_levels = is_levels or (is_grouped and at <= stop + 1)
+        is_levels = is_levels or (not top[0] and at <= stop + 1)
         is_index = n_index_names(head[at].texts) and not head[at].n_values
         if is_levels and is_index and not any(outline.recurrences(outline.rows[at])):
             return start, at + 1 - start
