@@ -10,6 +10,7 @@ import pandas as pd
 from mixatlas import examples
 from mixatlas.archive import File, opened, write_archive
 from mixatlas.checks import check_columns
+from mixatlas.errors import MixatlasError
 from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import as_table, split_inputs
 from mixatlas.options.analysis import AnalysisOptions
@@ -19,12 +20,16 @@ from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.records import validated
 from mixatlas.selection import ConsensusSelector, SelectionReport
 from mixatlas.som import GMixSOM, Quality
+from mixatlas.stats import sample_rows
 from mixatlas.tables import Reading, Table
 from mixatlas.target import Target
+from mixatlas.wording import some_names
 
 CHOOSING = "Choosing columns"
 TRAINING = "Learning hierarchies and training the map"
 PLACING = "Placing rows"
+
+_CHECKED_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -62,14 +67,33 @@ class Analysis:
         units, errors = found.units, found.errors
         return cls(options, selection, som, quality, target, unbiased, units, errors, table.reading)
 
+    def check_table(self, table: Table) -> None:
+        """Refuse any table but the one that was analysed, with its rows in the same order."""
+        if len(table.frame) != len(self.units):
+            raise MixatlasError(
+                f"The analysis was made from {len(self.units):,} rows, "
+                f"but this table has {len(table.frame):,}."
+            )
+        rows = sample_rows(len(self.units), _CHECKED_ROWS)
+        found = self.som.assign(table.take(rows))
+        # Another processor may round a near tie the other way, and an error of 0 may be a tie too.
+        has_moved = (found.units != self.units[rows]) & (self.errors[rows] > 0)
+        has_moved &= ~np.isclose(found.errors, self.errors[rows], rtol=1e-3)
+        if has_moved.any():
+            raise MixatlasError(
+                "These are not the rows that the analysis was made from, or not in the same order."
+            )
+
     @property
     def notes(self) -> list[str]:
         """What was decided on the user's behalf."""
-        guess = [self.target.note] if self.target and self.target.note else []
-        suspects = (
-            [warning.message for warning in self.selection.warnings] if self.selection else []
-        )
-        return [*guess, *suspects, *self.som.notes_]
+        notes = [self.target.note] if self.target and self.target.note else []
+        if self.selection:
+            notes += [warning.message for warning in self.selection.warnings]
+        set_up = {*(self.options.weights or ()), *(self.options.hierarchies or ())}
+        if unused := sorted(set_up.difference(self.som.feature_names_in_)):
+            notes.append(f"Given a weight or a hierarchy, but not chosen: {some_names(unused)}.")
+        return list(dict.fromkeys([*notes, *self.som.notes_]))
 
     def save(self, file: File) -> None:
         state = {
@@ -128,6 +152,8 @@ def analyze(
     >>> analysis.quality.entropy
     0.0
     """
+    if isinstance(options, str):
+        raise MixatlasError(f"Give the target by name: analyze(table, target={options!r}).")
     table = as_table(table)
     options = validated(AnalysisOptions, dict(options or {}) | changes)
     check_columns(table.kinds, options)
@@ -158,10 +184,11 @@ def fit_map(
         columns = list(selection.columns)
 
     progress(TRAINING, 0.55)
-    som = GMixSOM(
-        **options.model_dump(include={*MapOptions.model_fields, "random_state"}),
-        guided=target is not None if options.guided is None else options.guided,
-    )
+    settings = options.model_dump(include={*MapOptions.model_fields, "random_state"})
+    for by_column in ("weights", "hierarchies"):
+        if given := settings[by_column]:
+            settings[by_column] = {name: given[name] for name in given if name in columns}
+    som = GMixSOM(**settings, guided=bool(target) if options.guided is None else options.guided)
     chosen = Table(table.frame[columns], {name: table.kinds[name] for name in columns})
     training = span(partial(progress, TRAINING), 0.55, 0.9)
     return selection, som.fit(chosen, target, progress=training, start_from=start_from)

@@ -11,8 +11,10 @@ from mixatlas.options.analysis import AnalysisOptions
 def check_columns(kinds: Mapping[str, Kind], options: AnalysisOptions) -> None:
     if options.target is not None and options.target not in kinds:
         raise TargetError(no_such_column(options.target, kinds, "target"))
-    if options.groups is not None and options.groups not in kinds:
-        raise ColumnError(no_such_column(options.groups, kinds))
+    groups = [] if options.groups is None else [options.groups]
+    for name in (*groups, *(options.weights or ()), *(options.hierarchies or ())):
+        if name not in kinds:
+            raise ColumnError(no_such_column(name, kinds))
     seen = set()
     for name in options.columns or ():
         if name not in kinds:

@@ -41,7 +41,8 @@ def _classes(analysis: Analysis) -> object:
 def _distance(analysis: Analysis) -> object:
     settings = {"categories", "linkage", "hierarchies", "scaling"}
     options, weights = analysis.options, analysis.som.column_weights_
-    learned_from = _classes(analysis) if options.categories == "cofc" else None
+    trees = analysis.som.hierarchies_.values()
+    learned_from = _classes(analysis) if any(options.target in t.context for t in trees) else None
     return options.model_dump(include=settings), weights, learned_from
 
 

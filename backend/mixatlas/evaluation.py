@@ -37,6 +37,7 @@ def evaluate(
 ) -> Evaluation:
     """Evaluate ``analysis``, which was made from ``table``."""
     table, target = as_table(table), analysis.target
+    analysis.check_table(table)
     if target is None:
         return Evaluation()
     progress(REFITTING, 0)

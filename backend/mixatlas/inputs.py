@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,8 @@ def as_table(X: Any) -> Table:
     """Return ``X`` as a Table. An array's columns are named x0, x1 and so on."""
     if isinstance(X, Table):
         return X
+    if isinstance(X, str | PathLike):
+        raise MixatlasError(f"Read the file first: read_table({str(X)!r}).")
     if not isinstance(X, pd.DataFrame):
         array = check_array(X, dtype=None, ensure_all_finite=False)
         names = [f"x{position}" for position in range(array.shape[1])]

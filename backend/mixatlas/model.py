@@ -1,8 +1,9 @@
 """The model file: everything needed to score new rows, and none of the rows it was made from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 
 from mixatlas.archive import File, State, opened, write_archive
 from mixatlas.coding import MISSING_LABEL, factorize
-from mixatlas.errors import ColumnError
+from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.mining import Tree
@@ -142,6 +143,8 @@ class Model:
         self, rows: Rows
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, dict[str, str]]]:
         """Return each row's unit, anomaly and leaf (0 without a tree), and any unseen values."""
+        if isinstance(rows, Mapping | pd.Series | str | PathLike):
+            raise MixatlasError("Rows to score are a Table, a DataFrame or a list of dictionaries.")
         columns = self.som.columns_
         given = _named(rows.frame if isinstance(rows, Table) else rows, columns)
         if not len(given):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixatlas import Analysis, MixatlasError, analyze, evaluate, examples
+from mixatlas import Analysis, Explorer, MixatlasError, analyze, evaluate, examples
 from mixatlas.comparison import compare, method_options
 from mixatlas.holdout import held_out_rows
 from mixatlas.metrics import metrics
@@ -160,3 +160,31 @@ def test_a_file_of_another_kind_says_what_it_is_not(analysis, tmp_path):
     analysis.som.save(tmp_path / "map")
     with pytest.raises(MixatlasError, match="does not hold an analysis"):
         Analysis.load(tmp_path / "map")
+
+
+@pytest.mark.parametrize("use", [evaluate, Explorer])
+def test_only_the_analysed_rows_in_their_order_go_with_an_analysis(frame, analysis, use):
+    with pytest.raises(MixatlasError, match="not in the same order"):
+        use(analysis, frame.sort_values("age"))
+    with pytest.raises(MixatlasError, match="this table has 100"):
+        use(analysis, frame.head(100))
+
+
+def test_a_weight_for_a_column_that_is_not_chosen_is_noted(frame):
+    analysis = analyze(frame, columns=["plan", "age"], weights={"region": 2, "age": 3})
+    assert analysis.notes == ["Given a weight or a hierarchy, but not chosen: 'region'."]
+    assert analysis.som.weights == {"age": 3}
+    with pytest.raises(MixatlasError, match="Did you mean 'region'"):
+        analyze(frame, weights={"regoin": 2})
+
+
+def test_common_slips_say_what_to_write(frame):
+    with pytest.raises(MixatlasError, match="read_table"):
+        analyze("customers.csv")
+    with pytest.raises(MixatlasError, match="target='left'"):
+        analyze(frame, "left")
+
+
+def test_a_note_is_given_once(frame):
+    notes = analyze(frame.assign(left=(frame["left"] == "Yes") * 1), target="left").notes
+    assert sum("taken as classes" in note for note in notes) == 1

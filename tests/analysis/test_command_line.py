@@ -63,3 +63,11 @@ def test_it_never_overwrites_its_input(analyze, tmp_path):
     before = file.read_bytes()
     assert "overwrite" in analyze(file=file).stderr
     assert file.read_bytes() == before
+
+
+def test_a_tab_can_be_named_and_scores_written_as_a_workbook(analyze, tmp_path):
+    examples.drink().head(400).to_csv(file := tmp_path / "drink.txt", sep="\t", index=False)
+    assert analyze("--separator", "tab", file=file).exit_code == 0
+    words = "score", tmp_path / "model.mixatlas", file, "--out", tmp_path / "scored.xlsx"
+    assert CliRunner().invoke(app, [*map(str, words)]).exit_code == 0
+    assert pd.read_excel(tmp_path / "scored.xlsx", engine="calamine")["unit"].count() == 400

@@ -4,6 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.driver import settle
+from tests.live.processes import wait_until
 
 
 def analyse(user, table, **options):
@@ -37,7 +38,7 @@ def open_tab(page, name):
 
 def lasso(page, plot, corners):
     """Draw around ``corners``, given as shares of the plotting area's width and height."""
-    box = plot.locator(".nsewdrag").first.bounding_box()
+    box = wait_until(plot.locator(".nsewdrag").first.bounding_box)  # None during a redraw.
     points = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
     page.mouse.move(*points[0])
     page.mouse.down()

@@ -18,7 +18,7 @@ def test_adult_from_a_sign_in_link_to_every_result(browser, embedded_server, dat
         page.get_by_role("combobox", name="Target").click()
         page.get_by_role("option", name="class", exact=True).click()
         page.get_by_role("button", name="Make the map").click()
-        expect(page.get_by_text("Six experts vote")).to_be_visible()
+        expect(page.get_by_text("The experts vote")).to_be_visible()
 
         wait_for_map(page)
         expect(page.locator(".plot .legend")).to_contain_text(">50K")

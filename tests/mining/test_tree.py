@@ -50,7 +50,7 @@ def test_the_tree_is_judged_on_held_out_rows_and_counted_on_the_rest(workspace, 
     assert judged.training == pytest.approx(np.mean(truth[~held] == given[~held]))
     assert judged.baseline + 0.2 < judged.low < judged.accuracy < judged.high
     assert summary.nodes[0].counts == mixed["grade"][~held].value_counts().sort_index().tolist()
-    assert "The columns were given" in judged.basis
+    assert "If a person chose the columns" in judged.basis
 
 
 def test_held_out_rows_shape_no_plot_and_no_split(explorer, workspace, tree, mixed):

@@ -69,7 +69,8 @@ def test_a_pool_within_the_cut_is_the_consensus():
 
 
 def test_the_report_of_a_paper_vote_adds_up(planted):
-    report = ConsensusSelector(5, voting="paper").fit(planted(), "y").report_
+    experts = ["consistency", "entropy", "distance", "lda", "qda", "knn"]
+    report = ConsensusSelector(5, voting="paper", experts=experts).fit(planted(), "y").report_
     assert {"strong", "kind"} <= {*report.columns}
     assert [expert.criteria is not None for expert in report.experts] == [False] * 3 + [True] * 3
     for column in report.pool:

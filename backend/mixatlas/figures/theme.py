@@ -1,9 +1,12 @@
 """The look that all figures share, and the escaping that keeps users' text as text."""
 
 import html
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
+
+if TYPE_CHECKING:
+    from mixatlas.target import Target
 
 FONT = "Inter Variable, Inter, system-ui, sans-serif"
 
@@ -18,11 +21,21 @@ _PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
     *("#332288", "#999933", "#882255", "#44aa99", "#ddcc77", "#aa4499", "#117733", "#cc6677"),
 )
+_COLD_TO_WARM = ("#245f9e", "#56b4e9", "#f0e442", "#e69f00", "#ad4612")
 
 
 def colour_of(index: int) -> str:
     """Return the colour of a class, value or segment, the same in every view."""
     return _PALETTE[index % len(_PALETTE)]
+
+
+def class_colours(target: "Target") -> list[str]:
+    """Return each class's colour. The bins of a numeric target run from cold to warm."""
+    n_classes = len(target.labels)
+    if target.kind == "class":
+        return [colour_of(code) for code in range(n_classes)]
+    last = len(_COLD_TO_WARM) - 1
+    return [_COLD_TO_WARM[round(last * code / (n_classes - 1))] for code in range(n_classes)]
 
 
 def plain(text: object) -> str:

@@ -62,6 +62,8 @@ def condition_of(
         wording, short = f"{values[0]} to {values[-1]}", f"{values[0]}–{values[-1]}"
     sign = "= " if short == "/".join(named) else ""
     gist = f"{column} {sign}{short}" if any(map(_CRYPTIC.match, named)) else short
+    if negated and len(values) == 1 and all(map(_CRYPTIC.match, named)):
+        gist = f"{column} ≠ {values[0]}"  # "No/Yes" would say nothing.
     return Condition(
         column=column, values=values, negated=negated, text=f"{column} is {wording}", gist=gist
     )

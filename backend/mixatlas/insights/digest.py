@@ -7,7 +7,6 @@ import numpy as np
 
 from mixatlas.analysis import Analysis
 from mixatlas.archive import File, opened, write_archive
-from mixatlas.errors import MixatlasError
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.grouping import Grouping, judge_grouping
 from mixatlas.insights.outcomes import dependence_of
@@ -40,11 +39,7 @@ class Digest:
     def of(cls, analysis: Analysis, table: Table) -> Self:
         """Digest ``analysis``, which was made from ``table``."""
         som, units, target = analysis.som, analysis.units, analysis.target
-        if len(table.frame) != len(units):
-            raise MixatlasError(
-                f"The analysis was made from {len(units):,} rows, "
-                f"but this table has {len(table.frame):,}."
-            )
+        analysis.check_table(table)
         columns = [
             name
             for name, kind in table.kinds.items()

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from mixatlas.errors import TargetError
-from mixatlas.figures.theme import colour_of
+from mixatlas.figures.theme import class_colours
 from mixatlas.insights.tallies import ratio
 from mixatlas.records import Record
 from mixatlas.stats import cross_counts, design_effects, wilson
@@ -161,10 +161,11 @@ class Outcomes:
         here, elsewhere = np.round(np.array([inside, totals - inside]) / self.dependence)
         draw = here.sum() + elsewhere.sum(), here + elsewhere, here.sum()
         tails = np.minimum(stats.hypergeom.sf(here - 1, *draw), stats.hypergeom.cdf(here, *draw))
+        colours = class_colours(self.target)
         return [
             Estimate(
                 label=label,
-                colour=colour_of(code),
+                colour=colours[code],
                 value=shares[code],
                 low=lows[code],
                 high=highs[code],

@@ -119,7 +119,7 @@ def accuracy_of(
     elif analysis.selection:
         basis += "Their class played no part in choosing the columns."
     else:
-        basis += "The columns were given: if these rows helped choose them, the figure flatters."
+        basis += "If a person chose the columns by looking at these rows, the figure flatters."
     assert analysis.target
     return TreeAccuracy(
         held_out=held_out,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mixatlas.errors import ColumnError, LimitError, MixatlasError, TargetError
-from mixatlas.figures.theme import colour_of
+from mixatlas.figures.theme import class_colours
 from mixatlas.insights import Explorer
 from mixatlas.insights.segmentation import unit_mask
 from mixatlas.kinds import MEASURED
@@ -53,7 +53,7 @@ class Workspace:
         self._dependence = explorer.digest.dependence
         if target:
             self._codes, self.labels = target.codes, target.labels
-            self._colours = [*map(colour_of, range(len(self.labels)))]
+            self._colours = class_colours(target)
         else:
             segments = explorer.segmentation.segments
             self._codes = explorer.segmentation.positions().astype(np.int16)[self.analysis.units]

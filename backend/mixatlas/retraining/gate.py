@@ -156,8 +156,9 @@ def _decide(checks: list[Check], n_new: int, n_test: int, tolerance: float) -> t
         f"{'higher' if worst.change > 0 else 'lower'} than the current map’s, "
         f"on {count(n_test, 'new row')} that neither trained on."
     )
+    within = f" That is within the tolerance of {100 * tolerance:g}%." if worst.change > 0 else ""
     endings = {
-        "passed": " Both fit almost exactly." if worst.change > tolerance else "",
+        "passed": " Both fit almost exactly." if worst.change > tolerance else within,
         "refused": f" The tolerance is {100 * tolerance:g}%.",
         "undecided": " That is past the tolerance, but on so few rows it may be chance.",
     }

@@ -66,7 +66,7 @@ def describe(
     return SelectionReport(
         method=method,
         columns=sample.names[chosen].tolist(),
-        summary=_summary(method, len(chosen), sample.n_columns),
+        summary=_summary(method, pool, sample.n_columns),
         n_columns=sample.n_columns,
         n_searched=outcome.n_searched,
         n_rows=candidates.sample.n_rows,
@@ -78,11 +78,15 @@ def describe(
     )
 
 
-def _summary(method: Method, n_chosen: int, n_columns: int) -> str:
+def _summary(method: Method, pool: list[PoolColumn], n_columns: int) -> str:
     if method == "all":
         return "There is no target, and every usable column fits on the map."
+    n_chosen = sum(column.chosen for column in pool)
     verb = "was" if n_chosen == 1 else "were"
-    return f"{n_chosen} of {n_columns:,} usable columns {verb} chosen {_HOW[method]}."
+    chosen = f"{n_chosen} of {n_columns:,} usable columns {verb} chosen"
+    if n_alone := sum(column.chosen and column.standing == "informative" for column in pool):
+        return f"{chosen}: {n_chosen - n_alone} {_HOW[method]}, and {n_alone} as informative alone."
+    return f"{chosen} {_HOW[method]}."
 
 
 def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
@@ -66,6 +66,8 @@ def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
         kind = tuple[*map(_plain, get_args(kind))]  # type: ignore[misc]
     elif get_origin(kind) in (list, dict):
         metavar = "COLUMN=VALUE" if get_origin(kind) is dict else None
+        if get_origin(item := get_args(kind)[0]) is Literal:
+            metavar = f"[{'|'.join(get_args(item))}]"
         kind, text = list[str], f"{text} Repeat the flag for more."
     elif field.default is not None:
         text += f" [default: {field.default}]"
@@ -79,6 +81,8 @@ def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
 
 
 def _value(name: str, field: FieldInfo, given: Any) -> Any:
+    if name == "separator" and given in ("\\t", "tab"):  # A tab is hard to type in a shell.
+        return "\t"
     kind = _plain(field.annotation)
     if get_origin(kind) is not dict or given is None:
         return given

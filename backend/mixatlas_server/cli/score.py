@@ -16,14 +16,14 @@ def score(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="The rows to score.")],
     *,
     out: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="The CSV to write, instead of printing it.")
+        Path | None, typer.Option(dir_okay=False, help="A .csv or .xlsx file, instead of printing.")
     ] = None,
     reading: ReadOptions,
 ) -> None:
     """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
     with loading_libraries():
         from mixatlas import Model, read_table
-        from mixatlas.export import write_csv
+        from mixatlas.export import write_csv, write_xlsx
         from mixatlas.wording import count, printable
         from mixatlas_server.scoring.files import UNUSUAL, score_table
         from mixatlas_server.settings import settings
@@ -34,7 +34,8 @@ def score(
     table = read_table(file, reading, like=loaded.reading, limits=settings().limits)
     scored, summary = score_table(loaded, table)
     try:
-        write_csv(scored, out or sys.stdout.buffer)
+        write = write_xlsx if out and out.suffix.lower() == ".xlsx" else write_csv
+        write(scored, out or sys.stdout.buffer)
     except BrokenPipeError:
         raise  # Typer ends quietly, as `| head` expects.
     except OSError as error:

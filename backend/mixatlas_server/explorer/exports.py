@@ -55,7 +55,8 @@ def get_report(
     download: Annotated[bool, Query(description="Save the file instead of showing it.")] = False,
 ) -> Response:
     """One file that opens offline and explains the analysis."""
-    title = f"{analysis.dataset.name}: {analysis.name}"
+    prefix = f"{analysis.dataset.name}: "
+    title = prefix + analysis.name.removeprefix(prefix)  # A retrained map's name begins with it.
     headers = attachment(
         analysis.dataset.name, "report.html", "attachment" if download else "inline"
     )

@@ -8,7 +8,7 @@ import { Panel } from "../ui/Panel";
 
 // The job's stages, by the names that it reports.
 const STAGES = {
-  "Choosing columns": "Six experts vote for the few columns that matter.",
+  "Choosing columns": "The experts vote for the few columns that matter.",
   "Learning hierarchies and training the map": "Alike values are grouped, and the map grows.",
   "Placing rows": "Each row goes to its closest unit.",
   "Finding segments": "Neighbouring units are joined into groups.",

@@ -20,13 +20,14 @@ export function ChosenColumns({ report }: { report: SelectionReport | null }) {
   const [ticked, setTicked] = useState(original);
   const listed = [...new Set([...original, ...ticked])];
   const changed = ticked.length !== original.length || listed.length !== original.length;
+  const origin = Object.keys(analysis.request).length ? "given" : "kept from the earlier map";
   const swap = (out: string, into: string) =>
     setTicked([...new Set([...ticked.filter((name) => name !== out), into])]);
 
   return (
     <Panel
       title={`${count(original.length, "column")} on the map`}
-      description={report?.summary ?? "These columns were given, so the experts did not vote."}
+      description={report?.summary ?? `These columns were ${origin}, so the experts did not vote.`}
     >
       <Checkbox.Group value={ticked} onChange={setTicked} aria-label="Columns on the map">
         <Stack gap="sm">

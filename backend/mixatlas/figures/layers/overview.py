@@ -5,7 +5,7 @@ import numpy as np
 from mixatlas.figures.layers import distances
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import Spots, spots
-from mixatlas.figures.theme import ACCENT, colour_of
+from mixatlas.figures.theme import ACCENT
 from mixatlas.insights import Explorer
 
 
@@ -22,7 +22,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     winners = np.where(outcomes.rows > 0, votes.argmax(axis=1), -1)
     shown = np.unique(winners[winners >= 0])
     return classes.drawing(
-        [spots(explorer, winners == code, colour_of(code)) for code in shown],
+        [spots(explorer, winners == code, classes.colours[code]) for code in shown],
         shown,
         f"A spot’s size shows its unit’s rows, and its colour their commonest "
         f"“{outcomes.target.name}”.",

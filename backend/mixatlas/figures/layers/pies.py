@@ -5,7 +5,6 @@ import numpy as np
 from mixatlas.figures.cells import fill, roundness, wedges
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import Spots, radii, spots
-from mixatlas.figures.theme import colour_of
 from mixatlas.insights import Explorer
 
 
@@ -17,13 +16,13 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     shown = np.flatnonzero(counts.any(axis=0)).tolist()
 
     # The largest slice is a whole disc under the others, which takes far fewer points.
-    marks = [spots(explorer, largest == code, colour_of(code)) for code in shown]
+    marks = [spots(explorer, largest == code, classes.colours[code]) for code in shown]
     n_corners = roundness(len(rows))
     centres, sizes = explorer.som.positions_, radii(explorer.hits)
     for code in shown:
         at = (counts[:, code] > 0) & (largest != code)
         slices = wedges(centres[at], sizes[at], starts[at, code], shares[at, code], n_corners)
-        marks.append(fill(slices, colour_of(code)))
+        marks.append(fill(slices, classes.colours[code]))
     name = classes.outcomes.target.name
     caption = f"A pie’s size shows its unit’s rows, and its slices their “{name}”."
     return classes.drawing(marks, shown, caption)

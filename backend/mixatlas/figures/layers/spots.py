@@ -10,7 +10,7 @@ from mixatlas.figures.cells import LARGE_MAP, Trace, discs, fill, roundness
 from mixatlas.figures.layers import distances
 from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.shading import Key
-from mixatlas.figures.theme import colour_of
+from mixatlas.figures.theme import class_colours
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
 from mixatlas.wording import count
@@ -46,10 +46,14 @@ class Spots:
         every = Outcomes.of(target, target.known, analysis.units, len(explorer.hits), 1)
         return cls(explorer, every, basis, "not known")
 
+    @property
+    def colours(self) -> list[str]:
+        return class_colours(self.outcomes.target)
+
     def drawing(self, marks: list[Trace], shown: Iterable[int], caption: str) -> Drawing:
         """Add the discs whose class is unknown, the legend of the classes ``shown``, and labels."""
         explorer, target = self.explorer, self.outcomes.target
-        keys = [Key(label=target.labels[code], colour=colour_of(code)) for code in shown]
+        keys = [Key(label=target.labels[code], colour=self.colours[code]) for code in shown]
         unknown = (explorer.hits > 0) & (self.outcomes.rows == 0)
         if unknown.any():
             marks = [*marks, spots(explorer, unknown, UNKNOWN, rim="#8a93a3")]

@@ -50,7 +50,9 @@ const ACRONYMS = ["cofc", "dcul", "dilca", "knn", "lda", "lvf", "qda"];
 
 export const nameOf = (choice: string) =>
   NAMES[choice] ??
-  (ACRONYMS.includes(choice) ? choice.toUpperCase() : choice[0].toUpperCase() + choice.slice(1));
+  (ACRONYMS.includes(choice)
+    ? choice.toUpperCase()
+    : choice[0].toUpperCase() + choice.slice(1).replaceAll("_", " "));
 
 export const mappable = (columns: { name: string; kind: Kind }[] = []) =>
   columns.filter(({ kind }) => !isOffMap(kind)).map(({ name }) => name);
