@@ -56,7 +56,7 @@ def judge_grouping(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nda
     """Judge the Ward tree ``merges`` of a map, given each row's unit."""
     rows = sample_rows(len(units), _SAMPLE)
     kinds = {name: table.kinds[name] for name in som.columns_}
-    frame = table.frame[som.columns_].iloc[rows].reset_index(drop=True)
+    frame = table.frame.iloc[rows][som.columns_].reset_index(drop=True)
     products = _centred_products(som, Table(frame, kinds))
     most = min(MAX_SUGGESTED, len(rows) // _MIN_ROWS_A_SEGMENT, len(np.unique(units[rows])))
     if most < 2 or not products.any():

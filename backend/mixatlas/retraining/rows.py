@@ -36,11 +36,10 @@ class Lineage:
         before, after = fingerprints(old, columns), fingerprints(new, columns)
         origins = first_matches(_numbered(before), _numbered(after))
         everything = np.arange(len(after))
-        repeats = pd.Index(before).duplicated(keep=False).mean()
-        if repeats < _MOSTLY:
-            is_new, keys = first_matches(before, after) < 0, after
-        else:  # Most rows have a twin by chance, so a surplus of copies is new too.
-            is_new, keys = origins < 0, everything
+        repeats = _have_twins(before).mean()
+        is_new, keys = origins < 0, everything
+        if repeats < _MOSTLY:  # Unless most rows have a twin by chance, a further copy is not new.
+            is_new[is_new], keys = first_matches(before, after[is_new]) < 0, after
 
         if np.array_equal(before, after[: len(before)]):
             incoming = everything[len(before) :]
@@ -72,9 +71,18 @@ def fingerprints(table: Table, columns: list[str]) -> np.ndarray:
 
 
 def first_matches(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Return where each of ``after`` first occurs in ``before``, or -1."""
-    firsts = np.flatnonzero(~pd.Index(before).duplicated())
-    return np.append(firsts, -1)[pd.Index(before[firsts]).get_indexer(after)]
+    """Return where each of ``after`` first occurs in ``before``, or -1.
+
+    Both are sorted, since a hash table of millions of rows misses the cache at every step.
+    """
+    order, asked = np.argsort(before), np.argsort(after)
+    ordered, wanted = before[order], after[asked]
+    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
+    values, firsts = ordered[starts], np.minimum.reduceat(order, starts)
+    at = np.searchsorted(values, wanted).clip(max=len(values) - 1)
+    found = np.empty(len(after), np.intp)
+    found[asked] = np.where(values[at] == wanted, firsts[at], -1)
+    return found
 
 
 def rows_to_test_on(is_new: np.ndarray, keys: np.ndarray, random_state: int) -> np.ndarray:
@@ -94,4 +102,12 @@ def rows_to_test_on(is_new: np.ndarray, keys: np.ndarray, random_state: int) -> 
 
 def _numbered(hashes: np.ndarray) -> np.ndarray:
     """Tell the first copy of a row from the second."""
-    return hashes + pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64)
+    numbered, twins = hashes.copy(), _have_twins(hashes)
+    copies = pd.Series(hashes[twins])
+    numbered[twins] += copies.groupby(copies, sort=False).cumcount().to_numpy(np.uint64)
+    return numbered
+
+
+def _have_twins(hashes: np.ndarray) -> np.ndarray:
+    ordered = np.sort(hashes)
+    return pd.Index(hashes).isin(ordered[1:][ordered[1:] == ordered[:-1]])
