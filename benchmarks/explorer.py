@@ -9,6 +9,7 @@ import statistics
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -110,8 +111,12 @@ def over_rest(client: Client, path: str) -> Iterator[tuple[str, str]]:
     def timed(work: Callable[[], object], repeats: int) -> str:
         return f"{1000 * median_seconds(work, repeats):,.1f}"
 
+    def get_afresh(route: str) -> bytes:
+        """The server keeps answers by their address, so give each request its own."""
+        return get(f"{route}{'&' if '?' in route else '?'}afresh={uuid4()}")
+
     for route in ("map/figure", "profile?units=0-9", "map/planes?limit=24", "rows?order=unusual"):
-        yield f"GET {route}", timed(lambda route=route: get(route), 5)
+        yield f"GET {route}", timed(lambda route=route: get_afresh(route), 5)
     for route in ("segments?count=11", "rows?search=0042", "report.html", "rows.csv"):
         yield f"GET {route}, first time", timed(lambda route=route: get(route), 1)
     page = client.ok("GET", f"{path}/rows")
