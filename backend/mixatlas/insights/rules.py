@@ -1,10 +1,12 @@
 """Short rules that pick out a segment's rows, and the names that they suggest."""
 
+import threading
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from mixatlas.compute import thread_map
 from mixatlas.insights.bins import cut_column
@@ -70,13 +72,13 @@ class RuleFinder:
         self._sample = sample_rows(len(units))
         self._sampled = {name: bins.codes[self._sample] for name, bins in self._bins.items()}
         # Cuts of one tree share most of their segments, so a slider seldom needs a new search.
-        self._found: dict[bytes, Rule | None] = {}
+        self._found: LRUCache[bytes, Rule | None] = LRUCache(512)
+        self._lock = threading.Lock()
 
     def find(self, units: np.ndarray) -> Rule | None:
         """Return the rule for a mask of units, or None if no rule beats taking every row."""
-        if (mask := units.tobytes()) not in self._found:
-            self._found[mask] = self._search(units)
-        return self._found[mask]
+        # Wrapped here and not kept, since a kept wrapper would hold the finder in a cycle.
+        return cached(self._found, np.ndarray.tobytes, self._lock)(self._search)(units)
 
     def _search(self, units: np.ndarray) -> Rule | None:
         wanted = units[self._units[self._sample]]

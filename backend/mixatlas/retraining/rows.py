@@ -34,9 +34,10 @@ class Lineage:
     @classmethod
     def of(cls, old: Table, new: Table, columns: list[str]) -> Self:
         before, after = fingerprints(old, columns), fingerprints(new, columns)
-        origins = first_matches(_numbered(before), _numbered(after))
+        twins = _have_twins(before)
+        origins = first_matches(_numbered(before, twins), _numbered(after, _have_twins(after)))
         everything = np.arange(len(after))
-        repeats = _have_twins(before).mean()
+        repeats = twins.mean()
         is_new, keys = origins < 0, everything
         if repeats < _MOSTLY:  # Unless most rows have a twin by chance, a further copy is not new.
             is_new[is_new], keys = first_matches(before, after[is_new]) < 0, after
@@ -100,10 +101,9 @@ def rows_to_test_on(is_new: np.ndarray, keys: np.ndarray, random_state: int) -> 
     return chosen if len(chosen) >= MIN_TEST_ROWS else chosen[:0]
 
 
-def _numbered(hashes: np.ndarray) -> np.ndarray:
+def _numbered(hashes: np.ndarray, twins: np.ndarray) -> np.ndarray:
     """Tell the first copy of a row from the second."""
-    numbered, twins = hashes.copy(), _have_twins(hashes)
-    copies = pd.Series(hashes[twins])
+    numbered, copies = hashes.copy(), pd.Series(hashes[twins])
     numbered[twins] += copies.groupby(copies, sort=False).cumcount().to_numpy(np.uint64)
     return numbered
 

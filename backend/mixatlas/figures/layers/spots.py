@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -46,7 +47,7 @@ class Spots:
         every = Outcomes.of(target, target.known, analysis.units, len(explorer.hits), 1)
         return cls(explorer, every, basis, "not known")
 
-    @property
+    @cached_property
     def colours(self) -> list[str]:
         return class_colours(self.outcomes.target)
 
