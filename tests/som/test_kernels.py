@@ -1,9 +1,11 @@
 """Each kernel against a slow, obvious twin."""
 
+import pickle
+
 import numpy as np
 import pytest
 
-from mixatlas.som import online
+from mixatlas.som import online, search
 from mixatlas.som.forest import Forest
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.search import Codebook
@@ -54,6 +56,18 @@ def test_ties_go_to_the_first_unit():
     means[[37, 38, 69, 90]] = 0
     codebook = Codebook(means, means[:, :0], means.T[:0], np.ones(1, np.float32))
     assert codebook.search(Rows.stack(1, [np.zeros(1)], [], [])).units.tolist() == [37]
+
+
+def test_a_codebook_pickled_on_another_processor_finds_the_same_units(monkeypatch):
+    rng = np.random.default_rng(0)
+    rows, means = random_rows(rng, 200, 3, []), rng.standard_normal((37, 3), np.float32)
+    codebook = Codebook(means, means[:, :0], means.T[:0], np.ones(3, np.float32))
+    with monkeypatch.context() as narrower:
+        narrower.setattr(search, "LANES", 8)
+        codebook.search(rows[:0])  # It prepares for that processor, and reads nothing.
+        pickled = pickle.dumps(codebook)
+    found = pickle.loads(pickled).search(rows)
+    assert found.units.tolist() == naive_distances(rows, codebook).argmin(axis=1).tolist()
 
 
 def test_tally_sums_known_cells_by_group():

@@ -1,6 +1,6 @@
 """The units' prototypes, and the search for each row's nearest one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,11 @@ class Codebook:
     """Values x units: squared distances."""
     importance: np.ndarray
     """Each column's squared weight, numeric ones first, to make up for unknown cells."""
+
+    def __getstate__(self) -> dict[str, np.ndarray]:
+        """Pickle only the fields. The cached panel is laid out for this processor's vector width,
+        and a processor with wider vectors would read past its end."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def search(self, rows: Rows, excluded: np.ndarray | None = None) -> Found:
         """Find each row's nearest unit, other than its ``excluded`` one. Ties go to the first."""
