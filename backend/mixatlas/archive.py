@@ -12,7 +12,7 @@ import numpy as np
 
 from mixatlas.errors import ReadError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 File = str | PathLike[str] | IO[bytes]
 State = dict[str, Any]

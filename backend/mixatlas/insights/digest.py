@@ -48,7 +48,8 @@ class Digest:
         hits = np.bincount(units, minlength=som.n_units_)
         merges = ward_merges(som.prototypes_, hits, som.neighbours_)
         grouping = judge_grouping(som, table, units, merges)
-        unnamed = Segmentation.of(cut(merges, grouping.suggested), hits)
+        count = min(analysis.options.n_segments or grouping.suggested, np.count_nonzero(hits))
+        unnamed = Segmentation.of(cut(merges, count), hits)
         finder = RuleFinder(table, som.columns_, units)
         calibration = Calibration.of(analysis.errors)
         dependence = 1.0
@@ -64,6 +65,10 @@ class Digest:
             anomaly_sums=np.bincount(units, calibration.score(analysis.errors), len(hits)),
             dependence=dependence,
         )
+
+    def regions(self, count: int) -> np.ndarray:
+        """Return each unit's region, from 0, when the map is cut into ``count`` segments."""
+        return cut(self.merges, count)
 
     def save(self, file: File) -> None:
         state = vars(self) | {

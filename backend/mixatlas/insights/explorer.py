@@ -18,7 +18,6 @@ from mixatlas.insights.outcomes import Outcomes, TargetClaim
 from mixatlas.insights.profiles import Difference, differences
 from mixatlas.insights.rules import Rule, RuleFinder, name_segments
 from mixatlas.insights.segmentation import MAX_SEGMENTS, Segment, Segmentation, unit_mask
-from mixatlas.insights.ward import cut
 from mixatlas.records import Record
 from mixatlas.tables import Table
 
@@ -114,7 +113,7 @@ class Explorer:
         """Cut the map into ``count`` contiguous segments, keeping ids, names and colours."""
         if not 1 <= count <= self.max_segments:
             raise MixatlasError(f"This map can be cut into 1 to {self.max_segments} segments.")
-        return self.edited(self.segmentation.redraw(cut(self.digest.merges, count), self.hits))
+        return self.edited(self.segmentation.redraw(self.digest.regions(count), self.hits))
 
     def segments(self, limit: int = 6) -> list[SegmentProfile]:
         """Describe each segment, with at most ``limit`` columns."""

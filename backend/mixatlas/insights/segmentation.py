@@ -9,9 +9,9 @@ from pydantic import StringConstraints
 from scipy.optimize import linear_sum_assignment
 
 from mixatlas.errors import MixatlasError
+from mixatlas.options.analysis import MAX_SEGMENTS
 from mixatlas.records import Record
 
-MAX_SEGMENTS = 100
 MAX_NOTE = 4000
 
 # From Tol's muted and light sets, which are made for colour-blind readers. They differ from the

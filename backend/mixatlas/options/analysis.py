@@ -7,6 +7,7 @@ from mixatlas.options.map import MapOptions
 from mixatlas.options.selection import SelectionOptions
 
 DEFAULT_HOLDOUT = 0.3
+MAX_SEGMENTS = 100
 
 
 class AnalysisOptions(MapOptions, SelectionOptions):
@@ -18,6 +19,8 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     """Under auto, whole numbers with at most 50 values are classes."""
     columns: list[str] | None = Field(None, min_length=1)
     """Map exactly these columns, instead of letting the experts choose."""
+    n_segments: int | None = Field(None, ge=1, le=MAX_SEGMENTS)
+    """How many segments to start with. By default a number is suggested."""
     guided: bool | None = None
     """Let the target weigh the columns. On by default when there is a target."""
     holdout: float = Field(DEFAULT_HOLDOUT, ge=0, le=0.5)

@@ -54,8 +54,7 @@ def errors_in(yardstick: GMixSOM, som: GMixSOM, trained: Placed, tested: Placed)
 
 
 def _encoded(yardstick: GMixSOM, placed: Placed) -> Rows:
-    frame, space = columns_for(yardstick, placed.table, placed.rows).frame, yardstick.space_
-    return space.rows([axis.coding.encode(frame[axis.name]) for axis in space.axes])
+    return yardstick.space_.encode(columns_for(yardstick, placed.table, placed.rows).frame)
 
 
 def lost_columns(som: GMixSOM, table: Table) -> list[str]:

@@ -1,5 +1,6 @@
 """GMixSOM: the estimator that composes the distance, the lattice and a trainer."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from mixatlas.records import validated
 from mixatlas.sample import draw_sample
 from mixatlas.som.fitted import FittedMap
 from mixatlas.som.lattice import Lattice
+from mixatlas.som.lens import Lens, lens_from_state, lens_to_state
 from mixatlas.som.metric import learn_space
 from mixatlas.som.schedule import MOST_ROWS_PER_UNIT
 from mixatlas.som.search import Codebook
@@ -104,13 +106,14 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         progress: Progress = silent,
         start_from: "GMixSOM | None" = None,
         keep_weights: bool = False,
+        lens: Lens | None = None,
     ) -> Self:
         """Train the map on a Table, a DataFrame or an array.
 
         ``y`` is an array or a column's name; only ``guided`` and COFC learn from it. With
         ``start_from``, the new map keeps that map's units and their places, and with
         ``keep_weights`` its column weights too. It adds units if the table has outgrown that map
-        and neither was given a size.
+        and neither was given a size. A ``lens`` adds dimensions, which it computes from ``X``.
         """
         options = self._options()
         if start_from is not None:
@@ -125,7 +128,9 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         kept = start_from.column_weights_ if start_from is not None and keep_weights else {}
         space, notes = learn_space(sample, options, self.guided, kept, span(progress, 0, 0.2))
         values = {column.name: column.values for column in sample.columns}
-        rows = space.rows([values[axis.name] for axis in space.axes])
+        space = replace(space, lens=lens)
+        projected = lens.project(inputs.frame[lens.columns].take(sampled)) if lens else None
+        rows = space.rows([values[axis.name] for axis in space.axes], projected)
         feed = Feed(rows, n_rows, lambda: space.blocks(inputs.frame))
 
         training = span(progress, 0.2, 1)
@@ -172,6 +177,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
             "inputs": self.feature_names_in_.tolist(),
             "columns": self.columns_,
             "axes": [axis.model_dump(mode="json") for axis in self.space_.axes],
+            "lens": lens_to_state(self.space_.lens),
             "lattice": {"kind": self.lattice_.kind, "sites": self.lattice_.sites},
             "means": self.codebook_.means,
             "shares": self.codebook_.shares,
@@ -188,7 +194,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         som.feature_names_in_ = np.array(state["inputs"], object)
         som.columns_, som.notes_ = state["columns"], state["notes"]
         som.history_ = [Epoch(**epoch) for epoch in state["history"]]
-        som.space_ = Space([Axis(**axis) for axis in state["axes"]])
+        axes = [Axis(**axis) for axis in state["axes"]]
+        som.space_ = Space(axes, lens_from_state(state.get("lens")))
         som.lattice_ = Lattice(**state["lattice"])
         som.codebook_ = Codebook(
             state["means"], state["shares"], state["table"], som.space_.importance
@@ -241,7 +248,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         kept = [a.name for a in axes if inputs.kinds.get(a.name) == a.coding.kind]
         if not kept:
             raise ColumnError("The earlier map has no column in common with this table.")
-        frame = inputs.frame[kept].take(rows).reindex(columns=[axis.name for axis in axes])
+        lensed = [name for name in self.space_.columns[len(axes) :] if name in inputs.frame]
+        frame = inputs.frame[kept + lensed].take(rows).reindex(columns=self.space_.columns)
         gone = [axis.name not in kept for axis in self.space_.categorical]
         units = []
         for block in self.space_.blocks(frame):

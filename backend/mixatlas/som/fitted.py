@@ -86,7 +86,7 @@ class FittedMap:
         has_unknown = np.zeros(len(self.space_.axes), bool)
         for block, rows in self._blocks(frame):
             units[block], errors[block] = self.codebook_.search(self.space_.placeable(rows))
-            has_unknown |= rows.columns_with_unknowns()
+            has_unknown |= rows.columns_with_unknowns()[self.space_.axis_places]
         codings = (self.space_.axes[index].coding for index in np.flatnonzero(has_unknown))
         unseen = {c.name: _unseen(c, frame[c.name]) for c in codings if c.values}
         return Assignment(units, errors, {name: new for name, new in unseen.items() if new})
@@ -103,9 +103,10 @@ class FittedMap:
         """Return rows x columns of squared distance to the given units; 0 for unknown cells."""
         frame = self._frame(X)
         units = self._checked(units, len(frame))
-        out = np.empty((len(frame), len(self.columns_)), np.float32)
+        places = self.space_.axis_places
+        out = np.empty((len(frame), len(places)), np.float32)
         for block, rows in self._blocks(frame):
-            out[block] = self.codebook_.column_errors(rows, units[block])
+            out[block] = self.codebook_.column_errors(rows, units[block])[:, places]
         names = [axis.name for axis in self.space_.axes]
         return pd.DataFrame(out, frame.index, names, copy=False)[self.columns_]
 
@@ -145,7 +146,7 @@ class FittedMap:
     def _frame(self, X: Any) -> pd.DataFrame:
         self._check_fitted()
         frame = as_frame(X, self.feature_names_in_, type(self).__name__)
-        for name in self.columns_:
+        for name in self.space_.columns:
             if name not in frame.columns:
                 raise ColumnError(no_such_column(name, frame.columns))
         return frame

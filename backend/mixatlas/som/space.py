@@ -13,6 +13,7 @@ from mixatlas.compute import n_threads, row_blocks, thread_map
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.records import Record
 from mixatlas.som.forest import Forest
+from mixatlas.som.lens import Lens
 from mixatlas.som.scaling import Scale
 from mixatlas.som.search import Codebook
 from mixatlas.tally import Rows
@@ -48,6 +49,18 @@ class Space:
 
     axes: list[Axis]
     """Numeric ones first."""
+    lens: Lens | None = None
+    """Its dimensions follow the numeric axes in a row's numbers."""
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Every column that the axes or the lens read."""
+        seen = self.lens.columns if self.lens else []
+        return list(dict.fromkeys([*(axis.name for axis in self.axes), *seen]))
+
+    @cached_property
+    def numeric(self) -> list[Axis]:
+        return [axis for axis in self.axes if not axis.hierarchy]
 
     @cached_property
     def categorical(self) -> list[Axis]:
@@ -59,7 +72,13 @@ class Space:
 
     @property
     def n_numeric(self) -> int:
-        return len(self.axes) - len(self.categorical)
+        """How many numbers a row has."""
+        return len(self.numeric) + len(self._lens_variances)
+
+    @cached_property
+    def axis_places(self) -> np.ndarray:
+        """Where each axis lies among a row's numbers and then its codes."""
+        return np.r_[: len(self.numeric), self.n_numeric : len(self.importance)]
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -72,33 +91,39 @@ class Space:
         return [slice(*span) for span in pairwise([0, *accumulate(self.sizes)])]
 
     @cached_property
-    def n_attributes(self) -> int:
-        """What MSE is divided by: the paper counts each 1-of-k column."""
-        return sum(len(axis.coding.labels) if axis.is_onehot else 1 for axis in self.axes)
+    def n_attributes(self) -> float:
+        """What MSE is divided by. The paper counts each 1-of-k column, and a lens its variance."""
+        own = sum(len(axis.coding.labels) if axis.is_onehot else 1 for axis in self.axes)
+        return own + float(self._lens_variances.sum())
 
     @cached_property
     def importance(self) -> np.ndarray:
-        return np.array([axis.weight**2 for axis in self.axes], np.float32)
+        squares = np.array([axis.weight**2 for axis in self.axes], np.float32)
+        return np.insert(squares, len(self.numeric), self._lens_variances)
 
-    def rows(self, columns: list[np.ndarray]) -> Rows:
-        """Scale and join coded columns, one for each axis."""
-        numeric = zip(self.axes[: self.n_numeric], columns, strict=False)
+    def rows(self, columns: list[np.ndarray], projected: np.ndarray | None = None) -> Rows:
+        """Scale and join coded columns, one for each axis, and what the lens made of those rows."""
+        numeric = zip(self.numeric, columns, strict=False)
         numbers = [axis.scale.apply(column, axis.weight) for axis, column in numeric]
-        return Rows.stack(len(columns[0]), numbers, columns[self.n_numeric :], self.sizes)
+        rows = Rows.stack(len(columns[0]), numbers, columns[len(numbers) :], self.sizes)
+        if projected is None:
+            return rows
+        return Rows(np.hstack([rows.numbers, projected]), rows.codes, rows.starts)
+
+    def encode(self, frame: pd.DataFrame) -> Rows:
+        """Turn all of a table's rows into arrays at once."""
+        columns = [axis.coding.encode(frame[axis.name]) for axis in self.axes]
+        return self.rows(columns, self.lens.project(frame) if self.lens else None)
 
     def blocks(self, frame: pd.DataFrame) -> Iterator[Rows]:
         """Encode a table a few blocks at a time, so that no copy of all of it exists."""
-        columns = [(axis.coding, frame[axis.name]) for axis in self.axes]
         blocks = row_blocks(len(frame), _BLOCK_ROWS)
         if len(blocks) < 2:
-            yield self.rows([coding.encode(series) for coding, series in columns])
+            yield self.encode(frame)
             return
-
-        def encode(block: slice) -> Rows:
-            return self.rows([coding.encode(series.iloc[block]) for coding, series in columns])
-
+        frame = frame[self.columns]
         for wave in row_blocks(len(blocks), n_threads()):
-            yield from thread_map(encode, blocks[wave])
+            yield from thread_map(self.encode, [frame.iloc[block] for block in blocks[wave]])
 
     def placeable(self, rows: Rows) -> Rows:
         """Replace each row that has no known cell, and so is as near one unit as any other.
@@ -131,6 +156,10 @@ class Space:
             counts = np.array(self.hierarchies[column].counts)
             shares[rows.codes[:, column] < 0, self.value_spans[column]] = counts / counts.sum()
         return self.embed(np.nan_to_num(rows.numbers), shares)
+
+    @property
+    def _lens_variances(self) -> np.ndarray:
+        return self.lens.variances if self.lens else np.empty(0)
 
     @cached_property
     def _forest(self) -> Forest:

@@ -28,6 +28,7 @@ export const GROUPS: Record<string, Partial<Record<OptionName, string>>> = {
     weights: "Column weights",
   },
   "The map": {
+    n_segments: "Number of segments",
     max_units: "Most units",
     spread_factor: "Spread factor",
     shape: "Fixed shape",
