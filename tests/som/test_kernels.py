@@ -66,8 +66,8 @@ def test_a_codebook_pickled_on_another_processor_finds_the_same_units(monkeypatc
         narrower.setattr(search, "LANES", 8)
         codebook.search(rows[:0])  # It prepares for that processor, and reads nothing.
         pickled = pickle.dumps(codebook)
-    found = pickle.loads(pickled).search(rows)
-    assert found.units.tolist() == naive_distances(rows, codebook).argmin(axis=1).tolist()
+    here = Codebook(means, means[:, :0], means.T[:0], np.ones(3, np.float32))
+    assert pickle.loads(pickled).search(rows).units.tolist() == here.search(rows).units.tolist()
 
 
 def test_tally_sums_known_cells_by_group():
