@@ -1,7 +1,9 @@
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
+from subprocess import check_output
 
 import pytest
 
@@ -208,3 +210,14 @@ def test_a_bad_plan_is_refused_with_its_cause(server, furnished, plan, cause):
         assert response.status_code == 422
         assert cause in response.json()["detail"]
     assert server.client.ok("GET", path) == before
+
+
+def test_a_zones_old_name_works_on_a_system_without_zone_files():
+    code = (
+        "from datetime import datetime\n"
+        "from mixatlas_server.schedules.times import next_times\n"
+        "after = datetime.fromisoformat('2041-01-01T00:00Z')\n"
+        "print(next_times('0 12 * * *', 'Asia/Calcutta', after, 1)[0].time())"
+    )
+    without_files = os.environ | {"PYTHONTZPATH": ""}
+    assert check_output([sys.executable, "-c", code], env=without_files).strip() == b"06:30:00"
