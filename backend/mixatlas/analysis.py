@@ -21,6 +21,7 @@ from mixatlas.records import validated
 from mixatlas.selection import ConsensusSelector, SelectionReport
 from mixatlas.som import GMixSOM, Quality
 from mixatlas.stats import sample_rows
+from mixatlas.subjects import with_subjects
 from mixatlas.tables import Reading, Table
 from mixatlas.target import Target
 from mixatlas.wording import some_names
@@ -157,10 +158,10 @@ def analyze(
     table = as_table(table)
     options = validated(AnalysisOptions, dict(options or {}) | changes)
     check_columns(table.kinds, options)
-    target = split_inputs(table, options.target, options.target_kind).target
+    target = target_of(table, options)
     unbiased = np.zeros(len(table.frame), bool)
     if target:
-        unbiased = rows_to_hold_out(table, target, options, options.holdout)
+        unbiased = held_out_rows(target, options.holdout, options.random_state)
 
     visible = target and target.withhold(unbiased)
     selection, som = fit_map(table, visible, options, progress, start_from)
@@ -196,14 +197,25 @@ def fit_map(
 
 def selector_for(options: AnalysisOptions) -> ConsensusSelector:
     fields = {*SelectionOptions.model_fields, "random_state"}
-    return ConsensusSelector(**options.model_dump(include=fields))
+    settings = options.model_dump(include=fields)
+    if options.key is not None:
+        settings["excluded"].append(options.key)
+    return ConsensusSelector(**settings)
 
 
-def rows_to_hold_out(
-    table: Table, target: Target, options: AnalysisOptions, share: float
-) -> np.ndarray:
-    groups = None if options.groups is None else table.frame[options.groups]
-    return held_out_rows(target, share, options.random_state, groups)
+def target_of(table: Table, options: AnalysisOptions) -> Target | None:
+    """Read the options' target, with its class of interest and the rows that belong together."""
+    target = split_inputs(table, options.target, options.target_kind).target
+    if target is None:
+        return None
+    return with_subjects(
+        target.about(options.positive),
+        table.frame,
+        table.kinds,
+        named=[options.key, options.groups],
+        wanted=[*options.pinned, *(options.columns or ())],
+        excluded=options.excluded,
+    )
 
 
 def warm_up() -> None:

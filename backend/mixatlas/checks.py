@@ -11,8 +11,14 @@ from mixatlas.options.analysis import AnalysisOptions
 def check_columns(kinds: Mapping[str, Kind], options: AnalysisOptions) -> None:
     if options.target is not None and options.target not in kinds:
         raise TargetError(no_such_column(options.target, kinds, "target"))
-    groups = [] if options.groups is None else [options.groups]
-    for name in (*groups, *(options.weights or ()), *(options.hierarchies or ())):
+    if options.target is None and options.positive is not None:
+        raise TargetError("positive names a class of the target, so it needs a target.")
+    keys = [name for name in (options.key, options.groups) if name is not None]
+    if options.target in keys:
+        raise ColumnError(f"The target {options.target!r} cannot also name the rows' subjects.")
+    if options.key in (*options.pinned, *(options.columns or ())):
+        raise ColumnError(f"The key {options.key!r} cannot also be a column on the map.")
+    for name in (*keys, *(options.weights or ()), *(options.hierarchies or ())):
         if name not in kinds:
             raise ColumnError(no_such_column(name, kinds))
     seen = set()

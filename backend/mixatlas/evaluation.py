@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from mixatlas.analysis import Analysis, fit_map, rows_to_hold_out, selector_for
+from mixatlas.analysis import Analysis, fit_map, selector_for
 from mixatlas.errors import TargetError
+from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import as_table
 from mixatlas.options.analysis import DEFAULT_HOLDOUT
 from mixatlas.progress import StageProgress, no_stages, span
@@ -52,7 +53,7 @@ def evaluate(
 
 def _held_out_information(analysis: Analysis, table: Table, target: Target) -> float | None:
     options = analysis.options
-    held_out = rows_to_hold_out(table, target, options, options.holdout or DEFAULT_HOLDOUT)
+    held_out = held_out_rows(target, options.holdout or DEFAULT_HOLDOUT, options.random_state)
     train, test = np.flatnonzero(target.known & ~held_out), np.flatnonzero(held_out)
     if len(test) < MIN_TEST_ROWS:
         return None

@@ -42,6 +42,15 @@ def design_effects(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return by_group / np.maximum(counts * (1 - shares), 1e-9)
 
 
+def design_effect(classes: np.ndarray, groups: np.ndarray) -> float:
+    """Return how many rows are worth one independent row, on average over the classes."""
+    names, groups = np.unique(groups, return_inverse=True)
+    if len(names) == len(groups) or classes.min() == classes.max():
+        return 1.0
+    shares = np.bincount(classes) / len(classes)
+    return max(1.0, np.average(design_effects(classes, groups), weights=shares * (1 - shares)))
+
+
 def sample_rows(n_rows: int, size: int = 20_000) -> np.ndarray:
     """Return the same random rows every time, in order; all of them if there are few."""
     return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, size), replace=False))

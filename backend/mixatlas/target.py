@@ -10,6 +10,8 @@ import pandas as pd
 from mixatlas.coding import MAX_VALUES, as_numbers, factorize, quantile_bins
 from mixatlas.errors import TargetError
 from mixatlas.kinds import Kind, TargetKind
+from mixatlas.positive import default_positive
+from mixatlas.wording import some_names
 
 MAX_WHOLE_NUMBER_CLASSES = 50
 N_TARGET_BINS = 5
@@ -27,7 +29,19 @@ class Target:
     labels: list[str]
     numbers: np.ndarray | None = None
     note: str | None = None
-    """A sentence for the user, where the kind was a guess."""
+    """A sentence for the user, on what was guessed."""
+    positive: str | None = None
+    """The class of interest, which is guessed unless given. None for a numeric target."""
+    subjects: np.ndarray | None = None
+    """A code that rows share if they must stay on one side of every split, being copies or of one
+    subject. None if every row stands alone."""
+    key: str | None = None
+    """The column that names the subjects, whether given or found. It is never learned from."""
+
+    def __post_init__(self) -> None:
+        if self.kind == "class" and self.positive is None:
+            counts = np.bincount(self.codes[self.known], minlength=len(self.labels))
+            object.__setattr__(self, "positive", default_positive(self.labels, counts))
 
     @classmethod
     def learn(cls, series: pd.Series, kind: Kind, target_kind: TargetKind = "auto") -> Self:
@@ -73,10 +87,31 @@ class Target:
         """A mask of the rows that have a class."""
         return self.codes >= 0
 
+    @property
+    def subject_codes(self) -> np.ndarray:
+        """``subjects``, or each row's position if every row stands alone."""
+        return np.arange(len(self.codes)) if self.subjects is None else self.subjects
+
+    def about(self, positive: str | None) -> Self:
+        """Return the target with another class of interest; None keeps the present one."""
+        if positive is None:
+            return self
+        if self.kind == "numeric":
+            raise TargetError(
+                f"The target {self.name!r} is read as a number, so it has no class {positive!r}."
+            )
+        if positive not in self.labels:
+            raise TargetError(
+                f"The target {self.name!r} has no class {positive!r}; "
+                f"it has {some_names(self.labels)}."
+            )
+        return replace(self, positive=positive)
+
     def take(self, rows: np.ndarray | slice) -> Self:
         """Return the target of some rows, with the same labels."""
         numbers = None if self.numbers is None else self.numbers[rows]
-        return replace(self, codes=self.codes[rows], numbers=numbers)
+        subjects = None if self.subjects is None else self.subjects[rows]
+        return replace(self, codes=self.codes[rows], numbers=numbers, subjects=subjects)
 
     def withhold(self, mask: np.ndarray) -> Self:
         """Return the target with some rows' values hidden."""

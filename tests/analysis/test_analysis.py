@@ -69,7 +69,7 @@ def test_many_small_classes_each_give_rows_and_keep_some():
 
 def test_a_group_is_held_out_whole(frame):
     groups = pd.Series(np.arange(len(frame)) % 100)
-    held_out = held_out_rows(Target.learn(frame["left"], "categorical"), 0.3, 0, groups)
+    held_out = analyze(frame.assign(g=groups), target="left", groups="g").unbiased
     assert pd.Series(held_out).groupby(groups).nunique().max() == 1
     assert held_out.mean() == pytest.approx(0.3, abs=0.02)
 

@@ -1,6 +1,7 @@
+from dataclasses import replace
+
 """Claims about the target: where they come from, and that noise earns none."""
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,7 @@ def test_the_range_of_a_skewed_mean_is_possible_and_fits_its_sentence(here, else
 def test_repeated_rows_of_one_patient_count_as_one():
     patients = np.repeat(np.arange(8), 50)
     target = Target.learn(pd.Series(np.array([*"aaabbbba"])[patients]), "categorical")
-    dependence = dependence_of(target, target.known, pd.Series(patients))
+    dependence = dependence_of(replace(target, subjects=patients), target.known)
     assert dependence == pytest.approx(50)
     assert verdicts(target, patients // 4) == ["lower", "higher"]
     assert verdicts(target, patients // 4, dependence) == ["unclear", "unclear"]

@@ -53,8 +53,8 @@ class Digest:
         finder = RuleFinder(table, som.columns_, units)
         calibration = Calibration.of(analysis.errors)
         dependence = 1.0
-        if target and (groups := analysis.options.groups):
-            dependence = dependence_of(target, analysis.unbiased, table.frame[groups])
+        if target and target.subjects is not None:
+            dependence = dependence_of(target, analysis.unbiased)
         return cls(
             tallies=Tallies.of(table, columns, som.columns_, units, som.n_units_),
             merges=merges,

@@ -248,10 +248,19 @@ def of_interest(counts: np.ndarray) -> int:
     return int(counts[1] <= _ABOUT_EVEN * counts.sum())
 
 
-def dependence_of(target: Target, rows: np.ndarray, groups: pd.Series) -> float:
-    """Return the design effect: how far rows of one group, such as a patient, repeat each other."""
-    group_codes, _ = pd.factorize(groups[rows], use_na_sentinel=False)
-    return float(design_effects(target.codes[rows], group_codes).max(initial=1))
+def dependence_of(target: Target, rows: np.ndarray) -> float:
+    """Return how many of the rows under a mask are worth one independent row.
+
+    This is the design effect, raised by how unsure it is when it rests on few subjects. At most,
+    a whole subject counts as one row.
+    """
+    subjects, _ = pd.factorize(target.subject_codes[rows])
+    sizes = np.bincount(subjects)
+    if len(sizes) < 2:
+        return max(len(subjects), 1)
+    effect = design_effects(target.codes[rows], subjects).max(initial=1)
+    doubt = stats.t.isf(FALSE_FINDINGS / 2, len(sizes) - 1) / stats.norm.isf(FALSE_FINDINGS / 2)
+    return float(min(effect * doubt**2, sizes @ sizes / len(subjects)))
 
 
 def _verdict(chance: float, difference: float) -> Verdict:

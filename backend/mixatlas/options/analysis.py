@@ -1,6 +1,8 @@
 """Options of the whole analysis."""
 
-from pydantic import Field
+from numbers import Real
+
+from pydantic import Field, field_validator
 
 from mixatlas.kinds import TargetKind
 from mixatlas.options.map import MapOptions
@@ -17,6 +19,12 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     """The column to explain. Without one, the map is unsupervised."""
     target_kind: TargetKind = "auto"
     """Under auto, whole numbers with at most 50 values are classes."""
+    positive: str | None = None
+    """The class of interest, which cards and reports are about. By default a yes, an event such
+    as churn, or else the rarer class."""
+    key: str | None = None
+    """A column that names each row's subject, such as a customer. A subject's rows are held out
+    together, and the column is not mapped. By default a repeating identifier is looked for."""
     columns: list[str] | None = Field(None, min_length=1)
     """Map exactly these columns, instead of letting the experts choose."""
     n_segments: int | None = Field(None, ge=1, le=MAX_SEGMENTS)
@@ -27,3 +35,11 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     """The share of rows whose target is hidden from all fitting, and backs every claim about it."""
     random_state: int = Field(0, ge=0, lt=2**32)
     """One seed gives one result."""
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _as_label(cls, value: object) -> object:
+        """Let 1 and True name the classes that are written so."""
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return str(value) if isinstance(value, Real) else value

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from mixatlas.analysis import TRAINING, Analysis, fit_map, rows_to_hold_out
+from mixatlas.analysis import TRAINING, Analysis, fit_map, target_of
 from mixatlas.checks import check_columns
 from mixatlas.errors import ColumnError
-from mixatlas.inputs import as_table, split_inputs
+from mixatlas.holdout import held_out_rows
+from mixatlas.inputs import as_table
 from mixatlas.insights import Explorer
 from mixatlas.mining import Tree, Workspace
 from mixatlas.options.analysis import AnalysisOptions
@@ -126,7 +127,7 @@ def _train(
     progress: StageProgress,
 ) -> Analysis:
     """Train on every row but ``test``, and place all."""
-    target = split_inputs(table, options.target, options.target_kind).target
+    target = target_of(table, options)
     unbiased = np.zeros(len(table.frame), bool)
     if target:
         unbiased = _held_out(current, table, target, options, lineage.origins)
@@ -155,7 +156,7 @@ def _held_out(
             *(fingerprints(t, [options.groups]) for t in (current.table, table))
         )
     settled = (origins >= 0) & current.analysis.target.known[origins]
-    fresh = rows_to_hold_out(table, target, options, options.holdout)
+    fresh = held_out_rows(target, options.holdout, options.random_state)
     return np.where(settled, current.analysis.unbiased[origins] & target.known, fresh)
 
 

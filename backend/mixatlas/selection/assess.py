@@ -8,17 +8,19 @@ import pandas as pd
 
 from mixatlas.compute import thread_map
 from mixatlas.errors import TargetError
+from mixatlas.holdout import labelled_folds
 from mixatlas.inputs import Inputs
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.progress import Progress
-from mixatlas.selection.candidates import eligible_kinds, group_codes
+from mixatlas.selection.candidates import eligible_kinds
 from mixatlas.selection.experts.base import as_toggle
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.methods import select
 from mixatlas.selection.performance import performance, verdict
 from mixatlas.selection.report import Assessment, ColumnFrequency, Performance
-from mixatlas.selection.rows import deal_folds, design_effect, draw_evenly
+from mixatlas.selection.rows import draw_evenly
 from mixatlas.selection.sample import Sample, encode
+from mixatlas.stats import design_effect
 from mixatlas.target import Target
 
 N_FREQUENCIES = 50
@@ -35,8 +37,8 @@ def assess(
     if target is None:
         raise TargetError("Assessing a selection needs a target.")
     kinds = eligible_kinds(inputs, options)
-    groups = group_codes(inputs.frame, options.groups)
-    folds = _outer_folds(target, groups, rng)
+    groups = target.subject_codes
+    folds = _outer_folds(target, rng)
     n_folds = int(folds.max()) + 1
 
     def draw(strata: np.ndarray) -> np.ndarray:
@@ -89,10 +91,10 @@ def assess(
     )
 
 
-def _outer_folds(target: Target, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _outer_folds(target: Target, rng: np.random.Generator) -> np.ndarray:
     """Return each row's fold, or -1 for a row without a target."""
     known = target.known
-    classes, groups = target.codes[known], groups[known]
+    classes, groups = target.codes[known], target.subject_codes[known]
     # With two rows or groups of each of two classes, every fold has something to learn from.
     spread = pd.Series(groups).groupby(classes).agg(["min", "max"])
     if len(classes) < _MIN_ROWS or (spread["min"] < spread["max"]).sum() < 2:
@@ -100,9 +102,7 @@ def _outer_folds(target: Target, groups: np.ndarray, rng: np.random.Generator) -
             f"Assessing a selection needs at least {_MIN_ROWS} rows with a target, "
             "and two classes that each occur in two or more rows or groups."
         )
-    folds = np.full(len(known), -1, np.int32)
-    folds[known] = deal_folds(classes, groups, 10 if len(classes) < 500 else 5, rng)
-    return folds
+    return labelled_folds(target, 10 if len(classes) < 500 else 5, rng)
 
 
 def _credit(sample: Sample, selections: list[list[str]], *, balanced: bool) -> np.ndarray:

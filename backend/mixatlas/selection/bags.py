@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mixatlas.holdout import deal_folds
 from mixatlas.selection.association import MAX_LEVELS
 from mixatlas.selection.experts import expert_named
 from mixatlas.selection.experts.base import as_toggle
 from mixatlas.selection.experts.distance import Distance
 from mixatlas.selection.experts.knn import NearestNeighbours
-from mixatlas.selection.rows import deal_folds
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import evidence_of
 from mixatlas.selection.search import floating_search, forward_ranking, random_start

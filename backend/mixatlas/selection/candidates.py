@@ -36,7 +36,7 @@ def find_candidates(
     """Sample the rows, and leave out excluded, constant, identifying and leaking columns."""
     frame, kinds = inputs.frame, eligible_kinds(inputs, options)
     classes = inputs.target.codes if inputs.target else np.zeros(len(frame), np.int16)
-    groups = group_codes(frame, options.groups)
+    groups = inputs.target.subject_codes if inputs.target else np.arange(len(frame))
     rows = np.flatnonzero(classes >= 0)
     if inputs.target:
         _check_learnable(classes[rows])
@@ -67,7 +67,8 @@ def _rows_to_sample(n_columns: int) -> int:
 
 def eligible_kinds(inputs: Inputs, options: SelectionOptions) -> dict[str, Kind]:
     """Return the kinds of the columns that the options allow, or say what is wrong with them."""
-    barred = {*options.excluded, *([] if options.groups is None else [options.groups])}
+    keys = options.groups, inputs.target.key if inputs.target else None
+    barred = {*options.excluded, *(key for key in keys if key is not None)}
     for name in [*options.pinned, *sorted(barred)]:
         if name not in inputs.frame:
             raise ColumnError(no_such_column(name, inputs.frame.columns))
@@ -85,15 +86,6 @@ def eligible_kinds(inputs: Inputs, options: SelectionOptions) -> dict[str, Kind]
     if not kinds:
         raise ColumnError("There is no usable column left after the exclusions.")
     return kinds
-
-
-def group_codes(frame: pd.DataFrame, name: str | None) -> np.ndarray:
-    """Number the groups. A row without one is a group of its own."""
-    alone = np.arange(len(frame))
-    if name is None:
-        return alone
-    codes = pd.factorize(frame[name])[0]
-    return np.where(codes >= 0, codes, len(frame) + alone)
 
 
 def _check_learnable(classes: np.ndarray) -> None:

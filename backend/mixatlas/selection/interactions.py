@@ -5,9 +5,10 @@ Neither screening one column at a time nor adding one column at a time would mee
 
 import numpy as np
 
-from mixatlas.selection.rows import FULL_CLASS, design_effect
+from mixatlas.selection.rows import FULL_CLASS
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import threshold, z_score
+from mixatlas.stats import design_effect
 
 N_PAIRS = 10
 _MAX_SPLITS = 1_000

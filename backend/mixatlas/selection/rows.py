@@ -1,8 +1,6 @@
-"""Draw, weigh and deal rows, with regard for rare classes and for groups."""
+"""Draw and weigh rows, with regard for rare classes."""
 
 import numpy as np
-
-from mixatlas.stats import design_effects
 
 N_FOLDS = 10
 
@@ -30,29 +28,3 @@ def draw_evenly(classes: np.ndarray, size: int, rng: np.random.Generator) -> np.
     members = np.split(order, np.cumsum(counts)[:-1])
     drawn = [rng.choice(rows, n, replace=False) for rows, n in zip(members, quotas, strict=True)]
     return np.sort(np.concatenate(drawn))
-
-
-def deal_folds(
-    classes: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Return each row's fold. Groups stay whole, and are dealt in turn, class by class.
-
-    Unlike scikit-learn's splitters, this accepts classes with fewer rows than there are folds.
-    A group counts as the rarest class that it holds.
-    """
-    _, group_of = np.unique(groups, return_inverse=True)
-    rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
-    rarest = np.full(group_of.max() + 1, len(rarity))
-    np.minimum.at(rarest, group_of, rarity[classes])
-    fold_of = np.empty(len(rarest), np.int32)
-    fold_of[np.lexsort((rng.random(len(rarest)), rarest))] = np.arange(len(rarest)) % n_folds
-    return fold_of[group_of]
-
-
-def design_effect(classes: np.ndarray, groups: np.ndarray) -> float:
-    """Return how many rows are worth one independent row, on average over the classes."""
-    names, groups = np.unique(groups, return_inverse=True)
-    if len(names) == len(groups) or classes.min() == classes.max():
-        return 1.0
-    shares = np.bincount(classes) / len(classes)
-    return max(1.0, np.average(design_effects(classes, groups), weights=shares * (1 - shares)))

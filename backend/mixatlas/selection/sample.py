@@ -9,8 +9,9 @@ import pandas as pd
 
 from mixatlas.coding import Coding
 from mixatlas.compute import kernel, row_blocks, thread_map
+from mixatlas.holdout import deal_folds
 from mixatlas.kinds import Kind
-from mixatlas.selection.rows import N_FOLDS, class_weights, deal_folds, draw_evenly
+from mixatlas.selection.rows import N_FOLDS, class_weights, draw_evenly
 
 # Numbers are rounded to this many steps. Sums of their squares are then exact in float32, so
 # that tied neighbours tie whatever the order in which columns are added.

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from mixatlas.compute import kernel
-from mixatlas.selection.rows import design_effect
 from mixatlas.selection.sample import Sample
+from mixatlas.stats import design_effect
 
 
 def evidence_of(sample: Sample) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The public estimator."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from mixatlas.errors import ColumnError
-from mixatlas.inputs import as_frame, no_such_column, split_inputs
+from mixatlas.inputs import Inputs, as_frame, as_table, no_such_column, split_inputs
 from mixatlas.kinds import TargetKind
 from mixatlas.options.selection import ExpertName, SelectionOptions, Selector, Voting
 from mixatlas.progress import Progress, silent, span
@@ -20,7 +21,9 @@ from mixatlas.selection.assess import assess
 from mixatlas.selection.describe import describe
 from mixatlas.selection.methods import select
 from mixatlas.selection.report import Assessment
+from mixatlas.subjects import with_subjects
 from mixatlas.tables import Table
+from mixatlas.target import Target
 
 
 class ConsensusSelector(TransformerMixin, BaseEstimator):
@@ -79,7 +82,7 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
 
         With no ``y``, keep every usable column if they fit, and otherwise choose by structure.
         """
-        options, inputs = self._options(), split_inputs(X, y, self.target_kind)
+        options, inputs = self._options(), self._inputs(X, y)
         rng = np.random.default_rng(self.random_state)
         with threadpool_limits(1, "blas"):
             method, candidates, outcome = select(inputs, options, rng, span(progress, 0.1, 0.95))
@@ -94,7 +97,7 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
 
         It takes five to ten times as long as :meth:`fit`, which it neither needs nor changes.
         """
-        options, inputs = self._options(), split_inputs(X, y, self.target_kind)
+        options, inputs = self._options(), self._inputs(X, y)
         with threadpool_limits(1, "blas"):
             return assess(inputs, options, np.random.default_rng(self.random_state), progress)
 
@@ -118,6 +121,23 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         """Return a mask of the chosen columns among those given to :meth:`fit`."""
         chosen = self.get_feature_names_out()
         return pd.Index(self.feature_names_in_).isin(chosen)
+
+    def _inputs(self, X: Any, y: Any) -> Inputs:
+        table, options = as_table(X), self._options()
+        inputs = split_inputs(table, y, self.target_kind)
+        if inputs.target is None or isinstance(y, Target):  # A Target brings its own subjects.
+            return inputs
+        if options.groups is not None and options.groups not in table.kinds:
+            raise ColumnError(no_such_column(options.groups, table.kinds))
+        target = with_subjects(
+            inputs.target,
+            table.frame,
+            table.kinds,
+            [options.groups],
+            options.pinned,
+            options.excluded,
+        )
+        return replace(inputs, target=target)
 
     def _options(self) -> SelectionOptions:
         given = {name: getattr(self, name) for name in SelectionOptions.model_fields}

@@ -24,7 +24,8 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
   const { start, isPending } = useStart();
 
   function columnsFor(option: string) {
-    const names = option === "groups" ? (columns ?? []).map(({ name }) => name) : mappable(columns);
+    const anyKind = option === "key" || option === "groups";
+    const names = anyKind ? (columns ?? []).map(({ name }) => name) : mappable(columns);
     return option === "target" ? names : names.filter((name) => name !== request.target);
   }
 

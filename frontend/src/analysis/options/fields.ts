@@ -8,8 +8,10 @@ export const GROUPS: Record<string, Partial<Record<OptionName, string>>> = {
   Target: {
     target: "Target",
     target_kind: "Read it as",
+    positive: "Class of interest",
     guided: "Guided",
     holdout: "Held-out share",
+    key: "Subjects are named by",
     groups: "Rows come in groups by",
   },
   "Choosing columns": {
