@@ -1,7 +1,6 @@
-from dataclasses import replace
-
 """Claims about the target: where they come from, and that noise earns none."""
 
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
