@@ -106,8 +106,11 @@ class Explorer:
         return other
 
     def edited(self, segmentation: Segmentation) -> Self:
-        """Like :meth:`using`, with the suggested names brought up to date."""
-        return self.using(name_segments(self._checked(segmentation), self.rule))
+        """Like :meth:`using`, with a new suggested name for each segment whose units changed."""
+        moved = np.not_equal(self._checked(segmentation).units, self.segmentation.units)
+        changed = np.array([segmentation.units, self.segmentation.units])[:, moved]
+        untouched = np.setdiff1d(segmentation.units, changed).tolist()
+        return self.using(name_segments(segmentation, self.rule, keep=untouched))
 
     def recut(self, count: int) -> Self:
         """Cut the map into ``count`` contiguous segments, keeping ids, names and colours."""

@@ -1,7 +1,7 @@
 """Short rules that pick out a segment's rows, and the names that they suggest."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -148,13 +148,17 @@ class RuleFinder:
 
 
 def name_segments(
-    segmentation: Segmentation, rule_of: Callable[[np.ndarray], Rule | None]
+    segmentation: Segmentation,
+    rule_of: Callable[[np.ndarray], Rule | None],
+    keep: Collection[int] = (),
 ) -> Segmentation:
-    """Name after its rule each segment that no person has named."""
+    """Name after its rule each segment that no person has named, but for the ids in ``keep``."""
     taken = {segment.name for segment in segmentation.segments if segment.renamed}
+    kept = {s.id: s.name for s in segmentation.segments if s.id in keep and s.name not in taken}
+    taken.update(kept.values())
     segments = []
     for segment in segmentation.segments:
-        if not segment.renamed:
+        if not (segment.renamed or kept.get(segment.id)):
             rule = rule_of(segmentation.mask(segment.id))
             name = rule.name if rule else f"Segment {segment.id}"
             name = f"{name} ({segment.id})" if name in taken else name

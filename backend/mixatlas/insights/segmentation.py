@@ -5,10 +5,11 @@ from itertools import count
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 from scipy.optimize import linear_sum_assignment
 
 from mixatlas.errors import MixatlasError
+from mixatlas.insights.conditions import Condition
 from mixatlas.options.analysis import MAX_SEGMENTS
 from mixatlas.records import Record
 
@@ -40,6 +41,8 @@ class Segmentation(Record):
     """The id of each unit's segment."""
     segments: list[Segment]
     next_id: int
+    name_rules: dict[str, list[Condition]] = Field(default_factory=dict)
+    """The rule behind each suggested name that was carried over from an earlier map."""
 
     @classmethod
     def of(cls, regions: np.ndarray, hits: np.ndarray) -> Self:
@@ -115,7 +118,9 @@ class Segmentation(Record):
             colour = min(_COLOURS, key=taken.count)
             segments.append(Segment(id=new_id, colour=colour))
         next_id = max(self.next_id, ids[-1] + 1)
-        return type(self)(units=units.tolist(), segments=segments, next_id=next_id)
+        return type(self)(
+            units=units.tolist(), segments=segments, next_id=next_id, name_rules=self.name_rules
+        )
 
     def _changed(self, segment_id: int, **changes: str | bool) -> Self:
         changed = Segment(**dict(self.segment(segment_id)) | changes)
