@@ -1,6 +1,9 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from tests.live import wait_until
 
 PASSWORD = "correct horse battery"
 
@@ -73,14 +76,36 @@ def test_guessing_is_limited(server, email):
 
 
 @pytest.mark.parametrize("by", ["admin", "command line"])
-def test_a_reset_forgets_the_password_and_ends_sessions(server, colleague, email, by):
+def test_a_reset_ends_every_way_in(server, colleague, email, by):
+    script = server.new_client(colleague.ok("POST", "/tokens", json={"name": "Nightly"})["token"])
     if by == "admin":
         link = server.client.ok("POST", f"/users/{colleague.user['id']}/reset")["link"]
     else:
         link = server.run("login-link", "--email", email, "--reset")
     assert colleague.get("/me").status_code == 401
+    assert script.put("/me/password", json={"password": PASSWORD}).status_code == 401
     assert sign_in(server, email)[1].status_code == 401
     assert not colleague.ok("POST", "/auth/link", json={"token": secret_of(link)})["has_password"]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("POST", "/tokens", {"name": "Late"}),
+        ("PUT", "/me/password", {"current_password": PASSWORD, "password": "another long one"}),
+    ],
+)
+def test_a_slow_request_makes_no_secret_after_a_reset(server, colleague, email, method, path, body):
+    script = server.new_client(colleague.ok("POST", "/tokens", json={"name": "Nightly"})["token"])
+
+    def slow_body():
+        yield b" "
+        wait_until(lambda: colleague.ok("GET", "/tokens")["items"][0]["last_used_at"])
+        server.client.ok("POST", f"/users/{colleague.user['id']}/reset")
+        yield json.dumps(body).encode()
+
+    headers = {"Content-Type": "application/json"}
+    assert script.request(method, path, content=slow_body(), headers=headers).status_code == 401
 
 
 def test_a_token_is_shown_once_and_can_be_revoked(server, colleague):

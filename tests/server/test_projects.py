@@ -47,6 +47,40 @@ def test_of_two_owners_leaving_at_once_one_stays(server, colleague, project):
     assert sorted(answer.status_code for answer in leave) == [204, 409]
 
 
+def deactivate(server, user):
+    server.client.ok("PATCH", f"/users/{user.user['id']}", json={"is_active": False})
+
+
+def test_the_editors_inherit_from_a_deactivated_last_owner(server, colleague, project):
+    editor, viewer = server.new_user(), server.new_user()
+    home = f"/projects/{colleague.ok('GET', '/projects')['items'][0]['id']}"
+    for each in (project, home):
+        join(colleague, each, editor, "editor")
+        join(colleague, each, viewer, "viewer")
+    deactivate(server, colleague)
+    for each in (project, home):
+        assert [user.ok("GET", each)["role"] for user in (editor, viewer)] == ["owner", "viewer"]
+        assert server.client.get(each).status_code == 404
+    latest = viewer.ok("GET", "/activity", params={"project_id": project[-36:]})["items"][0]
+    assert latest["action"].startswith(f"made {editor.user['email']} an owner")
+
+
+def test_without_editors_the_admin_inherits_but_no_private_project(server, colleague, project):
+    home = f"/projects/{colleague.ok('GET', '/projects')['items'][0]['id']}"
+    deactivate(server, colleague)
+    assert server.client.get(home).status_code == 404
+    server.client.ok("DELETE", project)
+
+
+def test_a_deactivated_owner_does_not_count_as_an_owner(server, colleague, project):
+    other, editor = server.new_user(), server.new_user()
+    member = join(colleague, project, other, "owner")
+    join(colleague, project, editor, "editor")
+    deactivate(server, colleague)
+    assert editor.ok("GET", project)["role"] == "editor"
+    assert other.delete(member).status_code == 409
+
+
 def test_of_edits_at_once_one_wins_and_the_rest_are_told(colleague, project):
     def rename(name):
         return colleague.patch(project, json={"name": name, "revision": 1})

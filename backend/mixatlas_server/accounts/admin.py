@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from mixatlas_server.accounts import credentials, service
 from mixatlas_server.accounts.auth import Admin
-from mixatlas_server.accounts.models import Credential, User
+from mixatlas_server.accounts.models import User
 from mixatlas_server.accounts.schemas import Invitation, UserLink, UserRead, UserUpdate
 from mixatlas_server.activity.service import record
 from mixatlas_server.errors import Conflict, NotFound
@@ -60,16 +60,14 @@ def update_user(body: UserUpdate, db: Db, admin: Admin, user: OtherUser) -> User
             db, admin, f"made {user.email} {'an' if user.is_admin else 'no longer an'} admin", user
         )
     if body.is_active is not None and body.is_active != user.is_active:
-        user.is_active = body.is_active
-        credentials.revoke(db, Credential.user_id == user.id)
-        record(db, admin, f"{'re' if user.is_active else 'de'}activated {user.email}", user)
+        service.set_active(db, admin, user, body.is_active)
     db.commit()
     return UserRead.model_validate(user)
 
 
 @router.post("/{user_id}/reset")
 def reset_user(db: Db, admin: Admin, user: OtherUser, request: Request) -> UserLink:
-    """Forget a user's password, sign them out everywhere, and make a new one-time link."""
+    """Forget a user's password, revoke their sessions and tokens, and make a one-time link."""
     if not user.is_active:
         raise Conflict(f"{user.email} is deactivated. Reactivate the account first.")
     service.reset_password(db, user)

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, bindparam, delete, or_, select
+from sqlalchemy import ColumnElement, bindparam, delete, or_, select, update
 from sqlalchemy.orm import Session, contains_eager
 
 from mixatlas_server.accounts.models import Credential, CredentialKind, User
@@ -62,6 +62,23 @@ def redeem_link(db: Session, secret: str) -> User:
 
 def revoke(db: Session, *conditions: ColumnElement[bool]) -> int:
     return len(db.scalars(delete(Credential).where(*conditions).returning(Credential.id)).all())
+
+
+def lock_account(db: Session, user: User) -> str | None:
+    """Hold a user's row until the commit, and return their password's hash as it is now.
+
+    Whatever gives a user a new secret takes this lock, so a reset at that moment cannot miss it.
+    """
+    touch = update(User).filter_by(id=user.id).values(is_active=User.is_active)
+    quietly = {"synchronize_session": False}
+    return db.scalar(touch.returning(User.password_hash), execution_options=quietly)
+
+
+def confirm(db: Session, caller: Credential) -> None:
+    """Lock the caller's account, and refuse them if they were revoked since the request began."""
+    lock_account(db, caller.user)
+    if db.scalar(select(Credential.id).filter_by(id=caller.id)) is None:
+        raise NotSignedIn("You have just been signed out. Sign in again.")
 
 
 def forget_expired_credentials() -> None:

@@ -52,6 +52,7 @@ def set_password(body: PasswordUpdate, db: Db, caller: CurrentCredential, reques
     ):
         raise Forbidden("The current password is wrong.")
     user.password_hash = passwords.hash_password(body.password)
+    credentials.confirm(db, caller)
     credentials.revoke(
         db, Credential.user_id == user.id, Credential.kind != "token", Credential.id != caller.id
     )
@@ -75,8 +76,10 @@ def list_tokens(db: Db, user: CurrentUser, paging: Paging) -> Page[TokenRead]:
 
 
 @router.post("/tokens", status_code=201)
-def create_token(body: TokenCreate, db: Db, user: CurrentUser) -> TokenCreated:
+def create_token(body: TokenCreate, db: Db, caller: CurrentCredential) -> TokenCreated:
     """Make an API token, which may do all that you may."""
+    credentials.confirm(db, caller)
+    user = caller.user
     lifetime = timedelta(days=body.days) if body.days else None
     token, secret = credentials.issue(db, user, "token", lifetime, body.name)
     record(db, user, f"made the API token “{token.name}”", token)

@@ -65,7 +65,8 @@ class Invitation(Record):
 class UserUpdate(Record):
     is_admin: bool | None = None
     is_active: bool | None = None
-    """Deactivating ends their sessions and revokes their tokens."""
+    """Deactivating ends their sessions and revokes their tokens. A project that has no other
+    active owner passes to its editors or, if it has none, to you."""
 
 
 class UserLink(Record):

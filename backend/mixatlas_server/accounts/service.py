@@ -1,13 +1,14 @@
 """Accounts. Unless a function says otherwise, the caller commits."""
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from mixatlas_server.accounts import credentials
 from mixatlas_server.accounts.models import Credential, User
+from mixatlas_server.activity.service import record
 from mixatlas_server.errors import Conflict, NotFound
-from mixatlas_server.projects.service import create_project
+from mixatlas_server.projects.service import create_project, hand_over_projects
 
 
 def find_user(db: Session, email: str) -> User | None:
@@ -49,6 +50,17 @@ def first_owner(db: Session) -> User:
 
 
 def reset_password(db: Session, user: User) -> None:
-    """Forget the password, and end every session and unused link. API tokens go on working."""
-    user.password_hash = None
-    credentials.revoke(db, Credential.user_id == user.id, Credential.kind != "token")
+    """Forget the password, and revoke every session, unused link and API token."""
+    # This comes first, since it takes the lock that `credentials.lock_account` waits for.
+    db.execute(update(User).filter_by(id=user.id).values(password_hash=None))
+    credentials.revoke(db, Credential.user_id == user.id)
+
+
+def set_active(db: Session, admin: User, user: User, is_active: bool) -> None:
+    """Deactivate or reactivate an account, and see that its projects can still be managed."""
+    user.is_active = is_active
+    db.flush()
+    credentials.revoke(db, Credential.user_id == user.id)
+    record(db, admin, f"{'re' if is_active else 'de'}activated {user.email}", user)
+    if not is_active:
+        hand_over_projects(db, admin, user)

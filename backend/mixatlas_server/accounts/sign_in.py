@@ -23,7 +23,8 @@ def sign_in(body: PasswordSignIn, db: Db, request: Request, response: Response) 
     user = service.find_user(db, body.email)
     known = user.password_hash if user and user.is_active else None
     right = passwords.verify(body.password, known, email=body.email, address=address_of(request))
-    if user is None or not right:
+    # A reset may have come while the password was being checked.
+    if user is None or not right or credentials.lock_account(db, user) != known:
         raise NotSignedIn("The email address or the password is wrong.")
     record(db, user, "signed in", user)
     return _start_session(db, user, request, response)

@@ -8,7 +8,7 @@ from mixatlas_server.cli.api import DEFAULT_PORT
 def login_link(
     email: Annotated[str | None, Option(help="Whose link; the first owner's if left out.")] = None,
     reset: Annotated[
-        bool, Option("--reset", help="Also forget their password and sign them out everywhere.")
+        bool, Option("--reset", help="Also revoke their password, sessions and API tokens.")
     ] = False,
 ) -> None:
     """Print a link that signs someone in once."""

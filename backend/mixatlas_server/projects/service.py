@@ -1,6 +1,8 @@
 """Projects and their members. The caller commits."""
 
-from sqlalchemy import func, select
+from collections.abc import Sequence
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from mixatlas_server.accounts.models import User
@@ -40,15 +42,36 @@ def remove_member(db: Session, actor: User, membership: Membership) -> None:
     db.delete(membership)
 
 
+def hand_over_projects(db: Session, admin: User, leaver: User) -> None:
+    """Find new owners for the projects that a deactivated user leaves with no active owner.
+
+    The active editors inherit, or else ``admin`` does. A personal project that nobody else uses
+    stays closed.
+    """
+    theirs = select(Project).join(Membership).where(Membership.user_id == leaver.id)
+    for project in db.scalars(theirs.order_by(Project.id)).all():  # One order, so no deadlock.
+        members = _lock_active_members(db, project)
+        if any(each.role == "owner" for each in members) or (project.home_of and not members):
+            continue
+        heirs = [each for each in members if each.role == "editor"]
+        admins_own = next((each for each in members if each.user is admin), None)
+        for heir in heirs or [admins_own or Membership(user=admin, project=project)]:
+            heir.role = "owner"
+            db.add(heir)
+            action = f"made {heir.user.email} an owner by deactivating {leaver.email}"
+            record(db, admin, action, project)
+
+
+def _lock_active_members(db: Session, project: Project) -> Sequence[Membership]:
+    lock(db, Project, project.id)  # So that two owners cannot go at once.
+    members = select(Membership).filter_by(project_id=project.id).join(User).where(User.is_active)
+    return db.scalars(members, execution_options={"populate_existing": True}).all()
+
+
 def _check_can_step_down(db: Session, membership: Membership) -> None:
     project, user = membership.project, membership.user
     if project.home_of == user.id:
         raise Conflict(f"This is the personal project of {user.email}, who stays its owner.")
-    lock(db, Project, project.id)  # So that two owners cannot step down at once.
-    other_owners = select(func.count()).where(
-        Membership.project_id == project.id,
-        Membership.role == "owner",
-        Membership.user_id != user.id,
-    )
-    if not db.scalar(other_owners):
-        raise Conflict("A project needs an owner. Make someone else its owner first.")
+    members = _lock_active_members(db, project)
+    if not any(each.role == "owner" and each.user_id != user.id for each in members):
+        raise Conflict("A project needs an active owner. Make someone else its owner first.")

@@ -47,7 +47,9 @@ export function UsersPage() {
           title={`Deactivate ${user.name}`}
           onConfirm={() => change(user, { is_active: false })}
         >
-          They are signed out and their API tokens are revoked. Their work stays.
+          They are signed out and their API tokens are revoked. Their work stays. A project that has
+          no other owner passes to its editors or, if it has none, to you. Their personal project
+          stays closed, unless they shared it.
         </ConfirmButton>
       </Group>
     );
@@ -102,8 +104,8 @@ function Reset({ user }: { user: UserRead }) {
   return (
     <Stack align="end">
       <Text size="sm">
-        This signs them out everywhere, and ends their password and any earlier link. Their API
-        tokens go on working.
+        This signs them out everywhere, and ends their password, their API tokens and any earlier
+        link.
       </Text>
       <Button
         loading={reset.isPending}
