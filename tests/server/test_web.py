@@ -52,7 +52,21 @@ def test_a_bad_body_gets_a_problem_document(server, body):
     answer = server.client.post("/projects", content=body, headers=JSON)
     assert answer.status_code in (400, 422)
     assert answer.headers["content-type"] == "application/problem+json"
-    assert answer.json().keys() == {"type", "title", "status", "detail"}
+    assert answer.json().keys() - {"errors"} == {"type", "title", "status", "detail"}
+
+
+def test_refused_fields_are_listed_in_plain_words(embedded_server):
+    client = embedded_server.client
+    refusal = client.post("/users", json={"email": "ann", "name": " "}).json()
+    assert refusal["detail"] == (
+        "email must be an address, such as ann@example.org; name must not be empty."
+    )
+    refusal = client.post("/analyses", json={"shape": [4, 0], "holdout": "a third"}).json()
+    assert refusal["errors"] == [
+        {"path": ["shape", 1], "message": "must be at least 1"},
+        {"path": ["holdout"], "message": "must be a number"},
+        {"path": ["dataset_id"], "message": "is needed"},
+    ]
 
 
 def test_both_databases_store_the_same_odd_text_and_times(colleague):

@@ -7,12 +7,14 @@ from pydantic import Field, StringConstraints
 from mixatlas.records import Record
 from mixatlas_server.projects.models import Role
 from mixatlas_server.web.schemas import Name, Schema
+from mixatlas_server.web.validation import must
 
 Email = Annotated[
     str,
     StringConstraints(
         strip_whitespace=True, to_lower=True, max_length=254, pattern=r"^\s*[^@\s]+@[^@\s]+\s*$"
     ),
+    must("be an address, such as ann@example.org"),
 ]
 Secret = Annotated[str, StringConstraints(max_length=1024)]
 

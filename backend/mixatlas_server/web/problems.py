@@ -1,7 +1,7 @@
 """Errors as RFC 9457 problem documents."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -16,6 +16,7 @@ from starlette.requests import ClientDisconnect
 from mixatlas.errors import MixatlasError
 from mixatlas.records import Record
 from mixatlas_server.errors import Refusal
+from mixatlas_server.web.validation import FieldError, field_error, reason_of
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -30,24 +31,30 @@ class Problem(Record):
     status: int
     detail: str
     """The cause, in words for the user."""
+    errors: list[FieldError] | None = None
+    """The fields that were refused. It is present only if the cause lies in single fields."""
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem(
+    status: int,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    errors: list[FieldError] | None = None,
+) -> Response:
     detail = detail.encode(errors="replace").decode()  # It may quote a lone surrogate.
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, errors=errors)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else headers
-    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+    return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
 
 
-def _describe(fault: Mapping[str, Any]) -> str:
-    """The input is left out: it may be a password, huge, or a NaN that JSON cannot hold."""
-    part, *path = fault["loc"]
-    reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
-    if fault["type"] == "json_invalid":
-        return f"The body is not valid JSON at character {path[0]}"
-    if fault["type"] == "value_error" and not path:  # A rule across fields names them itself.
-        return reason
-    return f"{'.'.join(map(str, path or [part]))}: {reason}"
+def _invalid(faults: Sequence[Mapping[str, Any]]) -> Response:
+    for fault in faults:
+        if fault["type"] == "json_invalid":
+            return problem(422, f"The body is not valid JSON at character {fault['loc'][1]}.")
+        if fault["type"] == "value_error" and len(fault["loc"]) == 1:
+            return problem(422, f"{reason_of(fault)}.")  # A rule across fields names them itself.
+    errors = [*map(field_error, faults[:5])]
+    return problem(422, "; ".join(error.sentence for error in errors) + ".", errors=errors)
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
@@ -63,7 +70,7 @@ def answer_errors_as_problems(app: FastAPI) -> None:
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
         if isinstance(error.body, bytes):
             return problem(422, "Send JSON with the header `Content-Type: application/json`.")
-        return problem(422, "; ".join(map(_describe, error.errors()[:5])) + ".")
+        return _invalid(error.errors())
 
     @app.exception_handler(ClientDisconnect)
     async def hung_up(_request: Request, _error: Exception) -> Response:
