@@ -7,6 +7,7 @@ from mixatlas import GMixSOM, MixatlasError, value_distances
 from mixatlas.examples import drink
 from mixatlas.figures import hierarchy as figures
 from mixatlas.figures.training import training_curve
+from mixatlas.hierarchy.expert import expert_groups
 
 METHODS = ["profile", "dcul", "cofc", "dilca"]
 TABLE_1 = pd.DataFrame(
@@ -83,6 +84,18 @@ def test_an_experts_hierarchy_in_each_form(given):
     apart = distances_of(som.hierarchies_["Drink"]).loc["Latte", ["Mocha", "GreenTea", "Coke"]]
     np.testing.assert_allclose(apart, [1 / 3, 2 / 3, 1])
     assert "leaves out 13" in som.notes_[0]
+
+
+def test_a_group_keeps_its_level_without_a_supergroup():
+    rows = [["Latte", "Milky", ""], ["Mocha", "Milky"], ["Coke", "", "Cold"], ["Pepsi", "", "Cold"]]
+    rows += [["GreenTea", "Tea", "Hot"], ["BlackTea", "Tea", "Hot"]]
+    tree = tree_of(drink(), "Drink", hierarchies={"Drink": rows})
+    apart = distances_of(tree)
+    assert apart.loc["Latte", "Mocha"] == apart.loc["GreenTea", "BlackTea"] == pytest.approx(1 / 3)
+    assert apart.loc["Coke", "Pepsi"] == pytest.approx(2 / 3)
+    assert apart.loc["Latte", "Coke"] == 1
+    named = [row for row in expert_groups(tree, rows) if any(row[1:])]
+    assert sorted(named) == sorted([*row, ""][:3] for row in rows)
 
 
 def test_learned_groups_can_be_given_back():

@@ -13,7 +13,7 @@ from mixatlas.options.map import ExpertHierarchy, ValueGroup
 from mixatlas.sample import Column
 
 Path = tuple[str, ...]
-"""The groups that hold a value, widest first."""
+"""The groups that hold a value, widest first. A name is empty where a level has none for it."""
 
 
 def as_json(given: Any) -> Any:
@@ -33,12 +33,10 @@ def _members(held: Any) -> Any:
 def expert_hierarchy(column: Column, given: ExpertHierarchy) -> tuple[Hierarchy, list[str]]:
     """Build the tree that an expert described, and return it with notes for the user.
 
-    Levels are evenly spaced. A value that the expert left out hangs from the root.
+    Levels are evenly spaced, and a group keeps its level when it has no supergroup.
+    A value that the expert left out hangs from the root.
     """
-    paths: dict[str, Path] = {}
-    for value, path in _paths(given, ()):
-        if paths.setdefault(value, path) != path:
-            raise ColumnError(f"The hierarchy of {column.name!r} puts {value!r} in two groups.")
+    paths = _paths_by_value(column.name, given)
     labels = column.coding.labels
     unplaced = [label for label in labels if label not in paths]
     if len(unplaced) == len(labels):
@@ -46,8 +44,9 @@ def expert_hierarchy(column: Column, given: ExpertHierarchy) -> tuple[Hierarchy,
             f"The hierarchy of {column.name!r} names none of its values, such as {labels[0]!r}."
         )
 
-    order = sorted(range(len(labels)), key=lambda value: paths.get(labels[value], ()))
-    leaves = [paths.get(labels[value], ()) for value in order]
+    branches = [_branch(label, paths.get(label, ())) for label in labels]
+    order = sorted(range(len(labels)), key=branches.__getitem__)
+    leaves = [branches[value] for value in order]
     shared = [_shared_depth(*pair) for pair in pairwise(leaves)]
     root, bottom = min(shared), max(map(len, leaves)) + 1
     hierarchy = Hierarchy(
@@ -67,6 +66,33 @@ def expert_hierarchy(column: Column, given: ExpertHierarchy) -> tuple[Hierarchy,
     ]
 
 
+def expert_groups(tree: Hierarchy, given: ExpertHierarchy) -> list[list[str]]:
+    """Return rows of value, group, supergroup and any wider levels, in the expert's own names."""
+    paths = _paths_by_value(tree.column, given)
+    levels = max(2, *map(len, paths.values()))
+    values = [tree.labels[position] for position in tree.order]
+    rows = [[value, *reversed(paths.get(value, ()))] for value in values]
+    return [row + [""] * (1 + levels - len(row)) for row in rows]
+
+
+def _paths_by_value(column: str, given: ExpertHierarchy) -> dict[str, Path]:
+    """Return each value's path, all of one length.
+
+    A row names the narrowest group first, so a short one lacks the wide levels. Nested groups start
+    from the widest, so a shallow one lacks the narrow levels.
+    """
+    found = list(_paths(given, ()))
+    levels = max((len(path) for _, path in found), default=0)
+    is_nested = any(isinstance(entry, ValueGroup) for entry in given)
+    paths: dict[str, Path] = {}
+    for value, path in found:
+        gap = ("",) * (levels - len(path))
+        path = path + gap if is_nested else gap + path
+        if paths.setdefault(value, path) != path:
+            raise ColumnError(f"The hierarchy of {column!r} puts {value!r} in two groups.")
+    return paths
+
+
 def _paths(entries: list, above: Path) -> Iterator[tuple[str, Path]]:
     for entry in entries:
         if isinstance(entry, ValueGroup):
@@ -74,8 +100,19 @@ def _paths(entries: list, above: Path) -> Iterator[tuple[str, Path]]:
         elif isinstance(entry, str):
             yield entry, above
         elif entry:
-            yield entry[0], tuple(group for group in reversed(entry[1:]) if group)
+            yield entry[0], tuple(reversed(entry[1:]))
 
 
-def _shared_depth(first: Path, second: Path) -> int:
+def _branch(value: str, path: Path) -> list[Path]:
+    """Return a key for the node at each level above a value, widest first.
+
+    An empty name stands for a node that holds only what lies just below it.
+    """
+    keys: list[Path] = [("", value)]
+    for name in reversed(path):
+        keys.append((name,) if name else ("", *keys[-1]))
+    return keys[:0:-1]
+
+
+def _shared_depth(first: list[Path], second: list[Path]) -> int:
     return sum(takewhile(bool, (a == b for a, b in zip(first, second, strict=False))))

@@ -6,6 +6,8 @@ from mixatlas.figures import hierarchy as hierarchy_figures
 from mixatlas.figures import selection as selection_figures
 from mixatlas.figures.training import training_curve
 from mixatlas.hierarchy import Hierarchy
+from mixatlas.hierarchy.expert import expert_groups
+from mixatlas.options.map import ExpertHierarchy
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.schemas import HierarchyView, SelectionView
 from mixatlas_server.analyses.service import evaluation_of, load_result
@@ -39,12 +41,17 @@ def get_selection(analysis: AnalysisAccess) -> SelectionView:
 def list_hierarchies(analysis: AnalysisAccess, paging: Paging) -> Page[HierarchyView]:
     """The hierarchy of each categorical column on the map; last those with only two values."""
     trees = load_result(analysis).som.hierarchies_.values()
-    return paging.cut(sorted(trees, key=lambda tree: len(tree.labels) < 3), _hierarchy_view)
+    given = analysis.options.hierarchies or {}
+    return paging.cut(
+        sorted(trees, key=lambda tree: len(tree.labels) < 3),
+        lambda tree: _hierarchy_view(tree, given.get(tree.column)),
+    )
 
 
-def _hierarchy_view(tree: Hierarchy) -> HierarchyView:
+def _hierarchy_view(tree: Hierarchy, given: ExpertHierarchy | None) -> HierarchyView:
+    groups = expert_groups(tree, given) if given else tree.groups()
     dendrogram = hierarchy_figures.dendrogram(tree)
-    return HierarchyView(hierarchy=tree, groups=tree.groups(), dendrogram=dendrogram)
+    return HierarchyView(hierarchy=tree, groups=groups, dendrogram=dendrogram)
 
 
 @router.get("/hierarchies/{matrix}")
