@@ -68,7 +68,7 @@ def row_page(
     explorer: Explorer, rows: np.ndarray, order: Order = "table", offset: int = 0, limit: int = 50
 ) -> RowPage:
     """Return one page of ``rows``. The typical ones are those nearest to the centre of them all."""
-    page = _ordered(explorer, rows, order, offset + limit)[offset:]
+    page = in_order(explorer, rows, order, offset + limit)[offset:]
     kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
     shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
     texts = {name: _texts(shown.frame[name], kind) for name, kind in kinds.items()}
@@ -119,7 +119,11 @@ def _matches(table: Table, search: str) -> np.ndarray:
     return np.concatenate([np.flatnonzero(rank == 2), np.flatnonzero(rank == 1)])
 
 
-def _ordered(explorer: Explorer, rows: np.ndarray, order: Order, n_first: int) -> np.ndarray:
+def in_order(
+    explorer: Explorer, rows: np.ndarray, order: Order, n_first: int | None = None
+) -> np.ndarray:
+    """Return the positions ``rows`` in an order: all of them, or only the first ``n_first``."""
+    n_first = len(rows) if n_first is None else n_first
     if order == "table" or not len(rows):
         return rows[:n_first]
     keys = -explorer.analysis.errors[rows]

@@ -10,13 +10,16 @@ from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
 from mixatlas.export import rows_frame, write_rows_xlsx
 from mixatlas.export.delimited import csv_chunks
+from mixatlas.insights import Explorer
+from mixatlas.insights.rows import Order, in_order
 from mixatlas.model import Model
 from mixatlas.report import report_html
 from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import evaluation_of
-from mixatlas_server.explorer.parameters import Explored, RowChoice
+from mixatlas_server.explorer.parameters import Choice, Explored, RowChoice
 from mixatlas_server.mining import service as trees
-from mixatlas_server.web.downloads import CSV, XLSX, ZIP, attachment, gives
+from mixatlas_server.web.downloads import CSV, XLSX, ZIP, Bom, attachment, csv_download, gives
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
@@ -30,20 +33,27 @@ _REPORT_POLICY = (
 
 
 @router.get("/rows.csv", **gives(CSV))
-def download_rows_csv(analysis: AnalysisAccess, explorer: Explored, choice: RowChoice) -> Response:
-    """Every input row in order, or those chosen, plus unit, segment, segment_name and anomaly."""
-    chunks = csv_chunks(rows_frame(explorer, choice.rows(explorer)))
-    return StreamingResponse(
-        chunks, media_type=CSV, headers=attachment(analysis.dataset.name, "rows.csv")
-    )
+def download_rows_csv(
+    analysis: AnalysisAccess,
+    explorer: Explored,
+    choice: RowChoice,
+    order: Order = "table",
+    bom: Bom = False,
+) -> Response:
+    """Every input row, or those chosen, plus unit, segment, segment_name and anomaly."""
+    chunks = csv_chunks(rows_frame(explorer, in_order(explorer, choice.rows(explorer), order)))
+    return csv_download(chunks, _rows_name(analysis, explorer, choice, order), "rows.csv", bom)
 
 
 @router.get("/rows.xlsx", **gives(XLSX))
-def download_rows_xlsx(analysis: AnalysisAccess, explorer: Explored, choice: RowChoice) -> Response:
+def download_rows_xlsx(
+    analysis: AnalysisAccess, explorer: Explored, choice: RowChoice, order: Order = "table"
+) -> Response:
     """The same as a workbook, which keeps identifiers exactly as they were typed."""
     file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
-    write_rows_xlsx(explorer, file, choice.rows(explorer))
-    headers = attachment(analysis.dataset.name, "rows.xlsx") | {"Content-Length": str(file.tell())}
+    write_rows_xlsx(explorer, file, in_order(explorer, choice.rows(explorer), order))
+    headers = attachment(_rows_name(analysis, explorer, choice, order), "rows.xlsx")
+    headers["Content-Length"] = str(file.tell())
     return StreamingResponse(_drain(file), media_type=XLSX, headers=headers)
 
 
@@ -75,6 +85,17 @@ def download_model(db: Db, analysis: AnalysisAccess, explorer: Explored) -> Resp
         media_type=ZIP,
         headers=attachment(analysis.dataset.name, "model.mixatlas"),
     )
+
+
+def _rows_name(analysis: Analysis, explorer: Explorer, choice: Choice, order: Order) -> list[str]:
+    """Say which rows a file holds, so that a part is not mistaken for the whole table."""
+    parts = [analysis.dataset.name]
+    if choice.segment is not None:
+        segment = explorer.segmentation.segment(choice.segment)
+        parts.append(f"segment {segment.id} {segment.name if segment.renamed else ''}")
+    if choice.units is not None or choice.search:
+        parts.append("selected")
+    return parts if order == "table" else [*parts, order]
 
 
 def _drain(file: IO[bytes]) -> Iterator[bytes]:

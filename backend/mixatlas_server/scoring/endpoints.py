@@ -1,7 +1,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi.responses import Response, StreamingResponse
+from fastapi.responses import Response
 
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
@@ -14,7 +14,7 @@ from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.scoring.models import Scoring
 from mixatlas_server.scoring.schemas import ScoreRequest, Scores, ScoringRead
 from mixatlas_server.scoring.service import score, start_scoring
-from mixatlas_server.web.downloads import CSV, attachment, gives
+from mixatlas_server.web.downloads import CSV, Bom, csv_download, gives
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
@@ -53,12 +53,12 @@ def get_scoring(scoring: ScoringAccess) -> ScoringRead:
 
 
 @router.get("/scorings/{scoring_id}/rows.csv", **gives(CSV))
-def download_scores(scoring: ScoringAccess) -> Response:
+def download_scores(scoring: ScoringAccess, bom: Bom = False) -> Response:
     """Every row of the file in order, with its scores beside it."""
     if scoring.summary is None:
         raise Conflict(f"“{scoring.filename}” has not been scored: {scoring.job.why_no_result}")
-    headers = attachment(scoring.filename.partition(".")[0], "scored.csv")
-    return StreamingResponse(blob_chunks(scoring.file_id), media_type=CSV, headers=headers)
+    name = scoring.filename.partition(".")[0]
+    return csv_download(blob_chunks(scoring.file_id), name, "scored.csv", bom)
 
 
 @router.delete("/scorings/{scoring_id}", status_code=204)
