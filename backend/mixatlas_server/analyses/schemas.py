@@ -24,6 +24,8 @@ class AnalysisCreate(AnalysisOptions):
     name: Name | None = None
     start_from: UUID | None = None
     """An earlier analysis, whose orientation the new map keeps."""
+    keep_tree: bool = False
+    """Also take over the decision tree of `start_from`."""
 
     @property
     def options(self) -> AnalysisOptions:
@@ -59,6 +61,8 @@ class AnalysisRead(AnalysisSummary):
     notes: list[str] = Field(default_factory=list)
     """What was decided on the user's behalf."""
     metrics: list[Metric] = Field(default_factory=list)
+    segments_revision: int = 0
+    """The latest revision of the segments."""
     request: dict[str, Any] = Field(default_factory=dict)
     """The body of the `POST /analyses` that reproduces this analysis.
 
@@ -76,7 +80,10 @@ class SelectionView(Record):
 class HierarchyView(Record):
     hierarchy: Hierarchy
     groups: list[list[str]]
-    """Rows of value, group, supergroup. Edit them and send them back in `hierarchies`."""
+    """Rows of value, group, supergroup. Edit them and send them back in `hierarchies`.
+
+    An expert's groups keep their names.
+    """
     dendrogram: Figure
 
 
@@ -89,5 +96,7 @@ class MethodAnalyses(Accepted):
 
 class Comparison(Record):
     analyses: list[AnalysisSummary]
+    missing: list[UUID]
+    """The ids that were asked for and name no analysis, such as those of deleted ones."""
     metrics: list[ComparedMetric]
-    """Empty until every map has been made."""
+    """Empty while a map is being made. One that failed or was cancelled has null for each."""

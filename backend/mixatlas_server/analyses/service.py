@@ -1,10 +1,11 @@
 from uuid import UUID
 
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session, joinedload, lazyload, load_only
 
 import mixatlas
 from mixatlas.checks import check_columns
-from mixatlas.errors import LimitError
+from mixatlas.errors import LimitError, MixatlasError
 from mixatlas.evaluation import Evaluation
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import LARGEST_DEFAULT, SPREAD_ROOM
@@ -14,13 +15,24 @@ from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.caching import MiB, cached_by_size
 from mixatlas_server.datasets.contents import COLUMN_BYTES, kinds_of
-from mixatlas_server.datasets.models import DatasetVersion
+from mixatlas_server.datasets.models import Dataset, DatasetVersion
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.settings import settings
 
 ANALYZE = JobKind("analyze", lane="main")
 EVALUATE = JobKind("evaluate", lane="background")
+
+SUMMARISED = [
+    joinedload(Analysis.dataset).load_only(Dataset.name),
+    joinedload(Analysis.version).options(
+        load_only(DatasetVersion.number, DatasetVersion.n_rows), lazyload(DatasetVersion.job)
+    ),
+    joinedload(Analysis.job),
+    joinedload(Analysis.evaluation_job),
+]
+"""What a query must load with an analysis for its summary."""
+_WITH_RELATED = select(Analysis).filter_by(id=bindparam("id")).options(*SUMMARISED)
 
 
 def create_analysis(
@@ -30,12 +42,15 @@ def create_analysis(
     options: AnalysisOptions,
     name: str | None = None,
     start_from: Analysis | None = None,
+    keep_tree: bool = False,
 ) -> Analysis:
     """Add an analysis and queue its job. The caller commits."""
     check_columns(kinds_of(version), options)
     options = _within_size_limit(options)
     if start_from:
         require_result(start_from)
+    if keep_tree and not (start_from and start_from.options.target == options.target):
+        raise MixatlasError("keep_tree needs start_from to be a map with the same target.")
     analysis = Analysis(
         project_id=version.project_id,
         dataset_id=version.dataset_id,
@@ -45,7 +60,9 @@ def create_analysis(
         start_from=start_from,
     )
     title = f"Map {version.dataset.name}"
-    analysis.job = enqueue(db, ANALYZE, analysis, title=title, user_id=user.id, page=analysis.page)
+    analysis.job = enqueue(
+        db, ANALYZE, analysis, title=title, user_id=user.id, page=analysis.page, keep_tree=keep_tree
+    )
     db.add(analysis)
     record(db, user, f"started the analysis “{analysis.name}”", analysis)
     return analysis
@@ -58,6 +75,11 @@ def queue_evaluation(db: Session, analysis: Analysis, user_id: UUID | None) -> N
         analysis.evaluation_job = enqueue(
             db, EVALUATE, analysis, title=title, user_id=user_id, page=f"{analysis.page}/metrics"
         )
+
+
+def reload_with_jobs(db: Session, analysis: Analysis) -> None:
+    """Read an analysis and its jobs in one query, or a job could show as done too early."""
+    db.scalar(_WITH_RELATED, {"id": analysis.id}, execution_options={"populate_existing": True})
 
 
 def require_result(analysis: Analysis) -> UUID:

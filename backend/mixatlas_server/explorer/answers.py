@@ -15,7 +15,7 @@ from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.caching import MiB, cached_by_size
 from mixatlas_server.explorer.models import SegmentationRevision
-from mixatlas_server.explorer.parameters import Count
+from mixatlas_server.explorer.parameters import Cut, CutQuery
 from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.web.session import Db
 
@@ -28,12 +28,14 @@ class _Answerer:
 
     db: Session
     analysis: Analysis
-    count: int | None
+    cut: Cut
     path: str
     query: bytes
 
     @cached_property
     def revision(self) -> int:
+        if self.cut.revision is not None:
+            return self.cut.revision
         return SegmentationRevision.latest_number(self.db, self.analysis.id)
 
     def __call__(self, build: Build) -> Response:
@@ -41,15 +43,13 @@ class _Answerer:
 
     @cached_by_size(64 * MiB, len, key=lambda self, _, revision: (self.path, self.query, revision))
     def _body(self, build: Build, revision: int) -> bytes:
-        built = build(explorer_at(self.db, self.analysis, revision, self.count))
+        built = build(explorer_at(self.db, self.analysis, revision, self.cut.count))
         text = built.model_dump_json() if isinstance(built, BaseModel) else built.to_json()
         return text.encode()
 
 
-async def _answerer(
-    request: Request, db: Db, analysis: AnalysisAccess, count: Count = None
-) -> _Answerer:
-    return _Answerer(db, analysis, count, request.scope["path"], request.scope["query_string"])
+async def _answerer(request: Request, db: Db, analysis: AnalysisAccess, cut: CutQuery) -> _Answerer:
+    return _Answerer(db, analysis, cut, request.scope["path"], request.scope["query_string"])
 
 
 Answer = Annotated[_Answerer, Depends(_answerer)]

@@ -107,7 +107,8 @@ def get_segments(answer: Answer) -> Response:
 @router.patch("/segments")
 def edit_segments(body: Edit, db: Db, user: CurrentUser, analysis: AnalysisAccess) -> SegmentsRead:
     """Recut, rename, annotate, merge, split or restore the segments, for the whole team."""
-    return _segments(service.edit(db, user, analysis, body), body.revision + 1)
+    revision = service.edit(db, user, analysis, body)
+    return _segments(service.explorer_at(db, analysis, revision), revision)
 
 
 @router.get("/segments/figure", response_model=Figure)

@@ -16,14 +16,33 @@ from mixatlas_server.web.session import Db
 
 _RANGE = "[0-9]{1,6}(-[0-9]{1,6})?"
 
-Count = Annotated[
-    int | None,
-    Query(ge=1, description="Use a cut into this many segments, without saving it."),
-]
+
+@dataclass(frozen=True)
+class Cut:
+    """The segments that a request is about: a saved revision, or a preview that starts from one."""
+
+    revision: int | None
+    count: int | None
 
 
-def _explorer(db: Db, analysis: AnalysisAccess, count: Count = None) -> Explorer:
-    return explorer_at(db, analysis, count=count)
+async def _cut(
+    segments_revision: Annotated[
+        int | None,
+        Query(ge=0, lt=2**31, description="Use this revision of the segments, not the latest."),
+    ] = None,
+    count: Annotated[
+        int | None,
+        Query(ge=1, description="Use a cut into this many segments, without saving it."),
+    ] = None,
+) -> Cut:
+    return Cut(segments_revision, count)
+
+
+CutQuery = Annotated[Cut, Depends(_cut)]
+
+
+def _explorer(db: Db, analysis: AnalysisAccess, cut: CutQuery) -> Explorer:
+    return explorer_at(db, analysis, cut.revision, cut.count)
 
 
 Explored = Annotated[Explorer, Depends(_explorer)]

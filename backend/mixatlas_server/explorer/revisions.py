@@ -1,4 +1,7 @@
-"""Save an edit of the segments or the tree, without overwriting someone else's."""
+"""Save an edit of the segments or the tree on top of whatever colleagues have saved meanwhile."""
+
+from collections.abc import Callable
+from typing import TypeVar
 
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
@@ -9,26 +12,46 @@ from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.models import AnalysisRevision
 
-
-def _stale(model: type[AnalysisRevision]) -> Conflict:
-    return Conflict(
-        f"Someone has changed the {model.part} since you opened this analysis. "
-        "Reload to see the change, then make yours again."
-    )
+Row = TypeVar("Row", bound=AnalysisRevision)
 
 
-def check_is_latest(
-    db: Session, analysis: Analysis, model: type[AnalysisRevision], revision: int
-) -> None:
-    if revision != model.latest_number(db, analysis.id):
-        raise _stale(model)
+class Clash(Conflict):
+    """An edit would overwrite a change that its author has not seen."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"Someone {what} while you were editing, so your edit was not saved.")
 
 
-def commit(db: Session, user: User, analysis: Analysis, edit: AnalysisRevision) -> None:
-    edit.project_id, edit.analysis_id, edit.user_id = analysis.project_id, analysis.id, user.id
-    db.add(edit)
-    record(db, user, f"{edit.change} in “{analysis.name}”", analysis)
-    try:
-        db.commit()
-    except IntegrityError as error:
-        raise _stale(type(edit)) from error
+def append(
+    db: Session,
+    user: User,
+    analysis: Analysis,
+    model: type[Row],
+    seen: int,
+    build: Callable[[int], Row],
+) -> Row:
+    """Commit the row that ``build`` makes of the latest revision as the next one.
+
+    ``seen`` is the revision that the author was looking at, and ``build`` raises :class:`Clash` if
+    the edit does not fit what has changed since. No lock is held while it works, since that may
+    take seconds: if another edit is stored first, it is called again with that one.
+    """
+    latest = model.latest_number(db, analysis.id)
+    if not 0 <= seen <= latest:
+        raise Conflict(f"There is no revision {seen} of the {model.part}; the latest is {latest}.")
+    while True:
+        row = build(latest)
+        row.project_id, row.analysis_id, row.user_id = analysis.project_id, analysis.id, user.id
+        row.revision = number = latest + 1
+        db.add(row)
+        record(db, user, f"{row.change} in “{analysis.name}”", analysis)
+        analysis_id = analysis.id  # After a rollback it could not be read from a deleted analysis.
+        try:
+            db.commit()
+        except IntegrityError:
+            db.rollback()
+            latest = model.latest_number(db, analysis_id)
+            if latest < number:  # No edit took the number, so the analysis has been deleted.
+                raise
+        else:
+            return row

@@ -9,7 +9,12 @@ from mixatlas.insights.grouping import Grouping
 from mixatlas.insights.segmentation import Name, Note
 from mixatlas.insights.summary import TargetSummary
 from mixatlas.records import Record
-from mixatlas_server.web.schemas import Revision, Schema
+from mixatlas_server.web.schemas import Schema
+
+EditedRevision = Annotated[
+    int,
+    Field(description="The revision that you edited. If a later edit clashes, the answer is 409."),
+]
 
 
 class LayerRead(Record):
@@ -45,9 +50,9 @@ class RevisionRead(Schema):
 
 
 class _Edit(Record):
-    revision: Revision
+    revision: EditedRevision
     count: int | None = Field(None, ge=1)
-    """First cut the map into this many segments, as when previewing with ``count``."""
+    """First cut the map into this many segments, and save that cut too."""
 
 
 class Recut(_Edit):

@@ -13,7 +13,7 @@ from mixatlas_server.analyses.service import load_result, map_bytes, require_res
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.caching import MiB, cached_by_size
 from mixatlas_server.datasets.contents import table_by_id
-from mixatlas_server.explorer import revisions, schemas
+from mixatlas_server.explorer import clashes, revisions, schemas
 from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.mining import service as trees
 from mixatlas_server.mining.models import TreeRevision
@@ -77,16 +77,23 @@ def _model(db: Session, analysis: Analysis, segments_revision: int, tree_revisio
     return Model.of(explorer_at(db, analysis, segments_revision), tree)
 
 
-def edit(db: Session, user: User, analysis: Analysis, change: schemas.Edit) -> Explorer:
-    """Apply an edit and commit it as the next revision, or refuse it if it is stale."""
-    revisions.check_is_latest(db, analysis, SegmentationRevision, change.revision)
-    explorer = explorer_at(db, analysis, change.revision, change.count)
-    segmentation, description = _apply(db, analysis, explorer.segmentation, change)
-    explorer = explorer.edited(segmentation)
-    state = explorer.segmentation.model_dump()
-    row = SegmentationRevision(revision=change.revision + 1, segmentation=state, change=description)
-    revisions.commit(db, user, analysis, row)
-    return explorer
+def edit(db: Session, user: User, analysis: Analysis, change: schemas.Edit) -> int:
+    """Apply an edit to the latest segments, unless it clashes, and return the new revision."""
+
+    def build(revision: int) -> SegmentationRevision:
+        seen, latest = (_segmentation(db, analysis, n, None) for n in (change.revision, revision))
+        clashes.check_edit(change, seen, latest)
+        explorer = explorer_at(db, analysis, revision, change.count)
+        segmentation, description = _apply(db, analysis, explorer.segmentation, change)
+        clashes.check_losses(seen, latest, segmentation)
+        if change.count:
+            cut = f"cut the map into {wording.count(change.count, 'segment')}"
+            description = f"{cut} and {description}" if description else cut
+        state = explorer.edited(segmentation).segmentation.model_dump()
+        return SegmentationRevision(segmentation=state, change=description)
+
+    saved = revisions.append(db, user, analysis, SegmentationRevision, change.revision, build)
+    return saved.revision
 
 
 def _apply(
@@ -94,7 +101,7 @@ def _apply(
 ) -> tuple[Segmentation, str]:
     match change:
         case schemas.Recut():
-            return old, f"cut the map into {wording.count(change.count, 'segment')}"
+            return old, ""
         case schemas.RenameSegment(segment=segment, name=name):
             to = f"to “{name}”" if name else "after its rule"
             return old.rename(segment, name), f"renamed segment {segment} {to}"

@@ -11,7 +11,7 @@ from mixatlas.mining.views import Picked, View
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess, AnalysisViewed
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.explorer.parameters import Count
+from mixatlas_server.explorer.parameters import CutQuery
 from mixatlas_server.explorer.schemas import RevisionRead
 from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.mining import service
@@ -40,8 +40,8 @@ async def _at_node(node: NodeId = ROOT, revision: TreeRevisionId = None) -> AtNo
 NodeQuery = Annotated[AtNode, Depends(_at_node)]
 
 
-def _workspace(db: Db, analysis: AnalysisViewed, count: Count = None) -> Workspace:
-    return service.workspace_of(analysis.id, explorer_at(db, analysis, count=count))
+def _workspace(db: Db, analysis: AnalysisViewed, cut: CutQuery) -> Workspace:
+    return service.workspace_of(analysis.id, explorer_at(db, analysis, cut.revision, cut.count))
 
 
 Working = Annotated[Workspace, Depends(_workspace)]

@@ -6,7 +6,7 @@ from mixatlas.mining import ROOT, Range
 from mixatlas.mining.splits import Split
 from mixatlas.mining.summary import TreeSummary
 from mixatlas.records import Record
-from mixatlas_server.web.schemas import Revision
+from mixatlas_server.explorer.schemas import EditedRevision
 
 _NUMBER_LIMIT = 2**31
 
@@ -42,7 +42,7 @@ class TreeRead(TreeSummary):
 
 class SplitNode(Record):
     action: Literal["split"]
-    revision: Revision
+    revision: EditedRevision
     node: NodeId
     split: Split
     """It replaces whatever was under the node."""
@@ -51,18 +51,18 @@ class SplitNode(Record):
 class ChangeBranch(Record):
     action: Literal["finish", "prune"]
     """Grow the leaves under the node, or make it a leaf."""
-    revision: Revision
+    revision: EditedRevision
     node: NodeId
 
 
 class UndoTree(Record):
     action: Literal["undo"]
-    revision: Revision
+    revision: EditedRevision
 
 
 class RestoreTree(Record):
     action: Literal["restore"]
-    revision: Revision
+    revision: EditedRevision
     to: int = Field(ge=0, lt=_NUMBER_LIMIT)
     """An earlier revision; 0 has no splits."""
 

@@ -16,6 +16,7 @@ from mixatlas_server.analyses.service import result_bytes
 from mixatlas_server.caching import MiB, cached_by_size
 from mixatlas_server.explorer import revisions
 from mixatlas_server.mining import schemas
+from mixatlas_server.mining.merging import merge
 from mixatlas_server.mining.models import TreeRevision
 
 
@@ -68,9 +69,43 @@ def _summary(workspace: Workspace, tree: Tree | None, _id: UUID, _revision: int)
 def edit(
     db: Session, user: User, analysis: Analysis, workspace: Workspace, change: schemas.TreeEdit
 ) -> Saved:
-    """Apply an edit and commit it as the next revision, or refuse it if it is stale."""
-    revisions.check_is_latest(db, analysis, TreeRevision, change.revision)
-    old = saved(db, analysis, change.revision)
+    """Apply an edit to the latest tree, unless it clashes, and return the new revision."""
+
+    def build(revision: int) -> TreeRevision:
+        seen = saved(db, analysis, change.revision)
+        is_stale = revision != seen.revision
+        # Going back replaces the whole tree, and with it whatever the author has not seen.
+        if is_stale and isinstance(change, schemas.UndoTree | schemas.RestoreTree):
+            raise revisions.Clash("changed the tree")
+        new, undo_to, description = _apply(db, analysis, workspace, seen, change)
+        if is_stale:
+            latest, empty = saved(db, analysis, revision), workspace.start()
+            new, undo_to = merge(seen.tree or empty, new, latest.tree or empty), revision
+        return TreeRevision(tree=new.model_dump(mode="json"), undo_to=undo_to, change=description)
+
+    row = revisions.append(db, user, analysis, TreeRevision, change.revision, build)
+    return saved(db, analysis, row.revision)
+
+
+def carried_over(analysis: Analysis, tree: Tree, explorer: Explorer) -> TreeRevision:
+    """Return the tree of the analysis that ``analysis`` started from, as its first revision."""
+    assert analysis.start_from
+    adopted = Workspace(explorer).adopt(tree)
+    splits = f"{len(adopted.splits)} of {count(len(tree.splits), 'split')}"
+    return TreeRevision(
+        project_id=analysis.project_id,
+        analysis_id=analysis.id,
+        revision=1,
+        tree=adopted.model_dump(mode="json"),
+        undo_to=0,
+        change=f"carried {splits} over from “{analysis.start_from.name}”",
+    )
+
+
+def _apply(
+    db: Session, analysis: Analysis, workspace: Workspace, old: Saved, change: schemas.TreeEdit
+) -> tuple[Tree, int | None, str]:
+    """Return the edited tree, the revision that undoing it leads to, and what was done."""
     tree = old.tree or workspace.start()
     undo_to: int | None = old.revision
     match change:
@@ -97,7 +132,4 @@ def edit(
                 raise MixatlasError("There is nothing to undo.")
             earlier, _, undo_to = saved(db, analysis, old.undo_to)
             new, description = earlier or workspace.start(), "undid an edit of the tree"
-    state = new.model_dump(mode="json")
-    row = TreeRevision(revision=old.revision + 1, tree=state, undo_to=undo_to, change=description)
-    revisions.commit(db, user, analysis, row)
-    return Saved(new, old.revision + 1, undo_to)
+    return new, undo_to, description

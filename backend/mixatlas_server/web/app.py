@@ -12,6 +12,7 @@ import mixatlas_server.accounts.admin
 import mixatlas_server.accounts.endpoints
 import mixatlas_server.accounts.sign_in
 import mixatlas_server.activity.endpoints
+import mixatlas_server.analyses.comparing
 import mixatlas_server.analyses.endpoints
 import mixatlas_server.analyses.stages
 import mixatlas_server.datasets.endpoints
@@ -35,6 +36,7 @@ OPEN_ROUTERS = [
 ROUTERS = [
     mixatlas_server.datasets.endpoints.router,
     mixatlas_server.analyses.endpoints.router,
+    mixatlas_server.analyses.comparing.router,
     mixatlas_server.analyses.stages.router,
     mixatlas_server.explorer.endpoints.router,
     mixatlas_server.explorer.exports.router,

@@ -1,10 +1,11 @@
 import mixatlas
 from mixatlas.analysis import analyze
 from mixatlas.evaluation import evaluate
-from mixatlas.insights import Digest
+from mixatlas.insights import Digest, Explorer
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, queue_evaluation
 from mixatlas_server.datasets.contents import load_table
+from mixatlas_server.mining import service as trees
 from mixatlas_worker.context import JobContext
 
 
@@ -15,8 +16,13 @@ def make_map(job: JobContext) -> None:
     earlier = load_result(analysis.start_from).som if analysis.start_from else None
     result = analyze(table, analysis.options, job.progress, start_from=earlier)
     job.progress("Finding segments", 0.95)
-    stored = store_result(job, result, Digest.of(result, table))
+    digest = Digest.of(result, table)
+    stored, carried = store_result(job, result, digest), []
+    keeps_tree = analysis.start_from if job.params.get("keep_tree") else None
+    if keeps_tree and (tree := trees.saved(job.db, keeps_tree).tree):
+        carried.append(trees.carried_over(analysis, tree, Explorer(result, table, digest=digest)))
     with job.finish() as db:
+        db.add_all(carried)
         for name, value in stored.items():
             setattr(analysis, name, value)
         queue_evaluation(db, analysis, job.user_id)
