@@ -1,6 +1,6 @@
 """The whole analysis: choose columns, learn hierarchies, train the map and place the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ import pandas as pd
 from mixatlas import examples
 from mixatlas.archive import File, opened, write_archive
 from mixatlas.checks import check_columns
-from mixatlas.errors import MixatlasError
+from mixatlas.errors import MixatlasError, TargetError
 from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import as_table, split_inputs
 from mixatlas.options.analysis import AnalysisOptions
@@ -67,6 +67,14 @@ class Analysis:
         quality = som.quality(table, target, assignment=found)
         units, errors = found.units, found.errors
         return cls(options, selection, som, quality, target, unbiased, units, errors, table.reading)
+
+    def about(self, positive: str) -> Self:
+        """Return the analysis with another class of interest, which shaped nothing in it."""
+        if self.target is None:
+            raise TargetError("This analysis has no target, so it has no class of interest.")
+        target = self.target.about(positive)
+        options = self.options.model_copy(update={"positive": positive})
+        return replace(self, options=options, target=target)
 
     def check_table(self, table: Table) -> None:
         """Refuse any table but the one that was analysed, with its rows in the same order."""

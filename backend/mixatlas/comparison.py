@@ -1,5 +1,6 @@
 """Set maps of one table side by side, and say which of their figures can be compared."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from mixatlas.records import Record
 
 METHODS = {"onehot": "1-of-k", "dcul": "DCUL", "cofc": "COFC", "profile": "Profile"}
 
+_CLEAR_GAP = 0.1  # Another seed moves an in-sample figure by a few hundredths of itself.
+
 
 class ComparedMetric(Record):
     key: str
@@ -21,7 +24,23 @@ class ComparedMetric(Record):
     comparable: bool
     reason: str
     best: list[int]
-    """The positions of the best maps; empty where the figures are not comparable or all tie."""
+    """The positions of the maps that clearly beat all the others, if any do."""
+
+
+def _clearly_higher(first: Metric, second: Metric) -> bool:
+    """Whether the gap exceeds its 95% margin.
+
+    The margin is that of independent samples. It is wider than one for the same rows would be,
+    which leaves room for what another seed changes.
+    """
+    if not (first.held_out and second.held_out):
+        return False
+    margins = first.value - first.held_out.low, second.value - second.held_out.low
+    return first.value - second.value > math.hypot(*margins)
+
+
+def _clearly_lower(first: Metric, second: Metric) -> bool:
+    return first.text != second.text and first.value < (1 - _CLEAR_GAP) * second.value
 
 
 @dataclass(frozen=True)
@@ -31,7 +50,7 @@ class _Rule:
     basis: Callable[[Analysis], object]
     alike: str
     unlike: str
-    pick: Callable[..., Metric] = min
+    beats: Callable[[Metric, Metric], bool] = _clearly_lower
 
 
 def _classes(analysis: Analysis) -> object:
@@ -57,7 +76,7 @@ _RULES = {
         _classes,
         "Measured on unseen rows against the same target: the fairest figure. Higher is better.",
         "The maps have different targets.",
-        max,
+        _clearly_higher,
     ),
     "entropy": _Rule(
         lambda analysis: (_classes(analysis), analysis.som.n_units_),
@@ -69,8 +88,10 @@ _RULES = {
     "quantization_error": _ERROR_RULE,
     "topographic_error": _Rule(
         lambda analysis: (analysis.som.lattice, analysis.som.n_units_),
-        "The maps have the same size and lattice, so lower is better ordered.",
+        "The maps have the same size and lattice, so lower is better ordered. "
+        "Another seed changes it too much to name a best.",
         "The maps differ in size or lattice, and either changes this figure.",
+        lambda _first, _second: False,
     ),
 }
 
@@ -117,16 +138,24 @@ def compare(
         same_rows = len({tables[position] for position in present}) == 1
         comparable = same_rows and all(basis == bases[0] for basis in bases)
         unlike = rule.unlike if same_rows else "The maps were made from different rows."
-        winner = rule.pick(present.values(), key=lambda metric: metric.value)
-        best = [position for position, metric in present.items() if metric.text == winner.text]
         rows.append(
             ComparedMetric(
                 key=key,
-                label=winner.label,
+                label=next(iter(present.values())).label,
                 values=values,
                 comparable=comparable,
                 reason=rule.alike if comparable else unlike,
-                best=best if comparable and len(best) < len(present) else [],
+                best=_leaders(present, rule.beats) if comparable else [],
             )
         )
     return rows
+
+
+def _leaders(figures: dict[int, Metric], beats: Callable[[Metric, Metric], bool]) -> list[int]:
+    """Return the maps that no other beats, provided that each of them beats all the rest."""
+    beaten = [
+        at for at, figure in figures.items() if any(beats(f, figure) for f in figures.values())
+    ]
+    leaders = [at for at in figures if at not in beaten]
+    is_clear = all(beats(figures[leader], figures[at]) for leader in leaders for at in beaten)
+    return leaders if beaten and is_clear else []

@@ -7,21 +7,25 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.analysis import Analysis, fit_map, selector_for
-from mixatlas.errors import TargetError
-from mixatlas.holdout import held_out_rows
+from mixatlas.chance import Skill, skill
+from mixatlas.errors import ColumnError, TargetError
+from mixatlas.holdout import held_out_rows, labelled_folds
 from mixatlas.inputs import as_table
 from mixatlas.options.analysis import DEFAULT_HOLDOUT
-from mixatlas.progress import StageProgress, no_stages, span
+from mixatlas.progress import Progress, StageProgress, no_stages, span
 from mixatlas.records import Record
 from mixatlas.selection import Assessment
-from mixatlas.som import held_out_information
+from mixatlas.som.metrics import unit_losses
 from mixatlas.tables import Table
 from mixatlas.target import Target
 
 REFITTING = "Testing the map on unseen rows"
 ASSESSING = "Testing the choice of columns"
 
-MIN_TEST_ROWS = 5
+MIN_TEST_ROWS = 15
+SHORT_TABLE = 2_000
+"""With fewer subjects than this, one split is too noisy, so every row is tested in its turn."""
+_N_FOLDS = 5
 
 
 class Evaluation(Record):
@@ -29,6 +33,8 @@ class Evaluation(Record):
 
     held_out_information: float | None = None
     """The share by which knowing a row's unit cuts the log loss of guessing its class."""
+    information: Skill | None = None
+    """The same figure with its interval and rows, and whether chance could explain it."""
     assessment: Assessment | None = None
     """Accuracy with selection repeated inside each fold; None where the columns were given."""
 
@@ -41,27 +47,53 @@ def evaluate(
     analysis.check_table(table)
     if target is None:
         return Evaluation()
-    progress(REFITTING, 0)
-    information = _held_out_information(analysis, table, target)
+    information = _information(analysis, table, target, span(partial(progress, REFITTING), 0, 0.4))
+    if information is None:
+        return Evaluation()
     assessment = None
-    if analysis.selection and information is not None:
-        assessing = span(partial(progress, ASSESSING), 0.2, 1)
+    if analysis.selection:
+        assessing = span(partial(progress, ASSESSING), 0.4, 1)
         with suppress(TargetError):  # Too few rows or groups in a class to make folds.
             assessment = selector_for(analysis.options).assess(table, target, progress=assessing)
-    return Evaluation(held_out_information=information, assessment=assessment)
-
-
-def _held_out_information(analysis: Analysis, table: Table, target: Target) -> float | None:
-    options = analysis.options
-    held_out = held_out_rows(target, options.holdout or DEFAULT_HOLDOUT, options.random_state)
-    train, test = np.flatnonzero(target.known & ~held_out), np.flatnonzero(held_out)
-    if len(test) < MIN_TEST_ROWS:
-        return None
-    if analysis.selection and np.array_equal(held_out, analysis.unbiased):
-        # The experts saw the classes of these very rows alone, so they need not vote again.
-        options = options.model_copy(update={"columns": list(analysis.selection.columns)})
-    _, som = fit_map(table.take(train), target.take(train), options)
-    units = som.predict(table)
-    return held_out_information(
-        units[train], target.codes[train], units[test], target.codes[test], len(target.labels)
+            assessment = assessment.listing(analysis.selection.columns)
+    return Evaluation(
+        held_out_information=information.value, information=information, assessment=assessment
     )
+
+
+def _information(
+    analysis: Analysis, table: Table, target: Target, progress: Progress
+) -> Skill | None:
+    """Refit the map without each set of test rows, and see how well its units predict them."""
+    if target.known.sum() < MIN_TEST_ROWS:
+        return None
+    losses = np.full((2, len(target.codes)), np.nan)
+    test_sets = _test_sets(analysis, target)
+    for done, held_out in enumerate(test_sets):
+        progress(done / len(test_sets))
+        options = analysis.options
+        if analysis.selection and np.array_equal(held_out, analysis.unbiased):
+            # The experts never saw the classes of these rows, so they need not vote again.
+            options = options.model_copy(update={"columns": list(analysis.selection.columns)})
+        train, test = np.flatnonzero(target.known & ~held_out), np.flatnonzero(held_out)
+        if len(np.unique(target.codes[train])) < 2:
+            continue
+        with suppress(TargetError, ColumnError):  # The other rows are too few, or all alike.
+            _, som = fit_map(table.take(train), target.take(train), options)
+            units, codes = som.predict(table), target.codes
+            losses[:, test] = unit_losses(
+                units[train], codes[train], units[test], codes[test], len(target.labels)
+            )
+    tested = ~np.isnan(losses[0])
+    return skill(losses[0, tested], losses[1, tested], target.subject_codes[tested])
+
+
+def _test_sets(analysis: Analysis, target: Target) -> list[np.ndarray]:
+    """Return masks of rows to test on: the folds of a short table, or one share of a long one."""
+    seed = analysis.options.random_state
+    if len(pd.unique(target.subject_codes[target.known])) < SHORT_TABLE:
+        folds = labelled_folds(target, _N_FOLDS, np.random.default_rng(seed))
+        return [folds == fold for fold in range(folds.max() + 1)]
+    if analysis.unbiased.any():
+        return [analysis.unbiased]
+    return [held_out_rows(target, DEFAULT_HOLDOUT, seed)]

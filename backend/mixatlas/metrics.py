@@ -1,11 +1,16 @@
 """An analysis's figures, each with a sentence on what it means for this map."""
 
+from typing import Any
+
 import numpy as np
 from scipy.stats import entropy
 
 from mixatlas.analysis import Analysis
+from mixatlas.chance import Skill
 from mixatlas.evaluation import Evaluation
 from mixatlas.records import Record
+
+_NO_INTERVAL = "stored without an interval; may be chance"
 
 
 class Metric(Record):
@@ -15,6 +20,10 @@ class Metric(Record):
     text: str
     """The value, rounded for reading."""
     meaning: str
+    held_out: Skill | None = None
+    """The interval and rows of a figure from unseen rows."""
+    detail: str | None = None
+    """The same in words, with any doubt, to show wherever the value is shown."""
 
 
 def metrics(analysis: Analysis, evaluation: Evaluation | None = None) -> list[Metric]:
@@ -22,19 +31,21 @@ def metrics(analysis: Analysis, evaluation: Evaluation | None = None) -> list[Me
     quality, target = analysis.quality, analysis.target
     found = []
 
-    def add(key: str, label: str, value: float, form: str, meaning: str) -> None:
+    def add(key: str, label: str, value: float, form: str, meaning: str, **more: Any) -> None:
         text = format(value, form)
-        found.append(Metric(key=key, label=label, value=value, text=text, meaning=meaning))
+        found.append(Metric(key=key, label=label, value=value, text=text, meaning=meaning, **more))
 
     if target and evaluation and (information := evaluation.held_out_information) is not None:
         add(
             "held_out_information",
             "Held-out information",
             information,
-            ".1%",
+            "z.1%",
             f"For rows that a refitted map never saw, this is how much of the uncertainty about "
             f"“{target.name}” goes once their unit is known. Zero or less means none. "
             f"It can be compared between any maps of this target.",
+            held_out=evaluation.information,
+            detail=evaluation.information.detail if evaluation.information else _NO_INTERVAL,
         )
     if target and quality.entropy is not None:
         overall = entropy(np.bincount(target.codes[target.known]), base=2)

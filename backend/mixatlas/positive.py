@@ -37,10 +37,5 @@ def default_positive(labels: list[str], counts: np.ndarray) -> str:
             if matches(words[code]) and not _NEGATION.search(words[code]):
                 return labels[code]
     if len(labels) == 2:
-        return labels[rarer_or_second(counts)]
+        return labels[int(counts[1] <= _ABOUT_EVEN * counts.sum())]
     return labels[largest_first[int(len(labels) > 1 and counts.max() > counts.sum() / 2)]]
-
-
-def rarer_or_second(counts: np.ndarray) -> int:
-    """Return the rarer of two codes or, if they are about even, the second."""
-    return int(counts[1] <= _ABOUT_EVEN * counts.sum())

@@ -1,5 +1,6 @@
 """The column that a user wants explained, as classes."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, Self, get_args
@@ -13,9 +14,11 @@ from mixatlas.kinds import Kind, TargetKind
 from mixatlas.positive import default_positive
 from mixatlas.wording import some_names
 
-MAX_WHOLE_NUMBER_CLASSES = 50
 N_TARGET_BINS = 5
 _MOST_SINGLE_ROW_CLASSES = 10
+_FEW_WHOLE_NUMBERS = 12  # Ratings, digits and months.
+_MOST_CLASS_NUMBERS = 50
+_CLASS_NAME = re.compile(r"(?i)(.*[\W_])?(class|label|category|type|code|cluster|group|id)")
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,7 @@ class Target:
         note, all_differ = None, n_values == series.count() > _MOST_SINGLE_ROW_CLASSES
         if target_kind == "numeric" or (target_kind == "auto" and kind == "numeric"):
             numbers = as_numbers(series)
-            few_whole = n_values <= MAX_WHOLE_NUMBER_CLASSES and not np.any(numbers % 1 > 0)
-            if target_kind == "numeric" or not few_whole or all_differ:
+            if target_kind == "numeric" or all_differ or not _name_classes(name, numbers, n_values):
                 codes, edges = quantile_bins(numbers, N_TARGET_BINS)
                 if not edges.size:  # One value fills every quantile, yet there is another.
                     edges = np.unique(numbers[codes == 0])[-2:-1]
@@ -118,6 +120,21 @@ class Target:
         numbers = None if self.numbers is None else np.where(mask, np.nan, self.numbers)
         codes = np.where(mask, -1, self.codes).astype(np.int16)
         return replace(self, codes=codes, numbers=numbers)
+
+
+def _name_classes(name: str, numbers: np.ndarray, n_values: int) -> bool:
+    """Tell whole numbers that name classes from those that measure, such as months of a loan.
+
+    A few are classes. More are only if the column's name says so, or if they count up from 0 or 1
+    with about as many rows each, which amounts and counts do not.
+    """
+    if n_values > _MOST_CLASS_NUMBERS or np.any(numbers % 1 > 0):
+        return False
+    if n_values <= _FEW_WHOLE_NUMBERS or _CLASS_NAME.fullmatch(name):
+        return True
+    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    count_up = values[0] in (0, 1) and values[-1] - values[0] == n_values - 1
+    return bool(count_up and counts.max() <= 2 * counts.min())
 
 
 def _bin_labels(edges: np.ndarray) -> list[str]:

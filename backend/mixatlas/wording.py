@@ -8,6 +8,7 @@ import numpy as np
 from mixatlas.kinds import Kind
 
 _MILLISECONDS_A_DAY = 86_400_000
+_ROUNDING = 1e-7
 _FURTHEST_DAY = 1e10  # A typed threshold may be any number, but a date may not.
 
 
@@ -55,11 +56,21 @@ def span_text(low: float | None, high: float | None, kind: Kind, whole: bool = F
     return f"{first} to {'before' if dated else 'under'} {last}"
 
 
-def percent(share: float) -> str:
-    """Write a share, never rounding some to none or most to all."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+def percent(share: float, *, fine: bool = False) -> str:
+    """Write a share, with enough digits to tell it from none and from all.
+
+    ``fine`` adds a decimal within a tenth of either, for rates that are set side by side.
+
+    Examples
+    --------
+    >>> percent(0.44), percent(0.0027), percent(0.9996), percent(0.014, fine=True)
+    ('44%', '0.27%', '99.96%', '1.4%')
+    """
+    margin = min(share, 1 - share)
+    if not _ROUNDING < margin < (0.1 if fine else 0.01):
+        return f"{share:z.0%}"
+    decimals = 1 - math.floor(math.log10(100 * margin))
+    return f"{100 * share:.{decimals}f}".rstrip("0").rstrip(".") + "%"
 
 
 def count(number: int, noun: str) -> str:

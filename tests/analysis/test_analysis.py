@@ -131,7 +131,7 @@ def test_methods_are_compared_at_one_size_and_only_where_fair(frame, analysis):
     comparable = {key for key, row in rows.items() if row.comparable}
     assert comparable == {"held_out_information", "entropy", "topographic_error"}
     assert rows["mse"].best == []
-    assert np.argmin([each.quality.entropy for each in maps]) in rows["entropy"].best
+    assert rows["held_out_information"].best == []
 
 
 def test_sizes_make_entropy_incomparable_but_not_mse(frame):

@@ -200,7 +200,7 @@ def test_an_awkward_table_can_be_explored(explore, name):
         (exact(19723 + 70 / 86_400, "date"), "2024-01-01 00:01:10"),
         (exact(19723 + 600 / 86_400, "date"), "2024-01-01 00:10"),
         (exact(1e300, "date"), exact(1e200, "date")),
-        (percent(0.999), ">99%"),
+        (percent(0.999), "99.9%"),
         (span_text(10, 20, "numeric", whole=True), "10 to 19"),
         (span_text(0.1, 0.25, "numeric"), "0.1 to under 0.25"),
         (span_text(None, 19723, "date"), "before 2024-01-01"),

@@ -50,7 +50,7 @@ def row(subscribers):
 def test_a_training_row_scores_as_in_rows_csv_alone_or_in_a_batch(subscribers, model, tmp_path):
     write_rows_csv(subscribers, tmp_path / "rows.csv")
     exported = pd.read_csv(tmp_path / "rows.csv")
-    assert list(exported) == [*subscribers.table.frame, *OURS]
+    assert list(exported) == [*subscribers.table.frame, *OURS, "held_out"]
     scores = model.score(subscribers.table.frame)
     assert scores[OURS].to_numpy().tolist() == exported[OURS].to_numpy().tolist()
     np.testing.assert_allclose(scores["share_Yes"] + scores["share_No"], 1)

@@ -44,7 +44,7 @@ def test_the_target_of_rows_that_shaped_the_map_changes_no_claim(subscribers):
     codes = np.where(analysis.unbiased, analysis.target.codes, 1 - analysis.target.codes)
     analysis = replace(analysis, target=replace(analysis.target, codes=codes))
     flipped = Explorer(analysis, subscribers.table)
-    assert flipped.segments() == subscribers.segments()
+    assert flipped.claims() == subscribers.claims()
     assert (Model.of(flipped).shares == Model.of(subscribers).shares).all()
     for layer in ("overview", "pies", "target", "plane"):
         first, second = (map_figure(e, layer, column="left") for e in (flipped, subscribers))

@@ -64,7 +64,7 @@ def target_figure(explorer: Explorer, label: str | None = None) -> go.Figure:
     return make_figure(
         traces,
         xaxis={"title": {"text": plain(shorten(title, 48))}}
-        | ({} if is_mean else {"tickformat": ".0%", "rangemode": "tozero"}),
+        | ({} if is_mean else {"tickformat": ".3~%", "rangemode": "tozero"}),
         yaxis=_listed([f"{segment.id} · {segment.name}" for _, segment, _ in rows]),
         shapes=[line | {"x0": x, "x1": x} for x in overall],
         annotations=[note | {"x": x} for x in overall],

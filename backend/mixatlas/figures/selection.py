@@ -1,5 +1,6 @@
 """Figures of a column selection. Where a mark stands for a column, ``customdata`` names it."""
 
+from collections.abc import Collection
 from typing import Any
 
 import plotly.graph_objects as go
@@ -104,11 +105,20 @@ def accuracy_curve(report: SelectionReport) -> go.Figure:
     )
 
 
-def frequencies(assessment: Assessment) -> go.Figure:
-    """How often each column was chosen when the selection was repeated on other rows."""
-    shown = assessment.frequencies[:_N_FREQUENCIES]
+def frequencies(assessment: Assessment, mapped: Collection[str] = ()) -> go.Figure:
+    """How often each column was chosen when the selection was repeated on other rows.
+
+    The most frequent columns are shown, and every one of ``mapped`` however seldom it was chosen.
+    """
+    shown = [
+        column
+        for rank, column in enumerate(assessment.frequencies)
+        if rank < _N_FREQUENCIES or column.name in mapped
+    ]
     names = [column.name for column in shown]
     bars = _bars(list(range(len(shown))), names, [column.share for column in shown], ACCENT, ".0%")
+    # A bar of no length would pass for a gap in the figure.
+    bars |= {"text": ["" if c.share else "0%" for c in shown], "textposition": "outside"}
     xaxis = {"title": {"text": "Folds that chose it"}, "tickformat": ".0%", "range": [0, 1.02]}
     return _by_column([bars], names, xaxis=xaxis)
 

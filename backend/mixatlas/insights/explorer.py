@@ -4,6 +4,7 @@ import copy
 import math
 import threading
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Self
 
@@ -89,6 +90,9 @@ class Explorer:
             self.som.n_units_,
             self.digest.dependence,
         )
+        self._all_outcomes = analysis.target and Outcomes.of(
+            analysis.target, analysis.target.known, analysis.units, self.som.n_units_, 1
+        )
 
     @property
     def table(self) -> Table:
@@ -103,6 +107,21 @@ class Explorer:
         """Return an explorer of the same map with another segmentation, exactly as it is."""
         other = copy.copy(self)
         other.segmentation = self._checked(segmentation)
+        return other
+
+    def about(self, positive: str | None) -> Self:
+        """Return an explorer whose cards, figures and files are about another class of the target.
+
+        Nothing is refitted. None keeps the present class.
+        """
+        if positive is None:
+            return self
+        other = copy.copy(self)
+        other.analysis = self.analysis.about(positive)
+        other.outcomes, other._all_outcomes = (
+            outcomes and replace(outcomes, target=outcomes.target.about(positive))
+            for outcomes in (self.outcomes, self._all_outcomes)
+        )
         return other
 
     def edited(self, segmentation: Segmentation) -> Self:
@@ -163,11 +182,17 @@ class Explorer:
             n_units=int(units.sum()),
             rows=rows,
             share=rows / len(self.analysis.units),
-            target=self.outcomes and self.outcomes.claim(units, comparisons),
+            target=self._claim(units, comparisons),
             differences=differences(
                 self.digest.tallies, self.hits, units, self.som.columns_, limit
             ),
         )
+
+    def _claim(self, units: np.ndarray, comparisons: int) -> TargetClaim | None:
+        if not (self.outcomes and self._all_outcomes):
+            return None
+        claim = self.outcomes.claim(units, comparisons)
+        return claim.model_copy(update={"recount": self._all_outcomes.recount(units)})
 
     def _checked(self, segmentation: Segmentation) -> Segmentation:
         if len(segmentation.units) != self.som.n_units_:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from mixatlas.chance import FALSE_SEGMENTS
 from mixatlas.errors import TargetError
 from mixatlas.figures.theme import class_colours
 from mixatlas.insights.tallies import ratio
@@ -16,12 +17,8 @@ from mixatlas.stats import cross_counts, design_effects, wilson
 from mixatlas.target import Target
 from mixatlas.wording import amount, count, percent
 
-FALSE_FINDINGS = 0.01
-"""How often a target that is pure noise may get any verdict, over all comparisons together."""
-
 _PSEUDO_ROWS = 5
 _ROUNDING = 1e-12
-_ABOUT_EVEN = 0.55
 
 Verdict = Literal["higher", "lower", "unclear"]
 
@@ -44,16 +41,29 @@ class Estimate(Record):
     interval_text: str
 
 
+class Recount(Record):
+    """The target among all labelled rows, including those that shaped the map."""
+
+    rows: int
+    hits: int | None
+    """The rows of the class of interest; None for a mean."""
+    value: float
+    sentence: str
+
+
 class TargetClaim(Record):
     target: str
     rows: int
     """The held-out rows that the figures rest on."""
     headline: Estimate | None
-    """The mean; of two classes, the rarer, or the second if they are about even; of more, the
-    most over-represented. None if there are too few rows."""
+    """The mean, or the share of the class of interest. None if there are too few rows."""
+    standout: Estimate | None
+    """Of more than two classes, the most over-represented, unless that is the headline's."""
     classes: list[Estimate]
     """Every class, or every fifth of a numeric target."""
     sentence: str
+    recount: Recount | None = None
+    """The headline's figure over all the rows, which is what a download of them adds up to."""
 
 
 @dataclass(frozen=True)
@@ -102,10 +112,10 @@ class Outcomes:
         return 0.0 if self.moments is None else (self.moments[:, 1].sum() / self.rows.sum()) ** 0.5
 
     def focus(self, label: str | None = None) -> int:
-        """Return a class's code; by default :func:`of_interest` of two, else the commonest."""
-        labels, totals = self.target.labels, self.counts.sum(axis=0)
-        if label is None:
-            return of_interest(totals) if len(labels) == 2 else int(totals.argmax())
+        """Return a class's code; by default that of the class of interest."""
+        labels = self.target.labels
+        if label is None:  # A numeric target has none, and its top fifth stands in.
+            label = labels[-1] if self.target.positive is None else self.target.positive
         if label not in labels:
             raise TargetError(f"The target {self.target.name!r} has no class {label!r}.")
         return labels.index(label)
@@ -133,22 +143,51 @@ class Outcomes:
         """Describe the target under a mask of units, one of ``comparisons`` such sets."""
         name, rows = self.target.name, int(self.rows[units].sum())
         classes = self._class_estimates(units, comparisons) if rows else []
-        headline = None
+        headline = standout = None
         if self.moments is not None:
             headline = self._mean_estimate(units, comparisons) if rows > 1 else None
-        elif len(classes) == 2:
-            headline = classes[self.focus()]
         elif classes:
-            headline = max(classes, key=lambda c: (c.verdict == "higher", c.value - c.overall))
+            headline = classes[self.focus()]
+            higher = [estimate for estimate in classes if estimate.verdict == "higher"]
+            most = max(higher, key=lambda c: c.value - c.overall, default=headline)
+            standout = most if len(classes) > 2 and most is not headline else None
         if headline:
             sentence = self._sentence(headline, rows)
+            if standout:
+                sentence += (
+                    f" “{standout.label}” stands out, at {standout.text} "
+                    f"({standout.interval_text}) against {self.write(standout.overall)} overall."
+                )
         elif self.rows.any():
             sentence = f"Too few held-out rows lie here to say anything about “{name}”."
         else:
             sentence = f"No rows were held out, so nothing can be claimed about “{name}”."
         return TargetClaim(
-            target=name, rows=rows, headline=headline, classes=classes, sentence=sentence
+            target=name,
+            rows=rows,
+            headline=headline,
+            standout=standout,
+            classes=classes,
+            sentence=sentence,
         )
+
+    def recount(self, units: np.ndarray) -> Recount | None:
+        """Add up the target under a mask of units, as a reader of the rows would."""
+        if not (rows := int(self.rows[units].sum())):
+            return None
+        if self.moments is None:
+            hits = int(self.counts[units, self.focus()].sum())
+            value = hits / rows
+            share = f"{value:.1%}" if 0.01 <= value <= 0.99 else percent(value)
+            figure = f"{hits:,} ({share}) {'is' if hits == 1 else 'are'} “{self.target.positive}”"
+        else:
+            hits, value = None, self.mean + self.moments[units, 0].sum() / rows
+            figure = f"the mean is {self.write(value)}"
+        sentence = (
+            f"Counting all {count(rows, 'labelled row')} here, {figure}. That count may flatter, "
+            "since the rows that were not held out shaped the map."
+        )
+        return Recount(rows=rows, hits=hits, value=value, sentence=sentence)
 
     def _class_estimates(self, units: np.ndarray, comparisons: int) -> list[Estimate]:
         inside, totals = self.counts[units].sum(axis=0), self.counts.sum(axis=0)
@@ -171,8 +210,8 @@ class Outcomes:
                 high=highs[code],
                 overall=overall,
                 verdict=_verdict(2 * tails[code] * tests, shares[code] - overall),
-                text=percent(shares[code]),
-                interval_text=f"{percent(lows[code])} to {percent(highs[code])}",
+                text=self.write(shares[code]),
+                interval_text=f"{self.write(lows[code])} to {self.write(highs[code])}",
             )
             for code, (label, overall) in enumerate(
                 zip(self.target.labels, self.overall, strict=True)
@@ -212,17 +251,16 @@ class Outcomes:
     def write(self, value: float) -> str:
         """Write a headline's figure: a mean of a numeric target, or else a share."""
         if self.moments is None:
-            return percent(value)
+            return percent(value, fine=True)
         return amount(value, scale=self.spread)
 
     def _sentence(self, headline: Estimate, rows: int) -> str:
-        figure = (
-            f"averages {headline.text} over"
-            if headline.label is None
-            else f"is “{headline.label}” for {headline.text} of"
-        )
+        figure, hits = f"averages {headline.text} over", ""
+        if headline.label is not None:
+            figure = f"is “{headline.label}” for {headline.text} of"
+            hits = f"{count(round(headline.value * rows), 'row')}; "
         start = f"“{self.target.name}” {figure} the {count(rows, 'held-out row')} here"
-        start += f" (plausibly {headline.interval_text})"
+        start += f" ({hits}plausibly {headline.interval_text})"
         overall = self.write(headline.overall)
         if rows == self.rows.sum():
             return f"{start}."
@@ -243,11 +281,6 @@ class Outcomes:
         return f"{start}, clearly {headline.verdict} than the {overall} overall."
 
 
-def of_interest(counts: np.ndarray) -> int:
-    """Return the rarer of two codes or, if they are about even, the second: yes, true or 1."""
-    return int(counts[1] <= _ABOUT_EVEN * counts.sum())
-
-
 def dependence_of(target: Target, rows: np.ndarray) -> float:
     """Return how many of the rows under a mask are worth one independent row.
 
@@ -259,11 +292,16 @@ def dependence_of(target: Target, rows: np.ndarray) -> float:
     if len(sizes) < 2:
         return max(len(subjects), 1)
     effect = design_effects(target.codes[rows], subjects).max(initial=1)
-    doubt = stats.t.isf(FALSE_FINDINGS / 2, len(sizes) - 1) / stats.norm.isf(FALSE_FINDINGS / 2)
+    if target.numbers is not None and np.ptp(numbers := target.numbers[rows]):
+        for values in (numbers, stats.rankdata(numbers)):  # For the interval, and for the test.
+            deviations = values - values.mean()
+            sums = np.bincount(subjects, deviations)
+            effect = max(effect, sums @ sums / (deviations @ deviations))
+    doubt = stats.t.isf(FALSE_SEGMENTS, len(sizes) - 1) / stats.norm.isf(FALSE_SEGMENTS)
     return float(min(effect * doubt**2, sizes @ sizes / len(subjects)))
 
 
 def _verdict(chance: float, difference: float) -> Verdict:
-    if chance < FALSE_FINDINGS:
+    if chance < FALSE_SEGMENTS:
         return "higher" if difference > 0 else "lower"
     return "unclear"

@@ -4,15 +4,16 @@ import numpy as np
 from scipy import stats
 
 from mixatlas.coding import MISSING_LABEL
-from mixatlas.insights.outcomes import FALSE_FINDINGS
 from mixatlas.insights.tallies import Tallies, ratio
 from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
-from mixatlas.wording import amount, percent
+from mixatlas.wording import amount, count, percent
 
 MIN_EFFECT = 0.25
 
 _MAX_BARS = 8
+_FALSE_COLUMNS = 0.01  # How often any column off the map may be called notable by chance.
+_STRAYS = 0.1  # Extreme values are strays in up to this share of some rows, and typical in more.
 # "Mostly married" says more than "seldom single", so an excess wins over a like shortfall.
 _SHORTFALL_DISCOUNT = 0.75
 
@@ -33,12 +34,15 @@ class Difference(Record):
     value: str | None
     """For categories, the one that differs most; the figures are then its shares."""
     effect: float
-    """The chosen rows' figure minus the rest's, in standard deviations of the whole column."""
+    """The chosen rows' figure minus the rest's, in standard deviations of the whole column.
+    Extreme numbers count as the nearest ordinary one."""
     notable: bool
     """Whether the effect is sizeable and, for a column off the map, more than chance."""
     inside: str
     """The chosen rows' mean or share, written out."""
     rest: str
+    left_out: int
+    """How many stray, extreme numbers the two means leave out."""
     text: str
     bars: list[Bar]
     """A histogram or the main categories. Empty for most numbers of a very wide table."""
@@ -67,9 +71,14 @@ def differences(
 
     measured = tallies.measured
     sizes[measured] = tallies.known @ sides.astype(np.int32)
-    figures[measured] = ratio(tallies.sums @ sides, sizes[measured])
-    gaps = figures[measured, 0] - figures[measured, 1]
-    effects[measured] = np.nan_to_num(ratio(gaps, tallies.spreads))
+    sums, known = tallies.sums @ sides, sizes[measured]
+    n_extreme, extreme_sums, excess = np.dstack([tallies.extreme_totals(side) for side in sides.T])
+    pulled_in = ratio(sums - excess, known)
+    effects[measured] = np.nan_to_num(ratio(pulled_in[:, 0] - pulled_in[:, 1], tallies.spreads))
+    are_strays = n_extreme <= np.maximum(_STRAYS * known, known > 1)
+    left_out = np.zeros(len(n_bins), int)
+    left_out[measured] = (n_extreme * are_strays).sum(axis=1)
+    figures[measured] = ratio(sums - extreme_sums * are_strays, known - n_extreme * are_strays)
 
     # The map's own columns differ by construction, so no test applies to them. Of thousands of
     # others, some would look striking by chance alone.
@@ -77,7 +86,7 @@ def differences(
     mapped[[tallies.position(name) for name in on_map]] = True
     tests = np.maximum(n_bins, 1)[~mapped].sum()
     z = np.abs(effects) * np.sqrt(sizes.prod(axis=1) / np.maximum(sizes.sum(axis=1), 1))
-    credible = mapped | (z > stats.norm.isf(FALSE_FINDINGS / 2 / max(tests, 1)))
+    credible = mapped | (z > stats.norm.isf(_FALSE_COLUMNS / 2 / max(tests, 1)))
     notable = credible & (np.abs(effects) >= MIN_EFFECT)
 
     def describe(position: int) -> Difference:
@@ -87,6 +96,8 @@ def differences(
             spread = tallies.spreads[tallies.measure(position)]
             inside, rest = (amount(mean, kind, spread) for mean in figures[position])
             text = f"{name} averages {inside}, against {rest} elsewhere"
+            if left_out[position]:
+                text += f", leaving out {count(left_out[position], 'extreme value')}"
         else:
             inside, rest = map(percent, figures[position])
             state = "missing" if value == MISSING_LABEL else value
@@ -101,6 +112,7 @@ def differences(
             notable=notable[position],
             inside=inside,
             rest=rest,
+            left_out=left_out[position],
             text=text,
             bars=_bars(tallies.labels[bins], shares[bins], kind, value),
         )

@@ -9,7 +9,7 @@ class TargetSummary(Record):
     found: bool
     """Whether any segment differs from the rest by more than chance."""
     top_segment: int | None
-    """The segment in which the target is most clearly above the rest, if any."""
+    """The segment with most of the class of interest, or the top mean, if clearly above others."""
     sentence: str
     basis: str
     """Which rows the figures about the target come from, and why."""
@@ -29,11 +29,18 @@ def target_summary(explorer: Explorer) -> TargetSummary | None:
         f"{len(explorer.analysis.units):,}, whose {name} was hidden while the map was made."
     )
 
+    claims = explorer.claims()
     clear = [
         (claim.headline, segment)
-        for segment, claim in zip(explorer.segmentation.segments, explorer.claims(), strict=True)
+        for segment, claim in zip(explorer.segmentation.segments, claims, strict=True)
         if claim.headline and claim.headline.verdict != "unclear"
     ]
+    if not clear and any(claim.standout for claim in claims):
+        sentence = (
+            f"The segments differ in {name}, but none clearly in its share of "
+            f"“{outcomes.target.positive}”."
+        )
+        return TargetSummary(found=True, top_segment=None, sentence=sentence, basis=basis)
     if not clear:
         sentence = f"No segment differs from the rest in {name} by more than chance could explain."
         if len(explorer.segmentation.segments) == 1:
@@ -47,8 +54,9 @@ def target_summary(explorer: Explorer) -> TargetSummary | None:
         if estimate.verdict == verdict:
             figure = "averages" if estimate.label is None else f"is “{estimate.label}” for"
             sentences.append(
-                f"In segment {segment.id} ({segment.name}), {name} {figure} {estimate.text}, "
-                f"clearly {verdict} than the {outcomes.write(estimate.overall)} overall."
+                f"In segment {segment.id} ({segment.name}), {name} {figure} {estimate.text} "
+                f"({estimate.interval_text}), clearly {verdict} than the "
+                f"{outcomes.write(estimate.overall)} overall."
             )
     top_segment = highest.id if top.verdict == "higher" else None
     return TargetSummary(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -15,12 +15,37 @@ from mixatlas.errors import ColumnError
 from mixatlas.inputs import no_such_column
 from mixatlas.insights.bins import cut_column
 from mixatlas.kinds import MEASURED, Kind
+from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 
 MAX_HISTOGRAMS = 200
 """Numbers off the map get a histogram only if they are among this many first columns."""
 
 _BLOCK_CELLS = 2_000_000
+_FENCE = 3
+_FEWEST_NUMBERS = 20
+
+
+class Extremes(NamedTuple):
+    """Numbers that lie far from all others of their column, added up by column and unit.
+
+    One such number can multiply a mean. It is extreme if it lies outside the column's middle 98%
+    by over three times the width of that range.
+    """
+
+    measures: np.ndarray
+    units: np.ndarray
+    counts: np.ndarray
+    sums: np.ndarray
+    excess: np.ndarray
+    """The part of ``sums`` that lies outside the middle 98%."""
+
+    @classmethod
+    def of(cls, cells: np.ndarray, n_units: int) -> Self:
+        """Add up cells, which are columns of: measure, unit, number and excess."""
+        places, place_of = np.unique(cells[0] * n_units + cells[1], return_inverse=True)
+        totals = (np.bincount(place_of, weights) for weights in (None, cells[2], cells[3]))
+        return cls(*np.divmod(places.astype(np.int64), n_units), *totals)
 
 
 @dataclass(frozen=True)
@@ -33,7 +58,8 @@ class Tallies:
     """Measured columns x units: the rows that have a value."""
     sums: np.ndarray
     spreads: np.ndarray
-    """The standard deviation over all rows."""
+    """The standard deviation over all rows, with extreme numbers pulled in to the middle 98%."""
+    extremes: Extremes
     counts: sparse.csr_array
     """Bins x units: the rows. A column's bins run from its start to the next column's."""
     starts: np.ndarray
@@ -51,12 +77,17 @@ class Tallies:
         sums, spreads = np.empty(known.shape), np.empty(len(measured))
         rows = np.arange(len(units) + 1)
         members = sparse.csc_array((np.ones(len(units)), units, rows), (n_units, len(units)))
+        far = [np.empty((4, 0))]
         for block, numbers in _number_blocks(table, [columns[index] for index in measured]):
             present = np.isfinite(numbers)
             numbers = np.where(present, numbers, 0)
             known[block], sums[block] = (members @ present).T, (members @ numbers).T
             n_known = np.maximum(known[block].sum(axis=1), 1)
-            numbers -= sums[block].sum(axis=1) / n_known
+            (row, column), pulled_in = _extreme_cells(numbers, present)
+            wild = numbers[row, column]
+            far.append(np.array([block.start + column, units[row], wild, wild - pulled_in]))
+            numbers[row, column] = pulled_in
+            numbers -= numbers.sum(axis=0) / n_known
             numbers *= present
             spreads[block] = np.sqrt(np.einsum("rc,rc->c", numbers, numbers) / n_known)
 
@@ -80,7 +111,10 @@ class Tallies:
             (starts[-1], n_units),
         )
         every_label = [label for own in labels for label in own]
-        return cls(columns, kinds, measured, known, sums, spreads, counts, starts, every_label)
+        extremes = Extremes.of(np.hstack(far), n_units)
+        return cls(
+            columns, kinds, measured, known, sums, spreads, extremes, counts, starts, every_label
+        )
 
     def to_state(self) -> State:
         counts = [self.counts.data, self.counts.indices, self.counts.indptr]
@@ -89,7 +123,15 @@ class Tallies:
     @classmethod
     def from_state(cls, state: State) -> Self:
         shape = (len(state["labels"]), state["sums"].shape[1])
-        return cls(**state | {"counts": sparse.csr_array(tuple(state["counts"]), shape)})
+        counts = sparse.csr_array(tuple(state["counts"]), shape)
+        stored = state.get("extremes")  # Format 1 has none.
+        extremes = Extremes(*stored) if stored else Extremes.of(np.empty((4, 0)), shape[1])
+        return cls(**state | {"counts": counts, "extremes": extremes})
+
+    def extreme_totals(self, weights: np.ndarray) -> list[np.ndarray]:
+        """Return the extremes' counts, sums and excess by measured column, given units' weights."""
+        measures, units, *totals = self.extremes
+        return [np.bincount(measures, own * weights[units], len(self.measured)) for own in totals]
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -111,6 +153,21 @@ class Tallies:
 def ratio(top: np.ndarray, bottom: np.ndarray | float) -> np.ndarray:
     """Divide, with NaN wherever there is nothing to divide by."""
     return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def _extreme_cells(
+    numbers: np.ndarray, present: np.ndarray
+) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """Return the rows and columns of the extreme numbers, and each one's nearest ordinary value."""
+    sample = sample_rows(len(numbers))
+    ordered = np.sort(np.where(present[sample], numbers[sample], np.nan), axis=0)
+    last = present[sample].sum(axis=0) - 1
+    tail, columns = np.ceil(last / 100).astype(int), np.arange(len(last))
+    low, high = ordered[tail, columns], ordered[last - tail, columns]
+    # Where nearly all are equal, as with a rare amount, the others are all that a column says.
+    reach = np.where((high > low) & (last >= _FEWEST_NUMBERS), _FENCE * (high - low), np.inf)
+    cells = np.nonzero(present & ((numbers < low - reach) | (numbers > high + reach)))
+    return cells, numbers[cells].clip(low[cells[1]], high[cells[1]])
 
 
 def _number_blocks(table: Table, names: list[str]) -> Iterator[tuple[slice, np.ndarray]]:

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import stats
 
 from mixatlas.analysis import Analysis
+from mixatlas.chance import FALSE_FIGURE
 from mixatlas.coding import UNSEEN
 from mixatlas.mining.columns import Columns
 from mixatlas.mining.splits import Line, Side, Split, Threshold
@@ -47,6 +49,8 @@ class TreeRule(Record):
     rows: int
     """The rows that it was judged on, as in the tree's accuracy."""
     right: int
+    interval_text: str | None
+    """A 95% interval for the share that is right. None without held-out rows."""
 
 
 class TreeAccuracy(Record):
@@ -100,6 +104,12 @@ def _implies(columns: Columns, *steps: tuple[Split, Side]) -> bool:
     return bool(second[first].all())
 
 
+def range_text(right: int, rows: int, dependence: float) -> str:
+    """Write the 95% interval of a share of rows, of which ``dependence`` are worth one."""
+    low, high = map(float, wilson(right / rows, max(1, rows / dependence)))
+    return f"{percent(low)} to {percent(high)}"
+
+
 def accuracy_of(
     analysis: Analysis, confusion: np.ndarray, training: float, commonest: int, dependence: float
 ) -> TreeAccuracy:
@@ -120,6 +130,8 @@ def accuracy_of(
         basis += "Their class played no part in choosing the columns."
     else:
         basis += "If a person chose the columns by looking at these rows, the figure flatters."
+    surely, _ = wilson(accuracy, max(1, rows / dependence), stats.norm.isf(FALSE_FIGURE))
+    doubt = " The gap may be chance." if held_out and surely <= baseline < accuracy else ""
     assert analysis.target
     return TreeAccuracy(
         held_out=held_out,
@@ -131,6 +143,6 @@ def accuracy_of(
         baseline=baseline,
         confusion=confusion.tolist(),
         sentence=f"The tree is right for {percent(accuracy)} of {judged}. Always answering "
-        f"“{analysis.target.labels[commonest]}” is right for {percent(baseline)}.",
+        f"“{analysis.target.labels[commonest]}” is right for {percent(baseline)}.{doubt}",
         basis=basis,
     )

@@ -210,6 +210,9 @@ class Workspace:
             code = self.labels.index(tree.leaves[leaf])
             confusion[:, code] += seen
             n_right += counts[leaf][code]
+            interval = None
+            if analysis.unbiased.any() and seen.any():
+                interval = summary.range_text(seen[code], seen.sum(), self._dependence)
             rules.append(
                 TreeRule(
                     leaf=leaf,
@@ -217,6 +220,7 @@ class Workspace:
                     label=tree.leaves[leaf],
                     rows=seen.sum(),
                     right=seen[code],
+                    interval_text=interval,
                 )
             )
         training = n_right / len(self._training.rows)

@@ -18,7 +18,7 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     target: str | None = None
     """The column to explain. Without one, the map is unsupervised."""
     target_kind: TargetKind = "auto"
-    """Under auto, whole numbers with at most 50 values are classes."""
+    """Under auto, whole numbers are classes if there are at most 12, or if they look like codes."""
     positive: str | None = None
     """The class of interest, which cards and reports are about. By default a yes, an event such
     as churn, or else the rarer class."""

@@ -23,7 +23,6 @@ from mixatlas.selection.sample import Sample, encode
 from mixatlas.stats import design_effect
 from mixatlas.target import Target
 
-N_FREQUENCIES = 50
 _MIN_ROWS = 10
 _MAX_ROWS = 5_000
 _MAX_CELLS = 10_000_000
@@ -76,14 +75,14 @@ def assess(
     counts = Counter(name for columns in selections for name in columns)
     stability = sum(n * (n - 1) for n in counts.values()) / ((n_folds - 1) * counts.total())
     found = selected.balanced_accuracy_interval.low > majority.balanced_accuracy
-    ranked = sorted(counts, key=lambda name: (-counts[name], name))[:N_FREQUENCIES]
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))
     progress(1)
     return Assessment(
         **dict(selected),
         all_columns=all_columns,
         majority=majority,
         found_signal=found,
-        verdict=verdict(selected, all_columns, majority, found, stability),
+        verdict=verdict(selected, all_columns, majority, found, stability, natural.n_rows),
         frequencies=[ColumnFrequency(name=name, share=counts[name] / n_folds) for name in ranked],
         stability=stability,
         n_folds=n_folds,

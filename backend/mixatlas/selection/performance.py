@@ -38,12 +38,17 @@ def _interval(share: float, n_rows: float) -> Interval:
 
 
 def verdict(
-    selected: Performance, every: Performance, majority: Performance, found: bool, stability: float
+    selected: Performance,
+    every: Performance,
+    majority: Performance,
+    found: bool,
+    stability: float,
+    n_rows: int,
 ) -> str:
     interval = selected.balanced_accuracy_interval
     figures = (
-        f"on unseen rows their balanced accuracy is {selected.balanced_accuracy:.0%} (likely "
-        f"{interval.low:.0%} to {interval.high:.0%}), where chance gives "
+        f"on {n_rows:,} unseen rows their balanced accuracy is {selected.balanced_accuracy:.0%} "
+        f"(likely {interval.low:.0%} to {interval.high:.0%}), where chance gives "
         f"{majority.balanced_accuracy:.0%}"
     )
     if not found:

@@ -1,6 +1,6 @@
 """What a selection and its assessment tell the user. Accuracies are shares from 0 to 1."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -154,9 +154,15 @@ class Assessment(Performance):
     verdict: str
     """The finding, in plain words."""
     frequencies: list[ColumnFrequency]
-    """The columns chosen most often, in falling order."""
+    """The columns that any fold chose, and those of the map, in falling order."""
     stability: float
     """The share of one fold's columns that another fold chose too, on average."""
     n_folds: int
     n_rows: int
     """How many rows were tested."""
+
+    def listing(self, columns: list[str]) -> Self:
+        """Return the assessment with a frequency of 0 for those of ``columns`` that it lacks."""
+        chosen = {column.name for column in self.frequencies}
+        never = [ColumnFrequency(name=name, share=0) for name in columns if name not in chosen]
+        return self.model_copy(update={"frequencies": [*self.frequencies, *never]})

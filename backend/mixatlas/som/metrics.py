@@ -40,13 +40,28 @@ def held_out_information(
     shares. 1 is perfect, and 0 or less is no better than the overall shares. Rows whose code is
     -1 are left out, and so are test rows of a class that no training row has.
     """
-    train_codes, test_codes = np.asarray(train_codes), np.asarray(test_codes)
-    n_units = 1 + int(max(np.max(train_units, initial=0), np.max(test_units, initial=0)))
-    train = cross_counts(train_units, train_codes, n_units, n_classes)
-    seen = train.any(axis=0)
-    train, test = train[:, seen], cross_counts(test_units, test_codes, n_units, n_classes)[:, seen]
-    if seen.sum() < 2 or not test.any():
+    base, losses = unit_losses(train_units, train_codes, test_units, test_codes, n_classes)
+    if np.isnan(base).all():
         raise TargetError("Held-out information needs two classes to learn, and rows to test.")
-    overall = train.sum(axis=0) / train.sum()
+    return float(1 - np.nansum(losses) / np.nansum(base))
+
+
+def unit_losses(
+    train_units: np.ndarray,
+    train_codes: np.ndarray,
+    test_units: np.ndarray,
+    test_codes: np.ndarray,
+    n_classes: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each test row's log loss under the overall class shares, and under its unit's.
+
+    Both are NaN for the rows that :func:`held_out_information` leaves out.
+    """
+    test_units, test_codes = np.asarray(test_units), np.asarray(test_codes)
+    n_units = 1 + int(max(np.max(train_units, initial=0), np.max(test_units, initial=0)))
+    train = cross_counts(train_units, np.asarray(train_codes), n_units, n_classes)
+    overall = train.sum(axis=0) / max(train.sum(), 1)
     shares = (train + PSEUDO_ROWS * overall) / (train.sum(axis=1, keepdims=True) + PSEUDO_ROWS)
-    return float(1 - (test * np.log(shares)).sum() / (test * np.log(overall)).sum())
+    judged = (test_codes >= 0) & (overall[test_codes] > 0) & (overall[test_codes] < 1)
+    guessed = np.where(judged, [overall[test_codes], shares[test_units, test_codes]], np.nan)
+    return -np.log(guessed[0]), -np.log(guessed[1])

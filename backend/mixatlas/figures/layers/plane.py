@@ -21,9 +21,9 @@ from mixatlas.figures.shading import (
 )
 from mixatlas.figures.theme import colour_of
 from mixatlas.insights import Explorer
-from mixatlas.insights.outcomes import of_interest
 from mixatlas.insights.tallies import ratio
 from mixatlas.kinds import MEASURED
+from mixatlas.positive import default_positive
 from mixatlas.wording import amount, percent
 
 _MAX_COLOURS = 15
@@ -64,7 +64,7 @@ def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:
     labels = tallies.labels[tallies.bins(position)]
     counts = tallies.counts[tallies.bins(position)].toarray()
     if value is None and len(labels) == 2:  # The commonest of two would hide the other.
-        value = labels[of_interest(counts.sum(axis=1))]
+        value = default_positive(labels, counts.sum(axis=1))
     if value is None:
         return _commonest(column, labels, counts, ordered=kind == "ordered")
     if value not in labels:
