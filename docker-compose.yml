@@ -11,8 +11,10 @@ x-mixatlas: &mixatlas
   security_opt: ["no-new-privileges:true"]
   env_file: [{ path: .env, required: false }]
   environment:
-    MIXATLAS_DATABASE_URL: postgresql://mixatlas@postgres:5432/mixatlas
-    MIXATLAS_BROKER_URL: redis://redis:6379/0
+    MIXATLAS_DATABASE_URL: ${MIXATLAS_DATABASE_URL:-postgresql://mixatlas@postgres:5432/mixatlas}
+    MIXATLAS_BROKER_URL: ${MIXATLAS_BROKER_URL:-redis://redis:6379/0}
+    # A proxy on the host or in a container arrives from one of Docker's own networks.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1,172.16.0.0/12}
     # Outside the URL, a password needs no escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?choose one and put it in .env}
   depends_on:

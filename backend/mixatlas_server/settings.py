@@ -4,13 +4,22 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
-import psutil
 from platformdirs import user_data_path
-from pydantic import ByteSize, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    ByteSize,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from mixatlas.errors import MixatlasError
 from mixatlas.options.reading import Limits
+from mixatlas_server import redis_urls
+from mixatlas_server.memory import usable_memory
 
 _DEFAULT_LIMITS = Limits()
 
@@ -31,12 +40,10 @@ class Settings(BaseSettings):
     max_rows: PositiveInt = _DEFAULT_LIMITS.rows
     max_columns: PositiveInt = _DEFAULT_LIMITS.columns
     max_cells: PositiveInt = _DEFAULT_LIMITS.cells
-    max_units: PositiveInt = 10_000
+    max_units: int = Field(10_000, ge=2)
     max_scoring_rows: PositiveInt = 10_000
     max_json_bytes: ByteSize = ByteSize(64 * 2**20)
-    max_job_bytes: ByteSize = Field(
-        default_factory=lambda: ByteSize(psutil.virtual_memory().total * 3 // 4)
-    )
+    max_job_bytes: ByteSize = Field(default_factory=lambda: ByteSize(usable_memory() * 3 // 4))
     max_job_seconds: PositiveFloat = 6 * 3600
 
     worker_slots: PositiveInt = 1
@@ -47,6 +54,11 @@ class Settings(BaseSettings):
     session_days: PositiveFloat = 30
     link_hours: PositiveFloat = 72
     sign_in_attempts: PositiveInt = 10
+
+    @field_validator("broker_url")
+    @classmethod
+    def _check_redis_url(cls, url: str) -> str:
+        return redis_urls.normalised(url) if url.startswith("redis") else url
 
     @model_validator(mode="after")
     def _default_to_embedded(self) -> Self:
@@ -82,4 +94,5 @@ def settings() -> Settings:
         return Settings()
     except ValidationError as error:
         first = error.errors()[0]
-        raise MixatlasError(f"MIXATLAS_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+        reason = first["msg"].removeprefix("Value error, ")
+        raise MixatlasError(f"MIXATLAS_{str(first['loc'][0]).upper()}: {reason}.") from None

@@ -2,6 +2,6 @@
 
 from tests.live.processes import MissingProgram, wait_until
 from tests.live.server import Client, Server
-from tests.live.services import Postgres, Redis
+from tests.live.services import PgBouncer, Postgres, Redis
 
-__all__ = ["Client", "MissingProgram", "Postgres", "Redis", "Server", "wait_until"]
+__all__ = ["Client", "MissingProgram", "PgBouncer", "Postgres", "Redis", "Server", "wait_until"]

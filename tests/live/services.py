@@ -1,4 +1,4 @@
-"""Throwaway Postgres and Redis servers on loopback."""
+"""Throwaway Postgres, PgBouncer and Redis servers on loopback."""
 
 import os
 import shutil
@@ -16,9 +16,11 @@ from tests.live.processes import MissingProgram, free_port, kill_tree, spawn, wa
 
 
 def find_program(name):
-    """Look on PATH, then where Debian keeps Postgres."""
-    found = shutil.which(name) or max(
-        Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None
+    """Look on PATH, then where Debian keeps PgBouncer and Postgres."""
+    found = (
+        shutil.which(name)
+        or shutil.which(name, path="/usr/sbin")
+        or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
     )
     if not found:
         raise MissingProgram(f"{name} is not installed")
@@ -41,15 +43,19 @@ class _Service:
     def kill(self):
         kill_tree(self.process)
 
+    def _unprivileged(self):
+        """Return the options of a process that refuses to run as root."""
+        if os.geteuid() != 0:
+            return {"cwd": self.folder}
+        shutil.chown(self.folder, "nobody")
+        return {"cwd": self.folder, "user": "nobody"}
+
 
 class Postgres(_Service):
     def __init__(self):
         self.programs = find_program("initdb").resolve().parent
         super().__init__()
-        self._as_user = {"cwd": self.folder}
-        if os.geteuid() == 0:  # Postgres refuses to run as root.
-            shutil.chown(self.folder, "nobody")
-            self._as_user["user"] = "nobody"
+        self._as_user = self._unprivileged()
         options = ["--no-sync", "--auth=trust", "--username=mixatlas", "-E", "UTF8", "--no-locale"]
         initdb = [self.programs / "initdb", "-D", "data", *options]
         subprocess.run(initdb, check=True, capture_output=True, **self._as_user)
@@ -64,8 +70,7 @@ class Postgres(_Service):
         """It refuses to start while processes from before a kill are still dying."""
         if not hasattr(self, "process") or self.process.poll() is not None:
             self.process = spawn(command, self.folder / "log", **self._as_user)
-        with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):
-            return True
+        return _connects(self.url("postgres"))
 
     def __exit__(self, *_):
         self.process.send_signal(signal.SIGQUIT)  # Unlike a kill, this frees its shared memory.
@@ -75,27 +80,77 @@ class Postgres(_Service):
     def url(self, database):
         return f"postgresql://mixatlas@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         """Return the URL of an empty database."""
         name = f"test_{uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
         return self.url(name)
 
 
-class Redis(_Service):
-    def __init__(self):
-        self.program = find_program("redis-server")
+class PgBouncer(_Service):
+    """A pool in transaction mode, in which clients take turns on a few connections."""
+
+    def __init__(self, postgres):
+        self.program, self._postgres = find_program("pgbouncer"), postgres
         super().__init__()
-        self._databases = iter(range(1000))
+
+    def start(self):
+        lines = [
+            "[databases]",
+            f"* = host=127.0.0.1 port={self._postgres.port} user=mixatlas",
+            "[pgbouncer]",
+            "listen_addr = 127.0.0.1",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = any",
+            "pool_mode = transaction",
+            "default_pool_size = 4",
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines))
+        command = [self.program, "pgbouncer.ini"]
+        self.process = spawn(command, self.folder / "log", **self._unprivileged())
+        wait_until(lambda: _connects(self._through(self._postgres.url("postgres"))))
+
+    def _through(self, url):
+        return url.replace(f":{self._postgres.port}/", f":{self.port}/")
+
+    def new_database(self):
+        return self._through(self._postgres.new_database())
+
+
+def _connects(url):
+    with suppress(psycopg.OperationalError), psycopg.connect(url):
+        return True
+
+
+class Redis(_Service):
+    """It listens on ``port``, on ``socket``, and with a ``certificate`` on ``tls_port``."""
+
+    def __init__(self):
+        self.program, openssl = find_program("redis-server"), find_program("openssl")
+        super().__init__()
+        self._databases = iter(range(1, 1000))
+        self.tls_port, self.socket = free_port(), self.folder / "socket"
+        self.certificate = self.folder / "certificate.pem"
+        key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
+        name = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        command = [openssl, "req", "-x509", *key.split(), *name.split(), "-out", self.certificate]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
     def start(self):
         options = ["--port", self.port, "--bind", "127.0.0.1", "--save", "", "--databases", 1000]
+        options += ["--unixsocket", self.socket, "--tls-port", self.tls_port]
+        options += ["--tls-cert-file", self.certificate, "--tls-key-file", "key.pem"]
+        options += ["--tls-auth-clients", "no"]
         self.process = spawn([self.program, *options], self.folder / "log", cwd=self.folder)
         wait_until(self._answers)
 
+    def client(self, database=0):
+        return redis.Redis("127.0.0.1", self.port, database, retry=None)
+
     def _answers(self):
-        with suppress(redis.RedisError), redis.Redis("127.0.0.1", self.port, retry=None) as client:
+        with suppress(redis.RedisError), self.client() as client:
             return client.ping()
 
     def new_database(self):

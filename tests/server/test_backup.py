@@ -34,3 +34,6 @@ def test_a_restored_backup_serves_the_same_results(server, furnished, tmp_path, 
     with restored_from_a_backup(server, tmp_path, request) as restored:
         client = restored.new_client(server.token)
         assert [client.get(path).content for path in paths] == before
+        if restored.embedded:
+            with closing(sqlite3.connect(tmp_path / "data/mixatlas.db")) as database:
+                assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)

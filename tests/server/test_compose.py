@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from tests.live import Server, wait_until
 from tests.server.furnish import TABLE
@@ -54,6 +55,25 @@ def test_only_the_api_is_published_and_the_data_is_kept(services):
     assert services["postgres"]["volumes"][0]["type"] == "volume"
     assert services["worker"]["deploy"]["replicas"] == 3
     assert {name for name in services if "healthcheck" not in services[name]} == {"migrate"}
+
+
+def test_the_env_file_overrides_every_default(compose):
+    chosen = {
+        "MIXATLAS_DATABASE_URL": "postgresql://me:secret@elsewhere/maps",
+        "MIXATLAS_BROKER_URL": "rediss://elsewhere/3",
+        "FORWARDED_ALLOW_IPS": "10.1.2.3",
+    }
+    dotenv = "".join(f"{name}={value}\n" for name, value in chosen.items())
+    services = json.loads(compose(f"POSTGRES_PASSWORD=x\n{dotenv}").stdout)["services"]
+    for name in ("migrate", "api", "worker"):
+        assert chosen.items() <= services[name]["environment"].items()
+
+
+def test_a_proxy_on_the_host_is_believed_about_its_clients(services):
+    believed = services["api"]["environment"]["FORWARDED_ALLOW_IPS"]
+    trusted = ProxyHeadersMiddleware(None, believed).trusted_hosts
+    assert "172.18.0.1" in trusted  # Through a published port, the host appears as the gateway.
+    assert "203.0.113.9" not in trusted
 
 
 def test_the_image_copies_what_exists_and_does_not_run_as_root():

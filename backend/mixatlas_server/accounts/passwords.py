@@ -10,6 +10,7 @@ from limits.storage import storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 from pwdlib import PasswordHash
 
+from mixatlas_server import redis_urls
 from mixatlas_server.errors import TooManyAttempts, Unavailable
 from mixatlas_server.settings import settings
 
@@ -23,7 +24,7 @@ hash_password = _hasher.hash
 @cache
 def _limiter() -> FixedWindowRateLimiter:
     """Count in Redis where there is one, so that all API processes share the counts."""
-    url = settings().broker_url if settings().uses_redis else "memory://"
+    url = redis_urls.for_limits(settings().broker_url) if settings().uses_redis else "memory://"
     storage = storage_from_string(url, wrap_exceptions=True, socket_timeout=2)
     return FixedWindowRateLimiter(storage)
 

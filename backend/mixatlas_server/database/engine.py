@@ -33,7 +33,9 @@ def engine() -> Engine:
     )
     if url.get_backend_name() != "sqlite":
         url = url.set(drivername="postgresql+psycopg")
-        shared = create(url, pool_use_lifo=True, connect_args={"connect_timeout": 3})
+        options = {"connect_timeout": 3, "client_encoding": "utf8"}
+        shared = create(url, pool_use_lifo=True, connect_args=options)
+        event.listen(shared, "connect", _prepare_postgres, insert=True)
         event.listen(shared, "checkout", partial(_ping_unless_busy, shared))
         return shared
     settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -50,6 +52,16 @@ def _ping_unless_busy(shared: Engine, connection: Any, record: Any, _proxy: Any)
         except shared.dialect.loaded_dbapi.Error as error:
             raise InvalidatePoolError from error  # The pool then connects anew.
         record.info["pinged"] = time.monotonic()
+
+
+def _prepare_postgres(connection: Any, _record: Any) -> None:
+    """Prepare no statements behind a pooler, which may run each transaction in another process.
+
+    A pooler such as PgBouncer shows itself by greeting clients with a process id of its own making.
+    """
+    if connection.execute("SELECT pg_backend_pid()").fetchone()[0] != connection.info.backend_pid:
+        connection.prepare_threshold = None
+    connection.rollback()
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

@@ -5,6 +5,7 @@ claims the next job from the database, so no job waits in a busy worker's hands.
 """
 
 import logging
+import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
@@ -24,6 +25,9 @@ _REDIS_TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 1}
 
 @cache
 def celery() -> Celery:
+    # Celery lets these outrank its configuration, and they can only be meant for another app.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
     if settings().broker_url.startswith(embedded_broker.PREFIX):
         embedded_broker.poll_cheaply()
     redis = settings().uses_redis
@@ -61,7 +65,8 @@ def broker_answers() -> bool:
         with celery().connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
             connection.channel().close()
-    except Exception:
+    except Exception as error:
+        logger.warning("Could not reach the broker: %s", error)
         return False
     return True
 
