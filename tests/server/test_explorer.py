@@ -1,5 +1,6 @@
 """The explorer over REST, on running servers."""
 
+import html
 import io
 from concurrent.futures import ThreadPoolExecutor
 
@@ -172,3 +173,22 @@ def test_cns_with_shuffled_labels_has_no_finding(client, data):
         assert not answer["target"]["found"]
         assert "clearly" not in str(answer)
     assert "No segment differs from the rest" in client.get(f"{path}/report.html").text
+
+
+def test_the_class_of_interest_is_changed_for_every_answer_without_a_job(client):
+    path = analyse(client, examples.subscribers().head(900), target="left", positive="No")
+
+    def about():
+        answer = client.ok("GET", f"{path}/segments")
+        assert answer["target"]["sentence"] in html.unescape(client.get(f"{path}/report.html").text)
+        title = client.ok("GET", f"{path}/map/figure?layer=target")["layout"]["meta"]["title"]
+        labels = {segment["target"]["headline"]["label"] for segment in answer["segments"]}
+        return {client.ok("GET", path)["positive"], title.split(" = ")[1], *labels}
+
+    assert about() == {"No"}
+    client.ok("PUT", f"{path}/positive", json={"positive": "Yes"})
+    assert about() == {"Yes"}
+    assert client.ok("GET", path)["request"]["positive"] == "Yes"
+    refusal = client.put(f"{path}/positive", json={"positive": "yes"})
+    assert "it has 'No' and 'Yes'" in refusal.json()["detail"]
+    assert about() == {"Yes"}

@@ -73,6 +73,9 @@ def get_analysis(db: Db, analysis: AnalysisAccess) -> AnalysisRead:
     if analysis.result_id:
         details["segments_revision"] = SegmentationRevision.latest_number(db, analysis.id)
         result = service.load_result(analysis)
+        if result.target and result.target.kind == "class":
+            details["positive"] = result.target.about(analysis.options.positive).positive
+            details["classes"] = result.target.labels
         details["notes"] = result.notes
         details["metrics"] = metrics(result, service.evaluation_of(analysis))
     return AnalysisRead.model_validate(analysis).model_copy(update=details)

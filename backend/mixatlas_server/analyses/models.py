@@ -13,7 +13,7 @@ from mixatlas_server.projects.models import InProject
 
 
 class Analysis(InProject, Revised):
-    """A request for a map, and its result. Once its jobs have ended, only the name changes."""
+    """A request for a map, and its result. Later, only the name and `positive` option change."""
 
     __tablename__ = "analyses"
 

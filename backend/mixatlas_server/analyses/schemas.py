@@ -61,6 +61,10 @@ class AnalysisRead(AnalysisSummary):
     notes: list[str] = Field(default_factory=list)
     """What was decided on the user's behalf."""
     metrics: list[Metric] = Field(default_factory=list)
+    positive: str | None = None
+    """The class of interest, whether chosen or guessed. None unless the target has classes."""
+    classes: list[str] = Field(default_factory=list)
+    """The classes from which `PUT /analyses/{id}/positive` can choose."""
     segments_revision: int = 0
     """The latest revision of the segments."""
     request: dict[str, Any] = Field(default_factory=dict)

@@ -33,7 +33,9 @@ def get_selection(analysis: AnalysisAccess) -> SelectionView:
         figures["accuracy_curve"] = selection_figures.accuracy_curve(report)
     if evaluation and evaluation.assessment:
         figures["comparison"] = selection_figures.comparison(evaluation.assessment)
-        figures["frequencies"] = selection_figures.frequencies(evaluation.assessment)
+        figures["frequencies"] = selection_figures.frequencies(
+            evaluation.assessment, analysis.columns
+        )
     return SelectionView(report=report, figures=figures)
 
 

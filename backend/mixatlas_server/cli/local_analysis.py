@@ -17,7 +17,8 @@ from mixatlas.comparison import compare, method_options
 from mixatlas.errors import MixatlasError
 from mixatlas.evaluation import Evaluation
 from mixatlas.export import write_rows_csv
-from mixatlas.metrics import metrics
+from mixatlas.insights.summary import target_summary
+from mixatlas.metrics import Metric, metrics
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import StageProgress
@@ -107,13 +108,19 @@ def _summarise(table: Table, explorer: Explorer, evaluation: Evaluation | None) 
     summary.add_row("Rows", f"{len(table.frame):,} on {analysis.som.n_units_:,} units")
     summary.add_row("Columns", printable(", ".join(analysis.som.columns_)))
     summary.add_row("Segments", str(len(explorer.segmentation.segments)))
+    if target := target_summary(explorer):
+        summary.add_row("Target", printable(target.sentence))
     for metric in metrics(analysis, evaluation):
-        summary.add_row(metric.label, metric.text)
+        summary.add_row(metric.label, _written(metric))
     if evaluation and evaluation.assessment:
         summary.add_row("Verdict", printable(evaluation.assessment.verdict))
     for note in [*table.notes, *analysis.notes]:
         summary.add_row("Note", printable(note))
     _console.print("", summary, "")
+
+
+def _written(metric: Metric) -> str:
+    return f"{metric.text} ({metric.detail})" if metric.detail else metric.text
 
 
 def _compare_methods(analysis: Analysis, table: Table) -> None:
@@ -125,6 +132,6 @@ def _compare_methods(analysis: Analysis, table: Table) -> None:
             maps.append((other, evaluate(other, table)))
     grid = Grid("", *methods, "Comparable", box=box.SIMPLE_HEAD, pad_edge=False)
     for row in compare(maps):
-        values = [metric.text if metric else "" for metric in row.values]
+        values = [_written(metric) if metric else "" for metric in row.values]
         grid.add_row(row.label, *values, "yes" if row.comparable else "no")
     _console.print(grid)

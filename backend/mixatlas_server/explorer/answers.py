@@ -1,6 +1,6 @@
 """Keep the answers that every viewer of a map asks for, as bytes that are ready to send."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -24,7 +24,7 @@ Build = Callable[[Explorer], BaseModel | go.Figure]
 
 @dataclass
 class _Answerer:
-    """Answers a route whose result depends only on its address and the saved segments."""
+    """Answers a route whose result depends only on its address, segments and class of interest."""
 
     db: Session
     analysis: Analysis
@@ -41,7 +41,10 @@ class _Answerer:
     def __call__(self, build: Build) -> Response:
         return Response(self._body(build, self.revision), media_type="application/json")
 
-    @cached_by_size(64 * MiB, len, key=lambda self, _, revision: (self.path, self.query, revision))
+    def _key(self, _build: Build, revision: int) -> Hashable:
+        return self.path, self.query, revision, self.analysis.options.positive
+
+    @cached_by_size(64 * MiB, len, key=_key)
     def _body(self, build: Build, revision: int) -> bytes:
         built = build(explorer_at(self.db, self.analysis, revision, self.cut.count))
         text = built.model_dump_json() if isinstance(built, BaseModel) else built.to_json()

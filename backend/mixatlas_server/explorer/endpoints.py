@@ -22,6 +22,7 @@ from mixatlas_server.explorer.schemas import (
     Edit,
     LayerRead,
     MapRead,
+    PositiveChoice,
     RevisionRead,
     SegmentsRead,
 )
@@ -109,6 +110,16 @@ def edit_segments(body: Edit, db: Db, user: CurrentUser, analysis: AnalysisAcces
     """Recut, rename, annotate, merge, split or restore the segments, for the whole team."""
     revision = service.edit(db, user, analysis, body)
     return _segments(service.explorer_at(db, analysis, revision), revision)
+
+
+@router.put("/positive")
+def choose_positive(
+    body: PositiveChoice, db: Db, user: CurrentUser, analysis: AnalysisAccess
+) -> PositiveChoice:
+    """Choose the class that cards, figures and files are about. Nothing is retrained."""
+    service.choose_positive(db, user, analysis, body.positive)
+    db.commit()
+    return body
 
 
 @router.get("/segments/figure", response_model=Figure)

@@ -42,6 +42,11 @@ class SegmentsRead(Record):
     target: TargetSummary | None
 
 
+class PositiveChoice(Record):
+    positive: str
+    """One of the target's classes."""
+
+
 class RevisionRead(Schema):
     revision: int
     change: str

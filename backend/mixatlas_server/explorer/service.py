@@ -8,6 +8,7 @@ from mixatlas import wording
 from mixatlas.insights import Digest, Explorer, Segmentation
 from mixatlas.model import Model
 from mixatlas_server.accounts.models import User
+from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, map_bytes, require_result, result_bytes
 from mixatlas_server.blobs.files import open_blob
@@ -58,7 +59,8 @@ def explorer_at(
     """
     if revision is None:
         revision = SegmentationRevision.latest_number(db, analysis.id)
-    return _suggested(analysis).using(_segmentation(db, analysis, revision, count))
+    explorer = _suggested(analysis).about(analysis.options.positive)
+    return explorer.using(_segmentation(db, analysis, revision, count))
 
 
 def model_of(db: Session, analysis: Analysis) -> Model:
@@ -70,11 +72,19 @@ def model_of(db: Session, analysis: Analysis) -> Model:
 @cached_by_size(
     128 * MiB,
     lambda model: map_bytes(model.som) + model.shares.nbytes + MiB,
-    key=lambda _db, analysis, *revisions: (analysis.id, *revisions),
+    key=lambda _db, analysis, *revisions: (analysis.id, analysis.options.positive, *revisions),
 )
 def _model(db: Session, analysis: Analysis, segments_revision: int, tree_revision: int) -> Model:
     tree = trees.saved(db, analysis, tree_revision).tree
     return Model.of(explorer_at(db, analysis, segments_revision), tree)
+
+
+def choose_positive(db: Session, user: User, analysis: Analysis, positive: str) -> None:
+    """Make a class the one of interest, for the whole team. The caller commits."""
+    load_result(analysis).about(positive)  # Refuses a class that the target lacks.
+    if positive != analysis.options.positive:
+        analysis.options = analysis.options.model_copy(update={"positive": positive})
+        record(db, user, f"made “{positive}” the class of interest in “{analysis.name}”", analysis)
 
 
 def edit(db: Session, user: User, analysis: Analysis, change: schemas.Edit) -> int:

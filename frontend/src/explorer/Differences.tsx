@@ -1,7 +1,7 @@
 import { Box, Group, Stack, Text } from "@mantine/core";
 
 import type { Difference } from "../api/schema";
-import { percent, shorten } from "../ui/format";
+import { count, percent, shorten } from "../ui/format";
 import { ShareBars } from "../ui/ShareBars";
 
 /** The columns that set some rows apart, largest effect first. */
@@ -16,7 +16,7 @@ export function Differences({ differences, most }: { differences: Difference[]; 
   }
   return (
     <Stack gap={10}>
-      {notable.map(({ column, value, inside, rest, effect, on_map, bars }) => (
+      {notable.map(({ column, value, inside, rest, effect, on_map, left_out, bars }) => (
         <Group key={column} wrap="nowrap" gap="sm">
           <Box flex={1} miw={0}>
             <Text size="sm" lh={1.35} lineClamp={2} title={value ?? column}>
@@ -32,6 +32,7 @@ export function Differences({ differences, most }: { differences: Difference[]; 
             >
               {inside} here, {rest} elsewhere · {effect > 0 ? "+" : "−"}
               {Math.abs(effect).toFixed(1)} sd{!on_map && " · off the map"}
+              {left_out > 0 && ` · without ${count(left_out, "extreme value")}`}
             </Text>
           </Box>
           <ShareBars width={88} bins={bars.map(binOf)} />

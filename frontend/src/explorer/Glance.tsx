@@ -30,6 +30,13 @@ export function Glance() {
             </Tooltip>
           ))}
       </Group>
+      {analysis.metrics
+        .filter(({ key, detail }) => detail && HEADLINE_METRICS.includes(key))
+        .map(({ key, label, detail }) => (
+          <Note key={key} mt={4}>
+            {label}: {detail}.
+          </Note>
+        ))}
       <Divider my="sm" color="var(--rule)" />
       <Loaded query={query} height={260}>
         {({ segments, target }) => (
@@ -56,6 +63,8 @@ export function Glance() {
                   </Text>
                   <Text span display="block" size="xs" c="dimmed">
                     Segment {segment.id} · {percent(segment.share)} of rows
+                    {segment.target?.standout &&
+                      ` · ${segment.target.standout.text} ${shorten(segment.target.standout.label!, 24)}`}
                   </Text>
                 </Text>
                 {segment.target?.headline && <Verdict estimate={segment.target.headline} />}

@@ -85,7 +85,7 @@ function MatrixFigure({ column, matrix }: { column: string; matrix: Matrix }) {
 
 function origin({ method, context }: Hierarchy) {
   if (method === "expert") return "Grouped by an expert.";
-
+  if (method === "onehot") return "This map uses 1-of-k coding, so all are equally far.";
   if (!context.length) return "No other column tells them apart, so all are equally far.";
   return `Learned by ${nameOf(method)} from ${listing(
     context.map((name) => shorten(name, 40)),

@@ -1,4 +1,5 @@
 import { Button, Grid, List, SimpleGrid, Stack, Text } from "@mantine/core";
+import { upperFirst } from "@mantine/hooks";
 import { useNavigate } from "react-router";
 
 import { EvaluationProgress } from "../analysis/EvaluationProgress";
@@ -19,7 +20,7 @@ export function MetricsTab() {
     <>
       <EvaluationProgress />
       <SimpleGrid cols={{ base: 1, sm: 3, lg: analysis.metrics.length }}>
-        {analysis.metrics.map(({ key, label, text, meaning }) => (
+        {analysis.metrics.map(({ key, label, text, detail, meaning }) => (
           <Panel key={key}>
             <Text size="sm" fw={560}>
               {label}
@@ -27,6 +28,11 @@ export function MetricsTab() {
             <Text fz={30} fw={640} lts="-0.02em">
               {text}
             </Text>
+            {detail && (
+              <Text size="sm" mb={6}>
+                {upperFirst(detail)}.
+              </Text>
+            )}
             <Note lh={1.5}>{meaning}</Note>
           </Panel>
         ))}

@@ -56,7 +56,12 @@ export function TreeResults({ tree }: { tree: TreeRead }) {
             {
               title: "Right",
               right: true,
-              cell: ({ rows, right }) => (rows ? percent(right / rows) : "–"),
+              cell: ({ rows, right, interval_text }) => (
+                <>
+                  {rows ? percent(right / rows) : "–"}
+                  {interval_text && <Note>{interval_text}</Note>}
+                </>
+              ),
             },
           ]}
         />

@@ -3,10 +3,10 @@ import { IconSearch } from "@tabler/icons-react";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE_KEEP_LAST } from "../api/client";
+import { api } from "../api/client";
 import type { Plane } from "../api/schema";
 import type { MapRead } from "../explorer/units";
-import { useMap, useSelectedUnits, useView } from "../explorer/useView";
+import { FOLLOWING, useMap, useSelectedUnits, useView } from "../explorer/useView";
 import { count } from "../ui/format";
 import { Pager, usePaging } from "../ui/Pager";
 import { SearchInput } from "../ui/SearchInput";
@@ -23,7 +23,7 @@ export function PlanesTab() {
     "get",
     "/analyses/{analysis_id}/map/planes",
     { params: { path: useAnalysis().path, query: { search, ...paging } } },
-    IMMUTABLE_KEEP_LAST,
+    FOLLOWING, // The target’s plane follows the class of interest.
   );
 
   return (

@@ -13,11 +13,11 @@ export function number(value: number) {
   return size >= 1000 ? whole.format(Math.round(value)) : significant.format(value);
 }
 
-/** In whole percents, a share that is nearly none or nearly all does not round to it. */
+/** In whole percents, a share that is nearly none or nearly all gets digits to show by how much. */
 export function percent(share: number, digits = 0) {
-  if (!digits && share > 0 && share < 0.005) return "<1%";
-  if (!digits && share >= 0.995 && share < 1) return ">99%";
-  return `${(100 * share).toFixed(digits)}%`;
+  const margin = Math.min(share, 1 - share);
+  if (digits || margin >= 0.01 || margin < 1e-7) return `${(100 * share).toFixed(digits)}%`;
+  return `${Number((100 * share).toFixed(1 - Math.floor(Math.log10(100 * margin))))}%`;
 }
 
 export const count = (n: number, noun: string) => `${whole.format(n)} ${noun}${n === 1 ? "" : "s"}`;
