@@ -93,8 +93,10 @@ def _describe_problems(app: FastAPI) -> None:
 
     def openapi() -> dict[str, Any]:
         description = describe()
-        schema = problems.Problem.model_json_schema(mode="serialization")
-        description["components"]["schemas"]["Problem"] = schema
+        schema = problems.Problem.model_json_schema(
+            mode="serialization", ref_template="#/components/schemas/{model}"
+        )
+        description["components"]["schemas"] |= {**schema.pop("$defs"), "Problem": schema}
         return description
 
     app.openapi = openapi  # type: ignore[method-assign]
