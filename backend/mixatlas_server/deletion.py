@@ -4,23 +4,30 @@ What goes is read from the foreign keys marked ``ondelete="CASCADE"``, so a new 
 code here.
 """
 
+from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy import ColumnElement, Select, Table, exists, false, func, or_, select, union
-from sqlalchemy import delete as delete_rows
+from sqlalchemy import delete as delete_from
 from sqlalchemy.orm import Session
 
 from mixatlas.records import Record
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.models import Activity
 from mixatlas_server.activity.service import record
+from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.blobs.models import Blob
 from mixatlas_server.blobs.sweep import free_blobs
 from mixatlas_server.database.columns import Base, Entity
 from mixatlas_server.database.models import metadata
 from mixatlas_server.database.references import batches, is_unreferenced, references_to
+from mixatlas_server.datasets.models import Dataset
+from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.models import ACTIVE, Job
 from mixatlas_server.jobs.service import cancel_where
+from mixatlas_server.schedules.models import Schedule
+from mixatlas_server.schedules.uses import why_needed
 
 _BOOKKEEPING = (Activity, Job)
 
@@ -35,6 +42,8 @@ class Deletion(Record):
     """What is deleted with it, such as "2 analyses"."""
     bytes: int
     """The space that is freed."""
+    refusal: str | None = None
+    """Why it cannot be deleted now, if it cannot."""
 
 
 def _doomed(row: Entity) -> Doomed:
@@ -61,7 +70,16 @@ def preview(db: Session, row: Entity) -> Deletion:
             count = db.scalar(select(func.count()).select_from(table).where(condition))
             noun = model.noun() if count == 1 else table.name.replace("_", " ")
             also += [f"{count:,} {noun}"] if count else []
-    return Deletion(also=also, bytes=int(db.scalar(_freed_bytes(doomed)) or 0))
+    freed = int(db.scalar(_freed_bytes(doomed)) or 0)
+    return Deletion(also=also, bytes=freed, refusal=_refusal(db, doomed))
+
+
+def _refusal(db: Session, doomed: Doomed) -> str | None:
+    """The maps that a schedule needs go only with their whole dataset."""
+    analyses, datasets = (metadata.tables[each.__tablename__] for each in (Analysis, Dataset))
+    if analyses not in doomed or datasets in doomed:
+        return None
+    return why_needed(db, select(analyses.c.id).where(doomed[analyses]).correlate(None))
 
 
 def _referred_to(model: type[Entity], doomed: Doomed) -> Select[Any]:
@@ -81,7 +99,23 @@ def _freed_bytes(doomed: Doomed) -> Select[Any]:
 
 
 def delete(db: Session, user: User, row: Entity, name: str) -> None:
-    """Delete a row and its dependants, commit, and free their blobs.
+    """Delete a row and its dependants, commit, and free their blobs."""
+    blobs = delete_rows(db, user, row, name)
+    db.commit()
+    free_blobs(blobs)
+
+
+def lock_schedules(db: Session, project_id: UUID | None) -> None:
+    """Keep a project's schedules from taking another map into use until the commit.
+
+    On SQLite, which has one lock for all writers, the caller must have written something already.
+    """
+    schedules = select(Schedule.id).filter_by(project_id=project_id).order_by(Schedule.id)
+    db.execute(schedules.with_for_update(key_share=True))
+
+
+def delete_rows(db: Session, user: User | None, row: Entity, name: str) -> Sequence[UUID]:
+    """Delete a row and its dependants in the caller's commit, and return their blobs.
 
     Their active jobs are cancelled, and stay on record for whoever is following them. Those that
     have ended go too, unless a row that stays refers to them.
@@ -93,12 +127,14 @@ def delete(db: Session, user: User, row: Entity, name: str) -> None:
         if "id" in table.c:
             subjects = select(table.c.id).where(condition).correlate(None)
             cancel_where(db, Job.subject_id.in_(subjects))
+    lock_schedules(db, getattr(row, "project_id", None))
+    if refusal := _refusal(db, doomed):
+        raise Conflict(refusal)
     root = metadata.tables[row.__tablename__]
     db.execute(root.delete().where(doomed[root]))
     for batch in batches(ended):
-        db.execute(delete_rows(Job).where(Job.id.in_(batch), is_unreferenced(Job)))
+        db.execute(delete_from(Job).where(Job.id.in_(batch), is_unreferenced(Job)))
     # A deleted project takes its history along, so its end is noted on the user's account.
-    subject = user if getattr(row, "project_id", None) == row.id else row
+    subject = user if user and getattr(row, "project_id", None) == row.id else row
     record(db, user, f"deleted the {row.noun()} “{name}”", subject)
-    db.commit()
-    free_blobs(blobs)
+    return blobs

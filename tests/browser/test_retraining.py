@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mixatlas.examples import subscribers
-from tests.browser.driver import assert_accessible
+from tests.browser.driver import assert_accessible, open_page
 from tests.browser.steps import analyse
 
 ROWS = subscribers()
@@ -60,3 +60,42 @@ def test_score_schedule_drift_and_roll_back(page, user, path):
     page.get_by_role("button", name="Roll back to version 1").click()
     expect(page.get_by_role("link", name="First", exact=True)).to_be_visible()
     expect(page.get_by_role("button", name="Make it current")).to_be_visible()
+
+
+def test_a_held_run_warns_from_any_project_and_its_maps_are_safe(browser, embedded_server, user):
+    project = user.ok("POST", "/projects", json={"name": "Zurich"})["id"]
+    dataset = user.upload(ROWS[:1200].to_csv(index=False).encode(), project_id=project)
+    request = {"dataset_id": dataset, "columns": ["plan", "hours a week"], "name": "First"}
+    path = f"/analyses/{user.finish('/analyses', json=request)}"
+    with open_page(browser, embedded_server.url, user, timezone_id="Asia/Calcutta") as page:
+        page.goto(path)
+        page.get_by_role("button", name="Schedule").click()
+        expect(page.get_by_label("Earlier maps to keep")).to_have_value("12")
+        page.get_by_label("Earlier maps to keep").fill("")
+        page.get_by_role("button", name="Create schedule").click()
+        expect(page.get_by_text("keeps every map")).to_be_visible()
+
+        query = {"filename": "few.csv", "mode": "replace"}
+        few = ROWS[1200:1290].to_csv(index=False)
+        user.finish(f"/datasets/{dataset}/versions", content=few, params=query)
+        page.evaluate("localStorage.removeItem('project')")
+        page.goto("/")
+        warning = page.get_by_role("alert")
+        expect(warning).to_contain_text("90 rows where there were 1,200: did you mean to append?")
+        expect(warning).to_contain_text("in the project “Zurich”")
+
+        page.get_by_role("link", name="See the run").click()
+        page.get_by_role("button", name="Make it current").click()
+        expect(page.get_by_role("button", name="Roll back to version 1")).to_be_visible()
+        page.get_by_role("link", name="Mixatlas home").click()
+        expect(page.get_by_label("Table to upload")).to_be_attached()
+        expect(warning).to_have_count(0)
+
+        page.goto(f"/datasets/{dataset}")
+        expect(page.get_by_role("link", name="Current in")).to_be_visible()
+        page.goto(path)
+        expect(page.get_by_role("link", name="Previous in")).to_be_visible()
+        page.get_by_role("button", name="More for First").click()
+        page.get_by_role("menuitem", name="Delete").click()
+        expect(page.get_by_role("dialog")).to_contain_text("needs “First” to roll back")
+        expect(page.get_by_role("dialog").get_by_role("button", name="Delete")).to_have_count(0)

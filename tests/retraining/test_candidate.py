@@ -1,3 +1,6 @@
+import copy
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,10 +57,12 @@ def test_the_candidate_never_sees_the_rows_that_judge_it(current, rows, monkeypa
 
 
 def test_a_worse_candidate_is_refused(current, rows):
-    gate = retrain(current, rows[2000:2120]).report.gate
+    coarse = copy.copy(current.som).set_params(radius=4)  # Its successor will be blurred.
+    current = Explorer(replace(current.analysis, som=coarse), rows[:2000], digest=current.digest)
+    gate = retrain(current, rows[:2400]).report.gate
     assert gate.verdict == "refused"
     assert gate.checks[0].change > gate.checks[0].margin
-    assert retrain(current, rows[2000:2120], tolerance=1).report.gate.checks[0].verdict == "passed"
+    assert retrain(current, rows[:2400], tolerance=9).report.gate.verdict == "passed"
 
 
 def test_a_candidate_gets_credit_for_learning_a_new_category(current, rows):

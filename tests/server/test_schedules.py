@@ -21,8 +21,8 @@ class Scheduled:
     def __init__(self, client, target=None, **plan):
         self.client = client
         self.dataset = client.upload(ROWS[:2000].to_csv(index=False).encode())
-        request = {"dataset_id": self.dataset, "columns": COLUMNS, "target": target}
-        self.first = client.finish("/analyses", json=request)
+        self.request = {"dataset_id": self.dataset, "columns": COLUMNS, "target": target}
+        self.first = client.finish("/analyses", json=self.request)
         self.id = client.ok("POST", "/schedules", json={"analysis_id": self.first, **plan})["id"]
         self.path = f"/schedules/{self.id}"
 
@@ -108,7 +108,8 @@ def test_trouble_needs_attention_and_leaves_the_current_map(colleague):
 
     schedule.upload(ROWS[2000:2120], "replace")
     worse = schedule.run()
-    assert (worse["state"], worse["drift"]) == ("refused", None)
+    assert (worse["state"], worse["drift"]) == ("held", None)
+    assert worse["reason"] == "120 rows where there were 2,000: did you mean to append?"
     assert [run["id"] for run in schedule.runs(attention=True)] == [worse["id"]]
 
     schedule.upload(ROWS[:2200].drop(columns="plan"), "replace")
@@ -129,9 +130,74 @@ def test_trouble_needs_attention_and_leaves_the_current_map(colleague):
     retried = colleague.ok("POST", f"/jobs/{failed['job']['id']}/retry")
     assert "later run" in colleague.wait(retried["id"])["error"]
     assert schedule.change(analysis_id=worse["analysis_id"])["analysis"]["version"] == 2
+    schedule.change(analysis_id=colleague.finish("/analyses", json=schedule.request))
     colleague.ok("DELETE", f"/analyses/{schedule.first}")
     assert colleague.ok("GET", f"/runs/{worse['id']}")["unit_drift"]
     assert {run["trigger"] for run in schedule.runs()} == {"manual"}
+
+
+def test_a_warning_lasts_as_long_as_it_is_true(colleague):
+    schedule = Scheduled(colleague)
+    schedule.change(paused=True)
+
+    def warnings():
+        return [run["state"] for run in schedule.runs(attention=True)]
+
+    schedule.upload(ROWS[:2200].drop(columns="plan"), "replace")
+    failed = schedule.run()
+    assert colleague.ok("POST", f"/runs/{failed['id']}/dismiss")["dismissed"]
+    assert warnings() == []
+    colleague.wait(colleague.ok("POST", f"/jobs/{failed['job']['id']}/retry")["id"])
+    assert warnings() == ["failed"]
+    schedule.upload(ROWS[:2000], "replace")
+    assert (schedule.run()["state"], warnings()) == ("skipped", [])
+
+    schedule.upload(ROWS[2000:2010], "append")  # Too few to judge by, which is no trouble.
+    assert (schedule.run()["state"], warnings()) == ("held", [])
+    schedule.upload(ROWS[:1], "replace")
+    untrained = schedule.run()
+    assert (untrained["analysis_id"], warnings()) == (None, ["held"])
+    assert "1 row where there were 2,000" in untrained["reason"]
+    schedule.upload(ROWS[:300], "replace")
+    held = schedule.run()
+    assert warnings() == ["held"]
+    schedule.change(analysis_id=held["analysis_id"])
+    assert warnings() == []
+    assert colleague.ok("GET", f"{schedule.path}/trend")["data"]
+
+
+def test_old_maps_go_unless_they_are_needed_or_hold_someones_work(colleague):
+    schedule = Scheduled(colleague)
+    assert schedule.read()["keep_maps"] == 12
+    assert schedule.change(paused=True, tolerance=1, keep_maps=None)["keep_maps"] is None
+
+    def next_map(rows, mode="append"):
+        schedule.upload(rows, mode)
+        return schedule.run()["analysis_id"]
+
+    def maps():
+        found = colleague.ok("GET", "/analyses", params={"dataset_id": schedule.dataset})
+        return {each["id"] for each in found["items"]}
+
+    noted, scored, plain, previous, current = (
+        next_map(ROWS[start : start + 100]) for start in range(2000, 2500, 100)
+    )
+    note = {"revision": 1, "action": "annotate", "segment": 1, "note": "Call these"}
+    colleague.ok("PATCH", f"/analyses/{noted}/segments", json=note)
+    file = {"content": ROWS[:5].to_csv(index=False), "params": {"filename": "five.csv"}}
+    colleague.finish(f"/analyses/{scored}/scorings", **file)
+    assert plain in maps()
+
+    schedule.change(keep_maps=1)
+    held = next_map(ROWS[:200], "replace")
+    assert maps() == {schedule.first, noted, scored, previous, current, held}
+
+    for needed, use in ((current, "scores with"), (previous, "to roll back")):
+        refused = colleague.delete(f"/analyses/{needed}")
+        assert (refused.status_code, use in refused.json()["detail"]) == (409, True)
+        assert use in colleague.ok("GET", f"/analyses/{needed}/deletion")["refusal"]
+    assert colleague.ok("POST", f"{schedule.path}/rollback")["analysis_id"] == previous
+    colleague.ok("DELETE", f"/analyses/{current}")
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from mixatlas.analysis import TRAINING, Analysis, fit_map, target_of
 from mixatlas.checks import check_columns
-from mixatlas.errors import ColumnError
+from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import as_table
 from mixatlas.insights import Explorer
@@ -19,6 +19,8 @@ from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.retraining.distance import Placed, columns_for, errors_in, lost_columns
 from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.gate import judge
+from mixatlas.retraining.holds import UnusableTable, segment_holds, table_holds
+from mixatlas.retraining.names import with_true_names
 from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
 from mixatlas.retraining.rows import Lineage, fingerprints, first_matches, rows_to_test_on
 from mixatlas.retraining.segments import carry_over
@@ -64,6 +66,11 @@ def retrain(
     yardstick
         The map in whose distance to report MSE; by default the current one.
 
+    Raises
+    ------
+    UnusableTable
+        If the run would be held, and no candidate can even be trained.
+
     Examples
     --------
     >>> from mixatlas import Explorer, analyze, examples
@@ -73,25 +80,33 @@ def retrain(
     False
     """
     table, old = as_table(table), current.som
-    options = _options(current.analysis, table, reselect)
     lost = lost_columns(old, table)
     lineage = Lineage.of(current.table, table, [name for name in old.columns_ if name not in lost])
-    is_new = lineage.is_new
-    keys = lineage.keys if options.groups is None else fingerprints(table, [options.groups])
-    test = rows_to_test_on(is_new, keys, options.random_state)
-
-    analysis = _train(current, table, options, lineage, test, progress)
+    is_new, options = lineage.is_new, current.analysis.options
+    holds = table_holds(current, table, lineage.incoming)
+    try:
+        options = _options(current.analysis, table, reselect)
+        keys = lineage.keys if options.groups is None else fingerprints(table, [options.groups])
+        test = rows_to_test_on(is_new, keys, options.random_state)
+        analysis = _train(current, table, options, lineage, test, progress)
+    except MixatlasError as error:
+        if holds:
+            raise UnusableTable(" ".join(holds)) from error
+        raise
     progress("Carrying the segments over", 0.9)
     units = old.predict(columns_for(old, table))
     segmentation, moves = carry_over(
         current.segmentation, units, analysis.units, analysis.som.lattice_
     )
-    candidate = Explorer(analysis, table, segmentation)
+    candidate = with_true_names(current, Explorer(analysis, table, segmentation))
+    holds += segment_holds(current, moves)
     progress("Looking for drift", 0.94)
     drift = find_drift(current, table, lineage.incoming)
     progress("Judging the candidate", 0.97)
     report = RunReport(
-        gate=judge(current, candidate, test, keys[test], int(is_new.sum()), drift, tolerance),
+        gate=judge(
+            current, candidate, test, keys[test], int(is_new.sum()), drift, holds, tolerance
+        ),
         drift=drift,
         moves=moves,
         current=_standing(current, yardstick or old),
@@ -104,13 +119,17 @@ def retrain(
 
 
 def _options(current: Analysis, table: Table, reselect: bool) -> AnalysisOptions:
-    if not reselect and (lost := lost_columns(current.som, table)):
+    lost = lost_columns(current.som, table)
+    blank = [name for name in lost if name in table.kinds and table.frame[name].isna().all()]
+    if not reselect and (lost := [name for name in lost if name not in blank]):
         raise ColumnError(
             f"The map needs {listing([*map(repr, lost)])}, which the new version lacks or holds as "
             "another kind of column. Correct the data, or let the columns be chosen again."
         )
     kept = list(current.selection.columns) if current.selection else current.options.columns
-    changes: dict[str, object] = {"columns": None if reselect else kept}
+    changes: dict[str, object] = {
+        "columns": None if reselect else [name for name in kept or () if name not in blank]
+    }
     if current.target:  # A few more distinct values must not turn classes into numbers.
         changes["target_kind"] = current.target.kind
     options = current.options.model_copy(update=changes)

@@ -35,6 +35,7 @@ def judge(
     keys: np.ndarray,
     n_new: int,
     drift: Drift,
+    holds: list[str],
     tolerance: float,
 ) -> Gate:
     """Judge on the candidate's rows at ``test``. Rows with equal ``keys`` are not independent."""
@@ -56,12 +57,13 @@ def judge(
             "candidate hardly does. Check that column in the new data."
         )
     return Gate(
-        verdict=verdict,
-        sentence=sentence,
+        verdict="held" if holds else verdict,
+        sentence=" ".join(holds) or sentence,
         tolerance=tolerance,
         new_rows=n_new,
         test_rows=len(test),
         checks=checks,
+        holds=holds,
     )
 
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from mixatlas.records import Record
 
 DEFAULT_TOLERANCE = 0.05
@@ -84,13 +86,15 @@ class Check(Record):
 
 
 class Gate(Record):
-    verdict: Verdict
+    verdict: Literal[Verdict, "held"]
     sentence: str
     tolerance: float
     new_rows: int
     test_rows: int
     """The new rows that were kept out of the candidate's training, to judge both maps on."""
     checks: list[Check]
+    holds: list[str] = Field(default_factory=list)
+    """What the table or the candidate's segments lack. With any of these, the verdict is held."""
 
 
 class SegmentMoves(Record):

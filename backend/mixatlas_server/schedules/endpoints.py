@@ -25,6 +25,7 @@ from mixatlas_server.schedules.schemas import (
     Zone,
 )
 from mixatlas_server.schedules.times import next_times
+from mixatlas_server.schedules.uses import previous
 from mixatlas_server.scoring.schemas import ScoreRequest
 from mixatlas_server.scoring.service import score, start_scoring
 from mixatlas_server.web.paging import Page, Paging
@@ -34,6 +35,8 @@ from mixatlas_server.web.uploads import RAW_BODY, Upload
 
 router = Router(tags=["schedules"])
 ScheduleAccess = Annotated[Schedule, access(Schedule)]
+
+_NULLABLE = ("cron", "keep_maps")
 
 
 @router.post("/schedules", status_code=201)
@@ -78,7 +81,9 @@ def update_schedule(
     if body.analysis_id:
         service.check_fits(schedule, require(db, user, Analysis, body.analysis_id, "viewer"))
     given = body.model_dump(exclude_unset=True)
-    fields = {name: value for name, value in given.items() if value is not None or name == "cron"}
+    fields = {
+        name: value for name, value in given.items() if value is not None or name in _NULLABLE
+    }
     service.change(db, user, schedule, **fields)
     db.commit()
     return service.describe(db, schedule)
@@ -92,7 +97,7 @@ def roll_back_schedule(
     revision: Annotated[int | None, Query(description="Answer 409 if this is stale.")] = None,
 ) -> ScheduleRead:
     """Go back to the analysis that the current one was retrained from."""
-    earlier = service.previous(db, schedule)
+    earlier = previous(db, schedule)
     if earlier is None:
         raise Conflict(f"“{schedule.name}” has no earlier analysis to go back to.")
     revision = schedule.revision if revision is None else revision

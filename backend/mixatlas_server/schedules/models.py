@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from mixatlas.retraining import RunReport
@@ -35,6 +35,7 @@ class Schedule(InProject, Revised):
     timezone: Mapped[str]
     reselect: Mapped[bool]
     tolerance: Mapped[float]
+    keep_maps: Mapped[int | None]
     paused: Mapped[bool] = mapped_column(default=False)
 
     due_at: Mapped[datetime | None]
@@ -71,7 +72,10 @@ class Run(InProject):
     reason: Mapped[str | None]
     drift: Mapped[str | None]
     """What drifted, if anything did."""
-    dismissed: Mapped[bool] = mapped_column(default=False)
+    suspect: Mapped[bool] = mapped_column(server_default=false())
+    """Whether it was held for what its table or its segments lack."""
+    dismissed_attempt: Mapped[int | None]
+    """The attempt of its job whose warning someone dismissed. A retry warns afresh."""
     base_id: Mapped[UUID | None] = mapped_column(
         ForeignKey("analyses.id", ondelete="SET NULL"), index=True
     )
@@ -86,6 +90,10 @@ class Run(InProject):
     """Read with the run, or a job that ends in between would show as done without an outcome."""
     base: Mapped[Analysis | None] = relationship(foreign_keys=base_id)
     analysis: Mapped[Analysis | None] = relationship(foreign_keys=analysis_id)
+
+    @property
+    def dismissed(self) -> bool:
+        return self.job is not None and self.job.attempt == self.dismissed_attempt
 
     @property
     def state(self) -> str:

@@ -9,10 +9,13 @@ from sqlalchemy.orm import selectinload, undefer
 from mixatlas.figures.drift import Point, trend, unit_drift
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import record
+from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.service import explorer_at
+from mixatlas_server.jobs.models import ACTIVE
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.schedules import firing, service
+from mixatlas_server.schedules.attention import needs_attention
 from mixatlas_server.schedules.endpoints import ScheduleAccess
 from mixatlas_server.schedules.models import Run
 from mixatlas_server.schedules.schemas import RunRead, RunSummary
@@ -44,13 +47,13 @@ def list_runs(
     schedule_id: UUID | None = None,
     project_id: UUID | None = None,
     attention: Annotated[
-        bool, Query(description="Only last runs that failed, were refused or drifted.")
+        bool, Query(description="Only the runs that the home screen warns of.")
     ] = False,
 ) -> Page[RunSummary]:
     """The runs of your projects, newest first."""
     query = visible(Run, user, schedule_id=schedule_id, project_id=project_id)
     query = query.options(selectinload(Run.schedule), selectinload(Run.version))
-    query = query.where(service.needs_attention()) if attention else query
+    query = query.where(needs_attention()) if attention else query
     return newest_first(db, user, paging, query, RunSummary)
 
 
@@ -69,7 +72,9 @@ def get_run(db: Db, run: RunAccess) -> RunRead:
 @router.post("/runs/{run_id}/dismiss")
 def dismiss_run(db: Db, user: CurrentUser, run: RunAccess) -> RunSummary:
     """Take a run off the list of those that need attention."""
-    run.dismissed = True
+    if run.job is None or run.job.state in ACTIVE:
+        raise Conflict("This run has no result to dismiss.")
+    run.dismissed_attempt = run.job.attempt
     record(db, user, f"dismissed a warning about “{run.schedule.name}”", run.schedule)
     db.commit()
     return RunSummary.model_validate(run)
@@ -78,7 +83,7 @@ def dismiss_run(db: Db, user: CurrentUser, run: RunAccess) -> RunSummary:
 @router.get("/schedules/{schedule_id}/trend")
 def get_schedule_trend(db: Db, schedule: ScheduleAccess) -> Figure:
     """MSE, in the first map's distance, and entropy across the latest runs."""
-    finished = service.real_runs(schedule).where(Run.outcome.is_not(None)).limit(MAX_CHARTED)
+    finished = service.real_runs(schedule).where(Run.report.is_not(None)).limit(MAX_CHARTED)
     runs = db.scalars(finished.options(undefer(Run.report), selectinload(Run.version))).all()[::-1]
     points = [Point(f"v{run.version.number}", run.state, run.report.candidate) for run in runs]
     return trend([Point("Start", "promoted", runs[0].report.current), *points] if runs else [])

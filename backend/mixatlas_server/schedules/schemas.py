@@ -28,6 +28,11 @@ class Plan(Schema):
     """Let the experts choose the columns again in each run."""
     tolerance: float = Field(DEFAULT_TOLERANCE, ge=0, le=1)
     """The share by which a candidate's errors may exceed the current map's."""
+    keep_maps: int | None = Field(12, ge=1, le=10_000)
+    """How many of the maps that runs made are kept beside the current one; null keeps all.
+
+    Maps that someone edited or scored a file with always stay, as does the one for a rollback.
+    """
 
 
 class ScheduleCreate(Plan):
@@ -61,7 +66,9 @@ class RunSummary(Schema):
     version: int = Field(validation_alias=AliasPath("version", "number"))
     job: JobRead | None
     state: Literal["queued", "running", "failed", "cancelled", Outcome]
-    """held: the gate could not decide, or someone chose another map while it ran."""
+    """held: the table or the segments lack something, the gate could not decide, or someone
+    chose another map while it ran.
+    """
     reason: str | None
     """Why it was promoted, refused, held or skipped."""
     drift: str | None

@@ -3,8 +3,8 @@
 import io
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, or_, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.accounts.models import User
@@ -14,11 +14,11 @@ from mixatlas_server.analyses.service import load_result, require_result
 from mixatlas_server.blobs.files import store_bytes
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.revisions import revise
-from mixatlas_server.jobs.models import Job
 from mixatlas_server.schedules.firing import first_due
 from mixatlas_server.schedules.models import Run, Schedule
 from mixatlas_server.schedules.schemas import Current, Plan, RunSummary, ScheduleRead
 from mixatlas_server.schedules.times import next_times
+from mixatlas_server.schedules.uses import previous
 
 N_UPCOMING = 5
 
@@ -64,28 +64,11 @@ def check_fits(schedule: Schedule, analysis: Analysis) -> None:
         raise MixatlasError(f"“{analysis.name}” is an analysis of another dataset.")
 
 
-def previous(db: Session, schedule: Schedule) -> Analysis | None:
-    """Return the analysis that the current one was retrained from."""
-    made = db.scalar(
-        select(Run).filter_by(schedule_id=schedule.id, analysis_id=schedule.analysis_id)
-    )
-    return made.base if made else None
-
-
 def real_runs(schedule: Schedule) -> Select[Any]:
     """Select the runs that were not skipped, newest first."""
-    runs = select(Run).where(Run.schedule_id == schedule.id, _is_real(Run))
+    is_real = Run.outcome.is_distinct_from("skipped")
+    runs = select(Run).where(Run.schedule_id == schedule.id, is_real)
     return runs.order_by(Run.created_at.desc())
-
-
-def needs_attention() -> ColumnElement[bool]:
-    """Match a schedule's last run if it failed, was refused or drifted, until it is dismissed."""
-    other = aliased(Run)
-    runs = select(other.id).where(other.schedule_id == Schedule.id, _is_real(other))
-    last = runs.order_by(other.created_at.desc()).limit(1).scalar_subquery()
-    is_last = Run.id.in_(select(last).select_from(Schedule))
-    failed = Run.job.has(Job.state == "failed")
-    return is_last & ~Run.dismissed & or_(failed, Run.outcome == "refused", Run.drift.is_not(None))
 
 
 def describe(db: Session, schedule: Schedule) -> ScheduleRead:
@@ -101,7 +84,3 @@ def describe(db: Session, schedule: Schedule) -> ScheduleRead:
         "next_runs": upcoming,
     }
     return ScheduleRead.model_validate(schedule).model_copy(update=details)
-
-
-def _is_real(run: type[Run]) -> ColumnElement[bool]:
-    return run.outcome.is_distinct_from("skipped")

@@ -5,6 +5,7 @@ import { useNavigate } from "react-router";
 import { api, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import { comparisonPath, MAX_COMPARED } from "../metrics/ComparisonPage";
+import { UsedBy } from "../schedules/UsedBy";
 import { number, percent, when } from "../ui/format";
 import { JobBadge } from "../ui/JobBadge";
 import { PagedTable } from "../ui/PagedTable";
@@ -64,6 +65,7 @@ export function AnalysisList({ datasetId }: { datasetId: string }) {
                   )}
                   <NameLink to={`/analyses/${id}`}>{name}</NameLink>
                   {job.state !== "succeeded" && <JobBadge job={job} />}
+                  <UsedBy datasetId={datasetId} analysisId={id} />
                 </Group>
               ),
             },

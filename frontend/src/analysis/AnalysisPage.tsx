@@ -7,6 +7,7 @@ import { api } from "../api/client";
 import { isActive, pollWhile } from "../api/jobs";
 import type { AnalysisRead } from "../api/schema";
 import { ScheduleButton } from "../schedules/ScheduleButton";
+import { UsedBy } from "../schedules/UsedBy";
 import { useCanEdit } from "../shell/session";
 import { count } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
@@ -53,7 +54,12 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
     <Page
       wide
       title={analysis.name}
-      subtitle={facts.filter(Boolean).join(" · ")}
+      subtitle={
+        <Group component="span" gap="xs">
+          {facts.filter(Boolean).join(" · ")}
+          <UsedBy datasetId={analysis.dataset_id} analysisId={analysis.id} />
+        </Group>
+      }
       trail={[
         { label: "Datasets", to: "/" },
         { label: analysis.dataset_name, to: dataset },

@@ -62,7 +62,7 @@ export function HomePage() {
         "Mixatlas picks the columns that matter, learns which values are alike, and lays your rows out so that you can see their groups."
       }
     >
-      <Attention projectId={projectId} />
+      <Attention />
       {canEdit && <UploadZone projectId={projectId} large={empty} />}
       <Loaded query={datasets}>
         {(page) =>

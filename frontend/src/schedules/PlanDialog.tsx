@@ -97,6 +97,18 @@ export function PlanDialog({ title, action, initial, pending, onSubmit, onClose 
           value={tolerance}
           onChange={setTolerance}
         />
+        <NumberInput
+          label="Earlier maps to keep"
+          description="Each run deletes older ones, unless someone edited them or scored a file with them. Leave it empty to keep all."
+          placeholder="All"
+          min={1}
+          max={10_000}
+          allowDecimal={false}
+          allowNegative={false}
+          hideControls
+          value={plan.keep_maps ?? ""}
+          onChange={(maps) => change({ keep_maps: maps === "" ? null : Number(maps) })}
+        />
         <Switch
           label="Choose the columns again in each run"
           description="The scoring address may then need other columns from one run to the next."

@@ -26,7 +26,7 @@ export function ScheduleButton({ analysis }: { analysis: AnalysisRead }) {
         <PlanDialog
           title={`Retrain “${analysis.name}”`}
           action="Create schedule"
-          initial={{ cron: null, timezone, reselect: false, tolerance: 0.05 }}
+          initial={{ cron: null, timezone, reselect: false, tolerance: 0.05, keep_maps: 12 }}
           pending={create.isPending}
           onSubmit={(plan) => create.mutate({ body: { ...plan, analysis_id: analysis.id } })}
           onClose={close}

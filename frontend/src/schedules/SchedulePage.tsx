@@ -48,6 +48,7 @@ function Schedule({ schedule }: { schedule: ScheduleRead }) {
     describePlan(schedule),
     `tolerance ${+(100 * schedule.tolerance).toFixed(2)}%`,
     schedule.reselect ? "columns chosen again" : "columns stay",
+    schedule.keep_maps ? `keeps ${count(schedule.keep_maps, "earlier map")}` : "keeps every map",
   ];
   return (
     <Page
@@ -82,7 +83,7 @@ function Schedule({ schedule }: { schedule: ScheduleRead }) {
 }
 
 function Actions({ schedule }: { schedule: ScheduleRead }) {
-  const { id, revision, paused, cron, timezone, reselect, tolerance } = schedule;
+  const { id, revision, paused, cron, timezone, reselect, tolerance, keep_maps } = schedule;
   const params = { path: { schedule_id: id } };
   const [, setSearch] = useSearchParams();
   const [editedRevision, edit] = useState<number>();
@@ -120,7 +121,7 @@ function Actions({ schedule }: { schedule: ScheduleRead }) {
         <PlanDialog
           title="Change when and how"
           action="Save"
-          initial={{ cron, timezone, reselect, tolerance }}
+          initial={{ cron, timezone, reselect, tolerance, keep_maps }}
           pending={update.isPending}
           onSubmit={(plan) =>
             update.mutate({ params, body: { ...plan, revision: editedRevision } })

@@ -1,6 +1,6 @@
 import type { ScheduleRead } from "../api/schema";
 
-export type Plan = Pick<ScheduleRead, "cron" | "timezone" | "reselect" | "tolerance">;
+export type Plan = Pick<ScheduleRead, "cron" | "timezone" | "reselect" | "tolerance" | "keep_maps">;
 
 export const PRESETS = [
   { label: "On each new version", cron: null },

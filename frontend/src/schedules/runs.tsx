@@ -7,7 +7,7 @@ import { JobBadge } from "../ui/JobBadge";
 const OUTCOMES: Partial<Record<RunSummary["state"], [string, string]>> = {
   promoted: ["Promoted", "atlas"],
   refused: ["Refused", "red"],
-  held: ["Held", "gray"],
+  held: ["Held", "orange"],
   skipped: ["Skipped", "gray"],
 };
 

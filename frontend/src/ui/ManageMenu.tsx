@@ -1,4 +1,4 @@
-import { ActionIcon, Menu, Modal, TextInput } from "@mantine/core";
+import { ActionIcon, Button, Menu, Modal, Stack, Text, TextInput } from "@mantine/core";
 import { IconDots, IconPencil, IconTrash } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
@@ -87,17 +87,26 @@ function DeleteForm({ collection, thing, after, close }: Props & { close: () => 
   });
   return (
     <Loaded query={preview} height={90}>
-      {({ also, bytes: freed }) => (
-        <Confirm
-          label="Delete"
-          pending={remove.isPending}
-          onCancel={close}
-          onConfirm={() => remove.mutate({ params })}
-        >
-          {also.length > 0 && `With it go ${listing(also)}. `}
-          This frees {bytes(freed)} and cannot be undone.
-        </Confirm>
-      )}
+      {({ also, bytes: freed, refusal }) =>
+        refusal ? (
+          <Stack>
+            <Text size="sm">{refusal}</Text>
+            <Button variant="default" ml="auto" onClick={close}>
+              Keep it
+            </Button>
+          </Stack>
+        ) : (
+          <Confirm
+            label="Delete"
+            pending={remove.isPending}
+            onCancel={close}
+            onConfirm={() => remove.mutate({ params })}
+          >
+            {also.length > 0 && `With it go ${listing(also)}. `}
+            This frees {bytes(freed)} and cannot be undone.
+          </Confirm>
+        )
+      }
     </Loaded>
   );
 }

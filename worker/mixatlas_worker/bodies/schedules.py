@@ -4,7 +4,7 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from mixatlas.mining import Tree
-from mixatlas.retraining import Retrained, retrain
+from mixatlas.retraining import Retrained, UnusableTable, retrain
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
 from mixatlas.wording import count
@@ -13,17 +13,19 @@ from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import queue_evaluation
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.datasets.contents import load_table
+from mixatlas_server.deletion import lock_schedules
 from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.mining import service as trees
 from mixatlas_server.mining.models import TreeRevision
 from mixatlas_server.schedules.models import Outcome, Run, Schedule
+from mixatlas_server.schedules.retention import delete_superseded
 from mixatlas_server.schedules.service import real_runs
 from mixatlas_worker.bodies.analyses import store_result
 from mixatlas_worker.context import JobContext
 
-_OUTCOMES: dict[str, Outcome] = {"passed": "promoted", "refused": "refused", "undecided": "held"}
+_OUTCOMES: dict[str, Outcome] = {"passed": "promoted", "refused": "refused"}
 
 
 def run_schedule(job: JobContext) -> None:
@@ -38,7 +40,14 @@ def run_schedule(job: JobContext) -> None:
         with job.finish():
             run.outcome, run.reason = "skipped", "The current map was made from these very rows."
         return
+    try:
+        _retrain(job, run, base, table)
+    except UnusableTable as hold:
+        with job.finish():
+            run.base, run.outcome, run.reason, run.suspect = base, "held", str(hold), True
 
+
+def _retrain(job: JobContext, run: Run, base: Analysis, table: Table) -> None:
     carried = None
     # If someone edits the segments or the tree meanwhile, start again, to carry the edit over.
     while (edits := _edits(job.db, base)) != carried:
@@ -65,11 +74,13 @@ def run_schedule(job: JobContext) -> None:
         **stored,
     )
     with job.finish() as db:
+        lock_schedules(db, run.project_id)
         db.add(candidate)
         db.flush()
         _carry_over(db, base, tree, candidate, result)
         _publish(db, run, base, candidate, result)
         queue_evaluation(db, candidate, job.user_id)
+        delete_superseded(db, run.schedule)
 
 
 def _same_rows(new: Table, old: Table) -> bool:
@@ -98,7 +109,8 @@ def _carry_over(
 def _publish(db: Session, run: Run, base: Analysis, candidate: Analysis, result: Retrained) -> None:
     gate, drift = result.report.gate, result.report.drift
     run.base, run.analysis, run.report = base, candidate, result.report
-    run.outcome, run.reason = _OUTCOMES[gate.verdict], gate.sentence
+    run.outcome, run.reason = _OUTCOMES.get(gate.verdict, "held"), gate.sentence
+    run.suspect = bool(gate.holds)
     run.drift = drift.sentence if drift.drifting else None
     if run.outcome != "promoted":
         return

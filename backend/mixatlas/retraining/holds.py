@@ -1,0 +1,109 @@
+"""Reasons to hold a candidate for a person to look at, however well it fits its own table.
+
+Errors cannot show these: a map of half the customers describes that half very well. Each reason
+is a sentence for the user.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.errors import MixatlasError
+from mixatlas.insights import Explorer
+from mixatlas.kinds import MEASURED, Kind
+from mixatlas.retraining.report import Moves
+from mixatlas.retraining.shift import value_counts
+from mixatlas.tables import Table
+from mixatlas.wording import count, listing, percent
+
+_COLLAPSED = 0.1
+"""A value or a segment counts as gone at under this part of its earlier share of the rows."""
+_TELLING_ROWS = 15
+"""Where this many rows are expected, chance gives under a tenth of them once in 200,000 times."""
+_NOTABLE_SHARE = 0.05
+"""Rare values come and go. Those that are gone must together have held this share of the rows."""
+_MAX_NAMED = 3
+
+
+class UnusableTable(MixatlasError):
+    """The new version is to be held, and so damaged that no candidate can be trained on it."""
+
+
+def table_holds(current: Explorer, table: Table, incoming: np.ndarray) -> list[str]:
+    """Say what ``table`` lacks of the current map's own. Its new rows are at ``incoming``."""
+    old, target = current.table, current.analysis.options.target
+    n_old, n_new = len(old.frame), len(table.frame)
+    if 2 * n_new < n_old:
+        return [f"{count(n_new, 'row')} where there were {n_old:,}: did you mean to append?"]
+    holds = []
+    for name in [*current.som.space_.columns, *filter(None, [target])]:
+        if name not in table.kinds:
+            continue
+        before, after = old.frame[name], table.frame[name]
+        # An outcome is often known only later, so the newest rows may well lack it.
+        hold = _emptied(before, after, "rows") or (
+            name != target and _emptied(before, after.take(incoming), "new rows")
+        )
+        if hold := hold or _lost_values(before, after, old.kinds[name]):
+            holds.append(hold)
+    # Columns that follow each other lose their values together, and a few tell the story.
+    return holds[:_MAX_NAMED]
+
+
+def segment_holds(current: Explorer, moves: Moves) -> Iterator[str]:
+    """Say which of the segments that someone named or annotated the candidate would lose."""
+    shrinkage = min(1, sum(each.rows for each in moves.segments) / current.hits.sum())
+    for segment, move in zip(current.segmentation.segments, moves.segments, strict=True):
+        if not (segment.renamed or segment.note):
+            continue
+        had = int(current.hits[current.segmentation.mask(segment.id)].sum())
+        stayed = move.rows - sum(move.moved.values())
+        if had and move.rows_after < _COLLAPSED * had * shrinkage:
+            left = count(move.rows_after, "row") if move.rows_after else "no rows"
+            yield f"The segment “{segment.name}” would have {left}, where it has {had:,}."
+        elif 2 * stayed < move.rows:
+            yield (
+                f"The segment “{segment.name}” would keep only {stayed:,} of the "
+                f"{count(move.rows, 'row')} that belong in it."
+            )
+
+
+def _emptied(before: pd.Series, after: pd.Series, rows: str) -> str | None:
+    """Notice a column that is filled in under half as often as it was."""
+    was, now = before.notna().mean(), after.notna().mean()
+    if 2 * now >= was or (now and was * len(after) < 4 * _TELLING_ROWS):
+        return None
+    earlier = f"{percent(1 - was)} of the earlier ones" if was < 1 else "none of the earlier ones"
+    these = f"{percent(1 - now)} of the {rows}" if now else f"all {len(after):,} {rows}"
+    return f"“{before.name}” is empty in {these}, and in {earlier}."
+
+
+def _lost_values(before: pd.Series, after: pd.Series, kind: Kind) -> str | None:
+    """Notice numbers that no longer vary, and categories that are gone."""
+    if kind in MEASURED:
+        is_stuck = after.nunique() == 1 < before.nunique()
+        return f"“{before.name}” has the same value in every row." if is_stuck else None
+    was, now = value_counts(before), value_counts(after)
+    expected = {value: rows * now.total() / was.total() for value, rows in was.items()}
+    gone = Counter(
+        {
+            value: was[value]
+            for value, rows in expected.items()
+            if rows >= _TELLING_ROWS and now[value] < _COLLAPSED * rows
+        }
+    )
+    if not gone or (share := gone.total() / was.total()) < _NOTABLE_SHARE:
+        return None
+    arrived = sum(rows for value, rows in now.items() if value not in was) / now.total()
+    if share < 0.5 and 2 * arrived > share:  # One month or product has made way for the next.
+        return None
+    named = [f"“{value}”" for value, _ in gone.most_common(_MAX_NAMED)]
+    named += [f"{len(gone) - _MAX_NAMED} more"] if len(gone) > _MAX_NAMED else []
+    left = sum(now[value] for value in gone)
+    return (
+        f"“{before.name}” is {listing(named, 'or')} in {count(left, 'row') if left else 'no row'}, "
+        f"against {percent(gone.total() / len(before))} of the earlier ones: "
+        "is part of the table missing?"
+    )

@@ -1,0 +1,68 @@
+"""Keep the suggested names of carried segments for as long as they are true."""
+
+import numpy as np
+
+from mixatlas.coding import MISSING_LABEL, factorize
+from mixatlas.insights import Explorer
+from mixatlas.insights.bins import finite_numbers
+from mixatlas.insights.conditions import Condition
+from mixatlas.insights.rules import name_segments
+from mixatlas.kinds import MEASURED
+from mixatlas.stats import sample_rows
+from mixatlas.tables import Table
+
+_NEARLY = 0.9
+"""A name stays while its rule has this part of the best rule's F1."""
+
+
+def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:
+    """Rename each segment of ``candidate`` whose suggested name no longer describes its rows.
+
+    Naming all afresh would change ``segment_name`` in every run, as thresholds move by a hair.
+    """
+    segmentation = candidate.segmentation
+    rows = sample_rows(len(candidate.analysis.units))
+    table, units = candidate.table.take(rows), candidate.analysis.units[rows]
+    kept = {}
+    for segment in segmentation.segments:
+        conditions = current.segmentation.name_rules.get(segment.name)
+        if conditions is None:
+            rule = current.rule(current.segmentation.mask(segment.id))
+            conditions = rule.conditions if rule and rule.name == segment.name else []
+        mask = segmentation.mask(segment.id)
+        if segment.renamed or not conditions or not all(_applies(c, table) for c in conditions):
+            continue
+        passed = np.logical_and.reduce([_passes(condition, table) for condition in conditions])
+        members, best = mask[units], candidate.rule(mask)
+        f1 = 2 * (passed & members).sum() / max(passed.sum() + members.sum(), 1)
+        if best and f1 >= _NEARLY * 2 / (1 / best.precision + 1 / best.coverage):
+            kept[segment.name] = conditions
+    ids = [segment.id for segment in segmentation.segments if segment.name in kept]
+    named = name_segments(segmentation, candidate.rule, keep=ids)
+    return candidate.using(named.model_copy(update={"name_rules": kept}))
+
+
+def _applies(condition: Condition, table: Table) -> bool:
+    """Say whether rows have each value that a condition quotes, or lie on both sides of it."""
+    if condition.column not in table.kinds:
+        return False
+    if condition.values is not None:
+        parts = [{"values": [value]} for value in condition.values]
+    elif table.kinds[condition.column] in MEASURED:
+        ends = {"below": condition.at_least, "at_least": condition.below}
+        parts = [{"values": None, other: None} for other, end in ends.items() if end is not None]
+    else:
+        return False
+    known = table.frame[condition.column].notna().to_numpy() | (condition.values is not None)
+    results = (_passes(condition.model_copy(update=part), table)[known] for part in parts)
+    return all(passed.any() and not passed.all() for passed in results)
+
+
+def _passes(condition: Condition, table: Table) -> np.ndarray:
+    series = table.frame[condition.column]
+    if condition.values is not None:
+        codes, labels = factorize(series)
+        return np.isin([*labels, MISSING_LABEL], condition.values)[codes] != condition.negated
+    numbers = finite_numbers(series, table.kinds[condition.column])
+    low = -np.inf if condition.at_least is None else condition.at_least
+    return (numbers >= low) & (numbers < (np.inf if condition.below is None else condition.below))
