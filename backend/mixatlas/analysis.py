@@ -12,7 +12,8 @@ from mixatlas.archive import File, opened, write_archive
 from mixatlas.checks import check_columns
 from mixatlas.errors import MixatlasError, TargetError
 from mixatlas.holdout import held_out_rows
-from mixatlas.inputs import as_table, split_inputs
+from mixatlas.inputs import Inputs, as_table, split_inputs
+from mixatlas.kinds import MAPPABLE
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import MapOptions
 from mixatlas.options.selection import SelectionOptions
@@ -24,6 +25,7 @@ from mixatlas.stats import sample_rows
 from mixatlas.subjects import with_subjects
 from mixatlas.tables import Reading, Table
 from mixatlas.target import Target
+from mixatlas.unusual import Judge
 from mixatlas.wording import some_names
 
 CHOOSING = "Choosing columns"
@@ -51,6 +53,10 @@ class Analysis:
     """Each row's squared distance to its unit."""
     reading: Reading | None
     """How the table's file was read, so that new rows can be read alike."""
+    judge: Judge | None
+    """What finds unusual rows. None if it has no column, or in an analysis of 0.2.0 or earlier."""
+    misfits: np.ndarray
+    """How unusual the judge finds each row; without one, ``errors``."""
 
     @classmethod
     def of(
@@ -62,11 +68,14 @@ class Analysis:
         target: Target | None,
         unbiased: np.ndarray,
     ) -> Self:
-        """Place every row of ``table`` on a fitted map."""
+        """Place every row of ``table`` on a fitted map, and judge how unusual it is."""
         found = som.assign(table)
         quality = som.quality(table, target, assignment=found)
         units, errors = found.units, found.errors
-        return cls(options, selection, som, quality, target, unbiased, units, errors, table.reading)
+        judge = _fit_judge(table, options, som)
+        misfits = judge.assess(table.frame).misfits if judge else errors
+        placed = units, errors, table.reading, judge, misfits
+        return cls(options, selection, som, quality, target, unbiased, *placed)
 
     def about(self, positive: str) -> Self:
         """Return the analysis with another class of interest, which shaped nothing in it."""
@@ -115,6 +124,8 @@ class Analysis:
             "units": self.units,
             "errors": self.errors,
             "reading": self.reading and self.reading.model_dump(mode="json"),
+            "judge": self.judge and self.judge.to_state(),
+            "misfits": self.misfits,
         }
         write_archive(file, "analysis", state)
 
@@ -131,6 +142,8 @@ class Analysis:
                 units=state["units"],
                 errors=state["errors"],
                 reading=state["reading"] and Reading(**state["reading"]),
+                judge=state.get("judge") and Judge.from_state(state["judge"]),
+                misfits=state.get("misfits", state["errors"]),
             )
 
 
@@ -201,6 +214,19 @@ def fit_map(
     chosen = Table(table.frame[columns], {name: table.kinds[name] for name in columns})
     training = span(partial(progress, TRAINING), 0.55, 0.9)
     return selection, som.fit(chosen, target, progress=training, start_from=start_from)
+
+
+def _fit_judge(table: Table, options: AnalysisOptions, som: GMixSOM) -> Judge | None:
+    """Fit the judge of unusual rows to every column that the options do not rule out."""
+    weightless = [name for name, weight in (options.weights or {}).items() if weight == 0]
+    barred = {options.target, options.key, options.groups, *options.excluded, *weightless}
+    kinds = {
+        name: "categorical" if name in (options.hierarchies or ()) else kind
+        for name, kind in table.kinds.items()
+        if kind in MAPPABLE and name not in barred
+    }
+    optional = kinds.keys() - som.columns_
+    return Judge.fit(Inputs(table.frame, kinds, None), optional, options.random_state)
 
 
 def selector_for(options: AnalysisOptions) -> ConsensusSelector:

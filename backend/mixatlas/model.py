@@ -1,27 +1,24 @@
 """The model file: everything needed to score new rows, and none of the rows it was made from."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from mixatlas.archive import File, State, opened, write_archive
 from mixatlas.coding import MISSING_LABEL, factorize
-from mixatlas.errors import ColumnError, MixatlasError
+from mixatlas.given import Given, Rows
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.mining import Tree
 from mixatlas.records import Record
 from mixatlas.som import GMixSOM
-from mixatlas.tables import Reading, Table, conform
-from mixatlas.wording import listing
+from mixatlas.tables import Reading
+from mixatlas.unusual import Judge
 
-_Plain: TypeAlias = list[dict[str, Any]] | pd.DataFrame
-Rows: TypeAlias = _Plain | Table
+_MOST_ABSENT_NAMES = 50  # A wide table may have thousands, and they would be repeated on every row.
 
 
 class ScoredRow(Record):
@@ -29,7 +26,7 @@ class ScoredRow(Record):
     segment: int
     segment_name: str
     anomaly: float
-    """The share of the training rows that lie closer to their unit."""
+    """The share of the training rows that are less unusual."""
     shares: dict[str, float]
     """Each class's estimated share in the unit. Empty without a target or held-out rows."""
     expected: float | None
@@ -39,7 +36,20 @@ class ScoredRow(Record):
     tree_leaf: int | None = None
     """The leaf whose rule the row meets."""
     unseen: dict[str, str]
-    """By column, the row's categories that the map never saw and treated as unknown."""
+    """By column, the row's categories that the training table did not have."""
+    absent: list[str]
+    """The optional columns that the row lacked, which count as unknown: the first 50 of them."""
+    n_absent: int
+
+
+class _Placed(NamedTuple):
+    given: Given
+    units: np.ndarray
+    anomalies: np.ndarray
+    leaves: np.ndarray
+    """0 without a tree."""
+    unseen: dict[int, dict[str, str]]
+    """By row, then column."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,8 @@ class Model:
 
     som: GMixSOM
     segmentation: Segmentation
+    judge: Judge | None
+    """None in a model whose anomaly is the distance to its unit, as up to 0.2.0."""
     calibration: Calibration
     reading: Reading | None
     """How the training file was read. Pass it to ``read_table`` as ``like``."""
@@ -75,27 +87,41 @@ class Model:
         if outcomes and outcomes.rows.any():
             classes, shares = outcomes.target.labels, outcomes.unit_shares(som.neighbours_)
             means = outcomes.unit_means(som.neighbours_)
-        return cls(
+        model = cls(
             som=som,
             segmentation=explorer.segmentation,
+            judge=explorer.analysis.judge,
             calibration=explorer.calibration,
-            reading=reading and reading.only(som.columns_),
+            reading=None,
             target=explorer.analysis.options.target,
             classes=classes,
             shares=shares,
             means=means,
             tree=tree,
         )
+        return replace(model, reading=reading and reading.only(model.required + model.optional))
+
+    @property
+    def required(self) -> list[str]:
+        """The columns that every row to score must have: the map's."""
+        return self.som.columns_
+
+    @cached_property
+    def optional(self) -> list[str]:
+        """The further columns that are used where a row has them."""
+        used = self.judge.columns if self.judge else []
+        return sorted(set(used).difference(self.required))
 
     def score(self, rows: Rows) -> pd.DataFrame:
         """Place rows on the map. A training row scores exactly as it does in rows.csv.
 
         The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; with a target,
         ``share_<class>`` for each class and, if it is numeric, ``expected``; with a tree,
-        ``tree_class`` and ``tree_leaf``; and ``unseen``, which lists the categories that the map
-        never saw. A frame's index is kept.
+        ``tree_class`` and ``tree_leaf``; ``unseen``, which lists the categories that the training
+        table did not have; and ``absent``, which lists the optional columns that the row lacked.
+        A frame's index is kept.
         """
-        units, anomalies, leaves, unseen = self._place(rows)
+        given, units, anomalies, leaves, unseen = self._place(rows)
         scores = placement(self.segmentation, units, anomalies)
         for label, shares in zip(self.classes, self.shares.T, strict=True):
             scores[f"share_{label}"] = shares[units]
@@ -107,13 +133,15 @@ class Model:
         scores["unseen"] = np.full(len(units), "", object)
         for row, values in unseen.items():
             scores["unseen"][row] = "; ".join(f"{name}: {value}" for name, value in values.items())
+        scores["absent"] = pd.Categorical([*map(_absent_text, given.absences)])[given.absence]
         return pd.DataFrame(scores, rows.index if isinstance(rows, pd.DataFrame) else None)
 
     def score_records(self, rows: Rows) -> list[ScoredRow]:
         """Like :meth:`score`, with a record for each row."""
-        units, anomalies, leaves, unseen = self._place(rows)
+        given, units, anomalies, leaves, unseen = self._place(rows)
         labels = self.tree.leaves if self.tree else {}
-        placed = zip(units, anomalies.tolist(), leaves.tolist(), strict=True)
+        absences = [given.absences[at] for at in given.absence.tolist()]
+        placed = zip(units, anomalies.tolist(), leaves.tolist(), absences, strict=True)
         return [
             ScoredRow(
                 **self._by_unit[unit],
@@ -121,8 +149,10 @@ class Model:
                 tree_class=labels.get(leaf),
                 tree_leaf=leaf or None,
                 unseen=unseen.get(row, {}),
+                absent=absent[:_MOST_ABSENT_NAMES],
+                n_absent=len(absent),
             )
-            for row, (unit, anomaly, leaf) in enumerate(placed)
+            for row, (unit, anomaly, leaf, absent) in enumerate(placed)
         ]
 
     @cached_property
@@ -139,31 +169,31 @@ class Model:
             for unit, segment in enumerate(self.segmentation.units)
         ]
 
-    def _place(
-        self, rows: Rows
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, dict[str, str]]]:
-        """Return each row's unit, anomaly and leaf (0 without a tree), and any unseen values."""
-        if isinstance(rows, Mapping | pd.Series | str | PathLike):
-            raise MixatlasError("Rows to score are a Table, a DataFrame or a list of dictionaries.")
-        columns = self.som.columns_
-        given = _named(rows.frame if isinstance(rows, Table) else rows, columns)
-        if not len(given):
-            return np.empty(0, np.int32), np.empty(0), np.empty(0, int), {}
-        frame = conform(given, None if isinstance(rows, Table) else self.reading, columns)
+    def _place(self, rows: Rows) -> _Placed:
+        given = Given.of(rows, self.reading, self.required, self.optional)
+        frame = given.frame
+        if not len(frame):
+            return _Placed(given, np.empty(0, np.int32), np.empty(0), np.empty(0, int), {})
         assignment = self.som.assign(frame)
+        misfits = assignment.errors
+        new = {name: _rows_with(frame[name], values) for name, values in assignment.unseen.items()}
+        if self.judge:
+            misfits, also_new = self.judge.assess(frame, given.absent_cells())
+            new |= {name: rows for name, rows in also_new.items() if name not in new}
         unseen: dict[int, dict[str, str]] = {}
-        for name, values in assignment.unseen.items():
-            codes, labels = factorize(frame[name])
-            labels, new = [*labels, MISSING_LABEL], set(values)
-            for row in np.flatnonzero(np.array([label in new for label in labels])[codes]).tolist():
-                unseen.setdefault(row, {})[name] = labels[codes[row]]
+        for name, positions in new.items():
+            codes, labels = factorize(frame[name].take(positions))
+            labels = [*labels, MISSING_LABEL]
+            for row, code in zip(positions.tolist(), codes.tolist(), strict=True):
+                unseen.setdefault(row, {})[name] = labels[code]
         leaves = self.tree.place(self.som, frame) if self.tree else np.zeros(len(frame), int)
-        return assignment.units, self.calibration.score(assignment.errors), leaves, unseen
+        return _Placed(given, assignment.units, self.calibration.score(misfits), leaves, unseen)
 
     def save(self, file: File) -> None:
         state = {
             "som": self.som.to_state(),
             "segmentation": self.segmentation.model_dump(),
+            "judge": self.judge and self.judge.to_state(),
             "calibration": self.calibration._asdict(),
             "reading": self.reading and self.reading.model_dump(mode="json", exclude_defaults=True),
             "target": self.target,
@@ -180,6 +210,7 @@ class Model:
             parts: State = {
                 "som": GMixSOM.from_state(state["som"]),
                 "segmentation": Segmentation(**state["segmentation"]),
+                "judge": state.get("judge") and Judge.from_state(state["judge"]),
                 "calibration": Calibration(**state["calibration"]),
                 "reading": state["reading"] and Reading(**state["reading"]),
                 "tree": state["tree"] and Tree(**state["tree"]),
@@ -200,29 +231,12 @@ def placement(
     }
 
 
-def _named(rows: _Plain, columns: list[str]) -> _Plain:
-    """Return rows that have all of ``columns``, under those very names."""
-    needed = set(columns)
-    if isinstance(rows, pd.DataFrame):
-        return rows.rename(columns=_respelt(rows.columns, needed, "The table"))
-    return [
-        row
-        if needed <= row.keys()
-        else row | {new: row[old] for old, new in _respelt(row, needed, f"Row {number}").items()}
-        for number, row in enumerate(rows, 1)
-    ]
+def _rows_with(series: pd.Series, values: list[str]) -> np.ndarray:
+    """Return the positions of the cells that hold one of some categories."""
+    codes, labels = factorize(series)
+    return np.flatnonzero(pd.Index([*labels, MISSING_LABEL]).isin(values)[codes])
 
 
-def _respelt(names: Collection[Any], needed: set[str], subject: str) -> dict[Any, str]:
-    """Match the names that differ in spacing alone, as a file's header does before it is read.
-
-    Any other absent column is refused: a misspelt name must not pass for a missing value.
-    """
-    absent = needed.difference(names)
-    found = {tidy: name for name in names if (tidy := " ".join(str(name).split())) in absent}
-    if lacking := sorted(absent.difference(found)):
-        raise ColumnError(
-            f"{subject} lacks {listing([*map(repr, lacking)])}, which the map needs. "
-            "Where a value is unknown, give the column and leave it empty or null."
-        )
-    return {name: tidy for tidy, name in found.items()}
+def _absent_text(names: list[str]) -> str:
+    n_more = len(names) - _MOST_ABSENT_NAMES
+    return "; ".join(names[:_MOST_ABSENT_NAMES] + [f"{n_more:,} more"] * (n_more > 0))

@@ -117,9 +117,9 @@ def test_a_row_like_those_around_it_is_not_called_unusual(explore):
     assert "are like the rows around them" in report_html(alike)
 
 
-def test_anomaly_is_the_share_of_rows_that_fit_better(subscribers):
-    errors = subscribers.analysis.errors
-    exact = (errors[:, None] > errors).mean(axis=1)
+def test_anomaly_is_the_share_of_rows_that_are_less_unusual(subscribers):
+    misfits = subscribers.analysis.misfits
+    exact = (misfits[:, None] > misfits).mean(axis=1)
     np.testing.assert_allclose(subscribers.anomalies(), exact, atol=0.002)
 
 

@@ -40,7 +40,7 @@ def test_a_file_of_training_rows_scores_as_in_the_export(scorer, tmp_path):
     path = send(scorer, as_published(ROWS))
     scored, exported = table(scorer, path), table(scorer, scorer.path)
     pd.testing.assert_frame_equal(scored[exported.columns], exported)
-    assert list(scored)[-3:] == ["share_No", "share_Yes", "unseen"]
+    assert list(scored)[-4:] == ["share_No", "share_Yes", "unseen", "absent"]
     counts = {each["id"]: each["rows"] for each in scorer.ok("GET", path)["summary"]["segments"]}
     assert counts == exported["segment"].value_counts().to_dict()
 

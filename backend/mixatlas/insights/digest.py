@@ -51,7 +51,7 @@ class Digest:
         count = min(analysis.options.n_segments or grouping.suggested, np.count_nonzero(hits))
         unnamed = Segmentation.of(cut(merges, count), hits)
         finder = RuleFinder(table, som.columns_, units)
-        calibration = Calibration.of(analysis.errors)
+        calibration = Calibration.of(analysis.misfits)
         dependence = 1.0
         if target and target.subjects is not None:
             dependence = dependence_of(target, analysis.unbiased)
@@ -62,7 +62,7 @@ class Digest:
             suggested=name_segments(unnamed, finder.find),
             rules=[finder.find(unnamed.mask(segment.id)) for segment in unnamed.segments],
             calibration=calibration,
-            anomaly_sums=np.bincount(units, calibration.score(analysis.errors), len(hits)),
+            anomaly_sums=np.bincount(units, calibration.score(analysis.misfits), len(hits)),
             dependence=dependence,
         )
 

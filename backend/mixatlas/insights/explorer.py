@@ -167,7 +167,7 @@ class Explorer:
 
     def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return the anomaly of the rows at some positions, or of all."""
-        return self.calibration.score(self.analysis.errors[rows])
+        return self.calibration.score(self.analysis.misfits[rows])
 
     def claims(self) -> list[TargetClaim]:
         """Return what can be said of the target in each segment; nothing without a target."""

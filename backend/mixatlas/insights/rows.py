@@ -3,34 +3,16 @@
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
-from mixatlas.coding import MISSING_LABEL, as_numbers, label_of
 from mixatlas.insights.explorer import Explorer
-from mixatlas.insights.tallies import ratio
+from mixatlas.insights.reasons import Reason, cell_texts, reasons_for
 from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
 from mixatlas.tables import Table
-from mixatlas.wording import amount, exact
 
 MAX_SHOWN_COLUMNS = 60
 
-_MAX_REASONS = 3
-_MIN_REASON_SHARE = 0.1
-_NEIGHBOUR_WEIGHT = 0.25
-
 Order = Literal["table", "typical", "unusual"]
-
-
-class Reason(Record):
-    """A column that keeps a row away from its unit, and from the rows around it."""
-
-    column: str
-    share: float
-    """Of the row's squared distance to its unit."""
-    value: str
-    usual: str | None
-    """The mean or commonest category of the other rows in and around its unit, if there are any."""
 
 
 class Row(Record):
@@ -39,7 +21,7 @@ class Row(Record):
     unit: int
     segment: int
     anomaly: float
-    """The share of the table's rows that lie closer to their unit."""
+    """The share of the table's rows that are less unusual."""
     reasons: list[Reason]
     values: list[str | None]
     """One for each of the page's columns; None where it is missing."""
@@ -71,9 +53,9 @@ def row_page(
     page = in_order(explorer, rows, order, offset + limit)[offset:]
     kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
     shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
-    texts = {name: _texts(shown.frame[name], kind) for name, kind in kinds.items()}
+    texts = {name: cell_texts(shown.frame[name], kind) for name, kind in kinds.items()}
     units, anomalies = explorer.analysis.units[page], explorer.anomalies(page)
-    reasons = _reasons(explorer, shown, units) if len(page) else []
+    reasons = reasons_for(explorer, page) if len(page) else []
     items = [
         Row(
             number=row + 1,
@@ -86,21 +68,6 @@ def row_page(
         for at, (row, unit) in enumerate(zip(page, units, strict=True))
     ]
     return RowPage(items=items, total=len(rows), columns=list(kinds), kinds=list(kinds.values()))
-
-
-def _reasons(explorer: Explorer, shown: Table, units: np.ndarray) -> list[list[Reason]]:
-    errors = explorer.som.column_errors(shown, units)
-    shares = np.nan_to_num(ratio(errors.to_numpy(), errors.to_numpy().sum(axis=1, keepdims=True)))
-    reasons: list[list[Reason]] = [[] for _ in units]
-    for at, unit in enumerate(units):
-        for index in np.argsort(-shares[at])[:_MAX_REASONS]:
-            if shares[at, index] >= min(_MIN_REASON_SHARE, shares[at].max()) > 0:
-                name = errors.columns[index]
-                if contrast := _contrast(explorer, name, unit, shown.frame[name][at : at + 1]):
-                    value, usual = contrast
-                    reason = Reason(column=name, share=shares[at, index], value=value, usual=usual)
-                    reasons[at].append(reason)
-    return reasons
 
 
 def identifiers(table: Table) -> list[str]:
@@ -126,11 +93,11 @@ def in_order(
     n_first = len(rows) if n_first is None else n_first
     if order == "table" or not len(rows):
         return rows[:n_first]
-    keys = -explorer.analysis.errors[rows]
+    keys = -explorer.analysis.misfits[rows]
     if order == "typical":
         units, prototypes = explorer.analysis.units[rows], explorer.prototypes
         centre = np.bincount(units, minlength=len(prototypes)) @ prototypes / len(rows)
-        keys = np.square(prototypes - centre).sum(axis=1)[units] - keys
+        keys = np.square(prototypes - centre).sum(axis=1)[units] + explorer.analysis.errors[rows]
         # A missing number adds no distance, yet a row is not typical for being unknown.
         for name, weight in explorer.som.column_weights_.items():
             if explorer.table.kinds[name] in MEASURED:
@@ -145,36 +112,3 @@ def _shown_columns(explorer: Explorer) -> list[str]:
     first = [*identifiers(table)[:3], *([target] if target else []), *explorer.som.columns_]
     names = dict.fromkeys([*first, *table.frame.columns[:MAX_SHOWN_COLUMNS]])
     return list(names)[: max(MAX_SHOWN_COLUMNS, len(first))]
-
-
-def _texts(series: pd.Series, kind: Kind) -> list[str | None]:
-    if kind == "date":
-        return [None if np.isnan(day) else exact(day, kind) for day in as_numbers(series, kind)]
-    return [None if pd.isna(value) else label_of(value) for value in series.tolist()]
-
-
-def _contrast(
-    explorer: Explorer, name: str, unit: int, cell: pd.Series
-) -> tuple[str, str | None] | None:
-    """Write a cell, and what the other rows in and around its unit have; None if that is alike."""
-    tallies, around = explorer.digest.tallies, explorer.som.neighbours_[unit]
-    weights = np.zeros(len(explorer.hits))
-    weights[around[around >= 0]], weights[unit] = _NEIGHBOUR_WEIGHT, 1
-    position = tallies.position(name)
-    kind, measure = tallies.kinds[position], tallies.measure(position)
-    if kind in MEASURED:
-        number, others = as_numbers(cell, kind)[0], tallies.known[measure] @ weights - 1
-        if others <= 0:
-            return exact(number, kind), None
-        mean = (tallies.sums[measure] @ weights - number) / others
-        # One wild value inflates the spread, and would round all the others to nothing.
-        scale = min(tallies.spreads[measure], max(abs(number), abs(mean)))
-        usual = amount(mean, kind, scale)
-        return None if usual == amount(number, kind, scale) else (exact(number, kind), usual)
-    value, bins = _texts(cell, kind)[0] or MISSING_LABEL, tallies.bins(position)
-    labels = tallies.labels[bins]
-    own = np.equal(labels, value)
-    rows = tallies.counts[bins] @ weights - own
-    if not rows.any():
-        return value, None
-    return None if (rows[own] == rows.max()).any() else (value, labels[rows.argmax()])

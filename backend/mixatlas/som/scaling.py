@@ -70,6 +70,11 @@ class Scale(Record):
         out *= weight / (self.soft_spread or 1)
         return out.clip(-_LARGEST, _LARGEST, out=out) if weight > 1 else out
 
+    def undo(self, scaled: float) -> float:
+        """Return the number that :meth:`apply` turns into ``scaled``, at weight 1."""
+        straight = np.sinh(float(scaled) * self.soft_spread) if self.soft_spread else scaled
+        return self.centre + self.spread * float(straight)
+
 
 def skew(column: Column) -> float:
     """Return a numeric column's skewness without its extremes, and 0 for a categorical one."""

@@ -24,7 +24,7 @@ def score(
     with loading_libraries():
         from mixatlas import Model, read_table
         from mixatlas.export import write_csv, write_xlsx
-        from mixatlas.wording import count, printable
+        from mixatlas.wording import count, printable, some_names
         from mixatlas_server.scoring.files import UNUSUAL, score_table
         from mixatlas_server.settings import settings
 
@@ -42,6 +42,9 @@ def score(
         raise MixatlasError(f"The result cannot be written: {error.strerror}.") from None
     for note in summary.notes:
         typer.echo(f"Note: {printable(note)}", err=True)
+    if summary.absent:
+        absent = printable(some_names(summary.absent))
+        typer.echo(f"Note: The file lacks {absent}, which counted as unknown.", err=True)
     typer.echo(
         f"Scored {count(summary.rows, 'row')}: {summary.unusual:,} with an anomaly above "
         f"{UNUSUAL}, and {summary.unseen:,} with a category that the map never saw.",

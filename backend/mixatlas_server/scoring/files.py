@@ -1,6 +1,7 @@
 """Score a table that was read from a file, for the job and for the command line alike."""
 
 import pandas as pd
+from pydantic import Field
 
 from mixatlas.export import beside
 from mixatlas.model import Model
@@ -23,7 +24,9 @@ class ScoreSummary(Record):
     unusual: int
     """The rows whose anomaly is above 0.99, as 1% of the training rows' is."""
     unseen: int
-    """The rows with a category that the map never saw."""
+    """The rows with a category that the training table did not have."""
+    absent: list[str] = Field(default_factory=list)
+    """The optional columns that the file lacks, which counted as unknown."""
     notes: list[str]
     """What was decided while reading the file."""
 
@@ -42,6 +45,7 @@ def score_table(model: Model, table: Table) -> tuple[pd.DataFrame, ScoreSummary]
         ],
         unusual=(scores["anomaly"] > UNUSUAL).sum(),
         unseen=(scores["unseen"] != "").sum(),
+        absent=[name for name in model.optional if name not in table.kinds],
         notes=table.notes,
     )
     return beside(table.as_written(), scores), summary

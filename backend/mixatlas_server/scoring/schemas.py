@@ -10,7 +10,8 @@ from mixatlas_server.web.schemas import Schema
 
 class ScoreRequest(Record):
     rows: list[dict[str, str | int | float | bool | None]]
-    """Each needs every column on the map, with null where a value is unknown."""
+    """Each needs every column on the map, with null where a value is unknown. The table's other
+    columns are optional: the anomaly uses those that are given."""
 
 
 class Scores(Record):

@@ -1,4 +1,4 @@
-"""Where rows fit their unit badly."""
+"""Where the unusual rows lie."""
 
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import HEAT, graded, written
@@ -11,8 +11,8 @@ def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
     labels = written(means, "mean anomaly {:.2f}".format)
     return Drawing(
         graded("Mean anomaly", means, labels, HEAT, "{:.1f}".format, (0, 1)),
-        "A row’s anomaly is the share of all rows that fit their unit better than it does. "
-        "Dark cells hold rows that the map describes poorly.",
+        "A row’s anomaly is the share of all rows that are less unusual than it is. "
+        "Dark cells hold the most unusual rows.",
     )
 
 

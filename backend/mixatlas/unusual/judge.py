@@ -1,0 +1,197 @@
+"""Join the two views of a row into one misfit, and say which columns are to blame for it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from mixatlas.archive import State
+from mixatlas.coding import Coding
+from mixatlas.compute import row_blocks, thread_map
+from mixatlas.inputs import Inputs
+from mixatlas.sample import draw_sample
+from mixatlas.tally import Rows
+from mixatlas.unusual.crowds import Crowds
+from mixatlas.unusual.encoder import Encoder, unknown_cells, without
+from mixatlas.unusual.relations import Relations
+
+_SAMPLE_ROWS = 4096
+_ENCODED_ROWS = 32_768
+_SCORED_ROWS = 1024  # Their costs in every crowd fit in a core's cache.
+_UNSEEN_ROWS = 0.5  # An unseen category is rarer than one that a single row has.
+# Relations are learned without the rows that are furthest from the others, which would bend them.
+_TRUSTED_SHARE = 0.95
+_LEAST_GAP = 0.15  # In deviations of the column. Predictions are no finer than this.
+
+
+class Verdict(NamedTuple):
+    misfits: np.ndarray
+    """``float32``: higher is more unusual. The same for a row alone as in any batch."""
+    unseen: dict[str, np.ndarray]
+    """By column, the positions of the rows with a category that was never seen."""
+
+
+class Blame(NamedTuple):
+    """A cell's part in its row's misfit."""
+
+    coding: Coding
+    share: float
+    expected: float | str
+    """What the row's other cells suggest: a category, or a number, day or rank."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Finds rows that are far from the others, and rows whose cells do not go together.
+
+    It holds means and covariances, and no rows.
+
+    Examples
+    --------
+    >>> from mixatlas import examples
+    >>> from mixatlas.inputs import split_inputs
+    >>> frame = examples.drink()
+    >>> judge = Judge.fit(split_inputs(frame, "Class"))
+    >>> frame.loc[7, "N1"] = 900
+    >>> int(judge.assess(frame).misfits.argmax())
+    7
+    """
+
+    encoder: Encoder
+    crowds: Crowds
+    relations: Relations
+    levels: np.ndarray
+    """The centre and spread of each view's scores, 2 x 2 x views: first for whole rows, then for
+    rows without their optional columns."""
+    optional: np.ndarray
+    """Each optional column's part in a usual score, adding up to 1; 0 for the required."""
+
+    @classmethod
+    def fit(cls, inputs: Inputs, optional: Collection[str] = (), seed: int = 0) -> Self | None:
+        """Learn from a sample of the rows; return None if no column varies.
+
+        ``optional`` names the columns that new rows may lack. Rows without them are then scored
+        against the training rows without them.
+        """
+        rng = np.random.default_rng(seed)
+        n_rows = len(inputs.frame)
+        sample = draw_sample(inputs, rng.choice(n_rows, min(n_rows, _SAMPLE_ROWS), replace=False))
+        encoder = Encoder.of(sample.columns)
+        if not encoder.names:
+            return None
+        by_name = {column.name: column for column in sample.columns}
+        columns = [by_name[name] for name in encoder.names]
+        rows = encoder.rows(len(sample), [column.values for column in columns])
+        counts = [n for c in columns if c.coding.is_categorical for n in (*c.counts, _UNSEEN_ROWS)]
+
+        crowds = Crowds.fit(rows, np.array(counts) / n_rows, rng)
+        distances = crowds.score(rows)
+        relations = Relations.fit(rows[distances <= np.quantile(distances, _TRUSTED_SHARE)], rng)
+
+        is_optional = pd.Index(encoder.names).isin(list(optional))
+        levels = [
+            np.transpose([_level(view.score(some)) for view in (crowds, relations)])
+            for some in (rows, without(rows, is_optional))
+        ]
+        parts = is_optional * (crowds.usual + np.float32(1e-6))
+        return cls(encoder, crowds, relations, np.array(levels), parts / (parts.sum() or 1))
+
+    @property
+    def columns(self) -> list[str]:
+        return self.encoder.names
+
+    def assess(
+        self, frame: pd.DataFrame, absent: Mapping[str, np.ndarray] | None = None
+    ) -> Verdict:
+        """Score rows. Columns that they lack, and cells under a mask in ``absent``, are unknown."""
+        misfits = np.empty(len(frame), np.float32)
+        blocks = row_blocks(len(frame), _ENCODED_ROWS)
+
+        def assess_block(block: slice) -> dict[str, np.ndarray]:
+            masks = {name: mask[block] for name, mask in (absent or {}).items()}
+            rows, unseen = self.encoder.encode(frame[block] if blocks[1:] else frame, masks)
+            for part in row_blocks(len(rows), _SCORED_ROWS):
+                misfits[block][part] = np.logaddexp(*self._views(rows[part])[0].T)
+            return {name: block.start + positions for name, positions in unseen.items()}
+
+        found = thread_map(assess_block, blocks)
+        names = dict.fromkeys(name for unseen in found for name in unseen)
+        unseen = {name: np.concatenate([f[name] for f in found if name in f]) for name in names}
+        return Verdict(misfits, unseen)
+
+    def blame(self, frame: pd.DataFrame, most: int) -> list[list[Blame]]:
+        """Return for each row up to ``most`` cells, by how far they cost more than is usual.
+
+        A cell that holds just what the rest of its row suggests is left out.
+        """
+        rows, _ = self.encoder.encode(frame, {})
+        scores, spreads = self._views(rows)
+        weights = softmax(scores, axis=1)
+        excess = sum(
+            factor[:, None] * np.nan_to_num(view.cell_costs(rows) - view.usual).clip(0)
+            for view, factor in zip(self._both, (weights / spreads).T, strict=True)
+        )
+        return [
+            [
+                Blame(self.encoder.codings[column], float(costs[column] / costs.sum()), expected)
+                for column in np.argsort(-costs, kind="stable")[:most]
+                if costs[column] > 0
+                and (expected := self._instead(rows[at : at + 1], column, weights[at])) is not None
+            ]
+            for at, costs in enumerate(np.asarray(excess))
+        ]
+
+    def to_state(self) -> State:
+        return {
+            "encoder": self.encoder.to_state(),
+            "crowds": asdict(self.crowds),
+            "relations": asdict(self.relations),
+            "levels": self.levels,
+            "optional": self.optional,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        views = Crowds(**state["crowds"]), Relations(**state["relations"])
+        return cls(Encoder.from_state(state["encoder"]), *views, state["levels"], state["optional"])
+
+    @property
+    def _both(self) -> tuple[Crowds, Relations]:
+        return self.crowds, self.relations
+
+    def _views(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """Return rows x views of scores on one scale, and the spreads that they were divided by."""
+        lacking = np.einsum("rc,c->r", unknown_cells(rows), self.optional)[:, None]
+        whole, bare = self.levels
+        centres, spreads = whole[:, None] + lacking * (bare - whole)[:, None]
+        scores = np.column_stack([view.score(rows) for view in self._both])
+        return (scores - centres) / spreads, spreads
+
+    def _instead(self, row: Rows, column: int, weights: np.ndarray) -> float | str | None:
+        """Predict one cell of one row from the rest; return None if that is what it holds."""
+        rest = without(row, np.arange(len(self.columns)) == column)
+        lines = weights @ [view.expected(rest) for view in self._both]
+        n_numeric = len(self.encoder.scales)
+        if column < n_numeric:
+            # A regression on a wild value would name one that no rows have, such as an age below 0.
+            centres = self.crowds.centres[column]
+            number = lines[column].clip(centres.min(), centres.max())
+            is_alike = abs(number - row.numbers[0, column]) < _LEAST_GAP
+            return None if is_alike else self.encoder.scales[column].undo(number)
+        labels, place = self.encoder.codings[column].labels, column - n_numeric
+        code = lines[n_numeric + row.starts[place] :][: len(labels)].argmax()
+        return None if code == row.codes[0, place] else labels[code]
+
+
+def _level(scores: np.ndarray) -> tuple[float, float]:
+    """Return the median, and the mean excess of the scores above it.
+
+    If that tail is exponential, a score less the one and over the other is the negative log of the
+    chance of a higher score, so two views compare whatever their units.
+    """
+    median = float(np.median(scores))
+    excess = 2 * float((scores - median).clip(0).mean())
+    return median, max(excess, 0.01 * median, 1e-3)  # Few distinct rows may leave no excess.

@@ -1,0 +1,222 @@
+"""Do a row's cells go together? Each is compared with what the row's other cells predict.
+
+The rows, with 1-of-k categories, are taken as normal, with a covariance of a few principal
+components plus equal noise. Its inverse is then proportional to ``I - L @ L.T``, for loadings
+``L``, and that gives every column's regression on all the others in time linear in the columns.
+A cell's *cost* is the size of its residual, in that regression's own deviations.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
+
+from mixatlas.compute import kernel
+from mixatlas.tally import Rows, tally
+from mixatlas.unusual.crowds import FEWEST_ROWS
+
+_MOST_COMPONENTS = 64
+_ROWS_PER_COMPONENT = 10
+# Noise that is added to every direction, as a share of the mean variance. It keeps an exact
+# relation, such as a copied column, from dividing by zero.
+_RIDGE = 0.02
+# Rarer values would not reach the leading components, and leaving them out bounds the memory.
+_LEAST_SHARE = 0.005
+_MOST_STEPS = 32
+
+
+@dataclass(frozen=True)
+class Relations:
+    """A *line* is a numeric column or a category's value. All arrays are ``float32``."""
+
+    means: np.ndarray
+    """By line."""
+    loadings: np.ndarray
+    """Lines x components."""
+    usual: np.ndarray
+    """Each column's mean cost, which stands in for an unknown cell's."""
+
+    @classmethod
+    def fit(cls, rows: Rows, rng: np.random.Generator) -> Self:
+        sums = tally(rows, np.zeros(len(rows), np.int32), 1)
+        means = np.append(sums.means(), sums.counts / len(rows)).astype(np.float32)
+        common = np.flatnonzero(sums.counts[0] >= max(FEWEST_ROWS, _LEAST_SHARE * len(rows)))
+        lines = np.append(np.arange(sums.n_numeric), sums.n_numeric + common)
+        owners = np.searchsorted(rows.starts, common, "right") - 1
+        indicators = rows.codes[:, owners] == common - rows.starts[owners]
+        centred = np.nan_to_num(np.hstack([rows.numbers, indicators]) - means[lines], copy=False)
+
+        rank = min(_MOST_COMPONENTS, len(rows) // _ROWS_PER_COMPONENT, len(lines))
+        loadings = np.zeros((len(means), rank), np.float32)
+        if rank and centred.any():
+            loadings[lines] = _loadings(centred, rank, int(rng.integers(2**31)))
+        n_columns = sums.n_numeric + rows.codes.shape[1]
+        relations = cls(means, loadings, np.zeros(n_columns, np.float32))
+        costs = np.ma.masked_invalid(relations.cell_costs(rows))
+        return replace(relations, usual=costs.mean(axis=0).filled(0).astype(np.float32))
+
+    def score(self, rows: Rows) -> np.ndarray:
+        """Return each row's total cost."""
+        return self._measure(rows)[0]
+
+    def cell_costs(self, rows: Rows) -> np.ndarray:
+        """Return rows x columns of costs; NaN where unknown."""
+        return self._measure(rows)[1]
+
+    def expected(self, row: Rows) -> np.ndarray:
+        """Return a prediction by line for one row. It holds for the row's unknown cells."""
+        return self.means + self.loadings @ self._project(row)[0]
+
+    @cached_property
+    def _origin(self) -> np.ndarray:
+        return -np.einsum("l,lc->c", self.means, self.loadings)
+
+    @cached_property
+    def _factors(self) -> np.ndarray:
+        """By line: what makes a residual's variance the same as every other line's."""
+        return np.maximum(1 - np.square(self.loadings).sum(axis=1), 1e-6) ** -0.5
+
+    def _project(self, rows: Rows) -> np.ndarray:
+        points = np.tile(self._origin, (len(rows), 1))
+        _project(rows.numbers, rows.codes, rows.starts, self.means, self.loadings, points)
+        return points
+
+    def _measure(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        scores = np.empty(len(rows), np.float32)
+        costs = np.empty((len(rows), len(self.usual)), np.float32)
+        model = self.means, self.loadings, self._factors, self.usual
+        _costs(rows.numbers, rows.codes, rows.starts, *model, self._project(rows), costs, scores)
+        return scores, costs
+
+
+def _loadings(centred: np.ndarray, rank: int, seed: int) -> np.ndarray:
+    """Return the principal axes, each shrunk by the share of its variance that is not noise."""
+    with threadpool_limits(1, "blas"):  # More threads would round differently.
+        _, singular, axes = randomized_svd(centred, rank, n_iter=2, random_state=seed)
+    variances, total = singular.astype(float) ** 2, np.square(centred).sum(dtype=float)
+    n_lines = centred.shape[1]
+    noise = max(total - variances.sum(), 0) / max(n_lines - rank, 1)
+    return axes.T * np.sqrt((variances - noise).clip(0) / (variances + _RIDGE * total / n_lines))
+
+
+@kernel
+def _project(
+    numbers: np.ndarray,
+    codes: np.ndarray,
+    starts: np.ndarray,
+    means: np.ndarray,
+    loadings: np.ndarray,
+    points: np.ndarray,
+) -> None:
+    """Add ``row @ loadings`` to each point, with unknown cells at their likeliest values."""
+    n_numeric, rank = numbers.shape[1], loadings.shape[1]
+    unknown = np.empty(len(means), np.uint64)
+    room = np.empty((3, rank), np.float32)
+    for row in range(len(points)):
+        n_unknown = 0
+        for column in range(n_numeric):
+            number = numbers[row, column]
+            if number != number:
+                unknown[n_unknown] = column
+                n_unknown += 1
+                continue
+            for axis in range(rank):
+                points[row, axis] += number * loadings[column, axis]
+        for column in range(codes.shape[1]):
+            if codes[row, column] < 0:
+                for value in range(starts[column], starts[column + 1]):
+                    unknown[n_unknown] = n_numeric + value
+                    n_unknown += 1
+                continue
+            line = np.uint64(n_numeric + starts[column] + codes[row, column])
+            for axis in range(rank):
+                points[row, axis] += loadings[line, axis]
+        if n_unknown:
+            _fill_in(unknown[:n_unknown], means, loadings, room, points[row])
+
+
+@kernel
+def _fill_in(
+    lines: np.ndarray, means: np.ndarray, loadings: np.ndarray, room: np.ndarray, point: np.ndarray
+) -> None:
+    """Move a point to where it would be if its unknown lines had no residual.
+
+    With ``M`` their loadings, that solves ``(I - M.T @ M) @ new = old``. Conjugate gradients do it
+    in as many steps as there are lines, which is usually one or two.
+    """
+    rank = len(point)
+    for line in lines:
+        for axis in range(rank):
+            point[axis] += means[line] * loadings[line, axis]
+    left, direction, image = room[0], room[1], room[2]
+    left[:] = 0
+    _add_echo(lines, loadings, point, left)
+    size = np.float32(0)
+    for axis in range(rank):
+        direction[axis] = left[axis]
+        size += left[axis] * left[axis]
+    for _ in range(min(len(lines), _MOST_STEPS)):
+        if size < 1e-10:
+            return
+        image[:] = 0
+        _add_echo(lines, loadings, direction, image)
+        curvature = new_size = np.float32(0)
+        for axis in range(rank):
+            image[axis] = direction[axis] - image[axis]
+            curvature += direction[axis] * image[axis]
+        if curvature <= 0:  # Only by rounding.
+            return
+        for axis in range(rank):
+            point[axis] += size / curvature * direction[axis]
+            left[axis] -= size / curvature * image[axis]
+            new_size += left[axis] * left[axis]
+        for axis in range(rank):
+            direction[axis] = left[axis] + new_size / size * direction[axis]
+        size = new_size
+
+
+@kernel
+def _add_echo(lines: np.ndarray, loadings: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
+    """Add ``M.T @ M @ vector`` to ``out``, where ``M`` is the loadings of some lines."""
+    for line in lines:
+        along = np.float32(0)
+        for axis in range(len(vector)):
+            along += loadings[line, axis] * vector[axis]
+        for axis in range(len(vector)):
+            out[axis] += along * loadings[line, axis]
+
+
+@kernel
+def _costs(
+    numbers: np.ndarray,
+    codes: np.ndarray,
+    starts: np.ndarray,
+    means: np.ndarray,
+    loadings: np.ndarray,
+    factors: np.ndarray,
+    usual: np.ndarray,
+    points: np.ndarray,
+    costs: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Fill in each cell's cost and each row's total. Of a category, its own value's line counts."""
+    n_numeric = numbers.shape[1]
+    for row in range(len(scores)):
+        total = np.float32(0)
+        for column in range(len(usual)):
+            if column < n_numeric:
+                line, cell = np.uint64(column), numbers[row, column]
+            else:
+                code = codes[row, column - n_numeric]
+                line = np.uint64(n_numeric + starts[column - n_numeric] + max(code, 0))
+                cell = np.float32(1 if code >= 0 else np.nan)
+            predicted = np.float32(0)
+            for axis in range(loadings.shape[1]):
+                predicted += loadings[line, axis] * points[row, axis]
+            cost = abs(cell - means[line] - predicted) * factors[line]
+            costs[row, column] = cost
+            total += cost if cost == cost else usual[column]
+        scores[row] = total
