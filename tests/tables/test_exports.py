@@ -11,7 +11,7 @@ from mixatlas import Table
 from mixatlas.export import write_csv, write_xlsx
 from mixatlas.tables import append
 
-HEADER = ["zip", "post", "account", "age", "weight", "day"]
+HEADER = ["zip", "post", "balance", "age", "weight", "day"]
 ROWS = [
     *(
         [f"0{2100 + n}", f"{10**18 + n}", f"{10**12 + n}", f"{n}", f"{n}.5", f"2024-01-{n}"]

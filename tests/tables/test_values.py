@@ -56,7 +56,6 @@ def test_numbers(column, cells, numbers):
         ["1.2.3", "1.2.10", "2.0.1"],
         ["10²", "10³"],
         ["2011-12", "2012-13", "2013-14"],
-        ["18.00.00", "19.00.00", "10.00.00"],
         ["10-14", "15-19"],
         ["<18", "18-64", "65+"],
         ["0x10", "0x1F"],
@@ -225,12 +224,6 @@ def test_identifiers_and_text_stay_off_the_map_as_typed(read):
 def test_a_name_alone_makes_no_phone_number(column):
     assert column(range(0, 90, 3), name="calls by phone")[1].kinds["calls by phone"] == "numeric"
     assert column(range(5551000, 5551090, 3), name="phone")[1].kinds["phone"] == "identifier"
-
-
-def test_times_of_day_are_in_order(column):
-    table = column(["10:00", "9:30", "10:00", "18:15"])[1]
-    assert table.kinds["x"] == "ordered"
-    assert list(table.frame["x"].cat.categories) == ["9:30", "10:00", "18:15"]
 
 
 def sensors(stand_in, n_columns):

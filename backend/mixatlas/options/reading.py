@@ -7,10 +7,13 @@ from pydantic import Field
 from mixatlas.kinds import Kind
 from mixatlas.records import Record, validated
 
-FORMATS = ("excel", "parquet", "jsonl", "arff", "orange", "sompak", "markdown", "delimited")
+FORMATS = (
+    *("excel", "parquet", "arrow", "statistics"),
+    *("jsonl", "arff", "geo", "orange", "sompak", "markdown", "delimited"),
+)
 """Modules of mixatlas.tables.formats, tried in this order. The last takes any text."""
 DecimalMark = Literal[".", ","]
-BY_COLUMN = ("kinds", "markers", "orders")
+BY_COLUMN = ("kinds", "markers", "orders", "lists")
 """The options that name columns."""
 
 
@@ -51,6 +54,8 @@ class ReadOptions(Record):
     """By column, the values that mean missing, in place of those that were worked out."""
     orders: dict[str, list[str]] | None = None
     """The categories from lowest to highest, by column."""
+    lists: dict[str, str] | None = None
+    """By column, what separates the options of a multiple choice. Each gets a yes/no column."""
 
     def stated(self) -> dict[str, Any]:
         """Return the options that are set."""

@@ -56,8 +56,10 @@ class Finding(Record):
 class AmbiguityError(ReadError):
     """The file can be read in several ways, and one of ``changes`` settles it."""
 
-    def __init__(self, message: str, offers: Offers | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, question: str, offers: Offers | None = None, advice: str = "") -> None:
+        super().__init__(f"{question} {advice}".rstrip())
+        self.question = question
+        """The message without its advice on options, for a screen that shows buttons."""
         self.changes = _changes(offers or {})
 
 

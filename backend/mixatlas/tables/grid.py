@@ -1,5 +1,6 @@
 """A rectangle of text cells, which every format is read into."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -14,6 +15,8 @@ from mixatlas.tables.limits import MARGIN, check_shape
 TEXT = pa.large_string()
 ABSENT, EMPTY, FILLED = -1, 0, 1
 BLOCK_CELLS = 2**20
+_PADDING = "\0" + "".join(filter(str.isspace, map(chr, range(0x3001))))
+"""Every kind of space, and the NUL with which fixed-width exports fill their cells."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Grid:
         height = len(columns[0]) if columns else 0
         chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
         is_tall = height > BLOCK_CELLS // 8
-        cells = pa.chunked_array(map(_trimmed, chunks), TEXT) if is_tall else _joined(chunks)
+        cells = pa.chunked_array(map(trimmed, chunks), TEXT) if is_tall else _joined(chunks)
         rows = np.arange(height)
         return cls(cells, rows, np.arange(len(columns)) * height, rows + 1)
 
@@ -106,19 +109,30 @@ class Grid:
 
 
 def _joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
-    return pa.chunked_array([_trimmed(pa.chunked_array(chunks, TEXT).combine_chunks())])
+    return pa.chunked_array([trimmed(pa.chunked_array(chunks, TEXT).combine_chunks())])
 
 
-def _trimmed(cells: pa.Array) -> pa.Array:
+def trimmed(cells: pa.Array) -> pa.Array:
     # As signed bytes, spaces of every script lie below "!". Most columns have none.
     lowest = np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=ord("!"))
-    return cells if lowest == ord("!") else pc.utf8_trim_whitespace(cells)
+    return cells if lowest == ord("!") else pc.utf8_trim(cells, _PADDING)
 
 
 def _states(cells: pa.Array) -> np.ndarray:
     offsets = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset :][: len(cells) + 1]
     states = (offsets[1:] > offsets[:-1]).view(np.int8)
     return np.where(cells.is_null(), np.int8(ABSENT), states) if cells.null_count else states
+
+
+def cell_text(value: object) -> str:
+    """Write a typed value as a cell that reads back as the same value."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return "" if value != value else repr(float(value)).removesuffix(".0")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value)
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.kinds import Kind
-from mixatlas.tables.sheet import cell_text
+from mixatlas.tables.grid import cell_text
 from mixatlas.tables.summary import Bar, ColumnSummary
 
 _N_BARS = 24

@@ -1,5 +1,6 @@
 """Read a file into a typed table: unpack it, find the table in it, and type its columns."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any
@@ -12,17 +13,20 @@ from mixatlas.archive import File
 from mixatlas.errors import ColumnError, ReadError
 from mixatlas.options.reading import BY_COLUMN, Limits, ReadOptions
 from mixatlas.progress import Progress, silent, span
-from mixatlas.tables.columns.date_spellings import DATE_PATTERN
+from mixatlas.tables.columns.date_spellings import date_pattern
 from mixatlas.tables.columns.hints import review_last_row, review_numbers
 from mixatlas.tables.columns.interpret import interpret
 from mixatlas.tables.columns.labels import fold
 from mixatlas.tables.findings import Remark, listed, to_findings
 from mixatlas.tables.formats import read_sheet
-from mixatlas.tables.grid import TEXT, Grid, matches
+from mixatlas.tables.formats.arrow import frame_sheet, table_sheet, within_limits
+from mixatlas.tables.grid import Grid, matches
+from mixatlas.tables.layout.surveys import housekeeping
+from mixatlas.tables.layout.transposing import offer_transposing, transposed, without_annotations
 from mixatlas.tables.limits import check_shape
 from mixatlas.tables.reading import ColumnRule, Reading
-from mixatlas.tables.sheet import Request, Sheet, unique_names, unnamed
-from mixatlas.tables.source import open_source
+from mixatlas.tables.sheet import Request, Sheet, unique_names
+from mixatlas.tables.source import Source, open_source
 from mixatlas.tables.table import Table
 
 _INHERITED = {"ragged", "transpose", "missing", "stand_ins", "unify_case"}
@@ -31,7 +35,7 @@ _DEFAULT_LIMITS = Limits()
 
 
 def read_table(
-    source: File,
+    source: File | pd.DataFrame | pa.Table,
     options: ReadOptions | None = None,
     *,
     filename: str | None = None,
@@ -45,8 +49,9 @@ def read_table(
     Parameters
     ----------
     source
-        A path or a binary file, compressed or not: delimited text, a workbook, Parquet or JSON,
-        among others.
+        A path or a binary file, compressed or not: delimited text, a workbook, Parquet or SPSS,
+        among others. Or typed rows: a pandas frame, or whatever offers an Arrow stream, such as a
+        Polars frame or a query's result.
     options, **fields
         A :class:`ReadOptions`, or its fields by name.
     filename
@@ -68,37 +73,66 @@ def read_table(
     >>> table.kinds
     {'zip': 'categorical', 'price': 'numeric'}
     """
-    like = like or Reading()
-    given = (options or ReadOptions()).changed(fields)
-    options = ReadOptions(**like.given.model_dump(include=_INHERITED)).changed(given.stated())
-    unpacked = open_source(source, filename, options.sheet or like.options.sheet, limits)
-    request = Request(unpacked, options, limits, like)
-    sheet = _named(_checked(read_sheet(request), request), request)
+    options = (options or ReadOptions()).changed(fields)
+    sheet, request = find_sheet(source, options, filename, like or Reading(), limits)
     progress(0.4)
+    table = type_sheet(sheet, request, span(progress, 0.4, 0.9))
+    progress(1)
+    return table
 
-    remarks, settled = request.remarks, request.settled
-    typed = interpret(sheet, options, like, span(progress, 0.4, 0.9))
+
+def find_sheet(
+    source: Any, given: ReadOptions, filename: str | None, like: Reading, limits: Limits
+) -> tuple[Sheet, Request]:
+    """Open a source, and find its rows and the names of its columns."""
+    options = ReadOptions(**like.given.model_dump(include=_INHERITED)).changed(given.stated())
+    if isinstance(source, pd.DataFrame):
+        request, sheet = Request(Source(b"", ""), options, limits, like, given), frame_sheet(source)
+    elif hasattr(source, "__arrow_c_stream__"):
+        request = Request(Source(b"", ""), options, limits, like, given)
+        sheet = table_sheet(within_limits(source, limits), limits)
+    else:
+        unpacked = open_source(source, filename, options.sheet or like.options.sheet, limits)
+        request = Request(unpacked, options, limits, like, given)
+        sheet = read_sheet(request)
+    return _named(_checked(sheet, request), request), request
+
+
+def type_sheet(sheet: Sheet, request: Request, progress: Progress = silent) -> Table:
+    """Turn a sheet's cells into values, and keep what was decided."""
+    options, like, remarks, settled = (
+        request.options,
+        request.like,
+        request.remarks,
+        request.settled,
+    )
+    typed = interpret(sheet, options, like, progress)
+    for option in BY_COLUMN:
+        if unknown := [name for name in getattr(options, option) or () if name not in typed]:
+            raise ColumnError(f"The option {option} names {listed(unknown)}, not in the table.")
     remarks += [remark for column in typed.values() for remark in column.remarks]
     guessed = [
         name
         for name, column in typed.items()
         if column.rule.kind == "numeric" and name not in like.columns
     ]
-    remarks += review_numbers(typed, guessed, options)
+    # A source with types has its own way to say that a value is missing.
+    has_types = not isinstance(sheet.cells, Grid) or bool(sheet.markers)
+    blanks = not has_types if options.stand_ins is None else options.stand_ins
+    remarks += review_numbers(typed, guessed, options, blanks)
     if "skip_footer" in settled and options.skip_footer is None and not options.transpose:
         remarks += review_last_row(typed, settled["skip_footer"])
 
     rules = {name: column.rule for name, column in typed.items()}
     in_rules = dict.fromkeys(BY_COLUMN)
     reading = Reading(
-        given=like.given.changed(given.stated() | in_rules),
+        given=like.given.changed(request.given.stated() | in_rules),
         options=options.changed(_agreed(rules) | settled | in_rules),
-        sheets=sheet.sheets or unpacked.members,
+        sheets=sheet.sheets or request.source.members,
         columns=rules,
     )
     frame = _frame({name: column.values for name, column in typed.items()})
     originals = {name: col.originals for name, col in typed.items() if col.originals is not None}
-    progress(1)
     return Table(frame, reading.kinds, to_findings(remarks), reading, sheet.target, originals)
 
 
@@ -133,52 +167,43 @@ def _checked(sheet: Sheet, request: Request) -> Sheet:
         request.remarks.append(
             Remark(text, offers={f"Read {m!r}": {"sheet": m} for m in others[:5]})
         )
-    if options.transpose:
-        sheet = _transposed(sheet, request)
-    if not min(sheet.grid.shape):
+    if not min(sheet.shape):
         raise ReadError("The file has no rows of data.")
-    check_shape(*sheet.grid.shape, request.limits)
+    if options.transpose and "transpose" not in request.settled:
+        sheet = transposed(without_annotations(sheet, request.remarks), request.limits)
+    elif options.transpose is None and not request.like.columns:
+        offer_transposing(sheet, request.remarks)
+    if not sheet.shape[0]:
+        raise ReadError("The file has one column, so it has no rows once transposed.")
+    check_shape(*sheet.shape, request.limits)
     return sheet
 
 
-def _transposed(sheet: Sheet, request: Request) -> Sheet:
-    """Name the columns by the first column, and make the old names the first column."""
-    height, width = sheet.grid.shape
-    check_shape(width - 1, height + 1, request.limits)
-    names = sheet.grid.select(columns=[0]).flat().to_pylist()
-    old_names = [name or unnamed(at) for at, name in enumerate(sheet.names)][1:]
-    body = sheet.grid.select(columns=slice(1, None)).transposed().flat()
-    cells = pa.chunked_array([pa.concat_arrays([pa.array(old_names, TEXT), body])])
-    rows = np.arange(width - 1)
-    grid = Grid(cells, rows, np.arange(height + 1) * len(rows), rows + 2)
-    declared = {"Name": ColumnRule(kind="identifier")}
-    return replace(sheet, names=["Name", *names], grid=grid, declared=declared, target=None)
-
-
 def _named(sheet: Sheet, request: Request) -> Sheet:
-    """Give each column its final name: its own, or an earlier version's spelling of it."""
-    names = unique_names(sheet.names, request.remarks)
-    if absent := request.like.columns.keys() - names:
-        earlier = {fold(name): name for name in absent}
-        names = [n if n in request.like.columns else earlier.pop(fold(n), n) for n in names]
-    known = set(names)
-    for option in BY_COLUMN:
-        if unknown := [
-            name for name in getattr(request.options, option) or () if name not in known
-        ]:
-            raise ColumnError(f"The option {option} names {listed(unknown)}, not in the table.")
+    """Give each column its final name: its own, or an earlier version's name for it."""
+    like, names = request.like, unique_names(sheet.names, request.remarks)
+    if absent := like.columns.keys() - names:
+        earlier = {fold(label): name for name, label in like.labels.items() if name in absent}
+        earlier |= {fold(name): name for name in absent}
+        names = unique_names(
+            [n if n in like.columns else earlier.pop(fold(n), n) for n in names], []
+        )
     final = dict(zip(reversed(sheet.names), reversed(names), strict=True))
     declared = {final[name]: rule for name, rule in sheet.declared.items() if name in final}
-    if not sheet.names[0] and any(sheet.names) and _starts_with_row_names(sheet.grid):
+    labels = {final[n]: text for n, text in sheet.labels.items() if n in final and text != final[n]}
+    if not sheet.names[0] and any(sheet.names) and _starts_with_row_names(sheet.texts(slice(1))):
         declared[names[0]] = ColumnRule(kind="identifier")
+    if own := [name for name in housekeeping(names, sheet.is_survey) if name not in like.columns]:
+        ids = {name for name in own if re.fullmatch(r"(?i)(?:respon\w+ ?)?id", name)}
+        declared |= {name: ColumnRule(kind="identifier" if name in ids else "text") for name in own}
     target = final.get(sheet.target) if sheet.target else None
-    return replace(sheet, names=names, declared=declared, target=target)
+    return replace(sheet, names=names, declared=declared, labels=labels, target=target)
 
 
 def _starts_with_row_names(grid: Grid) -> bool:
     """Tell what R and pandas write under no name from measurements whose name was lost."""
-    cells = grid.select(columns=[0]).flat()
-    is_measured = matches(cells, r"-?\d+[.,]\d+").any() or matches(cells, DATE_PATTERN).all()
+    cells = grid.flat()
+    is_measured = matches(cells, r"-?\d+[.,]\d+").any() or matches(cells, date_pattern()).all()
     return len(cells.unique()) == len(cells) and not is_measured
 
 

@@ -7,6 +7,9 @@ from mixatlas.kinds import Kind
 from mixatlas.options.reading import DecimalMark, ReadOptions
 from mixatlas.records import Record
 
+SECONDS = "s"
+TIME_OF_DAY = "time of day"
+
 
 class ColumnRule(Record):
     """How one column's cells become values."""
@@ -20,12 +23,20 @@ class ColumnRule(Record):
     day_first: bool | None = None
     """The order of day and month, if the column needed one."""
     unit: str = ""
-    """The currency or unit that was written beside the numbers."""
+    """The currency or unit that was written beside the numbers, SECONDS or TIME_OF_DAY."""
     largest: float | None = None
     """Among percentages, the largest so far, or 100%. A bare number beyond it is refused;
     none is where this is not known."""
     values: tuple[str, ...] = ()
     """The categories as they are spelled, from lowest to highest if they are ordered."""
+    codes: dict[str, str] = {}  # noqa: RUF012
+    """Other texts that stand for categories, in lower case: {"1": "Male"}."""
+    separator: str = ""
+    """In a multiple-choice column, what stands between the options. They are its ``values``."""
+    source: str = ""
+    """For the yes/no column of an option, the multiple-choice column that it was made from."""
+    label: str = ""
+    """The question or description that the file gives beside the name."""
 
 
 class Reading(Record):
@@ -44,6 +55,18 @@ class Reading(Record):
         """Each column's kind. An empty column counts as text, which keeps it off the map."""
         return {name: rule.kind or "text" for name, rule in self.columns.items()}
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """The question or description of each column that has one."""
+        return {name: rule.label for name, rule in self.columns.items() if rule.label}
+
+    @property
+    def written(self) -> list[str]:
+        """The columns that a file has, as against those that are made from them."""
+        return [name for name, rule in self.columns.items() if not rule.source]
+
     def only(self, names: Iterable[str]) -> Self:
-        """Return the reading of some columns alone."""
-        return self.model_copy(update={"columns": {name: self.columns[name] for name in names}})
+        """Return the reading of some columns alone, and of those that they are made from."""
+        rules = {name: self.columns[name] for name in names}
+        sources = {r.source: self.columns[r.source] for r in rules.values() if r.source}
+        return self.model_copy(update={"columns": rules | sources})

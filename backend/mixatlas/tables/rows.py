@@ -1,6 +1,7 @@
 """Rows to score, typed by the decisions that were stored for a file."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from mixatlas.tables.columns.date_spellings import STAMP
 from mixatlas.tables.columns.interpret import interpret
 from mixatlas.tables.columns.numeric import check_fractions, marker_numbers
 from mixatlas.tables.findings import listed
-from mixatlas.tables.grid import TEXT, Grid
+from mixatlas.tables.formats.arrow import series_array
+from mixatlas.tables.grid import TEXT, cell_text
 from mixatlas.tables.reading import ColumnRule, Reading
-from mixatlas.tables.sheet import Sheet, cell_text
+from mixatlas.tables.sheet import Sheet
 
 _FEW_ROWS = 20
-_NUMBER_TYPES = {int, float, type(None)}
+_TEXT_ARRAYS = (pd.Categorical, pd.arrays.ArrowExtensionArray, pd.arrays.PeriodArray)
+_NUMBER_TYPES = {int, float, bool, type(None)}
 
 
 def conform(
@@ -31,17 +34,49 @@ def conform(
     A value may be typed, such as 1234.5, or written as in the file, such as "1.234,50 €". An absent
     column is an error, and so is a word among numbers or dates; null is a missing value.
     """
-    given = _by_column(rows, list(columns))
+    names = list(columns)
     if reading is None:
+        given = _by_column(rows, names)
         return pd.DataFrame({name: _inferred(values) for name, values in given.items()}, copy=False)
-    arrays = {
-        name: _as_it_is(name, values, reading.columns[name]) for name, values in given.items()
-    }
-    if written := [name for name, array in arrays.items() if array is None]:
-        grid = Grid.from_columns([_as_text(given[name], reading.columns[name]) for name in written])
-        typed = interpret(Sheet(written, grid), ReadOptions(), reading, strict=True)
+    arrays, cells = {}, {}
+    for name, values in _by_column(rows, names).items():
+        arrays[name] = _as_it_is(name, values, reading.columns[name])
+        if arrays[name] is None:
+            cells[name] = _as_array(values, reading.columns[name])
+    if cells and len(rows):
+        sheet = Sheet(list(cells), list(cells.values()))
+        typed = interpret(sheet, ReadOptions(), reading, strict=True)
         arrays |= {name: column.values for name, column in typed.items()}
     return pd.DataFrame(arrays, copy=False)
+
+
+def completed(rows: Any, reading: Reading | None, columns: list[str]) -> Any:
+    """Add the ``columns`` that rows give in another form: under their label, or as a list."""
+    if hasattr(rows, "__arrow_c_stream__") and not isinstance(rows, pd.DataFrame):
+        rows = pa.table(rows).to_pandas()
+    rules = reading.only(columns).columns if reading and len(rows) else {}
+    if not reading or not any(rule.label or rule.source for rule in rules.values()):
+        return rows
+    if not isinstance(rows, pd.DataFrame):
+        shapes = {frozenset(row) for row in rows}
+        if len(shapes) > 1:
+            return [completed([row], reading, columns)[0] for row in rows]
+    keys = set(rows.columns if isinstance(rows, pd.DataFrame) else rows[0])
+    asked = {name: rule.label for name, rule in rules.items() if rule.label in keys}
+    sources = {rule.source for name, rule in rules.items() if name not in keys} & {*keys, *asked}
+    added = {name: _by_column(rows, [label])[label] for name, label in asked.items()}
+    added = {name: values for name, values in added.items() if name not in keys}
+    for source in sources:
+        cells = added[source] if source in added else _by_column(rows, [source])[source]
+        options = conform(pd.DataFrame({source: pd.Series(cells, dtype=object)}), reading, [source])
+        added |= {
+            n: options[n].to_numpy(object, na_value=None)
+            for n in rules
+            if n in options and n not in keys
+        }
+    if isinstance(rows, pd.DataFrame):
+        return rows.assign(**added)
+    return [{**row, **{n: cells[at] for n, cells in added.items()}} for at, row in enumerate(rows)]
 
 
 def _by_column(
@@ -67,7 +102,7 @@ def _as_it_is(name: str, values: Any, rule: ColumnRule) -> Any:
         return _as_numbers(name, values, rule)
     if rule.kind == "date":
         return _as_dates(values, rule)
-    if isinstance(values, list) and len(values) <= _FEW_ROWS:
+    if isinstance(values, list) and len(values) <= _FEW_ROWS and "" not in rule.codes:
         is_known = all(value is None or value in rule.values for value in values)
         return pd.array(values, "str") if is_known else None
     return None
@@ -75,10 +110,10 @@ def _as_it_is(name: str, values: Any, rule: ColumnRule) -> Any:
 
 def _as_numbers(name: str, values: Any, rule: ColumnRule) -> np.ndarray | None:
     is_list = isinstance(values, list)
-    if not (set(map(type, values)) <= _NUMBER_TYPES if is_list else values.dtype.kind in "iuf"):
+    if not (set(map(type, values)) <= _NUMBER_TYPES if is_list else values.dtype.kind in "iufb"):
         return None
     try:
-        numbers = np.array(values, float)
+        numbers = np.array(values if is_list else values.to_numpy(float, na_value=np.nan), float)
     except OverflowError:
         return None
     numbers[np.isinf(numbers)] = np.nan
@@ -99,12 +134,17 @@ def _as_dates(values: Any, rule: ColumnRule) -> Any:
         return None
 
 
-def _as_text(values: Any, rule: ColumnRule) -> pa.Array:
+def _as_array(values: Any, rule: ColumnRule) -> pa.ChunkedArray:
+    if (not isinstance(values, list) and values.dtype.kind != "O") or isinstance(
+        values, _TEXT_ARRAYS
+    ):
+        return series_array(pd.Series(values, copy=False))
     cells = values if isinstance(values, list) else values.to_numpy(object, na_value=None).tolist()
     if rule.kind == "numeric":
         # With an exponent, a typed 1.234 cannot pass for 1234 in a file of decimal commas.
+        cells = [float(cell) if isinstance(cell, bool | Decimal) else cell for cell in cells]
         cells = [f"{cell:.17e}" if isinstance(cell, float) and cell % 1 else cell for cell in cells]
     try:
-        return pa.array([cell if type(cell) is str else cell_text(cell) for cell in cells], TEXT)
+        return pa.chunked_array([[c if type(c) is str else cell_text(c) for c in cells]], TEXT)
     except UnicodeError as error:
         raise ColumnError("A value holds broken characters.") from error

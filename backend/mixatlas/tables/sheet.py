@@ -1,18 +1,20 @@
 """What a format's reader is given, and what it hands back."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import pyarrow as pa
+
 from mixatlas.options.reading import Limits, ReadOptions
+from mixatlas.tables.columns.arrays import as_texts
 from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.grid import Grid
 from mixatlas.tables.limits import check_text
 from mixatlas.tables.reading import ColumnRule, Reading
 from mixatlas.tables.source import Source
-from mixatlas.tables.text import CODE_PAGES, Text, decode
+from mixatlas.tables.text import UNICODE, Text, decode
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Request:
     limits: Limits
     like: Reading
     """The reading of an earlier version, or an empty one."""
+    given: ReadOptions
+    """The options that were set for this file, without those that it inherits."""
     settled: dict[str, Any] = field(default_factory=dict)
     """The options that have been worked out so far."""
     remarks: list[Remark] = field(default_factory=list)
@@ -34,7 +38,7 @@ class Request:
         text = decode(self.source.data, self.options.encoding, earlier)
         check_text(text.n_lines, 0, self.limits)
         self.settled["encoding"] = text.encoding
-        if text.encoding in CODE_PAGES and text.encoding not in (self.options.encoding, earlier):
+        if text.encoding not in (*UNICODE, self.options.encoding, self.like.given.encoding):
             guess = f"The encoding was guessed, as {text.encoding}. If letters look wrong, set it"
             self.remarks.append(Remark(guess, level="hint"))
         return text
@@ -42,17 +46,35 @@ class Request:
 
 @dataclass(frozen=True)
 class Sheet:
-    """Named columns of text, with whatever the format declares about them."""
+    """Named columns, with whatever the format declares about them."""
 
     names: list[str]
     """A column's name is "" if the file gives it none."""
-    grid: Grid
+    cells: Grid | list[pa.ChunkedArray]
+    """Text, or the arrays of a source that has types."""
     declared: dict[str, ColumnRule] = field(default_factory=dict)
     target: str | None = None
     sheets: tuple[str, ...] = ()
     separator: str | None = None
     stores_numbers: bool = False
     """The format has a number type, so 1.234 has a decimal point whatever its neighbours show."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """By name, a column's question or description."""
+    markers: tuple[str, ...] = ()
+    """What the format writes for a missing value, in any column."""
+    is_survey: bool = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        if isinstance(self.cells, Grid):
+            return self.cells.shape
+        return len(self.cells[0]) if self.cells else 0, len(self.cells)
+
+    def texts(self, columns: slice = slice(None)) -> Grid:
+        """Return some columns as text."""
+        if isinstance(self.cells, Grid):
+            return self.cells.select(columns=columns)
+        return Grid.from_columns(as_texts(self.cells[columns]))
 
 
 def unnamed(position: int) -> str:
@@ -76,14 +98,3 @@ def unique_names(names: Sequence[str], remarks: list[Remark]) -> list[str]:
     if renamed and any(names):
         remarks.append(Remark(f"Empty or repeated column names became {listed(renamed)}"))
     return result
-
-
-def cell_text(value: object) -> str:
-    """Write a typed value as a cell that reads back as the same value."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return "" if value != value else repr(float(value)).removesuffix(".0")
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return "" if value is None else str(value)

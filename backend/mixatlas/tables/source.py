@@ -42,7 +42,10 @@ _DAMAGED = (
     ValueError,
 )
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".jsonl", ".arff"}
+_TABLE_SUFFIXES = {
+    *(".csv", ".tsv", ".tab", ".data", ".xlsx", ".parquet", ".arrow", ".feather", ".jsonl"),
+    *(".arff", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"),
+}
 
 
 @dataclass(frozen=True)

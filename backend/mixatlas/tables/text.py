@@ -1,19 +1,19 @@
 """Bytes as text."""
 
+import codecs
 import io
 from dataclasses import dataclass
 from functools import cached_property
 
 import chardet
-import numpy as np
 import pyarrow as pa
 
 from mixatlas.errors import ReadError
 from mixatlas.tables.source import Buffer, count_bytes
 
-_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # What Windows saves. Given all that it knows, chardet takes a Western degree sign for Big5.
-CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030"]
+_CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030"]
 
 
 @dataclass(frozen=True)
@@ -47,24 +47,26 @@ class Text:
 
 
 def decode(data: Buffer, encoding: str | None, earlier: str | None) -> Text:
-    """Decode by ``encoding``, or else by chardet's choice.
-
-    A row to score is too little to guess from, so an ``earlier`` code page is the only one offered.
-    """
-    if not encoding and np.frombuffer(data, np.int8).min() > 0:
-        return Text(data, "ascii")  # Most large files have nothing to decode.
-    among = _UNICODE + CODE_PAGES
-    if earlier and not earlier.lower().startswith(("ascii", "utf")):
-        among = [*_UNICODE, earlier]
+    """Decode by ``encoding``, or else by chardet's choice."""
     try:
-        if not encoding:
-            encoding = chardet.detect(
-                bytes(data), max_bytes=len(data), include_encodings=among, compat_names=False
-            )["encoding"]
+        encoding = encoding or _detected(bytes(data), earlier)
         text = str(data, encoding) if encoding else ""
     except (LookupError, ValueError) as error:
         raise ReadError(f"The file cannot be decoded: {error}. Set the encoding.") from error
     if not encoding:
         raise ReadError("The file is not a table: it holds an image or other binary data.")
-    # Neither a byte-order mark nor the padding of fixed-width exports is text.
-    return Text(text.removeprefix("\ufeff").replace("\0", "").encode(), encoding)
+    return Text(text.removeprefix("\ufeff").encode(), encoding)
+
+
+def _detected(data: bytes, earlier: str | None) -> str | None:
+    """Ask chardet. A row to score shows little, so only clear evidence changes a code page."""
+    kept = [codecs.lookup(earlier).name] if earlier and earlier not in UNICODE else []
+    best, *others = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=len(data),
+        include_encodings=UNICODE + _CODE_PAGES + kept,
+        compat_names=False,
+    )
+    rival = max((r["confidence"] for r in others if r["encoding"] in kept), default=0)
+    return kept[0] if kept and best["confidence"] < 10 * rival + 0.01 else best["encoding"]

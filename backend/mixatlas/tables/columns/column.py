@@ -1,6 +1,6 @@
 """One column's cells on their way to values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,10 +15,11 @@ from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
 from mixatlas.tables.columns.traits import BLANK, MARKER, WORD, Scan, scan, scan_alike
 from mixatlas.tables.findings import Remark, as_kind, listed
-from mixatlas.tables.grid import TEXT, Grid, gather, matches
+from mixatlas.tables.grid import TEXT, Grid, gather, matches, trimmed
 from mixatlas.tables.reading import ColumnRule
 from mixatlas.wording import count
 
+_STR = pd.StringDtype("pyarrow", np.nan)
 MOST_STRAYS = 0.2
 """The largest share of a column of numbers or dates that may be something else."""
 _QUALIFIER = r"^[<>≤≥]=? ?|(?:\+| or (?:more|less|over|older)|\*+| [bdefpu]{1,2})$"
@@ -29,8 +30,9 @@ _QUALIFIER = r"^[<>≤≥]=? ?|(?:\+| or (?:more|less|over|older)|\*+| [bdefpu]{
 class Block:
     """Neighbouring columns, scanned at once: a call for each would be slow in a wide table."""
 
-    grid: Grid
-    cells: pa.Array
+    lines: np.ndarray
+    """Where each row stands in the file."""
+    width: int
     texts: pa.Array
     """What was scanned: the distinct cells if they repeat, or else all."""
     codes: np.ndarray | None
@@ -38,19 +40,42 @@ class Block:
 
     @classmethod
     def of(cls, grid: Grid) -> "Block":
-        cells = grid.flat()
-        sample = cells.take(np.arange(0, len(cells), len(cells) // 2000 + 1))
+        cells, width = grid.flat(), len(grid.columns)
+        sample = _spread_sample(cells)
         if len(sample.unique()) > len(sample) / 2:
-            found = scan_alike(cells, sample) if len(grid.columns) == 1 else None
-            return cls(grid, cells, cells, None, found or scan(cells))
+            found = scan_alike(cells, sample) if width == 1 else None
+            return cls(grid.lines, width, cells, None, found or scan(cells))
         encoded = cells.dictionary_encode()
         texts = encoded.dictionary
-        return cls(grid, cells, texts, encoded.indices.to_numpy(), scan(texts))
+        return cls(grid.lines, width, texts, encoded.indices.to_numpy(), scan(texts))
+
+    @classmethod
+    def coded(cls, cells: pa.DictionaryArray) -> "Block":
+        """Scan one column that is already coded, without writing out its cells."""
+        used = cells.indices.dictionary_encode(null_encoding="encode")
+        tidy = trimmed(cells.dictionary.take(used.dictionary).fill_null("")).dictionary_encode()
+        codes = gather(tidy.indices.to_numpy(), used.indices.to_numpy())
+        return cls(np.arange(len(cells)) + 1, 1, tidy.dictionary, codes, scan(tidy.dictionary))
+
+    @cached_property
+    def cells(self) -> pa.Array:
+        """All cells, one column after another."""
+        return self.texts if self.codes is None else self.texts.take(self.codes)
+
+    @cached_property
+    def has_separators(self) -> bool:
+        return bool(matches(_spread_sample(self.texts), "(?s).*[;|,].*").any())
+
+    @cached_property
+    def has_clocks(self) -> bool:
+        """Whether any cell may be a time of day or a duration."""
+        pattern = r"[-\d.]+(?:[:.]\d\d[:.]\d\d| ?[dhm]|:).*|P[\dT].*"
+        return bool(matches(_spread_sample(self.texts), pattern).any())
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Turn a value for each scanned text into columns x rows."""
         cells = values if self.codes is None else gather(values, self.codes)
-        return cells.reshape(self.grid.shape[::-1])
+        return cells.reshape(self.width, len(self.lines))
 
     @cached_property
     def traits(self) -> np.ndarray:
@@ -59,7 +84,7 @@ class Block:
     @cached_property
     def seen(self) -> list[int]:
         """The traits that occur in each column."""
-        if len(self.grid.columns) == 1:
+        if self.width == 1:
             return [int(np.bitwise_or.reduce(self.found.traits))]
         return np.bitwise_or.reduce(self.traits, axis=1).tolist()
 
@@ -92,21 +117,74 @@ class Block:
         )
 
 
+def _spread_sample(cells: pa.Array) -> pa.Array:
+    return cells.take(np.arange(0, len(cells), len(cells) // 2000 + 1))
+
+
 @dataclass
-class Column:
-    """A column of a block, what is known of it beforehand, and what has been said of it."""
+class Known:
+    """What is known of a column before its cells are seen, and what has been said of it."""
 
     name: str
-    block: Block
-    position: int
     options: ReadOptions
     stored: ColumnRule | None
     """Its rule in an earlier version."""
     declared: ColumnRule | None
-    """What the file's format says of it."""
+    """What the file's format says of it, which is believed. With no kind, it holds text."""
     strict: bool
     """Whether a single word among numbers or dates is an error."""
-    remarks: list[Remark] = field(default_factory=list)
+    remarks: list[Remark]
+
+    @property
+    def rule(self) -> ColumnRule | None:
+        """The stored rule, or else the declared one."""
+        return self.stored if self.stored and self.stored.kind else self.declared
+
+    @property
+    def asked_kind(self) -> Kind | None:
+        if self.options.kinds and self.name in self.options.kinds:
+            return self.options.kinds[self.name]
+        return "ordered" if self.options.orders and self.name in self.options.orders else None
+
+    @property
+    def known_kind(self) -> Kind | None:
+        return self.asked_kind or (self.rule.kind if self.rule else None)
+
+    @property
+    def known_unit(self) -> str:
+        return self.rule.unit if self.rule else ""
+
+    @property
+    def known_separator(self) -> str:
+        """What stands between the options in its cells, or "" if they are not known to be lists."""
+        if self.asked_kind not in (None, "text"):
+            return ""
+        return (self.options.lists or {}).get(self.name, self.rule.separator if self.rule else "")
+
+    @property
+    def markers(self) -> tuple[str, ...]:
+        """The values that the user, an earlier version or the format says are missing."""
+        own = [*(self.stored.markers if self.stored else ())]
+        own += self.declared.markers if self.declared else ()
+        own = (self.options.markers or {}).get(self.name, own)
+        if not own and not self.options.missing:
+            return ()
+        return tuple(dict.fromkeys(map(str.strip, [*own, *(self.options.missing or ())])))
+
+    def say(self, text: str, **details: Any) -> None:
+        self.remarks.append(Remark(text, self.name, **details))
+
+
+@dataclass
+class Column(Known):
+    """A column of text cells in a block."""
+
+    block: Block
+    position: int
+
+    @property
+    def height(self) -> int:
+        return len(self.block.lines)
 
     @property
     def seen(self) -> int:
@@ -118,36 +196,20 @@ class Column:
 
     @property
     def cells(self) -> pa.Array:
-        height = len(self.block.grid.rows)
-        return self.block.cells.slice(self.position * height, height)
+        return self.block.cells.slice(self.position * self.height, self.height)
 
     @cached_property
     def distinct(self) -> tuple[np.ndarray, pa.Array]:
         """A code for each row, and the text of each code."""
-        if self.block.codes is not None and len(self.block.grid.columns) == 1:
+        if self.block.codes is not None and self.block.width == 1:
             return self.block.codes, self.block.texts
         encoded = self.cells.dictionary_encode()
         return encoded.indices.to_numpy(), encoded.dictionary
 
-    @property
-    def asked_kind(self) -> Kind | None:
-        if self.options.kinds and self.name in self.options.kinds:
-            return self.options.kinds[self.name]
-        return "ordered" if self.options.orders and self.name in self.options.orders else None
-
-    @property
-    def known_kind(self) -> Kind | None:
-        rule = self.stored if self.stored and self.stored.kind else self.declared
-        return self.asked_kind or (rule.kind if rule else None)
-
-    @property
-    def markers(self) -> tuple[str, ...]:
-        """The values that the user, an earlier version or the format says are missing."""
-        rule = self.stored or self.declared
-        own = (self.options.markers or {}).get(self.name, rule.markers if rule else ())
-        if not own and not self.options.missing:
-            return ()
-        return tuple(dict.fromkeys(map(str.strip, [*own, *(self.options.missing or ())])))
+    def sample(self) -> pa.Array:
+        """Return up to 2,000 cells, from all parts of the column."""
+        at = np.arange(0, self.height, self.height // 2000 + 1) + self.position * self.height
+        return self.block.texts.take(at if self.block.codes is None else self.block.codes[at])
 
     def marked(self) -> np.ndarray:
         """Tell which cells are one of :attr:`markers`."""
@@ -166,14 +228,12 @@ class Column:
     def example(self, rows: np.ndarray) -> str:
         """Quote the first cell under a mask, with its line."""
         row = rows.argmax()
-        return f"{listed([self.cells[row].as_py()])} on line {self.block.grid.lines[row]:,}"
+        return f"{listed([self.cells[row].as_py()])} on line {self.block.lines[row]:,}"
 
     def originals(self, rows: np.ndarray) -> Any:
-        """Return the cells under a mask, with the others missing, or None if there are none."""
-        return pd.array(pc.if_else(rows, self.cells, None), "str") if rows.any() else None
-
-    def say(self, text: str, **details: Any) -> None:
-        self.remarks.append(Remark(text, self.name, **details))
+        """Return the filled cells under a mask, with the others missing. None if there are none."""
+        rows = rows & (self.traits != BLANK)
+        return as_originals(pc.if_else(rows, self.cells, None)) if rows.any() else None
 
     def report_missing(self, missing: np.ndarray, **details: Any) -> None:
         """Say which cells were read as missing although they hold something."""
@@ -224,6 +284,18 @@ class Typed:
     """The option that its cells leave open, so that its neighbours must settle it."""
     originals: Any = None
     """The cells that its values do not fully hold, such as 90+, and missing elsewhere."""
+    derived: dict[str, pa.DictionaryArray] | None = None
+    """If its cells are lists, the yes/no cells of each option."""
+
+
+def as_originals(cells: pa.Array) -> Any:
+    return pd.arrays.ArrowStringArray(cells, dtype=_STR)
+
+
+def written_numbers(values: np.ndarray, rows: np.ndarray, originals: Any = None) -> Any:
+    """Add the numbers under a mask, which are about to be blanked, to a column's originals."""
+    texts = pa.array(values, mask=~rows).cast(TEXT)
+    return as_originals(texts if originals is None else pc.coalesce(pa.array(originals), texts))
 
 
 def column_blocks(width: int, height: int, n_cells: int) -> list[slice]:

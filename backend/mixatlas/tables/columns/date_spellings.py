@@ -2,35 +2,22 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from babel.dates import get_month_names
 
 from mixatlas.tables.grid import TEXT, matches
 
-_MONTH_NAMES = (
-    "jan january januar jänner januari janv janvier ene enero gen gennaio janeiro",
-    "feb february februar februari févr février febrero febbraio fev fevereiro",
-    "mar march mär mrz märz mrt maart mars marts marzo março",
-    "apr april avr avril abr abril aprile",
-    "may mai mei maj mayo mag maggio maio",
-    "jun june juni juin junio giu giugno junho",
-    "jul july juli juil juillet julio lug luglio julho",
-    "aug august augusti augustus août ago agosto",
-    "sep sept september septembre septiembre set settembre setembro",
-    "oct october okt oktober octobre octubre ott ottobre out outubro",
-    "nov november novembre noviembre novembro",
-    "dec december dez dezember des desember déc décembre dic diciembre dicembre dezembro",
-)
-"""English, German, Dutch, the Scandinavian languages, French, Spanish, Italian and Portuguese."""
-_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_LANGUAGES = ("en", "de", "de_AT", "nl", "da", "nb", "sv", "fr", "es", "it", "pt")
 FIRST_SHORT_YEAR = 1940
 """A year of two digits lies in the hundred years from this one."""
 STAMP = pa.timestamp("us")
 NOT_A_DATE = np.datetime64("NaT", "us")
 
-_MONTH = rf"(?:{'|'.join(sorted(_MONTHS))})\.?"
+_MONTH = "<month>"
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _CALENDAR = "|".join(
@@ -50,11 +37,34 @@ _CLOCK = (
     r" ?(?P<half>[ap]m)? ?(?:z|utc|[a-z]{2,3}t)?"
     r" ?(?:(?P<zone>[-+]\d\d?):?(?P<zone_minute>\d\d)?)?"
 )
-DATE_PATTERN = (
+_DATE = (
     rf"(?i:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<calendar>{_CALENDAR})"
     rf"(?:(?:t|,? +|:){_CLOCK})?)"
 )
 _PARTS = r"^(?P<a>\d+|\p{Ll}+)(?:st|nd|rd|th|er| de )?[^\p{Ll}\d]*(?P<b>\d+|\p{Ll}+)\D*(?P<c>\d*)"
+
+
+@cache
+def _months() -> dict[str, int]:
+    """Return each month's number by its names, full and short."""
+    return {"mrz": 3} | {  # As German Excel writes it.
+        name.lower().rstrip("."): number
+        for language in _LANGUAGES
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, language).items()
+    }
+
+
+@cache
+def date_pattern() -> str:
+    """Return a regular expression for a date in any spelling, with or without a time."""
+    return _DATE.replace(_MONTH, rf"(?:{'|'.join(sorted(_months()))})\.?")
+
+
+def is_never(stamps: np.ndarray) -> np.ndarray:
+    """Tell which dates are what databases write for "never"."""
+    return (stamps >= np.datetime64("9999-01-01")) | (stamps < np.datetime64("0001-01-02"))
 
 
 @dataclass(frozen=True)
@@ -68,13 +78,13 @@ class Dates:
 
 
 def parse_dates(texts: pa.Array) -> Dates:
-    """Read cells that match ``DATE_PATTERN``. Times with a zone become UTC."""
+    """Read cells that match :func:`date_pattern`. Times with a zone become UTC."""
     with suppress(pa.ArrowInvalid):  # Not all are ISO dates, or one is 30 February.
         texts[:1000].cast(STAMP)  # Failing is slow, so fail early.
         stamps = texts.cast(STAMP).to_numpy()
         return Dates(stamps, stamps)
     texts = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
-    found = pc.extract_regex(texts, f"^{DATE_PATTERN}$")
+    found = pc.extract_regex(texts, f"^{date_pattern()}$")
     parts = pc.extract_regex(found.field("calendar"), _PARTS)
     (a, a_named), (b, b_named), (c, _) = (_part(parts.field(name)) for name in "abc")
     a_size, c_size = (pc.binary_length(parts.field(name)).to_numpy() for name in "ac")
@@ -118,8 +128,8 @@ def month_numbers(texts: pa.Array) -> np.ndarray:
 
 
 def _part(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    named = pc.index_in(pc.utf8_rtrim(texts, "."), pa.array(list(_MONTHS), TEXT))
-    month = pa.array(list(_MONTHS.values())).take(named).fill_null(0).to_numpy()
+    named = pc.index_in(pc.utf8_rtrim(texts, "."), pa.array(list(_months()), TEXT))
+    month = pa.array(list(_months().values())).take(named).fill_null(0).to_numpy()
     return np.where(month > 0, month, _int(texts)), month > 0
 
 

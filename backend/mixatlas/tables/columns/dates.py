@@ -12,12 +12,14 @@ from mixatlas.tables.columns.date_spellings import (
     NOT_A_DATE,
     Dates,
     dates_from_numbers,
+    is_never,
     month_numbers,
     parse_dates,
 )
 from mixatlas.tables.findings import AmbiguityError, as_kind
-from mixatlas.tables.grid import Grid, matches
+from mixatlas.tables.grid import matches
 from mixatlas.tables.reading import ColumnRule
+from mixatlas.tables.sheet import Sheet
 
 _DATE_NAME = re.compile(r"(?:\b|_)(?i:date|datum|fecha|dob|timestamp)(?:\b|_)|[a-z]Date\b")
 _MONTH_NAME = re.compile(r"(?i)month|monat|mois|\bmes\b|\bmnth\b")
@@ -48,8 +50,6 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     is_open = ~no_day_first & ~no_month_first & (dates.day_first != dates.month_first)
     shown = bool(only_day.any()) if only_day.any() != only_month.any() else None
     given, stored = column.options.day_first, column.stored.day_first if column.stored else None
-    if given is None and column.declared:
-        given = column.declared.day_first
     if given is None and only_day.any() and only_month.any() and is_open.any():
         raise _ambiguity(
             f"Column {column.name!r} has the day first in {column.example(only_day)} and the month "
@@ -67,8 +67,8 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     values[missing] = NOT_A_DATE
     column.report_missing(missing)
     column.report_strays(np.isnat(values), "dates", missing)
-    originals = column.originals(np.isnat(values) & ~missing)
     markers = column.markers + _blank_stand_ins(column, values)
+    originals = column.originals(np.isnat(values))
     if order is not None and (shown is not None or is_open.any()):
         other = {f"Read the {_ORDERS[not order]}": {"day_first": not order}}
         column.say(f"dates were read {_ORDERS[order]}", offers=other if shown is None else {})
@@ -88,9 +88,7 @@ def read_dates(column: Column, day_first: bool | None) -> Typed:
     )
 
 
-def guess_order(
-    column: Column, names: list[str], grid: Grid, proved: dict[str, set[object]]
-) -> bool:
+def guess_order(column: Column, sheet: Sheet, proved: dict[str, set[object]]) -> bool:
     """Settle dates such as 01/02/2024 by the columns beside them, or refuse to."""
     dates = _parse(column)
     known = ~np.isnat(dates.day_first) & ~np.isnat(dates.month_first)
@@ -98,8 +96,8 @@ def guess_order(
         order: stamps[known].astype("datetime64[M]").astype(int)
         for order, stamps in ((True, dates.day_first), (False, dates.month_first))
     }
-    for position in (at for at, name in enumerate(names) if _MONTH_NAME.search(name)):
-        beside = month_numbers(grid.select(known, [position]).flat())
+    for position in (at for at, name in enumerate(sheet.names) if _MONTH_NAME.search(name)):
+        beside = month_numbers(sheet.texts(slice(position, position + 1)).select(known).flat())
         fits = [order for order in months if (months[order] % 12 + 1 == beside).all()]
         if len(fits) == 1:
             return fits[0]
@@ -122,9 +120,10 @@ def guess_order(
 def _blank_stand_ins(column: Column, values: np.ndarray) -> tuple[str, ...]:
     """Blank the dates that databases write for "never", and return them as markers."""
     options = column.options
-    if column.stored or options.stand_ins is False or column.name in (options.markers or ()):
+    is_kept = column.stored and column.stored.kind and not column.stored.markers
+    if is_kept or options.stand_ins is False or column.name in (options.markers or ()):
         return ()
-    never = (values >= np.datetime64("9999-01-01")) | (values < np.datetime64("0001-01-02"))
+    never = is_never(values)
     if not never.any():
         return ()
     values[never] = NOT_A_DATE
@@ -135,14 +134,15 @@ def _blank_stand_ins(column: Column, values: np.ndarray) -> tuple[str, ...]:
 
 def _ambiguity(message: str) -> AmbiguityError:
     return AmbiguityError(
-        f"{message} Set day_first to true or false.",
+        message,
         {"The day is first": {"day_first": True}, "The month is first": {"day_first": False}},
+        "Set day_first to true or false.",
     )
 
 
 def _parse(column: Column) -> Dates:
     is_coded = column.block.codes is not None
-    codes, texts = column.distinct if is_coded else (np.arange(len(column.cells)), column.cells)
+    codes, texts = column.distinct if is_coded else (np.arange(column.height), column.cells)
     written = np.zeros(len(texts), bool)
     written[codes[column.traits & traits.DATE > 0]] = True
     found = parse_dates(texts.filter(written))

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables.columns.column import Typed, column_blocks
-from mixatlas.tables.columns.numeric import largest_of, numeric_rule
+from mixatlas.tables.columns.column import Typed, column_blocks, written_numbers
+from mixatlas.tables.columns.numeric import largest_of
 from mixatlas.tables.findings import Remark, as_kind
 from mixatlas.tables.grid import BLOCK_CELLS
+from mixatlas.wording import listing
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-999\.25")
 _MOST_CODES = 12
+_REFUSAL = re.compile(r"-[1-37-9]|-?(?:9+[5-9]|66+|77+|88+)")
+"""What surveys write for "don't know", "refused" and the like."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,15 @@ class _Extreme:
     """Far, or the only negative number, or alone in its column."""
 
 
-def review_numbers(typed: dict[str, Typed], names: list[str], options: ReadOptions) -> list[Remark]:
-    """Blank unmistakable stand-ins in the named numeric columns, and point out what is doubtful."""
+def review_numbers(
+    typed: dict[str, Typed], names: list[str], options: ReadOptions, blanks: bool
+) -> list[Remark]:
+    """Point out what is doubtful in the named numeric columns.
+
+    If ``blanks``, numbers that unmistakably stand for missing are read as missing.
+    """
     remarks: list[Remark] = []
+    scales: dict[str, list[float]] = {}
     extremes: dict[float, list[_Extreme]] = defaultdict(list)
     height = len(typed[names[0]].values) if names else 0
     for span in column_blocks(len(names), height, BLOCK_CELLS):
@@ -40,23 +49,38 @@ def review_numbers(typed: dict[str, Typed], names: list[str], options: ReadOptio
         for name, row, low, high in zip(
             names[span], numbers, map(float, lows), map(float, highs), strict=True
         ):
+            is_whole = low.is_integer() and high.is_integer()
             if name not in (options.markers or ()):
+                if is_whole and (codes := _refusal_codes(row, low, high)):
+                    scales[name] = codes
                 for value in {low, high}:
                     if (value < 0 and value == low and value.is_integer()) or _is_nines(value):
                         extremes[value].append(_extreme(name, row, value))
-            if low.is_integer() and high.is_integer():
+            if is_whole:
                 remarks += _whole_number_hints(name, row, high - low, options)
+    # One code may be a chance outlier. So may 8 and 9 beside 1 to 5, unless three items have them.
+    several = [codes for codes in scales.values() if len(codes) > 1]
+    is_survey = any(not set(codes) <= {7, 8, 9} for codes in several) or len(several) > 2
+    stand_ins = defaultdict(list, scales if is_survey else {})
+    doubts = defaultdict(list)
     for value, found in extremes.items():
-        apart = [extreme for extreme in found if extreme.is_apart]
-        if options.stand_ins is not False and _is_unmistakable(value, found, len(names)):
-            for extreme in apart:
-                remarks.append(_blank(typed, extreme, value))
-                # Without its 99, a scale from 1 to 5 shows as one.
-                rest = typed[extreme.column].values
-                spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
-                remarks += _whole_number_hints(extreme.column, rest, spread, options)
+        is_sure = _is_unmistakable(value, found, len(names))
+        for extreme in found:
+            if extreme.is_apart and value not in stand_ins.get(extreme.column, ()):
+                if is_sure:
+                    stand_ins[extreme.column].append(value)
+                elif _is_doubtful(value, extreme):
+                    doubts[extreme.column].append(value)
+    for name, values in stand_ins.items():
+        if blanks:
+            remarks.append(_blank(name, typed[name], values))
+            # Without its 99, a scale from 1 to 5 shows as one.
+            rest = typed[name].values
+            spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
+            remarks += _whole_number_hints(name, rest, spread, options)
         else:
-            remarks += [_doubt(typed, e, value) for e in apart if _is_doubtful(value, e)]
+            doubts[name] += values
+    remarks += [_doubt(name, typed[name], values) for name, values in doubts.items()]
     return remarks
 
 
@@ -81,6 +105,23 @@ def _text(value: float) -> str:
 
 def _is_nines(value: float) -> bool:
     return abs(value) >= 9 and bool(_NINES.fullmatch(_text(value)))
+
+
+def _refusal_codes(numbers: np.ndarray, low: float, high: float) -> list[float]:
+    """Return the codes, such as 98 and 99, of a column that is otherwise a scale within 0 to 11."""
+    if not (high in (7, 8, 9) or _REFUSAL.fullmatch(_text(high)) or _REFUSAL.fullmatch(_text(low))):
+        return []
+    if len(np.unique(numbers[:200])) > 2 * _MOST_CODES:
+        return []
+    values = [float(value) for value in np.unique(numbers) if value == value]
+    top = 5 if high <= 9 and 6 not in values and 0 not in values else 11
+    scale = [value for value in values if 0 <= value <= top]
+    codes = [value for value in values if value not in scale]
+    is_scale = len(scale) > 1 and all(map(float.is_integer, scale))
+    # -2 and -1 are steps if 0 is one, or if they mirror the others.
+    is_apart = low >= 0 or low <= -7 or (0 not in scale and max(scale, default=0) > -low)
+    are_codes = all(code in (7, 8, 9) or _REFUSAL.fullmatch(_text(code)) for code in codes)
+    return codes if is_scale and is_apart and are_codes else []
 
 
 def _extreme(name: str, numbers: np.ndarray, value: float) -> _Extreme:
@@ -110,28 +151,32 @@ def _is_doubtful(value: float, extreme: _Extreme) -> bool:
     return extreme.count >= 5 and (extreme.is_far or value == -1 or value % 100 == 0)
 
 
-def _blank(typed: dict[str, Typed], extreme: _Extreme, value: float) -> Remark:
-    column = typed[extreme.column]
-    rule = column.rule
-    column.values = np.where(column.values == value, np.nan, column.values)
+def _blank(name: str, column: Typed, values: list[float]) -> Remark:
+    rule, texts = column.rule, list(map(_text, values))
+    is_blanked = np.isin(column.values, values)
+    column.originals = written_numbers(column.values, is_blanked, column.originals)
+    column.values = np.where(is_blanked, np.nan, column.values)
     largest = largest_of(column.values) if rule.unit == "%" else None
-    column.rule = numeric_rule((*rule.markers, _text(value)), rule.decimal, rule.unit, largest)
+    column.rule = rule.model_copy(update={"markers": (*rule.markers, *texts), "largest": largest})
+    lie, was = ("lies", "was") if len(values) == 1 else ("lie", "were")
     return Remark(
-        f"{_text(value)} lies far outside the other values, and was read as missing",
-        extreme.column,
-        offers={"Keep as a number": {"markers": {extreme.column: list(rule.markers)}}},
-        cells=extreme.count,
+        f"{listing(texts)} {lie} far outside the other values, and {was} read as missing",
+        name,
+        offers={"Keep as a number": {"markers": {name: list(rule.markers)}}},
+        cells=int(is_blanked.sum()),
     )
 
 
-def _doubt(typed: dict[str, Typed], extreme: _Extreme, value: float) -> Remark:
-    markers = [*typed[extreme.column].rule.markers, _text(value)]
+def _doubt(name: str, column: Typed, values: list[float]) -> Remark:
+    texts = list(map(_text, values))
+    lie, was = ("lies", "was") if len(values) == 1 else ("lie", "were")
     return Remark(
-        f"{_text(value)} lies outside the other values and may stand for missing, but was kept",
-        extreme.column,
+        f"{listing(texts)} {lie} outside the other values and may stand for missing, "
+        f"but {was} kept",
+        name,
         "hint",
-        {"Read as missing": {"markers": {extreme.column: markers}}},
-        extreme.count,
+        {"Read as missing": {"markers": {name: [*column.rule.markers, *texts]}}},
+        int(np.isin(column.values, values).sum()),
     )
 
 

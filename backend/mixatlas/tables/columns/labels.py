@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -12,7 +13,8 @@ import pyarrow.compute as pc
 
 from mixatlas.errors import ColumnError
 from mixatlas.kinds import Kind
-from mixatlas.tables.columns.column import Column, Typed
+from mixatlas.tables.columns.column import Column, Typed, as_originals
+from mixatlas.tables.columns.scales import MOST_STEPS, is_non_answer, scale_order
 from mixatlas.tables.columns.traits import BLANK, MARKER, NUMBER, SURE_MARKERS, WORD
 from mixatlas.tables.findings import as_kind, listed
 from mixatlas.tables.grid import TEXT, gather
@@ -27,33 +29,53 @@ _COUNTER_NAME = re.compile(
     r"(?i)|#|no\.?|nr\.?|s\.? ?no\.?|number|row|rowname|row.names|index|idx|key|instant|record|case"
     r"|serial|\w*id|unnamed: 0|column 1|\.\.\.1"
 )
-_TIME = re.compile(r"(?:[01]?\d|2[0-3])(?::[0-5]\d(?::[0-5]\d(?:\.0+)?)?|\.[0-5]\d\.[0-5]\d)")
+_SUBJECT = (
+    r"cust(?:omer)?|client|user|member|subscriber|acc(?:oun)?t|order|invoice|policy|contract|loan"
+    r"|patient|emp(?:loyee)?|student|respondent|participant|subject|ticket|kunden?"
+)
+_KEY_NAME = re.compile(rf"(?i)(?:{_SUBJECT}|.*(?:num(?:[bm]er)?|no|nbr|nr|key|code|ref|#|id))\.?")
+_TRUTHS = {"true": 1, "1": 1, "yes": 1, "t": 1, "y": 1, "false": 0, "0": 0, "no": 0, "f": 0, "n": 0}
 _FEW = 20
 
 
-def is_code_name(name: str) -> bool:
-    """Tell whether whole numbers under this name label something rather than measure it."""
-    return bool(_CODE_NAME.search(name))
+def kind_of_whole_numbers(name: str, numbers: np.ndarray) -> Kind | None:
+    """Tell measurements from identifiers, by the column's name. None for other codes.
+
+    A name such as "customer_id" or "zip" settles it. One such as "CLIENTNUM" or "row" needs
+    numbers that never repeat.
+    """
+    is_code, is_counter = _CODE_NAME.search(name), _COUNTER_NAME.fullmatch(name)
+    is_key = _KEY_NAME.fullmatch(name) and not re.search(r"(?i)(?:pa|b|ac|lip|flu)id$", name)
+    is_phone = "phone" in name.lower()
+    if not (is_code or is_counter or is_key or is_phone) or (np.floor(numbers) < numbers).any():
+        return "numeric"
+    # The name alone would also catch "calls by phone".
+    if is_code or (is_phone and np.fmin.reduce(numbers) > 1e6):
+        return None
+    steps = np.diff(np.sort(numbers[~np.isnan(numbers)]))
+    counts_rows = is_counter and len(steps) > 1 and (steps == 1).all()
+    is_unique = is_key and len(steps) >= _FEW and (steps > 0).mean() >= 0.99
+    return "identifier" if counts_rows or is_unique else "numeric"
 
 
-def is_counter_name(name: str) -> bool:
-    """Tell whether this is a name that programs and people give to row numbers."""
-    return bool(_COUNTER_NAME.fullmatch(name))
+def holds_scale(column: Column) -> bool:
+    if column.block.codes is None and len(column.sample().unique()) > MOST_STEPS + 1:
+        return False
+    texts = column.distinct[1][: MOST_STEPS + 2].to_pylist()
+    return bool(scale_order(frozenset(texts).difference(["", *column.markers])))
 
 
 def label_kind(column: Column) -> Kind:
     """Decide whether a column's words are categories, identifiers or free text."""
     if sample := _unrepeated_sample(column):
         return "text" if _is_prose(sample[:200]) else "identifier"
-    texts, n_rows = column.distinct[1], len(column.cells)
+    texts, n_rows = column.distinct[1], column.height
     if column.seen & (BLANK | MARKER):
         gaps = column.traits & (BLANK | MARKER) > 0
         texts = texts.filter(pc.invert(pc.is_in(texts, column.cells.filter(gaps).unique())))
         n_rows -= int(np.count_nonzero(gaps))
     n_values = len(texts)
-    if all(_TIME.fullmatch(text.as_py()) for text in texts):
-        return "ordered"
-    is_named = is_code_name(column.name)
+    is_named = bool(_CODE_NAME.search(column.name))
     if n_values <= min(_FEW, n_rows / 2):
         return "categorical"
     sample = texts[:200]
@@ -74,7 +96,7 @@ def _is_prose(texts: pa.Array) -> bool:
 
 def _unrepeated_sample(column: Column) -> pa.Array | None:
     """Show that a tall column's cells all but never repeat, without counting every one."""
-    n_rows = len(column.cells)
+    n_rows = column.height
     if column.block.codes is not None or n_rows < 100_000 or column.seen & (BLANK | MARKER):
         return None
     # If each value came twice, a sample of this size would hold some 200 pairs.
@@ -83,48 +105,70 @@ def _unrepeated_sample(column: Column) -> pa.Array | None:
     return sample if len(rows) - len(sample) < 10 else None
 
 
-def read_text(column: Column, kind: Kind) -> Typed:
+def read_text(column: Column, kind: Kind, is_quiet: bool = False) -> Typed:
     """Keep cells as they were typed."""
     missing = column.traits == BLANK
     if column.markers:
         missing |= column.marked()
         column.report_missing(missing)
     cells = pc.if_else(missing, None, column.cells) if missing.any() else column.cells
-    if not column.asked_kind and not column.stored:
+    if not (is_quiet or column.asked_kind or column.stored):
         what = "an identifier" if kind == "identifier" else "free text"
         offers = {"Read as categories": as_kind(column.name, "categorical")}
+        if not column.seen & WORD:
+            offers["Read as numbers"] = as_kind(column.name, "numeric")
         column.say(f"read as {what}, and so kept off the map", offers=offers)
     rule = ColumnRule(kind=kind, markers=column.markers)
-    return Typed(pd.array(cells, dtype="str"), rule, column.remarks)
+    originals = column.originals(missing) if column.markers else None
+    return Typed(pd.array(cells, dtype="str"), rule, column.remarks, originals=originals)
 
 
 def read_nothing(column: Column) -> Typed:
     """Leave the kind of an empty column open, for a later version to settle."""
     column.say("no cell holds a value")
-    nulls = pd.array(pa.nulls(len(column.cells), TEXT), dtype="str")
-    return Typed(nulls, ColumnRule(kind=None), column.remarks)
+    nulls = pd.array(pa.nulls(column.height, TEXT), dtype="str")
+    return Typed(
+        nulls,
+        ColumnRule(kind=None),
+        column.remarks,
+        originals=column.originals(column.traits != BLANK),
+    )
 
 
 def read_categories(column: Column, kind: Kind) -> Typed:
     codes, distinct = column.distinct
-    texts = distinct.to_pylist()
-    markers = column.markers + _worked_out_markers(column, texts)
-    present = [text for text in texts if text and text not in markers]
+    written = distinct.to_pylist()
     known = _known_values(column)
-    spelled = _spellings(column, present, known)
+    markers = column.markers + _worked_out_markers(column, kind, written)
+    texts = [
+        "" if text in markers or cell in markers else text
+        for cell, text in zip(written, _decoded(column, written, known), strict=True)
+    ]
+    spelled = _spellings(column, list(filter(None, dict.fromkeys(texts))), known)
     values = _in_order(column, kind, set(spelled.values()), known)
-    if len(present) < len(texts) - ("" in texts):
-        missing = np.array([text not in spelled for text in texts])[codes]
-        column.report_missing(
-            missing, offers={"Keep as a category": {"markers": {column.name: []}}}
-        )
+    if any(cell and not text for cell, text in zip(written, texts, strict=True)):
+        offers = {"Keep as a category": {"markers": {column.name: []}}}
+        column.report_missing(np.array([not text for text in texts])[codes], offers=offers)
+    if kind == "ordered" and not known and not column.asked_kind:
+        offers = {"Read as categories": as_kind(column.name, "categorical")}
+        column.say(f"ordered from {listed(values[:1])} to {listed(values[-1:])}", offers=offers)
 
     positions = {value: position for position, value in enumerate(values)}
-    recode = np.array([positions[spelled[text]] if text in spelled else -1 for text in texts])
+    recode = np.array([positions[spelled[text]] if text else -1 for text in texts])
     dtype, rule = _described(kind, values, markers)
+    if column.rule and column.rule.codes:
+        rule = rule.model_copy(update={"codes": column.rule.codes})
     small = recode.astype(np.min_scalar_type(-len(values) - 2))
     categories = pd.Categorical.from_codes(gather(small, codes).copy(), dtype=dtype, validate=False)
-    return Typed(categories, rule, column.remarks)
+    is_changed = np.array(
+        [cell != spelled.get(text, "") for cell, text in zip(written, texts, strict=True)]
+    )
+    originals = (
+        as_originals(pc.if_else(is_changed, distinct, None).take(codes))
+        if is_changed.any()
+        else None
+    )
+    return Typed(categories, rule, column.remarks, originals=originals)
 
 
 @lru_cache(maxsize=4096)
@@ -154,11 +198,26 @@ def _described(
     return dtype, ColumnRule(kind=kind, markers=markers, values=values)
 
 
-def _worked_out_markers(column: Column, texts: list[str]) -> tuple[str, ...]:
+def _decoded(column: Column, texts: list[str], known: tuple[str, ...]) -> list[str]:
+    """Replace the texts that stand for a known category: its code, or TRUE for 1 and the like."""
+    meanings = column.rule.codes if column.rule else {}
+    by_truth = {_TRUTHS.get(fold(value)): value for value in known[:3]}
+    if by_truth.keys() == {0, 1} and len(known) == 2:
+        meanings = {word: by_truth[truth] for word, truth in _TRUTHS.items()} | meanings
+    if not meanings:
+        return texts
+    return [text if text in known else meanings.get(fold(text), text) for text in texts]
+
+
+def _worked_out_markers(column: Column, kind: Kind, texts: list[str]) -> tuple[str, ...]:
     if not column.seen & MARKER or column.name in (column.options.markers or ()):
         return ()
     known = {*_known_values(column), *column.markers}
     candidates = [text for text in column.texts(column.traits == MARKER) if text not in known]
+    if kind == "ordered":
+        return tuple(filter(is_non_answer, candidates))
+    if column.declared and not column.stored:
+        return ()
     if column.seen & NUMBER and not column.seen & WORD:
         return tuple(candidates)
     markers = [text for text in candidates if re.fullmatch(SURE_MARKERS, text.lower())]
@@ -193,13 +252,14 @@ def _spellings(column: Column, texts: list[str], known: tuple[str, ...]) -> dict
         groups.setdefault(key.zfill(width) if key.isdigit() else key, []).append(text)
     mixed = [group for group in groups.values() if len(group) > 1]
     mixed = [group for group in mixed if not _are_codes(group, groups.keys())]
-    if not mixed or column.options.unify_case is False:
+    is_declared = column.declared and not column.stored and not column.options.unify_case
+    if not mixed or is_declared or column.options.unify_case is False:
         return spelled
     codes, distinct = column.distinct
-    counts = dict(zip(distinct.to_pylist(), np.bincount(codes).tolist(), strict=True))
+    counts = Counter(dict(zip(distinct.to_pylist(), np.bincount(codes).tolist(), strict=True)))
     settled = set(known)
     for group in mixed:
-        best = max(group, key=lambda text: (text in settled, counts.get(text, 0)))
+        best = max(group, key=lambda text: (text in settled, counts[text]))
         spelled |= {text: best for text in group if text in spelled and text not in settled}
     if changed := [text for text in texts if spelled[text] != text]:
         column.say(
@@ -226,6 +286,11 @@ def _in_order(
     column: Column, kind: Kind, values: set[str], known: tuple[str, ...]
 ) -> tuple[str, ...]:
     new = in_natural_order(values.difference(known))
+    if kind == "ordered" and (scale := scale_order(frozenset([*known, *new]))):
+        is_set = column.name in (column.options.orders or ())
+        is_set = is_set or bool(column.rule and column.rule.kind == "ordered")
+        if not is_set or tuple(value for value in scale if value in known) == known:
+            return scale
     if not new or not known:
         return known or new
     if kind == "categorical" or known == in_natural_order(known):

@@ -95,7 +95,7 @@ def read_numbers(column: Column, decimal: DecimalMark | None) -> Typed:
             missing |= np.isin(values, marker_numbers(markers, mark))
         column.report_missing(missing)
         strays, unit = _strays(column)
-        originals = column.originals(strays & ~missing)
+        originals = column.originals(strays | missing)
         if strays.any():
             qualified = _qualified(column, strays & ~missing, mark)
             is_read = ~np.isnan(qualified)
@@ -166,14 +166,16 @@ def guess_mark(column: Column, separator: str | None) -> DecimalMark:
         return "."
     raise AmbiguityError(
         f"In column {column.name!r}, the comma of {column.example(either)} may separate thousands "
-        "or decimals. Set decimal to '.' for thousands, or to ',' for decimals.",
+        "or decimals.",
         {"It separates thousands": {"decimal": "."}, "It is a decimal comma": {"decimal": ","}},
+        "Set decimal to '.' for thousands, or to ',' for decimals.",
     )
 
 
 def narrowed(values: np.ndarray) -> np.ndarray:
     """Return whole numbers as integers, if none is missing."""
-    is_whole = (np.floor(values) == values).all() and np.abs(values).max(initial=0) <= 2**53
+    is_whole = float(values[0]).is_integer() and (np.floor(values) == values).all()
+    is_whole = is_whole and np.abs(values).max() <= 2**53
     return values.astype(np.int64) if is_whole else values
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixatlas.tables.columns.date_spellings import DATE_PATTERN, STAMP
+from mixatlas.tables.columns.date_spellings import STAMP, date_pattern
 from mixatlas.tables.grid import TEXT, matches
 
 # A cell's traits, as bits.
@@ -28,8 +28,16 @@ NUMBER = WHOLE | POINT | COMMA | EITHER_POINT | EITHER_COMMA
 
 SURE_MARKERS = r"\?|n/a|#n/a|<na>|null|\(null\)|nan|nat|\\n|#[a-z/0]+[!?]|#nv|#{3,}"
 """In lower case, what means missing among categories too."""
+NON_ANSWERS = (
+    r"(?:i )?(?:(?:don['’]?t|do not|can['’]?t|cannot) (?:know|say|remember|choose)\b.*|dk"
+    r"|(?:would )?(?:prefer|rather) not\b.*|not sure|unsure|not applicable"
+    r"|does(?: not|n['’]t) apply|no (?:answer|opinion|response)|refus(?:ed|al)"
+    r"|declined? to \w+|.*\(n/a\))"
+)
+"""In lower case, what respondents choose instead of answering."""
 _MARKERS = (
-    rf"{SURE_MARKERS}|na|n\.a\.?|n\.d\.?|none|nil|missing|unknown|not available|[-–—.?*]+"
+    rf"{SURE_MARKERS}|{NON_ANSWERS}|na|n\.a\.?|n\.d\.?|none|nil|missing|unknown"
+    r"|not available|[-–—.?*]+"
     r"|[-+]?(?:inf|infinity|∞|nan)|:(?: [a-z]{1,2})?|0000-00-00(?: 00:00:00)?"
 )
 _CURRENCY = (
@@ -176,7 +184,7 @@ def _scan_digits(texts: pa.Array, found: Scan) -> None:
     traits[matches(texts, r"0\d+|-?\d{16,}|\+\d{9,}")] |= CODE
     # This pattern is the slowest to compile, and every date has two digits together.
     if len(words := np.flatnonzero((traits == WORD) & matches(texts, r".*\d\d.*"))):
-        traits[words[matches(texts.take(words), DATE_PATTERN)]] = WORD | DATE
+        traits[words[matches(texts.take(words), date_pattern())]] = WORD | DATE
 
 
 def _finished(found: Scan) -> Scan:

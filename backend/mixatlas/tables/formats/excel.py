@@ -3,6 +3,7 @@
 import io
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from python_calamine import (
@@ -19,10 +20,11 @@ from python_calamine import (
 from mixatlas.errors import ReadError
 from mixatlas.tables.extent import check_extent
 from mixatlas.tables.findings import Remark, listed
-from mixatlas.tables.grid import Grid
+from mixatlas.tables.grid import Grid, cell_text
 from mixatlas.tables.layout.body import find_table
 from mixatlas.tables.limits import MARGIN, check_shape
-from mixatlas.tables.sheet import Request, Sheet, cell_text
+from mixatlas.tables.reading import SECONDS, ColumnRule
+from mixatlas.tables.sheet import Request, Sheet
 
 
 def recognises(request: Request) -> bool:
@@ -55,21 +57,34 @@ def read(request: Request) -> Sheet:
     grid = Grid.from_rows(enumerate(texts, 1), request.limits)
     # Otherwise every point in the sheet was typed into a text, and may separate thousands.
     has_fractions = any(type(cell) is float and cell % 1 for row in rows for cell in row)
-    return replace(find_table(grid, request), sheets=names, stores_numbers=has_fractions)
+    table = find_table(grid, request)
+    timed = {at for row in rows[-1000:] for at, cell in enumerate(row) if type(cell) is timedelta}
+    places = zip(table.names, table.texts().columns, strict=True)
+    durations = {name: ColumnRule(unit=SECONDS) for name, at in places if at in timed}
+    return replace(
+        table, declared=durations | table.declared, sheets=names, stores_numbers=has_fractions
+    )
 
 
 def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
-    """Take the first sheet that is more than a cover or a page of notes."""
+    """Take the first sheet that holds a fifth as much of a table as any does."""
     sheets = [_load(workbook, name) for name in names]
     if not sheets:
         raise ReadError("The workbook has no sheet of cells.")
-    largest = max(sheet.height * sheet.width for sheet in sheets)
-    return next(
-        sheet
-        for sheet in sheets
-        if sheet.height * sheet.width >= (largest / 10 if sheet.width > 2 else largest)
-        or (sheet.height > 50 and sheet.width > 1)
-    )
+    sizes = list(map(_table_cells, sheets))
+    return next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size >= max(sizes) / 5)
+
+
+def _table_cells(sheet: CalamineSheet) -> float:
+    """Estimate a sheet's cells in rows of data. Titles, prose and codebooks count for little."""
+    rows = [[cell for cell in row if cell != ""] for row in sheet.to_python(nrows=200)]
+    n_sentences = [sum(type(c) is str and c.count(" ") > 3 for c in row) for row in rows]
+    sizes = [
+        len(row) if len(row) > max(1, 4 * n) else 0.1
+        for row, n in zip(rows, n_sentences, strict=True)
+        if row
+    ]
+    return sum(sizes) * min(sheet.height, 1000) / max(len(rows), 1)
 
 
 def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:

@@ -7,8 +7,8 @@ from typing import Any
 
 from mixatlas.errors import ReadError
 from mixatlas.tables.findings import Remark, listed
-from mixatlas.tables.grid import Grid
-from mixatlas.tables.sheet import Request, Sheet, cell_text
+from mixatlas.tables.grid import Grid, cell_text
+from mixatlas.tables.sheet import Request, Sheet
 
 _NUMBERS_AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str)
 _COMMENT = ("//", "```")
@@ -50,7 +50,7 @@ def _records(request: Request) -> Iterator[tuple[int, Any]]:
         whole = "".join("\n" if line.startswith(_COMMENT) else line for line in text.lines())
         value = _decode(whole.rstrip().removesuffix(","), 1)
         # A single row to score may hold a list of objects too, but its own keys are the columns.
-        known = request.like.columns
+        known = set(request.like.written)
         cells = value.items() if isinstance(value, dict) else ()
         n_known = sum(name in known and not isinstance(cell, list | dict) for name, cell in cells)
         is_row = n_known >= len(known) / 2 > 0

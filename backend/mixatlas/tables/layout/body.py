@@ -12,7 +12,8 @@ from mixatlas.tables.layout.footer import count_footer_rows
 from mixatlas.tables.layout.header import find_header
 from mixatlas.tables.layout.names import column_names
 from mixatlas.tables.layout.outline import Outline
-from mixatlas.tables.layout.subtotals import find_subtotals
+from mixatlas.tables.layout.subtotals import find_headings, find_subtotals
+from mixatlas.tables.layout.surveys import find_survey_header
 from mixatlas.tables.sheet import Request, Sheet, unnamed
 from mixatlas.wording import count
 
@@ -24,11 +25,16 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     """Cut the table out of a whole grid, and say what was left out."""
     options, remarks = request.options, request.remarks
     outline = Outline.of(grid, options.skip_rows or 0)
-    start, n_header = find_header(outline, options, request.like)
+    survey = None if options.transpose else find_survey_header(outline, request.like)
+    if survey and options.header_rows in (None, survey.height):
+        start, n_header = survey.start, survey.height
+    else:
+        survey = None
+        start, n_header = find_header(outline, options, request.like)
     header, rows = outline.rows[start : start + n_header], outline.rows[start + n_header :]
     n_footer = options.skip_footer
     if n_footer is None:
-        n_footer = count_footer_rows(outline, rows, request.like.given.skip_footer)
+        n_footer = count_footer_rows(outline, rows)
     rows, footer = np.split(rows, [max(len(rows) - n_footer, 0)])
     if not len(rows):
         raise ReadError("The file has column names but no rows of data.")
@@ -39,19 +45,25 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     _report(grid, footer, "of notes or totals below the table", remarks, {"skip_footer": 0})
     if n_empty := rows[-1] - rows[0] + 1 - len(rows):
         remarks.append(Remark(f"Left out {count(n_empty, 'empty row')}"))
-    names = column_names([grid.row(row) for row in header], remarks) or [""] * grid.shape[1]
+    if survey:
+        names = survey.names
+        remarks.append(Remark(f"Read as an export of {survey.tool}, with questions as labels"))
+    else:
+        names = column_names([grid.row(row) for row in header], remarks) or [""] * grid.shape[1]
 
     rows = _without_interruptions(outline, rows, header, remarks)
-    keeps_all = 0 in (options.skip_footer, request.like.given.skip_footer)
-    if options.skip_footer is None and not keeps_all and not options.transpose:
+    keeps_all = options.skip_footer == 0 or bool(survey)
+    if options.skip_footer is None and not survey and not options.transpose:
         _refuse_second_table(outline, rows)
     if n_header and _omits_row_names(outline, header[-1], rows):
         names = ["", *names[:-1]]
-    rows = _regular(outline, rows, names, request)
-    if not keeps_all:
+    if not keeps_all and len(rows):
         subtotals = find_subtotals(outline, rows, remarks)
         _report(grid, subtotals, "of subtotals", remarks, {"skip_footer": 0})
-        rows = _without(rows, subtotals)
+        headings = find_headings(outline, rows, subtotals)
+        _report(grid, headings, "of group headings", remarks, {"skip_footer": 0})
+        rows = _without(rows, np.concatenate([subtotals, headings]))
+    rows = _regular(outline, rows, names, header, request)
     is_kept = np.array(names, bool)
     is_kept[~is_kept] = (outline.states[:, ~is_kept][rows] == FILLED).any(axis=0)
     kept = np.flatnonzero(is_kept)
@@ -59,7 +71,10 @@ def find_table(grid: Grid, request: Request) -> Sheet:
         remarks.append(Remark(f"Left out {count(n_empty, 'empty column')}"))
     # Without a header a column is known by its place, which must not depend on empty ones.
     names = [names[at] if n_header else unnamed(at) for at in kept.tolist()]
-    return Sheet(names, grid.select(rows, kept))
+    if not survey:
+        return Sheet(names, grid.select(rows, kept))
+    labels = dict(zip(names, (survey.labels[at] for at in kept), strict=True))
+    return Sheet(names, grid.select(rows, kept), labels=labels, is_survey=True)
 
 
 def _report(
@@ -112,13 +127,14 @@ def _refuse_second_table(outline: Outline, rows: np.ndarray) -> None:
             if len(words) == seen.n_words > 1:
                 n_below = np.count_nonzero(outline.rows >= rows[start])
                 raise AmbiguityError(
-                    f"A second table seems to start on line {outline.grid.lines[rows[at]]:,}. Set "
-                    f"skip_footer to {n_below} for the first, or skip_rows to {rows[at]} for it.",
+                    f"A second table seems to start on line {outline.grid.lines[rows[at]]:,}.",
                     {
                         "Read the first table": {"skip_footer": int(n_below)},
                         "Read the second table": {"skip_rows": int(rows[at])},
                         "Read all as one": {"skip_footer": 0},
                     },
+                    f"Set skip_footer to {n_below} for the first, "
+                    f"or skip_rows to {rows[at]} for it.",
                 )
 
 
@@ -130,14 +146,15 @@ def _omits_row_names(outline: Outline, header: int, rows: np.ndarray) -> bool:
     return len(outline.grid.select(rows, [0]).flat().unique()) == len(rows)
 
 
-def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Request) -> np.ndarray:
+def _regular(
+    outline: Outline, rows: np.ndarray, names: list[str], header: np.ndarray, request: Request
+) -> np.ndarray:
     """Return the rows to keep, given that some may have too few or too many cells."""
     if not len(rows):
         raise ReadError("The file has column names but no rows of data.")
     named = np.flatnonzero(np.array(names, bool))
     least = named[-1] + 1 if len(named) else outline.used_columns[-1] + 1
-    header_length = outline.lengths[outline.rows[np.searchsorted(outline.rows, rows[0]) - 1]]
-    most = max(least, header_length if len(named) else outline.usual_length)
+    most = max(least, outline.lengths[header[-1]] if len(named) else outline.usual_length)
     is_ragged = (outline.lengths[rows] < least) | (outline.states[rows, most:] == FILLED).any(
         axis=1
     )
@@ -151,8 +168,9 @@ def _regular(outline: Outline, rows: np.ndarray, names: list[str], request: Requ
             f"Line {line:,} has {count(outline.lengths[first], 'cell')} "
             f"where the table has {least:,}"
             + (f", and {n_ragged - 1:,} more lines differ" if n_ragged > 1 else "")
-            + ". Correct the file, or set ragged to 'pad' or 'skip'.",
+            + ".",
             {"Pad with missing cells": {"ragged": "pad"}, "Skip such lines": {"ragged": "skip"}},
+            "Correct the file, or set ragged to 'pad' or 'skip'.",
         )
     if request.options.ragged == "skip":
         _report(outline.grid, rows[is_ragged], "with too few or too many cells", request.remarks)

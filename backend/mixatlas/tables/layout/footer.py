@@ -20,15 +20,12 @@ TOTAL_WORDS = (
 _TOTAL = re.compile(rf"(?i)(?:{TOTAL_WORDS})(?: \(.*\)| général| general)?:?")
 
 
-def count_footer_rows(outline: Outline, rows: np.ndarray, earlier: int | None) -> int:
-    """Count the last of ``rows`` that are not data. ``earlier`` is a count that the user set."""
+def count_footer_rows(outline: Outline, rows: np.ndarray) -> int:
+    """Count the last of ``rows`` that are not data."""
     tail = rows[1:][-_TAIL_ROWS:]
     width = len(outline.used_columns)
-    if earlier == 0 or not len(tail):
+    if not len(tail):
         return 0
-    # A file to score has no totals, so a count is kept only if its rows are still incomplete.
-    if earlier and (outline.n_filled[tail[-earlier:]] < width).all():
-        return earlier
     seen = outline.describe(tail)
     gaps = [at for at, row in enumerate(tail) if outline.follows_gap(row)]
     # Below the only empty row, even "Rows, 120" is a note.

@@ -25,12 +25,7 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
     known = _known_row(outline, like) if options.header_rows in (None, 1) else None
     start = 0
     if options.skip_rows is None:
-        if known is not None:
-            start = known
-        elif like.given.skip_rows is not None:
-            start = min(int(np.searchsorted(rows, like.given.skip_rows)), len(rows) - 1)
-        else:
-            start = _first_row(outline, rows, head)
+        start = _first_row(outline, rows, head) if known is None else known
     if options.header_rows is not None:
         return start, options.header_rows
     if known is None and (like.options.header_rows == 0 or like.given.header_rows):
@@ -80,11 +75,11 @@ def _known_row(outline: Outline, like: Reading) -> int | None:
     """Find the row that holds most of an earlier version's names."""
     if not like.columns or like.options.transpose:
         return None
-    known = set(map(fold, like.columns))
+    known, n_known = {*map(fold, like.columns), *map(fold, like.labels.values())}, len(like.written)
     for position, row in enumerate(outline.rows[:_HEAD_ROWS]):
-        if outline.n_filled[row] > min(len(known), outline.usual_filled) / 2:
+        if outline.n_filled[row] > min(n_known, outline.usual_filled) / 2:
             found = known.intersection(map(fold, outline.grid.row(row)))
-            if len(found) > min(len(known), outline.n_filled[row]) / 2:
+            if len(found) > min(n_known, outline.n_filled[row]) / 2:
                 return position
             if outline.n_filled[row] > 1000:
                 break

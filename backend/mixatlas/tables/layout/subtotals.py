@@ -1,8 +1,8 @@
-"""Which rows between the others are their sums."""
+"""Which rows between the others are their sums, or the headings of their groups."""
 
 import numpy as np
 
-from mixatlas.tables.columns.traits import scan
+from mixatlas.tables.columns.traits import WORD, scan
 from mixatlas.tables.findings import Remark
 from mixatlas.tables.grid import FILLED, matches
 from mixatlas.tables.layout.footer import TOTAL_WORDS
@@ -40,13 +40,38 @@ def find_subtotals(outline: Outline, rows: np.ndarray, remarks: list[Remark]) ->
     return rows[:0]
 
 
+def find_headings(outline: Outline, rows: np.ndarray, subtotals: np.ndarray) -> np.ndarray:
+    """Return those of ``rows`` that only name the group below them, such as "Expenses".
+
+    A row with one word may also be a subject of which nothing is known. So the word must stand
+    where the other rows have none, or each such row must follow a subtotal or an empty row.
+    """
+    lone = rows[outline.n_filled[rows] == 1]
+    if outline.usual_filled < 2 or not 0 < len(lone) <= len(rows) / 2:
+        return rows[:0]
+    columns = (outline.states[lone] == FILLED).argmax(axis=1)
+    texts = outline.grid.cells.take(outline.grid.rows[lone] + outline.grid.columns[columns])
+    is_lead = (columns <= outline.used_columns[0]) & (scan(texts.combine_chunks()).traits == WORD)
+    lone, columns = lone[is_lead], columns[is_lead]
+    others = np.setdiff1d(rows[:_HEAD_ROWS], np.concatenate([lone, subtotals]))
+    if len(lone) and len(others):
+        beside = outline.grid.select(others, np.unique(columns)).flat()
+        if len(lone) > 1 and (scan(beside).traits == WORD).mean() <= 0.1:
+            return lone
+    is_apart = np.isin(lone - 1, subtotals) | (outline.n_filled[lone - 1] == 0)
+    is_first = np.isin(lone - 1, lone) | (lone == rows[0])
+    is_headed = len(lone) > 1 and is_apart.any() and (is_apart | is_first).all()
+    return lone if is_headed else rows[:0]
+
+
 def _label_columns(outline: Outline) -> np.ndarray:
     words = outline.sample_columns[~outline.holds_values][:_MOST_COLUMNS]
     return np.union1d(words, outline.used_columns[:1])
 
 
 def _says_total(outline: Outline, rows: np.ndarray) -> np.ndarray:
-    labels = outline.grid.select(rows, _label_columns(outline)).flat()
+    indented = np.arange(min(outline.used_columns[0], _MOST_COLUMNS))
+    labels = outline.grid.select(rows, np.r_[indented, _label_columns(outline)]).flat()
     return np.logical_or.reduce(matches(labels, _LABEL).reshape(-1, len(rows)))
 
 

@@ -1,0 +1,152 @@
+"""The headers that Qualtrics, SurveyMonkey and online forms write, and their housekeeping."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from mixatlas.tables.columns.labels import fold
+from mixatlas.tables.layout.outline import Outline
+from mixatlas.tables.reading import Reading
+
+_SIGNS = re.compile(
+    r"responseid|respondentid|collectorid|ipaddress|distributionchannel|recordeddate|responseset"
+    r"|durationinseconds|userlanguage|externalreference|externaldatareference"
+)
+"""Names, in small letters only, that show a table to be a survey tool's export."""
+_STAMPS = (
+    r"timestamp|zeitstempel|horodateur|marcatemporal|carimbodedatahora|tijdstempel"
+    r"|informazionicronologiche|completiontime"
+)
+_HOUSEKEEPING = re.compile(
+    rf"{_SIGNS.pattern}|{_STAMPS}|(?:start|end|lastmodified)(?:date|time)|status|responsetype"
+    r"|progress|finished|(?:recipient)?(?:firstname|lastname|name|email|emailaddress)|username|id"
+    r"|location(?:latitude|longitude|accuracy)|customdata|qrecaptchascore|qrelevantid.*"
+    r"|q(?:firstclick|lastclick|pagesubmit|clickcount)"
+)
+_ANSWER_HEADINGS = ("Response", "Open-Ended Response")
+_GRID_ITEM = re.compile(r"(.+?) ?\[(.+)\]")
+_FILLERS = re.compile(
+    r"(?i)a|an|the|of|to|in|on|at|for|with|by|about|from|and|or|is|are|was|were|be|do|does|did|have"
+    r"|has|would|will|how|what|which|that|this|it|i|my|you|your|our|we|please|following|any|all"
+    r"|select|apply|much"
+)
+_LONGEST_NAME = 32
+
+
+@dataclass(frozen=True)
+class SurveyHeader:
+    tool: str
+    start: int
+    """Where it starts among the rows that are not empty."""
+    height: int
+    names: list[str]
+    labels: list[str]
+
+
+def find_survey_header(outline: Outline, like: Reading) -> SurveyHeader | None:
+    """Return the header of a survey's export, which may stand under a few titles."""
+    if outline.grid.shape[1] > 5000 and not housekeeping(_row(outline, 0)[:30]):
+        return None
+    rows = [_row(outline, at) for at in range(min(len(outline.rows), 8))]
+    for start in range(len(rows) - 1):
+        found = _qualtrics(rows, start) or _survey_monkey(rows, start) or _form(rows, start)
+        if found:
+            # An earlier version that took the questions for names goes on doing so.
+            is_new = like.labels or like.columns.keys() <= set(found.names)
+            return _named_as_before(found, like) if is_new else None
+        if not outline.is_sparse(outline.rows[start]):
+            break
+    return None
+
+
+def housekeeping(names: list[str], is_survey: bool = False) -> list[str]:
+    """Return the columns that a survey tool adds of its own accord, if the names show one."""
+    keys = [_key(name) for name in names[:5000]]
+    if not is_survey and sum(bool(_SIGNS.fullmatch(key)) for key in keys[:30]) < 2:
+        return []
+    return [name for name, key in zip(names, keys, strict=False) if _HOUSEKEEPING.fullmatch(key)]
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W\d_]", "", name.lower())
+
+
+def _row(outline: Outline, at: int) -> list[str]:
+    return [" ".join(cell.split()) for cell in outline.grid.row(outline.rows[at])]
+
+
+def _qualtrics(rows: list[list[str]], start: int) -> SurveyHeader | None:
+    """Read short names, then questions, then perhaps a row such as {"ImportId":"QID1"}."""
+    names, questions, third = [*rows[start : start + 3], []][:3]
+    has_ids = any(re.match(r"\{\W*ImportId", cell) for cell in third[:30])
+    if not has_ids and not (housekeeping(questions) and all(names[:3])):
+        return None
+    # Older exports number their housekeeping V1 to V10.
+    names = [q if re.fullmatch(r"V\d+", n) else n for n, q in zip(names, questions, strict=True)]
+    labels = [q.replace(" - Selected Choice", "") for q in questions]
+    return SurveyHeader("Qualtrics", start, 2 + has_ids, names, labels)
+
+
+def _survey_monkey(rows: list[list[str]], start: int) -> SurveyHeader | None:
+    """Read questions, each above "Response" or above its items, which spread to the right."""
+    questions, items = rows[start : start + 2]
+    n_headings = sum(item in _ANSWER_HEADINGS for item in items)
+    is_marked = n_headings or _key(questions[0]) == "respondentid"
+    if not ((is_marked and not items[0]) or n_headings > len(items) / 2):
+        return None
+    spread = accumulate(questions, lambda left, cell: cell or left)
+    pairs = [
+        (question if own or item else "", "" if item in _ANSWER_HEADINGS else item)
+        for own, question, item in zip(questions, spread, items, strict=True)
+    ]
+    return _from_questions("SurveyMonkey", start, 2, pairs)
+
+
+def _form(rows: list[list[str]], start: int) -> SurveyHeader | None:
+    """Read a time stamp and questions, in which a grid's items stand as "Question [Item]"."""
+    names = rows[start]
+    found = [_GRID_ITEM.fullmatch(name) for name in names]
+    pairs = [(at[1], at[2]) if at else (name, "") for name, at in zip(names, found, strict=True)]
+    stems = Counter(question for question, item in pairs if item and question.count(" ") > 1)
+    asks = any(re.search(r"(?i)\?|\byour?\b", name) for name in names)
+    is_stamped = any(re.fullmatch(_STAMPS, _key(name)) for name in names[:3])
+    if not is_stamped or not (asks or max(stems.values(), default=0) > 1):
+        return None
+    return _from_questions("a form", start, 1, pairs)
+
+
+def _from_questions(
+    tool: str, start: int, height: int, pairs: list[tuple[str, str]]
+) -> SurveyHeader:
+    """Keep a short question as the name. Give any other its number and its main words."""
+    own = set(housekeeping([question for question, _ in pairs], True))
+    asked = dict.fromkeys(question for question, _ in pairs if question and question not in own)
+    numbers = {question: number for number, question in enumerate(asked, 1)}
+    names = [
+        f"Q{numbers[question]} {_main_words(item or question)}"
+        if question in numbers and (item or len(question) > _LONGEST_NAME)
+        else question or item
+        for question, item in pairs
+    ]
+    labels = [" - ".join(filter(None, pair)) for pair in pairs]
+    return SurveyHeader(tool, start, height, names, labels)
+
+
+def _main_words(text: str) -> str:
+    if len(text) <= _LONGEST_NAME:
+        return text
+    words = [word for word in re.findall(r"\w[\w'’/-]*", text) if not _FILLERS.fullmatch(word)]
+    heads = list(accumulate(words or [text], "{} {}".format))
+    return next((h for h in reversed(heads) if len(h) <= _LONGEST_NAME), heads[0][:_LONGEST_NAME])
+
+
+def _named_as_before(header: SurveyHeader, like: Reading) -> SurveyHeader:
+    """Know a question by its words, since adding one to a form renumbers those after it."""
+    if header.tool == "Qualtrics":
+        return header
+    earlier = {fold(label): name for name, label in like.labels.items()}
+    names = [
+        earlier.pop(fold(q), name) for name, q in zip(header.names, header.labels, strict=True)
+    ]
+    return replace(header, names=names)
