@@ -27,6 +27,7 @@ _PERSON = re.compile(
 )
 _CODE = re.compile(r"(.* )?(id|uuid|guid|key)|id .*")
 _LARGEST_SHARE = 0.2  # A value that fills more of the rows is a placeholder, such as "unknown".
+_WORTH_A_NOTE = 0.02  # The share of rows with a copy.
 _FIRST_ROWS = 2_000
 
 
@@ -65,10 +66,10 @@ def with_subjects(
     ignored = {*keys, *excluded}
     columns = [name for name, kind in kinds.items() if kind in MAPPABLE and name not in ignored]
     copies = find_copies(frame, columns)
-    if n_copies := np.count_nonzero(copies >= 0):
+    if (n_copies := np.count_nonzero(copies >= 0)) >= _WORTH_A_NOTE * len(copies):
         notes.append(
             f"{n_copies:,} rows have a copy in the table. Copies are held out together, "
-            "and count as one in every interval."
+            "and intervals allow for them."
         )
     return replace(
         target,

@@ -125,7 +125,8 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
     def _inputs(self, X: Any, y: Any) -> Inputs:
         table, options = as_table(X), self._options()
         inputs = split_inputs(table, y, self.target_kind)
-        if inputs.target is None or isinstance(y, Target):  # A Target brings its own subjects.
+        has_subjects = isinstance(y, Target) and (y.subjects is not None or options.groups is None)
+        if inputs.target is None or has_subjects:
             return inputs
         if options.groups is not None and options.groups not in table.kinds:
             raise ColumnError(no_such_column(options.groups, table.kinds))

@@ -4,14 +4,15 @@ import { useNavigate } from "react-router";
 
 import { api, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
+import type { Evaluation } from "../api/schema";
 import { comparisonPath, MAX_COMPARED } from "../metrics/ComparisonPage";
 import { UsedBy } from "../schedules/UsedBy";
-import { number, percent, when } from "../ui/format";
+import { count, number, percent, when } from "../ui/format";
 import { JobBadge } from "../ui/JobBadge";
 import { PagedTable } from "../ui/PagedTable";
 import { usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
-import { NameLink } from "../ui/text";
+import { NameLink, Note } from "../ui/text";
 
 /** A dataset's maps, if it has any. Ticked ones can be compared. */
 export function AnalysisList({ datasetId }: { datasetId: string }) {
@@ -75,15 +76,28 @@ export function AnalysisList({ datasetId }: { datasetId: string }) {
             {
               title: "Held-out information",
               right: true,
-              cell: ({ evaluation }) =>
-                evaluation?.held_out_information == null
-                  ? "–"
-                  : percent(evaluation.held_out_information, 1),
+              cell: ({ evaluation }) => <Information evaluation={evaluation} />,
             },
             { title: "Made", right: true, dimmed: true, cell: (map) => when(map.created_at) },
           ]}
         />
       </Checkbox.Group>
     </Panel>
+  );
+}
+
+function Information({ evaluation }: { evaluation: Evaluation | null }) {
+  if (evaluation?.held_out_information == null) return "–";
+  const { information: found } = evaluation;
+  const facts = [
+    found && `${percent(found.low, 1)} to ${percent(found.high, 1)}`,
+    found && count(found.rows, "row"),
+    !found?.beats_chance && "may be chance",
+  ];
+  return (
+    <>
+      {percent(evaluation.held_out_information, 1)}
+      <Note>{facts.filter(Boolean).join(" · ")}</Note>
+    </>
   );
 }

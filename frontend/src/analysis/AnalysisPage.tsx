@@ -13,6 +13,7 @@ import { count } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
+import { ClassPicker } from "./ClassPicker";
 import { MapProgress } from "./MapProgress";
 import { OptionsDrawer } from "./options/OptionsDrawer";
 import { ShareMenu } from "./ShareMenu";
@@ -66,6 +67,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
       ]}
       actions={
         <>
+          <ClassPicker analysis={analysis} />
           {canEdit && (
             <Button
               variant="default"
