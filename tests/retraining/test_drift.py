@@ -118,12 +118,15 @@ def test_a_few_new_groups_of_alike_rows_raise_no_alarm():
     people = pd.DataFrame(rng.normal(size=(66, 2)), columns=["a", "b"]).reset_index(names="person")
     visits = people.loc[people.index.repeat(40)] + rng.normal(0, [0, 0.05, 0.05], (66 * 40, 3))
     old = visits[visits["person"] < 60]
-    reports = [
-        retrain(Explorer(analyze(old, columns=["a", "b"], groups=groups), old), visits).report
-        for groups in (None, "person")
-    ]
-    assert [report.drift.drifting for report in reports] == [True, False]
-    assert reports[1].gate.test_rows == 3 * 40
+
+    def report(name, **options):
+        before, after = (each.rename(columns={"person": name}) for each in (old, visits))
+        current = Explorer(analyze(before, columns=["a", "b"], **options), before)
+        return retrain(current, after).report
+
+    reports = [report("x"), report("x", groups="x"), report("person")]
+    assert [each.drift.drifting for each in reports] == [True, False, False]
+    assert reports[1].gate.test_rows == reports[2].gate.test_rows == 3 * 40
 
 
 def test_the_map_is_shaded_only_where_rows_gather(current, rows):

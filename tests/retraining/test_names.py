@@ -28,3 +28,16 @@ def test_true_names_outlast_runs_and_notes(current, rows):
     assert names(candidate.edited(candidate.segmentation.annotate(2, "Call them"))) == names(
         current
     )
+
+
+def test_named_segments_survive_a_window_that_moves_on_in_time():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=1600, freq="h")})
+    frame = frame.assign(hour=frame["day"].dt.hour, load=rng.normal(size=1600))
+    old, new = frame[:800], frame[800:]
+    current = Explorer(analyze(old, columns=["day", "hour", "load"]), old).recut(6)
+    ids = np.array(current.segmentation.units)[current.analysis.units]
+    earliest = int(old["day"].groupby(ids).mean().idxmin())
+    result = retrain(current.edited(current.segmentation.rename(earliest, "Ours")), new)
+    assert result.report.gate.verdict == "passed"
+    assert "Ours" in names(result.candidate)

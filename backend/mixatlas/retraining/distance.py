@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mixatlas.insights import Explorer
+from mixatlas.analysis import Analysis
 from mixatlas.som import GMixSOM
 from mixatlas.som.batch import BatchTrainer
 from mixatlas.stats import sample_rows
@@ -29,11 +29,11 @@ class Placed:
     units: np.ndarray
 
     @classmethod
-    def of(cls, explorer: Explorer, rows: np.ndarray | None = None) -> "Placed":
+    def of(cls, analysis: Analysis, table: Table, rows: np.ndarray | None = None) -> "Placed":
         """Return some rows of a map's own table, or all."""
-        units = explorer.analysis.units
+        units = analysis.units
         rows = np.arange(len(units)) if rows is None else rows
-        return cls(explorer.table, rows, units[rows])
+        return cls(table, rows, units[rows])
 
     def sampled(self) -> "Placed":
         sample = sample_rows(len(self.rows), _MAX_ROWS)

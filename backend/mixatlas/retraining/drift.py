@@ -31,11 +31,16 @@ _PROBE_TEST_SHARE = 0.3
 _PROBE_MIN_ROWS = 10
 
 
-def find_drift(current: Explorer, table: Table, incoming: np.ndarray) -> Drift:
-    """Compare the rows of ``table`` at the positions ``incoming`` with the current map's own."""
+def find_drift(
+    current: Explorer, table: Table, incoming: np.ndarray, key: str | None = None
+) -> Drift:
+    """Compare the rows of ``table`` at the positions ``incoming`` with the current map's own.
+
+    Rows that share a value of the column ``key`` count as one.
+    """
     old, som, options = current.table, current.som, current.analysis.options
-    earlier = _independent(old, np.arange(len(old.frame)), options.groups)
-    later = _independent(table, incoming, options.groups)
+    earlier = _independent(old, np.arange(len(old.frame)), key)
+    later = _independent(table, incoming, key)
     roles = dict.fromkeys(som.columns_, "map") | {options.target: "target"}
     names = [
         name
@@ -78,6 +83,7 @@ def find_drift(current: Explorer, table: Table, incoming: np.ndarray) -> Drift:
         segments=segments,
         fit=fit,
         link=link,
+        clocks=clocks,
         units_before=np.bincount(was.units, minlength=som.n_units_).tolist(),
         units_after=np.bincount(now.units, minlength=som.n_units_).tolist(),
         new_values=[
@@ -89,11 +95,12 @@ def find_drift(current: Explorer, table: Table, incoming: np.ndarray) -> Drift:
     )
 
 
-def _independent(table: Table, rows: np.ndarray, groups: str | None) -> np.ndarray:
-    """Sample the rows, with one from each group, since the tests take rows as independent."""
-    if groups is not None:
+def _independent(table: Table, rows: np.ndarray, key: str | None) -> np.ndarray:
+    """Sample the rows, with one for each subject, since the tests take rows as independent."""
+    if key is not None:
         rows = generator().permutation(rows)
-        rows = rows[~table.frame[groups].take(rows).duplicated().to_numpy()]
+        subjects = table.frame[key].take(rows)
+        rows = rows[(subjects.isna() | ~subjects.duplicated()).to_numpy()]
     return rows[sample_rows(len(rows), MAX_ROWS)]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from mixatlas.analysis import Analysis
 from mixatlas.coding import as_numbers, factorize
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
@@ -14,10 +15,22 @@ from mixatlas.retraining.link import has_lost_the_link
 from mixatlas.retraining.report import Check, Drift, Gate, Verdict
 from mixatlas.retraining.rows import MIN_TEST_ROWS
 from mixatlas.som import Assignment, GMixSOM
+from mixatlas.tables import Table
 from mixatlas.wording import count
 
 _TRIFLE = 0.0025
 """Of the variance. Between maps that fit almost exactly, a ratio of errors means nothing."""
+
+
+class Trial(NamedTuple):
+    """A map that trained on all of a table but the test rows."""
+
+    analysis: Analysis
+    table: Table
+    test: np.ndarray
+    """The test rows' positions."""
+    keys: np.ndarray
+    """Equal for test rows that are not independent."""
 
 
 class _Errors(NamedTuple):
@@ -30,16 +43,14 @@ class _Errors(NamedTuple):
 
 def judge(
     current: Explorer,
-    candidate: Explorer,
-    test: np.ndarray,
-    keys: np.ndarray,
+    candidate: Trial,
     n_new: int,
     drift: Drift,
     holds: list[str],
     tolerance: float,
 ) -> Gate:
-    """Judge on the candidate's rows at ``test``. Rows with equal ``keys`` are not independent."""
-    checks = []
+    """Compare both maps on the test rows. Any of ``holds`` overrules the result."""
+    test, keys, checks = candidate.test, candidate.keys, []
     if test.size:
         found = current.som.assign(columns_for(current.som, candidate.table, test))
         errors = _map_errors(current, candidate, test, found)
@@ -50,7 +61,7 @@ def judge(
             checks += [_check("Target error", losses, keys[known], tolerance)] if losses else []
     verdict, sentence = _decide(checks, n_new, len(test), tolerance)
     # A scrambled target makes the current map wrong too, so that any candidate would beat it.
-    if drift.link and drift.link.faded and has_lost_the_link(current, candidate):
+    if drift.link and drift.link.faded and has_lost_the_link(current.analysis, candidate.analysis):
         verdict = "refused"
         sentence = (
             f"The current map predicts “{current.analysis.options.target}” and the "
@@ -68,7 +79,7 @@ def judge(
 
 
 def _map_errors(
-    current: Explorer, candidate: Explorer, test: np.ndarray, found: Assignment
+    current: Explorer, candidate: Trial, test: np.ndarray, found: Assignment
 ) -> _Errors:
     """Measure both maps in the current one's distance, which the new rows cannot have bent.
 
@@ -76,23 +87,29 @@ def _map_errors(
     averaged with the candidate's.
     """
     is_blind = found.unseen or candidate.analysis.selection
-    yardsticks = [current.som, candidate.som] if is_blind else [current.som]
+    yardsticks = [current.som, candidate.analysis.som] if is_blind else [current.som]
 
     def errors(som: GMixSOM, trained: Placed, tested: Placed) -> np.ndarray:
         return np.mean([errors_in(each, som, trained, tested) for each in yardsticks], axis=0)
 
-    table = candidate.table
+    analysis, table = candidate.analysis, candidate.table
     trained = np.delete(np.arange(len(table.frame)), test)
     in_one_unit = Placed(table, test, np.zeros_like(found.units))
     return _Errors(
-        current=errors(current.som, Placed.of(current), Placed(table, test, found.units)),
-        candidate=errors(candidate.som, Placed.of(candidate, trained), Placed.of(candidate, test)),
+        current=errors(
+            current.som,
+            Placed.of(current.analysis, current.table),
+            Placed(table, test, found.units),
+        ),
+        candidate=errors(
+            analysis.som, *(Placed.of(analysis, table, rows) for rows in (trained, test))
+        ),
         variance=errors(current.som, in_one_unit, in_one_unit).mean(),
     )
 
 
 def _target_errors(
-    current: Explorer, candidate: Explorer, test: np.ndarray, units: np.ndarray
+    current: Explorer, candidate: Trial, test: np.ndarray, units: np.ndarray
 ) -> _Errors | None:
     """Measure what scoring would say of the target. Without held-out rows it says nothing."""
     analysis, outcomes = candidate.analysis, current.outcomes
@@ -101,11 +118,11 @@ def _target_errors(
     others[test] = False
     if not (others.any() and outcomes and outcomes.rows.any()):
         return None
-    without_test = Outcomes.of(analysis.target, others, analysis.units, candidate.som.n_units_, 1)
+    without_test = Outcomes.of(analysis.target, others, analysis.units, analysis.som.n_units_, 1)
     truth = candidate.table.frame[analysis.target.name].take(test)
     return _Errors(
         _loss(outcomes, current.som.neighbours_, units, truth),
-        _loss(without_test, candidate.som.neighbours_, analysis.units[test], truth),
+        _loss(without_test, analysis.som.neighbours_, analysis.units[test], truth),
         outcomes.spread**2 or 1 - (outcomes.overall**2).sum(),
     )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from mixatlas.analysis import Analysis
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
 from mixatlas.retraining.distance import Placed
@@ -61,7 +62,7 @@ def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) 
     return LinkShift(**dict(shift, shifted=True, sentence=sentence), faded=True)
 
 
-def has_lost_the_link(current: Explorer, candidate: Explorer) -> bool:
+def has_lost_the_link(current: Analysis, candidate: Analysis) -> bool:
     """Say whether the candidate predicts its held-out target far worse than the current map."""
     return _covariance(candidate) < _LOST * _covariance(current)
 
@@ -75,14 +76,13 @@ def _has_faded(was: _Terms, now: _Terms, z: float) -> bool:
     return was.slope - now.slope > z * np.sqrt(variance * (1 / weights).sum())
 
 
-def _covariance(explorer: Explorer) -> float:
+def _covariance(analysis: Analysis) -> float:
     """Return the covariance of the held-out rows' classes with their units' class shares."""
-    analysis = explorer.analysis
     target, held_out, units = analysis.target, analysis.unbiased, analysis.units
     assert target
     if not held_out.any():
         return 0
-    shares = _shares(explorer.som, target, ~held_out, units)
+    shares = _shares(analysis.som, target, ~held_out, units)
     return float(_terms(shares, units[held_out], target.codes[held_out]).products.mean())
 
 

@@ -70,6 +70,8 @@ class Drift(Record):
     """The compared rows in each unit of the current map."""
     units_after: list[int]
     new_values: list[NewValues]
+    clocks: list[str] = Field(default_factory=list)
+    """The dates and counters in which the new rows are merely later."""
 
 
 class Check(Record):

@@ -2,10 +2,26 @@
 
 import numpy as np
 
-from mixatlas.insights import Segmentation
+from mixatlas.insights import Explorer, Segmentation
+from mixatlas.retraining.distance import columns_for
 from mixatlas.retraining.report import Moves, SegmentMoves
 from mixatlas.som.lattice import Lattice
 from mixatlas.stats import cross_counts
+from mixatlas.tables import Table
+
+
+def present_units(
+    current: Explorer, table: Table, origins: np.ndarray, clocks: list[str]
+) -> np.ndarray:
+    """Place the next version's rows on the current map, to learn which segment each belongs in.
+
+    By a date or counter, every new row lies at the map's late end. If earlier rows have left the
+    table, the segments elsewhere would then run empty, so new rows are placed without ``clocks``.
+    """
+    som, stayed = current.som, origins >= 0
+    blank = clocks if stayed.sum() < len(current.analysis.units) else []
+    units = som.predict(columns_for(som, table, blank=blank))
+    return np.where(stayed, current.analysis.units[origins], units) if blank else units
 
 
 def carry_over(
