@@ -57,6 +57,8 @@ class Analysis:
     """What finds unusual rows. None if it has no column, or in an analysis of 0.2.0 or earlier."""
     misfits: np.ndarray
     """How unusual the judge finds each row; without one, ``errors``."""
+    inherited: bool = False
+    """Whether retraining handed it its columns, chosen by rows outside ``unbiased``."""
 
     @classmethod
     def of(
@@ -126,6 +128,7 @@ class Analysis:
             "reading": self.reading and self.reading.model_dump(mode="json"),
             "judge": self.judge and self.judge.to_state(),
             "misfits": self.misfits,
+            "inherited": self.inherited,
         }
         write_archive(file, "analysis", state)
 
@@ -144,6 +147,7 @@ class Analysis:
                 reading=state["reading"] and Reading(**state["reading"]),
                 judge=state.get("judge") and Judge.from_state(state["judge"]),
                 misfits=state.get("misfits", state["errors"]),
+                inherited=state.get("inherited", False),
             )
 
 

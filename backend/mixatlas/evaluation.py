@@ -91,6 +91,8 @@ def _information(
 def _test_sets(analysis: Analysis, target: Target) -> list[np.ndarray]:
     """Return masks of rows to test on: the folds of a short table, or one share of a long one."""
     seed = analysis.options.random_state
+    if analysis.inherited:  # The vote cannot be repeated without a fold, so folds would flatter it.
+        return [analysis.unbiased] if analysis.unbiased.any() else []
     if len(pd.unique(target.subject_codes[target.known])) < SHORT_TABLE:
         folds = labelled_folds(target, _N_FOLDS, np.random.default_rng(seed))
         return [folds == fold for fold in range(folds.max() + 1)]

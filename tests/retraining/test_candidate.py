@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixatlas import Explorer, GMixSOM, Model, Table, analyze
+from mixatlas import Analysis, Explorer, GMixSOM, Model, Table, analyze
 from mixatlas.errors import ColumnError
+from mixatlas.evaluation import evaluate
 from mixatlas.mining import Threshold, ValueSet, Workspace
 from mixatlas.retraining import retrain
 from mixatlas.retraining.distance import Placed, errors_in
@@ -133,6 +134,14 @@ def test_rows_whose_target_shaped_a_map_never_back_a_claim_of_its_successor(curr
     single = old & ~rows[:2500].duplicated(current.som.columns_, keep=False).to_numpy()[order]
     assert np.array_equal(unbiased[single], current.analysis.unbiased[order[single]])
     assert 0.2 < unbiased[~old].mean() < 0.4
+
+
+def test_a_successor_is_evaluated_only_on_rows_that_did_not_choose_its_columns(rows, tmp_path):
+    current = Explorer(analyze(rows[:600], target="left"), rows[:600])
+    new = rows[:700].iloc[::-1]
+    retrain(current, new).candidate.analysis.save(tmp_path / "candidate")
+    candidate = Analysis.load(tmp_path / "candidate")
+    assert evaluate(candidate, new).information.rows == candidate.unbiased.sum()
 
 
 def test_a_lost_column_stops_the_run_unless_columns_are_chosen_again(current, rows):

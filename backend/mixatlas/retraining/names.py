@@ -46,6 +46,7 @@ def _applies(condition: Condition, table: Table) -> bool:
     """Say whether rows have each value that a condition quotes, or lie on both sides of it."""
     if condition.column not in table.kinds:
         return False
+    parts: list[dict[str, object]]
     if condition.values is not None:
         parts = [{"values": [value]} for value in condition.values]
     elif table.kinds[condition.column] in MEASURED:

@@ -1,5 +1,6 @@
 """Train a map's successor on the next version of its table."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -68,7 +69,8 @@ def refit(
         training = span(partial(progress, TRAINING), 0, 0.9)
         selection, som = None, clone(current.som)
         som.fit(chosen, visible, progress=training, start_from=current.som, keep_weights=True)
-    return Analysis.of(table, options, selection, som, target, unbiased)
+    analysis = Analysis.of(table, options, selection, som, target, unbiased)
+    return replace(analysis, inherited=selection is None)
 
 
 def _held_out(current: Analysis, target: Target, earlier: np.ndarray) -> np.ndarray:
