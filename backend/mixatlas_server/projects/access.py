@@ -30,7 +30,16 @@ def require(db: Session, user: User, model: type[Row], row_id: UUID, role: Role)
     row, held = found
     if _ROLES.index(held) < _ROLES.index(role):
         raise Forbidden(f"This needs the {role} role; yours in this project is {held}.")
+    db.info.setdefault("required", []).append((model, row_id))
     return row
+
+
+def refuse_if_deleted(db: Session) -> None:
+    """Raise NotFound if a row that ``require`` loaded in this session has been deleted since."""
+    db.rollback()
+    for model, row_id in db.info.get("required", ()):
+        if db.scalar(select(model.id).filter_by(id=row_id)) is None:
+            raise NotFound(f"The {model.noun()} has just been deleted.")
 
 
 @cache

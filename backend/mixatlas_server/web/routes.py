@@ -12,10 +12,12 @@ from fastapi import APIRouter, HTTPException, Request, Response, params
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 from pydantic import ByteSize
+from sqlalchemy.exc import DBAPIError
 from starlette.types import Message
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.accounts.auth import authenticate
+from mixatlas_server.projects.access import refuse_if_deleted
 from mixatlas_server.settings import settings
 from mixatlas_server.web.queue import in_order
 from mixatlas_server.web.session import READING_METHODS, request_session, turns
@@ -37,7 +39,14 @@ class OpenRoute(APIRoute):
                 if self.body_field:
                     await request.body()  # A slow client must not hold a turn.
                 async with turns:
-                    return await handler(request)
+                    try:
+                        return await handler(request)
+                    except (MixatlasError, DBAPIError):
+                        raise
+                    except Exception:
+                        # A route reads in several steps, and a deletion may fall between any two.
+                        await to_thread.run_sync(refuse_if_deleted, request.state.db)
+                        raise
 
         return handle
 
