@@ -9,7 +9,7 @@ from mixatlas.errors import MixatlasError
 from mixatlas.evaluation import Evaluation
 from mixatlas.metrics import Metric, metrics
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.records import Record
+from mixatlas.records import Record, validated
 
 METHODS = {"onehot": "1-of-k", "dcul": "DCUL", "cofc": "COFC", "profile": "Profile"}
 
@@ -111,9 +111,12 @@ def method_options(analysis: Analysis) -> dict[str, AnalysisOptions]:
         "guided": False,
         "hierarchies": None,
         "max_units": None,
+        "spread_factor": None,
     }
     return {
-        label: analysis.options.model_copy(update={**shared, "categories": method})
+        label: validated(
+            AnalysisOptions, {**dict(analysis.options), **shared, "categories": method}
+        )
         for method, label in METHODS.items()
         if analysis.target or method != "cofc"
     }

@@ -84,6 +84,14 @@ def test_one_request_compares_the_methods(client, drink):
     assert (comparable["entropy"], comparable["mse"]) == (True, False)
 
 
+def test_methods_are_compared_on_a_map_with_a_spread_factor(client, drink):
+    request = {"dataset_id": drink["dataset_id"], "columns": drink["columns"], "spread_factor": 0.3}
+    grown = client.finish("/analyses", json=request)
+    items = client.ok("POST", f"/analyses/{grown}/compare-methods")["items"]
+    assert {client.wait(item["job_id"])["state"] for item in items} == {"succeeded"}
+    assert client.get("/analyses", params={"dataset_id": drink["dataset_id"]}).is_success
+
+
 def test_versions_of_one_length_are_not_the_same_rows(client):
     dataset = client.upload(csv(DRINK[:200]))
     client.finish(f"/datasets/{dataset}/versions?filename=t.csv", content=csv(DRINK[200:]))

@@ -6,16 +6,18 @@ from datetime import timedelta
 
 import pytest
 from alembic import command
-from sqlalchemy import UniqueConstraint, func, select, text
+from sqlalchemy import UniqueConstraint, func, literal, select, text
+from sqlalchemy.exc import StatementError
 
 from mixatlas.errors import MixatlasError
+from mixatlas.options.map import MapOptions
 from mixatlas_server.accounts import credentials
 from mixatlas_server.accounts.models import Credential
 from mixatlas_server.accounts.service import first_owner
 from mixatlas_server.blobs.files import CHUNK_BYTES, BlobWriter, blob_chunks, open_blob
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.blobs.sweep import sweep_blobs
-from mixatlas_server.database.columns import now
+from mixatlas_server.database.columns import JsonOf, now
 from mixatlas_server.database.migrate import alembic_config, upgrade_schema
 from mixatlas_server.database.models import metadata
 from mixatlas_server.errors import NotFound
@@ -42,6 +44,12 @@ def test_a_later_releases_database_is_left_alone(db):
     db.commit()
     with pytest.raises(MixatlasError, match="later release"):
         upgrade_schema()
+
+
+def test_a_record_that_could_not_be_read_again_is_not_stored(db):
+    invalid = MapOptions(spread_factor=0.5).model_copy(update={"shape": (2, 2)})
+    with pytest.raises(StatementError, match="spread_factor is for a growing map"):
+        db.scalar(select(literal(invalid, JsonOf(MapOptions))))
 
 
 def test_a_blob_behaves_like_a_file_in_memory(db):

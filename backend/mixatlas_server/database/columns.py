@@ -57,7 +57,12 @@ class JsonOf(TypeDecorator[Any]):
         return TypeAdapter(self.shape)
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
-        return None if value is None else self._adapter.dump_python(value, mode="json")
+        if value is None:
+            return None
+        stored = self._adapter.dump_python(value, mode="json")
+        # `model_copy` checks nothing, and one row that cannot be read breaks every list with it.
+        self._adapter.validate_python(stored)
+        return stored
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
         return None if value is None else self._adapter.validate_python(value)
