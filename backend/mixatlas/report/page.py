@@ -16,7 +16,8 @@ from mixatlas.figures.map import map_figure
 from mixatlas.figures.mining import confusion_figure
 from mixatlas.figures.segments import target_figure
 from mixatlas.insights import Explorer
-from mixatlas.insights.rows import identifiers, row_page, rows_of
+from mixatlas.insights.rows import identifiers as identifier_columns
+from mixatlas.insights.rows import row_page, rows_of
 from mixatlas.insights.summary import target_summary
 from mixatlas.metrics import metrics
 from mixatlas.mining import Tree, Workspace
@@ -33,10 +34,16 @@ def write_report(
     evaluation: Evaluation | None = None,
     title: str = "Analysis",
     tree: Tree | None = None,
+    *,
+    identifiers: bool = False,
 ) -> None:
-    """Write the report. It quotes a few typical and unusual rows, but not the table."""
+    """Write the report. It quotes a few typical and unusual rows, but not the table.
+
+    Those rows go by their numbers, since a report is passed on and an identifier may name a
+    person. With ``identifiers``, they go by the table's first identifier.
+    """
     with writing(file) as sink:
-        sink.write(report_html(explorer, evaluation, title, tree).encode())
+        sink.write(report_html(explorer, evaluation, title, tree, identifiers=identifiers).encode())
 
 
 def report_html(
@@ -44,6 +51,8 @@ def report_html(
     evaluation: Evaluation | None = None,
     title: str = "Analysis",
     tree: Tree | None = None,
+    *,
+    identifiers: bool = False,
 ) -> str:
     analysis, table, summary = explorer.analysis, explorer.table, target_summary(explorer)
     segments = explorer.segments(_COLUMNS_A_SEGMENT)
@@ -70,7 +79,7 @@ def report_html(
         analysis=analysis,
         target=analysis.options.target,
         columns=weightiest,
-        identifier=next(iter(identifiers(table)), None),
+        identifier=next(iter(identifier_columns(table)), None) if identifiers else None,
         grouping=explorer.digest.grouping,
         summary=summary,
         assessment=evaluation and evaluation.assessment,

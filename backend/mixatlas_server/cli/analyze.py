@@ -31,6 +31,9 @@ def analyze(
     compare_methods: Annotated[
         bool, typer.Option("--compare-methods", help="Also compare the four value distances.")
     ] = False,
+    identifiers: Annotated[
+        bool, typer.Option("--identifiers", help="Name the report's rows by their identifier.")
+    ] = False,
 ) -> None:
     """Map a table with no server: write report.html, rows.csv and model.mixatlas."""
     with loading_libraries():
@@ -38,4 +41,13 @@ def analyze(
 
     files = dict(split_pair("hierarchies", pair) for pair in hierarchies or ())
     options = with_hierarchies(options, {column: Path(path) for column, path in files.items()})
-    run(file, out, options, reading, start_from, evaluating=evaluate, comparing=compare_methods)
+    run(
+        file,
+        out,
+        options,
+        reading,
+        start_from,
+        evaluating=evaluate,
+        comparing=compare_methods,
+        identifiers=identifiers,
+    )

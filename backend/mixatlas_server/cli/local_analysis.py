@@ -52,6 +52,7 @@ def run(
     *,
     evaluating: bool,
     comparing: bool,
+    identifiers: bool,
 ) -> None:
     if any((out / name).exists() and file.samefile(out / name) for name in (REPORT, ROWS, MODEL)):
         raise MixatlasError(f"The results would overwrite {file}; choose another --out folder.")
@@ -69,7 +70,7 @@ def run(
         progress("Finding segments", 0)
         explorer = Explorer(analysis, table)
         progress("Writing the results", 0.4)
-        _write(out, explorer, evaluation, file.name)
+        _write(out, explorer, evaluation, file.name, identifiers)
     _summarise(table, explorer, evaluation)
     if comparing:
         _compare_methods(analysis, table)
@@ -91,10 +92,14 @@ def _bar(step: str) -> Iterator[StageProgress]:
         bars.update(task, description="", completed=1)
 
 
-def _write(out: Path, explorer: Explorer, evaluation: Evaluation | None, title: str) -> None:
+def _write(
+    out: Path, explorer: Explorer, evaluation: Evaluation | None, title: str, identifiers: bool
+) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
-        write_report(explorer, out / REPORT, evaluation=evaluation, title=title)
+        write_report(
+            explorer, out / REPORT, evaluation=evaluation, title=title, identifiers=identifiers
+        )
         write_rows_csv(explorer, out / ROWS)
         Model.of(explorer).save(out / MODEL)
     except OSError as error:

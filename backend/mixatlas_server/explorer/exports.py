@@ -63,6 +63,9 @@ def get_report(
     analysis: AnalysisAccess,
     explorer: Explored,
     download: Annotated[bool, Query(description="Save the file instead of showing it.")] = False,
+    identifiers: Annotated[
+        bool, Query(description="Name the quoted rows by their identifier, not their number.")
+    ] = False,
 ) -> Response:
     """One file that opens offline and explains the analysis."""
     prefix = f"{analysis.dataset.name}: "
@@ -71,7 +74,8 @@ def get_report(
         analysis.dataset.name, "report.html", "attachment" if download else "inline"
     )
     headers["Content-Security-Policy"] = _REPORT_POLICY
-    page = report_html(explorer, evaluation_of(analysis), title, trees.saved(db, analysis).tree)
+    tree = trees.saved(db, analysis).tree
+    page = report_html(explorer, evaluation_of(analysis), title, tree, identifiers=identifiers)
     return HTMLResponse(page, headers=headers)
 
 
