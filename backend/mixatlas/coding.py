@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.errors import ColumnError
-from mixatlas.kinds import Kind
+from mixatlas.kinds import LARGEST_NUMBER, Kind
 from mixatlas.records import Record
 
 MAX_VALUES = 500
@@ -124,7 +124,10 @@ def factorize(series: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 
 def as_numbers(series: pd.Series, kind: Kind = "numeric") -> np.ndarray:
-    """Return a numeric or date column as ``float64``, with NaN for missing."""
+    """Return a numeric or date column as ``float64``, with NaN for missing.
+
+    A number beyond ``LARGEST_NUMBER`` counts as missing.
+    """
     try:
         if kind == "date":
             since = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
@@ -132,9 +135,17 @@ def as_numbers(series: pd.Series, kind: Kind = "numeric") -> np.ndarray:
         numbers = series.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise ColumnError(f"Column {series.name!r} should be {kind}: {error}.") from error
+    is_vast = np.abs(numbers) > LARGEST_NUMBER
+    if not is_vast.any():
+        return numbers
     if np.isinf(numbers).any():
         raise ColumnError(f"Column {series.name!r} holds an infinite number.")
-    return numbers
+    return np.where(is_vast, np.nan, numbers)
+
+
+def as_dates(days: np.ndarray) -> np.ndarray:
+    """Undo :func:`as_numbers` for dates. pandas' nanoseconds would reach only from 1677 to 2262."""
+    return np.rint(days * 86_400_000).astype("datetime64[ms]")
 
 
 def quantile_bins(numbers: np.ndarray, n_bins: int) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.coding import MISSING_LABEL, Coding, as_numbers
-from mixatlas.kinds import MEASURED, Kind
+from mixatlas.kinds import LARGEST_NUMBER, MEASURED, Kind
 from mixatlas.stats import sample_rows
 from mixatlas.wording import round_steps, span_text
 
@@ -24,11 +24,11 @@ class Bins:
 
 
 def finite_numbers(series: pd.Series, kind: Kind) -> np.ndarray:
-    """Return numbers with infinities as missing: a column off the map was never checked."""
+    """Return numbers with infinite and vast ones as missing: a column off the map is unchecked."""
     if kind == "date":
         return as_numbers(series, kind)
     numbers = series.to_numpy(np.float64, na_value=np.nan)
-    return np.where(np.isinf(numbers), np.nan, numbers)
+    return np.where(np.abs(numbers) > LARGEST_NUMBER, np.nan, numbers)
 
 
 def cut_column(series: pd.Series, kind: Kind, *, fine: bool = False) -> Bins:

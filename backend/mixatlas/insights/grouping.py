@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import ward
 from scipy.optimize import isotonic_regression
 from scipy.spatial.distance import squareform
 
-from mixatlas.coding import as_numbers
+from mixatlas.coding import as_dates, as_numbers
 from mixatlas.insights.ward import cut
 from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
@@ -131,7 +131,7 @@ def null_tables(frame: pd.DataFrame, kinds: dict[str, Kind], n_tables: int) -> l
             present = np.flatnonzero(rng.permutation(known[position]))
             column = np.full(len(frame), np.nan)
             column[present[np.argsort(latent[present, position])]] = filled[position]
-            null[name] = pd.to_datetime(column, unit="D") if kinds[name] == "date" else column
+            null[name] = as_dates(column) if kinds[name] == "date" else column
         return pd.DataFrame(null)
 
     return [draw() for _ in range(n_tables)]

@@ -14,7 +14,7 @@ from mixatlas.compute import row_blocks, thread_map
 from mixatlas.errors import ColumnError
 from mixatlas.inputs import no_such_column
 from mixatlas.insights.bins import cut_column
-from mixatlas.kinds import MEASURED, Kind
+from mixatlas.kinds import LARGEST_NUMBER, MEASURED, Kind
 from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 
@@ -79,7 +79,7 @@ class Tallies:
         members = sparse.csc_array((np.ones(len(units)), units, rows), (n_units, len(units)))
         far = [np.empty((4, 0))]
         for block, numbers in _number_blocks(table, [columns[index] for index in measured]):
-            present = np.isfinite(numbers)
+            present = np.abs(numbers) <= LARGEST_NUMBER
             numbers = np.where(present, numbers, 0)
             known[block], sums[block] = (members @ present).T, (members @ numbers).T
             n_known = np.maximum(known[block].sum(axis=1), 1)

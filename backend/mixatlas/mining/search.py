@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mixatlas.compute import Item, thread_map
-from mixatlas.kinds import MEASURED
+from mixatlas.kinds import LARGEST_NUMBER, MEASURED
 from mixatlas.mining.columns import Column, Columns
 from mixatlas.mining.splits import Line, Side, Split, Threshold, ValueSet, measured, places
 from mixatlas.stats import total_entropy
@@ -111,10 +111,12 @@ def best_line(
 
     def tilt(angle: float) -> Found | None:
         slope = float(f"{aspect * math.tan(angle):.3g}")
-        if abs(slope) > 1e100 or (cut := _best_cut(y - slope * x, group)) is None:
+        if abs(slope) > LARGEST_NUMBER or (cut := _best_cut(y - slope * x, group)) is None:
             return None
         margin = (cut.high - cut.low) / 10  # Rounding must not move a row across the line.
         intercept = _roundest(cut.low + margin, cut.high - margin)
+        if abs(intercept) > LARGEST_NUMBER:
+            return None
         line = Line(column=up, across=across, slope=slope, intercept=intercept, missing=cut.missing)
         return Found(line, cut.gain, 2 * math.log(len(x)))
 

@@ -36,9 +36,8 @@ class Scale(Record):
     @classmethod
     def of_numbers(cls, column: Column, scaling: Scaling) -> Self:
         width = column.high - column.low
-        if width > (_WIDEST_UNSCALED if scaling == "none" else np.finfo(float).max / 100):
-            remedy = "scale it" if scaling == "none" else "remove its extremes"
-            raise ColumnError(f"Column {column.name!r} spans {width:.3g}; {remedy} to map it.")
+        if scaling == "none" and width > _WIDEST_UNSCALED:
+            raise ColumnError(f"Column {column.name!r} spans {width:.3g}; scale it to map it.")
         if scaling == "standard":
             mean, deviation = _moments(_known(column.coding.encode(column.series)), width)
             return cls(centre=mean, spread=deviation)

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixatlas.kinds import LARGEST_NUMBER
 from mixatlas.tables.columns.column import Known, Typed, written_numbers
 from mixatlas.tables.columns.date_spellings import STAMP, is_never
 from mixatlas.tables.columns.labels import kind_of_whole_numbers
@@ -63,7 +64,7 @@ def _read_numbers(column: Known, values: np.ndarray, type_: pa.DataType) -> Type
             return None
     before = column.stored if column.stored and column.stored.kind == "numeric" else None
     markers, decimal = column.markers, before.decimal if before else "."
-    blanked = np.isinf(values)
+    blanked = np.abs(values) > LARGEST_NUMBER
     if markers:
         blanked |= np.isin(values, marker_numbers(markers, decimal))
     originals = None

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixatlas.kinds import LARGEST_NUMBER
 from mixatlas.tables.columns.date_spellings import STAMP, date_pattern
 from mixatlas.tables.grid import TEXT, matches
 
@@ -106,7 +107,7 @@ def scan_alike(cells: pa.Array, sample: pa.Array) -> Scan | None:
     if point is None:
         return None
     traits = np.full(len(cells), seen, np.uint16)
-    others = np.flatnonzero(gaps if seen & WORD else ~np.isfinite(point))
+    others = np.flatnonzero(gaps if seen & WORD else ~(np.abs(point) <= LARGEST_NUMBER))
     traits[others] = np.where(blank.take(others), BLANK, MARKER)
     return Scan(traits, point, point, np.zeros(len(cells), np.int16), [""])
 
@@ -191,7 +192,9 @@ def _finished(found: Scan) -> Scan:
     size = np.abs(found.point)
     found.traits[...] |= (np.floor(size) < size) * np.uint16(FRACTION)
     found.traits[size > 2**53] |= HUGE
-    found.traits[(size == np.inf) | (np.abs(found.comma) == np.inf)] = MARKER
+    size = np.fmax(size, np.abs(found.comma))
+    is_vast = (size > LARGEST_NUMBER) & (found.traits & CODE == 0)  # Long codes are not numbers.
+    found.traits[is_vast | (size == np.inf)] = MARKER
     return found
 
 
