@@ -16,6 +16,7 @@ from mixatlas.progress import Progress, StageProgress, no_stages, span
 from mixatlas.records import Record
 from mixatlas.selection import Assessment
 from mixatlas.som.metrics import unit_losses
+from mixatlas.subjects import with_subjects
 from mixatlas.tables import Table
 from mixatlas.target import Target
 
@@ -47,6 +48,8 @@ def evaluate(
     analysis.check_table(table)
     if target is None:
         return Evaluation()
+    if target.subjects is None and analysis.options.groups:  # Format 1 did not store them.
+        target = with_subjects(target, table.frame, table.kinds, [analysis.options.groups])
     information = _information(analysis, table, target, span(partial(progress, REFITTING), 0, 0.4))
     if information is None:
         return Evaluation()

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,7 @@ def test_noise_in_repeated_rows_is_no_finding(make):
     analysis = analyze(table, target="y")
     evaluation = evaluate(analysis, table)
     assert not evaluation.assessment.found_signal
-    assert evaluation.held_out_information < 0.05
+    assert not evaluation.information.beats_chance
     claims = [segment.target.headline for segment in Explorer(analysis, table).segments()]
     assert {claim.verdict for claim in claims if claim} == {"unclear"}
     assert "held out together" in " ".join(analysis.notes)
@@ -113,6 +114,13 @@ def test_folds_keep_subjects_whole_through_take_withhold_and_saving(tmp_path):
     dealt = frame[:900].assign(fold=folds).query("fold >= 0")
     assert dealt.groupby("who").fold.nunique().max() == 1
     assert np.ptp(dealt.groupby(["y", "fold"]).who.nunique()["yes"]) <= 1
+
+
+def test_an_analysis_that_was_stored_without_subjects_is_still_tested_by_its_groups():
+    frame = customers("who", n=60)
+    analysis = analyze(frame, target="y", groups="who", columns=["x0", "x1", "x2"])
+    stored = replace(analysis, target=replace(analysis.target, subjects=None, key=None))
+    assert evaluate(stored, frame) == evaluate(analysis, frame)
 
 
 @pytest.mark.parametrize("n_groups", [1, 2, 3, 4])
