@@ -18,6 +18,7 @@ from mixatlas.figures import map_figure, target_figure
 from mixatlas.figures.selection import frequencies
 from mixatlas.insights import Digest
 from mixatlas.insights.outcomes import Outcomes
+from mixatlas.insights.rows import row_page, rows_of
 from mixatlas.insights.summary import target_summary
 from mixatlas.metrics import metrics
 from mixatlas.report import report_html
@@ -143,3 +144,6 @@ def test_one_wild_value_neither_hides_a_column_nor_sets_its_mean():
     assert area.effect < -1.5
     assert float(area.inside) == pytest.approx(frame.area[1:100].mean(), abs=0.5)
     assert area.text.endswith("leaving out 1 extreme value")
+    rows = row_page(explorer, rows_of(explorer), "unusual", limit=200).items
+    usual = [float(why.usual) for row in rows for why in row.reasons if why.column == "area"]
+    assert max(usual) < frame.area[1:].max()
