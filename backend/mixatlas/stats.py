@@ -54,3 +54,17 @@ def design_effect(classes: np.ndarray, groups: np.ndarray) -> float:
 def sample_rows(n_rows: int, size: int = 20_000) -> np.ndarray:
     """Return the same random rows every time, in order; all of them if there are few."""
     return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, size), replace=False))
+
+
+def draw_evenly(classes: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Return up to ``size`` positions, as many from each class as its rows allow."""
+    if len(classes) <= size:
+        return np.arange(len(classes))
+    counts = np.bincount(classes)
+    order = np.argsort(classes, kind="stable")
+    quotas = np.zeros_like(counts)
+    for rank, label in enumerate(np.argsort(counts, kind="stable")):
+        quotas[label] = min(counts[label], (size - quotas.sum()) // (len(counts) - rank))
+    members = np.split(order, np.cumsum(counts)[:-1])
+    drawn = [rng.choice(rows, n, replace=False) for rows, n in zip(members, quotas, strict=True)]
+    return np.sort(np.concatenate(drawn))

@@ -7,9 +7,9 @@ from scipy import stats
 
 from mixatlas.holdout import deal_folds
 from mixatlas.selection.association import similarities
-from mixatlas.selection.rows import class_weights, draw_evenly
+from mixatlas.selection.rows import class_weights
 from mixatlas.selection.screening import evidence_of
-from mixatlas.stats import design_effect
+from mixatlas.stats import design_effect, draw_evenly
 
 
 def test_numbers_are_scaled_to_their_range_and_binned_by_rank(sample_of):

@@ -10,6 +10,7 @@ from mixatlas.archive import File, opened, write_archive
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.grouping import Grouping, judge_grouping
 from mixatlas.insights.outcomes import dependence_of
+from mixatlas.insights.regions import guided_merges
 from mixatlas.insights.rules import Rule, RuleFinder, name_segments
 from mixatlas.insights.segmentation import Segmentation
 from mixatlas.insights.tallies import Tallies
@@ -46,8 +47,11 @@ class Digest:
             if kind in MAPPABLE and name != analysis.options.target
         ]
         hits = np.bincount(units, minlength=som.n_units_)
-        merges = ward_merges(som.prototypes_, hits, som.neighbours_)
-        grouping = judge_grouping(som, table, units, merges)
+        if target and som.guide_:
+            merges, grouping = guided_merges(som, hits, analysis.options.n_segments, target.name)
+        else:
+            merges = ward_merges(som.prototypes_, hits, som.neighbours_)
+            grouping = judge_grouping(som, table, units, merges)
         count = min(analysis.options.n_segments or grouping.suggested, np.count_nonzero(hits))
         unnamed = Segmentation.of(cut(merges, count), hits)
         finder = RuleFinder(table, som.columns_, units)

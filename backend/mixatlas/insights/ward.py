@@ -7,33 +7,41 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 # An empty unit weighs next to nothing, so it joins its likest neighbour and moves no border.
-_EMPTY_WEIGHT = 1e-6
+EMPTY_WEIGHT = 1e-6
 
 
-def ward_merges(prototypes: np.ndarray, hits: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+def ward_merges(
+    prototypes: np.ndarray,
+    hits: np.ndarray,
+    neighbours: np.ndarray,
+    within: np.ndarray | None = None,
+) -> np.ndarray:
     """Return the merges in order, each as one unit from either region (units - 1 x 2).
 
     Each merge is the one that adds least to the row-weighted squared distance from prototypes
-    to their region's mean.
+    to their region's mean. Given each unit's region as ``within``, those regions are completed
+    before any two of them merge.
     """
     centres = prototypes.astype(np.float64)
-    weights = np.maximum(hits, _EMPTY_WEIGHT)
+    weights = np.maximum(hits, EMPTY_WEIGHT)
     touching = [set(around[around >= 0].tolist()) for around in neighbours]
     changed = [0] * len(centres)  # The step at which each region last grew or was absorbed.
-    queue: list[tuple[float, int, int, int]] = []
+    home = [0] * len(centres) if within is None else within.tolist()
+    queue: list[tuple[bool, float, int, int, int]] = []
 
     def offer(region: int, others: list[int], step: int) -> None:
         gaps = np.square(centres[others] - centres[region]).sum(axis=1)
         costs = gaps / (1 / weights[others] + 1 / weights[region])
         for cost, other in zip(costs.tolist(), others, strict=True):
-            heapq.heappush(queue, (cost, min(region, other), max(region, other), step))
+            crosses = home[region] != home[other]
+            heapq.heappush(queue, (crosses, cost, min(region, other), max(region, other), step))
 
     for unit, around in enumerate(touching):
         offer(unit, [other for other in around if other > unit], 0)
 
     merges: list[tuple[int, int]] = []
     while queue:
-        _, kept, absorbed, step = heapq.heappop(queue)
+        _, _, kept, absorbed, step = heapq.heappop(queue)
         if step < max(changed[kept], changed[absorbed]):
             continue
         merges.append((kept, absorbed))

@@ -112,7 +112,7 @@ class Workspace:
             rows=len(group.rows),
             units=np.bincount(self.analysis.units[group.rows]).nonzero()[0].tolist(),
             points=views.points_of(
-                self.columns, axes, views.draw_rows(group, self.analysis.errors)
+                self.columns, axes, views.draw_rows(group, self.analysis.misfits)
             ),
         )
 
@@ -292,5 +292,5 @@ class Workspace:
         ]
 
     def _drawn(self, group: Group) -> tuple[Group, list[PlotAxis]]:
-        drawn = views.draw_rows(group, self.analysis.errors)
+        drawn = views.draw_rows(group, self.analysis.misfits)
         return drawn, [views.axis_of(column, drawn.rows) for column in self.columns.values()]

@@ -18,9 +18,8 @@ from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.methods import select
 from mixatlas.selection.performance import performance, verdict
 from mixatlas.selection.report import Assessment, ColumnFrequency, Performance
-from mixatlas.selection.rows import draw_evenly
 from mixatlas.selection.sample import Sample, encode
-from mixatlas.stats import design_effect
+from mixatlas.stats import design_effect, draw_evenly
 from mixatlas.target import Target
 
 _MIN_ROWS = 10

@@ -10,10 +10,10 @@ from mixatlas.inputs import Inputs, no_such_column
 from mixatlas.kinds import Kind
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.selection.report import ColumnWarning
-from mixatlas.selection.rows import draw_evenly
 from mixatlas.selection.sample import Sample, encode
 from mixatlas.selection.screening import canonical_order, evidence_of
 from mixatlas.selection.suspects import identifiers, leaks
+from mixatlas.stats import draw_evenly
 
 MAX_ROWS = 8_000
 _MAX_CELLS = 20_000_000

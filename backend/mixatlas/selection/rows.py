@@ -1,4 +1,4 @@
-"""Draw and weigh rows, with regard for rare classes."""
+"""Weigh rows, with regard for rare classes."""
 
 import numpy as np
 
@@ -14,17 +14,3 @@ def class_weights(classes: np.ndarray) -> np.ndarray:
     counts = np.bincount(classes)
     weights = 1 / np.maximum(counts, FULL_CLASS)
     return weights / (weights * counts).sum()
-
-
-def draw_evenly(classes: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Return up to ``size`` positions, as many from each class as its rows allow."""
-    if len(classes) <= size:
-        return np.arange(len(classes))
-    counts = np.bincount(classes)
-    order = np.argsort(classes, kind="stable")
-    quotas = np.zeros_like(counts)
-    for rank, label in enumerate(np.argsort(counts, kind="stable")):
-        quotas[label] = min(counts[label], (size - quotas.sum()) // (len(counts) - rank))
-    members = np.split(order, np.cumsum(counts)[:-1])
-    drawn = [rng.choice(rows, n, replace=False) for rows, n in zip(members, quotas, strict=True)]
-    return np.sort(np.concatenate(drawn))

@@ -11,7 +11,8 @@ from mixatlas.coding import Coding
 from mixatlas.compute import kernel, row_blocks, thread_map
 from mixatlas.holdout import deal_folds
 from mixatlas.kinds import Kind
-from mixatlas.selection.rows import N_FOLDS, class_weights, draw_evenly
+from mixatlas.selection.rows import N_FOLDS, class_weights
+from mixatlas.stats import draw_evenly
 
 # Numbers are rounded to this many steps. Sums of their squares are then exact in float32, so
 # that tied neighbours tie whatever the order in which columns are added.

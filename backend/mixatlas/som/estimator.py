@@ -17,6 +17,7 @@ from mixatlas.progress import Progress, silent, span
 from mixatlas.records import validated
 from mixatlas.sample import draw_sample
 from mixatlas.som.fitted import FittedMap
+from mixatlas.som.guide import Guide, weights_beside_guide
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.lens import Lens, lens_from_state, lens_to_state
 from mixatlas.som.metric import learn_space
@@ -38,7 +39,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
     Parameters
     ----------
     guided : bool
-        Whether ``y`` weighs the columns.
+        Whether a model of ``y`` sets the distance, so that rows lie together if they have like
+        predictions for like reasons. If nothing predicts ``y``, the map is an unguided one.
     target_kind : {"auto", "class", "numeric"}
     random_state : int, RandomState or None
         One seed gives one map, whatever the thread count or the order of the columns.
@@ -112,8 +114,9 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
 
         ``y`` is an array or a column's name; only ``guided`` and COFC learn from it. With
         ``start_from``, the new map keeps that map's units and their places, and with
-        ``keep_weights`` its column weights too. It adds units if the table has outgrown that map
-        and neither was given a size. A ``lens`` adds dimensions, which it computes from ``X``.
+        ``keep_weights`` its column weights and its model of ``y`` too. It adds units if the table
+        has outgrown that map and neither was given a size. A ``lens`` adds dimensions, which it
+        computes from ``X``.
         """
         options = self._options()
         if start_from is not None:
@@ -125,15 +128,24 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         n_sampled = min(n_rows, max(_SAMPLE_ROWS, MOST_ROWS_PER_UNIT * most_units))
         sampled = rng.choice(n_rows, n_sampled, replace=False)
         sample = draw_sample(inputs, sampled)
-        kept = start_from.column_weights_ if start_from is not None and keep_weights else {}
-        space, notes = learn_space(sample, options, self.guided, kept, span(progress, 0, 0.2))
+        kept: dict[str, float] = {}
+        if start_from is not None and keep_weights and start_from._can_guide(inputs):
+            kept = {axis.name: axis.weight for axis in start_from.space_.axes}
+            lens = lens or start_from.guide_
+        elif self.guided and not lens:
+            varying = {c.name: inputs.kinds[c.name] for c in sample.columns if c.varies}
+            learning, guiding = replace(inputs, kinds=varying), span(progress, 0, 0.4)
+            if varying and (lens := Guide.learn(learning, options.weights or {}, rng, guiding)):
+                kept = weights_beside_guide(list(varying), options)
+        space, notes = learn_space(sample, options, kept, span(progress, 0.4, 0.5))
         values = {column.name: column.values for column in sample.columns}
         space = replace(space, lens=lens)
         projected = lens.project(inputs.frame[lens.columns].take(sampled)) if lens else None
         rows = space.rows([values[axis.name] for axis in space.axes], projected)
-        feed = Feed(rows, n_rows, lambda: space.blocks(inputs.frame))
+        # A last pass over a long table would cost a lens more than all the rest of training.
+        feed = Feed(rows, n_sampled if lens else n_rows, lambda: space.blocks(inputs.frame))
 
-        training = span(progress, 0.2, 1)
+        training = span(progress, 0.5, 1)
         if start_from is None:
             trained = train(space, feed, options, rng, training)
         else:
@@ -239,6 +251,10 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         # An expert who groups a column's values means them as categories, whatever their dtype.
         kinds |= {name: "categorical" for name in options.hierarchies or () if name in kinds}
         return Inputs(inputs.frame, kinds, inputs.target)
+
+    def _can_guide(self, inputs: Inputs) -> bool:
+        """Whether a newer table still has every column that this map's guide needs."""
+        return not self.guide_ or set(self.guide_.columns) <= set(inputs.kinds)
 
     def _place(self, inputs: Inputs, rows: np.ndarray, lattice: LatticeKind) -> np.ndarray:
         """Return the units of some rows of a newer table, by the columns that it still has."""

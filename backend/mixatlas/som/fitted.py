@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import hypot
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.inputs import as_frame, as_target, no_such_column
 from mixatlas.kinds import TargetKind
+from mixatlas.som.guide import Guide
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.metrics import Quality, entropy
 from mixatlas.som.search import Codebook
@@ -68,10 +70,20 @@ class FittedMap:
         return self.space_.embed(self.codebook_.means, self.codebook_.shares).astype(float)
 
     @property
+    def guide_(self) -> Guide | None:
+        """The model that sets a guided map's distance."""
+        return self.space_.lens if isinstance(self.space_.lens, Guide) else None
+
+    @property
     def column_weights_(self) -> dict[str, float]:
-        """The factor on each column's distances, after scaling."""
+        """The factor on each column's distances, after scaling.
+
+        On a guided map it is the factor that would give the column as much of the map's variance
+        as it has through the model.
+        """
+        influence = self.guide_.influence if self.guide_ else {}
         weights = {axis.name: axis.weight for axis in self.space_.axes}
-        return {name: weights[name] for name in self.columns_}
+        return {name: hypot(weights[name], influence.get(name, 0) ** 0.5) for name in self.columns_}
 
     @property
     def hierarchies_(self) -> dict[str, Hierarchy]:

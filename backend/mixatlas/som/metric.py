@@ -12,14 +12,14 @@ from mixatlas.progress import Progress
 from mixatlas.sample import Column, Sample
 from mixatlas.som.scaling import Scale
 from mixatlas.som.space import Axis, Space
-from mixatlas.som.weights import guided_weights, structure_weights
+from mixatlas.som.weights import structure_weights
 from mixatlas.wording import some_names
 
 _MOST_CONTEXT = 200
 
 
 def learn_space(
-    sample: Sample, options: MapOptions, guided: bool, kept: dict[str, float], progress: Progress
+    sample: Sample, options: MapOptions, kept: dict[str, float], progress: Progress
 ) -> tuple[Space, list[str]]:
     """Scale and weigh each column that varies, and return the space with notes for the user.
 
@@ -31,7 +31,8 @@ def learn_space(
     notes = [f"Left out, with one value or none: {some_names(constant)}."] if constant else []
     sample = Sample([column for column in sample.columns if column.varies], sample.target)
 
-    weights = np.ones(len(sample.columns)) if kept else _learned_weights(sample, options, guided)
+    learns = options.scaling == "auto" and not kept
+    weights = structure_weights(sample) if learns else np.ones(len(sample.columns))
     # Hierarchies cost columns x context, so a wide table lends only some of its columns.
     is_wide = len(sample.columns) > _MOST_CONTEXT
     context = Sample(sample.columns[:_MOST_CONTEXT], sample.target) if is_wide else sample
@@ -52,12 +53,6 @@ def learn_space(
         axes.append(axis)
         notes += remarks
     return Space(axes), notes
-
-
-def _learned_weights(sample: Sample, options: MapOptions, guided: bool) -> np.ndarray:
-    if guided and sample.target:
-        return guided_weights(sample, sample.target)
-    return structure_weights(sample) if options.scaling == "auto" else np.ones(len(sample.columns))
 
 
 def _categorical_axis(

@@ -2,20 +2,13 @@
 
 import numpy as np
 
-from mixatlas.errors import TargetError
 from mixatlas.hierarchy.evidence import Crosstab
 from mixatlas.sample import Sample
 from mixatlas.som.scaling import skew
-from mixatlas.tally import Rows, tally
-from mixatlas.target import Target
+from mixatlas.tally import Rows
 
 _MOST_PAIRED_COLUMNS = 128
 _PAIRED_ROWS = 4000
-_GUIDED_CELLS = 60_000  # Rows x classes, though never under _GUIDED_ROWS.
-_GUIDED_ROWS = 10_000
-_LEAST_SHARE = 0.05
-_MOST_ADDED_COLUMNS = 32
-_SWEEPS = 5
 
 
 def structure_weights(sample: Sample) -> np.ndarray:
@@ -33,48 +26,6 @@ def structure_weights(sample: Sample) -> np.ndarray:
         squares *= np.sqrt(0.1 + related / (related.mean() + 1e-9))
         squares /= (1 + repeated.sum(axis=1)) ** 1.5
     return np.sqrt(squares / squares.mean())
-
-
-def guided_weights(sample: Sample, target: Target) -> np.ndarray:
-    """Weigh each column by what it tells about the class: alone, and beside the other columns."""
-    n_rows = max(_GUIDED_CELLS // len(target.labels), _GUIDED_ROWS)
-    known = np.flatnonzero(target.known)[:n_rows]
-    if not known.size:
-        raise TargetError(f"No row has a value of the target {target.name!r} to guide by.")
-    levels, classes = sample.levels[known], target.codes[known]
-    excess, crosstab = _beyond_chance(levels, classes, 4)
-    error = np.sqrt(crosstab.freedom / 2) / len(known)
-    alone = np.maximum(excess - error, 0) + 0.1 / len(known)
-    best = np.argsort(-alone, kind="stable")[:_MOST_ADDED_COLUMNS]
-    added = np.zeros(len(alone))
-    added[best] = _additive_effects(levels.codes[:, best], classes)
-    squares = 0.3 * alone / alone.sum() + 0.7 * added / (added.sum() + 1e-12)
-    squares = squares / squares.mean() + _LEAST_SHARE
-    return np.sqrt(squares / squares.mean())
-
-
-def _additive_effects(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Return the variance of each column's term in an additive model of the class shares.
-
-    Each term in turn is refitted to what the others leave, and shrunk as far as it is noise.
-    """
-    shares = np.bincount(classes) / len(classes)
-    left = (np.eye(len(shares)) - shares).astype(np.float32)[classes]
-    rows = Rows(left, np.zeros((len(left), 0), np.int16), np.zeros(1, np.int64))
-    terms = [np.zeros((column.max() + 1, len(shares)), np.float32) for column in codes.T]
-    variances = np.zeros(len(terms))
-    for _ in range(_SWEEPS):
-        for index, (column, term) in enumerate(zip(codes.T, terms, strict=True)):
-            by_level = tally(rows, column, len(term))
-            sizes, means = by_level.sizes[:, None], by_level.means() + term
-            noise = np.square(left).sum(dtype=float) / len(left) + 1e-12
-            freedom = np.count_nonzero(sizes) - 1
-            signal = (sizes * means**2).sum() - noise * freedom
-            weighed = sizes * max(signal, 0) / len(left)
-            terms[index] = (means * weighed / (weighed + noise)).astype(np.float32)
-            left -= (terms[index] - term).take(column, axis=0)
-            variances[index] = (sizes * terms[index] ** 2).sum()
-    return variances
 
 
 def _associations(sample: Sample) -> tuple[np.ndarray, np.ndarray]:

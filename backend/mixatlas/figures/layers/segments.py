@@ -34,7 +34,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
         stroke(np.vstack(list(outlines(som, positions).values())), "#ffffff", 2),
     ]
     caption = "Each colour is a segment: a region of similar rows. Larger spots hold more rows."
-    if not explorer.digest.grouping.clear:
+    if not (explorer.digest.grouping.clear or som.guide_):
         caption += " The data has no clear groups, so the borders are a convenience."
     return Drawing(shading, caption, marks, labels=[badges])
 

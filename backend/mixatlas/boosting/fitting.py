@@ -1,0 +1,135 @@
+"""Fit a booster: a model for each fold, all stopped together, then averaged and calibrated."""
+
+import zlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize_scalar
+
+from mixatlas.boosting.binning import Binned
+from mixatlas.boosting.booster import Booster
+from mixatlas.boosting.features import MOST_COLUMNS
+from mixatlas.boosting.link import Link
+from mixatlas.boosting.member import Member, Training
+from mixatlas.boosting.trees import Trees
+from mixatlas.compute import thread_map
+from mixatlas.errors import TargetError
+from mixatlas.holdout import labelled_folds
+from mixatlas.kinds import Kind
+from mixatlas.progress import Progress, silent
+from mixatlas.stats import design_effect, draw_evenly
+from mixatlas.target import Target
+
+_N_FOLDS = 5
+_LEAST_MEMBERS = 2
+_LEAST_ROWS = 5_000
+_CELLS_FOR_ALL_MEMBERS = 1_000_000
+_CELLS_A_TREE = 20_000  # What growing a tree costs besides its rows, in cells that take as long.
+
+
+class Fitted(NamedTuple):
+    booster: Booster
+    members: list[tuple[Booster, np.ndarray]]
+    """The models that ``booster`` averages, each with the positions of rows that it did not see."""
+
+
+def fit_booster(
+    frame: pd.DataFrame,
+    kinds: Mapping[str, Kind],
+    target: Target,
+    rng: np.random.Generator,
+    most_cells: int,
+    progress: Progress = silent,
+) -> Fitted:
+    """Model ``target`` by the columns in ``kinds``, whatever their order.
+
+    Of a table with over ``most_cells`` rows x columns x outputs, a sample is used. It keeps the
+    rows of rare classes, and the predictions are corrected for that. Where the model does no better
+    on unseen rows than chance would, it has no columns and predicts the base rate.
+    """
+    known = np.flatnonzero(target.known)
+    if not known.size:
+        raise TargetError(f"No row has a value of the target {target.name!r} to learn from.")
+    n_outputs = len(target.labels) if target.numbers is None and len(target.labels) > 2 else 1
+    width = min(len(kinds), MOST_COLUMNS)
+    strata = target.codes[known] if target.numbers is None else np.zeros(len(known), int)
+    n_rows = max(most_cells // (width * n_outputs), _LEAST_ROWS)
+    rows = rng.permutation(known[draw_evenly(strata, n_rows, rng)])
+    frame = frame[list(kinds)].take(rows)
+    training, start = _training(frame, kinds, target.take(rows), rng)
+
+    # Averaging helps a short table most, and there it is cheap.
+    affordable = _CELLS_FOR_ALL_MEMBERS // (n_outputs * (len(rows) * width + _CELLS_A_TREE))
+    folds = range(min(max(affordable, _LEAST_MEMBERS), training.folds.max() + 1))
+    seed = int(rng.integers(2**31))
+    fits = thread_map(lambda fold: Member.fit(training, fold, seed), folds, progress)
+    members = [member for member in fits if member]
+    longest = max((member.model.n_iter_ for member in members), default=0)
+    n_rounds = int(np.argmin(sum(member.losses(longest) for member in members)))
+    parts = [member.trees(n_rounds) for member in members]
+
+    link, tested, moves = training.link, np.arange(len(rows)), np.zeros((len(rows), n_outputs))
+    factor = 0.0
+    if n_rounds:
+        tested = np.concatenate([member.tested for member in members])
+        alone = (Booster.of(training.binned, part, 0 * start, link) for part in parts)
+        unseen = (frame.take(member.tested) for member in members)
+        moves = np.concatenate(list(map(Booster.outputs, alone, unseen)))
+        factor = _trust(training, tested, start, moves)
+    if link.is_numeric:
+        codes = training.target.codes[tested]
+        link = link.with_bands(start + factor * moves, codes, len(target.labels))
+
+    # Sampling classes unevenly shifts their logits by a constant, which this undoes.
+    whole = _start(link, target.take(known))
+    trees = Trees.joined([Trees.none(), *parts])
+    return Fitted(
+        Booster.of(training.binned, trees, whole, link, factor / max(len(parts), 1)),
+        [
+            (Booster.of(training.binned, part, start, link, factor), rows[member.tested])
+            for part, member in zip(parts, members, strict=True)
+        ],
+    )
+
+
+def _training(
+    frame: pd.DataFrame, kinds: Mapping[str, Kind], target: Target, rng: np.random.Generator
+) -> tuple[Training, np.ndarray]:
+    """Return the rows as a model sees them, and the outputs that boosting starts from."""
+    learned = [Binned.learn(frame[name], kind) for name, kind in kinds.items()]
+    learned.sort(key=lambda pair: (zlib.crc32(pair[1].tobytes()), pair[0].coding.name))
+    binned, bins = [column for column, _ in learned], np.array([own for _, own in learned])
+    link = Link.of(target)
+    responses, start = link.responses(target), _start(link, target)
+    base_loss = float(link.losses(start[None], responses).mean())
+    folds = labelled_folds(target, _N_FOLDS, rng)
+    return Training(binned, bins, target, link, responses, folds, base_loss), start
+
+
+def _start(link: Link, target: Target) -> np.ndarray:
+    """Return the outputs of the base rate. A class with no rows counts as having half a row."""
+    if target.numbers is not None:
+        return link.outputs_for(link.responses(target).mean(axis=0))
+    counts = np.maximum(np.bincount(target.codes, minlength=len(target.labels)), 0.5)
+    return link.outputs_for(counts / counts.sum())
+
+
+def _trust(training: Training, rows: np.ndarray, start: np.ndarray, moves: np.ndarray) -> float:
+    """Return the factor on the trees' sum that fits unseen rows best, less what chance explains.
+
+    On noise, the likelihood ratio of the best factor is about 1. Shrinking by its inverse is James
+    and Stein's rule: it leaves a clear signal alone, and sends a doubtful one to the base rate.
+    """
+    link, responses = training.link, training.responses[rows]
+
+    def loss(factor: float) -> float:
+        return float(link.losses(start + factor * moves, responses).sum())
+
+    best = minimize_scalar(loss, bounds=(0, 2), options={"xatol": 0.01})
+    noise = design_effect(training.target.codes[rows], training.target.subject_codes[rows])
+    if link.is_numeric:
+        noise *= 2 * best.fun / len(rows)
+    ratio = 2 * (loss(0) - best.fun)
+    return best.x * (1 - noise / ratio) if ratio > noise else 0.0
