@@ -93,9 +93,7 @@ def _describe_problems(app: FastAPI) -> None:
 
     def openapi() -> dict[str, Any]:
         description = describe()
-        schema = problems.Problem.model_json_schema(
-            mode="serialization", ref_template="#/components/schemas/{model}"
-        )
+        schema = problems.Problem.model_json_schema(ref_template="#/components/schemas/{model}")
         description["components"]["schemas"] |= {**schema.pop("$defs"), "Problem": schema}
         return description
 
