@@ -20,7 +20,8 @@ headStart();
 createRoot(document.getElementById("root")!).render(
   <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
     <QueryClientProvider client={queries}>
-      <Notifications />
+      {/* At the top in the middle, they cover no form's button. */}
+      <Notifications position="top-center" />
       <RouterProvider router={router} />
     </QueryClientProvider>
   </MantineProvider>,

@@ -7,7 +7,7 @@ import type { ColumnKind } from "../api/schema";
 import { useColumns } from "../dataset/useColumns";
 import { MOST_OPTIONS } from "../theme";
 import { Panel } from "../ui/Panel";
-import { mappable } from "./options/fields";
+import { targets } from "./options/fields";
 import { OptionsDrawer } from "./options/OptionsDrawer";
 import { useStart } from "./useAnalysis";
 
@@ -41,7 +41,7 @@ export function StartPanel({ datasetId, version, target: declared }: Props) {
           nothingFoundMessage="No such column"
           clearButtonProps={{ "aria-label": "Use no target" }}
           w={320}
-          data={mappable(columns.toSorted((a, b) => rank(a) - rank(b)))}
+          data={targets(columns.toSorted((a, b) => rank(a) - rank(b)))}
           value={target}
           onChange={setTarget}
         />

@@ -1,6 +1,6 @@
 import { useNavigate, useOutletContext } from "react-router";
 
-import { api } from "../api/client";
+import { api, type INLINE_ERROR } from "../api/client";
 import type { AnalysisCreate, AnalysisRead } from "../api/schema";
 
 /** The finished analysis that the current tab belongs to, and the path of its routes. */
@@ -10,12 +10,13 @@ export function useAnalysis() {
 }
 
 /** Start an analysis and follow it. `tab` is where to look once it is done. */
-export function useStart(tab = "") {
+export function useStart(tab = "", options?: typeof INLINE_ERROR) {
   const navigate = useNavigate();
-  const { mutate, isPending } = api.useMutation("post", "/analyses", {
+  const { mutate, isPending, error } = api.useMutation("post", "/analyses", {
+    ...options,
     onSuccess: ({ id }) => navigate(`/analyses/${id}${tab}`),
   });
-  return { start: (body: AnalysisCreate) => mutate({ body }), isPending };
+  return { start: (body: AnalysisCreate) => mutate({ body }), isPending, error };
 }
 
 /** An analysis's request, to be changed. A warm start is left out: it may not suit the change. */

@@ -3,7 +3,8 @@ import { keepPreviousData, MutationCache, QueryClient } from "@tanstack/react-qu
 import createFetchClient, { createQuerySerializer } from "openapi-fetch";
 import createClient from "openapi-react-query";
 
-import type { paths, Problem } from "./schema";
+import { ignoreSecondClicks, useOnce } from "./once";
+import type { FieldError, paths, Problem } from "./schema";
 
 export const API = "/api/v1";
 
@@ -14,8 +15,13 @@ type Routes = { [P in keyof paths as P extends `/api/v1${infer Rest}` ? Rest : n
 
 const http = createFetchClient<Routes>({ baseUrl: API, headers: HEADERS });
 
+const hooks = createClient(http);
+
+const useMutation = ((...options: Parameters<typeof hooks.useMutation>) =>
+  useOnce(hooks.useMutation(...options))) as unknown as typeof hooks.useMutation;
+
 /** Hooks: `api.useQuery("get", "/me")` and `api.useMutation("post", "/analyses")`. */
-export const api = createClient(http);
+export const api = { ...hooks, useMutation };
 
 /** The address of a download. */
 export const apiUrl = (path: string, query: Record<string, unknown> = {}) =>
@@ -23,7 +29,20 @@ export const apiUrl = (path: string, query: Record<string, unknown> = {}) =>
 
 export const statusOf = (error: unknown) => (error as Partial<Problem> | null)?.status;
 
-export function messageOf(error: unknown) {
+export const fieldErrorsOf = (error: unknown) => (error as Partial<Problem> | null)?.errors ?? [];
+
+/** What a form calls each field. By default `current_password` is “Current password”. */
+export type Labels = Record<string, string | undefined>;
+
+function sentenceOf({ path: [field, key], message }: FieldError, labels: Labels) {
+  const words = String(field).replaceAll("_", " ");
+  const label = labels[field] ?? words.charAt(0).toUpperCase() + words.slice(1);
+  return `${label}${typeof key === "string" ? ` of “${key}”` : ""} ${message}.`;
+}
+
+export function messageOf(error: unknown, labels: Labels = {}) {
+  const sentences = fieldErrorsOf(error).map((each) => sentenceOf(each, labels));
+  if (sentences.length) return [...new Set(sentences)].join(" ");
   if (error instanceof Error && !(error instanceof TypeError)) return error.message;
   return (error as Partial<Problem> | null)?.detail ?? "The server could not be reached.";
 }
@@ -53,11 +72,15 @@ export const queries: QueryClient = new QueryClient({
   },
   // Any write may change what is on screen, and a refused one may mean that it is stale.
   mutationCache: new MutationCache({
-    onSettled: () => void queries.invalidateQueries(),
+    onSettled(_data, _error, _variables, _context, mutation) {
+      if (!mutation.meta?.readOnly) void queries.invalidateQueries();
+    },
     onError: (error, _variables, _context, mutation) =>
       mutation.meta?.inlineError || reportError(error),
   }),
 });
+
+ignoreSecondClicks(queries);
 
 http.use({
   onResponse({ response, schemaPath }) {

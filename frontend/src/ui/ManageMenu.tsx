@@ -3,7 +3,7 @@ import { IconDots, IconPencil, IconTrash } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 
-import { api, IMMUTABLE, INLINE_ERROR } from "../api/client";
+import { api, IMMUTABLE, INLINE_ERROR, statusOf } from "../api/client";
 import { Confirm } from "./dialogs";
 import { Form } from "./Form";
 import { bytes, listing } from "./format";
@@ -54,8 +54,11 @@ export function ManageMenu({ children, ...props }: Props) {
 }
 
 function RenameForm({ collection, thing, close }: Props & { close: () => void }) {
-  const [revision] = useState(thing.revision); // So a colleague's later change is not overwritten.
   const rename = api.useMutation("patch", routeOf(collection), INLINE_ERROR);
+  // A colleague's new name is replaced only after a refusal, once the dialog's title has shown it.
+  const [opened] = useState(thing);
+  const { revision } =
+    thing.name === opened.name || statusOf(rename.error) === 409 ? thing : opened;
   return (
     <Form
       mutation={rename}

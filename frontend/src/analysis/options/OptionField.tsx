@@ -1,15 +1,7 @@
-import {
-  CloseButton,
-  Group,
-  Input,
-  MultiSelect,
-  NumberInput,
-  Select,
-  Stack,
-  Text,
-} from "@mantine/core";
+import { CloseButton, Group, Input, MultiSelect, Select, Stack, Text } from "@mantine/core";
 
 import type { FieldSchema } from "../../api/options";
+import { NumberField } from "../../ui/NumberField";
 import { nameOf } from "./fields";
 
 interface Props<Value = unknown> {
@@ -18,15 +10,24 @@ interface Props<Value = unknown> {
   /** The columns that this option may name. */
   columns: string[];
   value: Value | undefined;
+  /** Whether the server refused the value. */
+  refused: boolean;
+  /** Why the option has no effect, if it has none. */
+  unused?: string;
   /** Called with undefined to go back to the default. */
   onChange: (value: Value | undefined) => void;
 }
 
 const choices = (values: string[]) => values.map((value) => ({ value, label: nameOf(value) }));
-const described = ({ label, schema }: Pick<Props, "label" | "schema">) => ({
-  label,
-  description: schema.description?.replaceAll("`", ""),
+const described = (props: Pick<Props, "label" | "schema" | "refused" | "unused">) => ({
+  label: props.label,
+  description: props.unused ?? props.schema.description?.replaceAll("`", ""),
+  error: props.refused,
+  disabled: !!props.unused,
 });
+
+/** Text in a number's field is sent as it is, so that it is refused and not taken for the default. */
+type Typed = number | string;
 
 /** The control that suits an option's type. Free text always names a column. */
 export function OptionField(props: Props) {
@@ -36,15 +37,11 @@ export function OptionField(props: Props) {
     case "integer":
     case "number":
       return (
-        <NumberInput
+        <NumberField
           {...text}
           placeholder={String(schema.default ?? "Automatic")}
-          min={schema.minimum}
-          max={schema.maximum}
-          allowDecimal={schema.type === "number"}
-          hideControls
-          defaultValue={value as number | undefined}
-          onChange={(typed) => onChange(typed === "" ? undefined : Number(typed))}
+          value={value as Typed | undefined}
+          onChange={(typed) => onChange(typed === "" ? undefined : typed)}
         />
       );
     case "boolean":
@@ -59,7 +56,7 @@ export function OptionField(props: Props) {
         />
       );
     case "array":
-      if (!schema.items) return <ShapeField {...(props as Props<number[]>)} />;
+      if (!schema.items) return <ShapeField {...(props as Props<Typed[]>)} />;
       return (
         <MultiSelect
           {...text}
@@ -69,7 +66,7 @@ export function OptionField(props: Props) {
         />
       );
     case "object":
-      return <WeightsField {...(props as Props<Record<string, number>>)} />;
+      return <WeightsField {...(props as Props<Record<string, Typed>>)} />;
     default:
       return (
         <Select
@@ -85,23 +82,22 @@ export function OptionField(props: Props) {
   }
 }
 
-function ShapeField({ value = [0, 0], onChange, ...props }: Props<number[]>) {
+function ShapeField({ value = ["", ""], onChange, ...props }: Props<Typed[]>) {
+  const { label, description } = described(props);
   return (
-    <Input.Wrapper {...described(props)}>
+    <Input.Wrapper {...{ label, description }}>
       <Group grow mt={5}>
         {["Rows", "Columns"].map((side, index) => (
-          <NumberInput
+          <NumberField
             key={side}
             id={`shape-${side}`}
             aria-label={`${side} of units`}
             placeholder={side}
-            min={1}
-            allowDecimal={false}
-            hideControls
-            value={value[index] || ""}
+            error={props.refused}
+            value={value[index]}
             onChange={(typed) => {
-              const shape = value.with(index, Number(typed));
-              onChange(shape.some(Boolean) ? shape : undefined);
+              const shape = value.with(index, typed);
+              onChange(shape.some((side) => side !== "") ? shape : undefined);
             }}
           />
         ))}
@@ -110,7 +106,7 @@ function ShapeField({ value = [0, 0], onChange, ...props }: Props<number[]>) {
   );
 }
 
-function WeightsField({ value = {}, onChange, columns, ...props }: Props<Record<string, number>>) {
+function WeightsField({ value = {}, onChange, columns, ...props }: Props<Record<string, Typed>>) {
   const without = (name: string) =>
     Object.fromEntries(Object.entries(value).filter(([other]) => other !== name));
   return (
@@ -128,14 +124,12 @@ function WeightsField({ value = {}, onChange, columns, ...props }: Props<Record<
           <Text size="sm" flex={1} truncate>
             {name}
           </Text>
-          <NumberInput
+          <NumberField
             aria-label={`Weight of ${name}`}
             size="xs"
             w={80}
-            min={0}
-            hideControls
-            defaultValue={weight}
-            onChange={(typed) => onChange({ ...value, [name]: typed === "" ? 1 : Number(typed) })}
+            value={weight}
+            onChange={(typed) => onChange({ ...value, [name]: typed })}
           />
           <CloseButton aria-label={`Remove ${name}`} onClick={() => onChange(without(name))} />
         </Group>

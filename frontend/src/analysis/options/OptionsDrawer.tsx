@@ -1,14 +1,14 @@
-import { Accordion, Button, Drawer, Group, Select, Stack, TextInput } from "@mantine/core";
+import { Accordion, Box, Button, Drawer, Group, Select, Stack, TextInput } from "@mantine/core";
 import { useState } from "react";
 
-import { api } from "../../api/client";
+import { api, fieldErrorsOf, INLINE_ERROR, messageOf } from "../../api/client";
 import { useOptionSchemas } from "../../api/options";
 import type { AnalysisCreate } from "../../api/schema";
 import { useColumns } from "../../dataset/useColumns";
 import { when } from "../../ui/format";
-import { Loaded } from "../../ui/states";
+import { Failure, Loaded } from "../../ui/states";
 import { useStart } from "../useAnalysis";
-import { GROUPS, mappable, type OptionName } from "./fields";
+import { GROUPS, LABELS, mappable, type OptionName, targets, VOTE_OPTIONS } from "./fields";
 import { OptionField } from "./OptionField";
 
 /** Every option of an analysis, starting from `request`. */
@@ -21,12 +21,14 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
     params: { query: { dataset_id: request.dataset_id } },
   });
   const earlier = analyses.data?.items.filter(({ job }) => job.state === "succeeded") ?? [];
-  const { start, isPending } = useStart();
+  const { start, isPending, error } = useStart("", INLINE_ERROR);
+  const refused = fieldErrorsOf(error).map(({ path }) => path[0]);
 
   function columnsFor(option: string) {
+    if (option === "target") return targets(columns);
     const anyKind = option === "key" || option === "groups";
     const names = anyKind ? (columns ?? []).map(({ name }) => name) : mappable(columns);
-    return option === "target" ? names : names.filter((name) => name !== request.target);
+    return names.filter((name) => name !== request.target);
   }
 
   return (
@@ -65,6 +67,12 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
                           label={label}
                           schema={fields[name]}
                           columns={columnsFor(name)}
+                          refused={refused.includes(name)}
+                          unused={
+                            request.columns && VOTE_OPTIONS.includes(name)
+                              ? `Not used while “${LABELS.columns}” lists columns.`
+                              : undefined
+                          }
                           value={request[name as OptionName] ?? undefined}
                           onChange={(value) => change({ [name]: value })}
                         />
@@ -84,6 +92,11 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
           py="sm"
           bg="var(--mantine-color-body)"
         >
+          {error && (
+            <Box w="100%">
+              <Failure title="The map was not started" message={messageOf(error, LABELS)} />
+            </Box>
+          )}
           <Button loading={isPending} onClick={() => start(request)}>
             Make the map
           </Button>

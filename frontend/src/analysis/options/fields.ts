@@ -42,6 +42,11 @@ export const GROUPS: Record<string, Partial<Record<OptionName, string>>> = {
   },
 };
 
+export const LABELS: Partial<Record<string, string>> = Object.assign({}, ...Object.values(GROUPS));
+
+/** The options that steer the vote on columns. There is none when `columns` is given. */
+export const VOTE_OPTIONS = ["max_features", "pinned", "excluded", "selector", "voting", "experts"];
+
 const NAMES: Record<string, string> = {
   onehot: "1-of-k",
   hex: "Hexagonal",
@@ -59,3 +64,7 @@ export const nameOf = (choice: string) =>
 
 export const mappable = (columns: { name: string; kind: Kind }[] = []) =>
   columns.filter(({ kind }) => !isOffMap(kind)).map(({ name }) => name);
+
+/** The columns that can be a target. A date is neither a class nor a quantity. */
+export const targets = (columns: { name: string; kind: Kind }[] = []) =>
+  mappable(columns.filter(({ kind }) => kind !== "date"));
