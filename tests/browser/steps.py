@@ -36,6 +36,28 @@ def open_tab(page, name):
     settle(page)
 
 
+def drag(page, name, start, end):
+    """Drag between two points of a plot, given as shares of its width and height."""
+    plot = page.get_by_role("img", name=name)
+    plot.scroll_into_view_if_needed()
+    box = plot.bounding_box()
+    start, end = [
+        (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in (start, end)
+    ]
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=2)
+    page.mouse.up()
+
+
+def press(page, name):
+    """Click the button of this name or, if there is none, the one whose name contains it."""
+    similar = page.get_by_role("button", name=name)
+    expect(similar.first).to_be_visible()
+    exact = page.get_by_role("button", name=name, exact=True)
+    (exact if exact.count() else similar).click()
+
+
 def lasso(page, plot, corners):
     """Draw around ``corners``, given as shares of the plotting area's width and height."""
     box = wait_until(plot.locator(".nsewdrag").first.bounding_box)  # None during a redraw.

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from mixatlas import examples
 from tests.browser.driver import assert_accessible, settle
-from tests.browser.steps import analyse, open_tab, wait_for_map
+from tests.browser.steps import analyse, drag, open_tab, press, wait_for_map
 from tests.mining.rules import classes_by_rules
 
 
@@ -17,24 +17,6 @@ from tests.mining.rules import classes_by_rules
 def drink(user):
     columns = ["Drink", "N1", "N2"]
     return analyse(user, examples.drink(), target="Class", columns=columns, shape=[6, 6])
-
-
-def drag(page, name, start, end):
-    """Drag between two points of a plot, given as shares of its width and height."""
-    plot = page.get_by_role("img", name=name)
-    plot.scroll_into_view_if_needed()
-    box = plot.bounding_box()
-    start, end = [
-        (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in (start, end)
-    ]
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=2)
-    page.mouse.up()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).click()
 
 
 def nodes(page):

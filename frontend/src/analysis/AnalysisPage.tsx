@@ -8,6 +8,7 @@ import { isActive, pollWhile } from "../api/jobs";
 import type { AnalysisRead } from "../api/schema";
 import { ScheduleButton } from "../schedules/ScheduleButton";
 import { UsedBy } from "../schedules/UsedBy";
+import { CutNotice } from "../segments/CutNotice";
 import { useCanEdit } from "../shell/session";
 import { count } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
@@ -20,6 +21,9 @@ import { ShareMenu } from "./ShareMenu";
 import { TABS } from "./tabs";
 import { requestOf } from "./useAnalysis";
 
+/** How often to look for colleagues' edits of the segments. */
+const COLLEAGUES_MS = 15_000;
+
 export function AnalysisPage() {
   const query = api.useQuery(
     "get",
@@ -28,7 +32,7 @@ export function AnalysisPage() {
     {
       // The evaluation is polled at leisure, so as not to hold up the map's first drawing.
       refetchInterval: ({ state: { data } }) =>
-        pollWhile([data?.job]) || (isActive(data?.evaluation_job) && 400),
+        pollWhile([data?.job]) || (isActive(data?.evaluation_job) ? 400 : COLLEAGUES_MS),
     },
   );
 
@@ -105,6 +109,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
               </NavLink>
             ))}
           </Group>
+          <CutNotice analysis={analysis} />
           <Outlet context={analysis} />
         </>
       ) : (

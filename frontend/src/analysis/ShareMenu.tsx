@@ -11,9 +11,12 @@ import {
   IconShare2,
 } from "@tabler/icons-react";
 
-import { API } from "../api/client";
+import { apiUrl } from "../api/client";
+import { useDownload } from "../api/download";
 import type { AnalysisRead } from "../api/schema";
+import { useViewOf } from "../explorer/useView";
 import { Curl } from "../ui/Curl";
+import { count } from "../ui/format";
 import { Note } from "../ui/text";
 
 const FILES = [
@@ -26,6 +29,9 @@ const FILES = [
 export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
   const [showingRequest, { open, close }] = useDisclosure();
   const clipboard = useClipboard();
+  const { cut, searchWith } = useViewOf(analysis);
+  const { linkTo, isPending } = useDownload();
+  const link = () => new URL(`?${searchWith({ revision: cut.segments_revision })}`, location.href);
 
   function copy(text: string) {
     clipboard.copy(text);
@@ -38,19 +44,21 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
     <>
       <Menu width={260}>
         <Menu.Target>
-          <Button leftSection={<IconShare2 size={16} />}>Share</Button>
+          <Button leftSection={<IconShare2 size={16} />} loading={isPending}>
+            Share
+          </Button>
         </Menu.Target>
         <Menu.Dropdown>
-          <Menu.Item leftSection={<IconLink size={18} />} onClick={() => copy(location.href)}>
+          <Menu.Item leftSection={<IconLink size={18} />} onClick={() => copy(link().href)}>
             Copy a link to this view
           </Menu.Item>
           <Menu.Divider />
+          {cut.count && <Menu.Label>With the {count(cut.count, "segment")} on screen</Menu.Label>}
           {FILES.map(({ file, label, note, icon: Icon }) => (
             <Menu.Item
               key={file}
               component="a"
-              href={`${API}/analyses/${analysis.id}/${file}`}
-              download
+              {...linkTo(apiUrl(`/analyses/${analysis.id}/${file}`, cut))}
               leftSection={<Icon size={18} />}
             >
               {label}

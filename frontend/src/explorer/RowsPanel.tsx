@@ -30,7 +30,7 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
   const selecting = !search && (view.chosen.units || view.chosen.segment);
 
   // A search covers the whole table, whatever is selected.
-  const filter = search ? { search, count: view.count } : view.chosen;
+  const filter = search ? { search, ...view.cut } : view.chosen;
   const [paging, setOffset] = usePaging(12, [filter, order]);
   // Rows need the whole table on the server, so they wait until they are scrolled into view.
   const { ref, inViewport } = useInViewport();
@@ -75,7 +75,10 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
         )}
         <Group gap="xs" ml="auto">
           {Object.entries({ CSV: "csv", Excel: "xlsx" }).map(([label, ending]) => (
-            <Download key={label} href={apiUrl(`/analyses/${analysis.id}/rows.${ending}`, filter)}>
+            <Download
+              key={label}
+              href={apiUrl(`/analyses/${analysis.id}/rows.${ending}`, { ...filter, order })}
+            >
               {label}
             </Download>
           ))}

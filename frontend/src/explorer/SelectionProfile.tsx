@@ -8,6 +8,7 @@ import { useEditSegments } from "../segments/useEditSegments";
 import { count, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import { Note } from "../ui/text";
 import { Differences } from "./Differences";
 import { FOLLOWING, useSegments, useSelectedUnits, useView } from "./useView";
 
@@ -61,6 +62,7 @@ export function SplitButton() {
   const units = useSelectedUnits();
   const { edit, canEdit, isPending } = useEditSegments();
   if (!canEdit) return null;
+  if (view.count) return <Note>Save or leave this cut to make a segment of these units.</Note>;
   return (
     <Button
       variant="default"
@@ -69,7 +71,12 @@ export function SplitButton() {
       loading={isPending}
       onClick={() =>
         edit({ action: "split", units }, (saved) =>
-          view.set({ segment: saved.units[units[0]], units: null, layer: "segments" }),
+          view.set({
+            segment: saved.units[units[0]],
+            units: null,
+            layer: "segments",
+            revision: saved.revision,
+          }),
         )
       }
     >

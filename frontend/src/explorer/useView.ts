@@ -3,7 +3,7 @@ import { useSearchParams } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE, KEEP_LAST } from "../api/client";
-import type { operations } from "../api/schema";
+import type { AnalysisRead, operations } from "../api/schema";
 import { fromRanges, toRanges } from "./units";
 
 type Key =
@@ -18,6 +18,8 @@ type Key =
   | "units"
   | "segment"
   | "count"
+  | "revision"
+  | "brush"
   | "find";
 type Changes = Partial<Record<Key, string | number | null>>;
 
@@ -25,13 +27,17 @@ type Changes = Partial<Record<Key, string | number | null>>;
 export const FOLLOWING = { ...KEEP_LAST, staleTime: 15_000 };
 
 /** What the user is looking at. It lives in the address, so a link restores it. */
-export function useView() {
+export const useView = () => useViewOf(useAnalysis().analysis);
+
+/** The same, for what lies outside the analysis's tabs. */
+export function useViewOf(analysis: AnalysisRead) {
   const [search, setSearch] = useSearchParams();
   const get = (key: Key) => search.get(key) ?? undefined;
 
   function searchWith(changes: Changes) {
     // Read afresh: listeners on a plot outlive the render that made them.
     const next = new URLSearchParams(location.search);
+    if ("units" in changes) next.delete("brush"); // It belongs to the units that it selected.
     for (const [key, value] of Object.entries(changes)) {
       if (value == null || value === "") next.delete(key);
       else next.set(key, String(value));
@@ -42,12 +48,19 @@ export function useView() {
     setSearch(searchWith(changes), { replace: true, preventScrollReset: true });
 
   const count = Number(get("count")) || undefined;
+  const revision = Number(get("revision") ?? analysis.segments_revision);
+  const cut = { segments_revision: revision, count };
   return {
     get,
     set,
     searchWith,
     /** A cut into this many segments, which has not been saved. */
     count,
+    /**
+     * The segments on screen, as the API's routes take them. A segment's number and a preview mean
+     * other rows after an edit, so an address that holds either also names its revision.
+     */
+    cut,
     /** The layer on show, as the figure's route takes it. */
     layer: {
       layer: get("layer") ?? "overview",
@@ -56,9 +69,9 @@ export function useView() {
       in_sample: !!get("all"),
     },
     /** The selection, as the API's routes take it. */
-    chosen: { units: get("units"), segment: Number(get("segment")) || undefined, count },
+    chosen: { units: get("units"), segment: Number(get("segment")) || undefined, ...cut },
     selectUnits: (units: number[]) => set({ units: toRanges(units), segment: null }),
-    selectSegment: (segment: number | null) => set({ segment, units: null }),
+    selectSegment: (segment: number | null) => set({ segment, units: null, revision }),
   };
 }
 
@@ -71,20 +84,27 @@ export type LayerQuery = NonNullable<operations["get_map_figure"]["parameters"][
 
 export function useMapFigureOptions() {
   const { path } = useAnalysis();
-  const { count } = useView();
+  const { cut } = useView();
   return (query: LayerQuery) =>
     api.queryOptions(
       "get",
       "/analyses/{analysis_id}/map/figure",
-      { params: { path, query: { ...query, count } } },
+      { params: { path, query: { ...query, ...cut } } },
       FOLLOWING,
     );
 }
 
-export function useSegments() {
-  const params = { path: useAnalysis().path, query: { count: useView().count } };
+function useSegmentsOf(query: { segments_revision: number; count?: number }) {
+  const params = { path: useAnalysis().path, query };
   return api.useQuery("get", "/analyses/{analysis_id}/segments", { params }, FOLLOWING);
 }
+
+/** The segments on screen. */
+export const useSegments = () => useSegmentsOf(useView().cut);
+
+/** The segments as they were saved, whatever is being previewed. */
+export const useSavedSegments = (revision: number) =>
+  useSegmentsOf({ segments_revision: revision });
 
 /** The selected units, whether they were picked one by one or as a segment. */
 export function useSelectedUnits() {

@@ -1,28 +1,36 @@
 import { Autocomplete, Button, Group, Text } from "@mantine/core";
 import { useState } from "react";
 
-import { requestWithColumns, useAnalysis, useStart } from "../analysis/useAnalysis";
+import { requestOf, useAnalysis, useStart } from "../analysis/useAnalysis";
+import { INLINE_ERROR, messageOf } from "../api/client";
 import type { HierarchyView } from "../api/schema";
 import { type Column, DataTable } from "../ui/DataTable";
 import { number } from "../ui/format";
 import { Pager, usePaging } from "../ui/Pager";
+import { Failure } from "../ui/states";
 
 const LEVELS = ["Group", "Supergroup"];
 
 /** Edit a hierarchy as rows of value, group, supergroup, and train a new map with it. */
 export function Regroup({ view: { hierarchy, groups } }: { view: HierarchyView }) {
   const { analysis } = useAnalysis();
-  const { start, isPending } = useStart("/hierarchies");
+  const { start, isPending, error } = useStart("/hierarchies", INLINE_ERROR);
   const [rows, setRows] = useState(groups);
   const [{ limit, offset }, setOffset] = usePaging(25);
   const names = LEVELS.map((_, level) =>
     [...new Set(rows.map((row) => row[level + 1]))].filter(Boolean),
   );
 
-  // A group lies in one supergroup: joining a group moves a value there, and so does moving a peer.
   function setGroup(index: number, group: string) {
-    const peer = rows.find((row, other) => other !== index && group && row[1] === group);
-    setRows(rows.with(index, [rows[index][0], group, (peer ?? rows[index])[2]]));
+    setRows(rows.with(index, rows[index].with(1, group)));
+  }
+  // A group lies in one supergroup: joining a group moves a value there, and so does moving a peer.
+  // A value joins only once its cell is left, since a name may begin with another group's.
+  function settle(index: number) {
+    const trimmed = rows.map(([value, ...names]) => [value, ...names.map((name) => name.trim())]);
+    const [value, group] = trimmed[index];
+    const peer = trimmed.find((row, other) => other !== index && group && row[1] === group);
+    setRows(peer ? trimmed.with(index, peer.with(0, value)) : trimmed);
   }
   function setSupergroup(index: number, supergroup: string) {
     const moves = (row: string[]) => row === rows[index] || (row[1] && row[1] === rows[index][1]);
@@ -30,11 +38,13 @@ export function Regroup({ view: { hierarchy, groups } }: { view: HierarchyView }
   }
 
   function retrain() {
-    const request = requestWithColumns(analysis, analysis.columns);
+    // The same options on the same rows choose the same columns, by the same votes.
+    const request = requestOf(analysis);
     start({
       ...request,
       hierarchies: { ...request.hierarchies, [hierarchy.column]: rows },
       start_from: analysis.id,
+      keep_tree: true,
       name: `Regrouped ${hierarchy.column}`.slice(0, 200),
     });
   }
@@ -43,7 +53,8 @@ export function Regroup({ view: { hierarchy, groups } }: { view: HierarchyView }
     <>
       <Text size="sm" c="dimmed" mb="sm">
         Give values that belong together the same group, and related groups the same supergroup. An
-        empty cell leaves a value by itself.
+        empty cell leaves a value by itself. The new map keeps this one’s options and decision tree,
+        and suggests its own segments.
       </Text>
       <DataTable
         verticalSpacing={4}
@@ -68,12 +79,14 @@ export function Regroup({ view: { hierarchy, groups } }: { view: HierarchyView }
                 filter={({ options }) => options}
                 value={groups[level]}
                 onChange={(name) => set(offset + index, name)}
+                onBlur={() => settle(offset + index)}
               />
             ),
           })),
         ]}
       />
       <Pager page={{ total: rows.length, limit, offset }} onChange={setOffset} />
+      {error && <Failure title="The map was not started" message={messageOf(error)} />}
       <Group justify="end" mt="md">
         <Button loading={isPending} onClick={retrain}>
           Train a new map with these groups

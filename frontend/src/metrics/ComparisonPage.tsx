@@ -31,10 +31,11 @@ export function ComparisonPage() {
   );
   return (
     <LoadedPage query={query}>
-      {({ analyses, metrics }) => (
+      {({ analyses, metrics, missing }) => (
         <Page
           wide
           title="Maps side by side"
+          subtitle={missing.length > 0 && `Without ${count(missing.length, "deleted map")}`}
           trail={[
             { label: "Datasets", to: "/" },
             { label: analyses[0].dataset_name, to: `/datasets/${analyses[0].dataset_id}` },
@@ -80,55 +81,63 @@ function Overview({ id, name }: { id: string; name: string }) {
   );
 }
 
-function FigureTable({ analyses, metrics }: Comparison) {
+function FigureTable({ analyses, metrics }: Omit<Comparison, "missing">) {
   const testing = analyses.some((map) => isActive(map.evaluation_job));
   return (
     <Panel
       title="Figures"
       description={`The best is in bold, where the figures can be compared.${testing ? " Tests on unseen rows are still running." : ""}`}
     >
-      <Table>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th>Figure</Table.Th>
-            {analyses.map(({ id, name }) => (
-              <Table.Th key={id} data-right data-wraps style={{ whiteSpace: "normal" }}>
-                {name}
-              </Table.Th>
-            ))}
-            <Table.Th pl={48} colSpan={2}>
-              Can they be compared?
-            </Table.Th>
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {metrics.map(({ key, label, values, best, comparable, reason }) => (
-            <Table.Tr key={key}>
-              <Table.Th scope="row" fw={520}>
-                {label}
-              </Table.Th>
-              {values.map((metric, index) => (
-                <Table.Td
-                  key={index}
-                  data-right
-                  fw={best.includes(index) ? 720 : undefined}
-                  c={comparable ? undefined : "dimmed"}
-                >
-                  {metric?.text ?? "–"}
-                </Table.Td>
+      <Table.ScrollContainer
+        type="native"
+        minWidth={760}
+        role="group"
+        aria-label="Figures"
+        tabIndex={0}
+      >
+        <Table>
+          <Table.Thead>
+            <Table.Tr>
+              <Table.Th>Figure</Table.Th>
+              {analyses.map(({ id, name }) => (
+                <Table.Th key={id} data-right data-wraps style={{ whiteSpace: "normal" }}>
+                  {name}
+                </Table.Th>
               ))}
-              <Table.Td pl={48} w={100}>
-                <Badge color={comparable ? "atlas" : "gray"} miw={40}>
-                  {comparable ? "Yes" : "No"}
-                </Badge>
-              </Table.Td>
-              <Table.Td w="40%">
-                <Note>{reason}</Note>
-              </Table.Td>
+              <Table.Th pl={48} colSpan={2}>
+                Can they be compared?
+              </Table.Th>
             </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
+          </Table.Thead>
+          <Table.Tbody>
+            {metrics.map(({ key, label, values, best, comparable, reason }) => (
+              <Table.Tr key={key}>
+                <Table.Th scope="row" fw={520}>
+                  {label}
+                </Table.Th>
+                {values.map((metric, index) => (
+                  <Table.Td
+                    key={index}
+                    data-right
+                    fw={best.includes(index) ? 720 : undefined}
+                    c={comparable ? undefined : "dimmed"}
+                  >
+                    {metric?.text ?? "–"}
+                  </Table.Td>
+                ))}
+                <Table.Td pl={48} w={100}>
+                  <Badge color={comparable ? "atlas" : "gray"} miw={40}>
+                    {comparable ? "Yes" : "No"}
+                  </Badge>
+                </Table.Td>
+                <Table.Td w="40%">
+                  <Note>{reason}</Note>
+                </Table.Td>
+              </Table.Tr>
+            ))}
+          </Table.Tbody>
+        </Table>
+      </Table.ScrollContainer>
     </Panel>
   );
 }

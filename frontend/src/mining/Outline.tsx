@@ -2,8 +2,6 @@ import { Box, Button, Group, Text, UnstyledButton } from "@mantine/core";
 import { IconArrowBackUp } from "@tabler/icons-react";
 import { useEffect, useRef, useState } from "react";
 
-import { useAnalysis } from "../analysis/useAnalysis";
-import { api } from "../api/client";
 import type { TreeNode, TreeRead } from "../api/schema";
 import { percent } from "../ui/format";
 import { HistoryMenu } from "../ui/HistoryMenu";
@@ -23,8 +21,6 @@ const isUnder = (id: number, top: number): boolean =>
 /** The tree, a node a line. Choosing one shows its rows. */
 export function Outline(props: { tree: TreeRead; editing: Editing; canEdit: boolean }) {
   const { tree, editing, canEdit } = props;
-  const params = { path: useAnalysis().path };
-  const history = api.useQuery("get", "/analyses/{analysis_id}/tree/revisions", { params });
   const { at, select } = useNode();
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -92,7 +88,7 @@ export function Outline(props: { tree: TreeRead; editing: Editing; canEdit: bool
           </Button>
         )}
         <HistoryMenu
-          revisions={history.data?.items ?? []}
+          part="tree"
           current={tree.revision}
           canEdit={canEdit}
           first="The tree had no splits"

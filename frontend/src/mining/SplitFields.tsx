@@ -1,14 +1,7 @@
-import {
-  Group,
-  MultiSelect,
-  NumberInput,
-  SegmentedControl,
-  Select,
-  Text,
-  TextInput,
-} from "@mantine/core";
+import { Group, MultiSelect, SegmentedControl, Select, Text, TextInput } from "@mantine/core";
 
 import type { PlotAxis } from "../api/schema";
+import { NumberField } from "../ui/NumberField";
 import { cutAt, type Split } from "./drawing";
 
 interface Props {
@@ -65,11 +58,11 @@ function Question({
   onChange,
 }: Omit<Props, "axes"> & { axis: PlotAxis; split: Split }) {
   const numberField = (key: string, label: string, value: number) => (
-    <NumberInput
+    <NumberField
       size="xs"
-      hideControls
-      {...{ label, value }}
-      onChange={(typed) => typeof typed === "number" && onChange({ ...split, [key]: typed })}
+      label={label}
+      value={Number.isNaN(value) ? undefined : value}
+      onChange={(typed) => onChange({ ...split, [key]: typeof typed === "number" ? typed : NaN })}
     />
   );
   if (split.type === "line") {

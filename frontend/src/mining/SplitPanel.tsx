@@ -19,7 +19,7 @@ import type { Candidate, TreeRead, View } from "../api/schema";
 import { percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { BranchFacts, ClassBar, Condition } from "./Branch";
-import type { Split } from "./drawing";
+import { isComplete, type Split } from "./drawing";
 import { SplitFields } from "./SplitFields";
 import { type Editing, useNode } from "./useMining";
 
@@ -41,7 +41,8 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
   const { edit, pending } = editing;
   const params = { path: useAnalysis().path };
   const body = { ...at, split: split! };
-  const options = { ...IMMUTABLE_KEEP_LAST, enabled: !!split };
+  const complete = !!split && isComplete(split);
+  const options = { ...IMMUTABLE_KEEP_LAST, enabled: complete };
   const preview = api.useQuery(
     "post",
     "/analyses/{analysis_id}/tree/preview",
@@ -50,7 +51,7 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
   );
   const improve = api.useMutation("post", "/analyses/{analysis_id}/tree/improve");
   const [suggesting, setSuggesting] = useState(false);
-  const candidate = split && (preview.data as Candidate | undefined);
+  const candidate = complete ? (preview.data as Candidate | undefined) : undefined;
   const divides = candidate && [candidate.yes, candidate.no].every((b) => b.counts.some(Boolean));
   const draft = (chosen: Split) => (setSuggesting(false), onDraft(chosen));
 
@@ -106,6 +107,7 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
           <Button
             {...small}
             leftSection={<IconSparkles size={15} />}
+            disabled={!complete}
             loading={improve.isPending}
             onClick={() =>
               improve.mutate({ params, body }, { onSuccess: (to) => adopt(to.split as Split) })

@@ -10,7 +10,7 @@ import type { TreeRead, View } from "../api/schema";
 import { useCanEdit } from "../shell/session";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
-import { Boundary, columnsOf, type Split, splitDrawn } from "./drawing";
+import { Boundary, columnsOf, isComplete, type Split, splitDrawn } from "./drawing";
 import { FocusPanel } from "./FocusPanel";
 import { Legend } from "./Legend";
 import { Outline } from "./Outline";
@@ -34,11 +34,9 @@ function Builder({ tree, plots }: { tree: TreeRead; plots: View }) {
   const shared = { editing: useEditTree(tree), canEdit: useCanEdit(analysis.project_id) };
   const focus = useFocus(plots, node!.split ? columnsOf(node!.split) : []);
 
-  const here = `${at.revision}/${at.node}`;
-  const [draft, setDraft] = useState<{ here: string; split: Split }>();
-  const split = draft?.here === here ? draft.split : (node!.split ?? undefined);
+  const split = shared.editing.draft ?? node!.split ?? undefined;
   function onDraft(next: Split) {
-    setDraft({ here, split: next });
+    shared.editing.setDraft(next);
     focus.show(columnsOf(next));
   }
 
@@ -70,10 +68,10 @@ function Builder({ tree, plots }: { tree: TreeRead; plots: View }) {
               drag && (drag.x0 !== drag.x1 || drag.y0 !== drag.y1)
                 ? splitDrawn(scales, drag)
                 : split;
-            return shown && <Boundary scales={scales} split={shown} />;
+            return shown && isComplete(shown) && <Boundary scales={scales} split={shown} />;
           }}
         </FocusPanel>
-        <SplitPanel key={here} {...shared} {...{ plots, split, onDraft }} />
+        <SplitPanel key={at.node} {...shared} {...{ plots, split, onDraft }} />
       </Box>
       {tree.nodes.length > 1 && <TreeResults tree={tree} />}
     </Stack>

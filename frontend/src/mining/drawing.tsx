@@ -10,6 +10,9 @@ const FAR = 1e4;
 export const columnsOf = (split: Split) =>
   split.type === "line" ? [split.across, split.column] : [split.column];
 
+/** A split's number is NaN while its field holds something else. */
+export const isComplete = (split: Split) => !Object.values(split).some(Number.isNaN);
+
 /** Round to what a pixel can tell apart, so that the rule reads well. */
 function rounded(value: number, { low, high }: PlotAxis) {
   const step = 10 ** Math.floor(Math.log10((high - low) / 200));

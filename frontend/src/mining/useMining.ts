@@ -1,7 +1,10 @@
+import { useState } from "react";
+
 import { useAnalysis } from "../analysis/useAnalysis";
-import { api, IMMUTABLE_KEEP_LAST, queries } from "../api/client";
+import { api, IMMUTABLE_KEEP_LAST, queries, statusOf } from "../api/client";
 import type { operations, TreeRead, View } from "../api/schema";
 import { FOLLOWING, useView } from "../explorer/useView";
+import type { Split } from "./drawing";
 
 type Edit = operations["edit_tree"]["requestBody"]["content"]["application/json"];
 type Change<E = Edit> = E extends Edit ? Omit<E, "revision"> : never;
@@ -32,14 +35,14 @@ export function useNode() {
 
 /** Without a target, segments colour the rows, and so does a cut that is only being previewed. */
 export function useColouringCut() {
-  const { count } = useView();
-  return useAnalysis().analysis.target ? undefined : count;
+  const { cut } = useView();
+  return useAnalysis().analysis.target ? undefined : cut;
 }
 
 /** What the plots draw of the current node. */
 export function usePlots() {
   const { analysis, path } = useAnalysis();
-  const params = { path, query: { ...useNode().at, count: useColouringCut() } };
+  const params = { path, query: { ...useNode().at, ...useColouringCut() } };
   const tree = useTree();
   const options = analysis.target
     ? { ...IMMUTABLE_KEEP_LAST, enabled: !tree.isPending }
@@ -75,22 +78,41 @@ export function useFocus(plots: View, needed: string[] = []) {
 
 export type Focus = ReturnType<typeof useFocus>;
 
+/**
+ * Edit the tree, and hold the split that is being drafted. A draft outlives a colleague's edit. It
+ * remembers the revision that it began at, so that the server can tell whether the two clash.
+ */
 export function useEditTree(tree: TreeRead) {
+  const node = useView().get("node");
+  const [held, setHeld] = useState<{ node?: string; split: Split; revision?: number }>();
+  const draft = held?.node === node ? held : undefined;
+  const setDraft = (split: Split) => setHeld({ revision: tree.revision, ...draft, node, split });
+
   const params = { path: useAnalysis().path };
   const route = "/analyses/{analysis_id}/tree";
   const { mutate, isPending, variables } = api.useMutation("patch", route);
   function edit(change: Change, then?: (saved: TreeRead) => void) {
+    const revision = (change.action === "split" ? draft?.revision : undefined) ?? tree.revision;
     mutate(
-      { params, body: { ...change, revision: tree.revision } as Edit },
+      { params, body: { ...change, revision } as Edit },
       {
         onSuccess(saved) {
           queries.setQueryData(api.queryOptions("get", route, { params }).queryKey, saved);
+          setHeld(undefined);
           then?.(saved as TreeRead);
         },
+        // The author has been told, so a second try replaces what is there now.
+        onError: (error) =>
+          statusOf(error) === 409 && setHeld((old) => old && { ...old, revision: undefined }),
       },
     );
   }
-  return { edit, pending: isPending ? variables.body.action : undefined };
+  return {
+    edit,
+    draft: draft?.split,
+    setDraft,
+    pending: isPending ? variables.body.action : undefined,
+  };
 }
 
 export type Editing = ReturnType<typeof useEditTree>;

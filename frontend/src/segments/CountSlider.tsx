@@ -28,7 +28,7 @@ export function CountSlider() {
             <Button
               size="xs"
               variant="default"
-              onClick={() => view.set({ count: null, segment: null })}
+              onClick={() => view.set({ count: null, segment: null, revision: null })}
             >
               Back to the saved ones
             </Button>
@@ -61,7 +61,7 @@ export function CountSlider() {
           value={shown}
           onChange={setDragged}
           onChangeEnd={(chosen) => {
-            view.set({ count: chosen, segment: null });
+            view.set({ count: chosen, segment: null, revision: view.cut.segments_revision });
             setDragged(undefined);
           }}
         />

@@ -13,6 +13,7 @@ import { Download } from "../ui/buttons";
 import { count, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
+import type { Draft } from "./DraftDialog";
 import { RuleText } from "./RuleText";
 import { SegmentMenu } from "./SegmentMenu";
 
@@ -21,15 +22,21 @@ interface Props {
   all: SegmentProfile[];
   /** Whether the target is most clearly above the rest here. */
   top: boolean;
+  onDraft: (draft: Draft) => void;
 }
 
-export function SegmentCard({ segment, all, top }: Props) {
+export function SegmentCard({ segment, all, top, onDraft }: Props) {
   const { analysis } = useAnalysis();
   const view = useView();
   const [showingRows, { toggle }] = useDisclosure();
   const page = `/analyses/${analysis.id}`;
-  const chosen = { segment: segment.id, count: view.count };
-  const search = view.searchWith({ segment: segment.id, units: null, layer: "segments" });
+  const chosen = { segment: segment.id, ...view.cut };
+  const search = view.searchWith({
+    segment: segment.id,
+    units: null,
+    layer: "segments",
+    revision: view.cut.segments_revision,
+  });
   return (
     <Panel
       title={
@@ -47,7 +54,11 @@ export function SegmentCard({ segment, all, top }: Props) {
             </Badge>
           )}
           {segment.target?.headline && <Verdict estimate={segment.target.headline} />}
-          <SegmentMenu segment={segment} others={all.filter(({ id }) => id !== segment.id)} />
+          <SegmentMenu
+            segment={segment}
+            others={all.filter(({ id }) => id !== segment.id)}
+            onDraft={onDraft}
+          />
         </>
       }
     >
@@ -81,7 +92,7 @@ export function SegmentCard({ segment, all, top }: Props) {
   );
 }
 
-function TypicalRows({ chosen }: { chosen: { segment: number; count?: number } }) {
+function TypicalRows({ chosen }: { chosen: { segment: number } }) {
   const params = {
     path: useAnalysis().path,
     query: { ...chosen, order: "typical", limit: 5 } as const,

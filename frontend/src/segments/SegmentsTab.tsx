@@ -1,4 +1,5 @@
 import { Box, Group, Stack } from "@mantine/core";
+import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api } from "../api/client";
@@ -12,11 +13,14 @@ import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
 import { CountSlider } from "./CountSlider";
+import { type Draft, DraftDialog } from "./DraftDialog";
 import { SegmentCard } from "./SegmentCard";
 
 export function SegmentsTab() {
   const query = useSegments();
   const { units } = useView().chosen;
+  // The draft is kept here, since a colleague's edit may take its segment's card away.
+  const [draft, setDraft] = useState<Draft>();
   return (
     <Box className="beside-map even">
       <Panel>
@@ -38,18 +42,20 @@ export function SegmentsTab() {
                 segment={segment}
                 all={segments}
                 top={segment.id === target?.top_segment}
+                onDraft={setDraft}
               />
             ))}
           </Stack>
         )}
       </Loaded>
+      {draft && <DraftDialog draft={draft} onClose={() => setDraft(undefined)} />}
     </Box>
   );
 }
 
 function TargetBySegment({ summary }: { summary: TargetSummary }) {
   const { analysis, path } = useAnalysis();
-  const params = { path, query: { count: useView().count } };
+  const params = { path, query: useView().cut };
   const query = api.useQuery(
     "get",
     "/analyses/{analysis_id}/segments/figure",

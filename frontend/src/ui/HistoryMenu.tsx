@@ -1,12 +1,14 @@
 import { Button, Menu } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
 
-import { when } from "./format";
+import { useAnalysis } from "../analysis/useAnalysis";
+import { api } from "../api/client";
+import type { PageRevisionRead } from "../api/schema";
+import { number, when } from "./format";
 import { Note } from "./text";
 
 interface Props {
-  /** Newest first. */
-  revisions: { revision: number; change: string; author: string | null; created_at: string }[];
+  part: "segments" | "tree";
   current: number;
   canEdit: boolean;
   /** Describes revision 0. */
@@ -14,9 +16,22 @@ interface Props {
   onRestore: (revision: number) => void;
 }
 
-/** Who changed something, and how. Choosing an entry goes back to it. */
-export function HistoryMenu({ revisions, current, canEdit, first, onRestore }: Props) {
+const nextOffset = ({ offset, limit, total }: PageRevisionRead) =>
+  offset + limit < total ? offset + limit : undefined;
+
+/** Who changed a part of the analysis, and how. Choosing an entry goes back to it. */
+export function HistoryMenu({ part, current, canEdit, first, onRestore }: Props) {
+  const { data, fetchNextPage } = api.useInfiniteQuery(
+    "get",
+    `/analyses/{analysis_id}/${part}/revisions`,
+    { params: { path: useAnalysis().path } },
+    { pageParamName: "offset", initialPageParam: 0, getNextPageParam: nextOffset },
+  );
+  // An edit between two pages moves an entry from one to the next, so it may come twice.
+  const entries = data?.pages.flatMap(({ items }) => items) ?? [];
+  const revisions = [...new Map(entries.map((entry) => [entry.revision, entry])).values()];
   if (!revisions.length) return null;
+  const older = revisions.at(-1)!.revision - 1;
   const restore = (to: number) => ({
     disabled: !canEdit || to === current,
     onClick: () => onRestore(to),
@@ -36,6 +51,11 @@ export function HistoryMenu({ revisions, current, canEdit, first, onRestore }: P
             <Note>{when(created_at)}</Note>
           </Menu.Item>
         ))}
+        {older > 0 && (
+          <Menu.Item fw={580} closeMenuOnClick={false} onClick={() => fetchNextPage()}>
+            Show older edits ({number(older)})
+          </Menu.Item>
+        )}
         <Menu.Item {...restore(0)}>{first}</Menu.Item>
       </Menu.Dropdown>
     </Menu>
