@@ -50,6 +50,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-dimmed": "#5a6474",
     "--mantine-color-placeholder": "#6b7483",
     "--mantine-color-error": "#c92a2a",
+    "--mantine-color-orange-light-color": "#a33a0b",
     "--page": "#f5f6f8",
     "--rule": "#e3e6eb",
     "--wash": "#f1f3f6",

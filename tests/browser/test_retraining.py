@@ -85,6 +85,8 @@ def test_a_held_run_warns_from_any_project_and_its_maps_are_safe(browser, embedd
         expect(warning).to_contain_text("in the project “Zurich”")
 
         page.get_by_role("link", name="See the run").click()
+        expect(page.get_by_role("button", name="Make it current")).to_be_visible()
+        assert_accessible(page)
         page.get_by_role("button", name="Make it current").click()
         expect(page.get_by_role("button", name="Roll back to version 1")).to_be_visible()
         page.get_by_role("link", name="Mixatlas home").click()

@@ -19,7 +19,7 @@ def test_a_far_smaller_table_is_held_whatever_the_tolerance(current, rows):
 def test_a_file_with_only_some_kinds_of_row_is_held(current, rows, reselect):
     gate = retrain(current, rows[rows["plan"] != "Team"], reselect=reselect).report.gate
     assert gate.verdict == "held"
-    assert gate.sentence.startswith("“plan” is “Team” in no row, against ")
+    assert gate.sentence.startswith("No row has “Team” in “plan”, where ")
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_column_that_a_file_leaves_blank_is_held_and_left_off_the_candidate(cu
 
 
 def test_a_file_with_only_one_class_is_held(current, rows):
-    with pytest.raises(UnusableTable, match="“left” is “Yes” in no row"):
+    with pytest.raises(UnusableTable, match="No row has “Yes” in “left”"):
         retrain(current, rows[rows["left"] == "No"])
 
 

@@ -16,8 +16,10 @@ def test_a_name_that_quotes_dates_which_no_row_has_gives_way():
     old, new = frame[:600], frame[600:]
     current = Explorer(analyze(old, columns=["day", "load"]), old).recut(6)
     assert any("2020-01" in name for name in names(current))
-    candidate = retrain(current, new.assign(day=new["day"] + pd.Timedelta(days=30))).candidate
-    assert not any("2020-01" in name for name in names(candidate))
+    result = retrain(current, new.assign(day=new["day"] + pd.Timedelta(days=30)))
+    assert not any("2020-01" in name for name in names(result.candidate))
+    left = [move for move in result.report.moves.segments if move.rows_after]
+    assert [move.new_name or move.name for move in left] == names(result.candidate)
 
 
 def test_true_names_outlast_runs_and_notes(current, rows):

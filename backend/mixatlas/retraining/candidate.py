@@ -15,7 +15,7 @@ from mixatlas.retraining.distance import Placed, errors_in, lost_columns
 from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.gate import Trial, judge
 from mixatlas.retraining.holds import UnusableTable, segment_holds, table_holds
-from mixatlas.retraining.names import with_true_names
+from mixatlas.retraining.names import with_new_names, with_true_names
 from mixatlas.retraining.recurring import earlier_rows, shared_key, with_departed_rows
 from mixatlas.retraining.refit import next_options, refit
 from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
@@ -98,7 +98,7 @@ def retrain(
     report = RunReport(
         gate=judge(current, trial, int(lineage.is_new.sum()), drift, holds, tolerance),
         drift=drift,
-        moves=moves,
+        moves=with_new_names(moves, candidate.segmentation),
         current=_standing(current, yardstick or old),
         candidate=_standing(candidate, yardstick or old),
         columns_added=[name for name in analysis.som.columns_ if name not in old.columns_],

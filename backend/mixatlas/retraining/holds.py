@@ -102,8 +102,8 @@ def _lost_values(before: pd.Series, after: pd.Series, kind: Kind) -> str | None:
     named = [f"“{value}”" for value, _ in gone.most_common(_MAX_NAMED)]
     named += [f"{len(gone) - _MAX_NAMED} more"] if len(gone) > _MAX_NAMED else []
     left = sum(now[value] for value in gone)
+    few = {0: "No row has", 1: "Only 1 row has"}.get(left, f"Only {left:,} rows have")
     return (
-        f"“{before.name}” is {listing(named, 'or')} in {count(left, 'row') if left else 'no row'}, "
-        f"against {percent(gone.total() / len(before))} of the earlier ones: "
-        "is part of the table missing?"
+        f"{few} {listing(named, 'or')} in “{before.name}”, where "
+        f"{percent(gone.total() / len(before))} of the rows had: is part of the table missing?"
     )

@@ -3,11 +3,12 @@
 import numpy as np
 
 from mixatlas.coding import MISSING_LABEL, factorize
-from mixatlas.insights import Explorer
+from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.bins import finite_numbers
 from mixatlas.insights.conditions import Condition
 from mixatlas.insights.rules import name_segments
 from mixatlas.kinds import MEASURED
+from mixatlas.retraining.report import Moves
 from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 
@@ -40,6 +41,18 @@ def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:
     ids = [segment.id for segment in segmentation.segments if segment.name in kept]
     named = name_segments(segmentation, candidate.rule, keep=ids)
     return candidate.using(named.model_copy(update={"name_rules": kept}))
+
+
+def with_new_names(moves: Moves, segmentation: Segmentation) -> Moves:
+    """Note in a run's report which segments have another name in ``segmentation``."""
+    names = {segment.id: segment.name for segment in segmentation.segments}
+    segments = [
+        move.model_copy(update={"new_name": names[move.id]})
+        if names.get(move.id, move.name) != move.name
+        else move
+        for move in moves.segments
+    ]
+    return moves.model_copy(update={"segments": segments})
 
 
 def _applies(condition: Condition, table: Table) -> bool:

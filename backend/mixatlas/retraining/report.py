@@ -108,6 +108,8 @@ class SegmentMoves(Record):
     moved: dict[int, int]
     """By segment id, those of them that the candidate puts elsewhere."""
     rows_after: int
+    new_name: str | None = None
+    """Its name on the candidate, where the suggested one was no longer true."""
 
 
 class Moves(Record):

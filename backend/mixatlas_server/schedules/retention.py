@@ -1,25 +1,13 @@
 """Delete the maps that a schedule has made and no longer needs."""
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from mixatlas_server import deletion
+from mixatlas_server.activity.models import Activity
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.explorer.models import SegmentationRevision
-from mixatlas_server.mining.models import TreeRevision
 from mixatlas_server.schedules.models import Run, Schedule
 from mixatlas_server.schedules.uses import is_needed
-from mixatlas_server.scoring.models import Scoring
-
-_holds_work = or_(
-    Analysis.revision > 1,  # It was renamed.
-    Analysis.id.in_(select(Scoring.analysis_id)),
-    *(
-        # What a run carries over is saved as a revision too, but without an author.
-        Analysis.id.in_(select(part.analysis_id).where(part.user_id.is_not(None)))
-        for part in (SegmentationRevision, TreeRevision)
-    ),
-)
 
 
 def delete_superseded(db: Session, schedule: Schedule) -> None:
@@ -37,6 +25,9 @@ def delete_superseded(db: Session, schedule: Schedule) -> None:
     # Lock them before looking for edits, so that none can be saved in between.
     db.execute(select(Analysis.id).where(Analysis.id.in_(old)).with_for_update())
     in_use = select(Schedule.id).where(is_needed).exists()
-    unused = select(Analysis).where(Analysis.id.in_(old), ~_holds_work, ~in_use)
+    # Each edit of a map, and each file scored with it, is recorded as its author's activity.
+    touched = select(Activity.subject_id).filter_by(project_id=schedule.project_id)
+    touched = touched.where(Activity.user_id.is_not(None))
+    unused = select(Analysis).where(Analysis.id.in_(old), Analysis.id.not_in(touched), ~in_use)
     for analysis in db.scalars(unused).all():
         deletion.delete_rows(db, None, analysis, analysis.name)

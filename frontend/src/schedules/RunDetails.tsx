@@ -153,7 +153,16 @@ function SegmentMoves({ segments }: Moves) {
     <DataTable
       items={segments}
       columns={[
-        { title: "Segment", wraps: true, cell: (segment) => <SegmentName segment={segment} /> },
+        {
+          title: "Segment",
+          wraps: true,
+          cell: (segment) => (
+            <>
+              <SegmentName segment={segment} />
+              {segment.new_name && <Note>Now named “{segment.new_name}”</Note>}
+            </>
+          ),
+        },
         { title: "Rows before", right: true, cell: ({ rows }) => number(rows) },
         { title: "After", right: true, cell: ({ rows_after }) => number(rows_after) },
         {

@@ -62,7 +62,7 @@ export function SchedulesPage() {
   );
   return (
     <Page title="Schedules" subtitle="Maps that are retrained as their data changes.">
-      <Attention projectId={projectId} />
+      <Attention />
       <Panel py="sm">
         <PagedTable
           query={query}
