@@ -59,12 +59,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
     <Page
       wide
       title={analysis.name}
-      subtitle={
-        <Group component="span" gap="xs">
-          {facts.filter(Boolean).join(" · ")}
-          <UsedBy datasetId={analysis.dataset_id} analysisId={analysis.id} />
-        </Group>
-      }
+      subtitle={facts.filter(Boolean).join(" · ")}
       trail={[
         { label: "Datasets", to: "/" },
         { label: analysis.dataset_name, to: dataset },
@@ -108,6 +103,9 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
                 {label}
               </NavLink>
             ))}
+            <Group ml="auto" pl="md" gap="xs" wrap="nowrap">
+              <UsedBy datasetId={analysis.dataset_id} analysisId={analysis.id} />
+            </Group>
           </Group>
           <CutNotice analysis={analysis} />
           <Outlet context={analysis} />
