@@ -21,6 +21,8 @@ from mixatlas.unusual.relations import Relations
 _SAMPLE_ROWS = 4096
 _ENCODED_ROWS = 32_768
 _SCORED_ROWS = 1024  # Their costs in every crowd fit in a core's cache.
+_N_LEVELS = 5
+_BLANKED_ROWS = 1024
 _UNSEEN_ROWS = 0.5  # An unseen category is rarer than one that a single row has.
 # Relations are learned without the rows that are furthest from the others, which would bend them.
 _TRUSTED_SHARE = 0.95
@@ -63,18 +65,19 @@ class Judge:
     encoder: Encoder
     crowds: Crowds
     relations: Relations
+    is_optional: np.ndarray
+    """By column."""
+    gaps: np.ndarray
+    """A few counts of unknown optional cells in a row, from none to all."""
     levels: np.ndarray
-    """The centre and spread of each view's scores, 2 x 2 x views: first for whole rows, then for
-    rows without their optional columns."""
-    optional: np.ndarray
-    """Each optional column's part in a usual score, adding up to 1; 0 for the required."""
+    """Views x 2 x gaps: the centre and the spread of the scores of rows with so many gaps."""
 
     @classmethod
     def fit(cls, inputs: Inputs, optional: Collection[str] = (), seed: int = 0) -> Self | None:
         """Learn from a sample of the rows; return None if no column varies.
 
-        ``optional`` names the columns that new rows may lack. Rows without them are then scored
-        against the training rows without them.
+        ``optional`` names the columns that new rows may lack. A row without some of them is then
+        scored against training rows without as many.
         """
         rng = np.random.default_rng(seed)
         n_rows = len(inputs.frame)
@@ -92,12 +95,10 @@ class Judge:
         relations = Relations.fit(rows[distances <= np.quantile(distances, _TRUSTED_SHARE)], rng)
 
         is_optional = pd.Index(encoder.names).isin(list(optional))
-        levels = [
-            np.transpose([_level(view.score(some)) for view in (crowds, relations)])
-            for some in (rows, without(rows, is_optional))
-        ]
-        parts = is_optional * (crowds.usual + np.float32(1e-6))
-        return cls(encoder, crowds, relations, np.array(levels), parts / (parts.sum() or 1))
+        gaps = np.unique(np.linspace(0, is_optional.sum(), _N_LEVELS).round())
+        blanked = (_blanked(rows, is_optional, n_gaps, rng) for n_gaps in gaps)
+        levels = [[_level(view.score(some)) for view in (crowds, relations)] for some in blanked]
+        return cls(encoder, crowds, relations, is_optional, gaps, np.moveaxis(levels, 0, -1))
 
     @property
     def columns(self) -> list[str]:
@@ -145,18 +146,20 @@ class Judge:
         ]
 
     def to_state(self) -> State:
-        return {
+        return vars(self) | {
             "encoder": self.encoder.to_state(),
             "crowds": asdict(self.crowds),
             "relations": asdict(self.relations),
-            "levels": self.levels,
-            "optional": self.optional,
         }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        views = Crowds(**state["crowds"]), Relations(**state["relations"])
-        return cls(Encoder.from_state(state["encoder"]), *views, state["levels"], state["optional"])
+        parts = {
+            "encoder": Encoder.from_state(state["encoder"]),
+            "crowds": Crowds(**state["crowds"]),
+            "relations": Relations(**state["relations"]),
+        }
+        return cls(**state | parts)
 
     @property
     def _both(self) -> tuple[Crowds, Relations]:
@@ -164,9 +167,11 @@ class Judge:
 
     def _views(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         """Return rows x views of scores on one scale, and the spreads that they were divided by."""
-        lacking = np.einsum("rc,c->r", unknown_cells(rows), self.optional)[:, None]
-        whole, bare = self.levels
-        centres, spreads = whole[:, None] + lacking * (bare - whole)[:, None]
+        n_gaps = np.count_nonzero(unknown_cells(rows) & self.is_optional, axis=1)
+        centres, spreads = (
+            np.column_stack([np.interp(n_gaps, self.gaps, by_gaps) for by_gaps in by_view])
+            for by_view in (self.levels[:, 0], self.levels[:, 1])
+        )
         scores = np.column_stack([view.score(rows) for view in self._both])
         return (scores - centres) / spreads, spreads
 
@@ -184,6 +189,16 @@ class Judge:
         labels, place = self.encoder.codings[column].labels, column - n_numeric
         code = lines[n_numeric + row.starts[place] :][: len(labels)].argmax()
         return None if code == row.codes[0, place] else labels[code]
+
+
+def _blanked(rows: Rows, is_optional: np.ndarray, n_gaps: int, rng: np.random.Generator) -> Rows:
+    """Return some of the rows, each with its own choice of ``n_gaps`` optional cells unknown."""
+    if not n_gaps:
+        return rows
+    some = rows[:_BLANKED_ROWS]
+    cells = np.tile(is_optional, (len(some), 1))
+    cells[:, is_optional] = rng.permuted(np.cumsum(cells[:, is_optional], axis=1) <= n_gaps, axis=1)
+    return without(some, cells)
 
 
 def _level(scores: np.ndarray) -> tuple[float, float]:

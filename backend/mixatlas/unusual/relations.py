@@ -26,6 +26,7 @@ _RIDGE = 0.02
 # Rarer values would not reach the leading components, and leaving them out bounds the memory.
 _LEAST_SHARE = 0.005
 _MOST_STEPS = 32
+_TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True)
@@ -158,8 +159,9 @@ def _fill_in(
     for axis in range(rank):
         direction[axis] = left[axis]
         size += left[axis] * left[axis]
+    small_enough = _TOLERANCE * size
     for _ in range(min(len(lines), _MOST_STEPS)):
-        if size < 1e-10:
+        if size <= small_enough:
             return
         image[:] = 0
         _add_echo(lines, loadings, direction, image)
