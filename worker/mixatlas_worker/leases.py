@@ -101,12 +101,10 @@ def release(lease: Lease) -> None:
     _apply(update(Job).where(lease.held).values(QUEUED))
 
 
-def crashed(which: ColumnElement[bool]) -> list[Lease]:
-    """Requeue running jobs whose process is gone, but fail one that keeps losing it."""
-    error = (
-        f"The job was interrupted {MAX_CRASHES} times. "
-        "It may need more memory than the worker has; the worker's log says more."
-    )
+def crashed(which: ColumnElement[bool], cause: str = "") -> list[Lease]:
+    """Requeue running jobs that were cut off, but fail one to which that keeps happening."""
+    cause = cause or "It may need more memory than the worker has"
+    error = f"The job was interrupted {MAX_CRASHES} times. {cause}; the worker's log says more."
     spent = Job.crashes >= MAX_CRASHES - 1
     failed = _apply(ending("failed", "Failed").where(which, spent).values(error=error))
     again = update(Job).where(which, ~spent).values(**QUEUED, crashes=Job.crashes + 1)

@@ -9,6 +9,7 @@ from sqlalchemy.exc import InterfaceError, OperationalError
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.database.engine import new_session
+from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.logs import configure_logs
 from mixatlas_worker.bodies import find_body
@@ -54,10 +55,12 @@ def _run(lease: Lease, send: Send) -> Ended:
         return Ended("failed", str(error))
     except MemoryError:
         return Ended("failed", "The job needed more memory than the worker has.")
-    except (OperationalError, InterfaceError) as error:
-        logger.error("The database failed: %s", error.orig)
-        return Ended("crashed")
     except Exception as error:
+        if means_disk_full(error):
+            return Ended("failed", DISK_FULL)
+        if isinstance(error, OperationalError | InterfaceError):
+            logger.error("The database failed: %s", error.orig)
+            return Ended("crashed", "The database failed")
         logger.exception("job raised", extra={"fields": {"job_id": lease.job_id}})
         name = type(error).__name__
         return Ended(

@@ -50,5 +50,5 @@ def _record(lease: Lease, end: Ended) -> str:
     if end.outcome == "failed":
         leases.fail(lease, end.error)
     elif end.outcome == "crashed":
-        leases.crashed(lease.held)
+        leases.crashed(lease.held, end.error)
     return end.outcome

@@ -1,5 +1,6 @@
 """Who is calling: a client with a bearer token, or a browser with a session cookie."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated, Any
 
@@ -7,10 +8,14 @@ from fastapi import Depends, Request
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
+from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
 
 from mixatlas_server.accounts import credentials
 from mixatlas_server.accounts.models import Credential, User
 from mixatlas_server.database.columns import now
+from mixatlas_server.database.engine import engine
+from mixatlas_server.database.room import free_reserve_if_short
 from mixatlas_server.errors import Forbidden, NotSignedIn
 from mixatlas_server.web.session import READING_METHODS
 
@@ -32,10 +37,20 @@ def authenticate(request: Request) -> None:
     writes = request.method not in READING_METHODS
     if writes and not by_token and "x-requested-with" not in request.headers:
         raise Forbidden("A browser's write must carry the header X-Requested-With.")
+    db.commit()  # This returns the connection while the request waits for its turn.
+    if writes:
+        free_reserve_if_short()
     if not credential.last_used_at or now() - credential.last_used_at > _LAST_USE_PRECISION:
-        credential.last_used_at = now()
-    db.commit()  # This also returns the connection while the request waits for its turn.
+        _note_use(credential)
     request.state.credential, request.state.user_id = credential, credential.user_id
+
+
+def _note_use(credential: Credential) -> None:
+    # Reading must go on while the database can take no writes, as on a full disk.
+    with suppress(OperationalError), engine().begin() as connection:
+        connection.execute(
+            update(Credential).filter_by(id=credential.id).values(last_used_at=now())
+        )
 
 
 class _SignedIn(HTTPBearer):

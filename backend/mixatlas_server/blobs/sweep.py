@@ -6,13 +6,15 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, and_, delete, exists, or_, select, tuple_
 
+from mixatlas_server.blobs.files import CHUNK_BYTES
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.engine import engine, without_transactions
 from mixatlas_server.database.references import batches, is_unreferenced
+from mixatlas_server.database.room import spare_bytes
 from mixatlas_server.jobs.models import Job
 
-_CHUNKS_A_TRANSACTION = 32
+_MOST_CHUNKS_A_TRANSACTION = 32
 _IS_LOOSE = ~exists().where(Blob.id == BlobChunk.blob_id)
 
 
@@ -39,6 +41,16 @@ def free_blobs(ids: Sequence[UUID]) -> None:
         for batch in batches(ids):
             connection.execute(delete(Blob).where(Blob.id.in_(batch), _is_orphan()))
             loose = select(*key).where(BlobChunk.blob_id.in_(batch), _IS_LOOSE)
-            some = delete(BlobChunk).where(tuple_(*key).in_(loose.limit(_CHUNKS_A_TRANSACTION)))
-            while connection.execute(some).rowcount == _CHUNKS_A_TRANSACTION:
+            while True:
+                step = _chunks_a_transaction()
+                some = delete(BlobChunk).where(tuple_(*key).in_(loose.limit(step)))
+                if connection.execute(some).rowcount < step:
+                    break
                 time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.
+        if ids and connection.dialect.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA wal_checkpoint")  # Only this shrinks the file.
+
+
+def _chunks_a_transaction() -> int:
+    """To delete a chunk SQLite logs it and the one that moves into its place, which takes room."""
+    return int(min(1 + spare_bytes() / (3 * CHUNK_BYTES), _MOST_CHUNKS_A_TRANSACTION))

@@ -66,7 +66,9 @@ def _prepare_postgres(connection: Any, _record: Any) -> None:
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute(f"PRAGMA journal_size_limit = {2**24}")
+    # The log stays at about 4 MiB, so that the room kept for a full disk can take it in.
+    connection.execute("PRAGMA wal_autocheckpoint = 256")
+    connection.execute(f"PRAGMA journal_size_limit = {2**22}")
 
 
 def new_session(*, transactions: bool = True) -> Session:

@@ -12,6 +12,7 @@ from sqlalchemy.exc import OperationalError
 from mixatlas.errors import MixatlasError
 from mixatlas_server import bundled
 from mixatlas_server.database.engine import engine
+from mixatlas_server.database.room import free_reserve_if_short
 
 _OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 
@@ -23,6 +24,7 @@ def alembic_config() -> Config:
 
 
 def upgrade_schema() -> None:
+    free_reserve_if_short()  # On a full disk, SQLite needs its reserve even to open.
     if not _is_current():
         command.upgrade(alembic_config(), "head")
     if engine().dialect.name == "sqlite":

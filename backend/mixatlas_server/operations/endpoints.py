@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from mixatlas.records import Record
 from mixatlas_server.accounts.auth import Admin
+from mixatlas_server.database.room import DISK_FULL, disk_is_full
 from mixatlas_server.errors import Unavailable
 from mixatlas_server.jobs.broker import broker_answers
 from mixatlas_server.jobs.service import live_workers
@@ -28,9 +29,11 @@ class Health(Serving):
 
 @health_router.get("")
 def get_health(db: Db) -> Health:
-    """200 when the database and the broker answer and a worker is alive; otherwise 503."""
+    """200 when the database has room, the broker answers and a worker is alive; otherwise 503."""
     workers = len(live_workers(db))
     faults = [] if workers else ["No worker is running."]
+    if disk_is_full():
+        faults.append(DISK_FULL)
     if not broker_answers():
         faults.append("The broker does not answer.")
     if faults:

@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 
 from mixatlas.errors import MixatlasError
 from mixatlas.records import Record
+from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.errors import Refusal
 from mixatlas_server.web.validation import FieldError, field_error, reason_of
 
@@ -87,8 +88,12 @@ def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(PoolTimeout)
     async def database_down(_request: Request, error: Exception) -> Response:
         logger.error("The database failed: %s", error)
+        if means_disk_full(error):
+            return problem(503, DISK_FULL)
         return problem(503, "The database is not available. Try again shortly.")
 
     @app.exception_handler(Exception)
-    async def unexpected(_request: Request, _error: Exception) -> Response:
+    async def unexpected(_request: Request, error: Exception) -> Response:
+        if means_disk_full(error):  # For a temporary file.
+            return problem(503, DISK_FULL)
         return problem(500, "Something went wrong in Mixatlas. The server's log has the details.")
