@@ -126,8 +126,12 @@ def factorize(series: pd.Series) -> tuple[np.ndarray, list[str]]:
 def as_numbers(series: pd.Series, kind: Kind = "numeric") -> np.ndarray:
     """Return a numeric or date column as ``float64``, with NaN for missing.
 
-    A number beyond ``LARGEST_NUMBER`` counts as missing.
+    A duration is its seconds. A number beyond ``LARGEST_NUMBER`` counts as missing.
     """
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
+    elif isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
     try:
         if kind == "date":
             since = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")

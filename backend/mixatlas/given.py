@@ -7,9 +7,10 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mixatlas.errors import ColumnError, MixatlasError
-from mixatlas.tables import Reading, Table, conform
+from mixatlas.tables import ColumnRule, Reading, Table, conform
 from mixatlas.wording import listing
 
 Rows: TypeAlias = list[dict[str, Any]] | pd.DataFrame | Table
@@ -34,27 +35,38 @@ class Given:
             raise MixatlasError("Rows to score are a Table, a DataFrame or a list of dictionaries.")
         if isinstance(rows, Table):
             rows, reading = rows.frame, None
+        elif hasattr(rows, "__arrow_c_stream__") and not isinstance(rows, pd.DataFrame):
+            rows = pa.table(rows).to_pandas()
+        rules = reading.columns if reading else {}
         # Rows mostly have the same names, so each different list of names is matched once.
         if isinstance(rows, pd.DataFrame):
             absence = np.zeros(len(rows), int)
-            spellings = [_spellings(rows.columns, required, optional, "The table")]
+            spellings = [_spellings(rows.columns, required, optional, rules, "The table")]
             rows = rows.rename(columns={old: new for new, old in spellings[0].items()})
         else:
             places: dict[tuple[str, ...], int] = {}
             absence = np.array([places.setdefault(tuple(row), len(places)) for row in rows], int)
             firsts = np.unique(absence, return_index=True)[1]
             spellings = [
-                _spellings(names, required, optional, f"Row {first + 1}")
+                _spellings(names, required, optional, rules, f"Row {first + 1}")
                 for names, first in zip(places, firsts, strict=True)
             ]
-        columns = required + [name for name in optional if any(name in s for s in spellings)]
+        given = list(dict.fromkeys(name for found in spellings for name in found))
         if not isinstance(rows, pd.DataFrame):
             rows = [
-                {name: row.get(spellings[at].get(name, name)) for name in columns}
+                {name: row.get(spellings[at].get(name, name)) for name in given}
                 for row, at in zip(rows, absence.tolist(), strict=True)
             ]
-        frame = conform(rows, reading, columns) if len(rows) else pd.DataFrame(columns=columns)
-        absences = [[name for name in optional if name not in found] for found in spellings]
+        if not len(rows):
+            return cls(pd.DataFrame(columns=required), [], absence)
+        lists = [name for name in given if name in rules and rules[name].separator]
+        frame = conform(rows, reading, [name for name in given if name not in lists])
+        options = conform(rows, reading, lists) if lists else {}
+        for name in (name for name in required + optional if name in options):
+            is_made = np.array([name not in found for found in spellings])[absence]
+            own = frame[name].astype("str") if name in frame else None
+            frame[name] = options[name].astype("str").where(is_made, own)
+        absences = [[n for n in optional if not _has(found, n, rules)] for found in spellings]
         return cls(frame, absences, absence)
 
     def absent_cells(self) -> dict[str, np.ndarray]:
@@ -66,17 +78,32 @@ class Given:
         }
 
 
+def _has(names: Collection[str], column: str, rules: dict[str, ColumnRule]) -> bool:
+    """Tell whether a column is among ``names``, or the multiple choice that it is an option of."""
+    source = rules[column].source if column in rules else ""
+    return column in names or bool(source and source in names)
+
+
 def _spellings(
-    names: Collection[Any], required: list[str], optional: list[str], subject: str
+    names: Collection[Any],
+    required: list[str],
+    optional: list[str],
+    rules: dict[str, ColumnRule],
+    subject: str,
 ) -> dict[str, Any]:
-    """Return how each column is spelt among ``names``: exactly, or with other spacing.
+    """Return how each column is spelt among ``names``: as it is, respaced, or by its label.
 
     A required column that is absent is refused: a misspelt name must not pass for a missing value.
     """
     known = {" ".join(str(name).split()): name for name in names} | {name: name for name in names}
-    if lacking := sorted(name for name in required if name not in known):
+    known = {n: known[r.label] for n, r in rules.items() if r.label and r.label in known} | known
+    absent = {name for name in (*required, *optional) if name not in known}
+    sources = {name: rules[name].source or name if name in rules else name for name in absent}
+    if lacking := sorted({sources[name] for name in required if not _has(known, name, rules)}):
         raise ColumnError(
             f"{subject} lacks {listing([*map(repr, lacking)])}, which the map needs. "
             "Where a value is unknown, give the column and leave it empty or null."
         )
-    return {name: known[name] for name in (*required, *optional) if name in known}
+    return {
+        name: known[name] for name in (*required, *optional, *sources.values()) if name in known
+    }

@@ -1,19 +1,24 @@
 """What estimators accept: a Table, a DataFrame or an array, and a target by value or by name."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.utils import check_array
 
 from mixatlas.errors import ColumnError, MixatlasError, TargetError
 from mixatlas.kinds import MAPPABLE, Kind, TargetKind
-from mixatlas.tables import Table
+from mixatlas.options.reading import Limits
+from mixatlas.tables import Table, read_table
 from mixatlas.target import Target
+
+_NO_LIMITS = Limits(**dict.fromkeys(Limits.model_fields, 2**62))
+"""Limits guard the loading of files. A frame is in memory already."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +33,29 @@ class Inputs:
 
 
 def as_table(X: Any) -> Table:
-    """Return ``X`` as a Table. An array's columns are named x0, x1 and so on."""
+    """Return ``X`` as a Table. A frame's columns mean what they would in a file."""
+    if not hasattr(X, "__arrow_c_stream__") or isinstance(X, pd.Series):
+        return as_given(X)
+    if not isinstance(X, pd.DataFrame):
+        return read_table(X, limits=_NO_LIMITS)
+    plain = Table.from_frame(X)
+    if X.empty:
+        return plain
+    table = read_table(plain.frame, limits=_NO_LIMITS)
+    return replace(table, frame=table.frame.set_axis(X.index))
+
+
+def as_given(X: Any) -> Table:
+    """Return ``X`` with its columns as they are, as estimators take them.
+
+    An array's columns are named x0, x1 and so on.
+    """
     if isinstance(X, Table):
         return X
     if isinstance(X, str | PathLike):
         raise MixatlasError(f"Read the file first: read_table({str(X)!r}).")
+    if hasattr(X, "__arrow_c_stream__") and not isinstance(X, pd.DataFrame | pd.Series):
+        X = pa.table(X).to_pandas(date_as_object=False)
     if not isinstance(X, pd.DataFrame):
         array = check_array(X, dtype=None, ensure_all_finite=False)
         names = [f"x{position}" for position in range(array.shape[1])]
@@ -47,7 +70,9 @@ def as_frame(X: Any, fitted_names: Collection[str], estimator: str) -> pd.DataFr
     if isinstance(X, pd.DataFrame):
         is_ready = X.columns.inferred_type == "string" and X.columns.is_unique
         return X if is_ready else Table.from_frame(X).frame
-    frame = as_table(X).frame
+    frame = as_given(X).frame
+    if hasattr(X, "__arrow_c_stream__"):
+        return frame
     if frame.shape[1] != len(fitted_names):
         raise ColumnError(  # In scikit-learn's words, which its checks look for.
             f"X has {frame.shape[1]} features, but {estimator} is expecting "
@@ -62,7 +87,7 @@ def split_inputs(X: Any, y: Any = None, target_kind: TargetKind = "auto") -> Inp
     ``y`` is an array, a column's name or a :class:`Target`. A name, or a Series or Target named
     like a column, takes that column out of the inputs.
     """
-    table = as_table(X)
+    table = as_given(X)
     if not len(table.frame):
         raise MixatlasError("The table has no rows.")
     target = None if y is None else as_target(table, y, target_kind)

@@ -137,7 +137,7 @@ def test_a_tree_stops_at_its_depth_limit(workspace):
 
 def test_pooled_values_are_split_together(explore):
     names = [f"v{n}" for n in range(500)] * 2 + [f"rare{n}" for n in range(200)]
-    frame = pd.DataFrame({"name": names, "grade": ["a"] * 1000 + ["b"] * 200})
+    frame = pd.DataFrame({"name": pd.Categorical(names), "grade": ["a"] * 1000 + ["b"] * 200})
     explorer = explore(frame.assign(n=range(1200)))
     workspace = Workspace(explorer)
     tree = workspace.split(workspace.start(), ROOT, ValueSet(column="name", values=["(other)"]))

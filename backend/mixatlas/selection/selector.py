@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from mixatlas.errors import ColumnError
-from mixatlas.inputs import Inputs, as_frame, as_table, no_such_column, split_inputs
+from mixatlas.inputs import Inputs, as_frame, as_given, no_such_column, split_inputs
 from mixatlas.kinds import TargetKind
 from mixatlas.options.selection import ExpertName, SelectionOptions, Selector, Voting
 from mixatlas.progress import Progress, silent, span
@@ -123,7 +123,7 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         return pd.Index(self.feature_names_in_).isin(chosen)
 
     def _inputs(self, X: Any, y: Any) -> Inputs:
-        table, options = as_table(X), self._options()
+        table, options = as_given(X), self._options()
         inputs = split_inputs(table, y, self.target_kind)
         has_subjects = isinstance(y, Target) and (y.subjects is not None or options.groups is None)
         if inputs.target is None or has_subjects:

@@ -20,7 +20,6 @@ from mixatlas.tables.reading import ColumnRule, Reading
 from mixatlas.tables.sheet import Sheet
 
 _FEW_ROWS = 20
-_TEXT_ARRAYS = (pd.Categorical, pd.arrays.ArrowExtensionArray, pd.arrays.PeriodArray)
 _NUMBER_TYPES = {int, float, bool, type(None)}
 
 
@@ -32,7 +31,8 @@ def conform(
     """Return the named columns of some rows, read as a file's cells were.
 
     A value may be typed, such as 1234.5, or written as in the file, such as "1.234,50 €". An absent
-    column is an error, and so is a word among numbers or dates; null is a missing value.
+    column is an error, and so is a word among numbers or dates; null is a missing value. A
+    multiple-choice column brings the yes/no columns of its options.
     """
     names = list(columns)
     if reading is None:
@@ -48,35 +48,6 @@ def conform(
         typed = interpret(sheet, ReadOptions(), reading, strict=True)
         arrays |= {name: column.values for name, column in typed.items()}
     return pd.DataFrame(arrays, copy=False)
-
-
-def completed(rows: Any, reading: Reading | None, columns: list[str]) -> Any:
-    """Add the ``columns`` that rows give in another form: under their label, or as a list."""
-    if hasattr(rows, "__arrow_c_stream__") and not isinstance(rows, pd.DataFrame):
-        rows = pa.table(rows).to_pandas()
-    rules = reading.only(columns).columns if reading and len(rows) else {}
-    if not reading or not any(rule.label or rule.source for rule in rules.values()):
-        return rows
-    if not isinstance(rows, pd.DataFrame):
-        shapes = {frozenset(row) for row in rows}
-        if len(shapes) > 1:
-            return [completed([row], reading, columns)[0] for row in rows]
-    keys = set(rows.columns if isinstance(rows, pd.DataFrame) else rows[0])
-    asked = {name: rule.label for name, rule in rules.items() if rule.label in keys}
-    sources = {rule.source for name, rule in rules.items() if name not in keys} & {*keys, *asked}
-    added = {name: _by_column(rows, [label])[label] for name, label in asked.items()}
-    added = {name: values for name, values in added.items() if name not in keys}
-    for source in sources:
-        cells = added[source] if source in added else _by_column(rows, [source])[source]
-        options = conform(pd.DataFrame({source: pd.Series(cells, dtype=object)}), reading, [source])
-        added |= {
-            n: options[n].to_numpy(object, na_value=None)
-            for n in rules
-            if n in options and n not in keys
-        }
-    if isinstance(rows, pd.DataFrame):
-        return rows.assign(**added)
-    return [{**row, **{n: cells[at] for n, cells in added.items()}} for at, row in enumerate(rows)]
 
 
 def _by_column(
@@ -110,6 +81,8 @@ def _as_it_is(name: str, values: Any, rule: ColumnRule) -> Any:
 
 def _as_numbers(name: str, values: Any, rule: ColumnRule) -> np.ndarray | None:
     is_list = isinstance(values, list)
+    if not is_list and values.dtype.name.lower() == "float32":
+        return None
     if not (set(map(type, values)) <= _NUMBER_TYPES if is_list else values.dtype.kind in "iufb"):
         return None
     try:
@@ -135,9 +108,7 @@ def _as_dates(values: Any, rule: ColumnRule) -> Any:
 
 
 def _as_array(values: Any, rule: ColumnRule) -> pa.ChunkedArray:
-    if (not isinstance(values, list) and values.dtype.kind != "O") or isinstance(
-        values, _TEXT_ARRAYS
-    ):
+    if not isinstance(values, list) and not pd.api.types.is_object_dtype(values.dtype):
         return series_array(pd.Series(values, copy=False))
     cells = values if isinstance(values, list) else values.to_numpy(object, na_value=None).tolist()
     if rule.kind == "numeric":

@@ -70,11 +70,11 @@ class Sheet:
             return self.cells.shape
         return len(self.cells[0]) if self.cells else 0, len(self.cells)
 
-    def texts(self, columns: slice = slice(None)) -> Grid:
-        """Return some columns as text."""
+    def texts(self, columns: slice = slice(None), step: int = 1) -> Grid:
+        """Return some columns as text, in every row or in one of every ``step``."""
         if isinstance(self.cells, Grid):
-            return self.cells.select(columns=columns)
-        return Grid.from_columns(as_texts(self.cells[columns]))
+            return self.cells.select(slice(None, None, step), columns)
+        return Grid.from_columns(as_texts([array[::step] for array in self.cells[columns]]))
 
 
 def unnamed(position: int) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import chardet
+import numpy as np
 import pyarrow as pa
 
 from mixatlas.errors import ReadError
@@ -14,6 +15,7 @@ from mixatlas.tables.source import Buffer, count_bytes
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # What Windows saves. Given all that it knows, chardet takes a Western degree sign for Big5.
 _CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030"]
+_WINDOW = 2**19
 
 
 @dataclass(frozen=True)
@@ -49,22 +51,30 @@ class Text:
 def decode(data: Buffer, encoding: str | None, earlier: str | None) -> Text:
     """Decode by ``encoding``, or else by chardet's choice."""
     try:
-        encoding = encoding or _detected(bytes(data), earlier)
-        text = str(data, encoding) if encoding else ""
-    except (LookupError, ValueError) as error:
-        raise ReadError(f"The file cannot be decoded: {error}. Set the encoding.") from error
-    if not encoding:
-        raise ReadError("The file is not a table: it holds an image or other binary data.")
-    return Text(text.removeprefix("\ufeff").encode(), encoding)
+        if not (encoding := encoding or _detected(data, earlier)):
+            raise ReadError("The file is not a table: it holds an image or other binary data.")
+        is_utf8 = encoding in ("ascii", "utf-8") and data[:3] != codecs.BOM_UTF8
+        utf8 = data if is_utf8 else str(data, encoding).removeprefix("\ufeff").encode()
+        offsets = pa.py_buffer(np.array([0, len(utf8)]))
+        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(utf8)).validate(full=True)
+    except (LookupError, UnicodeError, pa.ArrowInvalid) as error:
+        raise ReadError(f"The file cannot be decoded as {encoding}. Set the encoding.") from error
+    return Text(utf8, encoding)
 
 
-def _detected(data: bytes, earlier: str | None) -> str | None:
-    """Ask chardet. A row to score shows little, so only clear evidence changes a code page."""
+def _detected(data: Buffer, earlier: str | None) -> str | None:
+    """Show chardet the file from near its first byte that is not ASCII, however far down.
+
+    A row to score shows little, so only clear evidence changes an ``earlier`` code page.
+    """
+    signed = np.frombuffer(data, np.int8)
+    starts = range(0, len(data), _WINDOW)
+    start = next((at for at in starts if signed[at : at + _WINDOW].min() <= 0), 0)
     kept = [codecs.lookup(earlier).name] if earlier and earlier not in UNICODE else []
     best, *others = chardet.detect_all(
-        data,
+        bytes(data[start : start + 3 * _WINDOW]),
         ignore_threshold=True,
-        max_bytes=len(data),
+        max_bytes=2 * _WINDOW,
         include_encodings=UNICODE + _CODE_PAGES + kept,
         compat_names=False,
     )

@@ -42,6 +42,7 @@ def read_array(column: Known, array: pa.ChunkedArray) -> Typed | None:
     if kind in (None, "date") and (stamps := _stamps(array)) is not None:
         values = stamps.to_numpy()
         if column.markers or is_never(values).any():
+            column.declared = ColumnRule(kind="date")
             return None
         if getattr(type_, "tz", None):
             column.say("times with a zone were converted to UTC")
@@ -54,8 +55,6 @@ def read_array(column: Known, array: pa.ChunkedArray) -> Typed | None:
 def _read_numbers(column: Known, values: np.ndarray, type_: pa.DataType) -> Typed | None:
     is_duration = pa.types.is_duration(type_)
     if column.known_kind is None and not is_duration:
-        if len(values) and np.isnan(values[0]) and np.isnan(values).all():
-            return None
         is_exact = pa.types.is_integer(type_) or getattr(type_, "scale", None) == 0
         if is_exact and np.fmax.reduce(np.abs(values)) >= _LONGEST_NUMBER:
             return None

@@ -40,6 +40,8 @@ from mixatlas.tables.sheet import Sheet
 
 _TEXT_CELLS = BLOCK_CELLS // 4
 """How many cells are scanned at once."""
+_ANSWERS = traits.BLANK | traits.WORD | traits.COMMA
+"""Ticks and lists have at least one of these traits."""
 
 
 def interpret(
@@ -186,7 +188,7 @@ def _read(column: Column, sheet: Sheet) -> Typed:
         return read_lists(column, separator)
     kind, unit = column.known_kind, column.known_unit
     if kind is None:
-        if typed := _read_answers(column, sheet):
+        if column.seen & _ANSWERS and (typed := _read_answers(column, sheet)):
             return typed
         kind, unit = _kind(column)
     elif column.asked_kind and column.seen & traits.WORD and not (column.stored and unit):

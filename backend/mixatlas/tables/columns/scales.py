@@ -103,7 +103,9 @@ def _rates(answers: list[str]) -> list[float] | None:
     ranks = []
     for answer in answers:
         answer = re.sub("annual", "year", answer.replace("daily", "dayly"))
-        period = re.search(r"(?:\b(?:a|per|every\b.*?|most) |^|than )(day|week|month|year)", answer)
+        period = re.search(
+            r"(?:\b(?:a|per|every\b.*?|most) |^(?=\w+ly)|than )(day|week|month|year)", answer
+        )
         if not period and answer not in ("never", "rarely", "less often"):
             return None
         counts = [_TIMES.get(n) or int(n) for n in re.findall("|".join([r"\d+", *_TIMES]), answer)]

@@ -52,9 +52,9 @@ def find_survey_header(outline: Outline, like: Reading) -> SurveyHeader | None:
     for start in range(len(rows) - 1):
         found = _qualtrics(rows, start) or _survey_monkey(rows, start) or _form(rows, start)
         if found:
-            # An earlier version that took the questions for names goes on doing so.
-            is_new = like.labels or like.columns.keys() <= set(found.names)
-            return _named_as_before(found, like) if is_new else None
+            found = _named_as_before(found, like)
+            # An earlier version that read the header in another way goes on doing so.
+            return found if like.labels or like.columns.keys() <= set(found.names) else None
         if not outline.is_sparse(outline.rows[start]):
             break
     return None
@@ -62,10 +62,9 @@ def find_survey_header(outline: Outline, like: Reading) -> SurveyHeader | None:
 
 def housekeeping(names: list[str], is_survey: bool = False) -> list[str]:
     """Return the columns that a survey tool adds of its own accord, if the names show one."""
-    keys = [_key(name) for name in names[:5000]]
-    if not is_survey and sum(bool(_SIGNS.fullmatch(key)) for key in keys[:30]) < 2:
+    if not is_survey and sum(bool(_SIGNS.fullmatch(_key(name))) for name in names[:30]) < 2:
         return []
-    return [name for name, key in zip(names, keys, strict=False) if _HOUSEKEEPING.fullmatch(key)]
+    return [name for name in names if _HOUSEKEEPING.fullmatch(_key(name))]
 
 
 def _key(name: str) -> str:
@@ -143,9 +142,9 @@ def _main_words(text: str) -> str:
 
 def _named_as_before(header: SurveyHeader, like: Reading) -> SurveyHeader:
     """Know a question by its words, since adding one to a form renumbers those after it."""
-    if header.tool == "Qualtrics":
-        return header
-    earlier = {fold(label): name for name, label in like.labels.items()}
+    earlier = {fold(name): name for name in like.columns.keys() - header.names}
+    if header.tool != "Qualtrics":
+        earlier |= {fold(label): name for name, label in like.labels.items()}
     names = [
         earlier.pop(fold(q), name) for name, q in zip(header.names, header.labels, strict=True)
     ]

@@ -26,7 +26,7 @@ def offer_transposing(sheet: Sheet, remarks: list[Remark]) -> None:
     height, width = sheet.shape
     if width < 5 or height < max(50, width):
         return
-    names = _sample(sheet.texts(slice(1))).flat()
+    names = _sample(sheet, slice(1))
     # Symbols such as TP53 differ in their letters, as codes such as ROW53 do not.
     stems = {
         re.sub(r"\d.*", "", name) for name in names.filter(matches(names, _SYMBOL)).to_pylist()
@@ -72,10 +72,10 @@ def transposed(sheet: Sheet, limits: Limits) -> Sheet:
 
 def _are_samples(sheet: Sheet) -> np.ndarray:
     """Tell which columns may be samples: those that hold numbers, and few words among them."""
-    found = traits.scan(_sample(sheet.texts()).flat()).traits.reshape(sheet.shape[1], -1)
+    found = traits.scan(_sample(sheet, slice(None))).traits.reshape(sheet.shape[1], -1)
     n_numbers, n_words = ((found & bits > 0).sum(axis=1) for bits in (traits.NUMBER, traits.WORD))
     return (4 * n_numbers >= n_words) & [not _PLACE.fullmatch(name) for name in sheet.names]
 
 
-def _sample(grid: Grid) -> Grid:
-    return grid.select(np.arange(0, grid.shape[0], grid.shape[0] // 100 + 1))
+def _sample(sheet: Sheet, columns: slice) -> pa.Array:
+    return sheet.texts(columns, sheet.shape[0] // 100 + 1).flat()
