@@ -64,6 +64,7 @@ def test_telco_from_upload_to_the_customers_most_likely_to_leave(page, data):
     page.get_by_label("Find a row").scroll_into_view_if_needed()
     expect(page.get_by_role("group", name="Rows")).to_contain_text(rows["customerID"][0])
     page.get_by_role("button", name="Share").click()
+    page.get_by_role("menuitemcheckbox", name="Show identifiers").click()
     with page.expect_download() as download:
         page.get_by_role("menuitem", name="Report").click()
     page.context.set_offline(True)
@@ -71,6 +72,7 @@ def test_telco_from_upload_to_the_customers_most_likely_to_leave(page, data):
     page.set_content(download.value.path().read_text(encoding="utf-8"))
     expect(page.get_by_role("heading", name=name).first).to_be_visible()
     expect(page.locator(".main-svg").first).to_be_visible()
+    expect(page.get_by_role("columnheader", name="customerID").first).to_be_visible()
 
 
 def test_bad_input_is_explained_on_screen(page):

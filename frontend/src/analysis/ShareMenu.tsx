@@ -10,6 +10,7 @@ import {
   IconLink,
   IconShare2,
 } from "@tabler/icons-react";
+import { useState } from "react";
 
 import { apiUrl } from "../api/client";
 import { useDownload } from "../api/download";
@@ -31,6 +32,8 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
   const clipboard = useClipboard();
   const { cut, searchWith } = useViewOf(analysis);
   const { linkTo, isPending } = useDownload();
+  const [identifiers, setIdentifiers] = useState(false);
+  const queryOf = (file: string) => (file === "report.html" ? { ...cut, identifiers } : cut);
   const link = () => new URL(`?${searchWith({ revision: cut.segments_revision })}`, location.href);
 
   function copy(text: string) {
@@ -42,7 +45,7 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
 
   return (
     <>
-      <Menu width={260}>
+      <Menu width={280}>
         <Menu.Target>
           <Button leftSection={<IconShare2 size={16} />} loading={isPending}>
             Share
@@ -58,7 +61,7 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
             <Menu.Item
               key={file}
               component="a"
-              {...linkTo(apiUrl(`/analyses/${analysis.id}/${file}`, cut))}
+              {...linkTo(apiUrl(`/analyses/${analysis.id}/${file}`, queryOf(file)))}
               leftSection={<Icon size={18} />}
             >
               {label}
@@ -71,6 +74,11 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
               Reproduce over REST
             </Menu.Item>
           )}
+          <Menu.Divider />
+          <Menu.CheckboxItem checked={identifiers} onChange={setIdentifiers}>
+            Show identifiers in the report
+            <Note>{identifiers ? "They may name people" : "Its rows now go by number"}</Note>
+          </Menu.CheckboxItem>
         </Menu.Dropdown>
       </Menu>
       <Modal opened={showingRequest} onClose={close} size="lg" title="Reproduce this analysis">
