@@ -1,4 +1,4 @@
-import { Button, CloseButton, Stack, Text, Title } from "@mantine/core";
+import { Button, CloseButton, Stack, Title } from "@mantine/core";
 import { IconScissors } from "@tabler/icons-react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
@@ -10,6 +10,7 @@ import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
 import { Differences } from "./Differences";
+import { TargetClaim } from "./TargetClaim";
 import { FOLLOWING, useSegments, useSelectedUnits, useView } from "./useView";
 
 /** The selected rows against the rest. */
@@ -38,7 +39,7 @@ export function SelectionProfile() {
       <Loaded query={query} height={320}>
         {({ target, differences, rows }) => (
           <Stack opacity={query.isPlaceholderData ? 0.6 : 1}>
-            {rows > 0 && target && <Text size="sm">{target.sentence}</Text>}
+            {rows > 0 && target && <TargetClaim claim={target} />}
             {segment?.rule && <RuleText rule={segment.rule} />}
             {rows > 0 && (
               <div>

@@ -86,7 +86,7 @@ function FigureTable({ analyses, metrics }: Omit<Comparison, "missing">) {
   return (
     <Panel
       title="Figures"
-      description={`The best is in bold, where the figures can be compared.${testing ? " Tests on unseen rows are still running." : ""}`}
+      description={`A figure is in bold only if it clearly beats the others.${testing ? " Tests on unseen rows are still running." : ""}`}
     >
       <Table.ScrollContainer
         type="native"
@@ -123,6 +123,11 @@ function FigureTable({ analyses, metrics }: Omit<Comparison, "missing">) {
                     c={comparable ? undefined : "dimmed"}
                   >
                     {metric?.text ?? "–"}
+                    {metric?.detail && (
+                      <Note fw={400} style={{ whiteSpace: "normal" }}>
+                        {metric.detail}
+                      </Note>
+                    )}
                   </Table.Td>
                 ))}
                 <Table.Td pl={48} w={100}>

@@ -7,6 +7,7 @@ import { api, apiUrl } from "../api/client";
 import type { SegmentProfile } from "../api/schema";
 import { Differences } from "../explorer/Differences";
 import { RowTable } from "../explorer/RowTable";
+import { TargetClaim } from "../explorer/TargetClaim";
 import { useView } from "../explorer/useView";
 import { Verdict } from "../explorer/Verdict";
 import { Download } from "../ui/buttons";
@@ -64,7 +65,7 @@ export function SegmentCard({ segment, all, top, onDraft }: Props) {
     >
       <SimpleGrid type="container" cols={{ base: 1, "720px": 2 }} spacing="lg" verticalSpacing="sm">
         <Stack gap="sm">
-          {segment.target && <Text size="sm">{segment.target.sentence}</Text>}
+          {segment.target && <TargetClaim claim={segment.target} />}
           {segment.rule && <RuleText rule={segment.rule} />}
           {segment.note && (
             <Text

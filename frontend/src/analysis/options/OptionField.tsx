@@ -2,7 +2,7 @@ import { CloseButton, Group, Input, MultiSelect, Select, Stack, Text } from "@ma
 
 import type { FieldSchema } from "../../api/options";
 import { NumberField } from "../../ui/NumberField";
-import { nameOf } from "./fields";
+import { LABELS, nameOf } from "./fields";
 
 interface Props<Value = unknown> {
   label: string;
@@ -71,7 +71,7 @@ export function OptionField(props: Props) {
       return (
         <Select
           {...text}
-          placeholder="None"
+          placeholder={props.label === LABELS.key ? "Automatic" : "None"}
           searchable={!schema.enum}
           clearable={!schema.enum}
           data={schema.enum ? choices(schema.enum) : columns}

@@ -10,11 +10,15 @@ import { Failure, Loaded } from "../../ui/states";
 import { useStart } from "../useAnalysis";
 import { GROUPS, LABELS, mappable, type OptionName, targets, VOTE_OPTIONS } from "./fields";
 import { OptionField } from "./OptionField";
+import { PositiveField } from "./PositiveField";
 
 /** Every option of an analysis, starting from `request`. */
 export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => void }) {
   const [request, setRequest] = useState(props.request);
-  const change = (changes: Partial<AnalysisCreate>) => setRequest({ ...request, ...changes });
+  function change(changes: Partial<AnalysisCreate>) {
+    const hasOtherClasses = "target" in changes || changes.target_kind === "numeric";
+    setRequest({ ...request, ...(hasOtherClasses && { positive: undefined }), ...changes });
+  }
   const schemas = useOptionSchemas("AnalysisCreate");
   const columns = useColumns(request.dataset_id, request.version!);
   const analyses = api.useQuery("get", "/analyses", {
@@ -61,22 +65,32 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
                   <Accordion.Control>{group}</Accordion.Control>
                   <Accordion.Panel>
                     <Stack gap="sm">
-                      {Object.entries(labels).map(([name, label]) => (
-                        <OptionField
-                          key={name}
-                          label={label}
-                          schema={fields[name]}
-                          columns={columnsFor(name)}
-                          refused={refused.includes(name)}
-                          unused={
-                            request.columns && VOTE_OPTIONS.includes(name)
-                              ? `Not used while “${LABELS.columns}” lists columns.`
-                              : undefined
-                          }
-                          value={request[name as OptionName] ?? undefined}
-                          onChange={(value) => change({ [name]: value })}
-                        />
-                      ))}
+                      {Object.entries(labels).map(([name, label]) =>
+                        name === "positive" ? (
+                          <PositiveField
+                            key={name}
+                            label={label}
+                            description={fields[name].description}
+                            request={request}
+                            onChange={(positive) => change({ positive })}
+                          />
+                        ) : (
+                          <OptionField
+                            key={name}
+                            label={label}
+                            schema={fields[name]}
+                            columns={columnsFor(name)}
+                            refused={refused.includes(name)}
+                            unused={
+                              request.columns && VOTE_OPTIONS.includes(name)
+                                ? `Not used while “${LABELS.columns}” lists columns.`
+                                : undefined
+                            }
+                            value={request[name as OptionName] ?? undefined}
+                            onChange={(value) => change({ [name]: value })}
+                          />
+                        ),
+                      )}
                     </Stack>
                   </Accordion.Panel>
                 </Accordion.Item>
