@@ -10,6 +10,7 @@ import pandas as pd
 from mixatlas.archive import File, State, opened, write_archive
 from mixatlas.coding import MISSING_LABEL, factorize
 from mixatlas.given import Given, Rows
+from mixatlas.groups.support import Support
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.mining import Tree
@@ -27,6 +28,8 @@ class ScoredRow(Record):
     segment_name: str
     anomaly: float
     """The share of the training rows that are less unusual."""
+    confidence: float | None = None
+    """The probability that the row belongs to its segment. Only for a map without a target."""
     shares: dict[str, float]
     """Each class's estimated share in the unit. Empty without a target or held-out rows."""
     expected: float | None
@@ -46,6 +49,7 @@ class _Placed(NamedTuple):
     given: Given
     units: np.ndarray
     anomalies: np.ndarray
+    confidences: np.ndarray | None
     leaves: np.ndarray
     """0 without a tree."""
     unseen: dict[int, dict[str, str]]
@@ -67,6 +71,8 @@ class Model:
 
     som: GMixSOM
     segmentation: Segmentation
+    support: Support | None
+    """None unless the map was laid out around groups."""
     judge: Judge | None
     """None in a model whose anomaly is the distance to its unit, as up to 0.2.0."""
     calibration: Calibration
@@ -90,6 +96,7 @@ class Model:
         model = cls(
             som=som,
             segmentation=explorer.segmentation,
+            support=explorer.support,
             judge=explorer.analysis.judge,
             calibration=explorer.calibration,
             reading=None,
@@ -109,20 +116,21 @@ class Model:
     @cached_property
     def optional(self) -> list[str]:
         """The further columns that are used where a row has them."""
-        used = self.judge.columns if self.judge else []
+        used = [*self.som.space_.columns, *(self.judge.columns if self.judge else ())]
         return sorted(set(used).difference(self.required))
 
     def score(self, rows: Rows) -> pd.DataFrame:
         """Place rows on the map. A training row scores exactly as it does in rows.csv.
 
-        The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; with a target,
+        The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; for a map
+        without a target, ``confidence``; with a target,
         ``share_<class>`` for each class and, if it is numeric, ``expected``; with a tree,
         ``tree_class`` and ``tree_leaf``; ``unseen``, which lists the categories that the training
         table did not have; and ``absent``, which lists the optional columns that the row lacked.
         A frame's index is kept.
         """
-        given, units, anomalies, leaves, unseen = self._place(rows)
-        scores = placement(self.segmentation, units, anomalies)
+        given, units, anomalies, confidences, leaves, unseen = self._place(rows)
+        scores = placement(self.segmentation, units, anomalies, confidences)
         for label, shares in zip(self.classes, self.shares.T, strict=True):
             scores[f"share_{label}"] = shares[units]
         if self.means is not None:
@@ -138,7 +146,7 @@ class Model:
 
     def score_records(self, rows: Rows) -> list[ScoredRow]:
         """Like :meth:`score`, with a record for each row."""
-        given, units, anomalies, leaves, unseen = self._place(rows)
+        given, units, anomalies, confidences, leaves, unseen = self._place(rows)
         labels = self.tree.leaves if self.tree else {}
         absences = [given.absences[at] for at in given.absence.tolist()]
         placed = zip(units, anomalies.tolist(), leaves.tolist(), absences, strict=True)
@@ -146,6 +154,7 @@ class Model:
             ScoredRow(
                 **self._by_unit[unit],
                 anomaly=anomaly,
+                confidence=None if confidences is None else confidences[row],
                 tree_class=labels.get(leaf),
                 tree_leaf=leaf or None,
                 unseen=unseen.get(row, {}),
@@ -173,7 +182,8 @@ class Model:
         given = Given.of(rows, self.reading, self.required, self.optional)
         frame = given.frame
         if not len(frame):
-            return _Placed(given, np.empty(0, np.int32), np.empty(0), np.empty(0, int), {})
+            none = np.empty(0, np.int32)
+            return _Placed(given, none, np.empty(0), self._confidences(frame, none), none, {})
         assignment = self.som.assign(frame)
         misfits = assignment.errors
         new = {name: _rows_with(frame[name], values) for name, values in assignment.unseen.items()}
@@ -187,12 +197,19 @@ class Model:
             for row, code in zip(positions.tolist(), codes.tolist(), strict=True):
                 unseen.setdefault(row, {})[name] = labels[code]
         leaves = self.tree.place(self.som, frame) if self.tree else np.zeros(len(frame), int)
-        return _Placed(given, assignment.units, self.calibration.score(misfits), leaves, unseen)
+        units, anomalies = assignment.units, self.calibration.score(misfits)
+        return _Placed(given, units, anomalies, self._confidences(frame, units), leaves, unseen)
+
+    def _confidences(self, frame: pd.DataFrame, units: np.ndarray) -> np.ndarray | None:
+        if not self.support:
+            return None
+        return self.support.confidences(frame, self.segmentation.positions()[units])
 
     def save(self, file: File) -> None:
         state = {
             "som": self.som.to_state(),
             "segmentation": self.segmentation.model_dump(),
+            "support": self.support and self.support.to_state(),
             "judge": self.judge and self.judge.to_state(),
             "calibration": self.calibration._asdict(),
             "reading": self.reading and self.reading.model_dump(mode="json", exclude_defaults=True),
@@ -207,8 +224,10 @@ class Model:
     @classmethod
     def load(cls, file: File) -> Self:
         with opened(file, "model") as state:
+            som = GMixSOM.from_state(state["som"])
             parts: State = {
-                "som": GMixSOM.from_state(state["som"]),
+                "som": som,
+                "support": state.get("support") and Support.from_state(state["support"], som),
                 "segmentation": Segmentation(**state["segmentation"]),
                 "judge": state.get("judge") and Judge.from_state(state["judge"]),
                 "calibration": Calibration(**state["calibration"]),
@@ -219,7 +238,10 @@ class Model:
 
 
 def placement(
-    segmentation: Segmentation, units: np.ndarray, anomalies: np.ndarray
+    segmentation: Segmentation,
+    units: np.ndarray,
+    anomalies: np.ndarray,
+    confidences: np.ndarray | None = None,
 ) -> dict[str, Any]:
     """Return the columns that scores and exports share."""
     names = pd.Categorical([segment.name for segment in segmentation.segments])
@@ -228,7 +250,7 @@ def placement(
         "segment": np.array(segmentation.units)[units],
         "segment_name": names[segmentation.positions()[units]],
         "anomaly": anomalies,
-    }
+    } | ({} if confidences is None else {"confidence": confidences})
 
 
 def _rows_with(series: pd.Series, values: list[str]) -> np.ndarray:

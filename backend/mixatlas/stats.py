@@ -5,10 +5,17 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 
-def cross_counts(first: np.ndarray, second: np.ndarray, n_first: int, n_second: int) -> np.ndarray:
+def cross_counts(
+    first: np.ndarray,
+    second: np.ndarray,
+    n_first: int,
+    n_second: int,
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
     """Count the rows by two codes, as ``n_first`` x ``n_second``. A ``second`` of -1 is skipped."""
     cells = (np.asarray(first, np.int64) * n_second + second)[second >= 0]
-    return np.bincount(cells, minlength=n_first * n_second).reshape(n_first, n_second)
+    weights = None if weights is None else weights[second >= 0]
+    return np.bincount(cells, weights, n_first * n_second).reshape(n_first, n_second)
 
 
 def total_entropy(counts: np.ndarray) -> np.ndarray:

@@ -7,8 +7,10 @@ import numpy as np
 
 from mixatlas.analysis import Analysis
 from mixatlas.archive import File, opened, write_archive
+from mixatlas.groups.lens import Groups
+from mixatlas.groups.verdict import Grouping
 from mixatlas.insights.anomaly import Calibration
-from mixatlas.insights.grouping import Grouping, judge_grouping
+from mixatlas.insights.grouping import cuts_by_groups, groups_of_units, judge_ward_tree
 from mixatlas.insights.outcomes import dependence_of
 from mixatlas.insights.regions import guided_merges
 from mixatlas.insights.rules import Rule, RuleFinder, name_segments
@@ -18,6 +20,8 @@ from mixatlas.insights.ward import cut, ward_merges
 from mixatlas.kinds import MAPPABLE
 from mixatlas.tables import Table
 
+_NONE = np.empty((0, 0), np.int16)
+
 
 @dataclass(frozen=True)
 class Digest:
@@ -26,6 +30,10 @@ class Digest:
     tallies: Tallies
     """Of every column but identifiers, text and the target."""
     merges: np.ndarray
+    unit_groups: np.ndarray
+    """Mixtures x units: each unit's group. Empty unless the map was laid out around groups."""
+    cuts: np.ndarray
+    """Counts x units: those groups as 1, 2... regions. Further counts are cut from ``merges``."""
     grouping: Grouping
     suggested: Segmentation
     rules: list[Rule | None]
@@ -47,13 +55,18 @@ class Digest:
             if kind in MAPPABLE and name != analysis.options.target
         ]
         hits = np.bincount(units, minlength=som.n_units_)
+        unit_groups = cuts = _NONE
         if target and som.guide_:
             merges, grouping = guided_merges(som, hits, analysis.options.n_segments, target.name)
+        elif isinstance(groups := som.space_.lens, Groups):
+            unit_groups, grouping = groups_of_units(groups, som, table, units), groups.grouping
+            cuts = cuts_by_groups(unit_groups, som.prototypes_, hits)
+            merges = ward_merges(som.prototypes_, hits, som.neighbours_, cuts[-1])
         else:
             merges = ward_merges(som.prototypes_, hits, som.neighbours_)
-            grouping = judge_grouping(som, table, units, merges)
+            grouping = judge_ward_tree(som, table, units, merges)
         count = min(analysis.options.n_segments or grouping.suggested, np.count_nonzero(hits))
-        unnamed = Segmentation.of(cut(merges, count), hits)
+        unnamed = Segmentation.of(_regions(cuts, merges, count), hits)
         finder = RuleFinder(table, som.columns_, units)
         calibration = Calibration.of(analysis.misfits)
         dependence = 1.0
@@ -62,6 +75,8 @@ class Digest:
         return cls(
             tallies=Tallies.of(table, columns, som.columns_, units, som.n_units_),
             merges=merges,
+            unit_groups=unit_groups,
+            cuts=cuts,
             grouping=grouping,
             suggested=name_segments(unnamed, finder.find),
             rules=[finder.find(unnamed.mask(segment.id)) for segment in unnamed.segments],
@@ -72,7 +87,7 @@ class Digest:
 
     def regions(self, count: int) -> np.ndarray:
         """Return each unit's region, from 0, when the map is cut into ``count`` segments."""
-        return cut(self.merges, count)
+        return _regions(self.cuts, self.merges, count)
 
     def save(self, file: File) -> None:
         state = vars(self) | {
@@ -90,6 +105,8 @@ class Digest:
             return cls(
                 tallies=Tallies.from_state(state["tallies"]),
                 merges=state["merges"],
+                unit_groups=state.get("unit_groups", _NONE),
+                cuts=state.get("cuts", _NONE),
                 grouping=Grouping(**state["grouping"]),
                 suggested=Segmentation(**state["suggested"]),
                 rules=[rule and Rule(**rule) for rule in state["rules"]],
@@ -97,3 +114,7 @@ class Digest:
                 anomaly_sums=state["anomaly_sums"],
                 dependence=state["dependence"],
             )
+
+
+def _regions(cuts: np.ndarray, merges: np.ndarray, count: int) -> np.ndarray:
+    return cuts[count - 1] if count <= len(cuts) else cut(merges, count)

@@ -13,6 +13,9 @@ import pandas as pd
 
 from mixatlas.analysis import Analysis
 from mixatlas.errors import MixatlasError
+from mixatlas.groups.lens import Groups
+from mixatlas.groups.support import Support
+from mixatlas.groups.verdict import Grouping
 from mixatlas.inputs import as_table
 from mixatlas.insights.digest import Digest
 from mixatlas.insights.outcomes import Outcomes, TargetClaim
@@ -39,6 +42,9 @@ class Profile(Record):
 class SegmentProfile(Segment, Profile):
     rule: Rule | None
     """None if the segment has no rows, or all of them."""
+    stability: float | None
+    """From 0 to 1: its overlap with its match when groups are sought in other samples of the
+    rows. None with a target, or if the map was not laid out around groups."""
 
 
 class Explorer:
@@ -103,6 +109,21 @@ class Explorer:
     def max_segments(self) -> int:
         return min(MAX_SEGMENTS, int(np.count_nonzero(self.hits)))
 
+    @property
+    def grouping(self) -> Grouping:
+        """The digest's verdict on groups, worded for the present segments."""
+        count, grouping = len(self.segmentation.segments), self.digest.grouping
+        pairs = {*zip(self.segmentation.units, self.digest.regions(count).tolist(), strict=True)}
+        sentence = grouping.sentence_for(count if len(pairs) == count else None)
+        return grouping.model_copy(update={"sentence": sentence})
+
+    @property
+    def support(self) -> Support | None:
+        """The source of stabilities and confidences; None unless the map follows groups."""
+        if not isinstance(groups := self.som.space_.lens, Groups):
+            return None
+        return Support.of(groups, self.digest.unit_groups, self.segmentation.positions(), self.hits)
+
     def using(self, segmentation: Segmentation) -> Self:
         """Return an explorer of the same map with another segmentation, exactly as it is."""
         other = copy.copy(self)
@@ -132,19 +153,19 @@ class Explorer:
         return self.using(name_segments(segmentation, self.rule, keep=untouched))
 
     def recut(self, count: int) -> Self:
-        """Cut the map into ``count`` contiguous segments, keeping ids, names and colours."""
+        """Cut the map into ``count`` segments, keeping ids, names and colours."""
         if not 1 <= count <= self.max_segments:
             raise MixatlasError(f"This map can be cut into 1 to {self.max_segments} segments.")
         return self.edited(self.segmentation.redraw(self.digest.regions(count), self.hits))
 
     def segments(self, limit: int = 6) -> list[SegmentProfile]:
         """Describe each segment, with at most ``limit`` columns."""
-        described = []
-        for segment in self.segmentation.segments:
+        described, segments, support = [], self.segmentation.segments, self.support
+        stabilities = support.stabilities().tolist() if support else [None] * len(segments)
+        for segment, stability in zip(segments, stabilities, strict=True):
             units = self.segmentation.mask(segment.id)
-            profile = self._profile(units, len(self.segmentation.segments), limit)
-            rule = self.rule(units)
-            described.append(SegmentProfile(**dict(segment), **dict(profile), rule=rule))
+            parts = dict(segment) | dict(self._profile(units, len(segments), limit))
+            described.append(SegmentProfile(**parts, rule=self.rule(units), stability=stability))
         return described
 
     def profile(self, units: Iterable[int], limit: int = 12) -> Profile:
@@ -168,6 +189,16 @@ class Explorer:
     def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return the anomaly of the rows at some positions, or of all."""
         return self.calibration.score(self.analysis.misfits[rows])
+
+    def confidences(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray | None:
+        """Return the probability that the rows at some positions, or all, are in the right segment.
+
+        None with a target, or if the map was not laid out around groups.
+        """
+        if not (support := self.support):
+            return None
+        segments = self.segmentation.positions()[self.analysis.units[rows]]
+        return support.confidences(self.table.frame.iloc[rows], segments)
 
     def claims(self) -> list[TargetClaim]:
         """Return what can be said of the target in each segment; nothing without a target."""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from mixatlas.insights.grouping import MAX_SUGGESTED, Grouping
+from mixatlas.groups.verdict import MAX_SUGGESTED, Grouping
 from mixatlas.insights.ward import EMPTY_WEIGHT, cut, ward_merges
 from mixatlas.som import GMixSOM
 

@@ -22,6 +22,8 @@ class Row(Record):
     segment: int
     anomaly: float
     """The share of the table's rows that are less unusual."""
+    confidence: float | None
+    """The probability that the row belongs to its segment. Only for a map without a target."""
     reasons: list[Reason]
     values: list[str | None]
     """One for each of the page's columns; None where it is missing."""
@@ -55,6 +57,7 @@ def row_page(
     shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
     texts = {name: cell_texts(shown.frame[name], kind) for name, kind in kinds.items()}
     units, anomalies = explorer.analysis.units[page], explorer.anomalies(page)
+    confidences = explorer.confidences(page)
     reasons = reasons_for(explorer, page) if len(page) else []
     items = [
         Row(
@@ -62,6 +65,7 @@ def row_page(
             unit=unit,
             segment=explorer.segmentation.units[unit],
             anomaly=anomalies[at],
+            confidence=None if confidences is None else confidences[at],
             reasons=reasons[at],
             values=[column[at] for column in texts.values()],
         )

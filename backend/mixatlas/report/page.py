@@ -80,7 +80,7 @@ def report_html(
         target=analysis.options.target,
         columns=weightiest,
         identifier=next(iter(identifier_columns(table)), None) if identifiers else None,
-        grouping=explorer.digest.grouping,
+        grouping=explorer.grouping,
         summary=summary,
         assessment=evaluation and evaluation.assessment,
         segments=segments,

@@ -65,7 +65,8 @@ def refit(
         # Weights stay with the columns. Learned anew, they would flatter each candidate in its own
         # distance, most of all one that has too few rows to learn them from.
         kinds = {name: table.kinds[name] for name in options.columns}
-        chosen = Table(table.frame[options.columns], kinds).take(rows)
+        read = [name for name in current.som.space_.columns if name in table.kinds]
+        chosen = Table(table.frame[list(dict.fromkeys([*kinds, *read]))], kinds).take(rows)
         training = span(partial(progress, TRAINING), 0, 0.9)
         selection, som = None, clone(current.som)
         som.fit(chosen, visible, progress=training, start_from=current.som, keep_weights=True)

@@ -31,7 +31,7 @@ _HOW: dict[Method, str] = {
     "paper": "by the experts' vote, counted as published",
     "lvf": "by the Las Vegas Filter",
     "stepclass": "by stepwise LDA",
-    "structure": "to stand for as many of the others as possible without repeating each other",
+    "structure": "to stand for as many of the others as possible, leaving out copies and noise",
 }
 
 

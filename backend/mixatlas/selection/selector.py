@@ -45,6 +45,8 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
     ----------
     report_ : SelectionReport
         The chosen columns, the votes behind them, and warnings about suspect columns.
+    usable_ : list of str
+        The columns that it chose among: not excluded, constant, identifying or leaking.
 
     Examples
     --------
@@ -87,6 +89,7 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         with threadpool_limits(1, "blas"):
             method, candidates, outcome = select(inputs, options, rng, span(progress, 0.1, 0.95))
             self.report_ = describe(method, candidates, outcome, rng)
+        self.usable_ = candidates.sample.names.tolist()
         self.feature_names_in_ = inputs.frame.columns.to_numpy(object)
         self.n_features_in_ = len(self.feature_names_in_)
         progress(1)

@@ -114,7 +114,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
 
         ``y`` is an array or a column's name; only ``guided`` and COFC learn from it. With
         ``start_from``, the new map keeps that map's units and their places, and with
-        ``keep_weights`` its column weights and its model of ``y`` too. It adds units if the table
+        ``keep_weights`` its column weights and its lens too. It adds units if the table
         has outgrown that map and neither was given a size. A ``lens`` adds dimensions, which it
         computes from ``X``.
         """
@@ -129,9 +129,9 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         sampled = rng.choice(n_rows, n_sampled, replace=False)
         sample = draw_sample(inputs, sampled)
         kept: dict[str, float] = {}
-        if start_from is not None and keep_weights and start_from._can_guide(inputs):
+        if start_from is not None and keep_weights and start_from._can_keep_lens(inputs):
             kept = {axis.name: axis.weight for axis in start_from.space_.axes}
-            lens = lens or start_from.guide_
+            lens = lens or start_from.space_.lens
         elif self.guided and not lens:
             varying = {c.name: inputs.kinds[c.name] for c in sample.columns if c.varies}
             learning, guiding = replace(inputs, kinds=varying), span(progress, 0, 0.4)
@@ -140,10 +140,11 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         space, notes = learn_space(sample, options, kept, span(progress, 0.4, 0.5))
         values = {column.name: column.values for column in sample.columns}
         space = replace(space, lens=lens)
-        projected = lens.project(inputs.frame[lens.columns].take(sampled)) if lens else None
+        frame = space.completed(inputs.frame)
+        projected = lens.project(frame[lens.columns].take(sampled)) if lens else None
         rows = space.rows([values[axis.name] for axis in space.axes], projected)
         # A last pass over a long table would cost a lens more than all the rest of training.
-        feed = Feed(rows, n_sampled if lens else n_rows, lambda: space.blocks(inputs.frame))
+        feed = Feed(rows, n_sampled if lens else n_rows, lambda: space.blocks(frame))
 
         training = span(progress, 0.5, 1)
         if start_from is None:
@@ -252,8 +253,11 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         kinds |= {name: "categorical" for name in options.hierarchies or () if name in kinds}
         return Inputs(inputs.frame, kinds, inputs.target)
 
-    def _can_guide(self, inputs: Inputs) -> bool:
-        """Whether a newer table still has every column that this map's guide needs."""
+    def _can_keep_lens(self, inputs: Inputs) -> bool:
+        """Whether a newer table still has every column that this map's guide needs.
+
+        Groups need none: they take an absent column as unknown.
+        """
         return not self.guide_ or set(self.guide_.columns) <= set(inputs.kinds)
 
     def _place(self, inputs: Inputs, rows: np.ndarray, lattice: LatticeKind) -> np.ndarray:

@@ -158,10 +158,10 @@ class FittedMap:
     def _frame(self, X: Any) -> pd.DataFrame:
         self._check_fitted()
         frame = as_frame(X, self.feature_names_in_, type(self).__name__)
-        for name in self.space_.columns:
+        for name in self.columns_:
             if name not in frame.columns:
                 raise ColumnError(no_such_column(name, frame.columns))
-        return frame
+        return self.space_.completed(frame)
 
     def _blocks(self, frame: pd.DataFrame) -> Iterator[tuple[slice, Rows]]:
         start = 0

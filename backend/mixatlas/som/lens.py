@@ -9,7 +9,7 @@ import pandas as pd
 from mixatlas.archive import State
 
 # Each kind of lens, by the name under which it is stored.
-_KINDS = {"guide": "mixatlas.som.guide:Guide"}
+_KINDS = {"guide": "mixatlas.som.guide:Guide", "groups": "mixatlas.groups.lens:Groups"}
 
 
 class Lens(Protocol):

@@ -110,6 +110,11 @@ class Space:
             return rows
         return Rows(np.hstack([rows.numbers, projected]), rows.codes, rows.starts)
 
+    def completed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Add any column that only the lens reads and the table lacks, as unknown in every row."""
+        absent = [name for name in self.columns[len(self.axes) :] if name not in frame.columns]
+        return frame.reindex(columns=[*frame.columns, *absent]) if absent else frame
+
     def encode(self, frame: pd.DataFrame) -> Rows:
         """Turn all of a table's rows into arrays at once."""
         columns = [axis.coding.encode(frame[axis.name]) for axis in self.axes]

@@ -143,7 +143,7 @@ def _map(explorer: Explorer) -> MapRead:
             for name, layer in LAYERS.items()
             if explorer.outcomes or not layer.needs_target
         ],
-        grouping=explorer.digest.grouping,
+        grouping=explorer.grouping,
         max_segments=explorer.max_segments,
     )
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mixatlas.figures.cells import Geometry
+from mixatlas.groups.verdict import Grouping
 from mixatlas.insights import SegmentProfile
-from mixatlas.insights.grouping import Grouping
 from mixatlas.insights.segmentation import Name, Note
 from mixatlas.insights.summary import TargetSummary
 from mixatlas.records import Record

@@ -1,0 +1,154 @@
+"""Find a table's groups: fit mixtures of several sizes, and fit them again to resamples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from mixatlas.compute import thread_map
+from mixatlas.groups.embedding import principal_axes
+from mixatlas.groups.evidence import SEARCH_ROWS, Evidence
+from mixatlas.groups.kmeans import k_means, memberships
+from mixatlas.groups.lens import Groups
+from mixatlas.groups.mixtures import Emphasis, Fitter, Mixtures
+from mixatlas.groups.reducer import Reducer
+from mixatlas.groups.stability import stabilities
+from mixatlas.groups.verdict import JUDGED_ROWS, MAX_SUGGESTED, MIN_ROWS_A_SEGMENT, judge
+from mixatlas.inputs import Inputs
+from mixatlas.kinds import Kind
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.progress import Progress, silent, span
+from mixatlas.stats import cross_counts
+from mixatlas.tables import Table
+from mixatlas.tally import Rows
+
+# Any other count is made by merging the groups of the next larger one.
+_COUNTS = (*range(2, MAX_SUGGESTED + 1), 15, 19, 24, 30)
+
+_STARTS = 8
+_STEPS = 12
+_LAST_STEPS = 3
+_REFITS = 4
+_REFIT_ROWS = 1000
+_REFIT_STARTS = 3
+_REFIT_STEPS = 6
+
+_DIMENSIONS = 16
+_PULL = 1.0
+_OWN = 4.0
+_POWER = 1
+
+
+def find_groups(
+    table: Table,
+    columns: list[str],
+    options: AnalysisOptions,
+    n_axes: int,
+    progress: Progress = silent,
+) -> Groups | None:
+    """Find groups in some columns of a table; None if there are too few different rows to tell.
+
+    ``n_axes`` is how many columns the map will have. The groups get as much say in it as they do.
+    """
+    kinds: dict[str, Kind] = {
+        name: "categorical" if name in (options.hierarchies or ()) else table.kinds[name]
+        for name in columns
+        if (options.weights or {}).get(name) != 0
+    }
+    if not kinds or len(table.frame) < 2 * MIN_ROWS_A_SEGMENT:
+        return None
+    inputs = Inputs(table.frame, kinds, None)
+    rng = np.random.default_rng(options.random_state)
+    # On one thread BLAS always adds in one order, so the result ignores the machine's cores.
+    with threadpool_limits(1, "blas"):
+        evidence = Evidence.of(inputs, options, rng, span(progress, 0, 0.3))
+        return evidence and _find(evidence, options.n_segments, n_axes, rng, span(progress, 0.3, 1))
+
+
+def _find(
+    evidence: Evidence,
+    n_segments: int | None,
+    n_axes: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Groups:
+    n_rows = len(evidence.rows)
+    counts = np.unique([count for count in (*_COUNTS, n_segments or 2) if 2 <= count <= n_rows / 2])
+    points = evidence.points(evidence.filled[:SEARCH_ROWS])
+    points = points @ principal_axes(points, max(_COUNTS), rng)
+    reducer = Reducer.of(evidence, points, rng)
+    emphasis = Emphasis.of(evidence.space.hierarchies, evidence.powers)
+    search = _Search(reducer.reduce(evidence.filled), points, emphasis, counts)
+    jobs = zip([search.fit, *[search.refit] * _REFITS], rng.spawn(1 + _REFITS), strict=True)
+    mixtures, *refits = thread_map(lambda job: job[0](job[1]), jobs, span(progress, 0, 0.8))
+
+    # From here on rows are seen as a later row would be: its unknown cells have no donors.
+    placing = Fitter(reducer.reduce(evidence.rows[:SEARCH_ROWS]), emphasis)
+    labels, *again = thread_map(placing.labels, [mixtures, *refits])
+    overlaps = [
+        np.array([cross_counts(other[:, at], labels[:, at], n, n) for other in again], np.float32)
+        for at, n in enumerate(counts)
+    ]
+    n_judged = min(MAX_SUGGESTED, n_rows // MIN_ROWS_A_SEGMENT) - 1
+    grouping = judge(
+        evidence.filled[:JUDGED_ROWS],
+        evidence.points,
+        labels[:JUDGED_ROWS, :n_judged],
+        [float(stabilities(each, np.eye(each.shape[1])).mean()) for each in overlaps[:n_judged]],
+    )
+
+    shown = n_segments or grouping.suggested
+    shaping = np.flatnonzero((counts <= MAX_SUGGESTED) | (counts == shown)).tolist()
+    places, variances = _places(labels[:, shaping], counts[shaping], shown, n_axes, rng)
+    return Groups(reducer, mixtures, refits, overlaps, places, shaping, variances, grouping)
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Fits a mixture of each count, starting from k-means."""
+
+    rows: Rows
+    points: np.ndarray
+    """The principal components of the first rows."""
+    emphasis: Emphasis
+    counts: np.ndarray
+
+    def fit(self, rng: np.random.Generator) -> Mixtures:
+        """Search on the first rows, and finish on all."""
+        mixtures = self._fit(np.arange(len(self.points)), _STARTS, _STEPS, rng)
+        if len(self.rows) == len(self.points):
+            return mixtures
+        return Fitter(self.rows, self.emphasis).improve(mixtures, _LAST_STEPS)
+
+    def refit(self, rng: np.random.Generator) -> Mixtures:
+        """Search anew, and more briefly, on rows that are drawn with replacement."""
+        drawn = rng.integers(len(self.points), size=min(len(self.points), _REFIT_ROWS))
+        return self._fit(drawn, _REFIT_STARTS, _REFIT_STEPS, rng)
+
+    def _fit(
+        self, rows: np.ndarray, n_starts: int, n_steps: int, rng: np.random.Generator
+    ) -> Mixtures:
+        # The centres of k groups span k - 1 directions; the others would only add local optima.
+        points = self.points[rows]
+        labels = [k_means(points[:, : count - 1], count, n_starts, rng) for count in self.counts]
+        fitter = Fitter(self.rows[rows], self.emphasis)
+        return fitter.improve(fitter.start(np.column_stack(labels), self.counts), n_steps)
+
+
+def _places(
+    labels: np.ndarray, counts: np.ndarray, shown: int, n_axes: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each group a point, such that rows lie apart by the number of cuts that part them.
+
+    Returns the points, and the variance of each dimension among rows. The cut that is ``shown``
+    first counts most, and coarse cuts more than fine ones.
+    """
+    members = memberships(labels, counts)
+    squares = counts ** -float(_POWER) + (counts == shown) * _OWN
+    weights = np.sqrt(squares, dtype=np.float32).repeat(counts)
+    places = weights[:, None] * principal_axes(members * weights, max(_DIMENSIONS, shown), rng)
+    points = members @ places
+    variances = points.var(axis=0, dtype=float)
+    factor = np.sqrt(_PULL * n_axes / (variances.sum() or 1))
+    places = (places - points.mean(axis=0) / len(counts)) * factor
+    return places.astype(np.float32), variances * factor**2

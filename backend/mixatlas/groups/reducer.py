@@ -1,0 +1,89 @@
+"""From a table's cells to the few numbers and the codes that mixtures are fitted to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.archive import State
+from mixatlas.compute import exact_kernel
+from mixatlas.groups.embedding import principal_axes, without_missing_values
+from mixatlas.groups.evidence import Evidence
+from mixatlas.groups.kmeans import k_means
+from mixatlas.som.search import Codebook
+from mixatlas.som.space import Axis, Space
+from mixatlas.tally import Rows, tally
+
+_COMPONENTS = 16  # A Gaussian costs their square.
+_TYPICAL_ROWS = 64
+_FARTHEST = 1e6  # In standard deviations. The square of an unscaled outlier must not overflow.
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """Codes the informative columns, fills in unknown numbers and keeps their main components."""
+
+    space: Space
+    means: np.ndarray
+    shares: np.ndarray
+    """Some typical rows, as the means and the shares of values of small clusters."""
+    centres: np.ndarray
+    basis: np.ndarray
+    """Numeric columns x components."""
+
+    @classmethod
+    def of(cls, evidence: Evidence, points: np.ndarray, rng: np.random.Generator) -> Self:
+        """Fit to the first rows of ``evidence``, which lie at ``points``."""
+        rows, centres = evidence.filled[: len(points)], evidence.embedding.centres
+        clusters = k_means(points, min(_TYPICAL_ROWS, len(points) // 4 + 1), 1, rng)
+        clusters = np.unique(clusters, return_inverse=True)[1]
+        typical = tally(rows, clusters, clusters.max() + 1)
+        means, shares = typical.means(), typical.counts / typical.sizes[:, None]
+        basis = np.zeros((0, 0), np.float32)
+        if len(centres):
+            factors = evidence.factors[: len(centres)]
+            basis = factors[:, None] * principal_axes(rows.numbers * factors, _COMPONENTS, rng)
+            basis /= np.sqrt((rows.numbers @ basis).var(axis=0).mean()) or 1
+        return cls(evidence.space, means.astype("f4"), shares.astype("f4"), centres, basis)
+
+    def read(self, frame: pd.DataFrame) -> Rows:
+        """Reduce a table's rows."""
+        return self.reduce(without_missing_values(self.space, self.space.encode(frame)))
+
+    def reduce(self, rows: Rows) -> Rows:
+        """Reduce coded rows. An unknown number is taken from the nearest typical row."""
+        numbers, unknown = rows.numbers, np.isnan(rows.numbers)
+        if unknown.any():
+            gappy = np.flatnonzero(unknown.any(axis=1))
+            typical = self.means[self._typical.search(self.space.placeable(rows[gappy])).units]
+            numbers = numbers.copy()
+            numbers[gappy] = np.where(unknown[gappy], typical, numbers[gappy])
+        components = _components(numbers, self.centres, self.basis).clip(-_FARTHEST, _FARTHEST)
+        return Rows(components, rows.codes, rows.starts)
+
+    @cached_property
+    def _typical(self) -> Codebook:
+        return self.space.codebook(self.means, self.shares)
+
+    def to_state(self) -> State:
+        arrays = {name: getattr(self, name) for name in ("means", "shares", "centres", "basis")}
+        return {"axes": [axis.model_dump(mode="json") for axis in self.space.axes], **arrays}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        arrays = dict(state)
+        return cls(Space([Axis(**axis) for axis in arrays.pop("axes")]), **arrays)
+
+
+@exact_kernel
+def _components(numbers: np.ndarray, centres: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Return ``(numbers - centres) @ basis``. BLAS would round a row by its place in the batch."""
+    out = np.zeros((len(numbers), basis.shape[1]), np.float32)
+    for row in range(len(numbers)):
+        for column in range(len(centres)):
+            gap = numbers[row, column] - centres[column]
+            for component in range(basis.shape[1]):
+                out[row, component] += gap * basis[column, component]
+    return out
