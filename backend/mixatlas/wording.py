@@ -59,7 +59,7 @@ def span_text(low: float | None, high: float | None, kind: Kind, whole: bool = F
 def percent(share: float, *, fine: bool = False) -> str:
     """Write a share, with enough digits to tell it from none and from all.
 
-    ``fine`` adds a decimal within a tenth of either, for rates that are set side by side.
+    ``fine`` adds a decimal to shares under a tenth, for rates that are set side by side.
 
     Examples
     --------
@@ -67,7 +67,7 @@ def percent(share: float, *, fine: bool = False) -> str:
     ('44%', '0.27%', '99.96%', '1.4%')
     """
     margin = min(share, 1 - share)
-    if not _ROUNDING < margin < (0.1 if fine else 0.01):
+    if not _ROUNDING < margin < (0.1 if fine and share < 0.5 else 0.01):
         return f"{share:z.0%}"
     decimals = 1 - math.floor(math.log10(100 * margin))
     return f"{100 * share:.{decimals}f}".rstrip("0").rstrip(".") + "%"

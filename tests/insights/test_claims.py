@@ -52,7 +52,7 @@ def test_every_view_follows_the_class_of_interest(customers, picked):
 
 def test_a_segment_of_another_class_says_so(customers):
     standouts = [segment.target.standout for segment in customers.segments()]
-    assert "Stayed" in {standout.label for standout in standouts if standout}
+    assert {standout.label for standout in standouts if standout} == {"Joined"}
     with pytest.raises(TargetError, match="no class 'Gone'"):
         customers.about("Gone")
 

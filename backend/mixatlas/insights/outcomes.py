@@ -58,7 +58,8 @@ class TargetClaim(Record):
     headline: Estimate | None
     """The mean, or the share of the class of interest. None if there are too few rows."""
     standout: Estimate | None
-    """Of more than two classes, the most over-represented, unless that is the headline's."""
+    """Of more than two classes, the most over-represented but for a majority class. None if
+    there is none, or it is the headline's."""
     classes: list[Estimate]
     """Every class, or every fifth of a numeric target."""
     sentence: str
@@ -148,7 +149,11 @@ class Outcomes:
             headline = self._mean_estimate(units, comparisons) if rows > 1 else None
         elif classes:
             headline = classes[self.focus()]
-            higher = [estimate for estimate in classes if estimate.verdict == "higher"]
+            higher = [
+                estimate
+                for estimate in classes
+                if estimate.verdict == "higher" and estimate.overall <= 0.5
+            ]
             most = max(higher, key=lambda c: c.value - c.overall, default=headline)
             standout = most if len(classes) > 2 and most is not headline else None
         if headline:

@@ -35,7 +35,8 @@ def target_summary(explorer: Explorer) -> TargetSummary | None:
         for segment, claim in zip(explorer.segmentation.segments, claims, strict=True)
         if claim.headline and claim.headline.verdict != "unclear"
     ]
-    if not clear and any(claim.standout for claim in claims):
+    any_differs = any(each.verdict != "unclear" for claim in claims for each in claim.classes)
+    if not clear and any_differs and outcomes.target.kind == "class":
         sentence = (
             f"The segments differ in {name}, but none clearly in its share of "
             f"“{outcomes.target.positive}”."

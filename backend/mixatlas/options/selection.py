@@ -28,4 +28,4 @@ class SelectionOptions(Record):
     excluded: list[str] = Field(default_factory=list)
     """Columns that are never chosen."""
     groups: str | None = None
-    """A column, such as a patient or a customer, whose rows stay in one fold. It is not chosen."""
+    """A column, such as a site or a batch, whose rows are held out together. It is not chosen."""

@@ -24,7 +24,7 @@ export function Verdict({ estimate }: { estimate: Estimate }) {
       color={color}
       leftSection={icon}
       flex="none"
-      maw={140}
+      maw={156}
       title={`${estimate.interval_text} ${estimate.label}`}
     >
       {estimate.verdict === "unclear" ? estimate.interval_text : estimate.text} {estimate.label}
