@@ -137,7 +137,7 @@ def test_a_draft_survives_colleagues_and_a_double_click_is_one_edit(page, user, 
         "PATCH", re.search("/analyses/[^?]+", page.url)[0], json={"name": "Bo’s", "revision": 1}
     )
     press(page, "Rename")
-    expect(dialog.get_by_role("heading")).to_contain_text("Bo’s")
+    expect(dialog.get_by_role("alert")).to_contain_text("Bo’s")
     press(page, "Rename")
     expect(page.get_by_role("heading", level=1)).to_have_text("Mine")
 
@@ -295,3 +295,17 @@ def test_forms_and_downloads_speak_plainly(page, user):
     page.get_by_label("Email").fill("nobody")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("Email must be an address, such as")
+
+
+def test_a_schedules_dialog_keeps_a_colleagues_change(page, user, path):
+    made = user.ok("POST", "/schedules", json={"analysis_id": path.rpartition("/")[2]})
+    route = f"/schedules/{made['id']}"
+    page.goto(route)
+    press(page, "More for")
+    page.get_by_role("menuitem", name="Change when and how").click()
+    page.get_by_label("Tolerance").fill("1e1")
+    user.ok("PATCH", route, json={"revision": 1, "reselect": True})
+    press(page, "Save")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    saved = user.ok("GET", route)
+    assert (saved["tolerance"], saved["reselect"]) == (0.1, True)

@@ -30,7 +30,7 @@ def revise(db: Session, row: Revised, revision: int, **changes: Any) -> None:
     if revision != row.revision or db.scalar(edit) is None:
         raise Conflict(
             f"This {model.noun()} has changed since you opened it. "
-            "Reload to see the change, then make yours again."
+            "Your edit was not saved: check that it still fits, then save it again."
         )
 
 

@@ -13,7 +13,7 @@ export const HEADERS = { "X-Requested-With": "Mixatlas" };
 
 type Routes = { [P in keyof paths as P extends `/api/v1${infer Rest}` ? Rest : never]: paths[P] };
 
-const http = createFetchClient<Routes>({ baseUrl: API, headers: HEADERS });
+export const http = createFetchClient<Routes>({ baseUrl: API, headers: HEADERS });
 
 const hooks = createClient(http);
 

@@ -1,30 +1,34 @@
-import { Modal, NumberInput, Paper, Select, Switch, Text, TextInput } from "@mantine/core";
+import { Modal, Paper, Select, Switch, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 
 import { api, KEEP_LAST, messageOf } from "../api/client";
 import { Form } from "../ui/Form";
+import { NumberField } from "../ui/NumberField";
 import { Note } from "../ui/text";
 import { inZone, type Plan, presetOf, PRESETS } from "./plan";
 
 const CUSTOM = "By a cron expression";
 const ZONES = ["UTC", ...Intl.supportedValuesOf("timeZone")];
 
+const percentOf = ({ tolerance }: Plan) => +(100 * tolerance).toFixed(2);
+
 interface Props {
   title: string;
   action: string;
   initial: Plan;
-  pending: boolean;
+  mutation: { isPending: boolean; error: unknown };
   onSubmit: (plan: Plan) => void;
   onClose: () => void;
 }
 
-export function PlanDialog({ title, action, initial, pending, onSubmit, onClose }: Props) {
+export function PlanDialog({ title, action, initial, mutation, onSubmit, onClose }: Props) {
   const [plan, setPlan] = useState(initial);
   const [choice, setChoice] = useState(presetOf(initial)?.label ?? CUSTOM);
-  const [tolerance, setTolerance] = useState<number | string>(
-    +(100 * initial.tolerance).toFixed(2),
-  );
+  const [tolerance, setTolerance] = useState<number | string>(percentOf(initial));
+  const [kept, setKept] = useState<number | string>(initial.keep_maps ?? "");
+  const isTolerable = typeof tolerance === "number" && tolerance >= 0 && tolerance <= 100;
+  const isCount = kept === "" || (Number.isInteger(kept) && Number(kept) >= 1);
   const change = (changes: Partial<Plan>) => setPlan({ ...plan, ...changes });
   const [cron] = useDebouncedValue(plan.cron, 200);
   const upcoming = api.useQuery(
@@ -43,10 +47,17 @@ export function PlanDialog({ title, action, initial, pending, onSubmit, onClose 
   return (
     <Modal opened onClose={onClose} title={title}>
       <Form
-        mutation={{ isPending: pending }}
+        mutation={mutation}
         submit={action}
-        disabled={tolerance === "" || (plan.cron !== null && upcoming.isError)}
-        onSubmit={() => onSubmit({ ...plan, tolerance: Number(tolerance) / 100 })}
+        disabled={!isTolerable || !isCount || (plan.cron !== null && upcoming.isError)}
+        onSubmit={() =>
+          onSubmit({
+            ...plan,
+            tolerance:
+              tolerance === percentOf(initial) ? initial.tolerance : Number(tolerance) / 100,
+            keep_maps: kept === "" ? null : Number(kept),
+          })
+        }
       >
         <Select
           label="When"
@@ -87,27 +98,21 @@ export function PlanDialog({ title, action, initial, pending, onSubmit, onClose 
             ))}
           </Paper>
         )}
-        <NumberInput
+        <NumberField
           label="Tolerance"
           description="A new map becomes current unless its error on new rows is this much higher."
-          suffix="%"
-          min={0}
-          max={100}
-          hideControls
+          rightSection="%"
+          error={!isTolerable && "Write a number from 0 to 100"}
           value={tolerance}
           onChange={setTolerance}
         />
-        <NumberInput
+        <NumberField
           label="Earlier maps to keep"
           description="Each run deletes older ones, unless someone edited them or scored a file with them. Leave it empty to keep all."
           placeholder="All"
-          min={1}
-          max={10_000}
-          allowDecimal={false}
-          allowNegative={false}
-          hideControls
-          value={plan.keep_maps ?? ""}
-          onChange={(maps) => change({ keep_maps: maps === "" ? null : Number(maps) })}
+          error={!isCount && "Write a whole number, 1 or more"}
+          value={kept}
+          onChange={setKept}
         />
         <Switch
           label="Choose the columns again in each run"

@@ -3,7 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 import { IconCalendarRepeat } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
 
-import { api } from "../api/client";
+import { api, INLINE_ERROR } from "../api/client";
 import type { AnalysisRead } from "../api/schema";
 import { useCanEdit } from "../shell/session";
 import { PlanDialog } from "./PlanDialog";
@@ -14,6 +14,7 @@ export function ScheduleButton({ analysis }: { analysis: AnalysisRead }) {
   const navigate = useNavigate();
   const [planning, { open, close }] = useDisclosure();
   const create = api.useMutation("post", "/schedules", {
+    ...INLINE_ERROR,
     onSuccess: ({ id }) => navigate(`/schedules/${id}`),
   });
   if (!useCanEdit(analysis.project_id)) return null;
@@ -27,7 +28,7 @@ export function ScheduleButton({ analysis }: { analysis: AnalysisRead }) {
           title={`Retrain “${analysis.name}”`}
           action="Create schedule"
           initial={{ cron: null, timezone, reselect: false, tolerance: 0.05, keep_maps: 12 }}
-          pending={create.isPending}
+          mutation={create}
           onSubmit={(plan) => create.mutate({ body: { ...plan, analysis_id: analysis.id } })}
           onClose={close}
         />

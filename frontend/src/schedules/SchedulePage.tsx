@@ -12,6 +12,7 @@ import { useParams, useSearchParams } from "react-router";
 import { api } from "../api/client";
 import { isActive } from "../api/jobs";
 import type { ScheduleRead } from "../api/schema";
+import { useRevise } from "../api/useRevise";
 import { scoreRequest, useSampleRow } from "../scoring/useSampleRow";
 import { useCanEdit } from "../shell/session";
 import { Curl } from "../ui/Curl";
@@ -22,7 +23,7 @@ import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { InlineLink, NameLink } from "../ui/text";
-import { describePlan, inZone } from "./plan";
+import { describePlan, inZone, type Plan } from "./plan";
 import { PlanDialog } from "./PlanDialog";
 import { RunHistory } from "./RunHistory";
 import { pollRuns } from "./runs";
@@ -83,13 +84,11 @@ function Schedule({ schedule }: { schedule: ScheduleRead }) {
 }
 
 function Actions({ schedule }: { schedule: ScheduleRead }) {
-  const { id, revision, paused, cron, timezone, reselect, tolerance, keep_maps } = schedule;
+  const { id, revision, paused } = schedule;
   const params = { path: { schedule_id: id } };
   const [, setSearch] = useSearchParams();
-  const [editedRevision, edit] = useState<number>();
-  const update = api.useMutation("patch", "/schedules/{schedule_id}", {
-    onSuccess: () => edit(undefined),
-  });
+  const [planning, setPlanning] = useState(false);
+  const update = api.useMutation("patch", "/schedules/{schedule_id}");
   const run = api.useMutation("post", "/schedules/{schedule_id}/run", {
     onSuccess: ({ id }) => setSearch({ run: id }),
   });
@@ -112,24 +111,36 @@ function Actions({ schedule }: { schedule: ScheduleRead }) {
       <ManageMenu collection="/schedules" thing={schedule} after="/schedules">
         <Menu.Item
           leftSection={<IconAdjustmentsHorizontal size={16} />}
-          onClick={() => edit(revision)}
+          onClick={() => setPlanning(true)}
         >
           Change when and how
         </Menu.Item>
       </ManageMenu>
-      {editedRevision && (
-        <PlanDialog
-          title="Change when and how"
-          action="Save"
-          initial={{ cron, timezone, reselect, tolerance, keep_maps }}
-          pending={update.isPending}
-          onSubmit={(plan) =>
-            update.mutate({ params, body: { ...plan, revision: editedRevision } })
-          }
-          onClose={() => edit(undefined)}
-        />
-      )}
+      {planning && <ChangePlan schedule={schedule} close={() => setPlanning(false)} />}
     </>
+  );
+}
+
+/** It sends only the fields that were changed, so that a colleague's change of others stays. */
+function ChangePlan({ schedule, close }: { schedule: ScheduleRead; close: () => void }) {
+  const [opened] = useState(schedule);
+  const { cron, timezone, reselect, tolerance, keep_maps } = opened;
+  const update = useRevise("/schedules", opened, close);
+  function save(plan: Plan) {
+    const changes = Object.fromEntries(
+      Object.entries(plan).filter(([field, value]) => value !== opened[field as keyof Plan]),
+    );
+    update.mutate(changes);
+  }
+  return (
+    <PlanDialog
+      title="Change when and how"
+      action="Save"
+      initial={{ cron, timezone, reselect, tolerance, keep_maps }}
+      mutation={update}
+      onSubmit={save}
+      onClose={close}
+    />
   );
 }
 

@@ -3,7 +3,8 @@ import { IconDots, IconPencil, IconTrash } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 
-import { api, IMMUTABLE, INLINE_ERROR, statusOf } from "../api/client";
+import { api, IMMUTABLE } from "../api/client";
+import { useRevise } from "../api/useRevise";
 import { Confirm } from "./dialogs";
 import { Form } from "./Form";
 import { bytes, listing } from "./format";
@@ -12,7 +13,7 @@ import { Loaded } from "./states";
 interface Props {
   /** The list that the thing is in, such as `/analyses`. Its routes follow those of datasets. */
   collection: string;
-  thing: { id: string; name: string; revision: number };
+  thing: { id: string; name: string };
   /** Where to go once it is deleted. */
   after?: string;
   /** Further menu items. */
@@ -54,19 +55,9 @@ export function ManageMenu({ children, ...props }: Props) {
 }
 
 function RenameForm({ collection, thing, close }: Props & { close: () => void }) {
-  const rename = api.useMutation("patch", routeOf(collection), INLINE_ERROR);
-  // A colleague's new name is replaced only after a refusal, once the dialog's title has shown it.
-  const [opened] = useState(thing);
-  const { revision } =
-    thing.name === opened.name || statusOf(rename.error) === 409 ? thing : opened;
+  const rename = useRevise(collection, thing, close);
   return (
-    <Form
-      mutation={rename}
-      submit="Rename"
-      onSubmit={({ name }) =>
-        rename.mutate({ params: paramsOf(thing), body: { name, revision } }, { onSuccess: close })
-      }
-    >
+    <Form mutation={rename} submit="Rename" onSubmit={({ name }) => rename.mutate({ name })}>
       <TextInput
         name="name"
         label="Name"
