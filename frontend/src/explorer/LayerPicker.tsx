@@ -4,6 +4,7 @@ import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE_KEEP_LAST, queries } from "../api/client";
+import { useIsPhone } from "../ui/phone";
 import { useMap, useMapFigureOptions, useView } from "./useView";
 
 export function LayerPicker() {
@@ -13,20 +14,33 @@ export function LayerPicker() {
   const { layer } = view.layer;
   const column = view.get("column") ?? analysis.columns[0];
   const figureOf = useMapFigureOptions();
+  const isPhone = useIsPhone();
+  const show = (name: string | null) => view.set({ layer: name, value: null });
   const prefetch = (name: string) =>
     queries.prefetchQuery(figureOf({ ...view.layer, layer: name, value: undefined }));
   return (
     <Group gap="xs" mb="xs" mih={32}>
-      <SegmentedControl
-        size="xs"
-        aria-label="Layer"
-        data={layers.map(({ name, label }) => ({
-          value: name,
-          label: <div onPointerEnter={() => prefetch(name)}>{label}</div>,
-        }))}
-        value={layer}
-        onChange={(name) => view.set({ layer: name, value: null })}
-      />
+      {isPhone ? (
+        <Select
+          size="xs"
+          w={150}
+          aria-label="Layer"
+          data={layers.map(({ name, label }) => ({ value: name, label }))}
+          value={layer}
+          onChange={show}
+        />
+      ) : (
+        <SegmentedControl
+          size="xs"
+          aria-label="Layer"
+          data={layers.map(({ name, label }) => ({
+            value: name,
+            label: <div onPointerEnter={() => prefetch(name)}>{label}</div>,
+          }))}
+          value={layer}
+          onChange={show}
+        />
+      )}
       {layer === "plane" && <ColumnPicker column={column} />}
       {layer === "plane" && <ValuePicker column={column} />}
       {layer === "target" && <ValuePicker column={analysis.target!} />}

@@ -5,6 +5,7 @@ import type { Layout, PlotlyHTMLElement } from "plotly.js";
 import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 
 import { Figure, type FigureSpec } from "../ui/Figure";
+import { useIsPhone } from "../ui/phone";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
 import { Brush, type Frame } from "./Brush";
@@ -13,6 +14,8 @@ import { type LayerQuery, useMap, useMapFigureOptions, useSelectedUnits, useView
 
 const CONFIG = { scrollZoom: false, doubleClick: false } as const;
 const PANNING = { ...CONFIG, scrollZoom: true };
+const IN_CORNER = { orientation: "vertical", pos: "absolute", top: 0, left: 0 } as const;
+const BELOW = { mb: "xs", style: { justifyContent: "center" } };
 const ARROWS: Record<string, number[]> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -21,8 +24,11 @@ const ARROWS: Record<string, number[]> = {
 };
 
 /** One layer of the map. A click, a lasso or the arrow keys set the view's selection. */
-export function MapPlot({ height, ...query }: LayerQuery & { height: string | number }) {
-  const figure = useQuery(useMapFigureOptions()(query));
+export function MapPlot({ height: tall, ...query }: LayerQuery & { height: string | number }) {
+  // A phone has no room for a legend beside the map.
+  const isPhone = useIsPhone();
+  const figure = useQuery(useMapFigureOptions()({ compact: isPhone || undefined, ...query }));
+  const height = isPhone ? "min(440px, 110vw)" : tall;
   const map = useMap();
   return (
     <Loaded<unknown> query={map.data ? figure : map} height={height}>
@@ -34,6 +40,7 @@ export function MapPlot({ height, ...query }: LayerQuery & { height: string | nu
 function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | number }) {
   const { map, figure, height } = props;
   const view = useView();
+  const isPhone = useIsPhone();
   const selected = useSelectedUnits();
   const [plot, setPlot] = useState<PlotlyHTMLElement>();
   const [frame, setFrame] = useState<Frame>();
@@ -102,7 +109,7 @@ function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | 
     <>
       <Box
         pos="relative"
-        className="mantine-focus-auto"
+        className="mantine-focus-auto map"
         tabIndex={0}
         role="application"
         aria-label="Map. Arrow keys select a unit, Shift adds to the selection, and Escape clears it."
@@ -127,12 +134,13 @@ function Selectable(props: { map: MapRead; figure: FigureSpec; height: string | 
             }}
           />
         </Brush>
-        <ActionIcon.Group orientation="vertical" pos="absolute" top={0} left={0}>
+        <ActionIcon.Group {...(isPhone ? BELOW : IN_CORNER)}>
           {tools.map(({ label, icon: Icon, on, act }) => (
             <Tooltip key={label} label={label} position="right">
               <ActionIcon
                 variant={on ? "light" : "subtle"}
                 color={on ? undefined : "gray"}
+                size={isPhone ? "lg" : "md"}
                 aria-label={label}
                 aria-pressed={on}
                 onClick={act}

@@ -17,6 +17,7 @@ interface Props {
 
 const HEIGHT = 340;
 const TOP = 38;
+const LEAST_GAP = 56;
 
 /** Each row as a line across the columns. Ranges on several axes narrow the pick. */
 export function Parallel({ plots, picked, ranges, onBrush }: Props) {
@@ -45,33 +46,35 @@ export function Parallel({ plots, picked, ranges, onBrush }: Props) {
 
   const staggered = plots.axes.some(({ column }) => widthOf(column) * 6.8 > gap);
   return (
-    <Box ref={ref} className="canvas-frame" h={HEIGHT}>
-      <Painting {...{ width, picked, paint }} height={HEIGHT} points={plots.points} />
-      <svg className="draggable" role="img" aria-label="Parallel coordinates" ref={dragged}>
-        {scales.map((scale, index) => {
-          const { column } = scale.axis;
-          const range =
-            drag && axisAt(drag.x0) === index
-              ? rangeBetween(scale, drag.y0, drag.y1)
-              : ranges.find((each) => each.column === column);
-          const [y, height] = spanOf(scale, range);
-          const reach = staggered && index > 0 && index < scales.length - 1 ? 2 * gap : gap + 16;
-          return (
-            <g key={column} transform={`translate(${(index + 0.5) * gap} 0)`}>
-              <text className="name" y={staggered && index % 2 ? 11 : 26} textAnchor="middle">
-                {shorten(column, Math.floor(reach / 6.8))}
-              </text>
-              <line className="axis" y1={TOP} y2={HEIGHT - 8} />
-              {range && <rect className="stretch" x={-7} width={14} {...{ y, height }} />}
-              {ticksOf(scale, isCoded(scale.axis) ? 14 : 44).map(({ label, at }) => (
-                <text key={at} className="haloed" y={at} dy=".34em" textAnchor="middle">
-                  {shorten(label, Math.floor(gap / 6.2))}
+    <Box className="sideways">
+      <Box ref={ref} className="canvas-frame" h={HEIGHT} miw={LEAST_GAP * scales.length}>
+        <Painting {...{ width, picked, paint }} height={HEIGHT} points={plots.points} />
+        <svg className="draggable" role="img" aria-label="Parallel coordinates" ref={dragged}>
+          {scales.map((scale, index) => {
+            const { column } = scale.axis;
+            const range =
+              drag && axisAt(drag.x0) === index
+                ? rangeBetween(scale, drag.y0, drag.y1)
+                : ranges.find((each) => each.column === column);
+            const [y, height] = spanOf(scale, range);
+            const reach = staggered && index > 0 && index < scales.length - 1 ? 2 * gap : gap + 16;
+            return (
+              <g key={column} transform={`translate(${(index + 0.5) * gap} 0)`}>
+                <text className="name" y={staggered && index % 2 ? 11 : 26} textAnchor="middle">
+                  {shorten(column, Math.floor(reach / 6.8))}
                 </text>
-              ))}
-            </g>
-          );
-        })}
-      </svg>
+                <line className="axis" y1={TOP} y2={HEIGHT - 8} />
+                {range && <rect className="stretch" x={-7} width={14} {...{ y, height }} />}
+                {ticksOf(scale, isCoded(scale.axis) ? 14 : 44).map(({ label, at }) => (
+                  <text key={at} className="haloed" y={at} dy=".34em" textAnchor="middle">
+                    {shorten(label, Math.floor(gap / 6.2))}
+                  </text>
+                ))}
+              </g>
+            );
+          })}
+        </svg>
+      </Box>
     </Box>
   );
 }

@@ -34,7 +34,7 @@ export function PlanesTab() {
           defaultValue={search}
           onSearch={(find) => view.set({ find })}
         />
-        <Text size="sm" c="dimmed" flex={1}>
+        <Text size="sm" c="dimmed" flex="1 1 240px">
           The same map, coloured by each column. Point at a unit to read it in all of them, and
           click to select it.
         </Text>

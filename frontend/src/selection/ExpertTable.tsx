@@ -26,30 +26,38 @@ export function ExpertTable({ experts }: { experts: ExpertReport[] }) {
   ];
   return (
     <>
-      <Table mt="md" fz="xs" horizontalSpacing={4} verticalSpacing={5}>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Td />
-            {experts.map(({ name, label }) => (
-              <Table.Th key={name} data-right>
-                {label}
-              </Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {rows.map(([label, values]) => (
-            <Table.Tr key={label} data-right>
-              <Table.Th scope="row" fw={500}>
-                {label}
-              </Table.Th>
-              {values.map((value, index) => (
-                <Table.Td key={index}>{value}</Table.Td>
+      <Table.ScrollContainer
+        type="native"
+        minWidth={0}
+        role="group"
+        aria-label="Experts"
+        tabIndex={0}
+      >
+        <Table mt="md" fz="xs" horizontalSpacing={4} verticalSpacing={5}>
+          <Table.Thead>
+            <Table.Tr>
+              <Table.Td />
+              {experts.map(({ name, label }) => (
+                <Table.Th key={name} data-right>
+                  {label}
+                </Table.Th>
               ))}
             </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
+          </Table.Thead>
+          <Table.Tbody>
+            {rows.map(([label, values]) => (
+              <Table.Tr key={label} data-right>
+                <Table.Th scope="row" fw={500}>
+                  {label}
+                </Table.Th>
+                {values.map((value, index) => (
+                  <Table.Td key={index}>{value}</Table.Td>
+                ))}
+              </Table.Tr>
+            ))}
+          </Table.Tbody>
+        </Table>
+      </Table.ScrollContainer>
       <Note mt="xs">
         ERS is the share of an expert’s columns that were chosen. Held-out probability is what its
         columns give the true class of rows that it did not search, and sets its share of the vote.

@@ -32,18 +32,11 @@ export function Layout() {
     : SECTIONS.findLast(({ to }) => pathname.startsWith(to));
   return (
     <>
-      <Group component="header" className="top-bar" px="lg" gap="lg" wrap="nowrap">
+      <Group component="header" className="top-bar" px="lg" gap="0 var(--mantine-spacing-lg)">
         <UnstyledButton component={Link} to="/" aria-label="Mixatlas home">
           <Logo />
         </UnstyledButton>
-        <Group
-          component="nav"
-          aria-label="Sections"
-          gap={0}
-          flex={1}
-          wrap="nowrap"
-          className="tabs"
-        >
+        <Group component="nav" aria-label="Sections" gap={0} wrap="nowrap" className="tabs">
           {SECTIONS.map((section) => (
             <Link
               key={section.to}
@@ -75,6 +68,7 @@ function ProjectPicker() {
     <Select
       aria-label="Project"
       size="xs"
+      className="project-picker"
       leftSection={<IconFolder size={14} />}
       data={projects.map(({ id, name }) => ({ value: id, label: name }))}
       value={project.id}

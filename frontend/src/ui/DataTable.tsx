@@ -1,6 +1,8 @@
 import { Table, type TableProps, VisuallyHidden } from "@mantine/core";
 import type { ReactNode } from "react";
 
+import { useIsPhone } from "./phone";
+
 export interface Column<Item> {
   /** Left out for a column of buttons. */
   title?: ReactNode;
@@ -20,7 +22,7 @@ export interface DataTableProps<Item> extends TableProps {
   /** Needed where cells hold state, such as an open dialog. */
   keyOf?: (item: Item) => string;
   isChosen?: (item: Item) => boolean;
-  /** Below this width the table scrolls sideways. */
+  /** Below this width the table scrolls sideways. On a phone, its rows wrap instead. */
   minWidth?: number;
   maxHeight?: number;
   /** Names a table that scrolls, and lets the keyboard reach it. */
@@ -30,13 +32,15 @@ export interface DataTableProps<Item> extends TableProps {
 export function DataTable<Item>(props: DataTableProps<Item>) {
   const { items, columns, keyOf, isChosen, minWidth = 0, maxHeight, scrollLabel, ...table } = props;
   const present = columns.filter((column) => !!column);
+  const wrapping = useIsPhone() && minWidth > 0;
   return (
     <Table.ScrollContainer
       type="native"
-      {...{ minWidth, maxHeight }}
+      minWidth={wrapping ? 0 : minWidth}
+      maxHeight={maxHeight}
       {...(scrollLabel && { role: "group", "aria-label": scrollLabel, tabIndex: 0 })}
     >
-      <Table data-table {...table}>
+      <Table data-table data-wrapping={wrapping || undefined} {...table}>
         <Table.Thead>
           <Table.Tr>
             {present.map(({ title, width, right }, position) => (
@@ -58,6 +62,7 @@ export function DataTable<Item>(props: DataTableProps<Item>) {
                   c={dimmed ? "dimmed" : undefined}
                   data-right={right || !title || undefined}
                   data-wraps={wraps}
+                  data-title={typeof title === "string" ? title : undefined}
                 >
                   {cell(item, index)}
                 </Table.Td>

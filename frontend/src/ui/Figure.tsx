@@ -4,6 +4,7 @@ import type { Config, Data, Layout, PlotlyHTMLElement } from "plotly.js";
 import { useEffect, useEffectEvent, useRef } from "react";
 
 import { reportError } from "../api/client";
+import { shorten } from "./format";
 import { loadPlotly } from "./plotly";
 
 export interface FigureSpec {
@@ -28,9 +29,19 @@ const INK = { light: "#4a5464", dark: "#b4bcc9" };
 const PAPER = { light: "#ffffff", dark: "#191e26" };
 
 const BELOW_FOLD_MS = 120;
+const NARROW_PIXELS = 400;
+const LETTER_PIXELS = 6.5;
 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 const sizeOf = (element: Element) => ({ width: element.clientWidth, height: element.clientHeight });
+
+/** Cut the names on the vertical axis where they would leave the marks less than half the width. */
+function fitted(layout: Partial<Layout>, width: number) {
+  const names = layout.yaxis?.ticktext;
+  if (!Array.isArray(names) || width > NARROW_PIXELS) return layout;
+  const ticktext = names.map((name) => shorten(name, Math.floor(width / 2 / LETTER_PIXELS)));
+  return { ...layout, yaxis: { ...layout.yaxis, ticktext } };
+}
 
 export function Figure({ figure, name, height = 320, layout, config, onReady }: Props) {
   const spec = figure as FigureSpec;
@@ -54,7 +65,7 @@ export function Figure({ figure, name, height = 320, layout, config, onReady }: 
         spec.data.map((trace) => ({ ...trace })),
         {
           dragmode: false,
-          ...structuredClone({ ...spec.layout, ...layout }),
+          ...structuredClone(fitted({ ...spec.layout, ...layout }, element.clientWidth)),
           ...sizeOf(element),
           font: { color: INK[scheme] },
           paper_bgcolor: PAPER[scheme],

@@ -48,18 +48,26 @@ export function Page({ title, subtitle, trail, actions, wide, children }: Props)
               ))}
             </Breadcrumbs>
           )}
-          <Flex direction={wide ? "row" : "column"} align="baseline" gap="2px 14px">
+          <Flex
+            direction={{ base: "column", sm: wide ? "row" : "column" }}
+            align="baseline"
+            gap="2px 14px"
+          >
             <Title order={1} title={title} lineClamp={wide ? 1 : 2}>
               {title}
             </Title>
             {subtitle && (
-              <Text component="div" size="sm" c="dimmed" flex="none">
+              <Text component="div" size="sm" c="dimmed" flex="none" maw="100%">
                 {subtitle}
               </Text>
             )}
           </Flex>
         </Box>
-        {actions && <Group gap="xs">{actions}</Group>}
+        {actions && (
+          <Group gap="xs" className="page-actions">
+            {actions}
+          </Group>
+        )}
       </Group>
       <Stack>{children}</Stack>
     </Container>

@@ -2,6 +2,7 @@ import { Group, Pagination } from "@mantine/core";
 import { useState } from "react";
 
 import { number } from "./format";
+import { useIsPhone } from "./phone";
 import { Note } from "./text";
 
 export interface Paging {
@@ -21,6 +22,7 @@ export function usePaging(limit: number, filter?: unknown) {
 /** Page controls. A list that fits on one page gets none. */
 export function Pager({ page, onChange }: { page: Paging; onChange: (offset: number) => void }) {
   const { total, limit, offset } = page;
+  const siblings = useIsPhone() ? 0 : 1;
   if (total <= limit && !offset) return null;
   return (
     <Group justify="space-between" mt="sm">
@@ -29,6 +31,7 @@ export function Pager({ page, onChange }: { page: Paging; onChange: (offset: num
       </Note>
       <Pagination
         size="sm"
+        siblings={siblings}
         total={Math.ceil(total / limit)}
         value={offset / limit + 1}
         onChange={(to) => onChange((to - 1) * limit)}

@@ -13,8 +13,13 @@ export function Panel({ title, description, actions, children, ...paper }: Props
   return (
     <Paper component="section" className="panel" p="lg" {...paper}>
       {title && (
-        <Group justify="space-between" align="start" wrap="nowrap" mb={children ? "md" : 0}>
-          <Box miw={0}>
+        <Group
+          justify="space-between"
+          align="start"
+          gap="6px var(--mantine-spacing-md)"
+          mb={children ? "md" : 0}
+        >
+          <Box miw={0} flex="1 1 12rem">
             <Title order={2}>{title}</Title>
             {description && (
               <Text size="sm" c="dimmed" mt={2} maw={760}>
@@ -23,7 +28,7 @@ export function Panel({ title, description, actions, children, ...paper }: Props
             )}
           </Box>
           {actions && (
-            <Group gap="xs" wrap="nowrap" flex="none">
+            <Group gap="xs" maw="100%">
               {actions}
             </Group>
           )}
