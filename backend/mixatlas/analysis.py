@@ -1,5 +1,6 @@
 """The whole analysis: choose columns, learn hierarchies, train the map and place the rows."""
 
+from collections.abc import Collection, Container
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -13,12 +14,13 @@ from mixatlas.checks import check_columns
 from mixatlas.errors import MixatlasError, TargetError
 from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import Inputs, as_table, split_inputs
-from mixatlas.kinds import MAPPABLE
+from mixatlas.kinds import MAPPABLE, Kind
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import MapOptions
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.records import validated
+from mixatlas.scorer import Scorer
 from mixatlas.selection import ConsensusSelector, SelectionReport
 from mixatlas.som import GMixSOM, Quality
 from mixatlas.stats import sample_rows
@@ -57,6 +59,8 @@ class Analysis:
     """What finds unusual rows. None if it has no column, or in an analysis of 0.2.0 or earlier."""
     misfits: np.ndarray
     """How unusual the judge finds each row; without one, ``errors``."""
+    scorer: Scorer | None
+    """What predicts the target. None without one, or in an analysis of 0.2.0 or earlier."""
     inherited: bool = False
     """Whether retraining handed it its columns, chosen by rows outside ``unbiased``."""
 
@@ -69,14 +73,27 @@ class Analysis:
         som: GMixSOM,
         target: Target | None,
         unbiased: np.ndarray,
+        predictors: Collection[str] | None = None,
     ) -> Self:
-        """Place every row of ``table`` on a fitted map, and judge how unusual it is."""
+        """Place every row of ``table`` on a fitted map, judge how unusual it is, and fit a scorer.
+
+        The scorer may use the map's columns and ``predictors``. By default those are all that the
+        experts could choose from, or none where the columns were given.
+        """
         found = som.assign(table)
         quality = som.quality(table, target, assignment=found)
         units, errors = found.units, found.errors
         judge = _fit_judge(table, options, som)
         misfits = judge.assess(table.frame).misfits if judge else errors
-        placed = units, errors, table.reading, judge, misfits
+        scorer = None
+        if target:
+            predictors = _predictors(table, selection) if predictors is None else predictors
+            kinds = usable_kinds(table, options, {*som.columns_, *predictors} - {target.key})
+            scorer = Scorer.fit(table.frame, kinds, target, options.random_state)
+            # Of several classes, a guessed one of interest is no reason to explain it in every row.
+            named = options.positive is not None or len(target.labels) == 2
+            scorer = scorer.explaining(target.positive if named else None)
+        placed = units, errors, table.reading, judge, misfits, scorer
         return cls(options, selection, som, quality, target, unbiased, *placed)
 
     def about(self, positive: str) -> Self:
@@ -85,7 +102,8 @@ class Analysis:
             raise TargetError("This analysis has no target, so it has no class of interest.")
         target = self.target.about(positive)
         options = self.options.model_copy(update={"positive": positive})
-        return replace(self, options=options, target=target)
+        scorer = self.scorer and self.scorer.explaining(positive)
+        return replace(self, options=options, target=target, scorer=scorer)
 
     def check_table(self, table: Table) -> None:
         """Refuse any table but the one that was analysed, with its rows in the same order."""
@@ -128,6 +146,7 @@ class Analysis:
             "reading": self.reading and self.reading.model_dump(mode="json"),
             "judge": self.judge and self.judge.to_state(),
             "misfits": self.misfits,
+            "scorer": self.scorer and self.scorer.to_state(),
             "inherited": self.inherited,
         }
         write_archive(file, "analysis", state)
@@ -147,6 +166,7 @@ class Analysis:
                 reading=state["reading"] and Reading(**state["reading"]),
                 judge=state.get("judge") and Judge.from_state(state["judge"]),
                 misfits=state.get("misfits", state["errors"]),
+                scorer=state.get("scorer") and Scorer.from_state(state["scorer"]),
                 inherited=state.get("inherited", False),
             )
 
@@ -220,15 +240,25 @@ def fit_map(
     return selection, som.fit(chosen, target, progress=training, start_from=start_from)
 
 
-def _fit_judge(table: Table, options: AnalysisOptions, som: GMixSOM) -> Judge | None:
-    """Fit the judge of unusual rows to every column that the options do not rule out."""
+def usable_kinds(table: Table, options: AnalysisOptions, among: Container[Any]) -> dict[str, Kind]:
+    """Return the kinds of those columns, ``among`` some, that the options do not rule out."""
     weightless = [name for name, weight in (options.weights or {}).items() if weight == 0]
     barred = {options.target, options.key, options.groups, *options.excluded, *weightless}
-    kinds = {
+    return {
         name: "categorical" if name in (options.hierarchies or ()) else kind
         for name, kind in table.kinds.items()
-        if kind in MAPPABLE and name not in barred
+        if kind in MAPPABLE and name in among and name not in barred
     }
+
+
+def _predictors(table: Table, selection: SelectionReport | None) -> set[str]:
+    if selection is None:
+        return set()
+    return table.kinds.keys() - {each.column for each in selection.warnings if each.set_aside}
+
+
+def _fit_judge(table: Table, options: AnalysisOptions, som: GMixSOM) -> Judge | None:
+    kinds = usable_kinds(table, options, table.kinds)
     optional = kinds.keys() - som.columns_
     return Judge.fit(Inputs(table.frame, kinds, None), optional, options.random_state)
 
@@ -258,4 +288,6 @@ def target_of(table: Table, options: AnalysisOptions) -> Target | None:
 
 def warm_up() -> None:
     """Compile, or load from the cache, every kernel that a default analysis needs."""
-    analyze(examples.subscribers().head(300).drop(columns="subscriber id"), target="left")
+    frame = examples.subscribers().head(300).drop(columns="subscriber id")
+    if scorer := analyze(frame, target="left").scorer:
+        scorer.score(frame)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from mixatlas.analysis import Analysis, fit_map, selector_for
+from mixatlas.analysis import Analysis, fit_map, selector_for, usable_kinds
 from mixatlas.chance import Skill, skill
 from mixatlas.errors import ColumnError, TargetError
 from mixatlas.holdout import held_out_rows, labelled_folds
@@ -14,6 +14,7 @@ from mixatlas.inputs import as_table
 from mixatlas.options.analysis import DEFAULT_HOLDOUT
 from mixatlas.progress import Progress, StageProgress, no_stages, span
 from mixatlas.records import Record
+from mixatlas.scorer import Scorer
 from mixatlas.selection import Assessment
 from mixatlas.som.metrics import unit_losses
 from mixatlas.subjects import with_subjects
@@ -21,6 +22,7 @@ from mixatlas.tables import Table
 from mixatlas.target import Target
 
 REFITTING = "Testing the map on unseen rows"
+SCORING = "Testing the scores on unseen rows"
 ASSESSING = "Testing the choice of columns"
 
 MIN_TEST_ROWS = 15
@@ -36,6 +38,8 @@ class Evaluation(Record):
     """The share by which knowing a row's unit cuts the log loss of guessing its class."""
     information: Skill | None = None
     """The same figure with its interval and rows, and whether chance could explain it."""
+    scores: Skill | None = None
+    """The share of the base rate's log loss that the scores save; for a number, R²."""
     assessment: Assessment | None = None
     """Accuracy with selection repeated inside each fold; None where the columns were given."""
 
@@ -53,14 +57,18 @@ def evaluate(
     information = _information(analysis, table, target, span(partial(progress, REFITTING), 0, 0.4))
     if information is None:
         return Evaluation()
+    scores = _scores(analysis, table, target, span(partial(progress, SCORING), 0.4, 0.5))
     assessment = None
     if analysis.selection:
-        assessing = span(partial(progress, ASSESSING), 0.4, 1)
+        assessing = span(partial(progress, ASSESSING), 0.5, 1)
         with suppress(TargetError):  # Too few rows or groups in a class to make folds.
             assessment = selector_for(analysis.options).assess(table, target, progress=assessing)
             assessment = assessment.listing(analysis.selection.columns)
     return Evaluation(
-        held_out_information=information.value, information=information, assessment=assessment
+        held_out_information=information.value,
+        information=information,
+        scores=scores,
+        assessment=assessment,
     )
 
 
@@ -87,6 +95,23 @@ def _information(
             losses[:, test] = unit_losses(
                 units[train], codes[train], units[test], codes[test], len(target.labels)
             )
+    tested = ~np.isnan(losses[0])
+    return skill(losses[0, tested], losses[1, tested], target.subject_codes[tested])
+
+
+def _scores(analysis: Analysis, table: Table, target: Target, progress: Progress) -> Skill | None:
+    """Refit the scorer without each set of test rows, and compare it there with the base rate."""
+    if analysis.scorer is None:
+        return None
+    kinds = usable_kinds(table, analysis.options, set(analysis.scorer.candidates))
+    losses = np.full((2, len(target.codes)), np.nan)
+    test_sets = _test_sets(analysis, target)
+    for done, held_out in enumerate(test_sets):
+        progress(done / len(test_sets))
+        visible, test = target.withhold(held_out), np.flatnonzero(held_out)
+        if visible.known.any():
+            scorer = Scorer.fit(table.frame, kinds, visible, analysis.options.random_state)
+            losses[:, test] = scorer.losses(table.frame.take(test), target.take(test))
     tested = ~np.isnan(losses[0])
     return skill(losses[0, tested], losses[1, tested], target.subject_codes[tested])
 

@@ -35,6 +35,19 @@ def metrics(analysis: Analysis, evaluation: Evaluation | None = None) -> list[Me
         text = format(value, form)
         found.append(Metric(key=key, label=label, value=value, text=text, meaning=meaning, **more))
 
+    if target and evaluation and (scores := evaluation.scores):
+        saved = "squared error (R²)" if target.kind == "numeric" else "log loss"
+        add(
+            "score_skill",
+            "Skill of the scores",
+            scores.value,
+            "z.1%",
+            f"For rows that a refitted model never saw, this is how much of the {saved} of "
+            f"guessing the same “{target.name}” for all is saved by the scores. Zero or less means "
+            f"none.",
+            held_out=scores,
+            detail=scores.detail,
+        )
     if target and evaluation and (information := evaluation.held_out_information) is not None:
         add(
             "held_out_information",

@@ -15,6 +15,7 @@ from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.mining import Tree
 from mixatlas.records import Record
+from mixatlas.scorer import Scorer, ScoreReason
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Reading
 from mixatlas.unusual import Judge
@@ -31,9 +32,11 @@ class ScoredRow(Record):
     confidence: float | None = None
     """The probability that the row belongs to its segment. Only for a map without a target."""
     shares: dict[str, float]
-    """Each class's estimated share in the unit. Empty without a target or held-out rows."""
+    """The probability of each class, or of each fifth of a number. Empty without a target."""
     expected: float | None
-    """The estimated mean of a numeric target in the unit."""
+    """The predicted value of a numeric target."""
+    reasons: list[ScoreReason]
+    """The up to three columns that move the prediction most, largest first."""
     tree_class: str | None = None
     """The class that the decision tree gives. None until a tree has been built."""
     tree_leaf: int | None = None
@@ -80,17 +83,21 @@ class Model:
     """How the training file was read. Pass it to ``read_table`` as ``like``."""
     target: str | None
     classes: list[str]
+    scorer: Scorer | None
+    """None without a target, and in a model that scores by unit, as up to 0.2.0."""
     shares: np.ndarray
-    """Units x classes, from held-out rows."""
+    """Units x classes, from held-out rows, in a model that scores by unit."""
     means: np.ndarray | None
-    """Each unit's mean of a numeric target, from held-out rows."""
+    """Likewise each unit's mean of a numeric target."""
     tree: Tree | None
 
     @classmethod
     def of(cls, explorer: Explorer, tree: Tree | None = None) -> Self:
         som, reading, outcomes = explorer.som, explorer.analysis.reading, explorer.outcomes
         classes, shares, means = [], np.empty((som.n_units_, 0)), None
-        if outcomes and outcomes.rows.any():
+        if scorer := explorer.analysis.scorer:
+            classes = scorer.classes
+        elif outcomes and outcomes.rows.any():
             classes, shares = outcomes.target.labels, outcomes.unit_shares(som.neighbours_)
             means = outcomes.unit_means(som.neighbours_)
         model = cls(
@@ -102,6 +109,7 @@ class Model:
             reading=None,
             target=explorer.analysis.options.target,
             classes=classes,
+            scorer=scorer,
             shares=shares,
             means=means,
             tree=tree,
@@ -116,22 +124,24 @@ class Model:
     @cached_property
     def optional(self) -> list[str]:
         """The further columns that are used where a row has them."""
-        used = [*self.som.space_.columns, *(self.judge.columns if self.judge else ())]
-        return sorted(set(used).difference(self.required))
+        used = {*self.som.space_.columns, *(self.judge.columns if self.judge else ())}
+        used.update(self.scorer.booster.columns if self.scorer else ())
+        return sorted(used.difference(self.required))
 
     def score(self, rows: Rows) -> pd.DataFrame:
         """Place rows on the map. A training row scores exactly as it does in rows.csv.
 
-        The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; for a map
-        without a target, ``confidence``; with a target,
-        ``share_<class>`` for each class and, if it is numeric, ``expected``; with a tree,
-        ``tree_class`` and ``tree_leaf``; ``unseen``, which lists the categories that the training
-        table did not have; and ``absent``, which lists the optional columns that the row lacked.
-        A frame's index is kept.
+        The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; for a map without a
+        target, ``confidence``; with a target, ``share_<class>`` for each class, ``expected`` if it
+        is numeric, and ``reason_1`` to ``reason_3``; with a tree, ``tree_class`` and ``tree_leaf``;
+        ``unseen``, which lists the categories that the training table did not have; and ``absent``,
+        which lists the optional columns that the row lacked. A frame's index is kept.
         """
         given, units, anomalies, confidences, leaves, unseen = self._place(rows)
         scores = placement(self.segmentation, units, anomalies, confidences)
-        for label, shares in zip(self.classes, self.shares.T, strict=True):
+        if self.scorer:
+            scores |= self.scorer.score(given.frame).columns()
+        for label, shares in zip(self.classes, self.shares.T, strict=False):
             scores[f"share_{label}"] = shares[units]
         if self.means is not None:
             scores["expected"] = self.means[units]
@@ -149,10 +159,11 @@ class Model:
         given, units, anomalies, confidences, leaves, unseen = self._place(rows)
         labels = self.tree.leaves if self.tree else {}
         absences = [given.absences[at] for at in given.absence.tolist()]
-        placed = zip(units, anomalies.tolist(), leaves.tolist(), absences, strict=True)
+        scored = self.scorer.score(given.frame).records() if self.scorer else [{}] * len(units)
+        placed = zip(units, scored, anomalies.tolist(), leaves.tolist(), absences, strict=True)
         return [
             ScoredRow(
-                **self._by_unit[unit],
+                **self._by_unit[unit] | scores,
                 anomaly=anomaly,
                 confidence=None if confidences is None else confidences[row],
                 tree_class=labels.get(leaf),
@@ -161,7 +172,7 @@ class Model:
                 absent=absent[:_MOST_ABSENT_NAMES],
                 n_absent=len(absent),
             )
-            for row, (unit, anomaly, leaf, absent) in enumerate(placed)
+            for row, (unit, scores, anomaly, leaf, absent) in enumerate(placed)
         ]
 
     @cached_property
@@ -172,7 +183,8 @@ class Model:
                 "unit": unit,
                 "segment": segment,
                 "segment_name": names[segment],
-                "shares": dict(zip(self.classes, self.shares[unit].tolist(), strict=True)),
+                "shares": dict(zip(self.classes, self.shares[unit].tolist(), strict=False)),
+                "reasons": [],
                 "expected": None if self.means is None else self.means[unit],
             }
             for unit, segment in enumerate(self.segmentation.units)
@@ -215,6 +227,7 @@ class Model:
             "reading": self.reading and self.reading.model_dump(mode="json", exclude_defaults=True),
             "target": self.target,
             "classes": self.classes,
+            "scorer": self.scorer and self.scorer.to_state(),
             "shares": self.shares,
             "means": self.means,
             "tree": self.tree and self.tree.model_dump(mode="json"),
@@ -230,6 +243,7 @@ class Model:
                 "support": state.get("support") and Support.from_state(state["support"], som),
                 "segmentation": Segmentation(**state["segmentation"]),
                 "judge": state.get("judge") and Judge.from_state(state["judge"]),
+                "scorer": state.get("scorer") and Scorer.from_state(state["scorer"]),
                 "calibration": Calibration(**state["calibration"]),
                 "reading": state["reading"] and Reading(**state["reading"]),
                 "tree": state["tree"] and Tree(**state["tree"]),

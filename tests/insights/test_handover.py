@@ -16,6 +16,7 @@ from mixatlas.model import Model
 from mixatlas.report import write_report
 from tests.browser.driver import chromium
 
+SCORES = ["share_No", "share_Yes", "reason_1", "reason_2", "reason_3"]
 OURS = ["unit", "segment", "segment_name", "anomaly"]
 
 
@@ -50,13 +51,16 @@ def row(subscribers):
 def test_a_training_row_scores_as_in_rows_csv_alone_or_in_a_batch(subscribers, model, tmp_path):
     write_rows_csv(subscribers, tmp_path / "rows.csv")
     exported = pd.read_csv(tmp_path / "rows.csv")
-    assert list(exported) == [*subscribers.table.frame, *OURS, "held_out"]
+    assert list(exported) == [*subscribers.table.frame, *OURS, *SCORES, "held_out"]
     scores = model.score(subscribers.table.frame)
     assert scores[OURS].to_numpy().tolist() == exported[OURS].to_numpy().tolist()
+    pd.testing.assert_frame_equal(scores[SCORES], exported[SCORES])
     np.testing.assert_allclose(scores["share_Yes"] + scores["share_No"], 1)
     for record in exported.astype(object).where(exported.notna(), None)[:40].to_dict("records"):
         (alone,) = model.score_records([record])
         assert [getattr(alone, name) for name in OURS] == [record[name] for name in OURS]
+        assert alone.shares["Yes"] == pytest.approx(record["share_Yes"], rel=1e-12)
+        assert [reason.text for reason in alone.reasons] == [record[name] for name in SCORES[2:]]
 
 
 def test_a_missing_column_is_named_but_a_missing_value_is_fine(model, row):

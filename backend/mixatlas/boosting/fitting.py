@@ -31,6 +31,8 @@ _CELLS_A_TREE = 20_000  # What growing a tree costs besides its rows, in cells t
 
 class Fitted(NamedTuple):
     booster: Booster
+    start: np.ndarray
+    """The outputs that predict the base rate."""
     members: list[tuple[Booster, np.ndarray]]
     """The models that ``booster`` averages, each with the positions of rows that it did not see."""
 
@@ -87,6 +89,7 @@ def fit_booster(
     trees = Trees.joined([Trees.none(), *parts])
     return Fitted(
         Booster.of(training.binned, trees, whole, link, factor / max(len(parts), 1)),
+        whole,
         [
             (Booster.of(training.binned, part, start, link, factor), rows[member.tested])
             for part, member in zip(parts, members, strict=True)

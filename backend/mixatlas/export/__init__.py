@@ -17,13 +17,17 @@ _PREFIX = "mixatlas_"
 def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFrame:
     """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly.
 
-    With a target, ``held_out`` marks the rows from which the figures about it come.
+    With a target they have their scores too, as :meth:`Model.score` gives them, and ``held_out``
+    marks the rows from which the segments' figures come.
     """
     chosen: np.ndarray | slice = slice(None)  # A slice copies nothing.
     if rows is not None and not np.array_equal(rows, np.arange(len(explorer.analysis.units))):
         chosen = rows
     units, anomalies = explorer.analysis.units[chosen], explorer.anomalies(chosen)
     ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies))
+    if scorer := explorer.analysis.scorer:
+        scores = scorer.score(explorer.table.frame.iloc[chosen])
+        ours = pd.concat([ours, pd.DataFrame(scores.columns())], axis="columns")
     if explorer.analysis.target:
         ours["held_out"] = explorer.analysis.unbiased[chosen]
     return beside(explorer.table.as_written().iloc[chosen], ours)

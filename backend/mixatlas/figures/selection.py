@@ -14,6 +14,7 @@ _STANDINGS = {
     "pinned": ("Pinned", colour_of(0)),
     "elected": ("Elected", ACCENT),
     "informative": ("Kept: informative alone", colour_of(4)),
+    "needed": ("Kept: a model needs it", colour_of(2)),
     "conflict": ("Tied at the cut", colour_of(1)),
     "copy": ("Dropped: a copy", colour_of(3)),
     "noise": ("Dropped: no clear link", colour_of(5)),

@@ -1,5 +1,7 @@
 """Turn the outcome of a vote into the report that users read."""
 
+from collections import Counter
+
 import numpy as np
 
 from mixatlas.compute import thread_map
@@ -32,6 +34,10 @@ _HOW: dict[Method, str] = {
     "lvf": "by the Las Vegas Filter",
     "stepclass": "by stepwise LDA",
     "structure": "to stand for as many of the others as possible, leaving out copies and noise",
+}
+_KEPT: dict[Standing, str] = {
+    "informative": "as informative alone",
+    "needed": "as needed by a model of the target",
 }
 
 
@@ -84,9 +90,14 @@ def _summary(method: Method, pool: list[PoolColumn], n_columns: int) -> str:
     n_chosen = sum(column.chosen for column in pool)
     verb = "was" if n_chosen == 1 else "were"
     chosen = f"{n_chosen} of {n_columns:,} usable columns {verb} chosen"
-    if n_alone := sum(column.chosen and column.standing == "informative" for column in pool):
-        return f"{chosen}: {n_chosen - n_alone} {_HOW[method]}, and {n_alone} as informative alone."
-    return f"{chosen} {_HOW[method]}."
+    kept = Counter(_KEPT[column.standing] for column in pool if column.standing in _KEPT)
+    if not kept:
+        return f"{chosen} {_HOW[method]}."
+    parts = [
+        f"{n_chosen - kept.total()} {_HOW[method]}",
+        *(f"{n} {why}" for why, n in kept.items()),
+    ]
+    return f"{chosen}: {', '.join(parts[:-1])}, and {parts[-1]}."
 
 
 def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:

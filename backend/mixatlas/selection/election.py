@@ -5,6 +5,7 @@ import numpy as np
 from mixatlas.selection.association import similarities
 from mixatlas.selection.experts.base import as_toggle, true_shares
 from mixatlas.selection.experts.knn import NearestNeighbours
+from mixatlas.selection.needs import needed_columns
 from mixatlas.selection.report import Standing
 from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import informative
@@ -22,8 +23,9 @@ def elect(
 ) -> tuple[list[int], dict[int, Standing]]:
     """Elect ``size`` columns, add informative ones while there is room, and drop copies and noise.
 
-    ``paired`` columns matter in pairs, so they are not taken for noise. Return the chosen columns,
-    and those whose fate the order of preference does not explain.
+    Any room that is then left goes to the columns that a boosted model needs. ``paired`` columns
+    matter in pairs, so they are not taken for noise. Return the chosen columns, and those whose
+    fate the order of preference does not explain.
     """
     clear = informative(task.evidence)
     pinned = np.arange(len(preferences)) < task.n_pinned
@@ -50,7 +52,20 @@ def elect(
     doubtful = ~(clear | plausible | pinned)[ranked] & ~np.isin(ranked, paired)
     useful = _without_noise(sample.at_most(_MAX_ROWS, task.rng), chosen, doubtful)
     standings |= {position: "noise" for position in chosen if position not in useful}
-    return ranked[useful].tolist(), {int(ranked[p]): why for p, why in standings.items()}
+    elected = ranked[useful].tolist()
+    exceptions = {int(ranked[position]): why for position, why in standings.items()}
+    needed = _needed(task, elected, [c for c, why in exceptions.items() if why == "copy"])
+    return elected + needed, exceptions | dict.fromkeys(needed, "needed")
+
+
+def _needed(task: Task, elected: list[int], copies: list[int]) -> list[int]:
+    """Return the further columns that a model needs, most needed first, as far as there is room."""
+    chosen = list(elected)
+    if len(chosen) < task.max_features:
+        for column in needed_columns(task.sample, elected, copies, task.rng):
+            if not _copies(task.sample.take_columns([column, *chosen]))[0, 1:].any():
+                chosen.append(column)
+    return chosen[len(elected) : task.max_features]
 
 
 def _without_noise(sample: Sample, subset: list[int], doubtful: np.ndarray) -> list[int]:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mixatlas.records import Record
 
-Standing = Literal["pinned", "elected", "informative", "outvoted", "copy", "noise"]
+Standing = Literal["pinned", "elected", "informative", "needed", "outvoted", "copy", "noise"]
 Method = Literal["stable", "paper", "lvf", "stepclass", "structure", "all"]
 
 
@@ -63,9 +63,10 @@ class PoolColumn(Record):
     chosen: bool
     pinned: bool
     standing: Standing
-    """Why it is in or out. Stable voting makes three exceptions to the order of preference: it
-    keeps an `informative` column, which is clearly related to the target, while there is room;
-    and it drops a `copy` of a chosen column, and `noise`, which shows no link with the target."""
+    """Why it is in or out. Stable voting makes four exceptions to the order of preference. While
+    there is room, it keeps an `informative` column, which is clearly related to the target, and
+    one that is `needed` by a boosted model. It
+    drops a `copy` of a chosen column, and `noise`, which shows no link with the target."""
     conflict: bool
     """Whether it tied with others at the cut, so that ERS had to decide."""
     substitutes: list[Substitute]

@@ -1,0 +1,70 @@
+"""Which further columns a boosted model of the class would miss.
+
+The experts judge by neighbours, class means and counts. Trees also use a column that matters only
+beyond a threshold or beside several others, and many weak columns that add up.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from mixatlas.boosting import Booster, fit_booster
+from mixatlas.boosting.features import MOST_COLUMNS
+from mixatlas.kinds import Kind
+from mixatlas.selection.sample import Sample
+from mixatlas.target import Target
+
+_MOST_CELLS = 300_000
+_FALSE_NEEDS = 0.1
+
+
+def needed_columns(
+    sample: Sample, elected: list[int], barred: list[int], rng: np.random.Generator
+) -> Iterator[int]:
+    """Yield the columns that a model needs beside the ``elected``, most needed first.
+
+    A column is needed if its contribution clearly helps on unseen rows, or if it helps at all and
+    so do the columns that are still left out, taken together. Noise harms on average, since the
+    trees have fitted it, so it passes these tests less often than their levels suggest.
+    """
+    others = np.setdiff1d(np.arange(min(sample.n_columns, MOST_COLUMNS)), [*elected, *barred])
+    if not others.size:
+        return
+    gains = _gains(sample.take_columns([*elected, *others]), rng)[:, len(elected) :]
+    alone = _z_scores(gains)
+    order = np.argsort(-alone, kind="stable")
+    together = _z_scores(gains[:, order[::-1]].cumsum(axis=1))[::-1]
+    clearly = -ndtri(_FALSE_NEEDS / (sample.n_columns - len(elected)))
+    # The best of a wider table were picked by these very rows, and would seem to help together.
+    saw_all = sample.n_columns <= MOST_COLUMNS
+    for place, with_rest in zip(order, together, strict=True):
+        if not (alone[place] > clearly or (saw_all and with_rest > -ndtri(2 * _FALSE_NEEDS))):
+            return
+        yield int(others[place])
+
+
+def _z_scores(gains: np.ndarray) -> np.ndarray:
+    return gains.sum(axis=0) / (np.linalg.norm(gains, axis=0) + 1e-9)
+
+
+def _gains(sample: Sample, rng: np.random.Generator) -> np.ndarray:
+    """Return rows x columns: how much an unseen row's loss rises without each contribution."""
+    frame = pd.DataFrame(sample.values.T).rename(columns=str)
+    kinds: dict[str, Kind] = dict.fromkeys(frame, "numeric")
+    kinds |= dict.fromkeys(frame.columns[sample.categorical], "categorical")
+    labels = [*map(str, range(sample.n_classes))]
+    target = Target("class", "class", sample.classes, labels, subjects=sample.groups)
+    gains = np.zeros((sample.n_rows, sample.n_columns))
+    for member, rows in fit_booster(frame, kinds, target, rng, _MOST_CELLS).members:
+        used = np.array(member.columns, int)
+        gains[np.ix_(rows, used)] = _gains_in(member, frame.take(rows), target.take(rows))
+    return gains
+
+
+def _gains_in(model: Booster, frame: pd.DataFrame, target: Target) -> np.ndarray:
+    contributions = model.explain(frame, lambda _, contributions: contributions)
+    outputs, responses = model.base + contributions.sum(axis=1), model.link.responses(target)
+    without = [model.link.losses(outputs - own, responses) for own in contributions.swapaxes(0, 1)]
+    return (np.reshape(without, (-1, len(frame))) - model.link.losses(outputs, responses)).T
