@@ -132,6 +132,8 @@ def test_times_of_day_run_through_midnight(column):
     ranks = table.frame["x"].cat.codes
     assert (ranks[1] - ranks[0], ranks[3] - ranks[5]) == (2, 36)  # In steps of ten minutes.
     assert table.as_written()["x"].tolist() == cells
+    order = list(table.frame["x"].cat.categories)
+    assert column(cells, orders={"x": order})[0] == values
     later = column(["00:05"], like=table.reading)[1].frame["x"].cat.categories
     assert list(later[::2]) == list(table.frame["x"].cat.categories)
 

@@ -29,6 +29,10 @@ from mixatlas.tables import AmbiguityError, Reading, conform
         "<10k|10-20k|20k-100k|>100k",
         "Less than 6 months|6 months to 1 year|1-2 years|More than 2 years",
         "0|1|2|3+",
+        "Under 18|18-24 years|25+",
+        "0-5 hours per week|6-10 hours per week|More than 10 hours per week",
+        "Not well at all|Slightly well|Pretty well|Extremely well",
+        "Seldom|Quarterly|Every two weeks|Weekly|Almost every day|Daily|Multiple times a day",
         "1 - Useless|2|3|4|5 - Wonderful",
     ],
 )
@@ -124,6 +128,7 @@ def test_two_picks_are_no_decimal_number_unless_the_file_has_those(read):
     [
         ["1,5", "2", "2,5", "3", "3,5", "4,5", "5", "1"],
         ["1,3", "1,7", "2,3", "2,7", "3,3", "3,7", "1", "2", "3"],
+        [*(f"{a},{b}" for a in range(1, 6) for b in range(1, 6)), "about 7"],
         ["Paris, France", "Lyon, France", "Paris, Texas", "France"],
         ["Yes, often", "Yes, once", "No, never", "No"],
     ],
@@ -220,6 +225,16 @@ def test_a_form_is_known_by_its_questions_when_one_is_added(read):
     later = read(f"Timestamp,Email Address,Age?,{header}\n{rows.format('30,')}", like=table.reading)
     assert later.frame.drop(columns="Age?").equals(table.frame)
     assert read(f"{question},n\n4,1\n", like=table.reading).frame[list(table.kinds)[2]][0] == 4
+
+
+def test_questions_that_are_alike_keep_their_own_names_and_labels(read):
+    text = "Timestamp,Status,Why do you say so?,Why do you say so?\n2024-01-31,Single,1,2\n"
+    table = read(text)
+    assert table.kinds["Status"] == "categorical"
+    assert read(text, like=table.reading).frame.iloc[0, 2:].to_dict() == {
+        "Why do you say so?": 1,
+        "Why do you say so? (2)": 2,
+    }
 
 
 def test_a_log_with_a_time_stamp_is_no_form(read):

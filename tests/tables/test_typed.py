@@ -297,6 +297,7 @@ def test_arff_refuses_what_was_not_declared(read, row, cell):
     [
         "a,b,code,y\nnumeric,n,categorical,d\n,,,class\n",
         "a,b,code,y\ncontinuous,,1 2,no yes\n,,,c\n",
+        "A title\n\na,b,code,y,\nc,c,d,d\n\n,,,class\n",
         "C#a,b,D#code,cD#y\n",
     ],
 )

@@ -111,7 +111,9 @@ def _as_array(values: Any, rule: ColumnRule) -> pa.ChunkedArray:
     if not isinstance(values, list) and not pd.api.types.is_object_dtype(values.dtype):
         return series_array(pd.Series(values, copy=False))
     cells = values if isinstance(values, list) else values.to_numpy(object, na_value=None).tolist()
-    if rule.kind == "numeric":
+    if rule.kind == "date":
+        cells = [cell.start_time if isinstance(cell, pd.Period) else cell for cell in cells]
+    elif rule.kind == "numeric":
         # With an exponent, a typed 1.234 cannot pass for 1234 in a file of decimal commas.
         cells = [float(cell) if isinstance(cell, bool | Decimal) else cell for cell in cells]
         cells = [f"{cell:.17e}" if isinstance(cell, float) and cell % 1 else cell for cell in cells]

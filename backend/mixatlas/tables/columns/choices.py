@@ -10,7 +10,15 @@ import pyarrow as pa
 from mixatlas.errors import ColumnError
 from mixatlas.tables.columns.column import Column, Typed
 from mixatlas.tables.columns.labels import fold, in_natural_order, read_text
-from mixatlas.tables.columns.traits import BLANK, COMMA, FRACTION, MARKER, NUMBER, WORD
+from mixatlas.tables.columns.traits import (
+    BLANK,
+    COMMA,
+    EITHER_COMMA,
+    FRACTION,
+    MARKER,
+    NUMBER,
+    WORD,
+)
 from mixatlas.tables.findings import as_kind, listed
 from mixatlas.tables.grid import TEXT
 from mixatlas.tables.reading import ColumnRule
@@ -55,13 +63,15 @@ def find_separator(column: Column) -> str | None:
         if not any(separator in cell for cell in cells):
             continue
         lists = [_parts(cell, separator) for cell in cells]
-        counts = Counter(chain.from_iterable(lists))
+        counts = Counter(chain.from_iterable(map(dict.fromkeys, lists)))
         common = {part: n for part, n in counts.most_common(_MOST_OPTIONS) if n > 1}
         first = {parts[0] for parts in lists if parts}
         movable = first & common.keys() & {part for parts in lists for part in parts[1:]}
-        is_lists = len(movable) >= max(2, len(common) / 3)
+        is_uneven = len(set(map(len, lists))) > 3
+        is_lists = len(movable) >= max(2, 3 if is_uneven else len(common) / 3)
         if is_lists and sum(common.values()) >= 0.8 * counts.total():
-            return separator if column.seen & WORD or _are_picks(lists) else None
+            may_be_numbers = separator == "," and column.seen & (COMMA | EITHER_COMMA)
+            return None if may_be_numbers and not _are_picks(lists) else separator
     return None
 
 
@@ -69,10 +79,11 @@ def _are_picks(lists: list[list[str]]) -> bool:
     """Tell 3,5 from a number: an option is not picked twice, and picks are mostly in order."""
     several = [tuple(parts) for parts in lists if len(parts) > 1]
     is_each_once = all(len(set(parts)) == len(parts) for parts in several)
-    if not is_each_once or not all(re.fullmatch(r"[1-9]\d?", p) for p in chain(*several)):
+    if not is_each_once or not all(re.fullmatch(r"[1-9]?\d", p) for p in chain(*several)):
         return False
     are_rising = all(int(a) < int(b) for parts in several for a, b in pairwise(parts))
-    return len(set(several)) >= 5 and (are_rising or len(several) >= 100)
+    is_long = any(len(parts) > 2 for parts in several)
+    return is_long or (len(set(several)) >= 5 and (are_rising or len(several) >= 100))
 
 
 def read_lists(column: Column, separator: str) -> Typed:
@@ -123,7 +134,8 @@ def _options(
     }
     taken = {fold(part) for option in known for part in _parts(option, separator)}
     taken |= set(map(fold, [*follower.values(), *column.texts(column.unfilled())]))
-    new, rare = [], []
+    new: list[str] = []
+    rare: list[str] = []
     for part, n_rows in counts.most_common():
         if fold(part) not in taken:
             taken.add(fold(part))

@@ -47,6 +47,12 @@ def clock_kind(column: Column) -> str | None:
     return TIME_OF_DAY if is_time else None
 
 
+def has_durations(column: Column) -> bool:
+    """Tell whether any cell is a duration that is more than a number of seconds."""
+    pattern = f"{_SURE_DURATION}|{_TWO_FIELDS}|[\\d.]+ ?[dhm].*"
+    return bool(column.seen & (WORD | UNIT) and matches(column.distinct[1], pattern).any())
+
+
 def read_durations(column: Column) -> Typed:
     """Read 26:30:00, "1 day, 2:30:00", PT26H30M, "1h 30m" and bare numbers as seconds."""
     codes, texts = column.distinct
@@ -72,6 +78,15 @@ def read_durations(column: Column) -> Typed:
     )
 
 
+def is_whole_day(order: list[str]) -> bool:
+    """Tell whether an order that the user gave is the steps of a day, as read_times writes them."""
+    return len(order) >= 24 and not _DAY % len(order) and order[0] in _steps(0, 60)
+
+
+def _steps(start: int, step: int) -> tuple[str, ...]:
+    return tuple(f"{at // 60 % 24:02}:{at % 60:02}" for at in range(start, start + _DAY, step))
+
+
 def read_times(column: Column) -> Typed:
     """Read times of day as ordered steps of a day that starts when the fewest rows fall.
 
@@ -85,10 +100,11 @@ def read_times(column: Column) -> Typed:
     column.report_strays(minutes < 0, "times of day", missing)
     is_known = (minutes >= 0) & ~missing
     earlier = column.stored.values if column.stored and column.stored.unit == TIME_OF_DAY else ()
+    earlier = tuple((column.options.orders or {}).get(column.name, earlier))
     counts = np.bincount(minutes[is_known], minlength=_DAY)
     step = int(np.gcd.reduce([60, _DAY // (len(earlier) or 1), *np.flatnonzero(counts)]))
     start = 60 * (int(earlier[0][:2]) if earlier else _quietest_hour(counts))
-    values = tuple(f"{at // 60 % 24:02}:{at % 60:02}" for at in range(start, start + _DAY, step))
+    values = _steps(start, step)
     ranks = np.where(is_known, (minutes - start) % _DAY // step, -1)
     if not earlier:
         offers = {"Read as durations": as_kind(column.name, "numeric")}

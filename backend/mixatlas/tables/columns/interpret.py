@@ -21,7 +21,13 @@ from mixatlas.tables.columns.choices import (
     read_lists,
     tick_rule,
 )
-from mixatlas.tables.columns.clock import clock_kind, read_durations, read_times
+from mixatlas.tables.columns.clock import (
+    clock_kind,
+    has_durations,
+    is_whole_day,
+    read_durations,
+    read_times,
+)
 from mixatlas.tables.columns.column import Block, Column, Known, Typed, column_blocks
 from mixatlas.tables.columns.dates import guess_order, holds_dates, read_dates
 from mixatlas.tables.columns.labels import (
@@ -90,15 +96,9 @@ def interpret(
         _label(result, label)
         for option, cells in (result.derived or {}).items():
             if (name := f"{column.name}: {option}") not in typed:
-                about = (
-                    name,
-                    options,
-                    like.columns.get(name),
-                    option_rule(column.name),
-                    strict,
-                    [],
-                )
-                in_order[name] = _read(Column(*about, Block.coded(cells), 0), sheet)
+                rules = like.columns.get(name), option_rule(column.name)
+                made = Column(name, options, *rules, strict, [], Block.coded(cells), 0)
+                in_order[name] = _read(made, sheet)
                 _label(in_order[name], label and f"{label} - {option}", source=column.name)
     return in_order
 
@@ -163,7 +163,14 @@ def _settled(
         else:
             earlier = (column.stored and column.stored.decimal) or like.options.decimal
             mark = _only(new_marks) or earlier or _only(proved["decimal"])
-            settled[column.name] = read_numbers(column, mark or guess_mark(column, sheet.separator))
+            result = read_numbers(column, mark or guess_mark(column, sheet.separator))
+            # Only now is a customer number such as 1.584 known to be whole.
+            if (
+                not column.known_kind
+                and kind_of_whole_numbers(column.name, result.values) == "identifier"
+            ):
+                result = read_text(column, "identifier")
+            settled[column.name] = result
     return settled
 
 
@@ -195,18 +202,15 @@ def _read(column: Column, sheet: Sheet) -> Typed:
         unit = clock_kind(column) or unit
     if kind is None:
         return read_nothing(column)
-    if kind == "numeric" and unit in (SECONDS, TIME_OF_DAY) and column.block.has_clocks:
+    if kind == "numeric" and unit in (SECONDS, TIME_OF_DAY) and has_durations(column):
         return read_durations(column)
     if kind == "numeric":
         is_plain = sheet.stores_numbers and not column.seen & traits.EITHER_COMMA
         return read_numbers(column, "." if is_plain else column.options.decimal)
     if kind == "date":
         return read_dates(column, None)
-    if (
-        kind == "ordered"
-        and unit == TIME_OF_DAY
-        and column.name not in (column.options.orders or ())
-    ):
+    order = (column.options.orders or {}).get(column.name)
+    if kind == "ordered" and unit == TIME_OF_DAY and (not order or is_whole_day(order)):
         return read_times(column)
     if kind in ("categorical", "ordered"):
         return read_categories(column, kind)

@@ -16,7 +16,7 @@ from mixatlas.kinds import Kind
 from mixatlas.tables.columns.column import Column, Typed, as_originals
 from mixatlas.tables.columns.scales import MOST_STEPS, is_non_answer, scale_order
 from mixatlas.tables.columns.traits import BLANK, MARKER, NUMBER, SURE_MARKERS, WORD
-from mixatlas.tables.findings import as_kind, listed
+from mixatlas.tables.findings import Offers, as_kind, listed
 from mixatlas.tables.grid import TEXT, gather
 from mixatlas.tables.reading import ColumnRule
 
@@ -114,6 +114,7 @@ def read_text(column: Column, kind: Kind, is_quiet: bool = False) -> Typed:
     cells = pc.if_else(missing, None, column.cells) if missing.any() else column.cells
     if not (is_quiet or column.asked_kind or column.stored):
         what = "an identifier" if kind == "identifier" else "free text"
+        what = "housekeeping" if column.known_kind == "text" else what
         offers = {"Read as categories": as_kind(column.name, "categorical")}
         if not column.seen & WORD:
             offers["Read as numbers"] = as_kind(column.name, "numeric")
@@ -147,7 +148,7 @@ def read_categories(column: Column, kind: Kind) -> Typed:
     spelled = _spellings(column, list(filter(None, dict.fromkeys(texts))), known)
     values = _in_order(column, kind, set(spelled.values()), known)
     if any(cell and not text for cell, text in zip(written, texts, strict=True)):
-        offers = {"Keep as a category": {"markers": {column.name: []}}}
+        offers: Offers = {"Keep as a category": {"markers": {column.name: []}}}
         column.report_missing(np.array([not text for text in texts])[codes], offers=offers)
     if kind == "ordered" and not known and not column.asked_kind:
         offers = {"Read as categories": as_kind(column.name, "categorical")}

@@ -1,5 +1,7 @@
 """Arrow: its files (Feather and IPC streams), and the way in for every source that has types."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixatlas.errors import ReadError
+from mixatlas.errors import MixatlasError, ReadError
 from mixatlas.options.reading import Limits
 from mixatlas.tables.columns.arrays import as_text
 from mixatlas.tables.grid import TEXT, cell_text
@@ -36,7 +38,7 @@ def read(request: Request) -> Sheet:
     sizes = words[:-1][np.isin(words.view("<u4")[2::2], _FRAME_STARTS)]
     size = sizes[(sizes > 0) & (sizes < 2**48)].sum(dtype=float)
     check_bytes(int(size), request.limits.unpacked_bytes, UNPACKED)
-    try:
+    with refusing_damage("Arrow"):
         if request.source.starts_with(b"ARROW1"):
             file = pa.ipc.open_file(pa.BufferReader(data))
             batches = map(file.get_batch, range(file.num_record_batches))
@@ -45,9 +47,17 @@ def read(request: Request) -> Sheet:
             stream = pa.ipc.open_stream(pa.BufferReader(data))
         table = within_limits(stream, request.limits)
         table.validate(full=True)
-    except (pa.ArrowException, OSError) as error:
-        raise ReadError(f"The Arrow file is damaged or cut short: {error}") from error
-    return table_sheet(table, request.limits)
+        return table_sheet(table, request.limits)
+
+
+@contextmanager
+def refusing_damage(format_name: str) -> Iterator[None]:
+    try:
+        yield
+    except MixatlasError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise ReadError(f"The {format_name} file is damaged or cut short: {error}") from error
 
 
 def within_limits(stream: Any, limits: Limits) -> pa.Table:
@@ -101,6 +111,8 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
 
 
 def series_array(series: pd.Series) -> pa.ChunkedArray:
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
         array = pa.array(series.to_numpy())
     elif isinstance(series.dtype, pd.CategoricalDtype):

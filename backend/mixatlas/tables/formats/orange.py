@@ -35,7 +35,7 @@ def read(request: Request) -> Sheet:
         raise ReadError("An Orange file starts with rows of names, types and roles.")
     separator, n_header, header = found
     grid = read_grid(request, separator)
-    header += [("", "", "")] * (grid.shape[1] - len(header))
+    header = [*header, *[("", "", "")] * grid.shape[1]][: grid.shape[1]]
     declared, target = {}, None
     for name, type_, role in header:
         flags = set(role.split())
@@ -48,20 +48,29 @@ def read(request: Request) -> Sheet:
         elif type_:
             values = dict.fromkeys(v.replace("\\ ", " ") for v in re.split(r"(?<!\\) +", type_))
             declared[name] = ColumnRule(kind="categorical", values=tuple(values))
-    rows = np.flatnonzero((grid.occupancy() == FILLED).any(axis=1))
-    names = [name for name, _, _ in header]
-    body = grid.select(rows[rows >= n_header])
+    is_filled = grid.occupancy()[n_header:] == FILLED
+    kept = np.flatnonzero(is_filled.any(axis=0) | [bool(name) for name, _, _ in header])
+    names = [header[at][0] for at in kept]
+    body = grid.select(np.flatnonzero(is_filled.any(axis=1)) + n_header, kept)
     return Sheet(names, body, declared, target, stores_numbers=True, markers=_MISSING)
 
 
 def _header(request: Request) -> tuple[str, int, Header] | None:
-    """Return the separator, the header's height and what it says, if it is one of Orange's."""
-    head = request.text.head
-    separator = request.options.separator or max("\t,;", key=head[0].count)
-    rows = [[*map(str.strip, row)] for row in csv.reader(head[:3], delimiter=separator)]
-    names, types, roles = [row + [""] * (len(rows[0]) - len(row)) for row in [*rows, [], []][:3]]
-    if len(head) > 3 and _are_types_and_roles(types, roles):
-        return separator, 3, list(zip(names, types, roles, strict=False))
+    """Return the separator, the header's last line and what it says, if it is one of Orange's."""
+    head = request.text.head[:10]
+    separator = request.options.separator or max("\t,;", key="".join(head).count)
+    rows = [[*map(str.strip, row)] for row in csv.reader(head, delimiter=separator)]
+    width = max(map(len, rows))
+    filled = [(at, row + [""] * (width - len(row))) for at, row in enumerate(rows) if any(row)]
+    for (top, names), (at, types), (after, roles) in zip(
+        filled, filled[1:], filled[2:], strict=False
+    ):
+        if not _are_types_and_roles(types, roles) and after > at + 1:
+            after, roles = at + 1, [""] * width  # No column has a role.
+        # Under a title, letters such as c and d are likelier to be data.
+        if _are_types_and_roles(types, roles) and (not top or max(map(len, types + roles)) > 3):
+            return separator, after + 1, list(zip(names, types, roles, strict=True))
+    names = rows[0]
     # An earlier version may know a column by its whole name.
     found = [None if name in request.like.columns else _PREFIXED.fullmatch(name) for name in names]
     if not any(found):

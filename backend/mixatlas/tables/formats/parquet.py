@@ -3,8 +3,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mixatlas.errors import ReadError
-from mixatlas.tables.formats.arrow import TEXTS, UNPACKED, table_sheet
+from mixatlas.tables.formats.arrow import TEXTS, UNPACKED, refusing_damage, table_sheet
 from mixatlas.tables.limits import check_bytes, check_shape
 from mixatlas.tables.sheet import Request, Sheet
 
@@ -15,7 +14,7 @@ def recognises(request: Request) -> bool:
 
 def read(request: Request) -> Sheet:
     limits, data = request.limits, request.source.data
-    try:
+    with refusing_damage("Parquet"):
         about = pq.read_metadata(pa.BufferReader(data))
         check_shape(about.num_rows, about.num_columns, limits)
         check_bytes(_unpacked_bytes(about), limits.unpacked_bytes, UNPACKED)
@@ -25,10 +24,7 @@ def read(request: Request) -> Sheet:
         file = pq.ParquetFile(
             pa.BufferReader(data), read_dictionary=texts, coerce_int96_timestamp_unit="us"
         )
-        table = file.read()
-    except (pa.ArrowException, OSError) as error:
-        raise ReadError(f"The Parquet file is damaged or cut short: {error}") from error
-    return table_sheet(table, limits, schema)
+        return table_sheet(file.read(), limits, schema)
 
 
 def _unpacked_bytes(about: pq.FileMetaData) -> int:

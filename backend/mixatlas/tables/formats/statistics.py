@@ -121,6 +121,7 @@ def _labelled(array: pa.Array, name: str, about: Any) -> tuple[pa.Array, ColumnR
         return array, ColumnRule(kind=None)
     # Stata's missing values .a to .z have labels too, but were read as missing already.
     labels = {c: text.strip() for c, text in labels.items() if isinstance(c, str) == is_text}
+    labels = {code: text for code, text in labels.items() if text != cell_text(code)}
     present = [code for code in array.unique().drop_null().to_pylist() if code != ""]
     codes = sorted({*present, *labels})
     missing = {code for code in codes if any(r["lo"] <= code <= r["hi"] for r in ranges)}
@@ -141,7 +142,9 @@ def _labelled(array: pa.Array, name: str, about: Any) -> tuple[pa.Array, ColumnR
     if codes == [1] and labels and array.null_count:
         return array, tick_rule("1", texts[1])
     scale = scale_order(frozenset(texts[code] for code in codes if code not in missing))
-    kind: Kind = "ordered" if measure == "ordinal" or scale else "categorical"
+    # A scale may have words at its ends only.
+    is_anchored = len(answers) > 3 and labels.keys() & answers == {min(answers), max(answers)}
+    kind: Kind = "ordered" if measure == "ordinal" or scale or is_anchored else "categorical"
     missing |= refusals if kind == "ordered" else set()
     values = dict.fromkeys(text for code, text in texts.items() if code not in missing)
     markers = [texts.get(code) or cell_text(code) for code in sorted(missing)]

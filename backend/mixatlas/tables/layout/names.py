@@ -43,7 +43,7 @@ def _joined(rows: list[list[str]]) -> list[str]:
     names = max(reversed(rows), key=lambda row: len(set(row) - {""}))
     if used and len({names[at] for at in used} - {""}) < len(used) - (not names[used[0]]):
         # A merged cell holds its text in its first column only.
-        spread = [list(accumulate(row, _carried)) for row in rows[:-1]]
+        spread = [list(accumulate(row, carried)) for row in rows[:-1]]
         names = [
             " ".join(dict.fromkeys(filter(None, parts if parts[-1] else own)))
             for parts, own in zip(
@@ -53,7 +53,8 @@ def _joined(rows: list[list[str]]) -> list[str]:
     return names
 
 
-def _carried(left: str, cell: str) -> str:
+def carried(left: str, cell: str) -> str:
+    """Give an empty cell the text to its left, as a heading that spans columns has it."""
     return cell or left
 
 

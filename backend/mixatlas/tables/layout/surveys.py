@@ -3,27 +3,33 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from mixatlas.tables.columns.labels import fold
+from mixatlas.tables.layout.names import are_units, carried
 from mixatlas.tables.layout.outline import Outline
 from mixatlas.tables.reading import Reading
+from mixatlas.tables.sheet import unique_names
 
-_SIGNS = re.compile(
-    r"responseid|respondentid|collectorid|ipaddress|distributionchannel|recordeddate|responseset"
-    r"|durationinseconds|userlanguage|externalreference|externaldatareference"
+_ROW_KEY = re.compile(r"responseid|respondentid")
+_SIGN = re.compile(
+    r"collectorid|ipaddress|distributionchannel|recordeddate|responseset|durationinseconds"
+    r"|userlanguage|externalreference|externaldatareference"
 )
-"""Names, in small letters only, that show a table to be a survey tool's export."""
+"""With a row's key, such a name shows a survey tool's export. Names are in small letters only."""
 _STAMPS = (
     r"timestamp|zeitstempel|horodateur|marcatemporal|carimbodedatahora|tijdstempel"
     r"|informazionicronologiche|completiontime"
 )
-_HOUSEKEEPING = re.compile(
-    rf"{_SIGNS.pattern}|{_STAMPS}|(?:start|end|lastmodified)(?:date|time)|status|responsetype"
-    r"|progress|finished|(?:recipient)?(?:firstname|lastname|name|email|emailaddress)|username|id"
-    r"|location(?:latitude|longitude|accuracy)|customdata|qrecaptchascore|qrelevantid.*"
-    r"|q(?:firstclick|lastclick|pagesubmit|clickcount)"
+_OF_ANY_TOOL = re.compile(
+    rf"{_ROW_KEY.pattern}|{_SIGN.pattern}|{_STAMPS}|starttime|lastmodifiedtime|id"
+    r"|(?:recipient)?(?:firstname|lastname|name|email|emailaddress)|username"
 )
+_OF_SURVEY_TOOLS = re.compile(
+    r"startdate|enddate|status|responsetype|progress|finished|customdata|qrecaptchascore"
+    r"|location(?:latitude|longitude|accuracy)|qrelevantid.*|q(?:\w+click|pagesubmit|clickcount)"
+)
+"""In a form, these may be questions."""
 _ANSWER_HEADINGS = ("Response", "Open-Ended Response")
 _GRID_ITEM = re.compile(r"(.+?) ?\[(.+)\]")
 _FILLERS = re.compile(
@@ -53,8 +59,10 @@ def find_survey_header(outline: Outline, like: Reading) -> SurveyHeader | None:
         found = _qualtrics(rows, start) or _survey_monkey(rows, start) or _form(rows, start)
         if found:
             found = _named_as_before(found, like)
-            # An earlier version that read the header in another way goes on doing so.
-            return found if like.labels or like.columns.keys() <= set(found.names) else None
+            # An earlier version that made other names of this header goes on doing so.
+            lost = "\n".join(set(like.written).difference(found.names))
+            cells = filter(None, chain(*rows[start : start + found.height]))
+            return found if like.labels or not any(cell in lost for cell in cells) else None
         if not outline.is_sparse(outline.rows[start]):
             break
     return None
@@ -62,9 +70,12 @@ def find_survey_header(outline: Outline, like: Reading) -> SurveyHeader | None:
 
 def housekeeping(names: list[str], is_survey: bool = False) -> list[str]:
     """Return the columns that a survey tool adds of its own accord, if the names show one."""
-    if not is_survey and sum(bool(_SIGNS.fullmatch(_key(name))) for name in names[:30]) < 2:
+    keys = list(map(_key, names[:30]))
+    is_tool = any(map(_SIGN.fullmatch, keys)) + any(map(_ROW_KEY.fullmatch, keys)) + is_survey > 1
+    if not is_tool and not is_survey:
         return []
-    return [name for name in names if _HOUSEKEEPING.fullmatch(_key(name))]
+    patterns = [_OF_ANY_TOOL, _OF_SURVEY_TOOLS] if is_tool else [_OF_ANY_TOOL]
+    return [name for name in names if any(p.fullmatch(_key(name)) for p in patterns)]
 
 
 def _key(name: str) -> str:
@@ -94,7 +105,7 @@ def _survey_monkey(rows: list[list[str]], start: int) -> SurveyHeader | None:
     is_marked = n_headings or _key(questions[0]) == "respondentid"
     if not ((is_marked and not items[0]) or n_headings > len(items) / 2):
         return None
-    spread = accumulate(questions, lambda left, cell: cell or left)
+    spread = accumulate(questions, carried)
     pairs = [
         (question if own or item else "", "" if item in _ANSWER_HEADINGS else item)
         for own, question, item in zip(questions, spread, items, strict=True)
@@ -108,11 +119,11 @@ def _form(rows: list[list[str]], start: int) -> SurveyHeader | None:
     found = [_GRID_ITEM.fullmatch(name) for name in names]
     pairs = [(at[1], at[2]) if at else (name, "") for name, at in zip(names, found, strict=True)]
     stems = Counter(question for question, item in pairs if item and question.count(" ") > 1)
-    asks = any(re.search(r"(?i)\?|\byour?\b", name) for name in names)
-    is_stamped = any(re.fullmatch(_STAMPS, _key(name)) for name in names[:3])
+    asks = any(name.count(" ") > 1 and re.search(r"(?i)\?|\byour?\b", name) for name in names)
+    is_stamped = any(re.fullmatch(_STAMPS, _key(name)) for name in [*names[:3], names[-1]])
     if not is_stamped or not (asks or max(stems.values(), default=0) > 1):
         return None
-    return _from_questions("a form", start, 1, pairs)
+    return _from_questions("a form", start, 1 + are_units(rows[start + 1]), pairs)
 
 
 def _from_questions(
@@ -142,10 +153,14 @@ def _main_words(text: str) -> str:
 
 def _named_as_before(header: SurveyHeader, like: Reading) -> SurveyHeader:
     """Know a question by its words, since adding one to a form renumbers those after it."""
-    earlier = {fold(name): name for name in like.columns.keys() - header.names}
+    labels = {name: rule.label or name for name, rule in like.columns.items()}
+    pairs = list(zip(_distinct(header.names), header.labels, strict=True))
+    earlier = {fold(name): name for name in like.columns.keys() - {name for name, _ in pairs}}
     if header.tool != "Qualtrics":
-        earlier |= {fold(label): name for name, label in like.labels.items()}
-    names = [
-        earlier.pop(fold(q), name) for name, q in zip(header.names, header.labels, strict=True)
-    ]
-    return replace(header, names=names)
+        earlier |= {fold(label): name for name, label in labels.items()}
+    names = [name if labels.get(name) == q else earlier.pop(fold(q), name) for name, q in pairs]
+    return replace(header, names=_distinct(names))
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return [name and unique for name, unique in zip(names, unique_names(names, []), strict=True)]

@@ -14,7 +14,7 @@ from mixatlas.tables.limits import check_shape
 from mixatlas.tables.reading import ColumnRule
 from mixatlas.tables.sheet import Sheet, unnamed
 
-_GENE_HEADING = re.compile(r"(?i)gene|probe|transcript|symbol|ensembl|entrez|id_ref|protein|mirna")
+_GENE_HEADING = re.compile(r"(?i)gene(?!r)|probe|transcript|ensembl|entrez|id_ref|protein|mirna")
 _GENE = r"ENS[A-Z]*[GT]\d+.*|\w+_at|ILMN_\d+|cg\d{8}|[NX][MR]_\d+.*|A_\d\d_P\d+|hsa-.*"
 _SYMBOL = r"[A-Z][A-Za-z]+\d[A-Za-z\d-]*"
 _PLACE = re.compile(r"(?i)chr\w*|start|end|length|.*(?:entrez|gene).?(?:id|length)|entrez")
