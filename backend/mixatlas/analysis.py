@@ -18,6 +18,7 @@ from mixatlas.kinds import MAPPABLE, Kind
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import MapOptions
 from mixatlas.options.selection import SelectionOptions
+from mixatlas.positive import names_an_outcome
 from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.records import validated
 from mixatlas.scorer import Scorer
@@ -83,16 +84,17 @@ class Analysis:
         found = som.assign(table)
         quality = som.quality(table, target, assignment=found)
         units, errors = found.units, found.errors
-        judge = _fit_judge(table, options, som)
+        unkeyed = table.kinds.keys() - {target.key if target else None}
+        judge = _fit_judge(table, options, som, unkeyed)
         misfits = judge.assess(table.frame).misfits if judge else errors
         scorer = None
         if target:
             predictors = _predictors(table, selection) if predictors is None else predictors
-            kinds = usable_kinds(table, options, {*som.columns_, *predictors} - {target.key})
+            kinds = usable_kinds(table, options, {*som.columns_, *predictors} & unkeyed)
             scorer = Scorer.fit(table.frame, kinds, target, options.random_state)
-            # Of several classes, a guessed one of interest is no reason to explain it in every row.
-            named = options.positive is not None or len(target.labels) == 2
-            scorer = scorer.explaining(target.positive if named else None)
+            # Of several classes, one that was picked by its size alone is not explained in every row.
+            matters = len(target.labels) == 2 or any(map(names_an_outcome, target.labels))
+            scorer = scorer.explaining(target.positive if matters else options.positive)
         placed = units, errors, table.reading, judge, misfits, scorer
         return cls(options, selection, som, quality, target, unbiased, *placed)
 
@@ -257,8 +259,10 @@ def _predictors(table: Table, selection: SelectionReport | None) -> set[str]:
     return table.kinds.keys() - {each.column for each in selection.warnings if each.set_aside}
 
 
-def _fit_judge(table: Table, options: AnalysisOptions, som: GMixSOM) -> Judge | None:
-    kinds = usable_kinds(table, options, table.kinds)
+def _fit_judge(
+    table: Table, options: AnalysisOptions, som: GMixSOM, among: Container[str]
+) -> Judge | None:
+    kinds = usable_kinds(table, options, among)
     optional = kinds.keys() - som.columns_
     return Judge.fit(Inputs(table.frame, kinds, None), optional, options.random_state)
 

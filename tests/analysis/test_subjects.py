@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixatlas import Analysis, Explorer, analyze, evaluate, read_table
+from mixatlas import Analysis, Explorer, Model, analyze, evaluate, read_table
 from mixatlas.analysis import target_of
 from mixatlas.errors import MixatlasError
 from mixatlas.holdout import labelled_folds
@@ -61,6 +61,12 @@ def test_a_repeating_identifier_is_found_unless_it_is_pinned(name, values):
     assert target.key == name
     np.testing.assert_array_equal(target.subjects, pd.factorize(frame[name])[0])
     assert target_in(frame, pinned=[name]).subjects is None
+
+
+def test_a_key_that_was_found_makes_no_row_unusual_and_no_score():
+    frame = customers()
+    model = Model.of(Explorer(analyze(frame, target="y"), frame))
+    assert "customer_id" not in {*model.required, *model.optional}
 
 
 def test_ordinary_columns_are_no_key():

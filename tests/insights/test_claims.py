@@ -48,6 +48,7 @@ def test_every_view_follows_the_class_of_interest(customers, picked):
     assert f"is “{positive}” for" in summary.sentence
     assert summary.sentence in html.unescape(report_html(explorer))
     assert explorer.analysis.options.positive == picked
+    assert rows.reason_1.str.endswith(f"likely {positive})").all()
 
 
 def test_a_segment_of_another_class_says_so(customers):
