@@ -58,3 +58,12 @@ def test_a_workbook_keeps_numbers_and_dates_typed_beside_unread_cells(table):
 
 def test_an_unread_cell_cannot_run_as_a_formula(read):
     assert exported(read(TEXT.replace("about 7", "=A1")))[-2][4] == "'=A1"
+
+
+def test_joined_spellings_and_blanked_numbers_come_back_as_written(read):
+    rows = [[town, f"{n}", f"{n}.5"] for n, town in enumerate(["Oslo", "Rome"] * 10)]
+    rows += [["OSLO", "-999", "-999"], ["n/a", "?", "-999"]]
+    table = read("town,a,b\n" + "".join(f"{','.join(row)}\n" for row in rows))
+    assert (table.frame["town"].nunique(), table.frame["b"].isna().sum()) == (2, 2)
+    table.save(file := io.BytesIO())
+    assert exported(append(Table.load(file), table))[1:] == rows + rows

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -71,11 +71,14 @@ def _plain(series: pd.Series) -> pa.Array:
     if series.dtype.kind in "iuf":
         return pa.array(series)
     if series.dtype == object:
-        is_word = np.array([type(cell) is str for cell in series.tolist()], bool)
-        values = series.mask(is_word).convert_dtypes()
-        if values.dtype.kind in "ifM":
-            texts = pa.array(series.where(is_word, None), pa.large_string(), from_pandas=True)
-            return pa.StructArray.from_arrays([_plain(values), texts], ["value", "text"])
+        cells = series.to_numpy()
+        is_word = np.frompyfunc(type, 1, 1)(cells) == np.array(str, object)
+        with suppress(pa.ArrowException, OverflowError):  # The other cells are of several types.
+            values = pa.array(cells, mask=is_word, from_pandas=True)
+            if values.type in (pa.int64(), pa.float64()) or pa.types.is_timestamp(values.type):
+                plain = values if values.type == pa.int64() else _plain(values.to_pandas())
+                texts = pa.array(cells, pa.large_string(), mask=~is_word)
+                return pa.StructArray.from_arrays([plain, texts], ["value", "text"])
     if series.dtype.kind == "M":
         moments = pa.array(series.dt.tz_localize(None))
         for unit, coarser in (("day", pa.date32()), ("second", pa.timestamp("s"))):

@@ -11,8 +11,8 @@ from mixatlas.archive import File
 from mixatlas.export.columns import is_text, map_batches, map_text, writing
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
-# A lone sign, a signed number or a spaced telephone number computes nothing.
-_HARMLESS = r"^[+\-][0-9 .,]*([0-9][eE][+\-]?[0-9]+)?%?$"
+# A lone sign, a signed number or amount, or a spaced telephone number computes nothing.
+_HARMLESS = r"^[+\-][$€£¥]?[0-9 .,]*([0-9][eE][+\-]?[0-9]+)?[%$€£¥]?$"
 
 
 def write_csv(frame: pd.DataFrame, file: File) -> None:

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mixatlas.archive import File
 from mixatlas.errors import ColumnError
@@ -30,7 +32,7 @@ class Table:
     target: str | None = None
     """The class column, if the file's format declares one."""
     originals: dict[str, Any] = field(default_factory=dict, repr=False)
-    """By column, the text of the cells that ``frame`` lost or cut, such as "about 7" and "90+"."""
+    """By column, the cells that ``frame`` lost, cut or respelled: "n/a", "90+", "OSLO"."""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
@@ -55,10 +57,13 @@ class Table:
 
     def as_written(self) -> pd.DataFrame:
         """Return the frame with its ``originals`` put back, so that an export loses no cell."""
-        frame = self.frame.copy(deep=False)
-        for name, cells in self.originals.items():
-            frame[name] = frame[name].astype(object).where(cells.isna(), cells.astype(object))
-        return frame
+        if not self.originals:
+            return self.frame.copy(deep=False)
+        columns = {
+            name: _restored(values, self.originals[name]) if name in self.originals else values
+            for name, values in self.frame.items()
+        }
+        return pd.DataFrame(columns, copy=False)
 
     def summary(self, columns: Iterable[str] | None = None) -> list[ColumnSummary]:
         """Describe some columns, or all."""
@@ -85,6 +90,17 @@ class Table:
         frame, originals, about = storage.read(file, columns)
         kinds = {name: about.kinds[name] for name in frame.columns}
         return cls(frame, kinds, about.findings, about.reading, about.target, originals)
+
+
+def _restored(values: pd.Series, originals: Any) -> pd.Series:
+    """Put texts among numbers or dates, which keep their type, or among other texts."""
+    texts = pa.array(originals)
+    if values.dtype.kind not in "iufM":
+        others = pa.array(values).cast(texts.type)
+        return pd.Series(pd.array(pc.coalesce(texts, others), "str"), values.index)
+    cells = values.to_numpy(object, copy=True)
+    cells[np.asarray(texts.is_valid())] = texts.drop_null().to_numpy(zero_copy_only=False)
+    return pd.Series(cells, values.index, object, copy=False)
 
 
 def _kind_of(dtype: Any) -> Kind:

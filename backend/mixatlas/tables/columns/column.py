@@ -20,6 +20,7 @@ from mixatlas.tables.reading import ColumnRule
 from mixatlas.wording import count
 
 _STR = pd.StringDtype("pyarrow", np.nan)
+_NO_TEXT = pa.scalar(None, TEXT)
 MOST_STRAYS = 0.2
 """The largest share of a column of numbers or dates that may be something else."""
 _QUALIFIER = r"^[<>≤≥]=? ?|(?:\+| or (?:more|less|over|older)|\*+| [bdefpu]{1,2})$"
@@ -233,7 +234,7 @@ class Column(Known):
     def originals(self, rows: np.ndarray) -> Any:
         """Return the filled cells under a mask, with the others missing. None if there are none."""
         rows = rows & (self.traits != BLANK)
-        return as_originals(pc.if_else(rows, self.cells, None)) if rows.any() else None
+        return as_originals(pc.if_else(rows, self.cells, _NO_TEXT)) if rows.any() else None
 
     def report_missing(self, missing: np.ndarray, **details: Any) -> None:
         """Say which cells were read as missing although they hold something."""
