@@ -27,6 +27,7 @@ def furnish(server, owner=None):
         "token_id": owner.ok("POST", "/tokens", json={"name": SECRET})["id"],
         "dataset_id": dataset,
         "version_id": version["id"],
+        "part_id": owner.ok("GET", f"/datasets/{dataset}/parts")["items"][0]["id"],
         "job_id": version["job"]["id"],
         "analysis_id": analysis,
         "schedule_id": schedule,

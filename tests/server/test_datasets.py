@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.server.versions.desk import Dataset
+
 PARCELS = "zip;day;weight;size;carrier\n" + "".join(
     f"0210{n % 3};{n + 10}/01/2024;{n},5;{n % 3 + 1};{'Post' if n % 2 else 'Van'}\n"
     for n in range(12)
@@ -11,38 +13,9 @@ PARCELS = "zip;day;weight;size;carrier\n" + "".join(
 HEADER = PARCELS.partition("\n")[0] + "\n"
 
 
-class Dataset:
-    def __init__(self, client, text, **params):
-        self.client = client
-        accepted = client.ok(
-            "POST", "/datasets", content=text, params={"filename": "a.csv", **params}
-        )
-        self.path = f"/datasets/{accepted['id']}"
-        self.job = client.wait(accepted["job_id"])
-
-    def get(self, path="", **params):
-        return self.client.ok("GET", self.path + path, params=params)
-
-    def send(self, text, mode, **params):
-        params = {"filename": "b.csv", "mode": mode, **params}
-        return self.client.ok("POST", f"{self.path}/versions", content=text, params=params)
-
-    def add(self, text, mode, **params):
-        return self.client.wait(self.send(text, mode, **params)["job_id"])
-
-    def reread(self, options, **more):
-        body = {"options": options, **more}
-        return self.client.wait(
-            self.client.ok("POST", f"{self.path}/readings", json=body)["job_id"]
-        )
-
-    def kinds(self, **params):
-        return {item["name"]: item["kind"] for item in self.get("/kinds", **params)["items"]}
-
-
 @pytest.fixture
 def parcels(server):
-    return Dataset(server.client, PARCELS)
+    return Dataset.upload(server.client, PARCELS)
 
 
 def test_columns_preview_and_reading(parcels):
@@ -88,7 +61,7 @@ def test_a_change_that_fails_loses_nothing(parcels):
 
 
 def test_an_ambiguous_upload_is_rescued_without_sending_it_again(server):
-    dataset = Dataset(server.client, "day;amount\n01/02/2024;1,234\n03/04/2024;2,345\n")
+    dataset = Dataset.upload(server.client, "day;amount\n01/02/2024;1,234\n03/04/2024;2,345\n")
     assert "line 2" in dataset.job["error"]
     assert server.client.get(f"{dataset.path}/columns").status_code == 409
     for _ in range(2):
@@ -99,7 +72,7 @@ def test_an_ambiguous_upload_is_rescued_without_sending_it_again(server):
 def test_options_go_with_the_upload(embedded_server):
     client = embedded_server.client
     options = {"transpose": True, "missing": ["0", "x"], "kinds": json.dumps({"b": "text"})}
-    dataset = Dataset(client, "gene,s1,s2\na,0,2\nb,3,4\n", **options)
+    dataset = Dataset.upload(client, "gene,s1,s2\na,0,2\nb,3,4\n", **options)
     assert dataset.get("/preview")["rows"] == [["s1", None, "3"], ["s2", "2", "4"]]
     dataset.reread({"transpose": False})
     assert list(dataset.kinds()) == ["gene", "s1", "s2"]
@@ -109,7 +82,7 @@ def test_options_go_with_the_upload(embedded_server):
 
 
 def test_appended_rows_are_read_by_the_stored_decisions(parcels):
-    parcels.add(HEADER + "10115;01/02/2024;1,234;2;POST\n", "append")
+    parcels.send(HEADER + "10115;01/02/2024;1,234;2;POST\n", mode="append")
     assert parcels.get("/preview", offset=12)["rows"] == [
         ["10115", "2024-02-01", "1.234", "2", "Post"]
     ]
@@ -120,12 +93,12 @@ def test_appended_rows_are_read_by_the_stored_decisions(parcels):
 
 def test_a_changed_schema_is_explained(parcels):
     other = "zip;weight;colour\n10115;2,5;red\n"
-    assert "lack 'day', 'size' and 'carrier'" in parcels.add(other, "append")["error"]
+    assert "lack 'day', 'size' and 'carrier'" in parcels.send(other, mode="append")["error"]
     assert (
         "'weight' held numbers before"
-        in parcels.add("zip;weight\n10115;heavy\n", "replace")["error"]
+        in parcels.send("zip;weight\n10115;heavy\n", mode="replace")["error"]
     )
-    parcels.add(other, "replace")
+    parcels.send(other, mode="replace")
     changes = parcels.get()["current"]["changes"]
     assert {"'day', 'size' and 'carrier': no longer there.", "'colour': new."} <= set(changes)
     assert len(parcels.get("/preview", version=1)["rows"]) == 12
@@ -133,7 +106,7 @@ def test_a_changed_schema_is_explained(parcels):
 
 def test_appends_that_do_not_wait_for_one_another_lose_no_rows(parcels):
     texts = [HEADER + f"10115;01/02/2024;{n};2;Van\n" for n in range(3)]
-    accepted = [parcels.send(text, "append") for text in (texts[0], "x\n1\n", *texts[1:])]
-    states = [parcels.client.wait(each["job_id"])["state"] for each in accepted]
+    jobs = [parcels.send(text, wait=False) for text in (texts[0], "x\n1\n", *texts[1:])]
+    states = [parcels.client.wait(job["id"])["state"] for job in jobs]
     assert states == ["succeeded", "failed", "succeeded", "succeeded"]
     assert [row[2] for row in parcels.get("/preview", offset=12)["rows"]] == ["0", "1", "2"]

@@ -1,3 +1,4 @@
+import csv
 import io
 
 import pandas as pd
@@ -6,6 +7,7 @@ from typer.testing import CliRunner
 
 from mixatlas.examples import subscribers
 from mixatlas_server.cli import app
+from tests.live.processes import wait_until
 
 ROWS = subscribers()[:400]
 
@@ -39,7 +41,8 @@ def table(scorer, path):
 def test_a_file_of_training_rows_scores_as_in_the_export(scorer, tmp_path):
     path = send(scorer, as_published(ROWS))
     scored, exported = table(scorer, path), table(scorer, scorer.path)
-    pd.testing.assert_frame_equal(scored[exported.columns], exported)
+    ours = ["unit", "segment", "segment_name", "anomaly"]
+    pd.testing.assert_frame_equal(scored[ours], exported[ours])
     assert list(scored)[-4:] == ["share_No", "share_Yes", "unseen", "absent"]
     counts = {each["id"]: each["rows"] for each in scorer.ok("GET", path)["summary"]["segments"]}
     assert counts == exported["segment"].value_counts().to_dict()
@@ -67,6 +70,17 @@ def test_a_schedule_scores_another_format_and_reports_unseen_values(scorer):
     assert scorer.ok("GET", path)["summary"]["unseen"] == 1
 
 
+def test_each_row_comes_back_as_it_was_written(scorer):
+    lines = ["plan;monthly fee;age;note", *(f"TEAM;{n},50;0{n};x" for n in range(20, 30))]
+    lines += ["Free;n/a;-999;-5 €", "Total;;245;", "Source: the shop"]
+    path = send(scorer, "\n".join(lines).encode())
+    rows = csv.reader(io.StringIO(scorer.get(f"{path}/rows.csv").text))
+    assert [";".join(row[:4]) for row in rows] == [*lines[:-1], "Source: the shop;;;"]
+    assert "Scored 2 rows that may be notes" in scorer.ok("GET", path)["summary"]["notes"][0]
+    deed = scorer.ok("GET", "/activity")["items"][0]["action"]
+    assert deed == "scored the 13 rows of “new.csv” with “Map by left”"
+
+
 def test_reading_options_are_passed_on(scorer):
     path = send(scorer, b"plan|monthly fee|age\nTeam|55|40\nFree|0|20\n", skip_footer=1)
     assert table(scorer, path)["plan"].tolist() == ["Team"]
@@ -81,3 +95,7 @@ def test_an_unusable_column_is_named(scorer, content):
     response = scorer.get(f"{send(scorer, content)}/rows.csv")
     assert response.status_code == 409
     assert "'monthly fee'" in response.json()["detail"]
+    deeds = wait_until(
+        lambda: "failed" in (deed := scorer.ok("GET", "/activity")["items"][0]["action"]) and deed
+    )
+    assert deeds.startswith("ran “Score new.csv”, which failed: ")

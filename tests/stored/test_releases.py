@@ -16,8 +16,11 @@ import pytest
 
 from mixatlas import Model, read_table
 from tests.live import Server
+from tests.server.versions.desk import Dataset, ids
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+HISTORIES = Path(__file__).parent / "histories/0.2.0"
+"""Datasets with appends, corrections, answers, retries and failures, and each version's rows."""
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -71,7 +74,8 @@ def test_its_database_serves_what_it_did(release, urls, tmp_path):
             assert after[field] == before[field]
         assert after["evaluation"]["assessment"]["verdict"]
         rows = pd.read_csv(io.BytesIO(client.get(f"{path}/rows.csv").content))
-        pd.testing.assert_frame_equal(rows, pd.read_csv(release / "rows.csv"))
+        exported = pd.read_csv(release / "rows.csv")
+        pd.testing.assert_frame_equal(rows[exported.columns], exported)
         assert "Loyal" in client.get(f"{path}/report.html").text
         assert client.ok("GET", f"{path}/tree")["revision"] == 1
         (scoring,) = client.ok("GET", "/scorings")["items"]
@@ -82,3 +86,44 @@ def test_its_database_serves_what_it_did(release, urls, tmp_path):
         (schedule,) = client.ok("GET", "/schedules")["items"]
         (run,) = client.ok("GET", "/runs", params={"schedule_id": schedule["id"]})["items"]
         assert client.ok("GET", f"/runs/{run['id']}")["report"]["gate"]
+
+
+@pytest.mark.parametrize("release", [HISTORIES], ids=["histories"])
+def test_every_version_keeps_its_rows_and_can_be_built_on(release, urls, tmp_path):
+    stored = json.loads((release / "versions.json").read_text())
+    with Server(tmp_path, **urls) as server:
+        client = server.client
+        datasets = {name: Dataset(client, each["id"]) for name, each in stored.items()}
+
+        def assert_unchanged():
+            for name, dataset in datasets.items():
+                for number, rows in stored[name]["versions"].items():
+                    query = {"version": number, "limit": 100}
+                    seen = client.get(f"{dataset.path}/preview", params=query).json().get("rows")
+                    assert rows == (seen and [",".join(c or "" for c in row) for row in seen])
+
+        assert_unchanged()
+        (analysis,) = client.ok("GET", "/analyses")["items"]
+        rows = pd.read_csv(io.BytesIO(client.get(f"/analyses/{analysis['id']}/rows.csv").content))
+        before = pd.read_csv(release / "rows.csv")
+        pd.testing.assert_frame_equal(rows[before.columns], before)
+
+        # Two appends and two corrections went through. One file failed, and one asked.
+        corrected = datasets["corrected.csv"]
+        assert corrected.waiting() == ["junk.csv", "apr.csv"]
+        assert [part["n_rows"] for part in corrected.get("/parts")["items"]] == [40, 20, 10]
+        corrected.remove(1)
+        assert corrected.column() == ids("a", 40) + ids("c")
+        corrected.reread({"day_first": True}, version=8)
+        corrected.reread({"kinds": {"id": "text"}})
+        assert corrected.column() == ids("a", 40) + ids("c") + ids("d")
+        assert (corrected.kinds()["size"], corrected.column(2).count(None)) == ("categorical", 3)
+
+        # Each of the others keeps its rows, right or wrong, when its files are read again.
+        for name in ("replaced.csv", "answered.csv", "retried.csv", "footed.csv"):
+            dataset = datasets[name]
+            rows, kinds = dataset.column(), dataset.kinds()
+            assert dataset.reread({"markers": {"amount": ["0.5"]}})["state"] == "succeeded"
+            assert (dataset.column(), dataset.kinds(), dataset.waiting()) == (rows, kinds, [])
+            assert dataset.column(2).count(None) >= 2
+        assert_unchanged()

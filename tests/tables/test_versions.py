@@ -4,12 +4,13 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from mixatlas import Table
 from mixatlas.errors import ColumnError, LimitError
 from mixatlas.options.reading import Limits
-from mixatlas.tables import Reading, append, conform, schema_changes
+from mixatlas.tables import Reading, append, conform, schema_changes, storage
 
 HEADER = "zip;day;price;count;city;size;note\n"
 FIRST = (
@@ -177,3 +178,29 @@ def test_such_a_reading_rescales_nothing_and_stays_without_a_bound(read):
     table = read("rate\n45%\n1.832\n7\n", like=Reading(columns={"rate": {"unit": "%"}}))
     assert table.frame["rate"].tolist() == [0.45, 1.832, 7]
     assert row(conform([{"rate": 9.5}], table.reading, ["rate"])) == [9.5]
+
+
+def test_a_saved_table_is_plain_parquet(monkeypatch, read):
+    monkeypatch.setattr(storage, "_GROUP_ROWS", 2)
+    text = "a,a.b,mixatlas 0\n1,,x\n?,,y\n3,L,x\n4,S,X.\n"
+    table = read(text, orders={"a.b": ["S", "M", "L"]}, kinds={"a": "numeric"})
+    table.save(file := io.BytesIO())
+    assert pq.read_table(file, columns=["a"], filters=[("a", ">", 3)]).to_pylist() == [{"a": 4}]
+    assert pq.read_metadata(file).row_group(1).column(0).statistics.min == 3
+    pd.testing.assert_frame_equal(Table.load(file).frame, table.frame)
+    assert Table.load(file, ["a"]).as_written()["a"].tolist() == [1, "?", 3, 4]
+
+
+def test_a_wide_table_keeps_its_cells_as_written(read):
+    cells = np.arange(4 * 1500).reshape(4, -1).astype(str)
+    cells[np.arange(1500) % 4, np.arange(1500)] = np.resize(["?", "n/a", "NULL"], 1500)
+    table = read(pd.DataFrame(cells).add_prefix("g").to_csv(index=False))
+    table.save(file := io.BytesIO())
+    pd.testing.assert_frame_equal(Table.load(file).as_written(), table.as_written())
+    assert Table.load(file, ["g1202"]).as_written()["g1202"][2] == "NULL"
+
+
+def test_earlier_rows_did_not_choose_an_option_that_came_later(read):
+    old = read("n,uses\n1,a;b\n2,b;a\n3,n/a\n", lists={"uses": ";"})
+    both = append(old, read("n,uses\n4,c\n5,a;c\n", like=old.reading))
+    assert both.frame["uses: c"].tolist() == ["no", "no", np.nan, "yes", "yes"]

@@ -9,8 +9,10 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Update, and_, delete, func, insert, select, update
 from sqlalchemy.orm import aliased
 
+from mixatlas_server.activity.service import record
 from mixatlas_server.database.columns import Clock, now
-from mixatlas_server.database.engine import engine, without_transactions
+from mixatlas_server.database.engine import engine, new_session, without_transactions
+from mixatlas_server.datasets.models import follows_an_active_version
 from mixatlas_server.jobs.models import Heartbeat, Job, JobState, Lane
 from mixatlas_server.jobs.service import QUEUED
 from mixatlas_server.settings import settings
@@ -58,6 +60,7 @@ def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
         select(Job.id)
         .filter_by(state="queued", lane=lane)
         .where(Job.user_id.is_(None) | Job.user_id.not_in(but_not_for))
+        .where(~follows_an_active_version())
         .order_by(func.coalesce(last_turn.scalar_subquery(), Job.created_at), Job.created_at)
         .limit(1)
     )
@@ -93,7 +96,18 @@ def ending(state: JobState, stage: str) -> Update:
 
 
 def fail(lease: Lease, error: str) -> None:
-    _apply(ending("failed", "Failed").where(lease.held).values(error=error))
+    _fail_where(lease.held, error)
+
+
+def _fail_where(which: ColumnElement[bool], error: str) -> list[Lease]:
+    """Fail some jobs, and say so in their projects' activity."""
+    failed = _apply(ending("failed", "Failed").where(which).values(error=error))
+    for lease in failed:
+        with new_session() as db:
+            if job := db.get(Job, lease.job_id):
+                record(db, job.user, f"ran “{job.title}”, which failed: {error.rstrip('.')}", job)
+                db.commit()
+    return failed
 
 
 def release(lease: Lease) -> None:
@@ -106,7 +120,7 @@ def crashed(which: ColumnElement[bool], cause: str = "") -> list[Lease]:
     cause = cause or "It may need more memory than the worker has"
     error = f"The job was interrupted {MAX_CRASHES} times. {cause}; the worker's log says more."
     spent = Job.crashes >= MAX_CRASHES - 1
-    failed = _apply(ending("failed", "Failed").where(which, spent).values(error=error))
+    failed = _fail_where(which & spent, error)
     again = update(Job).where(which, ~spent).values(**QUEUED, crashes=Job.crashes + 1)
     return failed + _apply(again)
 

@@ -8,4 +8,6 @@ from .rows import conform as conform
 from .summary import ColumnSummary as ColumnSummary
 from .table import Table as Table
 from .versions import append as append
+from .versions import join as join
+from .versions import join_findings as join_findings
 from .versions import schema_changes as schema_changes

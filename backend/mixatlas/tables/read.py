@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from mixatlas.tables.columns.hints import review_last_row, review_numbers
 from mixatlas.tables.columns.interpret import interpret
 from mixatlas.tables.columns.labels import fold
 from mixatlas.tables.findings import Remark, listed, to_findings
-from mixatlas.tables.formats import read_sheet
+from mixatlas.tables.formats import excel, read_sheet
 from mixatlas.tables.formats.arrow import frame_sheet, table_sheet, within_limits
 from mixatlas.tables.grid import Grid, matches
 from mixatlas.tables.layout.surveys import housekeeping
@@ -77,6 +78,7 @@ def read_table(
     sheet, request = find_sheet(source, options, filename, like or Reading(), limits)
     progress(0.4)
     table = type_sheet(sheet, request, span(progress, 0.4, 0.9))
+    check_named_columns(options, table.kinds)
     progress(1)
     return table
 
@@ -98,8 +100,29 @@ def find_sheet(
     return _named(_checked(sheet, request), request), request
 
 
-def type_sheet(sheet: Sheet, request: Request, progress: Progress = silent) -> Table:
-    """Turn a sheet's cells into values, and keep what was decided."""
+def check_named_columns(options: ReadOptions, names: Container[str]) -> None:
+    for option in BY_COLUMN:
+        if unknown := [name for name in getattr(options, option) or () if name not in names]:
+            raise ColumnError(f"The option {option} names {listed(unknown)}, not in the table.")
+
+
+def sheets_of(file: IO[bytes], filename: str, limits: Limits) -> tuple[str, ...]:
+    """Name a workbook's sheets or an archive's files, even if no table can be found in them."""
+    if not excel.is_container(file.read(4)):
+        return ()
+    source = open_source(file, filename, None, limits)
+    request = Request(source, ReadOptions(), limits, Reading(), ReadOptions())
+    return excel.sheet_names(request) if excel.recognises(request) else source.members
+
+
+def type_sheet(
+    sheet: Sheet, request: Request, progress: Progress = silent, reviews_stored: bool = False
+) -> Table:
+    """Turn a sheet's cells into values, and keep what was decided.
+
+    Stand-ins for missing are looked for in new columns, and if ``reviews_stored`` in known ones
+    too. Options for columns that the sheet lacks are ignored.
+    """
     options, like, remarks, settled = (
         request.options,
         request.like,
@@ -107,19 +130,16 @@ def type_sheet(sheet: Sheet, request: Request, progress: Progress = silent) -> T
         request.settled,
     )
     typed = interpret(sheet, options, like, progress)
-    for option in BY_COLUMN:
-        if unknown := [name for name in getattr(options, option) or () if name not in typed]:
-            raise ColumnError(f"The option {option} names {listed(unknown)}, not in the table.")
     remarks += [remark for column in typed.values() for remark in column.remarks]
     guessed = [
         name
         for name, column in typed.items()
-        if column.rule.kind == "numeric" and name not in like.columns
+        if column.rule.kind == "numeric" and (reviews_stored or name not in like.columns)
     ]
     # A source with types has its own way to say that a value is missing.
     has_types = not isinstance(sheet.cells, Grid) or bool(sheet.markers)
     blanks = not has_types if options.stand_ins is None else options.stand_ins
-    remarks += review_numbers(typed, guessed, options, blanks)
+    remarks += review_numbers(typed, guessed, options, blanks, like.columns)
     if "skip_footer" in settled and options.skip_footer is None and not options.transpose:
         remarks += review_last_row(typed, settled["skip_footer"])
 

@@ -1,7 +1,12 @@
-"""A typed table as one Parquet file."""
+"""A typed table as one Parquet file.
+
+Columns keep their names, in row groups with statistics, so that any Parquet reader can select and
+filter them. The footer holds :class:`About`.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,17 +17,19 @@ import pyarrow.parquet as pq
 from mixatlas.archive import File
 from mixatlas.kinds import Kind
 from mixatlas.records import Record
+from mixatlas.tables.columns.column import as_originals
 from mixatlas.tables.findings import Finding
 from mixatlas.tables.reading import Reading
 
 _KEY = b"mixatlas"
-_ORIGINAL = "original "
+_FORMAT = 2
+_GROUP_ROWS = 2**18
 _PACK = 1000
 """Parquet is slow by the column, so a wide table's like columns are kept in lists of this many."""
 
 
-class Part(Record):
-    """What one Parquet column holds."""
+class Pack(Record):
+    """What one Parquet column holds: one of the table's columns, or lists of several."""
 
     columns: list[int]
     """The positions of the table's columns."""
@@ -34,51 +41,90 @@ class Part(Record):
 class About(Record):
     """What a table holds besides its rows."""
 
+    format: int = 1
+    """In 1, the Parquet columns were numbered, and ``parts`` described each."""
     kinds: dict[str, Kind]
     findings: list[Finding]
     reading: Reading | None
     target: str | None
-    parts: Sequence[Part] = ()
+    packs: dict[str, Pack] = {}  # noqa: RUF012
+    """By Parquet column, those that are not simply the table's column of that name."""
+    originals: dict[str, Pack] = {}  # noqa: RUF012
+    """By Parquet column, whose cells as written it holds."""
+    parts: Sequence[Pack] = ()
 
 
 def write(file: File, frame: pd.DataFrame, originals: dict[str, Any], about: About) -> None:
-    parts = _parts(frame)
-    arrays = {str(position): _to_arrow(frame, part) for position, part in enumerate(parts)}
-    arrays |= {_ORIGINAL + name: pa.array(cells) for name, cells in originals.items()}
-    described = about.model_copy(update={"parts": parts}).model_dump_json(exclude_defaults=True)
-    pq.write_table(
-        pa.table(arrays, metadata={_KEY: described}),
-        file,
-        compression="zstd",
-        use_dictionary=[key for key, array in arrays.items() if pa.types.is_dictionary(array.type)],
-        write_statistics=False,
-    )
+    names = list(frame.columns)
+    positions = {name: position for position, name in enumerate(names)}
+    spare_names = (name for n in count() if (name := f"mixatlas {n}") not in positions)
+    arrays, packs, written = {}, {}, {}
+    for pack in _packs(frame):
+        is_single = len(pack.columns) == 1
+        key = names[pack.columns[0]] if is_single else next(spare_names)
+        arrays[key] = _to_arrow(frame, pack)
+        packs |= {} if is_single else {key: pack}
+    for run in _runs(list(originals), 1 if len(names) <= _PACK else _PACK):
+        key = next(spare_names)
+        arrays[key] = _interleaved([pa.array(originals[name]) for name in run])
+        written[key] = Pack(columns=[positions[name] for name in run])
+    about = about.model_copy(update={"format": _FORMAT, "packs": packs, "originals": written})
+    table = pa.table(arrays)
+    coded = [key for key, array in arrays.items() if pa.types.is_dictionary(array.type)]
+    with pq.ParquetWriter(file, table.schema, compression="zstd", use_dictionary=coded) as writer:
+        writer.write_table(table, _GROUP_ROWS)
+        # As the schema's metadata, it would be written twice.
+        writer.add_key_value_metadata({_KEY: about.model_dump_json(exclude_defaults=True)})
 
 
 def read(file: File, columns: Iterable[str] | None) -> tuple[pd.DataFrame, dict[str, Any], About]:
     """Return some columns or all, their original cells, and the rest of what was written."""
     parquet = pq.ParquetFile(file)
-    about = About.model_validate_json(parquet.metadata.metadata[_KEY])
+    about = _about(parquet)
     names = list(about.kinds)
     wanted = names if columns is None else list(columns)
-    held = {str(key): [names[at] for at in part.columns] for key, part in enumerate(about.parts)}
+    if not wanted:
+        return pd.DataFrame(), {}, about
     needed = set(wanted)
-    keys = [key for key in held if not needed.isdisjoint(held[key])]
-    table = parquet.read(keys).replace_schema_metadata()
-    single = [key for key in keys if len(held[key]) == 1]
+
+    def holding(packs: dict[str, Pack]) -> dict[str, list[str]]:
+        held = {key: [names[at] for at in pack.columns] for key, pack in packs.items()}
+        return {key: run for key, run in held.items() if not needed.isdisjoint(run)}
+
+    held, written = holding(about.packs), holding(about.originals)
+    packed = {name for run in held.values() for name in run}
+    held |= {name: [name] for name in wanted if name not in packed}
+    table = parquet.read([*held, *written]).replace_schema_metadata()
+    single = [key for key, run in held.items() if len(run) == 1]
     frames = [table.select(single).rename_columns([held[key][0] for key in single]).to_pandas()]
-    frames += [_unpacked(table[k], held[k], about.parts[int(k)]) for k in keys if len(held[k]) > 1]
-    stored = set(parquet.schema_arrow.names)
-    kept = parquet.read([_ORIGINAL + name for name in wanted if _ORIGINAL + name in stored])
+    frames += [_unpacked(table[k], run, about.packs[k]) for k, run in held.items() if len(run) > 1]
     originals = {
-        key.removeprefix(_ORIGINAL): pd.array(kept[key], "str") for key in kept.column_names
+        name: as_originals(cells)
+        for key, run in written.items()
+        for name, cells in zip(run, _separated(table[key], len(run)), strict=True)
+        if name in needed
     }
     return pd.concat(frames, axis="columns")[wanted].copy(deep=len(frames) > 1), originals, about
 
 
-def _parts(frame: pd.DataFrame) -> list[Part]:
+def _about(parquet: pq.ParquetFile) -> About:
+    about = About.model_validate_json(parquet.metadata.metadata[_KEY])
+    if about.format > 1:
+        return about
+    stored = set(parquet.schema_arrow.names)
+    keys = (f"original {name}" for name in about.kinds)
+    originals = {key: Pack(columns=[at]) for at, key in enumerate(keys) if key in stored}
+    packs = {str(key): pack for key, pack in enumerate(about.parts)}
+    return about.model_copy(update={"packs": packs, "originals": originals})
+
+
+def _runs(items: list[Any], size: int) -> Iterator[list[Any]]:
+    return (items[at : at + size] for at in range(0, len(items), size))
+
+
+def _packs(frame: pd.DataFrame) -> list[Pack]:
     if frame.shape[1] <= _PACK:
-        return [Part(columns=[position]) for position in range(frame.shape[1])]
+        return [Pack(columns=[position]) for position in range(frame.shape[1])]
     alike: dict[Any, list[int]] = defaultdict(list)
     for position, dtype in enumerate(frame.dtypes):
         if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype == "str":
@@ -87,27 +133,50 @@ def _parts(frame: pd.DataFrame) -> list[Part]:
             is_number = isinstance(dtype, np.dtype) and dtype.kind in "if"
             alike[dtype if is_number else position, None, False].append(position)
     return [
-        Part(columns=run[at : at + _PACK], categories=categories, ordered=ordered)
-        for (_, categories, ordered), run in alike.items()
-        for at in range(0, len(run), _PACK)
+        Pack(columns=run, categories=categories, ordered=ordered)
+        for (_, categories, ordered), columns in alike.items()
+        for run in _runs(columns, _PACK)
     ]
 
 
-def _to_arrow(frame: pd.DataFrame, part: Part) -> pa.Array:
-    if len(part.columns) == 1:
-        return pa.array(frame.iloc[:, part.columns[0]])
-    block = frame.iloc[:, part.columns]
-    if part.categories is None:
+def _to_arrow(frame: pd.DataFrame, pack: Pack) -> pa.Array:
+    if len(pack.columns) == 1:
+        return pa.array(frame.iloc[:, pack.columns[0]])
+    block = frame.iloc[:, pack.columns]
+    if pack.categories is None:
         values = block.to_numpy()
     else:
         values = np.column_stack([column.array.codes for _, column in block.items()])
-    return pa.FixedSizeListArray.from_arrays(values.ravel(), len(part.columns))
+    return pa.FixedSizeListArray.from_arrays(values.ravel(), len(pack.columns))
 
 
-def _unpacked(lists: pa.ChunkedArray, names: list[str], part: Part) -> pd.DataFrame:
+def _unpacked(lists: pa.ChunkedArray, names: list[str], pack: Pack) -> pd.DataFrame:
     values = lists.combine_chunks().flatten().to_numpy().reshape(-1, len(names))
-    if part.categories is None:
+    if pack.categories is None:
         return pd.DataFrame(values, columns=names)
-    dtype = pd.CategoricalDtype(pd.Index(part.categories, dtype="str"), part.ordered)
+    dtype = pd.CategoricalDtype(pd.Index(pack.categories, dtype="str"), pack.ordered)
     columns = (pd.Categorical.from_codes(codes, dtype=dtype, validate=False) for codes in values.T)
     return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
+
+
+def _interleaved(columns: list[Any]) -> Any:
+    """Turn several columns of text into one, with a list for each row."""
+    if len(columns) == 1:
+        return columns[0]
+    cells = pa.concat_arrays(
+        [chunk for each in columns for chunk in getattr(each, "chunks", [each])]
+    )
+    return pa.FixedSizeListArray.from_arrays(_transposed(cells, len(columns)), len(columns))
+
+
+def _separated(lists: pa.ChunkedArray, n_columns: int) -> list[Any]:
+    """Undo :func:`_interleaved`."""
+    if n_columns == 1:
+        return [lists]
+    height = len(lists)
+    cells = _transposed(lists.combine_chunks().flatten(), height)
+    return [cells.slice(at * height, height) for at in range(n_columns)]
+
+
+def _transposed(cells: pa.Array, n_runs: int) -> pa.Array:
+    return cells.take(np.arange(len(cells)).reshape(n_runs or 1, -1).T.ravel())

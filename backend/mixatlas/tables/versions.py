@@ -1,14 +1,24 @@
-"""A table's next version: what changed in it, and its rows added to the earlier ones."""
+"""Join the parts of a table, and say how a new version differs from the one before."""
+
+import re
+from collections.abc import Sequence
 
 import pandas as pd
+import pyarrow as pa
 
 from mixatlas.errors import ColumnError
+from mixatlas.kinds import Kind
 from mixatlas.options.reading import Limits
 from mixatlas.tables.columns.labels import in_natural_order
-from mixatlas.tables.findings import Remark, listed, to_findings
+from mixatlas.tables.findings import Finding, Remark, listed, to_findings
+from mixatlas.tables.grid import TEXT
 from mixatlas.tables.limits import check_shape
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.table import Table
+from mixatlas.wording import count
+
+_CELLS = re.compile(r"(?s)(.*?)(?: \(([\d,]+) cells?\))?\.?\Z")
+_MOST_FINDINGS = 200
 
 
 def append(old: Table, new: Table, limits: Limits | None = None) -> Table:
@@ -16,36 +26,90 @@ def append(old: Table, new: Table, limits: Limits | None = None) -> Table:
 
     The new rows must have every earlier column. Columns that they add are missing in the old rows.
     """
-    if absent := [name for name in old.kinds if name not in new.kinds]:
-        added = [name for name in new.kinds if name not in old.kinds]
+    other = [name for name, kind in old.kinds.items() if kind != new.kinds.get(name)]
+    check_follows(old.kinds, new.kinds, {name for name in other if old.frame[name].isna().all()})
+    check_shape(len(old.frame) + len(new.frame), len(new.kinds), limits or Limits())
+    findings = join_findings([("", old.findings), ("", new.findings)])
+    return join([old, new], [finding for finding, _ in findings])
+
+
+def check_follows(old: dict[str, Kind], new: dict[str, Kind], empty: set[str]) -> None:
+    """Refuse new rows that lack a column, or differ in the kind of one that is not ``empty``."""
+    if absent := [name for name in old if name not in new]:
+        added = [name for name in new if name not in old]
         raise ColumnError(
             f"The rows to append lack {listed(absent, 10)}"
             + (f", and have {listed(added, 10)} instead" if added else "")
             + ". Correct the file, or replace the table rather than append to it."
         )
-    kinds = old.kinds | new.kinds
-    check_shape(len(old.frame) + len(new.frame), len(kinds), limits or Limits())
-    before, after = old.frame.copy(deep=False), new.frame.copy(deep=False)
-    for name, kind in old.kinds.items():
-        if kind != kinds[name]:
-            if before[name].notna().any():
-                raise ColumnError(f"Column {name!r} is {kind}, but {kinds[name]} in the new rows.")
-            del before[name]
-        elif kind in ("categorical", "ordered"):
-            before[name], after[name] = _shared_categories(before[name], after[name])
-    frame = pd.concat([before, after], ignore_index=True)[list(kinds)]
-    reading = new.reading and new.reading.only(kinds)
-    originals = pd.concat(
-        pd.DataFrame(part.originals, index=range(len(part.frame))) for part in (old, new)
-    )
+    for name, kind in old.items():
+        if kind != new[name] and name not in empty:
+            raise ColumnError(f"Column {name!r} is {kind}, but {new[name]} in the new rows.")
+
+
+def join(parts: Sequence[Table], findings: list[Finding]) -> Table:
+    """Put parts one after another. Each must follow the one before, so the last has every column.
+
+    The time grows with the cells, however many parts there are.
+    """
+    last = parts[-1]
+    if len(parts) == 1:
+        return Table(last.frame, last.kinds, findings, last.reading, last.target, last.originals)
+    kinds = {name: last.kinds[name] for part in parts for name in part.kinds}
+    # A column that was empty in a part had no kind yet.
+    frames = [
+        part.frame.drop(columns=[name for name, kind in part.kinds.items() if kind != kinds[name]])
+        for part in parts
+    ]
+    for name, rule in last.reading.columns.items() if last.reading else ():
+        for part, frame in zip(parts, frames, strict=True) if rule.source else ():
+            if name not in frame and rule.source in part.kinds:
+                frame[name] = _never_chosen(part, rule.source)
+    for name, kind in kinds.items():
+        if kind in ("categorical", "ordered"):
+            _share_categories(frames, name)
+    originals = {
+        name: pd.array(
+            pa.chunked_array([chunk for part in parts for chunk in _written(part, name)]), "str"
+        )
+        for name in {name for part in parts for name in part.originals}
+    }
     return Table(
-        frame,
+        pd.concat(frames, ignore_index=True)[list(kinds)],
         kinds,
-        new.findings,
-        reading,
-        old.target or new.target,
-        {name: cells.astype("str").array for name, cells in originals.items()},
+        findings,
+        last.reading and last.reading.only(kinds),
+        next((part.target for part in parts if part.target), None),
+        originals,
     )
+
+
+def join_findings(
+    parts: Sequence[tuple[str, Sequence[Finding]]],
+) -> list[tuple[Finding, list[int]]]:
+    """Join what was found in each named file, and give with each finding its files' positions.
+
+    The same finding in several files becomes one, with their cells summed. One that concerns a
+    file as a whole, or cites a line, names its files.
+    """
+    if len(parts) == 1:
+        return [(finding, [0]) for finding in parts[0][1]]
+    groups: dict[tuple[str, tuple[str, ...]], list[tuple[int, Finding, int]]] = {}
+    for position, (_, findings) in enumerate(parts):
+        for finding in findings:
+            text, cells = _CELLS.findall(finding.text)[0]
+            found = (position, finding, int(cells.replace(",", "") or 0))
+            groups.setdefault((text, finding.columns), []).append(found)
+    joined = []
+    for (text, columns), group in groups.items():
+        places, findings, counts = map(list, zip(*group, strict=True))
+        if sum(counts):
+            text += f" ({count(sum(counts), 'cell')})"
+        filenames = [parts[at][0] for at in places]
+        if all(filenames) and (not columns or re.search(r"on line \d", text)):
+            text += f" (in {listed(filenames, 2)})"
+        joined.append((findings[-1].model_copy(update={"text": f"{text}."}), places))
+    return sorted(joined, key=lambda each: each[0].level != "hint")[:_MOST_FINDINGS]
 
 
 def schema_changes(old: Reading, new: Reading) -> list[str]:
@@ -64,7 +128,33 @@ def schema_changes(old: Reading, new: Reading) -> list[str]:
     return [finding.text for finding in to_findings(remarks)]
 
 
-def _shared_categories(before: pd.Series, after: pd.Series) -> tuple[pd.Series, pd.Series]:
-    before, after = before.astype("category"), after.astype("category")
-    values = after.cat.categories.union(before.cat.categories, sort=False)
-    return before.cat.set_categories(values), after.cat.set_categories(values)
+def _never_chosen(part: Table, source: str) -> pd.Series:
+    """Answer for an option of a multiple choice that only later parts have: no, where known."""
+    rules = part.reading.columns if part.reading else {}
+    answers = part.frame[next((n for n, rule in rules.items() if rule.source == source), source)]
+    return pd.Series("no", answers.index, "str").where(answers.notna())
+
+
+def _share_categories(frames: list[pd.DataFrame], name: str) -> None:
+    """Give a column the same categories in each frame, in the order of the last."""
+    columns = {
+        at: frame[name].astype("category") for at, frame in enumerate(frames) if name in frame
+    }
+    *earlier, last = (column.dtype for column in columns.values())
+    values = last.categories
+    for dtype in earlier:
+        if not dtype.categories.equals(values):
+            values = values.union(dtype.categories, sort=False)
+    shared = pd.CategoricalDtype(values, last.ordered)
+    for at, frame in enumerate(frames):
+        if at not in columns:
+            frame[name] = pd.Categorical([None] * len(frame), dtype=shared)
+        elif frame[name].dtype != shared or not columns[at].cat.categories.equals(values):
+            frame[name] = columns[at].cat.set_categories(values, ordered=last.ordered)
+
+
+def _written(part: Table, name: str) -> list[pa.Array]:
+    if name not in part.originals:
+        return [pa.nulls(len(part.frame), TEXT)]
+    cells = pa.array(part.originals[name])
+    return getattr(cells, "chunks", [cells])

@@ -5,6 +5,7 @@ starve the leases. So never write a blob while a session has flushed rows that i
 """
 
 import io
+import zlib
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any, BinaryIO, cast
@@ -21,6 +22,9 @@ from mixatlas_server.settings import settings
 
 CHUNK_BYTES = 2**20
 """Part of the stored format: a reader finds a byte's chunk by division."""
+_MOST_DEFLATED = 2**18
+"""A file up to this size is compressed. That takes a few milliseconds, and wins back what Parquet
+adds to each of a dataset's many small parts."""
 
 
 class BlobWriter(io.RawIOBase):
@@ -46,14 +50,16 @@ class BlobWriter(io.RawIOBase):
         return view.nbytes
 
     def finish(self) -> UUID:
-        self._store_chunk()
+        self._store_chunk(deflate=self.tell() <= _MOST_DEFLATED)
         return self.id
 
-    def _store_chunk(self) -> None:
-        data = bytes(self._pending[:CHUNK_BYTES])
+    def _store_chunk(self, deflate: bool = False) -> None:
+        content = bytes(self._pending[:CHUNK_BYTES])
+        data = zlib.compress(content, 1) if deflate else content
         stall = timedelta(seconds=settings().stalled_upload_seconds)
         state = {
             "size": self._stored + len(data),
+            "deflated": deflate,
             "held_by_job": self._job_id,
             "held_until": None if self._job_id else now() + stall,
         }
@@ -65,7 +71,7 @@ class BlobWriter(io.RawIOBase):
                 raise NotFound("The file stalled for too long and was dropped. Send it again.")
             connection.execute(insert(BlobChunk).values(blob_id=self.id, number=number, data=data))
         del self._pending[:CHUNK_BYTES]
-        self._stored += len(data)
+        self._stored += len(content)
 
 
 def store_bytes(db: Session, data: bytes | bytearray, writer: BlobWriter | None = None) -> UUID:
@@ -77,9 +83,9 @@ def store_bytes(db: Session, data: bytes | bytearray, writer: BlobWriter | None 
 
 
 class _BlobReader(io.RawIOBase):
-    def __init__(self, blob_id: UUID) -> None:
+    def __init__(self, blob_id: UUID, size: int) -> None:
         self._id = blob_id
-        self._size: int = _fetch(select(Blob.size).filter_by(id=blob_id))
+        self._size = size
         self._position = 0
         self._chunk = (-1, b"")
 
@@ -101,17 +107,20 @@ class _BlobReader(io.RawIOBase):
             return 0
         number, start = divmod(self._position, CHUNK_BYTES)
         if self._chunk[0] != number:
-            query = select(BlobChunk.data).filter_by(blob_id=self._id, number=number)
-            self._chunk = (number, _fetch(query))
+            self._chunk = (number, _chunk(self._id, number))
         part = memoryview(self._chunk[1])[start : start + len(buffer)]
         buffer[: len(part)] = part
         self._position += len(part)
         return len(part)
 
 
+def _chunk(blob_id: UUID, number: int) -> bytes:
+    return _fetch(select(BlobChunk.data).filter_by(blob_id=blob_id, number=number)).data
+
+
 def _fetch(query: Any) -> Any:
     with engine().connect() as connection:
-        found = connection.scalar(query)
+        found = connection.execute(query).first()
     if found is None:
         raise NotFound("The file has been deleted.")
     return found
@@ -119,7 +128,10 @@ def _fetch(query: Any) -> Any:
 
 def open_blob(blob_id: UUID) -> BinaryIO:
     """Open a blob as a seekable file that fetches only the chunks that are read."""
-    return cast(BinaryIO, io.BufferedReader(_BlobReader(blob_id)))
+    size, deflated = _fetch(select(Blob.size, Blob.deflated).filter_by(id=blob_id))
+    if deflated:
+        return io.BytesIO(zlib.decompress(_chunk(blob_id, 0)))
+    return cast(BinaryIO, io.BufferedReader(_BlobReader(blob_id, size)))
 
 
 def blob_chunks(blob_id: UUID) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from mixatlas_server.database.columns import Base, Entity
@@ -13,6 +13,9 @@ class Blob(Entity):
     __tablename__ = "blobs"
 
     size: Mapped[int] = mapped_column(BigInteger, default=0)
+    """The bytes that are stored."""
+    deflated: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether its only chunk is compressed, as that of a small file is."""
     held_by_job: Mapped[UUID | None]
     """Keeps what a job has written so far, for as long as that job runs."""
     held_until: Mapped[datetime | None]

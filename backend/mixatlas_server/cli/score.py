@@ -22,8 +22,9 @@ def score(
 ) -> None:
     """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
     with loading_libraries():
-        from mixatlas import Model, read_table
+        from mixatlas import Model
         from mixatlas.export import write_csv, write_xlsx
+        from mixatlas.tables.every_row import read_every_row
         from mixatlas.wording import count, printable, some_names
         from mixatlas_server.scoring.files import UNUSUAL, score_table
         from mixatlas_server.settings import settings
@@ -31,10 +32,12 @@ def score(
     if out and out.exists() and (out.samefile(file) or out.samefile(model)):
         raise MixatlasError(f"The result would overwrite {out}; choose another --out file.")
     loaded = Model.load(model)
-    table = read_table(file, reading, like=loaded.reading, limits=settings().limits)
-    scored, summary = score_table(loaded, table)
+    table, cells = read_every_row(file, reading, None, loaded.reading, settings().limits)
+    is_workbook = out and out.suffix.lower() == ".xlsx"
+    # In a workbook, numbers and dates keep their type.
+    scored, summary = score_table(loaded, table, table.as_written() if is_workbook else cells)
     try:
-        write = write_xlsx if out and out.suffix.lower() == ".xlsx" else write_csv
+        write = write_xlsx if is_workbook else write_csv
         write(scored, out or sys.stdout.buffer)
     except BrokenPipeError:
         raise  # Typer ends quietly, as `| head` expects.

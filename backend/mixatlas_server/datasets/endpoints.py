@@ -3,7 +3,7 @@ from uuid import UUID
 
 from fastapi import Depends, Query
 from sqlalchemy import select
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import joinedload, selectinload
 
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
@@ -11,7 +11,8 @@ from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import rename
 from mixatlas_server.blobs.files import store_bytes
-from mixatlas_server.datasets import contents, service
+from mixatlas_server.datasets import contents, discarding, service
+from mixatlas_server.datasets.manifests import parts_up_to
 from mixatlas_server.datasets.models import Dataset, DatasetVersion, Mode
 from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.datasets.schemas import (
@@ -19,6 +20,7 @@ from mixatlas_server.datasets.schemas import (
     ColumnRead,
     DatasetRead,
     ExampleRead,
+    PartRead,
     Preview,
     ReadingRead,
     Reread,
@@ -98,6 +100,7 @@ def list_datasets(
     """The datasets of your projects, newest first."""
     query = visible(Dataset, user, project_id=project_id)
     query = query.options(joinedload(Dataset.latest), joinedload(Dataset.current))
+    query = query.options(selectinload(Dataset.waiting))
     return newest_first(db, user, paging, query, DatasetRead)
 
 
@@ -114,9 +117,14 @@ def upload_version(
     options: ReadQuery,
     file: Upload,
     mode: Mode = "replace",
+    duplicate: Annotated[
+        bool, Query(description="Append the file even if the table holds it already.")
+    ] = False,
 ) -> VersionAccepted:
     """Send the table's next file. It is read by the decisions stored for the version before."""
-    version = service.add_file(db, user, dataset, file.filename, file.blob_id, mode, options)
+    version = service.add_file(
+        db, user, dataset, file.filename, file.blob_id, mode, options, duplicate
+    )
     db.commit()
     return _accepted(version)
 
@@ -125,7 +133,7 @@ def upload_version(
 def reread_dataset(
     body: Reread, db: Db, user: CurrentUser, dataset: DatasetAccess
 ) -> VersionAccepted:
-    """Read a stored file in another way, as a new version. Earlier versions stay."""
+    """Answer a question, correct how the rows are read, or restore them, as a new version."""
     version = service.reread(db, user, dataset, body)
     db.commit()
     return _accepted(version)
@@ -143,10 +151,38 @@ def get_version(db: Db, dataset: DatasetAccess, number: int) -> VersionRead:
     return VersionRead.model_validate(service.find_version(db, dataset, number))
 
 
+@router.delete("/datasets/{dataset_id}/versions/{number}", status_code=204)
+def delete_version(db: Db, user: CurrentUser, dataset: DatasetAccess, number: int) -> None:
+    """Discard a version that could not be read, or delete an old one that has no maps."""
+    discarding.delete_version(db, user, dataset, number)
+
+
+@router.get("/datasets/{dataset_id}/parts")
+def list_parts(db: Db, version: Version, paging: Paging) -> Page[PartRead]:
+    """The files of which a version is made, in the order of their rows."""
+    parts = parts_up_to(db, contents.require_read(version))
+    return paging.page([PartRead.model_validate(part) for part in parts[paging.slice]], len(parts))
+
+
+@router.delete("/datasets/{dataset_id}/parts/{part_id}", status_code=202)
+def remove_part(
+    db: Db, user: CurrentUser, dataset: DatasetAccess, part_id: UUID
+) -> VersionAccepted:
+    """Make a new version without one file's rows. Earlier versions keep them."""
+    version = service.remove_part(db, user, dataset, part_id)
+    db.commit()
+    return _accepted(version)
+
+
 @router.get("/datasets/{dataset_id}/reading")
-def get_reading(version: Version) -> ReadingRead:
-    """How the file was read, with notes and hints, and the changes that each offers."""
-    return contents.reading_of(version)
+def get_reading(
+    db: Db,
+    version: Version,
+    part: Annotated[UUID | None, Query(description="By default, the version's own file.")] = None,
+) -> ReadingRead:
+    """How a file was read, with the notes and hints of all, and the changes that each offers."""
+    contents.require_read(version)
+    return contents.reading_of(version, service.find_part(db, version, part or version.file_id))
 
 
 @router.get("/datasets/{dataset_id}/columns")

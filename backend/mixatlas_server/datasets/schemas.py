@@ -1,11 +1,13 @@
 from datetime import datetime
 from uuid import UUID
 
+from pydantic import Field
+
 from mixatlas.kinds import Kind
 from mixatlas.options.reading import ReadOptions
 from mixatlas.records import Record
 from mixatlas.tables import Change, ColumnSummary, Finding
-from mixatlas_server.datasets.models import Mode
+from mixatlas_server.datasets.models import Action, Mode
 from mixatlas_server.jobs.schemas import Accepted, JobRead
 from mixatlas_server.web.schemas import Schema
 
@@ -17,13 +19,16 @@ class VersionAccepted(Accepted):
 class VersionRead(Schema):
     id: UUID
     number: int
+    action: Action
+    """What made it: a file that replaces the rows or is appended, a correction of how they are
+    read, the removal of a file, or the restoring of an earlier version."""
     filename: str
     mode: Mode
-    """Whether the file's rows stand alone, or follow those of the version before."""
+    """Whether the file's rows stand alone, or follow those of other files."""
     rereads: int | None
-    """The version whose file this one reads in another way, if it was not uploaded itself."""
+    """The version that this one answers, corrects or restores."""
     options: ReadOptions
-    """The reading options that were set."""
+    """The reading options that were set: the dataset's, and those of its file."""
     created_at: datetime
     job: JobRead
     """The job that reads the file. The counts below are known once it has succeeded."""
@@ -33,9 +38,25 @@ class VersionRead(Schema):
     """The class column, if the file declares one."""
     notes: list[str]
     changes: list[str]
-    """How its columns differ from those of the version before."""
+    """How its rows and columns differ from those of the version before."""
+    question: str | None
+    """If the file was ambiguous, in what way."""
     choices: list[Change]
-    """If the file was ambiguous, the options that settle it. Send one to `/readings`."""
+    """The options that settle that. Send one to `/readings`, with this version's number."""
+    sheets: list[str]
+    """If the file could not be read, its sheets or the files in its archive."""
+    superseded: bool
+    """Whether it could not be read, and a later version has taken its place."""
+
+
+class PartRead(Schema):
+    """One of the files of which a version is made."""
+
+    id: UUID = Field(validation_alias="file_id")
+    filename: str
+    n_rows: int
+    options: ReadOptions
+    """The reading options that were set for this file alone."""
 
 
 class DatasetRead(Schema):
@@ -47,24 +68,37 @@ class DatasetRead(Schema):
     latest: VersionRead
     current: VersionRead | None
     """The latest version that has been read."""
+    waiting: list[VersionRead]
+    """The files that are still being read, or wait to be answered, retried or discarded."""
 
 
 class Reread(Record):
     options: ReadOptions = ReadOptions()
     """The options to change. The others stay, and null leaves one to be worked out again."""
     version: int | None = None
-    """The version whose file and options to start from; by default the latest."""
+    """The version whose file is meant; by default the one that is answered, or the latest.
+
+    The change is made to the newest rows. With nothing to change, the version is restored.
+    """
+    part: UUID | None = None
+    """The file that is meant, in place of a version."""
     afresh: bool = False
     """Forget the options that were set, and the decisions of earlier versions."""
+
+
+class FindingRead(Finding):
+    part: UUID | None
+    """The file in which it was found, if in one only. Send it to `/readings` with a change."""
 
 
 class ReadingRead(Record):
     """How a version was read."""
 
     settled: ReadOptions
-    """The settings of the file as a whole, whether they were set or worked out."""
+    """The settings of one file as a whole, whether they were set or worked out."""
     sheets: list[str]
-    findings: list[Finding]
+    findings: list[FindingRead]
+    """Those of all the version's files."""
     kinds: dict[Kind, int]
     """How many columns are of each kind."""
 

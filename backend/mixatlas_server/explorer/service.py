@@ -30,8 +30,8 @@ def _explorer_bytes(explorer: Explorer) -> int:
 @cached_by_size(512 * MiB, _explorer_bytes, key=require_result)
 def _suggested(analysis: Analysis) -> Explorer:
     assert analysis.digest_id
-    assert analysis.version.table_id
-    table = partial(table_by_id, analysis.version.table_id)
+    assert analysis.version.last_part_id
+    table = partial(table_by_id, analysis.version.last_part_id)
     return Explorer(load_result(analysis), table, digest=Digest.load(open_blob(analysis.digest_id)))
 
 

@@ -5,6 +5,7 @@ from fastapi import Query
 
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import record
+from mixatlas_server.datasets.service import READ, prepare_retry
 from mixatlas_server.jobs import service
 from mixatlas_server.jobs.models import Job, JobState
 from mixatlas_server.jobs.schemas import JobRead
@@ -49,6 +50,8 @@ def cancel_job(db: Db, user: CurrentUser, job: JobAccess) -> JobRead:
 @router.post("/{job_id}/retry", status_code=202)
 def retry_job(db: Db, user: CurrentUser, job: JobAccess) -> JobRead:
     """Queue a failed or cancelled job again, under the same id."""
+    if job.kind == READ.name:
+        prepare_retry(db, job)
     service.retry(db, job)
     record(db, user, f"retried the job “{job.title}”", job)
     db.commit()

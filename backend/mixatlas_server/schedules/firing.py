@@ -28,7 +28,7 @@ _is_reading = exists().where(
 _has_new_version = exists().where(
     _of_its_dataset,
     DatasetVersion.number > Schedule.seen_version,
-    DatasetVersion.table_id.is_not(None),
+    DatasetVersion.last_part_id.is_not(None),
 )
 
 

@@ -55,10 +55,10 @@ def get_scoring(scoring: ScoringAccess) -> ScoringRead:
 @router.get("/scorings/{scoring_id}/rows.csv", **gives(CSV))
 def download_scores(scoring: ScoringAccess, bom: Bom = False) -> Response:
     """Every row of the file in order, with its scores beside it."""
-    if scoring.summary is None:
+    if scoring.result_id is None:
         raise Conflict(f"“{scoring.filename}” has not been scored: {scoring.job.why_no_result}")
     name = scoring.filename.partition(".")[0]
-    return csv_download(blob_chunks(scoring.file_id), name, "scored.csv", bom)
+    return csv_download(blob_chunks(scoring.result_id), name, "scored.csv", bom)
 
 
 @router.delete("/scorings/{scoring_id}", status_code=204)

@@ -31,8 +31,10 @@ class ScoreSummary(Record):
     """What was decided while reading the file."""
 
 
-def score_table(model: Model, table: Table) -> tuple[pd.DataFrame, ScoreSummary]:
-    """Return every row with its scores beside it, and a summary."""
+def score_table(
+    model: Model, table: Table, cells: pd.DataFrame
+) -> tuple[pd.DataFrame, ScoreSummary]:
+    """Return the ``cells`` of a table's rows with their scores beside them, and a summary."""
     scores = model.score(table)
     counts = scores["segment"].value_counts()
     summary = ScoreSummary(
@@ -48,4 +50,4 @@ def score_table(model: Model, table: Table) -> tuple[pd.DataFrame, ScoreSummary]
         absent=[name for name in model.optional if name not in table.kinds],
         notes=table.notes,
     )
-    return beside(table.as_written(), scores), summary
+    return beside(cells, scores), summary

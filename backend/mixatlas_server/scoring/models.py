@@ -10,7 +10,7 @@ from mixatlas_server.projects.models import InProject
 
 
 class Scoring(InProject):
-    """A file to score. The result holds all of its rows, so it takes the file's place."""
+    """A file to score, and the result: its rows with their scores."""
 
     __tablename__ = "scorings"
 
@@ -20,6 +20,7 @@ class Scoring(InProject):
     filename: Mapped[str]
     file_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"), index=True)
     job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+    result_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"), index=True)
     summary: Mapped[dict[str, Any] | None]
 
     analysis: Mapped[Analysis] = relationship()

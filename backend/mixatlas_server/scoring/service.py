@@ -6,7 +6,6 @@ from mixatlas.errors import LimitError
 from mixatlas.model import ScoredRow
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.accounts.models import User
-from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import require_result
 from mixatlas_server.explorer.service import model_of
@@ -50,6 +49,5 @@ def start_scoring(
         **options.model_dump(mode="json", exclude_none=True),
     )
     db.add(scoring)
-    record(db, user, f"scored “{file.filename}” with “{analysis.name}”", analysis)
     db.commit()
     return Accepted(id=scoring.id, job_id=scoring.job_id)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,11 +33,16 @@ class _Extreme:
 
 
 def review_numbers(
-    typed: dict[str, Typed], names: list[str], options: ReadOptions, blanks: bool
+    typed: dict[str, Typed],
+    names: list[str],
+    options: ReadOptions,
+    blanks: bool,
+    known: Container[str],
 ) -> list[Remark]:
     """Point out what is doubtful in the named numeric columns.
 
-    If ``blanks``, numbers that unmistakably stand for missing are read as missing.
+    If ``blanks``, numbers that unmistakably stand for missing are read as missing. The ``known``
+    columns have earlier rows, and a few more rows do not show what range a scale has.
     """
     remarks: list[Remark] = []
     scales: dict[str, list[float]] = {}
@@ -51,12 +57,13 @@ def review_numbers(
         ):
             is_whole = low.is_integer() and high.is_integer()
             if name not in (options.markers or ()):
-                if is_whole and (codes := _refusal_codes(row, low, high)):
+                codes = _refusal_codes(row, low, high) if is_whole else []
+                if codes and (name not in known or min(map(abs, codes)) > 9):
                     scales[name] = codes
                 for value in {low, high}:
                     if (value < 0 and value == low and value.is_integer()) or _is_nines(value):
                         extremes[value].append(_extreme(name, row, value))
-            if is_whole:
+            if is_whole and name not in known:
                 remarks += _whole_number_hints(name, row, high - low, options)
     # One code may be a chance outlier. So may 8 and 9 beside 1 to 5, unless three items have them.
     several = [codes for codes in scales.values() if len(codes) > 1]
@@ -77,7 +84,7 @@ def review_numbers(
             # Without its 99, a scale from 1 to 5 shows as one.
             rest = typed[name].values
             spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
-            remarks += _whole_number_hints(name, rest, spread, options)
+            remarks += [] if name in known else _whole_number_hints(name, rest, spread, options)
         else:
             doubts[name] += values
     remarks += [_doubt(name, typed[name], values) for name, values in doubts.items()]

@@ -13,6 +13,7 @@ from python_calamine import (
     CellError,
     MergedCellsNotSupported,
     PasswordError,
+    SheetMetadata,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -28,16 +29,19 @@ from mixatlas.tables.sheet import Request, Sheet
 
 
 def recognises(request: Request) -> bool:
-    return request.source.starts_with(b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+    return is_container(bytes(request.source.data[:4]))
+
+
+def is_container(start: bytes) -> bool:
+    """Tell a zip or OLE file, as every workbook is, by its first four bytes."""
+    return start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read(request: Request) -> Sheet:
     check_extent(request.source, request.limits)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(request.source.data))
-        sheets = [
-            about for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet
-        ]
+        sheets = _worksheets(workbook)
         names = tuple(about.name for about in sheets)
         visible = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
         wanted = request.options.sheet or request.like.options.sheet
@@ -64,6 +68,19 @@ def read(request: Request) -> Sheet:
     return replace(
         table, declared=durations | table.declared, sheets=names, stores_numbers=has_fractions
     )
+
+
+def sheet_names(request: Request) -> tuple[str, ...]:
+    """Name the sheets, or none if the workbook cannot be opened."""
+    check_extent(request.source, request.limits)
+    with suppress(CalamineError):
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(request.source.data))
+        return tuple(about.name for about in _worksheets(workbook))
+    return ()
+
+
+def _worksheets(workbook: CalamineWorkbook) -> list[SheetMetadata]:
+    return [about for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
 
 
 def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
