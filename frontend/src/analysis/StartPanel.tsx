@@ -16,9 +16,11 @@ interface Props {
   version: number;
   /** The target that the file declares. */
   target: string | null;
+  /** Whether a change is being read, without which the map would be of the wrong table. */
+  isChanging: boolean;
 }
 
-export function StartPanel({ datasetId, version, target: declared }: Props) {
+export function StartPanel({ datasetId, version, target: declared, isChanging }: Props) {
   const columns = useColumns(datasetId, version) ?? [];
   // Among more columns than the list shows, the class is the likeliest target, so categories lead.
   const isWide = columns.length > MOST_OPTIONS;
@@ -48,6 +50,7 @@ export function StartPanel({ datasetId, version, target: declared }: Props) {
         <Button
           leftSection={<IconHexagons size={18} />}
           loading={isPending}
+          disabled={isChanging}
           onClick={() => start(request)}
         >
           Make the map
@@ -56,12 +59,13 @@ export function StartPanel({ datasetId, version, target: declared }: Props) {
           variant="subtle"
           color="gray"
           leftSection={<IconAdjustmentsHorizontal size={18} />}
+          disabled={isChanging}
           onClick={open}
         >
           Options
         </Button>
       </Group>
-      {tuning && <OptionsDrawer request={request} onClose={close} />}
+      {tuning && <OptionsDrawer request={request} keepsVersion onClose={close} />}
     </Panel>
   );
 }

@@ -17,10 +17,11 @@ import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
 import { InlineLink } from "../ui/text";
 import { Columns } from "./Columns";
+import { Files } from "./Files";
 import { NewFile } from "./NewFile";
 import { Preview } from "./Preview";
 import { ReadingPanel } from "./ReadingPanel";
-import { Unread } from "./Unread";
+import { Unread, unreadVersions } from "./Unread";
 import { useShown } from "./useShown";
 import { Versions } from "./Versions";
 
@@ -29,7 +30,10 @@ export function DatasetPage() {
     "get",
     "/datasets/{dataset_id}",
     { params: { path: { dataset_id: useParams().datasetId! } } },
-    { refetchInterval: ({ state }) => pollWhile([state.data?.latest.job]) },
+    {
+      refetchInterval: ({ state }) =>
+        pollWhile(state.data && unreadVersions(state.data).map(({ job }) => job)),
+    },
   );
   return (
     <LoadedPage query={query}>
@@ -52,11 +56,11 @@ function useEarlier({ id, current }: DatasetRead) {
   return enabled && data?.job.state === "succeeded" ? data : undefined;
 }
 
-const describe = ({ n_rows, n_columns, number, filename }: VersionRead, name: string) =>
+const describe = ({ n_rows, n_columns, number, filename, mode }: VersionRead, name: string) =>
   [
     n_rows && count(n_rows, "row"),
     n_columns && count(n_columns, "column"),
-    filename !== name && filename,
+    mode === "replace" && filename !== name && filename,
     number > 1 && `version ${number}`,
   ]
     .filter(Boolean)
@@ -64,8 +68,10 @@ const describe = ({ n_rows, n_columns, number, filename }: VersionRead, name: st
 
 function Screen({ dataset }: { dataset: DatasetRead }) {
   const earlier = useEarlier(dataset);
-  const shown = useShown(dataset, earlier ?? dataset.current ?? dataset.latest);
-  const { version, canEdit } = shown;
+  const own = useShown(dataset, earlier ?? dataset.current ?? dataset.latest);
+  const { version, canEdit } = own;
+  // A correction is made to the newest rows, so it is offered only beside them.
+  const shown = { ...own, canEdit: canEdit && !earlier };
   const [adding, { open, close }] = useDisclosure();
   return (
     <Page
@@ -84,19 +90,22 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
       }
     >
       {adding && <NewFile dataset={dataset} onClose={close} />}
-      {dataset.latest.job.state !== "succeeded" && (
-        <Unread key={dataset.latest.id} dataset={dataset} />
-      )}
+      <Unread dataset={dataset} />
       {earlier && (
         <Alert icon={<IconHistory />} color="gray">
-          This is version {earlier.number} of {dataset.latest.number}.{" "}
+          This is version {earlier.number} of {dataset.current!.number}.{" "}
           <InlineLink to=".">Show the latest</InlineLink>
         </Alert>
       )}
       {dataset.current && (
         <>
           {canEdit && (
-            <StartPanel datasetId={dataset.id} version={version.number} target={version.target} />
+            <StartPanel
+              datasetId={dataset.id}
+              version={version.number}
+              target={version.target}
+              isChanging={!earlier && shown.isBusy}
+            />
           )}
           <AnalysisList datasetId={dataset.id} />
           <ReadingPanel shown={shown} />
@@ -105,6 +114,7 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
               <Tabs.List mb="md">
                 <Tabs.Tab value="columns">Columns</Tabs.Tab>
                 <Tabs.Tab value="rows">Rows</Tabs.Tab>
+                <Tabs.Tab value="files">Files</Tabs.Tab>
                 <Tabs.Tab value="versions">Versions</Tabs.Tab>
               </Tabs.List>
               <Tabs.Panel value="columns">
@@ -112,6 +122,9 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
               </Tabs.Panel>
               <Tabs.Panel value="rows">
                 <Preview key={`${version.n_rows} ${version.n_columns}`} shown={shown} />
+              </Tabs.Panel>
+              <Tabs.Panel value="files">
+                <Files shown={shown} />
               </Tabs.Panel>
               <Tabs.Panel value="versions">
                 <Versions dataset={dataset} shown={version.number} />

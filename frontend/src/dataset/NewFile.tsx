@@ -1,4 +1,4 @@
-import { Button, FileInput, Group, Modal, Progress, Radio, Stack } from "@mantine/core";
+import { Button, Checkbox, FileInput, Group, Modal, Progress, Radio, Stack } from "@mantine/core";
 import { IconFile } from "@tabler/icons-react";
 import { useState } from "react";
 import { useSearchParams } from "react-router";
@@ -10,8 +10,16 @@ import { useUpload } from "../api/upload";
 export function NewFile({ dataset, onClose }: { dataset: DatasetRead; onClose: () => void }) {
   const [mode, setMode] = useState("replace");
   const [file, setFile] = useState<File | null>(null);
+  const [duplicate, setDuplicate] = useState(false);
   const [, setSearch] = useSearchParams();
-  const upload = useUpload(`/datasets/${dataset.id}/versions`, { mode });
+  const upload = useUpload(`/datasets/${dataset.id}/versions`, { mode, duplicate: `${duplicate}` });
+  const hasArrived = upload.isPending && upload.sent === 1;
+
+  function cancel() {
+    if (hasArrived) return;
+    upload.abort();
+    onClose();
+  }
 
   function onSuccess() {
     setSearch({});
@@ -19,7 +27,7 @@ export function NewFile({ dataset, onClose }: { dataset: DatasetRead; onClose: (
   }
 
   return (
-    <Modal opened onClose={onClose} title="Upload a new version">
+    <Modal opened onClose={cancel} title="Upload a new version">
       <Stack>
         <FileInput
           label="File"
@@ -41,9 +49,17 @@ export function NewFile({ dataset, onClose }: { dataset: DatasetRead; onClose: (
             />
           </Stack>
         </Radio.Group>
+        {mode === "append" && (
+          <Checkbox
+            ml={32}
+            label="Add them even if this very file is in the table"
+            checked={duplicate}
+            onChange={(event) => setDuplicate(event.currentTarget.checked)}
+          />
+        )}
         {upload.isPending && <Progress value={100 * upload.sent} aria-label="Upload" />}
         <Group justify="end">
-          <Button variant="default" onClick={onClose}>
+          <Button variant="default" disabled={hasArrived} onClick={cancel}>
             Cancel
           </Button>
           <Button

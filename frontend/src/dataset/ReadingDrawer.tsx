@@ -9,26 +9,41 @@ import {
   Switch,
   TagsInput,
   Text,
+  TextInput,
   Title,
 } from "@mantine/core";
 import { useState } from "react";
 
 import { useOptionSchemas } from "../api/options";
+import type { PartRead } from "../api/schema";
 import { type Options, type Shown, useReading } from "./useShown";
 import { dayOrder, DECIMALS, ENCODINGS, FORMATS, SEPARATORS } from "./words";
 
 const DAY_ORDERS = { true: `${dayOrder(true)}: 31/01`, false: `${dayOrder(false)}: 01/31` };
 const RAGGED = { pad: "Pad with missing cells", skip: "Skip such lines" };
+const UNCOUNTED = { skip_rows: null, header_rows: null, skip_footer: null };
 
 type Choice = "format" | "sheet" | "encoding" | "separator" | "decimal" | "day_first" | "ragged";
 
-/** Every reading option of the file as a whole. An empty field is worked out from the file. */
-export function ReadingDrawer({ shown, onClose }: { shown: Shown; onClose: () => void }) {
-  const reading = useReading(shown).data;
+interface Props {
+  shown: Shown;
+  /** The file whose layout to change, if not the version's own. */
+  part?: PartRead;
+  onClose: () => void;
+}
+
+/** Every reading option but those by column. An empty field is worked out from the file. */
+export function ReadingDrawer({ shown, part, onClose }: Props) {
+  const { version } = shown;
+  const reading = useReading(shown, part?.id).data;
   const formatNames = useOptionSchemas("ReadOptions-Input").data?.format.examples ?? [];
   const [change, setChange] = useState<Options>({});
-  const options = { ...shown.version.options, ...change };
-  const set = (more: Options) => setChange({ ...change, ...more });
+  const { missing, stand_ins, unify_case } = version.options;
+  const stored = part ? { ...part.options, missing, stand_ins, unify_case } : version.options;
+  const options = { ...stored, ...change };
+  // Rows that were counted in one sheet say nothing about another.
+  const set = (more: Options) =>
+    setChange({ ...change, ...("sheet" in more && UNCOUNTED), ...more });
   const format = options.format ?? reading?.settled.format;
   const isText = format !== "excel" && format !== "parquet";
   const hasLayout = !format || format === "excel" || format === "delimited";
@@ -73,29 +88,39 @@ export function ReadingDrawer({ shown, onClose }: { shown: Shown; onClose: () =>
   );
 
   function apply(afresh: boolean) {
-    shown.reread(afresh ? {} : change, afresh);
+    shown.reread(afresh ? {} : change, { afresh, part: part?.id });
     onClose();
   }
 
   const formats = Object.fromEntries(formatNames.map((name) => [name, FORMATS[name] ?? name]));
-  const sheets = Object.fromEntries(reading?.sheets.map((name) => [name, name]) ?? []);
+  const sheetNames = reading?.sheets ?? version.sheets;
+  const sheets = Object.fromEntries(sheetNames.map((name) => [name, name]));
+  const isOwnSeparator = options.separator && !(options.separator in SEPARATORS);
   return (
     <Drawer opened onClose={onClose} position="right" size={500} title="Read the file another way">
       <Stack>
         <Text size="sm" c="dimmed">
-          The stored file is read again as a new version. Earlier versions and their maps stay.
+          The stored rows are read again as a new version. Earlier versions and their maps stay.
         </Text>
-        <Title order={3}>File</Title>
+        <Title order={3} style={{ overflowWrap: "anywhere" }}>
+          {(part ?? version).filename}
+        </Title>
         <SimpleGrid cols={2}>
           {choice("format", "Format", formats)}
-          {(reading?.sheets.length ?? 0) > 1 && choice("sheet", "Sheet or file", sheets)}
+          {sheetNames.length > 1 && choice("sheet", "Sheet or file", sheets)}
           {isText && choice("encoding", "Encoding", ENCODINGS)}
           {isText && hasLayout && choice("separator", "Separator", SEPARATORS)}
+          {isText && hasLayout && (
+            <TextInput
+              label="Or type a separator"
+              placeholder="Such as ~"
+              maxLength={1}
+              value={isOwnSeparator ? options.separator! : ""}
+              onChange={(event) => set({ separator: event.currentTarget.value || null })}
+            />
+          )}
           {isText && hasLayout && choice("ragged", "Uneven lines", RAGGED)}
         </SimpleGrid>
-        <Title order={3} mt="xs">
-          Layout
-        </Title>
         {hasLayout && (
           <SimpleGrid cols={3}>
             {rows("skip_rows", "Rows above")}
@@ -105,7 +130,7 @@ export function ReadingDrawer({ shown, onClose }: { shown: Shown; onClose: () =>
         )}
         {toggle("transpose", "Transpose", "For genes in rows: the first column gives the names.")}
         <Title order={3} mt="xs">
-          Values
+          {reading ? "Values, in every file" : "Values"}
         </Title>
         <SimpleGrid cols={2}>
           {choice("decimal", "Decimal mark", DECIMALS)}

@@ -28,9 +28,9 @@ export function ReadingPanel({ shown }: { shown: Shown }) {
     ...shown.version.changes.map((text) => (
       <Line key={`change ${text}`} icon={IconArrowsDiff} label="Changed" text={text} />
     )),
-    ...(query.data?.findings ?? []).map(({ level, text, changes }) => (
+    ...(query.data?.findings ?? []).map(({ level, text, changes, part }) => (
       <Line key={text} icon={level === "hint" ? IconBulb : IconCheck} label={level} text={text}>
-        {shown.canEdit && <Offers changes={changes} shown={shown} quiet={level === "note"} />}
+        {shown.canEdit && <Offers {...{ changes, part, shown }} quiet={level === "note"} />}
       </Line>
     )),
   ];
@@ -111,7 +111,14 @@ function Line({ icon: Icon, label, text, children }: LineProps) {
   );
 }
 
-function Offers({ changes, shown, quiet }: { changes: Change[]; shown: Shown; quiet: boolean }) {
+interface OffersProps {
+  changes: Change[];
+  part: string | null;
+  shown: Shown;
+  quiet: boolean;
+}
+
+function Offers({ changes, part, shown, quiet }: OffersProps) {
   const look = {
     size: "compact-xs",
     disabled: shown.isBusy,
@@ -121,7 +128,7 @@ function Offers({ changes, shown, quiet }: { changes: Change[]; shown: Shown; qu
     return (
       <Group gap={6}>
         {changes.map(({ label, options }) => (
-          <Button key={label} {...look} maw={260} onClick={() => shown.reread(options)}>
+          <Button key={label} {...look} maw={260} onClick={() => shown.reread(options, { part })}>
             {label}
           </Button>
         ))}
@@ -137,7 +144,7 @@ function Offers({ changes, shown, quiet }: { changes: Change[]; shown: Shown; qu
       </Menu.Target>
       <Menu.Dropdown>
         {changes.map(({ label, options }) => (
-          <Menu.Item key={label} onClick={() => shown.reread(options)}>
+          <Menu.Item key={label} onClick={() => shown.reread(options, { part })}>
             {label}
           </Menu.Item>
         ))}

@@ -3,6 +3,7 @@ import { Badge, Button, Group } from "@mantine/core";
 import { api, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { DatasetRead, VersionRead } from "../api/schema";
+import { ConfirmButton } from "../ui/dialogs";
 import { count, when } from "../ui/format";
 import { JobBadge } from "../ui/JobBadge";
 import { PagedTable } from "../ui/PagedTable";
@@ -75,32 +76,48 @@ export function Versions({ dataset, shown }: { dataset: DatasetRead; shown: numb
         },
         {
           cell: (version) =>
-            isRead(version) && !isCurrent(version) && <Restore {...{ dataset, version }} />,
+            isRead(version) && !isCurrent(version) && <Actions {...{ dataset, version }} />,
         },
       ]}
     />
   );
 }
 
-function origin({ number, rereads, mode, filename }: VersionRead) {
-  if (rereads) return `Read version ${rereads} again`;
-  if (mode === "append") return `Appended ${filename}`;
-  return number === 1 ? `Uploaded ${filename}` : `Replaced with ${filename}`;
+function origin({ number, rereads, action, filename, job }: VersionRead) {
+  if (job.state !== "succeeded") return job.title;
+  return {
+    replace: number === 1 || rereads ? `Uploaded ${filename}` : `Replaced with ${filename}`,
+    append: `Appended ${filename}`,
+    correct: "Changed how it is read",
+    remove: `Removed ${filename}`,
+    restore: `Restored version ${rereads}`,
+  }[action];
 }
 
-function Restore({ dataset, version }: { dataset: DatasetRead; version: VersionRead }) {
-  const { canEdit, isBusy, reread } = useShown(dataset, version);
+function Actions({ dataset, version }: { dataset: DatasetRead; version: VersionRead }) {
+  const { canEdit, isBusy, path, reread } = useShown(dataset, version);
+  const remove = api.useMutation("delete", "/datasets/{dataset_id}/versions/{number}");
+  const { number } = version;
   return (
     canEdit && (
-      <Button
-        size="compact-xs"
-        variant="subtle"
-        aria-label={`Restore version ${version.number}`}
-        disabled={isBusy}
-        onClick={() => reread({})}
-      >
-        Restore
-      </Button>
+      <Group gap="xs" justify="end" wrap="nowrap">
+        <Button
+          size="compact-sm"
+          variant="subtle"
+          aria-label={`Restore version ${number}`}
+          disabled={isBusy}
+          onClick={() => reread({})}
+        >
+          Restore
+        </Button>
+        <ConfirmButton
+          label="Delete"
+          title={`Delete version ${number}`}
+          onConfirm={() => remove.mutate({ params: { path: { ...path, number } } })}
+        >
+          It can no longer be restored, and the files that only it holds go with it.
+        </ConfirmButton>
+      </Group>
     )
   );
 }

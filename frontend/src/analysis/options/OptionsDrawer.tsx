@@ -2,6 +2,7 @@ import { Accordion, Box, Button, Drawer, Group, Select, Stack, TextInput } from 
 import { useState } from "react";
 
 import { api, fieldErrorsOf, INLINE_ERROR, messageOf } from "../../api/client";
+import { isActive, pollWhile } from "../../api/jobs";
 import { useOptionSchemas } from "../../api/options";
 import type { AnalysisCreate } from "../../api/schema";
 import { useColumns } from "../../dataset/useColumns";
@@ -12,15 +13,36 @@ import { GROUPS, LABELS, mappable, type OptionName, targets, VOTE_OPTIONS } from
 import { OptionField } from "./OptionField";
 import { PositiveField } from "./PositiveField";
 
+interface Props {
+  request: AnalysisCreate;
+  /** Whether to start from the request's version of the table, rather than from the newest. */
+  keepsVersion?: boolean;
+  onClose: () => void;
+}
+
 /** Every option of an analysis, starting from `request`. */
-export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => void }) {
-  const [request, setRequest] = useState(props.request);
+export function OptionsDrawer(props: Props) {
+  const asked = props.request.version!;
+  const [edited, setRequest] = useState({
+    ...props.request,
+    version: props.keepsVersion ? asked : null,
+  } as AnalysisCreate);
+  const dataset = api.useQuery(
+    "get",
+    "/datasets/{dataset_id}",
+    { params: { path: { dataset_id: edited.dataset_id } } },
+    { refetchInterval: ({ state }) => pollWhile([state.data?.latest.job]) },
+  );
+  const newest = dataset.data?.current?.number ?? asked;
+  const awaitsNewest =
+    !edited.version && (!dataset.isFetchedAfterMount || isActive(dataset.data?.latest.job));
+  const request = { ...edited, version: edited.version ?? newest };
   function change(changes: Partial<AnalysisCreate>) {
     const hasOtherClasses = "target" in changes || changes.target_kind === "numeric";
-    setRequest({ ...request, ...(hasOtherClasses && { positive: undefined }), ...changes });
+    setRequest({ ...edited, ...(hasOtherClasses && { positive: undefined }), ...changes });
   }
   const schemas = useOptionSchemas("AnalysisCreate");
-  const columns = useColumns(request.dataset_id, request.version!);
+  const columns = useColumns(request.dataset_id, request.version);
   const analyses = api.useQuery("get", "/analyses", {
     params: { query: { dataset_id: request.dataset_id } },
   });
@@ -43,6 +65,18 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
           placeholder={request.target ? `Map by ${request.target}` : "Map without a target"}
           onChange={(event) => change({ name: event.currentTarget.value.trim() || undefined })}
         />
+        {newest !== asked && (
+          <Select
+            label="Version of the table"
+            allowDeselect={false}
+            data={[
+              { value: `${newest}`, label: `Version ${newest}, the newest` },
+              { value: `${asked}`, label: `Version ${asked}` },
+            ]}
+            value={`${request.version}`}
+            onChange={(number) => change({ version: Number(number) })}
+          />
+        )}
         {earlier.length > 0 && (
           <Select
             label="Start from"
@@ -111,7 +145,7 @@ export function OptionsDrawer(props: { request: AnalysisCreate; onClose: () => v
               <Failure title="The map was not started" message={messageOf(error, LABELS)} />
             </Box>
           )}
-          <Button loading={isPending} onClick={() => start(request)}>
+          <Button loading={isPending} disabled={awaitsNewest} onClick={() => start(request)}>
             Make the map
           </Button>
         </Group>
