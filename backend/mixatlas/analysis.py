@@ -12,6 +12,7 @@ from mixatlas import examples
 from mixatlas.archive import File, opened, write_archive
 from mixatlas.checks import check_columns
 from mixatlas.errors import MixatlasError, TargetError
+from mixatlas.groups.find import find_groups
 from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import Inputs, as_table, split_inputs
 from mixatlas.kinds import MAPPABLE, Kind
@@ -32,6 +33,7 @@ from mixatlas.unusual import Judge
 from mixatlas.wording import some_names
 
 CHOOSING = "Choosing columns"
+GROUPING = "Finding groups"
 TRAINING = "Learning hierarchies and training the map"
 PLACING = "Placing rows"
 
@@ -92,7 +94,7 @@ class Analysis:
             predictors = _predictors(table, selection) if predictors is None else predictors
             kinds = usable_kinds(table, options, {*som.columns_, *predictors} & unkeyed)
             scorer = Scorer.fit(table.frame, kinds, target, options.random_state)
-            # Of several classes, one that was picked by its size alone is not explained in every row.
+            # Of several classes, one that was picked by size alone is not explained in every row.
             matters = len(target.labels) == 2 or any(map(names_an_outcome, target.labels))
             scorer = scorer.explaining(target.positive if matters else options.positive)
         placed = units, errors, table.reading, judge, misfits, scorer
@@ -223,13 +225,24 @@ def fit_map(
     progress: StageProgress = no_stages,
     start_from: GMixSOM | None = None,
 ) -> tuple[SelectionReport | None, GMixSOM]:
-    """Choose the columns, unless the options give them, and train the map on them."""
+    """Choose the columns, unless the options give them, and train the map on them.
+
+    Without a target, groups are first sought in all the usable columns, to lay the map out around.
+    """
     selection, columns = None, options.columns
+    usable, finds_groups = columns or [], not target and options.guided is None
     if columns is None:
         progress(CHOOSING, 0)
-        choosing = span(partial(progress, CHOOSING), 0, 0.55)
-        selection = selector_for(options).fit(table, target, progress=choosing).report_
+        choosing = span(partial(progress, CHOOSING), 0, 0.2 if finds_groups else 0.55)
+        selector = selector_for(options).fit(table, target, progress=choosing)
+        selection, usable = selector.report_, selector.usable_
         columns = list(selection.columns)
+
+    groups = None
+    if finds_groups:
+        progress(GROUPING, 0.2)
+        grouping = span(partial(progress, GROUPING), 0.2, 0.55)
+        groups = find_groups(table, usable, options, len(columns), grouping)
 
     progress(TRAINING, 0.55)
     settings = options.model_dump(include={*MapOptions.model_fields, "random_state"})
@@ -237,9 +250,10 @@ def fit_map(
         if given := settings[by_column]:
             settings[by_column] = {name: given[name] for name in given if name in columns}
     som = GMixSOM(**settings, guided=bool(target) if options.guided is None else options.guided)
-    chosen = Table(table.frame[columns], {name: table.kinds[name] for name in columns})
+    read = list(dict.fromkeys([*columns, *(groups.columns if groups else ())]))
+    chosen = Table(table.frame[read], {name: table.kinds[name] for name in columns})
     training = span(partial(progress, TRAINING), 0.55, 0.9)
-    return selection, som.fit(chosen, target, progress=training, start_from=start_from)
+    return selection, som.fit(chosen, target, progress=training, start_from=start_from, lens=groups)
 
 
 def usable_kinds(table: Table, options: AnalysisOptions, among: Container[Any]) -> dict[str, Kind]:
@@ -295,3 +309,4 @@ def warm_up() -> None:
     frame = examples.subscribers().head(300).drop(columns="subscriber id")
     if scorer := analyze(frame, target="left").scorer:
         scorer.score(frame)
+    analyze(frame)

@@ -18,13 +18,15 @@ def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFra
     """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly.
 
     With a target they have their scores too, as :meth:`Model.score` gives them, and ``held_out``
-    marks the rows from which the segments' figures come.
+    marks the rows from which the segments' figures come. Without one, ``confidence`` is the
+    probability that a row belongs to its segment.
     """
     chosen: np.ndarray | slice = slice(None)  # A slice copies nothing.
     if rows is not None and not np.array_equal(rows, np.arange(len(explorer.analysis.units))):
         chosen = rows
     units, anomalies = explorer.analysis.units[chosen], explorer.anomalies(chosen)
-    ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies))
+    confidences = explorer.confidences(chosen)
+    ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies, confidences))
     if scorer := explorer.analysis.scorer:
         scores = scorer.score(explorer.table.frame.iloc[chosen])
         ours = pd.concat([ours, pd.DataFrame(scores.columns())], axis="columns")

@@ -1,3 +1,4 @@
+from .counts import count_figure as count_figure
 from .map import map_figure as map_figure
 from .mining import confusion_figure as confusion_figure
 from .mining import parallel_coordinates as parallel_coordinates

@@ -25,18 +25,18 @@ from mixatlas.tally import Rows
 # Any other count is made by merging the groups of the next larger one.
 _COUNTS = (*range(2, MAX_SUGGESTED + 1), 15, 19, 24, 30)
 
+# Of k-means and of EM, on SEARCH_ROWS rows. A shorter table gets up to three times as many.
 _STARTS = 8
-_STEPS = 12
+_STEPS = 10
 _LAST_STEPS = 3
 _REFITS = 4
 _REFIT_ROWS = 1000
 _REFIT_STARTS = 3
 _REFIT_STEPS = 6
 
-_DIMENSIONS = 16
-_PULL = 1.0
-_OWN = 4.0
-_POWER = 1
+_DIMENSIONS = 24
+_PULL = 2  # The lens's variance over the axes'. Less leaves more units astride a border.
+_LONG_TABLE = 20_000  # Its map is fine enough without the larger mixtures, which cost the most.
 
 
 def find_groups(
@@ -48,7 +48,7 @@ def find_groups(
 ) -> Groups | None:
     """Find groups in some columns of a table; None if there are too few different rows to tell.
 
-    ``n_axes`` is how many columns the map will have. The groups get as much say in it as they do.
+    ``n_axes`` is how many columns the map will have. The lens is scaled to match.
     """
     kinds: dict[str, Kind] = {
         name: "categorical" if name in (options.hierarchies or ()) else table.kinds[name]
@@ -62,16 +62,21 @@ def find_groups(
     # On one thread BLAS always adds in one order, so the result ignores the machine's cores.
     with threadpool_limits(1, "blas"):
         evidence = Evidence.of(inputs, options, rng, span(progress, 0, 0.3))
-        return evidence and _find(evidence, options.n_segments, n_axes, rng, span(progress, 0.3, 1))
+        if not evidence:
+            return None
+        finest = MAX_SUGGESTED if len(table.frame) > _LONG_TABLE else max(_COUNTS)
+        return _find(evidence, options.n_segments, finest, n_axes, rng, span(progress, 0.3, 1))
 
 
 def _find(
     evidence: Evidence,
     n_segments: int | None,
+    finest: int,
     n_axes: int,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Groups:
+    """Fit the mixtures. Those of up to ``finest`` groups shape the map, as does the one shown."""
     n_rows = len(evidence.rows)
     counts = np.unique([count for count in (*_COUNTS, n_segments or 2) if 2 <= count <= n_rows / 2])
     points = evidence.points(evidence.filled[:SEARCH_ROWS])
@@ -98,7 +103,7 @@ def _find(
     )
 
     shown = n_segments or grouping.suggested
-    shaping = np.flatnonzero((counts <= MAX_SUGGESTED) | (counts == shown)).tolist()
+    shaping = np.flatnonzero((counts <= finest) | (counts == shown)).tolist()
     places, variances = _places(labels[:, shaping], counts[shaping], shown, n_axes, rng)
     return Groups(reducer, mixtures, refits, overlaps, places, shaping, variances, grouping)
 
@@ -115,7 +120,9 @@ class _Search:
 
     def fit(self, rng: np.random.Generator) -> Mixtures:
         """Search on the first rows, and finish on all."""
-        mixtures = self._fit(np.arange(len(self.points)), _STARTS, _STEPS, rng)
+        effort = min(SEARCH_ROWS / len(self.points), 3)
+        first = np.arange(len(self.points))
+        mixtures = self._fit(first, round(effort * _STARTS), round(effort * _STEPS), rng)
         if len(self.rows) == len(self.points):
             return mixtures
         return Fitter(self.rows, self.emphasis).improve(mixtures, _LAST_STEPS)
@@ -144,9 +151,10 @@ def _places(
     first counts most, and coarse cuts more than fine ones.
     """
     members = memberships(labels, counts)
-    squares = counts ** -float(_POWER) + (counts == shown) * _OWN
+    squares = 1 / counts + (counts == shown) / 2
     weights = np.sqrt(squares, dtype=np.float32).repeat(counts)
-    places = weights[:, None] * principal_axes(members * weights, max(_DIMENSIONS, shown), rng)
+    n_dimensions = min(_DIMENSIONS, counts.max() + 4)
+    places = weights[:, None] * principal_axes(members * weights, max(n_dimensions, shown), rng)
     points = members @ places
     variances = points.var(axis=0, dtype=float)
     factor = np.sqrt(_PULL * n_axes / (variances.sum() or 1))

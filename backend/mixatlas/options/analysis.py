@@ -30,7 +30,8 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     n_segments: int | None = Field(None, ge=1, le=MAX_SEGMENTS)
     """How many segments to start with. By default a number is suggested."""
     guided: bool | None = None
-    """Let the target weigh the columns. On by default when there is a target."""
+    """Lay the map out around a model: by default of the target, or else of the rows' groups.
+    Off gives the papers' plain map, cut by Ward's method. On needs a target."""
     holdout: float = Field(DEFAULT_HOLDOUT, ge=0, le=0.5)
     """The share of rows whose target is hidden from all fitting, and backs every claim about it."""
     random_state: int = Field(0, ge=0, lt=2**32)

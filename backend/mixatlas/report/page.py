@@ -12,6 +12,7 @@ from mixatlas import wording
 from mixatlas.archive import File
 from mixatlas.evaluation import Evaluation
 from mixatlas.export.columns import writing
+from mixatlas.figures.counts import count_figure
 from mixatlas.figures.map import map_figure
 from mixatlas.figures.mining import confusion_figure
 from mixatlas.figures.segments import target_figure
@@ -81,6 +82,7 @@ def report_html(
         columns=weightiest,
         identifier=next(iter(identifier_columns(table)), None) if identifiers else None,
         grouping=explorer.grouping,
+        counts=count_figure(explorer) if explorer.support else None,
         summary=summary,
         assessment=evaluation and evaluation.assessment,
         segments=segments,

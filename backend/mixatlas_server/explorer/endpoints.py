@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from fastapi import Query, Response
 
-from mixatlas.figures import map_figure, profile_figure, target_figure, wall
+from mixatlas.figures import count_figure, map_figure, profile_figure, target_figure, wall
 from mixatlas.figures.cells import Geometry
 from mixatlas.figures.layers import LAYERS
 from mixatlas.insights import Explorer, Profile
@@ -126,6 +126,12 @@ def choose_positive(
 def get_segments_figure(answer: Answer, value: Value = None) -> Response:
     """The target in each segment, with intervals. `customdata` has the segment's id."""
     return answer(lambda explorer: target_figure(explorer, value))
+
+
+@router.get("/segments/counts/figure", response_model=Figure)
+def get_counts_figure(answer: Answer) -> Response:
+    """Stability and separation by the number of segments: the `grouping.cuts` of `GET /map`."""
+    return answer(count_figure)
 
 
 @router.get("/segments/revisions")

@@ -47,6 +47,11 @@ export function RowTable({ page, explained }: { page: RowPage; explained?: boole
       columns={[
         { title: "Row", right: true, dimmed: true, cell: (row) => number(row.number) },
         { title: "Segment", cell: segment },
+        page.items.some(({ confidence }) => confidence !== null) && {
+          title: "Confidence",
+          right: true,
+          cell: (row: Row) => percent(row.confidence!),
+        },
         { title: "Unit", right: true, cell: unit },
         { title: "Anomaly", right: true, cell: (row) => row.anomaly.toFixed(3) },
         explained && { title: "What is unusual", cell: reasonsOf },

@@ -17,6 +17,7 @@ import { Loaded } from "../ui/states";
 import type { Draft } from "./DraftDialog";
 import { RuleText } from "./RuleText";
 import { SegmentMenu } from "./SegmentMenu";
+import { StabilityBadge } from "./Stability";
 
 interface Props {
   segment: SegmentProfile;
@@ -55,6 +56,7 @@ export function SegmentCard({ segment, all, top, onDraft }: Props) {
             </Badge>
           )}
           {segment.target?.headline && <Verdict estimate={segment.target.headline} />}
+          {segment.stability !== null && <StabilityBadge stability={segment.stability} />}
           <SegmentMenu
             segment={segment}
             others={all.filter(({ id }) => id !== segment.id)}

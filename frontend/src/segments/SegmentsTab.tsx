@@ -6,7 +6,7 @@ import { api } from "../api/client";
 import type { TargetSummary } from "../api/schema";
 import { MapPlot } from "../explorer/MapPlot";
 import { SplitButton } from "../explorer/SelectionProfile";
-import { FOLLOWING, useSegments, useView } from "../explorer/useView";
+import { FOLLOWING, useMap, useSegments, useView } from "../explorer/useView";
 import { Figure } from "../ui/Figure";
 import { shorten } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -15,9 +15,11 @@ import { Note } from "../ui/text";
 import { CountSlider } from "./CountSlider";
 import { type Draft, DraftDialog } from "./DraftDialog";
 import { SegmentCard } from "./SegmentCard";
+import { CountChart } from "./Stability";
 
 export function SegmentsTab() {
   const query = useSegments();
+  const cuts = useMap().data?.grouping.cuts ?? [];
   const { units } = useView().chosen;
   // The draft is kept here, since a colleague's edit may take its segment's card away.
   const [draft, setDraft] = useState<Draft>();
@@ -36,6 +38,7 @@ export function SegmentsTab() {
         {({ segments, target }) => (
           <Stack opacity={query.isPlaceholderData ? 0.6 : 1}>
             {target && <TargetBySegment summary={target} />}
+            {!target && cuts.length > 1 && <CountChart />}
             {segments.map((segment) => (
               <SegmentCard
                 key={segment.id}

@@ -4,6 +4,7 @@ import numpy as np
 
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import GREYS, Shading, Tick, graded, written
+from mixatlas.groups.lens import Groups
 from mixatlas.insights import Explorer
 from mixatlas.insights.tallies import ratio
 
@@ -16,6 +17,9 @@ def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
 
 def shading(explorer: Explorer) -> Shading:
     prototypes, neighbours = explorer.prototypes, explorer.som.neighbours_
+    space = explorer.som.space_
+    if isinstance(space.lens, Groups):  # It steps at each border, whether or not the rows do.
+        prototypes = np.delete(prototypes, slice(len(space.numeric), space.n_numeric), axis=1)
     touching = neighbours >= 0
     gaps = [np.linalg.norm(prototypes[side] - prototypes, axis=1) for side in neighbours.T]
     means = ratio((np.array(gaps).T * touching).sum(axis=1), touching.sum(axis=1))
