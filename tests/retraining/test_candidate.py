@@ -13,6 +13,7 @@ from mixatlas.retraining import retrain
 from mixatlas.retraining.distance import Placed, errors_in
 from mixatlas.retraining.gate import _check, _Errors
 from mixatlas.retraining.rows import Lineage, rows_to_test_on
+from mixatlas.scorer import Scorer
 from tests.retraining.conftest import COLUMNS
 
 
@@ -46,7 +47,8 @@ def test_the_candidate_never_sees_the_rows_that_judge_it(current, rows, monkeypa
         return set(frame[current.som.columns_].itertuples(index=False))
 
     def fit(som, table, *more, **options):
-        trained_on.append(values(table.frame))
+        if "start_from" in options:
+            trained_on.append(values(table.frame))
         return real_fit(som, table, *more, **options)
 
     trained_on, real_fit = [], GMixSOM.fit
@@ -79,6 +81,37 @@ def test_a_scrambled_target_is_refused_though_it_beats_the_current_map(current, 
     assert report.gate.checks[1].change < 0
     assert report.gate.verdict == "refused"
     assert report.drift.link.shifted
+
+
+def test_appended_rows_with_a_scrambled_target_are_refused(current, rows):
+    scrambled = rows[2000:2500].assign(left=rows["left"][:500].array)
+    gate = retrain(current, pd.concat([rows[:2000], scrambled])).report.gate
+    assert (gate.verdict, "Check that column" in gate.sentence) == ("refused", True)
+
+
+def test_scores_are_refitted_to_all_labels_and_judged_on_others(rows, monkeypatch):
+    def fit(frame, kinds, target, seed):
+        labelled.append(target.known.sum())
+        return real_fit(frame, kinds, target, seed)
+
+    current = Explorer(analyze(rows[:1000], target="left", max_features=3), rows[:1000])
+    labelled, real_fit = [], Scorer.fit
+    monkeypatch.setattr(Scorer, "fit", fit)
+    result = retrain(current, rows[:1400].assign(leak=rows["left"]))
+    assert labelled == [1400, 1400 - result.report.gate.test_rows]
+    assert result.candidate.analysis.scorer.candidates == current.analysis.scorer.candidates
+    assert result.candidate.som.guide_ is current.som.guide_
+
+
+def test_a_map_learns_a_new_distance_when_other_columns_come_to_decide_the_target():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1600, 3)), columns=[*"abc"])
+    deciding = np.r_[frame["a"][:800], frame["b"][800:]]
+    frame["y"] = np.where(deciding + rng.normal(0, 0.5, 1600) > 0, "yes", "no")
+    current = Explorer(analyze(frame[:800], target="y", columns=[*"abc"]), frame[:800])
+    result = retrain(current, frame[800:])
+    influence = result.candidate.som.guide_.influence
+    assert (result.report.gate.verdict, max(influence, key=influence.get)) == ("passed", "b")
 
 
 def test_a_weak_link_that_vanishes_is_refused():
@@ -189,7 +222,7 @@ def test_a_carried_tree_keeps_the_splits_that_still_apply(current, rows, tree):
 def test_the_target_is_checked_wherever_scoring_predicts_it(rows):
     for options, n_checks in (
         ({"target": "monthly fee"}, 2),
-        ({"target": "left", "holdout": 0}, 1),
+        ({"target": "left", "holdout": 0}, 2),
         ({}, 1),
     ):
         old = analyze(rows[:1000], columns=["plan", "hours a week"], **options)

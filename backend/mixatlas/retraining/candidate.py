@@ -17,7 +17,7 @@ from mixatlas.retraining.gate import Trial, judge
 from mixatlas.retraining.holds import UnusableTable, segment_holds, table_holds
 from mixatlas.retraining.names import with_new_names, with_true_names
 from mixatlas.retraining.recurring import earlier_rows, shared_key, with_departed_rows
-from mixatlas.retraining.refit import next_options, refit
+from mixatlas.retraining.refit import Successor, needs_new_distance, next_options, scorer_without
 from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
 from mixatlas.retraining.rows import Lineage, fingerprints, rows_to_test_on
 from mixatlas.retraining.segments import carry_over, present_units
@@ -55,7 +55,7 @@ def retrain(
     tree
         A decision tree that was built on the current map, to carry over.
     reselect
-        Let the experts choose the columns again, and learn their weights anew.
+        Let the experts choose the columns again, and learn the distance anew.
     tolerance
         The share by which the candidate's errors may exceed the current map's.
     yardstick
@@ -76,17 +76,22 @@ def retrain(
     """
     table, old = as_table(table), current.som
     lost = lost_columns(old, table)
-    lineage = Lineage.of(current.table, table, [name for name in old.columns_ if name not in lost])
+    columns = [name for name in old.space_.columns if name not in lost]
+    lineage = Lineage.of(current.table, table, columns)
     holds = table_holds(current, table, lineage.incoming)
     try:
+        options = next_options(current.analysis, table, reselect)
+        progress("Looking for drift", 0)
         key = shared_key(current, table)
-        analysis, trial = _train(current, table, lineage, key, reselect, progress)
+        drift = find_drift(current, table, lineage.incoming, key)
+        successor = Successor(
+            current.analysis, options, reselect or needs_new_distance(current, drift)
+        )
+        analysis, trial = _train(successor, current.table, table, lineage, key, progress)
     except MixatlasError as error:
         if holds:
             raise UnusableTable(" ".join(holds)) from error
         raise
-    progress("Looking for drift", 0.9)
-    drift = find_drift(current, table, lineage.incoming, key)
     progress("Carrying the segments over", 0.94)
     units = present_units(current, table, lineage.origins, drift.clocks)
     segmentation, moves = carry_over(
@@ -109,34 +114,31 @@ def retrain(
 
 
 def _train(
-    current: Explorer,
+    successor: Successor,
+    old: Table,
     table: Table,
     lineage: Lineage,
     key: str | None,
-    reselect: bool,
     progress: StageProgress,
 ) -> tuple[Analysis, Trial]:
-    """Return the candidate, and the map that the gate is to judge, which is usually the same."""
-    options = next_options(current.analysis, table, reselect)
+    """Return the candidate, and its like without the test rows, for the gate to judge."""
     keys, earlier = lineage.keys, lineage.origins
     if key:
         is_named = table.frame[key].notna()
         keys = np.where(is_named, fingerprints(table, [key]), keys.astype(np.uint64))
-        earlier = np.where(is_named, earlier_rows(current.table, table, key), earlier)
-    test = rows_to_test_on(lineage.is_new, keys, options.random_state)
-    padded = key and with_departed_rows(current.table, table, key, test, lineage.origins)
-    if not padded:
-        analysis = refit(current.analysis, table, options, earlier, test, progress)
-        return analysis, Trial(analysis, table, test, keys[test])
-
-    # The current map knows the tested subjects from rows that have since left the table, and would
-    # win by that alone. So the judged map learns those rows too, and the candidate is its twin,
-    # which learns the table as it is.
-    assert key
-    analysis = refit(current.analysis, table, options, earlier, test[:0], _half(progress, 0))
-    earlier = np.r_[earlier, earlier_rows(current.table, padded, key)[len(earlier) :]]
-    twin = refit(current.analysis, padded, options, earlier, test, _half(progress, 0.45))
-    return analysis, Trial(twin, padded, test, keys[test])
+        earlier = np.where(is_named, earlier_rows(old, table, key), earlier)
+    test = rows_to_test_on(lineage.is_new, keys, successor.options.random_state)
+    if key and (padded := with_departed_rows(old, table, key, test, lineage.origins)):
+        # The current map knows the tested subjects from rows that have since left the table, and
+        # would win by that alone. So the judged map learns those rows too, and the candidate is
+        # its twin, which learns the table as it is.
+        analysis = successor.fit(table, earlier, test[:0], _half(progress, 0))
+        table, earlier = padded, np.r_[earlier, earlier_rows(old, padded, key)[len(earlier) :]]
+        judged = successor.fit(table, earlier, test, _half(progress, 0.45))
+    else:
+        judged = analysis = successor.fit(table, earlier, test, progress)
+    scorer = scorer_without(judged, table, test)
+    return analysis, Trial(judged.som, scorer, table, test, keys[test], successor.relearns)
 
 
 def _half(progress: StageProgress, start: float) -> StageProgress:
@@ -146,6 +148,6 @@ def _half(progress: StageProgress, start: float) -> StageProgress:
 def _standing(explorer: Explorer, yardstick: GMixSOM) -> Standing:
     mse = None
     if not lost_columns(yardstick, explorer.table):
-        rows = Placed.of(explorer.analysis, explorer.table).sampled()
+        rows = Placed.of(explorer).sampled()
         mse = errors_in(yardstick, explorer.som, rows, rows).mean()
     return Standing(mse=mse, entropy=explorer.analysis.quality.entropy)

@@ -10,14 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mixatlas.analysis import Analysis
+from mixatlas.groups.lens import Groups
+from mixatlas.insights import Explorer
+from mixatlas.kinds import Kind
 from mixatlas.som import GMixSOM
 from mixatlas.som.batch import BatchTrainer
 from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 from mixatlas.tally import Rows, tally
 
-_MAX_ROWS = 100_000
+MAX_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,18 @@ class Placed:
     units: np.ndarray
 
     @classmethod
-    def of(cls, analysis: Analysis, table: Table, rows: np.ndarray | None = None) -> "Placed":
-        """Return some rows of a map's own table, or all."""
-        units = analysis.units
-        rows = np.arange(len(units)) if rows is None else rows
-        return cls(table, rows, units[rows])
+    def of(cls, explorer: Explorer) -> "Placed":
+        """Return all the rows of a map's own table."""
+        units = explorer.analysis.units
+        return cls(explorer.table, np.arange(len(units)), units)
+
+    @classmethod
+    def on(cls, som: GMixSOM, table: Table, rows: np.ndarray) -> "Placed":
+        """Place the rows at some positions."""
+        return cls(table, rows, som.predict(columns_for(som, table, rows)))
 
     def sampled(self) -> "Placed":
-        sample = sample_rows(len(self.rows), _MAX_ROWS)
+        sample = sample_rows(len(self.rows), MAX_ROWS)
         return Placed(self.table, self.rows[sample], self.units[sample])
 
 
@@ -58,12 +64,12 @@ def _encoded(yardstick: GMixSOM, placed: Placed) -> Rows:
 
 
 def lost_columns(som: GMixSOM, table: Table) -> list[str]:
-    """List the map's columns that a table lacks, or holds as numbers in place of categories."""
+    """List the columns of a map's distance that a table lacks, or holds as another kind."""
     return [
-        axis.name
-        for axis in som.space_.axes
-        if table.kinds.get(axis.name) != axis.coding.kind
-        and not (axis.name in table.kinds and axis.name in (som.hierarchies or ()))
+        name
+        for name, kind in _kinds(som).items()
+        if table.kinds.get(name) != kind
+        and not (name in table.kinds and name in (som.hierarchies or ()))
     ]
 
 
@@ -71,10 +77,16 @@ def columns_for(
     som: GMixSOM, table: Table, rows: np.ndarray | slice = slice(None), blank: Collection[str] = ()
 ) -> Table:
     """Return some rows in a map's columns. Those that are lost or ``blank`` hold no values."""
-    kinds = {axis.name: axis.coding.kind for axis in som.space_.axes}
-    empty = {*lost_columns(som, table), *blank}
+    kinds, empty = _kinds(som), {*lost_columns(som, table), *blank}
     nothing = np.broadcast_to(np.nan, len(table.frame))
     columns = {
         name: (nothing if name in empty else table.frame[name].array)[rows] for name in kinds
     }
     return Table(pd.DataFrame(columns, copy=False), kinds)
+
+
+def _kinds(som: GMixSOM) -> dict[str, Kind]:
+    """Return each column that a map reads. Its groups may rest on more columns than it shows."""
+    axes, lens = som.space_.axes, som.space_.lens
+    behind = lens.reducer.space.axes if isinstance(lens, Groups) else []
+    return {axis.name: axis.coding.kind for axis in (*axes, *behind)}

@@ -41,7 +41,7 @@ def find_drift(
     old, som, options = current.table, current.som, current.analysis.options
     earlier = _independent(old, np.arange(len(old.frame)), key)
     later = _independent(table, incoming, key)
-    roles = dict.fromkeys(som.columns_, "map") | {options.target: "target"}
+    roles = dict.fromkeys(som.space_.columns, "map") | {options.target: "target"}
     names = [
         name
         for name, kind in sorted(old.kinds.items(), key=lambda item: item[0] not in roles)
@@ -68,7 +68,8 @@ def find_drift(
     segments = measure_shift(
         "Segment sizes", segment_of[was.units], segment_of[now.units], labels, n_tests
     )
-    fit = _fit(before, after, n_tests)
+    shown = {name: before.kinds[name] for name in som.columns_}
+    fit = _fit(Table(before.frame, shown), Table(after.frame, shown), n_tests)
     link = link_shift(current, was, now, n_tests) if options.target in names else None
 
     alarming = [f"“{c.name}”" for c in columns if c.shifted and c.role != "other"]

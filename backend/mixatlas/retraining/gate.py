@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from mixatlas.analysis import Analysis
-from mixatlas.coding import as_numbers, factorize
+from mixatlas.chance import skill
 from mixatlas.insights import Explorer
-from mixatlas.insights.outcomes import Outcomes
-from mixatlas.retraining.distance import Placed, columns_for, errors_in
-from mixatlas.retraining.link import has_lost_the_link
+from mixatlas.retraining.distance import MAX_ROWS, Placed, columns_for, errors_in
+from mixatlas.retraining.losses import current_losses, guess_losses, scorer_losses
 from mixatlas.retraining.report import Check, Drift, Gate, Verdict
 from mixatlas.retraining.rows import MIN_TEST_ROWS
+from mixatlas.scorer import Scorer
 from mixatlas.som import Assignment, GMixSOM
+from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 from mixatlas.wording import count
 
@@ -23,14 +23,17 @@ _TRIFLE = 0.0025
 
 
 class Trial(NamedTuple):
-    """A map that trained on all of a table but the test rows."""
+    """A map and a scorer that learned from all of a table but the test rows."""
 
-    analysis: Analysis
+    som: GMixSOM
+    scorer: Scorer | None
     table: Table
     test: np.ndarray
     """The test rows' positions."""
     keys: np.ndarray
     """Equal for test rows that are not independent."""
+    relearned: bool
+    """Whether the map has learned a distance of its own, in place of the current map's."""
 
 
 class _Errors(NamedTuple):
@@ -51,21 +54,19 @@ def judge(
 ) -> Gate:
     """Compare both maps on the test rows. Any of ``holds`` overrules the result."""
     test, keys, checks = candidate.test, candidate.keys, []
+    name, is_baffled = current.analysis.options.target, False
     if test.size:
         found = current.som.assign(columns_for(current.som, candidate.table, test))
-        errors = _map_errors(current, candidate, test, found)
-        checks.append(_check("Map error", errors, keys, tolerance))
-        target = candidate.analysis.target
-        if target and (known := target.known[test]).sum() >= MIN_TEST_ROWS:
-            losses = _target_errors(current, candidate, test[known], found.units[known])
-            checks += [_check("Target error", losses, keys[known], tolerance)] if losses else []
+        checks.append(_check("Map error", _map_errors(current, candidate, found), keys, tolerance))
+        target_checks, is_baffled = _judge_scores(current, candidate, found.units, tolerance)
+        checks += target_checks
     verdict, sentence = _decide(checks, n_new, len(test), tolerance)
     # A scrambled target makes the current map wrong too, so that any candidate would beat it.
-    if drift.link and drift.link.faded and has_lost_the_link(current.analysis, candidate.analysis):
+    if drift.link and drift.link.faded and is_baffled:
         verdict = "refused"
         sentence = (
-            f"The current map predicts “{current.analysis.options.target}” and the "
-            "candidate hardly does. Check that column in the new data."
+            f"The current map predicted “{name}” in the earlier rows, but in the new ones neither "
+            "it nor the candidate does. Check that column in the new data."
         )
     return Gate(
         verdict="held" if holds else verdict,
@@ -78,69 +79,57 @@ def judge(
     )
 
 
-def _map_errors(
-    current: Explorer, candidate: Trial, test: np.ndarray, found: Assignment
-) -> _Errors:
+def _map_errors(current: Explorer, candidate: Trial, found: Assignment) -> _Errors:
     """Measure both maps in the current one's distance, which the new rows cannot have bent.
 
-    That distance is blind to new categories and newly chosen columns. Where there are any, it is
-    averaged with the candidate's.
+    That distance is blind to new categories, and any distance favours the map that was trained in
+    it. So with such categories, or a distance learned anew, it is averaged with the candidate's.
     """
-    is_blind = found.unseen or candidate.analysis.selection
-    yardsticks = [current.som, candidate.analysis.som] if is_blind else [current.som]
+    som, table, test = candidate.som, candidate.table, candidate.test
+    yardsticks = [current.som, som] if found.unseen or candidate.relearned else [current.som]
 
     def errors(som: GMixSOM, trained: Placed, tested: Placed) -> np.ndarray:
         return np.mean([errors_in(each, som, trained, tested) for each in yardsticks], axis=0)
 
-    analysis, table = candidate.analysis, candidate.table
     trained = np.delete(np.arange(len(table.frame)), test)
+    trained = trained[sample_rows(len(trained), MAX_ROWS)]
     in_one_unit = Placed(table, test, np.zeros_like(found.units))
     return _Errors(
-        current=errors(
-            current.som,
-            Placed.of(current.analysis, current.table),
-            Placed(table, test, found.units),
-        ),
-        candidate=errors(
-            analysis.som, *(Placed.of(analysis, table, rows) for rows in (trained, test))
-        ),
+        current=errors(current.som, Placed.of(current), Placed(table, test, found.units)),
+        candidate=errors(som, Placed.on(som, table, trained), Placed.on(som, table, test)),
         variance=errors(current.som, in_one_unit, in_one_unit).mean(),
     )
 
 
-def _target_errors(
-    current: Explorer, candidate: Trial, test: np.ndarray, units: np.ndarray
-) -> _Errors | None:
-    """Measure what scoring would say of the target. Without held-out rows it says nothing."""
-    analysis, outcomes = candidate.analysis, current.outcomes
-    assert analysis.target
-    others = analysis.unbiased.copy()
-    others[test] = False
-    if not (others.any() and outcomes and outcomes.rows.any()):
-        return None
-    without_test = Outcomes.of(analysis.target, others, analysis.units, analysis.som.n_units_, 1)
-    truth = candidate.table.frame[analysis.target.name].take(test)
-    return _Errors(
-        _loss(outcomes, current.som.neighbours_, units, truth),
-        _loss(without_test, analysis.som.neighbours_, analysis.units[test], truth),
-        outcomes.spread**2 or 1 - (outcomes.overall**2).sum(),
-    )
+def _judge_scores(
+    current: Explorer, candidate: Trial, units: np.ndarray, tolerance: float
+) -> tuple[list[Check], bool]:
+    """Compare both maps' scores, and say if the candidate's may be no better than a plain guess."""
+    scorer, name = candidate.scorer, current.analysis.options.target
+    if scorer is None:
+        return [], False
+    known = candidate.table.frame[name].take(candidate.test).notna().to_numpy()
+    if known.sum() < MIN_TEST_ROWS:
+        return [], False
+    rows, keys = candidate.table.take(candidate.test[known]), candidate.keys[known]
+    losses = scorer_losses(scorer, rows.frame, rows.frame[name])
+    guesses = guess_losses(rows.frame[name], scorer.booster.link.is_numeric)
+    saved = skill(guesses, losses, keys)
+    checks = []
+    if (earlier := current_losses(current, rows, units[known])) is not None:
+        errors = _Errors(earlier, losses, guesses.mean())
+        # Two fits to like rows differ by a few percent, which the interval does not allow for.
+        checks.append(_check("Target error", errors, keys, tolerance, clearly_over=tolerance))
+    return checks, saved is None or saved.low <= 0
 
 
-def _loss(
-    outcomes: Outcomes, neighbours: np.ndarray, units: np.ndarray, truth: pd.Series
-) -> np.ndarray:
-    """Return each row's squared error: of the expected value, or of the class shares."""
-    if (means := outcomes.unit_means(neighbours)) is not None:
-        return (means[units] - as_numbers(truth)) ** 2
-    codes, labels = factorize(truth)
-    is_class = np.equal.outer(np.array(labels, object), outcomes.target.labels)[codes]
-    shares = outcomes.unit_shares(neighbours)[units]
-    return ((shares - is_class) ** 2).sum(axis=1) + ~is_class.any(axis=1)  # Brier's score.
+def _check(
+    name: str, errors: _Errors, keys: np.ndarray, tolerance: float, clearly_over: float = 0
+) -> Check:
+    """Give the relative change of the mean error, with a paired interval over sets of rows.
 
-
-def _check(name: str, errors: _Errors, keys: np.ndarray, tolerance: float) -> Check:
-    """Give the relative change of the mean error, with a paired interval over sets of rows."""
+    A change past the tolerance is refused if all of its interval lies above ``clearly_over``.
+    """
     sets, _ = pd.factorize(keys)
     old, new = np.bincount(sets, errors.current), np.bincount(sets, errors.candidate)
     trifle = max(_TRIFLE * errors.variance * len(sets) / len(old), 1e-9 * new.mean(), 1e-300)
@@ -149,7 +138,7 @@ def _check(name: str, errors: _Errors, keys: np.ndarray, tolerance: float) -> Ch
     spread = (new - (1 + change) * old).std() / scale
     freedom = max(len(old) - 1, 1)
     margin = stats.t.ppf(0.975, freedom) * spread / freedom**0.5
-    verdict: Verdict = "refused" if change > margin else "undecided"
+    verdict: Verdict = "refused" if change - margin > clearly_over else "undecided"
     if change <= tolerance or change * scale <= trifle:
         verdict = "passed"
     return Check(

@@ -1,11 +1,10 @@
-"""The link between a map and its target: whether new rows still have it, and a candidate too."""
+"""The link between a map and its target: whether new rows still have it."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
-from mixatlas.analysis import Analysis
 from mixatlas.insights import Explorer
 from mixatlas.insights.outcomes import Outcomes
 from mixatlas.retraining.distance import Placed
@@ -15,7 +14,7 @@ from mixatlas.som import GMixSOM
 from mixatlas.target import Target
 from mixatlas.wording import percent
 
-_FADED, _LOST = 0.5, 0.25  # What is left of the link.
+_FADED = 0.5  # What is left of the link.
 _MIN_ROWS = 30
 
 
@@ -62,11 +61,6 @@ def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) 
     return LinkShift(**dict(shift, shifted=True, sentence=sentence), faded=True)
 
 
-def has_lost_the_link(current: Analysis, candidate: Analysis) -> bool:
-    """Say whether the candidate predicts its held-out target far worse than the current map."""
-    return _covariance(candidate) < _LOST * _covariance(current)
-
-
 def _has_faded(was: _Terms, now: _Terms, z: float) -> bool:
     weights = np.array([was.squares.sum(), now.squares.sum()])
     if weights.min() < 1e-9 or was.slope <= 0 or now.slope > _FADED * was.slope:
@@ -74,16 +68,6 @@ def _has_faded(was: _Terms, now: _Terms, z: float) -> bool:
     both = _Terms(*map(np.concatenate, zip(was, now, strict=True)))
     variance = np.square(both.products - both.slope * both.squares).sum() / weights.sum()
     return was.slope - now.slope > z * np.sqrt(variance * (1 / weights).sum())
-
-
-def _covariance(analysis: Analysis) -> float:
-    """Return the covariance of the held-out rows' classes with their units' class shares."""
-    target, held_out, units = analysis.target, analysis.unbiased, analysis.units
-    assert target
-    if not held_out.any():
-        return 0
-    shares = _shares(analysis.som, target, ~held_out, units)
-    return float(_terms(shares, units[held_out], target.codes[held_out]).products.mean())
 
 
 def _shares(som: GMixSOM, target: Target, rows: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mixatlas.insights import Explorer
-from mixatlas.retraining.distance import columns_for
+from mixatlas.retraining.distance import Placed
 from mixatlas.retraining.rows import fingerprints, first_matches, generator
 from mixatlas.stats import sample_rows
 from mixatlas.subjects import find_key
@@ -59,7 +59,7 @@ def _names_subjects(current: Explorer, table: Table, name: str) -> bool:
         return False
     rows, som = rows[sample_rows(len(rows))], current.som
     before = som.positions_[current.analysis.units[earlier[rows]]]
-    after = som.positions_[som.predict(columns_for(som, table, rows))]
+    after = som.positions_[Placed.on(som, table, rows).units]
     paired, unpaired = (
         np.linalg.norm(before - others, axis=1).mean()
         for others in (after, generator().permutation(after))

@@ -1,18 +1,23 @@
 """Train a map's successor on the next version of its table."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
-from mixatlas.analysis import TRAINING, Analysis, fit_map, target_of
+from mixatlas.analysis import TRAINING, Analysis, fit_map, target_of, usable_kinds
 from mixatlas.checks import check_columns
 from mixatlas.errors import ColumnError
 from mixatlas.holdout import held_out_rows
+from mixatlas.insights import Explorer
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.progress import StageProgress, span
-from mixatlas.retraining.distance import lost_columns
+from mixatlas.retraining.distance import columns_for, lost_columns
+from mixatlas.retraining.report import Drift
+from mixatlas.scorer import Scorer
+from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
 from mixatlas.target import Target
 from mixatlas.wording import listing
@@ -37,41 +42,77 @@ def next_options(current: Analysis, table: Table, reselect: bool) -> AnalysisOpt
     return options
 
 
-def refit(
-    current: Analysis,
-    table: Table,
-    options: AnalysisOptions,
-    earlier: np.ndarray,
-    test: np.ndarray,
-    progress: StageProgress,
-) -> Analysis:
-    """Train on every row but those at ``test``, and place all.
+def needs_new_distance(current: Explorer, drift: Drift) -> bool:
+    """Say whether to learn the distance anew, though that moves rows between segments.
 
-    ``earlier`` gives for each row the position of itself or its subject in the current map's table,
-    or -1.
+    An inherited distance keeps segments in place from run to run. It is given up if it no longer
+    predicts the target. A map without a learned lens, such as one from 0.2.0, gains one unless that
+    would blur segments that people have named.
     """
-    target = target_of(table, options)
-    unbiased = np.zeros(len(table.frame), bool)
-    if target:
-        assert current.target
-        if current.target.positive in target.labels:  # Another class may have become the rarer.
-            target = target.about(current.target.positive)
-        unbiased = _held_out(current, target, earlier)
-    rows = np.delete(np.arange(len(unbiased)), test)
-    visible = target and target.withhold(unbiased).take(rows)
-    if options.columns is None:
-        selection, som = fit_map(table.take(rows), visible, options, progress, current.som)
-    else:
-        # Weights stay with the columns. Learned anew, they would flatter each candidate in its own
-        # distance, most of all one that has too few rows to learn them from.
-        kinds = {name: table.kinds[name] for name in options.columns}
-        read = [name for name in current.som.space_.columns if name in table.kinds]
-        chosen = Table(table.frame[list(dict.fromkeys([*kinds, *read]))], kinds).take(rows)
+    if current.analysis.options.guided is False:
+        return False
+    if current.som.space_.lens is None:
+        return not any(each.renamed or each.note for each in current.segmentation.segments)
+    return bool(drift.link and drift.link.faded)
+
+
+@dataclass(frozen=True)
+class Successor:
+    """How to train the map that follows ``current``."""
+
+    current: Analysis
+    options: AnalysisOptions
+    relearns: bool
+    """Whether it learns its own weights and lens, and does not inherit them."""
+
+    def fit(
+        self, table: Table, earlier: np.ndarray, test: np.ndarray, progress: StageProgress
+    ) -> Analysis:
+        """Train the map on every row but those at ``test``, place all, and fit a scorer to all.
+
+        ``earlier`` gives for each row the position of itself or its subject in the current map's
+        table, or -1.
+        """
+        current, options = self.current, self.options
+        target = target_of(table, options)
+        unbiased = np.zeros(len(table.frame), bool)
+        if target:
+            assert current.target
+            if current.target.positive in target.labels:  # Another may have become the rarer.
+                target = target.about(current.target.positive)
+            unbiased = _held_out(current, target, earlier)
+        rows = np.delete(np.arange(len(unbiased)), test)
+        visible = target and target.withhold(unbiased).take(rows)
+        if self.relearns:
+            selection, som = fit_map(table.take(rows), visible, options, progress, current.som)
+        else:
+            selection, som = None, self._in_the_same_distance(table, rows, visible, progress)
+        if selection:
+            return Analysis.of(table, options, selection, som, target, unbiased)
+        # No expert has vetted a column that is new to the table, which might give the target away.
+        predictors = current.scorer.candidates if current.scorer else ()
+        analysis = Analysis.of(table, options, None, som, target, unbiased, predictors)
+        return replace(analysis, inherited=True)
+
+    def _in_the_same_distance(
+        self, table: Table, rows: np.ndarray, target: Target | None, progress: StageProgress
+    ) -> GMixSOM:
+        old = self.current.som
+        kinds = {name: table.kinds[name] for name in self.options.columns or ()}
+        read = columns_for(old, table).frame.drop(columns=list(kinds), errors="ignore")
+        frame = pd.concat([table.frame[list(kinds)].reset_index(drop=True), read], axis="columns")
         training = span(partial(progress, TRAINING), 0, 0.9)
-        selection, som = None, clone(current.som)
-        som.fit(chosen, visible, progress=training, start_from=current.som, keep_weights=True)
-    analysis = Analysis.of(table, options, selection, som, target, unbiased)
-    return replace(analysis, inherited=selection is None)
+        chosen = Table(frame, kinds).take(rows)
+        return clone(old).fit(chosen, target, progress=training, start_from=old, keep_weights=True)
+
+
+def scorer_without(analysis: Analysis, table: Table, test: np.ndarray) -> Scorer | None:
+    """Fit an analysis's scorer again, without the target of the rows at ``test``."""
+    if not (analysis.scorer and analysis.target and test.size):
+        return None
+    visible = analysis.target.withhold(np.isin(np.arange(len(table.frame)), test))
+    kinds = usable_kinds(table, analysis.options, set(analysis.scorer.candidates))
+    return Scorer.fit(table.frame, kinds, visible, analysis.options.random_state)
 
 
 def _held_out(current: Analysis, target: Target, earlier: np.ndarray) -> np.ndarray:
