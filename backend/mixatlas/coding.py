@@ -16,6 +16,7 @@ MAX_VALUES = 500
 UNSEEN = -1
 MISSING_LABEL = "(missing)"
 POOLED_LABEL = "(other)"
+_FEW_ROWS = 16
 _CODED = ("categorical", "ordered")
 
 
@@ -83,6 +84,10 @@ class Coding(Record):
         """Return the column's codes or numbers."""
         if self.kind not in _CODED:
             return as_numbers(series, self.kind)
+        if len(series) <= _FEW_ROWS:  # Factorising costs more than looking each of them up.
+            cells = series.tolist()
+            codes = [-1 if pd.isna(cell) else row for row, cell in enumerate(cells)]
+            return self._recode(np.array(codes, int), [*map(label_of, cells)])
         if isinstance(series.dtype, pd.CategoricalDtype) and (
             len(series.dtype.categories) > max(len(series), MAX_VALUES)
         ):  # A few rows should not pay for the text of every category.

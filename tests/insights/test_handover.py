@@ -167,7 +167,9 @@ def test_chosen_rows_are_exported_with_their_own_places(subscribers):
 
 
 def test_the_report_draws_offline_and_shows_users_text_as_text(hostile, tmp_path):
-    write_report(hostile, path := tmp_path / "report.html", title="<h5>{{ 7*7 }}</h5>")
+    write_report(
+        hostile, path := tmp_path / "report.html", title="<h5>{{ 7*7 }}</h5>", identifiers=True
+    )
     with chromium() as browser:
         page = browser.new_page(offline=True)
         events = []

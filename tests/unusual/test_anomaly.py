@@ -62,6 +62,30 @@ def test_an_ordinary_value_in_the_wrong_row_is_found_off_the_map_and_named(targe
     assert 15 < float(row.reasons[0].usual) < 30
 
 
+def test_a_wild_value_does_not_get_the_columns_that_go_with_it_blamed():
+    frame = customers()
+    frame.loc[9, "paid"] = 1e6
+    explorer = explore(frame)
+    (row,) = row_page(explorer, rows_of(explorer), "unusual", limit=1).items
+    assert [reason.column for reason in row.reasons] == ["paid"]
+
+
+def test_a_category_is_not_blamed_for_lacking_the_cell_that_was_blamed_first():
+    group = np.arange(240) % 3
+    numbers = 5 * group + np.random.default_rng(0).normal(size=240)
+    frame = pd.DataFrame({"kind": np.array([*"abc"])[group], "x": [-4, *numbers[1:]]})
+    (blames,) = Judge.fit(split_inputs(frame)).blame(frame[:1], 3)
+    assert [blame.coding.name for blame in blames] == ["x"]
+    assert blames[0].expected == pytest.approx(0, abs=0.6)
+
+
+def test_a_flag_counts_alike_as_a_number_and_as_a_category():
+    frame = customers().assign(senior=(np.arange(1000) % 9 == 0).astype(int))
+    as_words = frame.astype({"senior": "str"})
+    anomalies = [explore(each).anomalies() for each in (frame, as_words)]
+    np.testing.assert_allclose(*anomalies, atol=0.05)
+
+
 def test_a_small_group_does_not_vouch_for_itself():
     points = np.random.default_rng(0).normal(size=(1000, 8))
     points[:25] = 2 + points[:25] / 4
@@ -94,9 +118,9 @@ def test_a_row_is_judged_alike_in_any_block_of_a_long_table(explorer):
     frame = customers()
     frame.loc[::7, "fee"], frame.loc[3, "plan"] = np.nan, "XL"
     judge = explorer.analysis.judge
-    short, long = judge.assess(frame), judge.assess(pd.concat([frame] * 35))
-    np.testing.assert_array_equal(long.misfits, np.tile(short.misfits, 35))
-    assert long.unseen["plan"].tolist() == list(range(3, 35_000, 1000))
+    short, long = judge.assess(frame), judge.assess(pd.concat([frame] * 150))
+    np.testing.assert_array_equal(long.misfits, np.tile(short.misfits, 150))
+    assert long.unseen["plan"].tolist() == list(range(3, 150_000, 1000))
 
 
 @pytest.mark.parametrize("column", ["region", "plan", "grade"])

@@ -47,7 +47,7 @@ def test_relations_cost_a_cells_residual_under_the_normal_model(n_numeric, sizes
     relations = Relations.fit(draw(300, n_numeric, sizes, gaps=0), np.random.default_rng(0))
     loadings = relations.loadings.astype(float)
     precision = np.eye(len(loadings)) - loadings @ loadings.T
-    rows = draw(40, n_numeric, sizes, gaps=0.3, seed=1)
+    rows = draw(40, n_numeric, sizes, gaps=0.4, seed=1)
     for at, (numbers, codes) in enumerate(zip(rows.numbers, rows.codes, strict=True)):
         indicators = [
             np.arange(size) == code if code >= 0 else np.full(size, np.nan)

@@ -87,7 +87,9 @@ class Crowds:
 
     def expected(self, row: Rows) -> np.ndarray:
         """Return each number's mean, then each value's share, in the crowds nearest to one row."""
-        return np.vstack([self.centres, np.exp(-self.table)]) @ self._weights(row, 1)[0]
+        # Narrower than the likelihood, whose smoothed shares let in crowds of other categories.
+        weights = self._weights(row, 0.5)[0]
+        return np.append(self.centres @ weights, np.exp(-self.table) @ weights)
 
     def _weights(self, rows: Rows, width: float) -> np.ndarray:
         return softmax(-self._measure(rows)[1] / width, axis=1)
@@ -135,7 +137,7 @@ def _soft_minimum(
     table: np.ndarray,
     rarity: np.ndarray,
     usual: np.ndarray,
-    width: float,
+    width: np.float32,
     totals: np.ndarray,
     scores: np.ndarray,
 ) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,7 +12,9 @@ import pandas as pd
 from mixatlas.archive import State
 from mixatlas.coding import UNSEEN, Coding
 from mixatlas.errors import ColumnError
-from mixatlas.sample import Column
+from mixatlas.inputs import Inputs
+from mixatlas.kinds import Kind
+from mixatlas.sample import Column, draw_sample
 from mixatlas.som.scaling import Scale
 from mixatlas.tally import Rows
 
@@ -93,6 +95,17 @@ class Encoder:
         return cls([Coding(**c) for c in state["codings"]], [Scale(**s) for s in state["scales"]])
 
 
+def survey(inputs: Inputs, rows: np.ndarray) -> list[Column]:
+    """Code every column and keep some rows of it, with flags such as 0 and 1 as categories.
+
+    As a number, a flag's rarer value lies many deviations out, and would outweigh its row.
+    """
+    columns = draw_sample(inputs, rows).columns
+    flags: dict[str, Kind] = {column.name: "categorical" for column in columns if _is_flag(column)}
+    others = [column for column in columns if column.name not in flags]
+    return others + draw_sample(replace(inputs, kinds=flags), rows).columns
+
+
 def unknown_cells(rows: Rows) -> np.ndarray:
     """Return a mask of rows x columns."""
     return np.hstack([np.isnan(rows.numbers), rows.codes == UNKNOWN])
@@ -103,6 +116,13 @@ def without(rows: Rows, cells: np.ndarray) -> Rows:
     numeric, categorical = np.split(cells, [rows.numbers.shape[1]], axis=-1)
     numbers = np.where(numeric, np.nan, rows.numbers)
     return Rows(numbers, np.where(categorical, UNKNOWN, rows.codes), rows.starts)
+
+
+def _is_flag(column: Column) -> bool:
+    if column.coding.kind != "numeric" or column.high - column.low != 1:
+        return False
+    numbers = column.coding.encode(column.series)
+    return not ((column.low < numbers) & (numbers < column.high)).any()
 
 
 def _unseen(coding: Coding, series: pd.Series, cells: np.ndarray) -> np.ndarray:

@@ -12,20 +12,20 @@ from mixatlas.archive import State
 from mixatlas.coding import Coding
 from mixatlas.compute import row_blocks, thread_map
 from mixatlas.inputs import Inputs
-from mixatlas.sample import draw_sample
 from mixatlas.tally import Rows
 from mixatlas.unusual.crowds import Crowds
-from mixatlas.unusual.encoder import Encoder, unknown_cells, without
+from mixatlas.unusual.encoder import Encoder, survey, unknown_cells, without
 from mixatlas.unusual.relations import Relations
 
 _SAMPLE_ROWS = 4096
-_ENCODED_ROWS = 32_768
+_ENCODED_CELLS = 1_000_000
 _SCORED_ROWS = 1024  # Their costs in every crowd fit in a core's cache.
 _N_LEVELS = 5
 _BLANKED_ROWS = 1024
 _UNSEEN_ROWS = 0.5  # An unseen category is rarer than one that a single row has.
 # Relations are learned without the rows that are furthest from the others, which would bend them.
 _TRUSTED_SHARE = 0.95
+_TRIES_PER_BLAME = 3
 _LEAST_GAP = 0.15  # In deviations of the column. Predictions are no finer than this.
 
 
@@ -81,13 +81,14 @@ class Judge:
         """
         rng = np.random.default_rng(seed)
         n_rows = len(inputs.frame)
-        sample = draw_sample(inputs, rng.choice(n_rows, min(n_rows, _SAMPLE_ROWS), replace=False))
-        encoder = Encoder.of(sample.columns)
+        sampled = rng.choice(n_rows, min(n_rows, _SAMPLE_ROWS), replace=False)
+        surveyed = survey(inputs, sampled)
+        encoder = Encoder.of(surveyed)
         if not encoder.names:
             return None
-        by_name = {column.name: column for column in sample.columns}
+        by_name = {column.name: column for column in surveyed}
         columns = [by_name[name] for name in encoder.names]
-        rows = encoder.rows(len(sample), [column.values for column in columns])
+        rows = encoder.rows(len(sampled), [column.values for column in columns])
         counts = [n for c in columns if c.coding.is_categorical for n in (*c.counts, _UNSEEN_ROWS)]
 
         crowds = Crowds.fit(rows, np.array(counts) / n_rows, rng)
@@ -98,18 +99,25 @@ class Judge:
         gaps = np.unique(np.linspace(0, is_optional.sum(), _N_LEVELS).round())
         blanked = (_blanked(rows, is_optional, n_gaps, rng) for n_gaps in gaps)
         levels = [[_level(view.score(some)) for view in (crowds, relations)] for some in blanked]
-        return cls(encoder, crowds, relations, is_optional, gaps, np.moveaxis(levels, 0, -1))
+        return cls(encoder, crowds, relations, is_optional, gaps, np.stack(levels, axis=-1))
 
     @property
     def columns(self) -> list[str]:
         return self.encoder.names
+
+    @property
+    def nbytes(self) -> int:
+        """The memory of its large arrays."""
+        return (
+            self.crowds.centres.nbytes + self.crowds.table.nbytes + self.relations.loadings.nbytes
+        )
 
     def assess(
         self, frame: pd.DataFrame, absent: Mapping[str, np.ndarray] | None = None
     ) -> Verdict:
         """Score rows. Columns that they lack, and cells under a mask in ``absent``, are unknown."""
         misfits = np.empty(len(frame), np.float32)
-        blocks = row_blocks(len(frame), _ENCODED_ROWS)
+        blocks = row_blocks(len(frame), max(_ENCODED_CELLS // len(self.columns), _SCORED_ROWS))
 
         def assess_block(block: slice) -> dict[str, np.ndarray]:
             masks = {name: mask[block] for name, mask in (absent or {}).items()}
@@ -124,26 +132,35 @@ class Judge:
         return Verdict(misfits, unseen)
 
     def blame(self, frame: pd.DataFrame, most: int) -> list[list[Blame]]:
-        """Return for each row up to ``most`` cells, by how far they cost more than is usual.
+        """Return for each row up to ``most`` cells, those that cost most above the usual first.
 
-        A cell that holds just what the rest of its row suggests is left out.
+        Each is hidden before the next is chosen, since one wild value makes the innocent columns
+        that go with it look wrong too. A cell that holds what its row suggests is left out.
         """
         rows, _ = self.encoder.encode(frame, {})
         scores, spreads = self._views(rows)
         weights = softmax(scores, axis=1)
-        excess = sum(
-            factor[:, None] * np.nan_to_num(view.cell_costs(rows) - view.usual).clip(0)
-            for view, factor in zip(self._both, (weights / spreads).T, strict=True)
+        found: list[list[tuple[Coding, float, float | str]]] = [[] for _ in weights]
+        is_tried, is_hidden = np.zeros((2, len(rows), len(self.columns)), bool)
+        excess = self._excess(rows, weights / spreads)
+        for _ in range(_TRIES_PER_BLAME * most):
+            for at, costs in enumerate(np.where(is_tried, 0, excess)):
+                column = int(costs.argmax())
+                if len(found[at]) == most or not costs[column]:
+                    continue
+                is_tried[at, column] = True
+                usual = self._instead(rows[at : at + 1], column, weights[at])
+                if usual is not None:
+                    found[at].append((self.encoder.codings[column], float(costs[column]), usual))
+                    is_hidden[at, column] = True
+            # Hiding a cell may clear others, but must not count against them.
+            excess = np.minimum(excess, self._excess(without(rows, is_hidden), weights / spreads))
+        totals = excess.sum(axis=1) + [sum(cost for _, cost, _ in cells) for cells in found]
+        blames = (
+            [Blame(coding, cost / total, usual) for coding, cost, usual in cells]
+            for cells, total in zip(found, totals.tolist(), strict=True)
         )
-        return [
-            [
-                Blame(self.encoder.codings[column], float(costs[column] / costs.sum()), expected)
-                for column in np.argsort(-costs, kind="stable")[:most]
-                if costs[column] > 0
-                and (expected := self._instead(rows[at : at + 1], column, weights[at])) is not None
-            ]
-            for at, costs in enumerate(np.asarray(excess))
-        ]
+        return [sorted(cells, key=lambda blame: -blame.share) for cells in blames]
 
     def to_state(self) -> State:
         return vars(self) | {
@@ -154,7 +171,7 @@ class Judge:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        parts = {
+        parts: State = {
             "encoder": Encoder.from_state(state["encoder"]),
             "crowds": Crowds(**state["crowds"]),
             "relations": Relations(**state["relations"]),
@@ -174,6 +191,11 @@ class Judge:
         )
         scores = np.column_stack([view.score(rows) for view in self._both])
         return (scores - centres) / spreads, spreads
+
+    def _excess(self, rows: Rows, factors: np.ndarray) -> np.ndarray:
+        """Return rows x columns of cost above the usual, added over the views by their factors."""
+        costs = [np.nan_to_num(view.cell_costs(rows) - view.usual).clip(0) for view in self._both]
+        return np.einsum("vrc,rv->rc", costs, factors)
 
     def _instead(self, row: Rows, column: int, weights: np.ndarray) -> float | str | None:
         """Predict one cell of one row from the rest; return None if that is what it holds."""
@@ -196,8 +218,8 @@ def _blanked(rows: Rows, is_optional: np.ndarray, n_gaps: int, rng: np.random.Ge
     if not n_gaps:
         return rows
     some = rows[:_BLANKED_ROWS]
-    cells = np.tile(is_optional, (len(some), 1))
-    cells[:, is_optional] = rng.permuted(np.cumsum(cells[:, is_optional], axis=1) <= n_gaps, axis=1)
+    cells = np.tile(is_optional & (is_optional.cumsum() <= n_gaps), (len(some), 1))
+    cells[:, is_optional] = rng.permuted(cells[:, is_optional], axis=1)
     return without(some, cells)
 
 

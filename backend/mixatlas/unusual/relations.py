@@ -37,6 +37,8 @@ class Relations:
     """By line."""
     loadings: np.ndarray
     """Lines x components."""
+    offsets: np.ndarray
+    """Categorical columns x components: the mean loading of each column's values."""
     usual: np.ndarray
     """Each column's mean cost, which stands in for an unknown cell's."""
 
@@ -55,7 +57,8 @@ class Relations:
         if rank and centred.any():
             loadings[lines] = _loadings(centred, rank, int(rng.integers(2**31)))
         n_columns = sums.n_numeric + rows.codes.shape[1]
-        relations = cls(means, loadings, np.zeros(n_columns, np.float32))
+        offsets = np.add.reduceat(means[:, None] * loadings, sums.n_numeric + rows.starts[:-1])
+        relations = cls(means, loadings, offsets, np.zeros(n_columns, np.float32))
         costs = np.ma.masked_invalid(relations.cell_costs(rows))
         return replace(relations, usual=costs.mean(axis=0).filled(0).astype(np.float32))
 
@@ -72,8 +75,9 @@ class Relations:
         return self.means + self.loadings @ self._project(row)[0]
 
     @cached_property
-    def _origin(self) -> np.ndarray:
-        return -np.einsum("l,lc->c", self.means, self.loadings)
+    def _lengths(self) -> np.ndarray:
+        """By component: its squared length."""
+        return np.square(self.loadings).sum(axis=0, dtype=float).astype(np.float32)
 
     @cached_property
     def _factors(self) -> np.ndarray:
@@ -81,8 +85,9 @@ class Relations:
         return np.maximum(1 - np.square(self.loadings).sum(axis=1), 1e-6) ** -0.5
 
     def _project(self, rows: Rows) -> np.ndarray:
-        points = np.tile(self._origin, (len(rows), 1))
-        _project(rows.numbers, rows.codes, rows.starts, self.means, self.loadings, points)
+        points = np.zeros((len(rows), self.loadings.shape[1]), np.float32)
+        model = self.means, self.loadings, self.offsets, self._lengths
+        _project(rows.numbers, rows.codes, rows.starts, *model, points)
         return points
 
     def _measure(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
@@ -110,83 +115,92 @@ def _project(
     starts: np.ndarray,
     means: np.ndarray,
     loadings: np.ndarray,
+    offsets: np.ndarray,
+    lengths: np.ndarray,
     points: np.ndarray,
 ) -> None:
-    """Add ``row @ loadings`` to each point, with unknown cells at their likeliest values."""
+    """Add each centred ``row @ loadings`` to its point, with unknown cells at their likeliest."""
     n_numeric, rank = numbers.shape[1], loadings.shape[1]
-    unknown = np.empty(len(means), np.uint64)
-    room = np.empty((3, rank), np.float32)
+    is_unknown = np.zeros(len(means), np.bool_)
     for row in range(len(points)):
-        n_unknown = 0
+        has_gaps = False
         for column in range(n_numeric):
-            number = numbers[row, column]
+            number = numbers[row, column] - means[column]
             if number != number:
-                unknown[n_unknown] = column
-                n_unknown += 1
+                is_unknown[column] = has_gaps = True
                 continue
             for axis in range(rank):
                 points[row, axis] += number * loadings[column, axis]
         for column in range(codes.shape[1]):
             if codes[row, column] < 0:
-                for value in range(starts[column], starts[column + 1]):
-                    unknown[n_unknown] = n_numeric + value
-                    n_unknown += 1
+                is_unknown[n_numeric + starts[column] : n_numeric + starts[column + 1]] = True
+                has_gaps = True
                 continue
             line = np.uint64(n_numeric + starts[column] + codes[row, column])
             for axis in range(rank):
-                points[row, axis] += loadings[line, axis]
-        if n_unknown:
-            _fill_in(unknown[:n_unknown], means, loadings, room, points[row])
+                points[row, axis] += loadings[line, axis] - offsets[column, axis]
+        if has_gaps:
+            _fill_in(is_unknown, loadings, lengths, points[row])
+            is_unknown[:] = False
 
 
 @kernel
 def _fill_in(
-    lines: np.ndarray, means: np.ndarray, loadings: np.ndarray, room: np.ndarray, point: np.ndarray
+    is_unknown: np.ndarray, loadings: np.ndarray, lengths: np.ndarray, point: np.ndarray
 ) -> None:
     """Move a point to where it would be if its unknown lines had no residual.
 
     With ``M`` their loadings, that solves ``(I - M.T @ M) @ new = old``. Conjugate gradients do it
-    in as many steps as there are lines, which is usually one or two.
+    in as many steps as there are unknown lines, which is usually one or two.
     """
-    rank = len(point)
-    for line in lines:
-        for axis in range(rank):
-            point[axis] += means[line] * loadings[line, axis]
-    left, direction, image = room[0], room[1], room[2]
-    left[:] = 0
-    _add_echo(lines, loadings, point, left)
+    n_unknown = int(np.count_nonzero(is_unknown))
+    # The components are orthogonal, so ``M.T @ M`` is also their squared lengths less the same
+    # product of the known lines. That is less work for a row that lacks most of its columns.
+    by_known = 2 * n_unknown > len(is_unknown)
+    lines = np.flatnonzero(is_unknown != by_known)
+    left, direction, image = np.empty_like(point), np.empty_like(point), np.empty_like(point)
+    _echo(lines, by_known, loadings, lengths, point, left)
     size = np.float32(0)
-    for axis in range(rank):
+    for axis in range(len(point)):
         direction[axis] = left[axis]
         size += left[axis] * left[axis]
     small_enough = _TOLERANCE * size
-    for _ in range(min(len(lines), _MOST_STEPS)):
+    for _ in range(min(n_unknown, _MOST_STEPS)):
         if size <= small_enough:
             return
-        image[:] = 0
-        _add_echo(lines, loadings, direction, image)
+        _echo(lines, by_known, loadings, lengths, direction, image)
         curvature = new_size = np.float32(0)
-        for axis in range(rank):
+        for axis in range(len(point)):
             image[axis] = direction[axis] - image[axis]
             curvature += direction[axis] * image[axis]
         if curvature <= 0:  # Only by rounding.
             return
-        for axis in range(rank):
+        for axis in range(len(point)):
             point[axis] += size / curvature * direction[axis]
             left[axis] -= size / curvature * image[axis]
             new_size += left[axis] * left[axis]
-        for axis in range(rank):
+        for axis in range(len(point)):
             direction[axis] = left[axis] + new_size / size * direction[axis]
         size = new_size
 
 
 @kernel
-def _add_echo(lines: np.ndarray, loadings: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
-    """Add ``M.T @ M @ vector`` to ``out``, where ``M`` is the loadings of some lines."""
+def _echo(
+    lines: np.ndarray,
+    by_known: bool,
+    loadings: np.ndarray,
+    lengths: np.ndarray,
+    vector: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Set ``out`` to ``M.T @ M @ vector``. ``lines`` are those of ``M``, or else the known."""
+    for axis in range(len(vector)):
+        out[axis] = lengths[axis] * vector[axis] if by_known else 0
     for line in lines:
         along = np.float32(0)
         for axis in range(len(vector)):
             along += loadings[line, axis] * vector[axis]
+        along = -along if by_known else along
         for axis in range(len(vector)):
             out[axis] += along * loadings[line, axis]
 
@@ -215,10 +229,13 @@ def _costs(
                 code = codes[row, column - n_numeric]
                 line = np.uint64(n_numeric + starts[column - n_numeric] + max(code, 0))
                 cell = np.float32(1 if code >= 0 else np.nan)
+            if cell != cell:
+                costs[row, column] = np.nan
+                total += usual[column]
+                continue
             predicted = np.float32(0)
             for axis in range(loadings.shape[1]):
                 predicted += loadings[line, axis] * points[row, axis]
-            cost = abs(cell - means[line] - predicted) * factors[line]
-            costs[row, column] = cost
-            total += cost if cost == cost else usual[column]
+            costs[row, column] = abs(cell - means[line] - predicted) * factors[line]
+            total += costs[row, column]
         scores[row] = total

@@ -94,9 +94,10 @@ def map_bytes(som: "mixatlas.GMixSOM") -> int:
 
 
 def result_bytes(result: mixatlas.Analysis) -> int:
-    """Estimate a result's memory: each row has a unit, an error and a target."""
+    """Estimate a result's memory: each row has a unit, an error, a misfit and a target."""
     n_columns = len(result.reading.columns) if result.reading else 0
-    return 24 * len(result.units) + map_bytes(result.som) + COLUMN_BYTES * n_columns
+    fitted = map_bytes(result.som) + (result.judge.nbytes if result.judge else 0)
+    return 28 * len(result.units) + fitted + COLUMN_BYTES * n_columns
 
 
 @cached_by_size(256 * MiB, lambda result: result_bytes(result) + MiB, key=require_result)
