@@ -1,11 +1,23 @@
 from datetime import datetime
 from uuid import UUID
 
+from mixatlas.kinds import Kind
 from mixatlas.model import ScoredRow
 from mixatlas.records import Record
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.scoring.files import ScoreSummary
 from mixatlas_server.web.schemas import Schema
+
+
+class ScoreColumn(Record):
+    column: str
+    kind: Kind
+    required: bool
+    """Whether every row must have it. An optional column that is absent counts as unknown."""
+    values: list[str]
+    """Its commonest categories, if it has any."""
+    example: str | None
+    """Its value in the table's first row."""
 
 
 class ScoreRequest(Record):

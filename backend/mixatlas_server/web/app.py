@@ -24,6 +24,7 @@ import mixatlas_server.operations.endpoints
 import mixatlas_server.projects.endpoints
 import mixatlas_server.schedules.endpoints
 import mixatlas_server.schedules.runs
+import mixatlas_server.scoring.columns
 import mixatlas_server.scoring.endpoints
 from mixatlas_server.accounts.auth import signed_in
 from mixatlas_server.web import middleware, problems
@@ -42,6 +43,7 @@ ROUTERS = [
     mixatlas_server.explorer.exports.router,
     mixatlas_server.mining.endpoints.router,
     mixatlas_server.scoring.endpoints.router,
+    mixatlas_server.scoring.columns.router,
     mixatlas_server.schedules.endpoints.router,
     mixatlas_server.schedules.runs.router,
     mixatlas_server.jobs.endpoints.router,

@@ -49,7 +49,7 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
       title={`${unusual ? "Unusual rows" : "Rows"}${selecting ? " in the selection" : ""}`}
       description={
         order === "unusual"
-          ? "Anomaly is the share of rows that fit their unit better. “Usually” is among rows like this one, and a percentage is that column’s part in the misfit."
+          ? "Anomaly is the share of rows that are less unusual. “Usually” is what the rest of the row suggests, and a percentage is that column’s part in the anomaly."
           : query.data && count(query.data.total, "row")
       }
     >

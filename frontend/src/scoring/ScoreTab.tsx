@@ -2,7 +2,7 @@ import { Grid, Stack } from "@mantine/core";
 import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
-import type { MapColumn } from "../api/schema";
+import type { ScoreColumn } from "../api/schema";
 import { ScheduleButton } from "../schedules/ScheduleButton";
 import { Curl } from "../ui/Curl";
 import { Panel } from "../ui/Panel";
@@ -21,7 +21,7 @@ export function ScoreTab() {
   );
 }
 
-function Scoring({ columns, sample }: { columns: MapColumn[]; sample: Cells }) {
+function Scoring({ columns, sample }: { columns: ScoreColumn[]; sample: Cells }) {
   const { analysis } = useAnalysis();
   const [row, setRow] = useState(sample);
   const token = <InlineLink to="/account">an API token</InlineLink>;

@@ -100,7 +100,7 @@ function ScoredFile({ scoring, canEdit }: { scoring: ScoringRead; canEdit: boole
   );
 }
 
-function Summary({ rows, segments, unusual, unseen, notes }: ScoreSummary) {
+function Summary({ rows, segments, unusual, unseen, absent, notes }: ScoreSummary) {
   return (
     <>
       <Progress.Root size="md">
@@ -114,6 +114,11 @@ function Summary({ rows, segments, unusual, unseen, notes }: ScoreSummary) {
         {number(unusual)} unusual ({percent(unusual / rows, 1)}, against 1% in training) ·{" "}
         {number(unseen)} with a value never seen
       </Note>
+      {absent.length > 0 && (
+        <Note lineClamp={2}>
+          {count(absent.length, "optional column")} absent, so unknown: {absent.join(", ")}
+        </Note>
+      )}
       {notes.length > 0 && (
         <Spoiler
           maxHeight={0}

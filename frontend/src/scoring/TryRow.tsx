@@ -15,7 +15,7 @@ import { Link } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, KEEP_LAST, messageOf } from "../api/client";
-import type { MapColumn, ScoredRow } from "../api/schema";
+import type { ScoreColumn, ScoredRow } from "../api/schema";
 import { SegmentName } from "../segments/SegmentName";
 import { number, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -24,10 +24,9 @@ import { Note } from "../ui/text";
 import { type Cells, scoreRequest } from "./useSampleRow";
 
 const MAX_CLASSES = 5;
-const NO_VALUES = ["(missing)", "(other)"];
 
 interface Props {
-  columns: MapColumn[];
+  columns: ScoreColumn[];
   row: Cells;
   onChange: (row: Cells) => void;
 }
@@ -41,6 +40,26 @@ export function TryRow({ columns, row, onChange }: Props) {
     { params: { path }, body: scoreRequest(columns, settled) },
     KEEP_LAST,
   );
+  const optional = columns.filter(({ required }) => !required);
+  const { unseen = {}, n_absent: nAbsent = 0 } = scored.data?.rows[0] ?? {};
+  const fields = (some: ScoreColumn[]) => (
+    <SimpleGrid cols={{ base: 2, sm: 3, xl: 4 }} spacing="sm" verticalSpacing="xs" mt="md">
+      {some.map(({ column, values }) => (
+        <Autocomplete
+          key={column}
+          label={column}
+          labelProps={{ title: column, className: "one-line" }}
+          placeholder="Unknown"
+          data={values}
+          // A value that is already whole should not hide the other choices.
+          filter={values.includes(row[column] ?? "") ? ({ options }) => options : undefined}
+          value={row[column] ?? ""}
+          onChange={(value) => onChange({ ...row, [column]: value || null })}
+          error={Object.hasOwn(unseen, column) && "Never seen in training"}
+        />
+      ))}
+    </SimpleGrid>
+  );
   return (
     <Panel
       title="Try a row"
@@ -53,22 +72,19 @@ export function TryRow({ columns, row, onChange }: Props) {
           {({ rows: [result] }) => <Result result={result} />}
         </Loaded>
       )}
-      <SimpleGrid cols={{ base: 2, sm: 3, xl: 4 }} spacing="sm" verticalSpacing="xs" mt="md">
-        {columns.map(({ column, values }) => (
-          <Autocomplete
-            key={column}
-            label={column}
-            labelProps={{ title: column, className: "one-line" }}
-            placeholder="Unknown"
-            data={[...new Set(values)].filter((value) => !NO_VALUES.includes(value))}
-            // A value that is already whole should not hide the other choices.
-            filter={values.includes(row[column] ?? "") ? ({ options }) => options : undefined}
-            value={row[column] ?? ""}
-            onChange={(value) => onChange({ ...row, [column]: value || null })}
-            error={scored.data?.rows[0].unseen[column] && "Never seen, so taken as unknown"}
-          />
-        ))}
-      </SimpleGrid>
+      {fields(columns.filter(({ required }) => required))}
+      {optional.length > 0 && (
+        <>
+          <Text size="sm" fw={620} mt="lg">
+            Optional columns
+          </Text>
+          <Note>
+            These are off the map, and a request may leave them out.
+            {nAbsent > 0 && ` This one leaves out ${number(nAbsent)} more, which count as unknown.`}
+          </Note>
+          {fields(optional)}
+        </>
+      )}
     </Panel>
   );
 }
@@ -95,7 +111,7 @@ function Result({ result }: { result: ScoredRow }) {
         <Stack gap={4}>
           <Caption>Anomaly</Caption>
           <Text fw={620}>{result.anomaly.toFixed(3)}</Text>
-          <Note>{percent(result.anomaly)} of the training rows fit the map better.</Note>
+          <Note>{percent(result.anomaly)} of the training rows are less unusual.</Note>
         </Stack>
         {shares.length > 0 && (
           <Stack gap={4}>
