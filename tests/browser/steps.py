@@ -50,12 +50,8 @@ def drag(page, name, start, end):
     page.mouse.up()
 
 
-def press(page, name):
-    """Click the button of this name or, if there is none, the one whose name contains it."""
-    similar = page.get_by_role("button", name=name)
-    expect(similar.first).to_be_visible()
-    exact = page.get_by_role("button", name=name, exact=True)
-    (exact if exact.count() else similar).click()
+def press(page, name, exact=False):
+    page.get_by_role("button", name=name, exact=exact).click()
 
 
 def lasso(page, plot, corners):

@@ -30,7 +30,8 @@ def edit(client, route, action, **fields):
 
 
 def write(page, segment, item, text):
-    press(page, f"Edit segment {segment}")
+    settle(page)  # A figure that arrives late moves the card, and its open menu with it.
+    press(page, f"Edit segment {segment}", exact=True)
     page.get_by_role("menuitem", name=item).click()
     page.get_by_role("dialog").get_by_role("textbox").fill(text)
 
@@ -47,7 +48,7 @@ def saved_file(page, link):
 
 
 def shared(page, item):
-    press(page, "Share")
+    press(page, "Share", exact=True)
     return saved_file(page, page.get_by_role("menuitem", name=item))[1]
 
 
@@ -65,7 +66,7 @@ def test_a_preview_is_shared_and_linked_but_never_saved_by_the_way(page, user, p
     expect(page.get_by_role("button", name="Edit segment")).to_have_count(7)
 
     write(page, kept, "Add a note", "Call them.")
-    press(page, "Save")
+    press(page, "Save", exact=True)
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.get_by_text("Call them.")).to_be_visible()
     expect(page.get_by_role("heading", name="7 segments")).to_be_visible()
@@ -103,7 +104,7 @@ def test_a_draft_survives_colleagues_and_a_double_click_is_one_edit(page, user, 
 
     write(page, first, "Edit the note", "Mine, at length")
     edit(user, route, "annotate", segment=first, note="Theirs")
-    press(page, "Save")
+    press(page, "Save", exact=True)
     expect(dialog.get_by_role("alert")).to_contain_text("changed the note")
     expect(dialog.get_by_role("note")).to_contain_text("Theirs")
     press(page, "Save mine instead")
@@ -112,7 +113,7 @@ def test_a_draft_survives_colleagues_and_a_double_click_is_one_edit(page, user, 
 
     write(page, fourth, "Rename", "Few")
     edit(user, route, "merge", segments=[third, fourth])
-    press(page, "Save")
+    press(page, "Save", exact=True)
     expect(dialog.get_by_role("alert")).to_contain_text(f"removed segment {fourth}")
     expect(page.get_by_role("heading", name="3 segments")).to_be_visible()
     expect(dialog.get_by_role("textbox")).to_have_value("Few")
@@ -120,7 +121,7 @@ def test_a_draft_survives_colleagues_and_a_double_click_is_one_edit(page, user, 
     for number in range(50):
         edit(user, route, "annotate", segment=third, note=str(number))
     page.reload()
-    press(page, "History")
+    press(page, "History", exact=True)
     page.get_by_role("menuitem", name="Show older edits").click()
     page.get_by_role("menuitem", name="cut the map into 4").click()
     expect(page.get_by_role("heading", name="4 segments")).to_be_visible()
@@ -136,9 +137,9 @@ def test_a_draft_survives_colleagues_and_a_double_click_is_one_edit(page, user, 
     user.ok(
         "PATCH", re.search("/analyses/[^?]+", page.url)[0], json={"name": "Bo’s", "revision": 1}
     )
-    press(page, "Rename")
+    press(page, "Rename", exact=True)
     expect(dialog.get_by_role("alert")).to_contain_text("Bo’s")
-    press(page, "Rename")
+    press(page, "Rename", exact=True)
     expect(page.get_by_role("heading", level=1)).to_have_text("Mine")
 
 
@@ -281,7 +282,7 @@ def test_forms_and_downloads_speak_plainly(page, user):
     expect(page.get_by_role("option", name="plan")).to_be_visible()
     expect(page.get_by_role("option", name="joined")).to_have_count(0)
     drawer.get_by_role("heading", name="Map options").click()
-    press(page, "The map")
+    press(page, "The map", exact=True)
     page.get_by_label("Columns of units").fill("0")
     page.get_by_label("Epochs").fill("many")
     press(page, "Make the map")
@@ -293,7 +294,7 @@ def test_forms_and_downloads_speak_plainly(page, user):
     page.goto("/account")
     settle(page)
     page.get_by_label("Email").fill("nobody")
-    press(page, "Save")
+    press(page, "Save", exact=True)
     expect(page.get_by_role("alert")).to_contain_text("Email must be an address, such as")
 
 
@@ -305,7 +306,7 @@ def test_a_schedules_dialog_keeps_a_colleagues_change(page, user, path):
     page.get_by_role("menuitem", name="Change when and how").click()
     page.get_by_label("Tolerance").fill("1e1")
     user.ok("PATCH", route, json={"revision": 1, "reselect": True})
-    press(page, "Save")
+    press(page, "Save", exact=True)
     expect(page.get_by_role("dialog")).to_have_count(0)
     saved = user.ok("GET", route)
     assert (saved["tolerance"], saved["reselect"]) == (0.1, True)
