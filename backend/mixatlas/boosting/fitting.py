@@ -44,12 +44,14 @@ def fit_booster(
     rng: np.random.Generator,
     most_cells: int,
     progress: Progress = silent,
+    thoroughness: float = 1,
 ) -> Fitted:
     """Model ``target`` by the columns in ``kinds``, whatever their order.
 
     Of a table with over ``most_cells`` rows x columns x outputs, a sample is used. It keeps the
     rows of rare classes, and the predictions are corrected for that. Where the model does no better
-    on unseen rows than chance would, it has no columns and predicts the base rate.
+    on unseen rows than chance would, it has no columns and predicts the base rate. It ends at the
+    first round that has ``thoroughness`` of the best round's gain on those rows.
     """
     known = np.flatnonzero(target.known)
     if not known.size:
@@ -69,7 +71,9 @@ def fit_booster(
     fits = thread_map(lambda fold: Member.fit(training, fold, seed), folds, progress)
     members = [member for member in fits if member]
     longest = max((member.model.n_iter_ for member in members), default=0)
-    n_rounds = int(np.argmin(sum(member.losses(longest) for member in members)))
+    losses = sum((member.losses(longest) for member in members), np.zeros(longest + 1))
+    gains = losses[0] - losses
+    n_rounds = int(np.argmax(gains >= thoroughness * gains.max()))
     parts = [member.trees(n_rounds) for member in members]
 
     link, tested, moves = training.link, np.arange(len(rows)), np.zeros((len(rows), n_outputs))

@@ -15,10 +15,10 @@ from mixatlas.boosting.sklearn_trees import trees_of
 from mixatlas.boosting.trees import Trees
 from mixatlas.target import Target
 
-# On the tuning tables, halving or doubling any one of these moves the mean skill by about 0.003.
+# Chosen on the tuning tables of `benchmarks.answers`, where nearby values do about as well.
 _SETTINGS = {
     "learning_rate": 0.2,
-    "max_features": 0.4,
+    "max_features": 0.25,
     "min_samples_leaf": 8,
     "l2_regularization": 2.0,
     "max_depth": 6,

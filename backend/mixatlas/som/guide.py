@@ -18,10 +18,12 @@ from mixatlas.stats import sample_rows
 
 # The share of the guide's variance that the predictions hold; the reasons for them hold the rest.
 # More gives sharper segments, and less gives plainer rules (docs/benchmarks.md).
-_PREDICTIONS = 0.6
+_PREDICTIONS = 0.7
 # A column's own distance keeps this much of its variance. It orders the rows that the model cannot
 # tell apart, which would otherwise share one unit.
 _OWN_DISTANCE = 0.04
+# Boosting's last rounds add fine detail, which blurs the segments' rules and seldom holds up.
+_THOROUGHNESS = 0.97
 
 _MOST_CELLS = 300_000
 _MOST_DIMENSIONS = 16
@@ -62,7 +64,7 @@ class Guide:
         if target.numbers is not None:  # By rank, so that a few huge values do not own the map.
             target = replace(target, numbers=_centred_ranks(target.numbers))
         frame, kinds = inputs.frame, inputs.kinds
-        booster = fit_booster(frame, kinds, target, rng, _MOST_CELLS, progress).booster
+        booster = fit_booster(frame, kinds, target, rng, _MOST_CELLS, progress, _THOROUGHNESS).booster
         n_outputs = len(booster.base)
         n_reasons = len(booster.columns) * n_outputs
         if not n_reasons:
