@@ -52,6 +52,8 @@ class Target:
         if target_kind not in get_args(TargetKind):
             raise TargetError(f"target_kind is auto, class or numeric, not {target_kind!r}.")
         name = str(series.name)
+        if kind == "numeric":  # A number too large to use counts as missing.
+            series = series.mask(np.isnan(as_numbers(series)))
         n_values = series.nunique()
         if n_values < 2:
             found = f"only one class, {str(series.dropna().iloc[0])!r}" if n_values else "no values"

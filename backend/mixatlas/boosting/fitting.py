@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -91,8 +92,12 @@ def fit_booster(
     # Sampling classes unevenly shifts their logits by a constant, which this undoes.
     whole = _start(link, target.take(known))
     trees = Trees.joined([Trees.none(), *parts])
+    booster = Booster.of(training.binned, trees, whole, link, factor / max(len(parts), 1))
+    if link.kind == "log":  # A mean of logarithms falls short, and amounts are added up.
+        predicted = np.exp(booster.outputs(frame)).mean()
+        booster = replace(booster, base=booster.base + whole - np.log(predicted))
     return Fitted(
-        Booster.of(training.binned, trees, whole, link, factor / max(len(parts), 1)),
+        booster,
         whole,
         [
             (Booster.of(training.binned, part, start, link, factor), rows[member.tested])

@@ -7,6 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
+from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
 
 from mixatlas.archive import State
 from mixatlas.boosting import Booster, fit_booster
@@ -64,7 +66,7 @@ class Guide:
         if target.numbers is not None:  # By rank, so that a few huge values do not own the map.
             target = replace(target, numbers=_centred_ranks(target.numbers))
         frame, kinds = inputs.frame, inputs.kinds
-        booster = fit_booster(frame, kinds, target, rng, _MOST_CELLS, progress, _THOROUGHNESS).booster
+        booster, *_ = fit_booster(frame, kinds, target, rng, _MOST_CELLS, progress, _THOROUGHNESS)
         n_outputs = len(booster.base)
         n_reasons = len(booster.columns) * n_outputs
         if not n_reasons:
@@ -145,9 +147,6 @@ def _principal_directions(
     centred: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return entries x dimensions of the widest directions, and the variance along each."""
-    from sklearn.utils.extmath import randomized_svd
-    from threadpoolctl import threadpool_limits
-
     with threadpool_limits(1, "blas"):
         seed = int(rng.integers(2**31))
         _, lengths, directions = randomized_svd(centred, _MOST_DIMENSIONS, random_state=seed)
