@@ -115,7 +115,7 @@ function Result({ result }: { result: ScoredRow }) {
         </Stack>
         {shares.length > 0 && (
           <Stack gap={4}>
-            <Caption>{analysis.target} among rows like it</Caption>
+            <Caption>Predicted {analysis.target}</Caption>
             {result.tree_class !== null && (
               <Text size="sm">
                 The tree says <b>{result.tree_class}</b>
@@ -138,6 +138,26 @@ function Result({ result }: { result: ScoredRow }) {
           </Stack>
         )}
       </SimpleGrid>
+      {result.reasons.length > 0 && (
+        <Stack gap={4} mt="sm">
+          <Caption>Main reasons for this prediction</Caption>
+          {result.reasons.map(({ column, text, effect }) => (
+            <Group key={column} justify="space-between" wrap="nowrap">
+              <Text size="sm" truncate title={text}>
+                {text}
+              </Text>
+              <Progress
+                value={100 * Math.abs(effect / result.reasons[0].effect)}
+                color={effect > 0 ? "orange" : "gray"}
+                w={120}
+                flex="none"
+                size="sm"
+                aria-label={`Weight of ${column}`}
+              />
+            </Group>
+          ))}
+        </Stack>
+      )}
     </Paper>
   );
 }
