@@ -17,6 +17,7 @@ from sqlalchemy.orm import Session
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.engine import engine
+from mixatlas_server.database.room import require_room
 from mixatlas_server.errors import NotFound
 from mixatlas_server.settings import settings
 
@@ -56,6 +57,7 @@ class BlobWriter(io.RawIOBase):
     def _store_chunk(self, deflate: bool = False) -> None:
         content = bytes(self._pending[:CHUNK_BYTES])
         data = zlib.compress(content, 1) if deflate else content
+        require_room()
         stall = timedelta(seconds=settings().stalled_upload_seconds)
         state = {
             "size": self._stored + len(data),
