@@ -33,7 +33,7 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     """Lay the map out around a model: by default of the target, or else of the rows' groups.
     Off gives the papers' plain map, cut by Ward's method. On needs a target."""
     holdout: float = Field(DEFAULT_HOLDOUT, ge=0, le=0.5)
-    """The share of rows whose target is hidden from all fitting, and backs every claim about it."""
+    """The share of rows whose target is hidden from the map, and backs every claim about it."""
     random_state: int = Field(0, ge=0, lt=2**32)
     """One seed gives one result."""
 
