@@ -1,18 +1,16 @@
 """Measure how often the explorer finds groups that are there, and claims what is not."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from benchmarks.common import paper_table, parser, print_setup, print_table
+from benchmarks.common import parser, print_setup, print_table
 from mixatlas import Explorer, analyze, examples
-from mixatlas.insights.summary import target_summary
 
 SEEDS = range(10)
-SHUFFLES = range(40)
+DRINKS = range(40)
 SIZES = (200, 2000)
 
 
@@ -57,21 +55,12 @@ def finds_drinks_classes(seed: int) -> bool:
     return len({*segments}) == len({*zip(segments, frame["Class"], strict=True)}) == 4
 
 
-def false_findings(data: Path, name: str) -> int:
-    frame = paper_table(data, name)
-    shuffled = (np.random.default_rng(s).permutation(frame["class"].to_numpy()) for s in SHUFFLES)
-    explorers = (explore(frame.assign(**{"class": labels}), target="class") for labels in shuffled)
-    return sum(target_summary(explorer).found for explorer in explorers)
-
-
 def main() -> None:
-    data = parser(__doc__).parse_args().data
+    parser(__doc__, data=False).parse_args()
     print_setup()
     print_table(("Table", "Draws", "Clear groups", "Right count"), groupings())
-    exact = sum(map(finds_drinks_classes, SHUFFLES))
-    print(f"Drink: the segments are exactly the classes in {exact} of {len(SHUFFLES)} draws.")
-    for name in ("cns", "australian"):
-        print(f"{name}: a finding in {false_findings(data, name)} of {len(SHUFFLES)} shuffles.")
+    exact = sum(map(finds_drinks_classes, DRINKS))
+    print(f"Drink: the segments are exactly the classes in {exact} of {len(DRINKS)} draws.")
 
 
 if __name__ == "__main__":
