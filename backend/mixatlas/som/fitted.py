@@ -19,9 +19,11 @@ from mixatlas.som.lattice import Lattice
 from mixatlas.som.metrics import Quality, entropy
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space
-from mixatlas.stats import cross_counts
+from mixatlas.stats import cross_counts, sample_rows
 from mixatlas.tables import Table
 from mixatlas.tally import Rows
+
+_TOPOGRAPHIC_ROWS = 100_000  # Enough for a tenth of a point, and each costs a second search.
 
 
 @dataclass(frozen=True)
@@ -134,15 +136,16 @@ class FittedMap:
             table = X if isinstance(X, Table) else Table.from_frame(frame)
             target = as_target(table, y, self.target_kind)
             mixing = entropy(cross_counts(units, target.codes, self.n_units_, len(target.labels)))
-        n_whole = 0
-        for block, rows in self._blocks(frame):
+        some = sample_rows(len(frame), _TOPOGRAPHIC_ROWS)
+        n_whole, units = 0, units[some]
+        for block, rows in self._blocks(frame.take(some) if len(some) < len(frame) else frame):
             second = self.codebook_.search(self.space_.placeable(rows), units[block]).units
             n_whole += int((self.neighbours_[units[block]] == second[:, None]).sum())
         return Quality(
             mse=found.errors.mean(dtype=float) / self.space_.n_attributes,
             quantization_error=np.sqrt(found.errors).mean(dtype=float),
             entropy=mixing,
-            topographic_error=1 - n_whole / len(frame),
+            topographic_error=1 - n_whole / len(some),
         )
 
     def _check_fitted(self) -> None:
