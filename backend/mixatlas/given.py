@@ -52,7 +52,8 @@ class Given:
                 for names, first in zip(places, firsts, strict=True)
             ]
         given = list(dict.fromkeys(name for found in spellings for name in found))
-        if not isinstance(rows, pd.DataFrame):
+        as_given = dict(zip(given, given, strict=True))
+        if not isinstance(rows, pd.DataFrame) and any(found != as_given for found in spellings):
             rows = [
                 {name: row.get(spellings[at].get(name, name)) for name in given}
                 for row, at in zip(rows, absence.tolist(), strict=True)

@@ -74,22 +74,29 @@ def _credit(
 ) -> None:
     columns, children, goes_right, _, values = nodes
     waiting, weights = np.empty(64, np.uint32), np.empty(64, np.float32)
+    reached = np.empty(_ROWS_AT_ONCE, np.uint32)
     for first in range(0, len(bins), _ROWS_AT_ONCE):
+        some, sums = bins[first : first + _ROWS_AT_ONCE], out[first : first + _ROWS_AT_ONCE]
+        has_unknown = (some < 0).any()
         for tree in range(len(roots)):
             output = np.uint32(outputs[tree])
-            for row in range(np.uint64(first), np.uint64(min(first + _ROWS_AT_ONCE, len(bins)))):
-                node = np.uint32(roots[tree])
-                # Every row takes as many steps, idling at its leaf, so the loop is predictable.
-                for _ in range(depths[tree]):
+            reached[: len(some)] = roots[tree]
+            # All rows take a step before any takes the next, so that no step waits for the last.
+            # A row idles at its leaf, or at a test of a value that it lacks.
+            for _ in range(depths[tree]):
+                for row in range(len(some)):
+                    node = reached[row]
                     column = np.uint32(columns[node])
-                    value = bins[row, column]
-                    if value < 0:
-                        _credit_both_ways(bins, row, node, output, nodes, waiting, weights, out)
-                        break
-                    side = goes_right[node, np.uint32(value >> 3)] >> (value & 7) & 1
-                    child = np.uint32(children[node, np.uint32(side)])
-                    out[row, column, output] += values[child] - values[node]
-                    node = child
+                    value = some[row, column]
+                    if value >= 0:
+                        side = goes_right[node, np.uint32(value >> 3)] >> (value & 7) & 1
+                        reached[row] = child = np.uint32(children[node, np.uint32(side)])
+                        sums[row, column, output] += values[child] - values[node]
+            for row in range(len(some) if has_unknown else 0):
+                if children[reached[row], 0] != reached[row]:
+                    _credit_both_ways(
+                        some, row, reached[row], output, nodes, waiting, weights, sums
+                    )
 
 
 @exact_kernel
