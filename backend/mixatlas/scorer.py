@@ -98,7 +98,8 @@ class Scorer:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(**state | {"booster": Booster.from_state(state["booster"])})
+        parts: State = {"booster": Booster.from_state(state["booster"])}
+        return cls(**state | parts)
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ def _credit_both_ways(
     bins: np.ndarray,
     row: int,
     start: int,
-    output: int,
+    output: np.uint32,
     nodes: tuple[np.ndarray, ...],
     waiting: np.ndarray,
     weights: np.ndarray,

@@ -24,7 +24,7 @@ def guided_merges(
     """
     points, neighbours = som.prototypes_, som.neighbours_
     weights, units = np.maximum(hits, EMPTY_WEIGHT), np.arange(len(hits))
-    merges, n_filled = ward_merges(points, hits, neighbours), np.count_nonzero(hits)
+    merges, n_filled = ward_merges(points, hits, neighbours), int(np.count_nonzero(hits))
     cuts = [cut(merges, count + 1) for count in range(min(MAX_SUGGESTED, n_filled))]
     within = np.array([_gaps(points, weights, each)[units, each] @ weights for each in cuts])
     suggested = 1 + int(np.argmin(within / within[0] + _SEGMENT_COST * np.arange(len(cuts))))

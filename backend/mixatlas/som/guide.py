@@ -114,7 +114,8 @@ class Guide:
     def from_state(cls, state: State) -> Self:
         booster = Booster.from_state(state["booster"])
         influence = dict(zip(booster.columns, state["influence"], strict=True))
-        return cls(**state | {"booster": booster, "influence": influence})
+        parts: State = {"booster": booster, "influence": influence}
+        return cls(**state | parts)
 
 
 def weights_beside_guide(names: list[str], options: MapOptions) -> dict[str, float]:

@@ -40,7 +40,7 @@ class Lens(Protocol):
 
 
 def lens_to_state(lens: Lens | None) -> State | None:
-    return lens and {"kind": lens.kind, "state": lens.to_state()}
+    return {"kind": lens.kind, "state": lens.to_state()} if lens else None
 
 
 def lens_from_state(stored: State | None) -> Lens | None:
