@@ -54,6 +54,7 @@ CHANGES: dict[str, Callable[[Draw], pd.DataFrame]] = {
     "Only 150 other rows": lambda draw: draw.new[:150],
     "A category left out": _without_a_value,
     "20% more, a column blank": lambda draw: draw.plus(_blanked(draw.new, draw.number)),
+    "One column shuffled": lambda draw: _shuffled(draw.new, [draw.number]),
     "Each column shuffled": lambda draw: _shuffled(draw.new, list(draw.new)),
     "Target shuffled": lambda draw: _shuffled(draw.new, [draw.target]),
     "20% more, target shuffled": lambda draw: draw.plus(_shuffled(draw.new, [draw.target])),

@@ -79,7 +79,7 @@ def test_a_scrambled_target_is_refused_though_it_beats_the_current_map(current, 
     new = rows[2000:4000].assign(left=rows["left"][:2000].array)
     report = retrain(current, new, tolerance=1).report
     assert report.gate.checks[1].change < 0
-    assert report.gate.verdict == "refused"
+    assert (report.gate.verdict, report.gate.holds) == ("refused", [])
     assert report.drift.link.shifted
 
 
@@ -241,7 +241,7 @@ def test_a_trifle_between_maps_that_fit_almost_exactly_is_no_reason_to_refuse():
 def test_errors_in_another_distance_match_a_naive_twin(rows):
     table = Table.from_frame(rows[:600].drop(columns=["age", "left"]))
     som = analyze(table, columns=["plan", "hours a week"], max_units=20)
-    yardstick = analyze(table, columns=list(table.kinds), max_units=4).som
+    yardstick = analyze(table, columns=list(table.kinds), max_units=4, guided=False).som
     placed = Placed(table, np.arange(600), som.units)
 
     points, places = yardstick.embed(table), som.som.positions_

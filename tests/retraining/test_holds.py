@@ -74,3 +74,11 @@ def test_a_named_segment_that_empties_holds_the_run_and_an_unnamed_one_does_not(
     gate = retrain(named, new).report.gate
     assert gate.verdict == "held"
     assert gate.sentence == "The segment “Big spenders” would have no rows, where it has 150."
+
+
+def test_a_column_that_was_sorted_on_its_own_is_held():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1200, 1)) + rng.normal(0, 0.3, (1200, 3)))
+    old, new = (half.set_axis([*"abc"], axis="columns") for half in (frame[:600], frame[600:]))
+    gate = retrain(Explorer(analyze(old), old), new.assign(a=np.sort(new["a"]))).report.gate
+    assert (gate.verdict, gate.sentence[-10:]) == ("held", "n its own?")

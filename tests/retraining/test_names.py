@@ -32,14 +32,18 @@ def test_true_names_outlast_runs_and_notes(current, rows):
     )
 
 
-def test_named_segments_survive_a_window_that_moves_on_in_time():
+def test_a_window_that_moves_on_keeps_a_named_kind_of_row_but_not_a_named_period():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"day": pd.date_range("2020", periods=1600, freq="h")})
-    frame = frame.assign(hour=frame["day"].dt.hour, load=rng.normal(size=1600))
+    frame["load"] = rng.normal(size=1600)
     old, new = frame[:800], frame[800:]
-    current = Explorer(analyze(old, columns=["day", "hour", "load"]), old).recut(6)
-    ids = np.array(current.segmentation.units)[current.analysis.units]
-    earliest = int(old["day"].groupby(ids).mean().idxmin())
-    result = retrain(current.edited(current.segmentation.rename(earliest, "Ours")), new)
-    assert result.report.gate.verdict == "passed"
-    assert "Ours" in names(result.candidate)
+    current = Explorer(analyze(old, columns=["day", "load"], guided=False), old)
+    units = old.groupby(current.analysis.units).mean()
+    is_early = units["day"] < old["day"].quantile(0.4)
+
+    def gate(chosen):
+        drawn = current.segmentation.split(units.index[chosen])
+        return retrain(current.edited(drawn.rename(drawn.next_id - 1, "Ours")), new).report.gate
+
+    assert gate(units["load"] > 0.7).verdict == "passed"
+    assert gate(is_early).sentence.startswith("The segment “Ours” would ")

@@ -14,7 +14,7 @@ from mixatlas.progress import StageProgress, no_stages
 from mixatlas.retraining.distance import Placed, errors_in, lost_columns
 from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.gate import Trial, judge
-from mixatlas.retraining.holds import UnusableTable, segment_holds, table_holds
+from mixatlas.retraining.holds import UnusableTable, pairing_holds, segment_holds, table_holds
 from mixatlas.retraining.names import with_new_names, with_true_names
 from mixatlas.retraining.recurring import earlier_rows, shared_key, with_departed_rows
 from mixatlas.retraining.refit import Successor, needs_new_distance, next_options, scorer_without
@@ -98,10 +98,13 @@ def retrain(
         current.segmentation, units, analysis.units, analysis.som.lattice_
     )
     candidate = with_true_names(current, Explorer(analysis, table, segmentation))
-    holds += segment_holds(current, moves)
+    holds = holds or [*pairing_holds(drift)]
+    lost_segments = [*segment_holds(current, candidate, moves, drift.clocks)]
     progress("Judging the candidate", 0.97)
     report = RunReport(
-        gate=judge(current, trial, int(lineage.is_new.sum()), drift, holds, tolerance),
+        gate=judge(
+            current, trial, int(lineage.is_new.sum()), drift, holds, lost_segments, tolerance
+        ),
         drift=drift,
         moves=with_new_names(moves, candidate.segmentation),
         current=_standing(current, yardstick or old),

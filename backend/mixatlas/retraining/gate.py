@@ -50,24 +50,32 @@ def judge(
     n_new: int,
     drift: Drift,
     holds: list[str],
+    lost_segments: list[str],
     tolerance: float,
 ) -> Gate:
-    """Compare both maps on the test rows. Any of ``holds`` overrules the result."""
+    """Compare both maps on the test rows.
+
+    The table's ``holds`` overrule the result, and so do the sentences about ``lost_segments``.
+    """
     test, keys, checks = candidate.test, candidate.keys, []
     name, is_baffled = current.analysis.options.target, False
+    has_faded = bool(drift.link and drift.link.faded)
     if test.size:
         found = current.som.assign(columns_for(current.som, candidate.table, test))
-        checks.append(_check("Map error", _map_errors(current, candidate, found), keys, tolerance))
+        errors = _map_errors(current, candidate, found, has_faded)
+        checks.append(_check("Map error", errors, keys, tolerance))
         target_checks, is_baffled = _judge_scores(current, candidate, found.units, tolerance)
         checks += target_checks
     verdict, sentence = _decide(checks, n_new, len(test), tolerance)
     # A scrambled target makes the current map wrong too, so that any candidate would beat it.
-    if drift.link and drift.link.faded and is_baffled:
+    if has_faded and is_baffled:
         verdict = "refused"
         sentence = (
             f"The current map predicted “{name}” in the earlier rows, but in the new ones neither "
             "it nor the candidate does. Check that column in the new data."
         )
+    else:  # A scrambled target loses segments too, but is the cause to name.
+        holds = [*holds, *lost_segments]
     return Gate(
         verdict="held" if holds else verdict,
         sentence=" ".join(holds) or sentence,
@@ -79,14 +87,17 @@ def judge(
     )
 
 
-def _map_errors(current: Explorer, candidate: Trial, found: Assignment) -> _Errors:
+def _map_errors(current: Explorer, candidate: Trial, found: Assignment, has_faded: bool) -> _Errors:
     """Measure both maps in the current one's distance, which the new rows cannot have bent.
 
     That distance is blind to new categories, and any distance favours the map that was trained in
     it. So with such categories, or a distance learned anew, it is averaged with the candidate's.
+    Once its link with the target has faded, only the candidate's counts.
     """
     som, table, test = candidate.som, candidate.table, candidate.test
     yardsticks = [current.som, som] if found.unseen or candidate.relearned else [current.som]
+    if has_faded and candidate.relearned:
+        yardsticks = [som]
 
     def errors(som: GMixSOM, trained: Placed, tested: Placed) -> np.ndarray:
         return np.mean([errors_in(each, som, trained, tested) for each in yardsticks], axis=0)

@@ -13,7 +13,8 @@ import pandas as pd
 from mixatlas.errors import MixatlasError
 from mixatlas.insights import Explorer
 from mixatlas.kinds import MEASURED, Kind
-from mixatlas.retraining.report import Moves
+from mixatlas.retraining.names import lost_meaning
+from mixatlas.retraining.report import Drift, Moves
 from mixatlas.retraining.shift import value_counts
 from mixatlas.tables import Table
 from mixatlas.wording import count, listing, percent
@@ -24,6 +25,8 @@ _TELLING_ROWS = 15
 """Where this many rows are expected, chance gives under a tenth of them once in 200,000 times."""
 _NOTABLE_SHARE = 0.05
 """Rare values come and go. Those that are gone must together have held this share of the rows."""
+_MAJOR_SHIFT = 0.25
+"""By convention, a population stability index of this much calls for action."""
 _MAX_NAMED = 3
 
 
@@ -52,7 +55,19 @@ def table_holds(current: Explorer, table: Table, incoming: np.ndarray) -> list[s
     return holds[:_MAX_NAMED]
 
 
-def segment_holds(current: Explorer, moves: Moves) -> Iterator[str]:
+def pairing_holds(drift: Drift) -> Iterator[str]:
+    """Notice cells that have slipped into other rows. A real change would move some column too."""
+    has_moved = any(column.shifted and column.role == "map" for column in drift.columns)
+    if drift.fit.shifted and drift.fit.psi >= _MAJOR_SHIFT and not has_moved:
+        yield (
+            "Each column has its usual values, but they no longer go together as they did: "
+            "was a column sorted or joined on its own?"
+        )
+
+
+def segment_holds(
+    current: Explorer, candidate: Explorer, moves: Moves, clocks: list[str]
+) -> Iterator[str]:
     """Say which of the segments that someone named or annotated the candidate would lose."""
     shrinkage = min(1, sum(each.rows for each in moves.segments) / current.hits.sum())
     for segment, move in zip(current.segmentation.segments, moves.segments, strict=True):
@@ -68,6 +83,8 @@ def segment_holds(current: Explorer, moves: Moves) -> Iterator[str]:
                 f"The segment “{segment.name}” would keep only {stayed:,} of the "
                 f"{count(move.rows, 'row')} that belong in it."
             )
+        elif move.rows_after and (meaning := lost_meaning(current, candidate, segment.id, clocks)):
+            yield f"The segment “{segment.name}” would no longer be the rows where {meaning}."
 
 
 def _emptied(before: pd.Series, after: pd.Series, rows: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Keep the suggested names of carried segments for as long as they are true."""
+"""Whether the names of carried segments are still true of their rows."""
 
 import numpy as np
 
@@ -22,25 +22,43 @@ def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:
     Naming all afresh would change ``segment_name`` in every run, as thresholds move by a hair.
     """
     segmentation = candidate.segmentation
-    rows = sample_rows(len(candidate.analysis.units))
-    table, units = candidate.table.take(rows), candidate.analysis.units[rows]
+    table = candidate.table.take(sample_rows(len(candidate.analysis.units)))
     kept = {}
     for segment in segmentation.segments:
         conditions = current.segmentation.name_rules.get(segment.name)
         if conditions is None:
             rule = current.rule(current.segmentation.mask(segment.id))
             conditions = rule.conditions if rule and rule.name == segment.name else []
-        mask = segmentation.mask(segment.id)
         if segment.renamed or not conditions or not all(_applies(c, table) for c in conditions):
             continue
-        passed = np.logical_and.reduce([_passes(condition, table) for condition in conditions])
-        members, best = mask[units], candidate.rule(mask)
-        f1 = 2 * (passed & members).sum() / max(passed.sum() + members.sum(), 1)
+        best, f1 = (
+            candidate.rule(segmentation.mask(segment.id)),
+            _f1(conditions, candidate, segment.id),
+        )
         if best and f1 >= _NEARLY * 2 / (1 / best.precision + 1 / best.coverage):
             kept[segment.name] = conditions
     ids = [segment.id for segment in segmentation.segments if segment.name in kept]
     named = name_segments(segmentation, candidate.rule, keep=ids)
     return candidate.using(named.model_copy(update={"name_rules": kept}))
+
+
+def lost_meaning(
+    current: Explorer, candidate: Explorer, segment_id: int, clocks: list[str]
+) -> str | None:
+    """Return what described a segment, if that fits its rows on the candidate under half as well.
+
+    New rows are later by nature, so conditions on ``clocks`` count only where there are no others.
+    """
+    rule, old, new = (
+        current.rule(current.segmentation.mask(segment_id)),
+        current.table,
+        candidate.table,
+    )
+    if rule is None or any(old.kinds[c.column] != new.kinds.get(c.column) for c in rule.conditions):
+        return None
+    conditions = [each for each in rule.conditions if each.column not in clocks] or rule.conditions
+    before, after = (_f1(conditions, each, segment_id) for each in (current, candidate))
+    return " and ".join(each.text for each in conditions) if 2 * after < before else None
 
 
 def with_new_names(moves: Moves, segmentation: Segmentation) -> Moves:
@@ -53,6 +71,16 @@ def with_new_names(moves: Moves, segmentation: Segmentation) -> Moves:
         for move in moves.segments
     ]
     return moves.model_copy(update={"segments": segments})
+
+
+def _f1(conditions: list[Condition], explorer: Explorer, segment_id: int) -> float:
+    """Measure how well some conditions together pick out a segment's rows."""
+    rows = sample_rows(len(explorer.analysis.units))
+    members = explorer.segmentation.mask(segment_id)[explorer.analysis.units[rows]]
+    kinds = {each.column: explorer.table.kinds[each.column] for each in conditions}
+    table = Table(explorer.table.frame[list(kinds)].take(rows), kinds)
+    passed = np.logical_and.reduce([_passes(condition, table) for condition in conditions])
+    return 2 * (passed & members).sum() / max(passed.sum() + members.sum(), 1)
 
 
 def _applies(condition: Condition, table: Table) -> bool:
