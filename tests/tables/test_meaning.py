@@ -91,7 +91,7 @@ def workbook(sheets):
 @pytest.mark.parametrize(
     "first",
     [
-        [["This workbook holds the figures that we have gathered."]] * 90,
+        [["This workbook holds the figures that we have gathered."]] * 300,
         [[n, "Note", "The figures were gathered by post and checked twice."] for n in range(80)],
     ],
 )

@@ -72,8 +72,9 @@ def test_refusal_codes_beside_a_short_scale_are_missing(read, codes):
     frame = pd.DataFrame(dict.fromkeys("abc", answers + codes))
     frame["one"] = answers + [codes[-1]] * len(codes)
     frame["age"] = np.arange(len(frame)) * 4 + 11
+    frame["household"] = answers + [7] * len(codes)
     table = read(frame.to_csv(index=False))
-    assert table.frame.isna().sum().tolist() == [len(codes)] * 4 + [0]
+    assert table.frame.isna().sum().tolist() == [len(codes)] * 4 + [0, 0]
     assert conform([{"a": codes[0]}], table.reading, ["a"])["a"].isna().all()
     assert table.as_written()["a"].tolist()[20:] == list(map(str, codes))
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
-from mixatlas import Explorer, Model, analyze, read_table
+from mixatlas import Explorer, GMixSOM, Model, analyze, read_table
 from mixatlas.errors import LimitError, ReadError
 from mixatlas.options.reading import Limits
 from mixatlas.tables import Reading, conform
@@ -90,6 +90,16 @@ def test_the_same_rows_give_the_same_map_and_scores(read):
         for rows in (frame, Stream(frame), frame.to_dict("records"), table.frame, *spelt):
             pd.testing.assert_frame_equal(model.score(rows), expected, atol=1e-4)
     assert not expected["unseen"].any()
+
+
+def test_an_estimator_takes_decimals_and_durations_as_numbers():
+    frame = customers(100)[["spend", "call"]]
+    plain = frame.assign(spend=frame["spend"].astype(float), call=frame["call"].dt.total_seconds())
+    som = GMixSOM(random_state=0).fit(frame)
+    assert not som.hierarchies_
+    np.testing.assert_array_equal(
+        som.predict(frame), GMixSOM(random_state=0).fit(plain).predict(plain)
+    )
 
 
 def test_declared_text_is_not_guessed_again(read):

@@ -5,6 +5,7 @@ import pandas as pd
 
 from mixatlas.kinds import Kind
 from mixatlas.tables.grid import cell_text
+from mixatlas.tables.reading import ColumnRule
 from mixatlas.tables.summary import Bar, ColumnSummary
 
 _N_BARS = 24
@@ -12,7 +13,7 @@ _N_COMMONEST = 8
 _LONGEST_TEXT = 200
 
 
-def summarise(series: pd.Series, kind: Kind) -> ColumnSummary:
+def summarise(series: pd.Series, kind: Kind, rule: ColumnRule | None) -> ColumnSummary:
     counts = series.value_counts(sort=False)
     counts = counts[counts > 0]
     ends: list[str | None] = [None, None]
@@ -26,6 +27,8 @@ def summarise(series: pd.Series, kind: Kind) -> ColumnSummary:
     return ColumnSummary(
         name=str(series.name),
         kind=kind,
+        label=rule.label if rule else "",
+        unit=rule.unit if rule else "",
         missing=len(series) - counts.sum(),
         distinct=len(counts),
         histogram=bars,
@@ -45,7 +48,7 @@ def display(values: pd.Series | pd.Index) -> list[str | None]:
 def _ranges(counts: pd.Series, kind: Kind) -> list[Bar]:
     """Group sorted values into ranges of equal width, each labelled by the values in it."""
     if kind == "ordered":
-        places = np.arange(len(counts), dtype=float)
+        places = pd.Categorical(counts.index).codes.astype(float)
     else:
         places = (counts.index.asi8 if kind == "date" else counts.index.to_numpy()).astype(float)
     # Halved, the widest range of numbers does not overflow.

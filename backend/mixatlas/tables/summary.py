@@ -16,6 +16,10 @@ class ColumnSummary(Record):
 
     name: str
     kind: Kind
+    label: str = ""
+    """The question or description that the file gives beside the name."""
+    unit: str = ""
+    """The currency or unit of its numbers: "s" for durations. Or else "time of day"."""
     missing: int
     distinct: int
     histogram: list[Bar]

@@ -28,7 +28,7 @@ class Table:
     findings: list[Finding] = field(default_factory=list, repr=False)
     """The notes, each with its columns and the changes that it offers."""
     reading: Reading | None = field(default=None, repr=False)
-    """The decisions taken, if the table came from a file."""
+    """The decisions taken, if the table was read and not merely wrapped."""
     target: str | None = None
     """The class column, if the file's format declares one."""
     originals: dict[str, Any] = field(default_factory=dict, repr=False)
@@ -41,7 +41,7 @@ class Table:
         if frame.columns.has_duplicates:
             repeated = frame.columns[frame.columns.duplicated()][0]
             raise ColumnError(f"Two columns are named {repeated!r}; rename one.")
-        return cls(frame, {name: _kind_of(dtype) for name, dtype in frame.dtypes.items()})
+        return cls(frame, {name: _kind_of(frame, name, t) for name, t in frame.dtypes.items()})
 
     @property
     def notes(self) -> list[str]:
@@ -67,8 +67,9 @@ class Table:
 
     def summary(self, columns: Iterable[str] | None = None) -> list[ColumnSummary]:
         """Describe some columns, or all."""
+        rules = self.reading.columns if self.reading else {}
         return [
-            summarise(self.frame[name], self.kinds[name])
+            summarise(self.frame[name], self.kinds[name], rules.get(name))
             for name in (self.kinds if columns is None else columns)
         ]
 
@@ -103,9 +104,12 @@ def _restored(values: pd.Series, originals: Any) -> pd.Series:
     return pd.Series(cells, values.index, object, copy=False)
 
 
-def _kind_of(dtype: Any) -> Kind:
+def _kind_of(frame: pd.DataFrame, name: str, dtype: Any) -> Kind:
     if isinstance(dtype, pd.CategoricalDtype):
         return "ordered" if dtype.ordered else "categorical"
-    if dtype.kind == "M":
+    if dtype.kind in "iufm":
+        return "numeric"
+    if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
         return "date"
-    return "numeric" if dtype.kind in "iuf" else "categorical"
+    held = pd.api.types.infer_dtype(frame[name])
+    return "numeric" if held == "decimal" else "date" if held == "date" else "categorical"

@@ -29,9 +29,10 @@ def inspect(
         from rich.console import Console
         from rich.table import Column
         from rich.table import Table as Layout
+        from rich.text import Text
 
         from mixatlas.tables import AmbiguityError, Reading, read_table
-        from mixatlas.wording import printable
+        from mixatlas.wording import printable, shorten
         from mixatlas_server.settings import settings
 
     try:
@@ -57,9 +58,9 @@ def inspect(
     layout = Layout(names, "Kind", *counts, values, box=box.SIMPLE_HEAD, pad_edge=False)
     for column in columns:
         cells = column.kind, f"{column.missing:,}", f"{column.distinct:,}"
-        layout.add_row(
-            printable(column.name), *cells, printable(_values(column, console.options.ascii_only))
-        )
+        name = Text(printable(column.name))
+        name.append(column.label and f"\n{printable(shorten(column.label, 100))}", "dim")
+        layout.add_row(name, *cells, printable(_values(column, console.options.ascii_only)))
     console.print(layout, soft_wrap=False)
     if n_columns > len(columns):
         console.print(f"And {n_columns - len(columns):,} more columns; see --max-columns.\n")
@@ -76,7 +77,8 @@ def _values(column: "ColumnSummary", ascii_only: bool) -> str:
         return text if len(text) <= 50 else f"{text[:47]}..."
     tallest = max(bar.count for bar in column.histogram)
     bars = "".join(_BLOCKS[-(-8 * bar.count // tallest)] for bar in column.histogram)
-    return f"{column.low} to {column.high}" + ("" if ascii_only else f"  {bars}")
+    unit = f" {column.unit}" if column.kind == "numeric" and column.unit not in ("", "%") else ""
+    return f"{column.low} to {column.high}{unit}" + ("" if ascii_only else f"  {bars}")
 
 
 def _offer(change: "Change") -> str:

@@ -128,11 +128,13 @@ def find_columns(
 ) -> list[str]:
     reading, findings = load_reading(version), _findings(require_read(version))
     flagged = {name for found in findings if found.level == "hint" for name in found.columns}
-    search = search.strip().casefold()
+    search, labels = search.strip().casefold(), reading.labels
     return [
         name
         for name, own in reading.kinds.items()
-        if search in name.casefold() and kind in (None, own) and (not hinted or name in flagged)
+        if search in f"{name}\n{labels.get(name, '')}".casefold()
+        and kind in (None, own)
+        and (not hinted or name in flagged)
     ]
 
 
@@ -149,6 +151,7 @@ def describe_columns(version: DatasetVersion, names: list[str]) -> list[ColumnRe
             **dict(_summary(last_part_id, name)),
             markers=list(rule.markers),
             values=list(rule.values) if 0 < len(rule.values) <= _MOST_VALUES else None,
+            separator=rule.separator,
             findings=said[name],
         )
         for name, rule in rules.items()

@@ -17,8 +17,8 @@ def _read_options(**given: Any) -> ReadOptions:
         return ReadOptions(**given | by_column)
     except (json.JSONDecodeError, RecursionError, ValidationError) as error:
         raise ReadError(
-            'The options kinds, markers and orders take JSON by column: {"zip": "categorical"} '
-            'for kinds, and {"size": ["S", "M", "L"]} for the others.'
+            'Options that go by column take JSON: {"zip": "categorical"} for kinds, {"via": ";"} '
+            'for lists, and {"size": ["S", "M", "L"]} for markers and orders.'
         ) from error
 
 

@@ -117,6 +117,8 @@ class ColumnRead(ColumnSummary):
     """The values that are read as missing. Among numbers and dates, so are words such as n/a."""
     values: list[str] | None
     """The categories in their order, unless there are more than 50."""
+    separator: str
+    """What separates the options of a multiple choice, or "" in any other column."""
     findings: list[Finding]
 
 

@@ -1,4 +1,14 @@
-import { ActionIcon, Button, Group, Input, Modal, Stack, TagsInput, Text } from "@mantine/core";
+import {
+  ActionIcon,
+  Button,
+  Group,
+  Input,
+  Modal,
+  Stack,
+  TagsInput,
+  Text,
+  TextInput,
+} from "@mantine/core";
 import { useListState } from "@mantine/hooks";
 import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
 import { useState } from "react";
@@ -12,15 +22,20 @@ interface Props {
   onClose: () => void;
 }
 
-/** A column's missing markers and, if it is ordered, the order of its categories. */
+/** A column's missing markers, and the order of its categories or what separates its options. */
 export function ColumnEditor({ column: { name, kind, ...column }, shown, onClose }: Props) {
   const [markers, setMarkers] = useState(column.markers);
   const [order, { reorder }] = useListState(kind === "ordered" ? (column.values ?? []) : []);
+  const [separator, setSeparator] = useState(column.separator);
   const isMeasure = kind === "numeric" || kind === "date";
 
   function save() {
     shown.reread({
       markers: { [name]: markers },
+      ...(separator !== column.separator && {
+        lists: { [name]: separator },
+        kinds: { [name]: separator ? "text" : "categorical" },
+      }),
       ...(order.length && {
         orders: { [name]: order.filter((value) => !markers.includes(value)) },
       }),
@@ -43,6 +58,7 @@ export function ColumnEditor({ column: { name, kind, ...column }, shown, onClose
   return (
     <Modal opened onClose={onClose} title={name}>
       <Stack>
+        {column.label && <Text size="sm">{column.label}</Text>}
         <TagsInput
           label="Values that mean missing"
           description={`Besides empty cells${isMeasure ? " and words such as n/a" : ""}.`}
@@ -52,6 +68,15 @@ export function ColumnEditor({ column: { name, kind, ...column }, shown, onClose
           value={markers}
           onChange={setMarkers}
         />
+        {!isMeasure && kind !== "ordered" && (
+          <TextInput
+            label="Separator of multiple choices"
+            description="If a cell may list several options, each gets a yes/no column."
+            placeholder="Such as ;"
+            value={separator}
+            onChange={(event) => setSeparator(event.currentTarget.value)}
+          />
+        )}
         {order.length > 0 && (
           <Input.Wrapper label="Order" labelElement="div" description="From lowest to highest.">
             <ol className="order">

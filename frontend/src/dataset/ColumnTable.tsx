@@ -19,12 +19,19 @@ interface Props {
 export function ColumnTable({ columns, shown }: { columns: ColumnRead[]; shown: Shown }) {
   const [edited, setEdited] = useState<ColumnRead>();
   const name = (column: ColumnRead) => (
-    <Group gap={4} wrap="nowrap">
-      <Text size="sm" fw={560} truncate title={column.name}>
-        {column.name}
-      </Text>
-      {column.findings.length > 0 && <Findings {...{ column, shown }} />}
-    </Group>
+    <>
+      <Group gap={4} wrap="nowrap">
+        <Text size="sm" fw={560} truncate title={column.name}>
+          {column.name}
+        </Text>
+        {column.findings.length > 0 && <Findings {...{ column, shown }} />}
+      </Group>
+      {column.label && (
+        <Text size="xs" c="dimmed" lineClamp={2} title={column.label}>
+          {column.label}
+        </Text>
+      )}
+    </>
   );
   const missing = ({ missing: rows }: ColumnRead) => (
     <>
@@ -65,7 +72,11 @@ export function ColumnTable({ columns, shown }: { columns: ColumnRead[]; shown: 
             title: "Distribution",
             width: 190,
             cell: (column) =>
-              isOffMap(column.kind) ? <Note>Kept off the map</Note> : <Histogram column={column} />,
+              isOffMap(column.kind) ? (
+                <Note>{column.separator ? "Split into yes/no columns" : "Kept off the map"}</Note>
+              ) : (
+                <Histogram column={column} />
+              ),
           },
           {
             title: "Values",
@@ -88,7 +99,7 @@ export function ColumnTable({ columns, shown }: { columns: ColumnRead[]; shown: 
   );
 }
 
-function valuesOf({ kind, low, high, distinct, histogram }: ColumnRead) {
+function valuesOf({ kind, low, high, unit, distinct, histogram }: ColumnRead) {
   if (low === null || high === null) {
     const commonest = histogram.map(({ label }) => label);
     return [...commonest, ...(distinct > commonest.length ? ["…"] : [])].join(", ");
@@ -96,7 +107,9 @@ function valuesOf({ kind, low, high, distinct, histogram }: ColumnRead) {
   const areYears = /^(1[89]|2[01])\d\d$/;
   const isKept = kind !== "numeric" || (areYears.test(low) && areYears.test(high));
   const [from, to] = [low, high].map((end) => (isKept ? end : number(Number(end))));
-  return low === high ? `Always ${from}` : `${from} to ${to}`;
+  // Percentages are held as fractions, so their sign would mislead.
+  const after = kind === "numeric" && unit && unit !== "%" ? ` ${unit}` : "";
+  return (low === high ? `Always ${from}` : `${from} to ${to}`) + after;
 }
 
 function Histogram({ column: { name, kind, histogram } }: Pick<Props, "column">) {

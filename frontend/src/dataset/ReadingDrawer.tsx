@@ -17,7 +17,7 @@ import { useState } from "react";
 import { useOptionSchemas } from "../api/options";
 import type { PartRead } from "../api/schema";
 import { type Options, type Shown, useReading } from "./useShown";
-import { dayOrder, DECIMALS, ENCODINGS, FORMATS, SEPARATORS } from "./words";
+import { dayOrder, DECIMALS, ENCODINGS, FORMATS, SEPARATORS, TYPED } from "./words";
 
 const DAY_ORDERS = { true: `${dayOrder(true)}: 31/01`, false: `${dayOrder(false)}: 01/31` };
 const RAGGED = { pad: "Pad with missing cells", skip: "Skip such lines" };
@@ -45,7 +45,8 @@ export function ReadingDrawer({ shown, part, onClose }: Props) {
   const set = (more: Options) =>
     setChange({ ...change, ...("sheet" in more && UNCOUNTED), ...more });
   const format = options.format ?? reading?.settled.format;
-  const isText = format !== "excel" && format !== "parquet";
+  const isText = !["excel", "parquet", "arrow"].includes(format ?? "");
+  const guesses = !TYPED.includes(format ?? "");
   const hasLayout = !format || format === "excel" || format === "delimited";
 
   function choice(name: Choice, label: string, labels: Record<string, string>) {
@@ -82,7 +83,7 @@ export function ReadingDrawer({ shown, part, onClose }: Props) {
     <Switch
       label={label}
       description={help}
-      checked={options[name] ?? name !== "transpose"}
+      checked={options[name] ?? (name === "transpose" ? format === "geo" : guesses)}
       onChange={(event) => set({ [name]: event.currentTarget.checked })}
     />
   );

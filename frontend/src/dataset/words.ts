@@ -28,12 +28,18 @@ export const FORMATS: Labels = {
   delimited: "Delimited text",
   excel: "Workbook",
   parquet: "Parquet",
+  arrow: "Arrow",
+  statistics: "SPSS, Stata or SAS",
+  geo: "GEO series matrix",
   jsonl: "JSON",
   markdown: "Markdown",
   arff: "Weka ARFF",
   orange: "Orange",
   sompak: "SOM_PAK",
 };
+
+/** The formats that declare their types, whose values are believed. */
+export const TYPED = ["parquet", "arrow", "statistics", "arff", "orange"];
 
 export const SEPARATORS: Labels = {
   ",": "Comma",

@@ -31,8 +31,8 @@ export function UploadZone({ projectId, large }: { projectId: string; large: boo
             <Progress value={100 * upload.sent} mt={8} aria-label="Upload" />
           ) : (
             <Text size="sm" c="dimmed">
-              CSV, Excel, Parquet, JSON Lines, ARFF and more, zipped or not. No need to clean it
-              first.
+              CSV, Excel, Parquet, JSON, SPSS, Stata, SAS and more, zipped or not. No need to clean
+              it first.
             </Text>
           )}
         </Box>

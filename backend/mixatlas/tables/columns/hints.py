@@ -67,8 +67,9 @@ def review_numbers(
                 remarks += _whole_number_hints(name, row, high - low, options)
     # One code may be a chance outlier. So may 8 and 9 beside 1 to 5, unless three items have them.
     several = [codes for codes in scales.values() if len(codes) > 1]
-    is_survey = any(not set(codes) <= {7, 8, 9} for codes in several) or len(several) > 2
-    stand_ins = defaultdict(list, scales if is_survey else {})
+    near = [codes for codes in several if set(codes) <= {7, 8, 9}]
+    used = {code for codes in several if codes not in near or len(near) > 2 for code in codes}
+    stand_ins = defaultdict(list, {n: codes for n, codes in scales.items() if used >= set(codes)})
     doubts = defaultdict(list)
     for value, found in extremes.items():
         is_sure = _is_unmistakable(value, found, len(names))

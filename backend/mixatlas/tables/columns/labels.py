@@ -215,7 +215,7 @@ def _worked_out_markers(column: Column, kind: Kind, texts: list[str]) -> tuple[s
         return ()
     known = {*_known_values(column), *column.markers}
     candidates = [text for text in column.texts(column.traits == MARKER) if text not in known]
-    if kind == "ordered":
+    if kind == "ordered" and (column.seen & WORD or not column.seen & NUMBER):
         return tuple(filter(is_non_answer, candidates))
     if column.declared and not column.stored:
         return ()

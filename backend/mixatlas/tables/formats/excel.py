@@ -93,11 +93,11 @@ def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
 
 
 def _table_cells(sheet: CalamineSheet) -> float:
-    """Estimate a sheet's cells in rows of data. Titles, prose and codebooks count for little."""
+    """Estimate a sheet's cells in rows of data. Titles and sentences count for little."""
     rows = [[cell for cell in row if cell != ""] for row in sheet.to_python(nrows=200)]
     n_sentences = [sum(type(c) is str and c.count(" ") > 3 for c in row) for row in rows]
     sizes = [
-        len(row) if len(row) > max(1, 4 * n) else 0.1
+        len(row) - n if len(row) - n > 1 + bool(n) else 0.01
         for row, n in zip(rows, n_sentences, strict=True)
         if row
     ]
