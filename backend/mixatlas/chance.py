@@ -15,6 +15,8 @@ FALSE_SEGMENTS = 0.005
 """How often noise may get a verdict in any segment of a cut."""
 FALSE_FIGURE = 0.001
 """How often noise may seem to beat chance in one figure, such as the held-out information."""
+FALSE_COLUMNS = 0.005
+"""How often any column that shaped nothing may seem to differ between segments, if none does."""
 
 
 class Skill(Record):

@@ -79,6 +79,20 @@ def with_subjects(
     )
 
 
+def find_subjects(
+    frame: pd.DataFrame,
+    kinds: Mapping[str, Kind],
+    named: Sequence[str | None] = (),
+    wanted: Collection[str] = (),
+) -> np.ndarray | None:
+    """Return the ``subjects`` that :func:`with_subjects` would, for a table without a target."""
+    labellings = [pd.factorize(frame[name])[0] for name in named if name is not None]
+    if not labellings and (key := find_key(frame, kinds, None, wanted)):
+        labellings = [_key_codes(frame[key])]
+    columns = [name for name, kind in kinds.items() if kind in MAPPABLE and name not in named]
+    return _joined([*labellings, find_copies(frame, columns)])
+
+
 def find_key(
     frame: pd.DataFrame,
     kinds: Mapping[str, Kind],

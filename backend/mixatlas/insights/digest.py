@@ -11,7 +11,9 @@ from mixatlas.groups.lens import Groups
 from mixatlas.groups.verdict import Grouping
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.grouping import cuts_by_groups, groups_of_units, judge_ward_tree
+from mixatlas.insights.links import Links
 from mixatlas.insights.outcomes import dependence_of
+from mixatlas.insights.ranks import Ranks
 from mixatlas.insights.regions import guided_merges
 from mixatlas.insights.rules import Rule, RuleFinder, name_segments
 from mixatlas.insights.segmentation import Segmentation
@@ -29,6 +31,8 @@ class Digest:
 
     tallies: Tallies
     """Of every column but identifiers, text and the target."""
+    ranks: Ranks | None
+    """None in a digest of 0.2.0 or earlier."""
     merges: np.ndarray
     unit_groups: np.ndarray
     """Mixtures x units: each unit's group. Empty unless the map was laid out around groups."""
@@ -72,8 +76,10 @@ class Digest:
         dependence = 1.0
         if target and target.subjects is not None:
             dependence = dependence_of(target, analysis.unbiased)
+        tallies = Tallies.of(table, columns, som.columns_, units, som.n_units_)
         return cls(
-            tallies=Tallies.of(table, columns, som.columns_, units, som.n_units_),
+            tallies=tallies,
+            ranks=Ranks.of(table, tallies, units, Links.of(analysis, table)),
             merges=merges,
             unit_groups=unit_groups,
             cuts=cuts,
@@ -92,6 +98,7 @@ class Digest:
     def save(self, file: File) -> None:
         state = vars(self) | {
             "tallies": self.tallies.to_state(),
+            "ranks": self.ranks and self.ranks.to_state(),
             "grouping": self.grouping.model_dump(),
             "suggested": self.suggested.model_dump(),
             "rules": [rule and rule.model_dump() for rule in self.rules],
@@ -104,6 +111,7 @@ class Digest:
         with opened(file, "digest") as state:
             return cls(
                 tallies=Tallies.from_state(state["tallies"]),
+                ranks=Ranks(**state["ranks"]) if state.get("ranks") else None,
                 merges=state["merges"],
                 unit_groups=state.get("unit_groups", _NONE),
                 cuts=state.get("cuts", _NONE),

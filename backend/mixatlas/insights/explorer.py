@@ -17,13 +17,19 @@ from mixatlas.groups.lens import Groups
 from mixatlas.groups.support import Support
 from mixatlas.groups.verdict import Grouping
 from mixatlas.inputs import as_table
+from mixatlas.insights.contrasts import Contrasts
+from mixatlas.insights.crosstab import crosstab_frame
 from mixatlas.insights.digest import Digest
+from mixatlas.insights.links import Links
 from mixatlas.insights.outcomes import Outcomes, TargetClaim
 from mixatlas.insights.profiles import Difference, differences
+from mixatlas.insights.ranks import Ranks
 from mixatlas.insights.rules import Rule, RuleFinder, name_segments
 from mixatlas.insights.segmentation import MAX_SEGMENTS, Segment, Segmentation, unit_mask
 from mixatlas.records import Record
 from mixatlas.tables import Table
+
+_MOST_DESCRIBED = 12  # Of thousands of genes, a card cannot name all that differ.
 
 
 class Profile(Record):
@@ -40,6 +46,9 @@ class Profile(Record):
 
 
 class SegmentProfile(Segment, Profile):
+    described: list[Difference]
+    """Further columns that shaped nothing and clearly differ here. Each such column of the table
+    is here or in ``differences`` for some segment, up to 12 a segment."""
     rule: Rule | None
     """None if the segment has no rows, or all of them."""
     stability: float | None
@@ -83,7 +92,9 @@ class Explorer:
         self._finder = cache(lambda: RuleFinder(load(), analysis.som.columns_, analysis.units))
         self._lock = threading.RLock()  # Simultaneous requests wait for one load.
 
-        self.digest = digest or Digest.of(analysis, self.table)
+        self.digest = digest = digest or Digest.of(analysis, self.table)
+        self._links = links = cache(lambda: Links.of(analysis, load()))
+        self._ranks = cache(lambda: Ranks.of(load(), digest.tallies, analysis.units, links()))
         self.segmentation = self._checked(segmentation or self.digest.suggested)
         self.hits = np.bincount(analysis.units, minlength=self.som.n_units_)
         self.prototypes = self.som.prototypes_
@@ -104,6 +115,20 @@ class Explorer:
     def table(self) -> Table:
         with self._lock:
             return self._table()
+
+    @property
+    def links(self) -> Links:
+        """The rows' weights and subjects."""
+        with self._lock:
+            return self._links()
+
+    @property
+    def ranks(self) -> Ranks:
+        """The digest's, or worked out from the rows if it is too old to have them."""
+        if self.digest.ranks:
+            return self.digest.ranks
+        with self._lock:
+            return self._ranks()
 
     @property
     def max_segments(self) -> int:
@@ -160,21 +185,61 @@ class Explorer:
 
     def segments(self, limit: int = 6) -> list[SegmentProfile]:
         """Describe each segment, with at most ``limit`` columns."""
-        described, segments, support = [], self.segmentation.segments, self.support
+        profiles, segments, support = [], self.segmentation.segments, self.support
         stabilities = support.stabilities().tolist() if support else [None] * len(segments)
-        for segment, stability in zip(segments, stabilities, strict=True):
+        contrasts = self.contrasts()
+        for at, (segment, further) in enumerate(zip(segments, contrasts.described(), strict=True)):
             units = self.segmentation.mask(segment.id)
-            parts = dict(segment) | dict(self._profile(units, len(segments), limit))
-            described.append(SegmentProfile(**parts, rule=self.rule(units), stability=stability))
-        return described
+            profile = self._profile(units, len(segments), (contrasts, at), limit)
+            told = [
+                self.digest.tallies.position(d.column) for d in profile.differences if d.notable
+            ]
+            further = np.setdiff1d(further, told)
+            profiles.append(
+                SegmentProfile(
+                    **dict(segment) | dict(profile),
+                    described=self._differences(units, (contrasts, at), _MOST_DESCRIBED, further),
+                    rule=self.rule(units),
+                    stability=stabilities[at],
+                )
+            )
+        return profiles
+
+    def crosstab(self, *, details: bool = False) -> pd.DataFrame:
+        """Return the segments side by side, with one row for each column, value and segment.
+
+        ``value`` is a category, or None for a mean. ``base`` counts the segment's rows that have a
+        value in the column. ``estimate`` is their mean, or the value's share from 0 to 1, and
+        ``overall`` is that of all segments together. ``p_value`` tests the segment against the
+        other rows, and is adjusted for the number of tests. It is NaN for a column that shaped the
+        map. The target's figures come from held-out rows.
+
+        ``details`` adds ``segment_name``, ``role``, ``index``, ``share_of_total`` and ``mark``.
+
+        Examples
+        --------
+        >>> from mixatlas import analyze, examples
+        >>> frame = examples.drink()
+        >>> table = Explorer(analyze(frame, excluded=["Class"]), frame).crosstab()
+        >>> table.query("column == 'Class' and p_value < 0.005").estimate.round(1).max().item()
+        1.0
+        """
+        return crosstab_frame(self, details)
+
+    def contrasts(self, groups: np.ndarray | None = None) -> Contrasts:
+        """Compare the segments in every column, or else groups of units, numbered from 0."""
+        groups = self.segmentation.positions() if groups is None else groups
+        return Contrasts.of(self.digest.tallies, self.ranks, groups, self.som.space_.columns)
 
     def profile(self, units: Iterable[int], limit: int = 12) -> Profile:
         """Compare the rows of some units with the rest, in at most ``limit`` columns."""
         chosen, segments = unit_mask(units, len(self.hits)), self.segmentation.segments
-        if any((chosen == self.segmentation.mask(segment.id)).all() for segment in segments):
-            return self._profile(chosen, len(segments), limit)
+        for at, segment in enumerate(segments):
+            if (chosen == self.segmentation.mask(segment.id)).all():
+                return self._profile(chosen, len(segments), (self.contrasts(), at), limit)
         # The eye picked this region from all those of its size, so allow for as many.
-        return self._profile(chosen, math.ceil(len(chosen) / chosen.sum()), limit)
+        comparisons = math.ceil(len(chosen) / chosen.sum())
+        return self._profile(chosen, comparisons, (self.contrasts(chosen.astype(int)), 1), limit)
 
     def rule(self, units: np.ndarray) -> Rule | None:
         """Return a short rule that picks out the rows under a mask of units."""
@@ -207,17 +272,27 @@ class Explorer:
         masks = [self.segmentation.mask(segment.id) for segment in self.segmentation.segments]
         return [self.outcomes.claim(units, len(masks)) for units in masks]
 
-    def _profile(self, units: np.ndarray, comparisons: int, limit: int) -> Profile:
+    def _profile(
+        self, units: np.ndarray, comparisons: int, tested: tuple[Contrasts, int], limit: int
+    ) -> Profile:
         rows = int(self.hits[units].sum())
         return Profile(
             n_units=int(units.sum()),
             rows=rows,
             share=rows / len(self.analysis.units),
             target=self._claim(units, comparisons),
-            differences=differences(
-                self.digest.tallies, self.hits, units, self.som.columns_, limit
-            ),
+            differences=self._differences(units, tested, limit),
         )
+
+    def _differences(
+        self,
+        units: np.ndarray,
+        tested: tuple[Contrasts, int],
+        limit: int,
+        among: np.ndarray | None = None,
+    ) -> list[Difference]:
+        tallies, on_map = self.digest.tallies, self.som.columns_
+        return differences(tallies, self.hits, units, on_map, tested, limit, among)
 
     def _claim(self, units: np.ndarray, comparisons: int) -> TargetClaim | None:
         if not (self.outcomes and self._all_outcomes):

@@ -37,6 +37,8 @@ class Estimate(Record):
     """The same figure for all held-out rows."""
     verdict: Verdict
     """Against the other rows. It is "unclear" unless chance is all but ruled out."""
+    p_value: float
+    """Behind the verdict, and adjusted for everything that is compared at once."""
     text: str
     interval_text: str
 
@@ -215,6 +217,7 @@ class Outcomes:
                 high=highs[code],
                 overall=overall,
                 verdict=_verdict(2 * tails[code] * tests, shares[code] - overall),
+                p_value=min(2 * tails[code] * tests, 1),
                 text=self.write(shares[code]),
                 interval_text=f"{self.write(lows[code])} to {self.write(highs[code])}",
             )
@@ -249,6 +252,7 @@ class Outcomes:
             high=high,
             overall=self.mean,
             verdict=_verdict(chance * comparisons, total),
+            p_value=min(chance * comparisons, 1),
             text=write(mean),
             interval_text=f"{write(low)} to {write(high)}",
         )

@@ -1,9 +1,10 @@
 """How the rows of some units differ from all the others, column by column."""
 
 import numpy as np
-from scipy import stats
 
+from mixatlas.chance import FALSE_COLUMNS
 from mixatlas.coding import MISSING_LABEL
+from mixatlas.insights.contrasts import Contrasts
 from mixatlas.insights.tallies import Tallies, ratio
 from mixatlas.kinds import MEASURED, Kind
 from mixatlas.records import Record
@@ -12,7 +13,6 @@ from mixatlas.wording import amount, count, percent
 MIN_EFFECT = 0.25
 
 _MAX_BARS = 8
-_FALSE_COLUMNS = 0.01  # How often any column off the map may be called notable by chance.
 _STRAYS = 0.1  # Extreme values are strays in up to this share of some rows, and typical in more.
 # "Mostly married" says more than "seldom single", so an excess wins over a like shortfall.
 _SHORTFALL_DISCOUNT = 0.75
@@ -32,7 +32,8 @@ class Difference(Record):
     kind: Kind
     on_map: bool
     value: str | None
-    """For categories, the one that differs most; the figures are then its shares."""
+    """For categories, the one that differs most; the figures are then its shares of the rows
+    that have a value. It is "(missing)" only if no value differs notably."""
     effect: float
     """The chosen rows' figure minus the rest's, in standard deviations of the whole column.
     Extreme numbers count as the nearest ordinary one."""
@@ -49,25 +50,51 @@ class Difference(Record):
 
 
 def differences(
-    tallies: Tallies, hits: np.ndarray, units: np.ndarray, on_map: list[str], limit: int
+    tallies: Tallies,
+    hits: np.ndarray,
+    units: np.ndarray,
+    on_map: list[str],
+    tested: tuple[Contrasts, int],
+    limit: int,
+    among: np.ndarray | None = None,
 ) -> list[Difference]:
-    """Return the columns that most set a mask of units apart, notable ones first."""
+    """Return the columns that most set a mask of units apart, notable ones first.
+
+    ``tested`` is some contrasts, and which of their groups the units are. With ``among``, the
+    positions of some columns, only those are returned, and any size of effect is notable.
+    """
     sides = np.column_stack([units, ~units]).astype(np.float64)
     rows = hits @ sides
     if not rows.all():
         return []
 
+    # The map's own columns differ by construction, so no test applies to them. Of thousands of
+    # others, some would look striking by chance alone.
+    contrasts, group = tested
+    passed = contrasts.nominal_p_values[:, group] < FALSE_COLUMNS
+    n_bins = np.diff(tallies.starts)
+    mapped = np.zeros(len(n_bins), bool)
+    mapped[[tallies.position(name) for name in on_map]] = True
+    credible = mapped.copy()
+    credible[contrasts.positions[passed]] = True
+    owners = np.repeat(np.arange(len(n_bins)), n_bins)
+    is_credible = mapped[owners]
+    is_credible[contrasts.bins[passed & (contrasts.bins >= 0)]] = True
+
     # A category is measured as a 0/1 number, which puts every kind of column on one scale.
-    shares = tallies.counts @ sides / rows
-    overall = shares @ rows / rows.sum()
+    counts, is_missing = tallies.counts @ sides, tallies.missing_bins
+    answered = np.zeros((len(n_bins), 2))
+    np.add.at(answered, owners[~is_missing], counts[~is_missing])
+    bases = np.where(is_missing[:, None], rows, answered[owners])
+    shares, overall = ratio(counts, bases), ratio(counts.sum(axis=1), bases.sum(axis=1))
     spreads = np.sqrt(np.maximum(overall * (1 - overall), 0))
     bin_effects = np.nan_to_num(ratio(shares[:, 0] - shares[:, 1], spreads))
-    n_bins = np.diff(tallies.starts)
     appeal = np.maximum(bin_effects, -_SHORTFALL_DISCOUNT * bin_effects)
-    by_appeal = np.lexsort((-appeal, np.repeat(np.arange(len(n_bins)), n_bins)))
+    is_telling = ~is_missing & (np.abs(bin_effects) >= MIN_EFFECT)
+    by_appeal = np.lexsort((-appeal, ~is_telling, ~is_credible, owners))
     best_bins = by_appeal[np.minimum(tallies.starts[:-1], len(by_appeal) - 1)]
-    effects, figures = bin_effects[best_bins], shares[best_bins]
-    sizes = np.tile(rows, (len(n_bins), 1))
+    effects, figures, sizes = bin_effects[best_bins], shares[best_bins], bases[best_bins]
+    is_gap = is_missing[best_bins]
 
     measured = tallies.measured
     sizes[measured] = tallies.known @ sides.astype(np.int32)
@@ -79,15 +106,8 @@ def differences(
     left_out = np.zeros(len(n_bins), int)
     left_out[measured] = (n_extreme * are_strays).sum(axis=1)
     figures[measured] = ratio(sums - extreme_sums * are_strays, known - n_extreme * are_strays)
-
-    # The map's own columns differ by construction, so no test applies to them. Of thousands of
-    # others, some would look striking by chance alone.
-    mapped = np.zeros(len(n_bins), bool)
-    mapped[[tallies.position(name) for name in on_map]] = True
-    tests = np.maximum(n_bins, 1)[~mapped].sum()
-    z = np.abs(effects) * np.sqrt(sizes.prod(axis=1) / np.maximum(sizes.sum(axis=1), 1))
-    credible = mapped | (z > stats.norm.isf(_FALSE_COLUMNS / 2 / max(tests, 1)))
-    notable = credible & (np.abs(effects) >= MIN_EFFECT)
+    is_gap[measured] = False
+    notable = credible & (np.abs(effects) >= (MIN_EFFECT if among is None else 0))
 
     def describe(position: int) -> Difference:
         name, kind, effect = tallies.columns[position], tallies.kinds[position], effects[position]
@@ -114,10 +134,12 @@ def differences(
             rest=rest,
             left_out=left_out[position],
             text=text,
-            bars=_bars(tallies.labels[bins], shares[bins], kind, value),
+            bars=_bars(tallies.labels[bins], counts[bins] / rows, kind, value),
         )
 
-    ranked = np.lexsort((-np.abs(effects), ~credible, ~notable))
+    ranked = np.lexsort((-np.abs(effects), is_gap, ~credible, ~notable))
+    if among is not None:
+        ranked = ranked[np.isin(ranked, among)]
     return [describe(position) for position in ranked[sizes[ranked].all(axis=1)][:limit]]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from mixatlas.archive import State
-from mixatlas.coding import as_numbers
+from mixatlas.coding import MISSING_LABEL, as_numbers
 from mixatlas.compute import row_blocks, thread_map
 from mixatlas.errors import ColumnError
 from mixatlas.inputs import no_such_column
@@ -136,6 +136,11 @@ class Tallies:
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.columns)}
+
+    @cached_property
+    def missing_bins(self) -> np.ndarray:
+        """A mask of the bins that hold the rows without a value."""
+        return np.array([label == MISSING_LABEL for label in self.labels], bool)
 
     def position(self, name: str) -> int:
         if name not in self._positions:

@@ -1,0 +1,45 @@
+"""Each segment's part of the main amounts, in a sentence: "34% of rows, 69% of spend"."""
+
+import re
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mixatlas.wording import percent
+
+if TYPE_CHECKING:
+    from mixatlas.insights.crosstab import Figures
+
+# Any number can be added up, but the sum of ages or ratings means nothing. Only a name can tell.
+_AMOUNT = re.compile(
+    r"(?<![a-z])(spend(ing)?|spent|revenues?|sales|turnover|profits?|charges|fees?|costs?|amount"
+    r"|amt|mnt|monetary|orders|purchases|payments|balance|quantity|volume|donations?)(?![a-z])"
+)
+_MOST_AMOUNTS = 2
+
+
+def sum_sentences(figures: "Figures", shares: np.ndarray) -> list[str | None]:
+    """Return a sentence for each segment, given their ``shares`` of the rows.
+
+    All speak of the same amounts: those that are shared out least like the rows. They are None if
+    no column is named like an amount.
+    """
+    means = np.flatnonzero(
+        np.equal(figures.values, None) & figures.additive & (figures.overall > 0)
+    )
+    lines = [line for line in means if _is_amount(figures.names[figures.positions[line]])]
+    if not lines or len(shares) < 2:
+        return [None] * len(shares)
+    lines.sort(key=lambda line: -np.abs(figures.shares_of_total[line] - shares).sum())
+    parts = {"rows": shares} | {
+        figures.names[figures.positions[line]]: figures.shares_of_total[line]
+        for line in lines[:_MOST_AMOUNTS]
+    }
+    return [
+        ", ".join(f"{percent(part[segment])} of {name}" for name, part in parts.items())
+        for segment in range(len(shares))
+    ]
+
+
+def _is_amount(name: str) -> bool:
+    return bool(_AMOUNT.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
