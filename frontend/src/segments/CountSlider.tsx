@@ -16,6 +16,8 @@ export function CountSlider() {
   const saved = useSegments().data?.segments.length;
   const { edit, canEdit, isPending } = useEditSegments();
   const [dragged, setDragged] = useState<number>();
+  // The address changes a moment after a drag ends. Until then the thumb must not jump back.
+  if (dragged && dragged === view.count) setDragged(undefined);
   if (!map || !saved) return <Box h={120} />;
   const shown = dragged ?? view.count ?? saved;
   const { suggested, sentence } = map.grouping;
@@ -60,10 +62,9 @@ export function CountSlider() {
           styles={{ markLabel: { fontSize: 11, color: "var(--mantine-color-dimmed)" } }}
           value={shown}
           onChange={setDragged}
-          onChangeEnd={(chosen) => {
-            view.set({ count: chosen, segment: null, revision: view.cut.segments_revision });
-            setDragged(undefined);
-          }}
+          onChangeEnd={(chosen) =>
+            view.set({ count: chosen, segment: null, revision: view.cut.segments_revision })
+          }
         />
       )}
     </Box>
