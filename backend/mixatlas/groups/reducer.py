@@ -1,6 +1,6 @@
 """From a table's cells to the few numbers and the codes that mixtures are fitted to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -18,6 +18,7 @@ from mixatlas.tally import Rows, tally
 
 _COMPONENTS = 16  # A Gaussian costs their square.
 _TYPICAL_ROWS = 64
+_FEWEST_MEMBERS = 4  # The mean of fewer would give a row away in the model file.
 _FARTHEST = 1e6  # In standard deviations. The square of an unscaled outlier must not overflow.
 
 
@@ -37,9 +38,9 @@ class Reducer:
     def of(cls, evidence: Evidence, points: np.ndarray, rng: np.random.Generator) -> Self:
         """Fit to the first rows of ``evidence``, which lie at ``points``."""
         rows, centres = evidence.filled[: len(points)], evidence.embedding.centres
-        clusters = k_means(points, min(_TYPICAL_ROWS, len(points) // 4 + 1), 1, rng)
-        clusters = np.unique(clusters, return_inverse=True)[1]
-        typical = tally(rows, clusters, clusters.max() + 1)
+        count = min(_TYPICAL_ROWS, len(points) // _FEWEST_MEMBERS)
+        sums = tally(rows, k_means(points, count, 1, rng), count)
+        typical = replace(sums, cells=sums.cells[sums.sizes >= _FEWEST_MEMBERS])
         means, shares = typical.means(), typical.counts / typical.sizes[:, None]
         basis = np.zeros((0, 0), np.float32)
         if len(centres):

@@ -104,6 +104,7 @@ function Result({ result }: { result: ScoredRow }) {
             fw={620}
             size="md"
           />
+          {result.confidence !== null && <Note>Confidence {percent(result.confidence)}</Note>}
           <Anchor component={Link} to={`/analyses/${analysis.id}?units=${result.unit}`} size="xs">
             See unit {result.unit} on the map
           </Anchor>
