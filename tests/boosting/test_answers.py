@@ -168,6 +168,14 @@ def test_an_amount_that_is_mostly_zero_is_predicted_without_bias_or_negatives():
     np.testing.assert_allclose(scores.shares.sum(axis=1), 1)
 
 
+def test_columns_that_matter_only_in_combination_are_found():
+    cells = np.random.default_rng(0).integers(3, size=(3000, 8))
+    y = (cells[:, 0] == cells[:, 1]) ^ (cells[:, 2] > cells[:, 3])
+    frame = pd.DataFrame(cells.astype(str)).add_prefix("c")
+    shares = scorer_of(frame[:1000], y[:1000]).score(frame[1000:]).shares
+    assert ((shares[:, 1] > 0.5) == y[1000:]).mean() > 0.9
+
+
 def test_many_classes_are_scored_even_if_some_have_one_row():
     rng = np.random.default_rng(0)
     classes = np.r_[np.arange(600) % 12, 12, 13]

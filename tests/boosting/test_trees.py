@@ -7,7 +7,7 @@ import pytest
 from mixatlas.boosting import Booster
 from mixatlas.boosting.binning import Binned
 from mixatlas.boosting.fitting import _training
-from mixatlas.boosting.member import Member
+from mixatlas.boosting.member import BOLD, Member
 from mixatlas.scorer import _main_reasons
 from mixatlas.som.guide import _multiply
 from mixatlas.target import Target
@@ -31,7 +31,7 @@ def fitted(kind):
     target = Target.learn(pd.Series(y * 1, name="y"), "numeric")
     training, _ = _training(frame, KINDS, target, rng)
     assert training.link.kind == kind
-    return frame, training, Member.fit(training, 0, 0)
+    return frame, training, Member.fit(training, 0, BOLD, 0)
 
 
 @pytest.mark.parametrize("kind", ["logit", "softmax", "identity", "log"])

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,18 +14,19 @@ from mixatlas.boosting.binning import Binned
 from mixatlas.boosting.booster import Booster
 from mixatlas.boosting.features import MOST_COLUMNS
 from mixatlas.boosting.link import Link
-from mixatlas.boosting.member import Member, Training
+from mixatlas.boosting.member import BOLD, GENTLE, Member, Style, Training
 from mixatlas.boosting.trees import Trees
 from mixatlas.compute import thread_map
 from mixatlas.errors import TargetError
 from mixatlas.holdout import labelled_folds
 from mixatlas.kinds import Kind
-from mixatlas.progress import Progress, silent
+from mixatlas.progress import Progress, silent, span
 from mixatlas.stats import design_effect, draw_evenly
 from mixatlas.target import Target
 
 _N_FOLDS = 5
 _LEAST_MEMBERS = 2
+_CLEARLY_LOWER = 0.95  # Gentle trees gain more from being averaged, so they win a near tie.
 _LEAST_ROWS = 5_000
 _CELLS_FOR_ALL_MEMBERS = 1_000_000
 _CELLS_A_TREE = 20_000  # What growing a tree costs besides its rows, in cells that take as long.
@@ -67,12 +69,9 @@ def fit_booster(
 
     # Averaging helps a short table most, and there it is cheap.
     affordable = _CELLS_FOR_ALL_MEMBERS // (n_outputs * (len(rows) * width + _CELLS_A_TREE))
-    folds = range(min(max(affordable, _LEAST_MEMBERS), training.folds.max() + 1))
-    seed = int(rng.integers(2**31))
-    fits = thread_map(lambda fold: Member.fit(training, fold, seed), folds, progress)
-    members = [member for member in fits if member]
-    longest = max((member.model.n_iter_ for member in members), default=0)
-    losses = sum((member.losses(longest) for member in members), np.zeros(longest + 1))
+    n_members = min(max(affordable, _LEAST_MEMBERS), training.folds.max() + 1)
+    members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
+    losses = _losses(members)
     gains = losses[0] - losses
     n_rounds = int(np.argmax(gains >= thoroughness * gains.max()))
     parts = [member.trees(n_rounds) for member in members]
@@ -104,6 +103,27 @@ def fit_booster(
             for part, member in zip(parts, members, strict=True)
         ],
     )
+
+
+def _fit_members(training: Training, count: int, seed: int, progress: Progress) -> list[Member]:
+    """Try both styles on the first folds, and fit the other folds in the better one."""
+
+    def fit(job: tuple[Style, int]) -> Member | None:
+        return Member.fit(training, job[1], job[0], seed)
+
+    n_tried = count // 2
+    tried = thread_map(fit, product((GENTLE, BOLD), range(n_tried)), span(progress, 0, 0.6))
+    gentle, bold = ([*filter(None, fits)] for fits in (tried[:n_tried], tried[n_tried:]))
+    is_bold = _losses(bold).min() < _CLEARLY_LOWER * _losses(gentle).min()
+    style, members = (BOLD, bold) if is_bold else (GENTLE, gentle)
+    others = thread_map(fit, product([style], range(n_tried, count)), span(progress, 0.6, 1))
+    return [*members, *filter(None, others)]
+
+
+def _losses(members: list[Member]) -> np.ndarray:
+    """Return the loss on the members' own folds after 0, 1... rounds."""
+    longest = max((member.model.n_iter_ for member in members), default=0)
+    return sum((member.losses(longest) for member in members), np.zeros(longest + 1))
 
 
 def _training(

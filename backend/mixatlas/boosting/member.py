@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -18,15 +18,31 @@ from mixatlas.target import Target
 # Chosen on the tuning tables of `benchmarks.answers`, where nearby values do about as well.
 _SETTINGS = {
     "learning_rate": 0.2,
-    "max_features": 0.25,
     "min_samples_leaf": 8,
     "l2_regularization": 2.0,
-    "max_depth": 6,
     "max_iter": 200,
     "early_stopping": True,
     "n_iter_no_change": 10,
 }
 _LEAST_GAIN = 0.002  # Of the base rate's loss, in ten rounds.
+
+
+class Style(NamedTuple):
+    """How much one tree may say."""
+
+    leaves: float
+    """Times the square root of the rows."""
+    least_leaves: int
+    most_leaves: int
+    depth: int
+    features: float
+    """The share of them that each split chooses from."""
+
+
+GENTLE = Style(0.2, 4, 32, 6, 0.25)
+"""Small, varied trees, which suit a weak or smooth signal."""
+BOLD = Style(0.6, 12, 64, 10, 0.5)
+"""Larger trees, for columns that matter only in combination."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +70,7 @@ class Member:
     """The rows of its own fold."""
 
     @classmethod
-    def fit(cls, training: Training, fold: int, seed: int) -> Self | None:
+    def fit(cls, training: Training, fold: int, style: Style, seed: int) -> Self | None:
         """Return None if the other folds have nothing to learn, or this one nothing to test."""
         target, link = training.target, training.link
         y = training.responses[:, 0] if link.is_numeric else target.codes
@@ -67,9 +83,12 @@ class Member:
         features, seen = Features.learn(
             training.binned, training.bins[:, train], target.take(train), training.responses[train]
         )
+        leaves = style.leaves * len(train) ** 0.5
         model = _estimator(link).set_params(
             **_SETTINGS,
-            max_leaf_nodes=int(np.clip(len(train) ** 0.5 / 5, 4, 32)),
+            max_leaf_nodes=int(np.clip(leaves, style.least_leaves, style.most_leaves)),
+            max_depth=style.depth,
+            max_features=style.features,
             tol=_LEAST_GAIN * training.base_loss,
             random_state=seed + fold,
         )

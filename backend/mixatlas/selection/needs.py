@@ -18,6 +18,7 @@ from mixatlas.target import Target
 
 _MOST_CELLS = 300_000
 _FALSE_NEEDS = 0.1
+_AFFORDABLE = 0.05
 
 
 def needed_columns(
@@ -25,28 +26,26 @@ def needed_columns(
 ) -> Iterator[int]:
     """Yield the columns that a model needs beside the ``elected``, most needed first.
 
-    A column is needed if its contribution clearly helps on unseen rows, or if it helps at all and
-    so do the columns that are still left out, taken together. Noise harms on average, since the
-    trees have fitted it, so it passes these tests less often than their levels suggest.
+    A column is needed if its contribution clearly helps on unseen rows. So is the best of those
+    left out, for as long as they might together hold 5% of what the model gains. A long table soon
+    rules that out; on a short one with weak signals, dropping a column is the greater risk.
     """
     others = np.setdiff1d(np.arange(min(sample.n_columns, MOST_COLUMNS)), [*elected, *barred])
     if not others.size:
         return
-    gains = _gains(sample.take_columns([*elected, *others]), rng)[:, len(elected) :]
-    alone = _z_scores(gains)
+    gains = _gains(sample.take_columns([*elected, *others]), rng)
+    affordable, gains = _AFFORDABLE * max(gains.sum(), 0), gains[:, len(elected) :]
+    alone = gains.sum(axis=0) / (np.linalg.norm(gains, axis=0) + 1e-9)
     order = np.argsort(-alone, kind="stable")
-    together = _z_scores(gains[:, order[::-1]].cumsum(axis=1))[::-1]
+    with_rest = gains[:, order[::-1]].cumsum(axis=1)[:, ::-1]
+    at_stake = with_rest.sum(axis=0) + 2 * np.linalg.norm(with_rest, axis=0)
+    if sample.n_columns > MOST_COLUMNS:  # These very rows picked the best, which flatters them.
+        at_stake[:] = 0
     clearly = -ndtri(_FALSE_NEEDS / (sample.n_columns - len(elected)))
-    # The best of a wider table were picked by these very rows, and would seem to help together.
-    saw_all = sample.n_columns <= MOST_COLUMNS
-    for place, with_rest in zip(order, together, strict=True):
-        if not (alone[place] > clearly or (saw_all and with_rest > -ndtri(2 * _FALSE_NEEDS))):
+    for place, most in zip(order, at_stake, strict=True):
+        if alone[place] <= clearly and most <= affordable:
             return
         yield int(others[place])
-
-
-def _z_scores(gains: np.ndarray) -> np.ndarray:
-    return gains.sum(axis=0) / (np.linalg.norm(gains, axis=0) + 1e-9)
 
 
 def _gains(sample: Sample, rng: np.random.Generator) -> np.ndarray:
