@@ -21,7 +21,7 @@ NARROW = 20
 
 HEADER = [
     *("Table", "Tree", "Six segments", "Rule F1", "Suggested", "Count"),
-    *("Boosting", "Scores", "Boosting, narrow", "On the chosen"),
+    *("Boosting", "Scores", "Boosting, narrow", "On the chosen", "Calibration error"),
 ]
 
 
@@ -49,6 +49,14 @@ class Split:
         base = np.bincount(codes[self.train])[codes[self.test]] / len(self.train)
         own = predicted[np.arange(len(self.test)), codes[self.test]]
         return 1 - np.log(own).sum() / np.log(base).sum()
+
+    def calibration_error(self, predicted: np.ndarray) -> float:
+        """Return the mean gap between predicted and actual shares, in ten bands of prediction."""
+        if self.target.numbers is not None:
+            return np.nan
+        actual = np.eye(len(self.target.labels))[self.target.codes[self.test]].ravel()
+        bands = (10 * predicted.ravel()).astype(int).clip(max=9)
+        return np.abs(np.bincount(bands, predicted.ravel() - actual)).sum() / len(actual)
 
     def tree(self) -> float:
         cells = pd.get_dummies(self.inputs, dummy_na=True).to_numpy(float, na_value=np.nan)
@@ -96,6 +104,7 @@ class Split:
             boosting,
             self.skill(predicted[self.test]),
             *((boosting, self.boosting(six.som.columns_)) if is_narrow else (np.nan, np.nan)),
+            self.calibration_error(predicted[self.test]),
         ]
 
 
@@ -118,7 +127,8 @@ def rows(cases: Iterable[Case], seeds: range) -> Iterator[list[str]]:
         yield [case.name, *written(results[-1])]
     means = np.nanmean(results, axis=0)
     yield ["Mean", *written(means)]
-    baselines = [np.nan, means[0], np.nan, means[0], np.nan, np.nan, means[5], np.nan, means[7]]
+    baselines = np.full(len(means), np.nan)
+    baselines[[1, 3, 6, 8]] = means[[0, 0, 5, 7]]
     yield ["Times the baseline", *written(means / baselines)]
 
 
