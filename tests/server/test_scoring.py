@@ -72,13 +72,13 @@ def test_a_schedule_scores_another_format_and_reports_unseen_values(scorer):
 
 def test_each_row_comes_back_as_it_was_written(scorer):
     lines = ["plan;monthly fee;age;note", *(f"TEAM;{n},50;0{n};x" for n in range(20, 30))]
-    lines += ["Free;n/a;-999;-5 €", "Total;;245;", "Source: the shop"]
+    lines += [";;;", "Free;n/a;-999;-5 €", "Total;;245;", "Source: the shop"]
     path = send(scorer, "\n".join(lines).encode())
     rows = csv.reader(io.StringIO(scorer.get(f"{path}/rows.csv").text))
     assert [";".join(row[:4]) for row in rows] == [*lines[:-1], "Source: the shop;;;"]
     assert "Scored 2 rows that may be notes" in scorer.ok("GET", path)["summary"]["notes"][0]
     deed = scorer.ok("GET", "/activity")["items"][0]["action"]
-    assert deed == "scored the 13 rows of “new.csv” with “Map by left”"
+    assert deed == "scored the 14 rows of “new.csv” with “Map by left”"
 
 
 def test_reading_options_are_passed_on(scorer):

@@ -25,7 +25,8 @@ def read_every_row(
 ) -> tuple[Table, pd.DataFrame]:
     """Return the rows below a file's header as a table, and as the file's own cells.
 
-    No row is left out for looking like a note or a total, unless ``options`` say so.
+    No row is left out for having empty cells or looking like a note or a total, unless ``options``
+    say so.
     """
     like = like or Reading()
     # A first look under the usual rules asks the usual questions, as about uneven lines.
@@ -36,9 +37,13 @@ def read_every_row(
     if {"skip_footer": 0} in offers or request.options.ragged == "skip":
         keeping = ReadOptions(**keep | options.stated())
         sheet, request = find_sheet(file, keeping, filename, like, limits)
+    n_more = sheet.shape[0] - n_usual
+    if sheet.spaced and not request.options.transpose:  # They are rows of which nothing is known.
+        sheet = replace(sheet, cells=sheet.spaced)
+        request.remarks[:] = [each for each in request.remarks if "empty row" not in each.text]
     table = type_sheet(sheet, request, progress)
     check_named_columns(options, table.kinds)
-    if n_more := sheet.shape[0] - n_usual:
+    if n_more:
         text = f"Scored {count(n_more, 'row')} that may be notes, totals or uneven lines."
         table = replace(table, findings=[Finding(level="hint", text=text), *table.findings])
     if not isinstance(sheet.cells, Grid):

@@ -63,6 +63,8 @@ class Sheet:
     markers: tuple[str, ...] = ()
     """What the format writes for a missing value, in any column."""
     is_survey: bool = False
+    spaced: Grid | None = None
+    """The cells with the rows of empty cells that lay among them, if any did."""
 
     @property
     def shape(self) -> tuple[int, int]:

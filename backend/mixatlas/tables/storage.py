@@ -58,7 +58,8 @@ def write(file: File, frame: pd.DataFrame, originals: dict[str, Any], about: Abo
     names = list(frame.columns)
     positions = {name: position for position, name in enumerate(names)}
     spare_names = (name for n in count() if (name := f"mixatlas {n}") not in positions)
-    arrays, packs, written = {}, {}, {}
+    arrays, written = {}, {}
+    packs: dict[str, Pack] = {}
     for pack in _packs(frame):
         is_single = len(pack.columns) == 1
         key = names[pack.columns[0]] if is_single else next(spare_names)

@@ -39,7 +39,9 @@ def test_rows_below_belong_to_one_sheet_of_one_file(user):
     assert "gave 10 rows, and now gives 9" in dataset.get()["current"]["changes"][0]
     dataset.send(month("c") + "c10,,7\n")
     assert dataset.column() == ids("b", 9) + ids("c", 11)
-    dataset.reread({"skip_footer": None}, part=dataset.get("/parts")["items"][0]["id"])
+    first = dataset.get("/parts")["items"][0]["id"]
+    assert dataset.get("/reading", part=first)["settled"]["skip_footer"] == 1
+    dataset.reread({"skip_footer": None}, part=first)
     assert dataset.column() == ids("b") + ids("c", 11)
 
 

@@ -34,7 +34,7 @@ _typed = partial(type_sheet, reviews_stored=True)
 
 
 def digest_of(file_id: UUID) -> str:
-    return hashlib.file_digest(open_blob(file_id), "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(open_blob(file_id), "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def sheets_in(version: DatasetVersion) -> tuple[str, ...]:

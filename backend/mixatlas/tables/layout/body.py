@@ -71,10 +71,18 @@ def find_table(grid: Grid, request: Request) -> Sheet:
         remarks.append(Remark(f"Left out {count(n_empty, 'empty column')}"))
     # Without a header a column is known by its place, which must not depend on empty ones.
     names = [names[at] if n_header else unnamed(at) for at in kept.tolist()]
+    unfilled = _unfilled(outline, header[-1] + 1 if n_header else rows[0], rows[-1])
+    spaced = grid.select(np.union1d(rows, unfilled), kept) if len(unfilled) else None
     if not survey:
-        return Sheet(names, grid.select(rows, kept))
+        return Sheet(names, grid.select(rows, kept), spaced=spaced)
     labels = dict(zip(names, (survey.labels[at] for at in kept), strict=True))
-    return Sheet(names, grid.select(rows, kept), labels=labels, is_survey=True)
+    return Sheet(names, grid.select(rows, kept), labels=labels, is_survey=True, spaced=spaced)
+
+
+def _unfilled(outline: Outline, start: int, stop: int) -> np.ndarray:
+    """Find the rows in a range that have all their cells, and nothing in any: ",,"."""
+    empty = np.flatnonzero(outline.n_filled[start:stop] == 0) + start
+    return empty[outline.lengths[empty] >= outline.usual_length]
 
 
 def _report(
