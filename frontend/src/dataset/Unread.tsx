@@ -5,10 +5,13 @@ import { IconHelpCircle } from "@tabler/icons-react";
 import { api } from "../api/client";
 import { isActive } from "../api/jobs";
 import type { DatasetRead, VersionRead } from "../api/schema";
+import { count } from "../ui/format";
 import { JobProgress } from "../ui/JobProgress";
 import { Panel } from "../ui/Panel";
 import { ReadingDrawer } from "./ReadingDrawer";
 import { useShown } from "./useShown";
+
+const MOST_SHOWN = 5;
 
 const reveal = (node: HTMLElement | null) => void node?.scrollIntoView({ block: "nearest" });
 
@@ -22,15 +25,21 @@ export function unreadVersions({ waiting, latest }: DatasetRead) {
 /** The progress of the version that is being read, and each one that could not be. */
 export function Unread({ dataset }: { dataset: DatasetRead }) {
   const versions = unreadVersions(dataset);
+  const stopped = versions.filter(({ job }) => job.state === "failed" || job.state === "cancelled");
+  const [showsAll, { open: showAll }] = useDisclosure();
+  const nHidden = showsAll ? 0 : Math.max(stopped.length - MOST_SHOWN, 0);
   const active = versions.find(({ job }) => isActive(job));
   const progress = active && <JobProgress job={active.job} failure="" />;
   return (
     <>
-      {versions
-        .filter(({ job }) => job.state === "failed" || job.state === "cancelled")
-        .map((version) => (
-          <Stopped key={version.id} {...{ dataset, version }} />
-        ))}
+      {nHidden > 0 && (
+        <Button variant="default" onClick={showAll}>
+          Show {count(nHidden, "older waiting file")}
+        </Button>
+      )}
+      {stopped.slice(nHidden).map((version) => (
+        <Stopped key={version.id} {...{ dataset, version }} />
+      ))}
       {progress && !dataset.current && <Panel>{progress}</Panel>}
       {progress && dataset.current && (
         // It floats, so that the table under the pointer does not move.

@@ -1,7 +1,7 @@
 import { Badge, Button, Group } from "@mantine/core";
 
 import { api, KEEP_LAST } from "../api/client";
-import { pollWhile } from "../api/jobs";
+import { isActive, pollWhile } from "../api/jobs";
 import type { DatasetRead, VersionRead } from "../api/schema";
 import { ConfirmButton } from "../ui/dialogs";
 import { count, when } from "../ui/format";
@@ -54,7 +54,7 @@ export function Versions({ dataset, shown }: { dataset: DatasetRead; shown: numb
             <>
               {origin(version)}
               <Note lineClamp={3} maw={520}>
-                {version.job.error ?? version.changes.join(" ")}
+                {version.question ?? version.job.error ?? version.changes.join(" ")}
               </Note>
             </>
           ),
@@ -76,7 +76,7 @@ export function Versions({ dataset, shown }: { dataset: DatasetRead; shown: numb
         },
         {
           cell: (version) =>
-            isRead(version) && !isCurrent(version) && <Actions {...{ dataset, version }} />,
+            !isActive(version.job) && !isCurrent(version) && <Actions {...{ dataset, version }} />,
         },
       ]}
     />
@@ -101,21 +101,23 @@ function Actions({ dataset, version }: { dataset: DatasetRead; version: VersionR
   return (
     canEdit && (
       <Group gap="xs" justify="end" wrap="nowrap">
-        <Button
-          size="compact-sm"
-          variant="subtle"
-          aria-label={`Restore version ${number}`}
-          disabled={isBusy}
-          onClick={() => reread({})}
-        >
-          Restore
-        </Button>
+        {version.job.state === "succeeded" && (
+          <Button
+            size="compact-sm"
+            variant="subtle"
+            aria-label={`Restore version ${number}`}
+            disabled={isBusy}
+            onClick={() => reread({})}
+          >
+            Restore
+          </Button>
+        )}
         <ConfirmButton
           label="Delete"
           title={`Delete version ${number}`}
           onConfirm={() => remove.mutate({ params: { path: { ...path, number } } })}
         >
-          It can no longer be restored, and the files that only it holds go with it.
+          The files that no other version holds go with it. This cannot be undone.
         </ConfirmButton>
       </Group>
     )
