@@ -291,6 +291,14 @@ def test_forms_and_downloads_speak_plainly(page, user):
     )
     expect(drawer.get_by_role("button", name="Make the map")).to_be_in_viewport()
 
+    page.goto(f"/datasets/{user.ok('GET', path)['dataset_id']}")
+    press(page, "Change", exact=True)
+    page.get_by_label("Rows below").press_sequentially("2.5")
+    expect(page.get_by_role("button", name="Read again")).to_be_disabled()
+    page.get_by_label("Rows below").fill("1e1")
+    press(page, "Read again")
+    expect(page.get_by_text("590 rows").first).to_be_visible()
+
     page.goto("/account")
     settle(page)
     page.get_by_label("Email").fill("nobody")

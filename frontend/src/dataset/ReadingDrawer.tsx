@@ -2,7 +2,6 @@ import {
   Button,
   Drawer,
   Group,
-  NumberInput,
   Select,
   SimpleGrid,
   Stack,
@@ -16,13 +15,16 @@ import { useState } from "react";
 
 import { useOptionSchemas } from "../api/options";
 import type { PartRead } from "../api/schema";
+import { NumberField } from "../ui/NumberField";
 import { type Options, type Shown, useReading } from "./useShown";
 import { dayOrder, DECIMALS, ENCODINGS, FORMATS, SEPARATORS, TYPED } from "./words";
 
 const DAY_ORDERS = { true: `${dayOrder(true)}: 31/01`, false: `${dayOrder(false)}: 01/31` };
 const RAGGED = { pad: "Pad with missing cells", skip: "Skip such lines" };
 const UNCOUNTED = { skip_rows: null, header_rows: null, skip_footer: null };
+const MOST_ROWS = { skip_rows: Infinity, header_rows: 10, skip_footer: Infinity };
 
+type Count = keyof typeof MOST_ROWS;
 type Choice = "format" | "sheet" | "encoding" | "separator" | "decimal" | "day_first" | "ragged";
 
 interface Props {
@@ -65,17 +67,20 @@ export function ReadingDrawer({ shown, part, onClose }: Props) {
     );
   }
 
-  const rows = (name: "skip_rows" | "header_rows" | "skip_footer", label: string, max?: number) => (
-    <NumberInput
+  const isWrong = (name: Count) => {
+    const value = options[name] ?? 0;
+    return !Number.isInteger(value) || value < 0 || value > MOST_ROWS[name];
+  };
+  const rows = (name: Count, label: string) => (
+    <NumberField
       label={label}
       placeholder={reading ? `Found ${reading.settled[name] ?? 0}` : "Automatic"}
-      min={0}
-      max={max}
-      allowDecimal={false}
-      allowNegative={false}
-      hideControls
+      error={
+        isWrong(name) &&
+        `A whole number${name === "header_rows" ? `, ${MOST_ROWS[name]} at most` : ""}`
+      }
       value={options[name] ?? ""}
-      onChange={(to) => set({ [name]: to === "" ? null : Number(to) })}
+      onChange={(to) => set({ [name]: to === "" ? null : to })}
     />
   );
 
@@ -125,7 +130,7 @@ export function ReadingDrawer({ shown, part, onClose }: Props) {
         {hasLayout && (
           <SimpleGrid cols={3}>
             {rows("skip_rows", "Rows above")}
-            {rows("header_rows", "Header rows", 10)}
+            {rows("header_rows", "Header rows")}
             {rows("skip_footer", "Rows below")}
           </SimpleGrid>
         )}
@@ -151,7 +156,11 @@ export function ReadingDrawer({ shown, part, onClose }: Props) {
             Reset everything
           </Button>
           <Button
-            disabled={shown.isBusy || !Object.keys(change).length}
+            disabled={
+              shown.isBusy ||
+              !Object.keys(change).length ||
+              (Object.keys(MOST_ROWS) as Count[]).some(isWrong)
+            }
             onClick={() => apply(false)}
           >
             Read again
