@@ -85,12 +85,16 @@ def find_subjects(
     named: Sequence[str | None] = (),
     wanted: Collection[str] = (),
 ) -> np.ndarray | None:
-    """Return the ``subjects`` that :func:`with_subjects` would, for a table without a target."""
-    labellings = [pd.factorize(frame[name])[0] for name in named if name is not None]
-    if not labellings and (key := find_key(frame, kinds, None, wanted)):
-        labellings = [_key_codes(frame[key])]
-    columns = [name for name, kind in kinds.items() if kind in MAPPABLE and name not in named]
-    return _joined([*labellings, find_copies(frame, columns)])
+    """Number the subjects of a table without a target; None if every row stands alone.
+
+    They are those of the key, named or found, or else the sets of copies if there are many.
+    """
+    if keys := [name for name in named if name is not None]:
+        return _joined([pd.factorize(frame[name])[0] for name in keys])
+    if key := find_key(frame, kinds, None, wanted):
+        return _joined([_key_codes(frame[key])])
+    copies = find_copies(frame, [name for name, kind in kinds.items() if kind in MAPPABLE])
+    return _joined([copies]) if np.mean(copies >= 0) >= _WORTH_A_NOTE else None
 
 
 def find_key(

@@ -175,11 +175,6 @@ class Figures:
             mark=MARKS[mark],
         )
 
-    def matching(self, search: str) -> np.ndarray:
-        """Return a mask of the lines whose column's name holds some text, in any letter case."""
-        text = search.strip().casefold()
-        return np.array([text in name.casefold() for name in self.names])[self.positions]
-
 
 def crosstab_frame(explorer: "Explorer", details: bool) -> pd.DataFrame:
     """Return the whole table with one row a cell. See :meth:`Explorer.crosstab`."""
@@ -220,7 +215,7 @@ def crosstab_of(
     search
         Part of a column's name, in any letter case.
     order
-        Within each role: as in the table, or with the columns that differ most first.
+        Within each role: as in the table, or marked columns first and by how much they differ.
     offset, limit
         Which of the matching columns to return.
     values
@@ -231,9 +226,10 @@ def crosstab_of(
     stops = np.append(starts[1:], len(figures.positions))
     keys = [figures.roles[starts]]
     if order == "difference" and len(starts):
-        keys.insert(0, -np.maximum.reduceat(np.abs(figures.strengths).max(axis=1), starts))
+        sizes = (np.abs(part).max(axis=1) for part in (figures.strengths, figures.marks))
+        keys[:0] = [-np.maximum.reduceat(size, starts) for size in sizes]
     found = np.lexsort(keys)
-    found = found[figures.matching(search)[starts[found]]]
+    found = found[matching(figures.names, search)[figures.positions[starts[found]]]]
 
     def compare(lines: np.ndarray) -> Compared:
         ranked = np.lexsort((-figures.overall[lines], ~figures.marks[lines].any(axis=1)))
@@ -247,7 +243,7 @@ def crosstab_of(
         )
 
     return Crosstab(
-        segments=headings(explorer, figures),
+        segments=_headings(explorer, figures),
         rows=len(explorer.analysis.units),
         columns=[compare(np.arange(starts[at], stops[at])) for at in found[offset:][:limit]],
         total=len(found),
@@ -256,7 +252,13 @@ def crosstab_of(
     )
 
 
-def headings(explorer: "Explorer", figures: Figures) -> list[Heading]:
+def matching(names: list[str], search: str) -> np.ndarray:
+    """Return a mask of the names that hold some text, in any letter case."""
+    text = search.strip().casefold()
+    return np.array([text in name.casefold() for name in names], bool)
+
+
+def _headings(explorer: "Explorer", figures: Figures) -> list[Heading]:
     segments, positions = explorer.segmentation.segments, explorer.segmentation.positions()
     rows = np.bincount(positions, explorer.hits)
     shares = np.bincount(positions, explorer.ranks.totals[:, 0])

@@ -79,7 +79,7 @@ export function SegmentCard({ segment, all, top, onDraft }: Props) {
             </Text>
           )}
         </Stack>
-        <Differences differences={segment.differences} most={4} />
+        <Differences differences={shownDifferences(segment)} most={Infinity} />
       </SimpleGrid>
       <Group gap="xs" mt="md">
         <Button component={Link} to={{ pathname: page, search }} size="xs" variant="default">
@@ -94,6 +94,12 @@ export function SegmentCard({ segment, all, top, onDraft }: Props) {
     </Panel>
   );
 }
+
+/** The four largest, and every further one in a column that is off the map. */
+const shownDifferences = ({ differences, described }: SegmentProfile) => [
+  ...differences.filter(({ on_map }, place) => place < 4 || !on_map),
+  ...described,
+];
 
 function TypicalRows({ chosen }: { chosen: { segment: number } }) {
   const params = {

@@ -1,0 +1,69 @@
+"""A heatmap of the columns that mark the segments."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixatlas.figures.shading import DIVERGING
+from mixatlas.figures.theme import make_figure, plain
+from mixatlas.insights import Explorer
+from mixatlas.insights.markers import ranked_markers
+from mixatlas.insights.tallies import ratio
+from mixatlas.wording import shorten
+
+_LINES = 40
+_REACH = 1.5
+
+
+def marker_figure(explorer: Explorer, segment: int | None = None, search: str = "") -> go.Figure:
+    """Draw up to 40 markers: each segment's best in turn, or those of one ``segment``.
+
+    A cell's colour is the segment's mean or share, in standard deviations from the overall one.
+    """
+    tallies, contrasts = explorer.digest.tallies, explorer.contrasts()
+    segments = explorer.segmentation.segments
+    lines, groups = ranked_markers(explorer, contrasts, segment, search)
+    places = np.empty(len(lines), int)
+    for group in np.unique(groups):
+        places[groups == group] = np.arange(np.count_nonzero(groups == group))
+    best = np.argsort(places, kind="stable")[:_LINES]
+    lines = lines[best[np.argsort(groups[best], kind="stable")]]
+
+    labels, spreads = [], []
+    for line in lines:
+        position, overall = contrasts.positions[line], contrasts.overall[line]
+        if contrasts.bins[line] < 0:
+            labels.append(tallies.columns[position])
+            spreads.append(tallies.spreads[tallies.measure(position)])
+        else:
+            labels.append(f"{tallies.columns[position]} = {tallies.labels[contrasts.bins[line]]}")
+            spreads.append((overall * (1 - overall)) ** 0.5)
+    gaps = contrasts.estimates[lines] - contrasts.overall[lines, None]
+    gaps = ratio(gaps, np.array(spreads)[:, None])
+    heatmap = {
+        "type": "heatmap",
+        "z": np.where(np.isnan(gaps), None, gaps.round(2)).tolist(),
+        "zmin": -_REACH,
+        "zmax": _REACH,
+        "colorscale": [[at / (len(DIVERGING) - 1), colour] for at, colour in enumerate(DIVERGING)],
+        "colorbar": {"title": {"text": "sd"}, "thickness": 10, "outlinewidth": 0}
+        | {"lenmode": "pixels", "len": 140, "y": 1, "yanchor": "top"},
+        "text": [
+            [plain(f"{label} in {each.id} · {each.name}") for each in segments] for label in labels
+        ],
+        "hovertemplate": "%{text}: %{z:+.2f} sd<extra></extra>",
+        "hoverongaps": False,
+        "xgap": 1,
+        "ygap": 1,
+    }
+    return make_figure(
+        [heatmap],
+        xaxis={"title": {"text": "Segment"}, "side": "top"}
+        | _ticks([str(each.id) for each in segments]),
+        yaxis={"autorange": "reversed"} | _ticks(labels),
+        height=max(72 + 17 * len(lines), 210),
+    )
+
+
+def _ticks(labels: list[str]) -> dict[str, object]:
+    texts = [plain(shorten(label, 32)) for label in labels]
+    return {"tickvals": list(range(len(texts))), "ticktext": texts, "showgrid": False, "ticks": ""}
