@@ -50,6 +50,6 @@ def score(
         typer.echo(f"Note: The file lacks {absent}, which counted as unknown.", err=True)
     typer.echo(
         f"Scored {count(summary.rows, 'row')}: {summary.unusual:,} with an anomaly above "
-        f"{UNUSUAL}, and {summary.unseen:,} with a category that the map never saw.",
+        f"{UNUSUAL}, and {summary.unseen:,} with a category never seen in training.",
         err=True,
     )

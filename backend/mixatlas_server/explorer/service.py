@@ -69,9 +69,14 @@ def model_of(db: Session, analysis: Analysis) -> Model:
     return _model(db, analysis, segments, TreeRevision.latest_number(db, analysis.id))
 
 
+def _model_bytes(model: Model) -> int:
+    judge = model.judge.nbytes if model.judge else 0
+    return map_bytes(model.som) + judge + model.shares.nbytes + MiB
+
+
 @cached_by_size(
     128 * MiB,
-    lambda model: map_bytes(model.som) + model.shares.nbytes + MiB,
+    _model_bytes,
     key=lambda _db, analysis, *revisions: (analysis.id, analysis.options.positive, *revisions),
 )
 def _model(db: Session, analysis: Analysis, segments_revision: int, tree_revision: int) -> Model:

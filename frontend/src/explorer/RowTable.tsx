@@ -37,6 +37,8 @@ export function RowTable({ page, explained }: { page: RowPage; explained?: boole
       {units}
     </Anchor>
   );
+  // Three decimals would show the whole top of a long table as 1.000.
+  const decimals = Math.min(6, Math.max(3, String(page.total).length));
   return (
     <DataTable
       className="values"
@@ -53,7 +55,7 @@ export function RowTable({ page, explained }: { page: RowPage; explained?: boole
           cell: (row: Row) => percent(row.confidence!),
         },
         { title: "Unit", right: true, cell: unit },
-        { title: "Anomaly", right: true, cell: (row) => row.anomaly.toFixed(3) },
+        { title: "Anomaly", right: true, cell: (row) => row.anomaly.toFixed(decimals) },
         explained && { title: "What is unusual", cell: reasonsOf },
         ...page.columns.map((name, position) =>
           valueColumn(name, page.kinds[position] as Kind, (row: Row) => row.values[position]),
