@@ -142,7 +142,8 @@ def find_copies(frame: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     and they have no near misses, rows that differ in a single cell, in more than one column.
     """
     none = np.full(len(frame), -1)
-    hashes, compared = np.zeros(len(frame), np.uint64), []
+    hashes = np.zeros(len(frame), np.uint64)
+    compared: list[str] = []
     for name in columns:
         if not _numbers_the_rows(frame[name]):
             hashes += _cell_hashes(frame[name], len(compared))

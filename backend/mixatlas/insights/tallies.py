@@ -126,7 +126,8 @@ class Tallies:
         counts = sparse.csr_array(tuple(state["counts"]), shape)
         stored = state.get("extremes")  # Format 1 has none.
         extremes = Extremes(*stored) if stored else Extremes.of(np.empty((4, 0)), shape[1])
-        return cls(**state | {"counts": counts, "extremes": extremes})
+        parts: State = {"counts": counts, "extremes": extremes}
+        return cls(**state | parts)
 
     def extreme_totals(self, weights: np.ndarray) -> list[np.ndarray]:
         """Return the extremes' counts, sums and excess by measured column, given units' weights."""
