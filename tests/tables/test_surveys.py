@@ -215,6 +215,12 @@ def test_survey_monkey(read):
     assert table.reading.labels["Q2 Bike"] == "Which of these do you own? - Bike"
 
 
+def test_survey_monkey_without_its_housekeeping(read):
+    table = read("Do you cycle?,What do you own?,\nResponse,Car,Bike\nYes,Car,\nNo,,Bike\n")
+    assert table.frame["Q2 Car"].tolist() == ["yes", "no"]
+    assert len(read("a,b\nResponse,Response\nRequest,Response\n").frame) == 2
+
+
 def test_a_form_is_known_by_its_questions_when_one_is_added(read):
     question = "How many hours do you spend on the road in a week?"
     header = f"{question},Rate our shop [Price],Rate our shop [Staff]"

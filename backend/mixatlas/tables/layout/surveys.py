@@ -102,8 +102,10 @@ def _survey_monkey(rows: list[list[str]], start: int) -> SurveyHeader | None:
     """Read questions, each above "Response" or above its items, which spread to the right."""
     questions, items = rows[start : start + 2]
     n_headings = sum(item in _ANSWER_HEADINGS for item in items)
-    is_marked = n_headings or _key(questions[0]) == "respondentid"
-    if not ((is_marked and not items[0]) or n_headings > len(items) / 2):
+    is_keyed = not items[0] and (n_headings or _key(questions[0]) == "respondentid")
+    # Without its first columns, an export shows by a "Response" that no row of data has.
+    recurs = any(cell in _ANSWER_HEADINGS for cell in chain(*rows[start + 2 :]))
+    if not is_keyed and (n_headings < 1 + all(questions) or recurs):
         return None
     spread = accumulate(questions, carried)
     pairs = [
