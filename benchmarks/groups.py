@@ -66,7 +66,7 @@ def measure(method: Method, frame: pd.DataFrame, classes: np.ndarray, n_fits: in
     fits = []
     for seed in range(n_fits):
         rows = np.random.default_rng(seed).permutation(len(frame))[: int(0.9 * len(frame))]
-        fits.append(method(frame, np.sort(rows), classes.max() + 1, seed))
+        fits.append(method(frame, np.sort(rows), int(classes.max()) + 1, seed))
     return [
         np.mean([adjusted_rand_score(classes, fit) for fit in fits]),
         np.mean([adjusted_rand_score(*pair) for pair in combinations(fits, 2)]),

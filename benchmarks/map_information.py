@@ -1,6 +1,6 @@
-"""Held-out information of Mixatlas's default and guided maps, against fastersom's.
+"""Held-out information of Mixatlas's maps, against fastersom's.
 
-Each split trains on 70% of the rows. All three maps have the same number of units.
+Each split trains on 70% of the rows. All the maps have the same number of units.
 """
 
 from collections.abc import Iterator
@@ -12,8 +12,12 @@ from sklearn import datasets
 from sklearn.model_selection import train_test_split
 
 from benchmarks import common, map_peers
-from mixatlas import GMixSOM, read_table
+from benchmarks.groups import TABLES
+from benchmarks.unusual import load
+from mixatlas import GMixSOM, analyze, read_table
 from mixatlas.som import held_out_information
+
+MAPS = ["fastersom", "GMixSOM", "analyze, no target", "GMixSOM, guided"]
 
 Labelled = tuple[str, pd.DataFrame, np.ndarray]
 
@@ -50,10 +54,17 @@ def other_tables(data: Path) -> Iterator[Labelled]:
     yield "synthetic, 14 noise columns", pd.DataFrame(numbers).rename(columns=str), classes
 
 
+def group_tables(data: Path, folder: str) -> Iterator[Labelled]:
+    for name in TABLES[folder].split():
+        frame, labels = load(data / "benchmarks" / folder / f"{name}.arff.gz")
+        yield name, frame, pd.factorize(labels)[0]
+
+
 def one_split(frame: pd.DataFrame, classes: np.ndarray, side: int | None, seed: int) -> list[float]:
-    """Return the units, then the information of fastersom's map, ours, and ours guided."""
+    """Return the units, then the information of each map, in the order of ``MAPS``."""
+    strata = classes if np.bincount(classes).min() > 1 else None
     train, test = train_test_split(
-        np.arange(len(frame)), test_size=0.3, stratify=classes, random_state=seed
+        np.arange(len(frame)), test_size=0.3, stratify=strata, random_state=seed
     )
     side = side or round(GMixSOM(epochs=1).fit(frame.iloc[train]).n_units_ ** 0.5)
     matrix = map_peers.ready_matrix(frame, train)
@@ -62,6 +73,8 @@ def one_split(frame: pd.DataFrame, classes: np.ndarray, side: int | None, seed: 
     for y in (None, classes[train]):
         som = GMixSOM(max_units=side**2, guided=y is not None, random_state=seed)
         placed.append(som.fit(frame.iloc[train], y).predict(frame))
+    grouped = analyze(frame.iloc[train], max_units=side**2, random_state=seed)
+    placed.insert(2, grouped.som.predict(frame))
     n_classes = classes.max() + 1
     return [side**2] + [
         held_out_information(units[train], classes[train], units[test], classes[test], n_classes)
@@ -84,13 +97,14 @@ def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--side", type=int, help="side x side units; by default, near our default")
     parser.add_argument("--splits", type=int, default=10)
+    parser.add_argument("--tables", choices=list(TABLES), help="use the tables with known groups")
     args = parser.parse_args()
     common.print_setup("fastersom")
     # The defaults were chosen on splits with seeds below 100.
     seeds = range(100, 100 + args.splits)
-    header = ["Table", "Units", "fastersom", "Mixatlas", "Mixatlas, guided"]
-    for tables in (main_tables, other_tables):
-        common.print_table(header, rows(tables(args.data), args.side, seeds))
+    sets = [main_tables(args.data), other_tables(args.data)]
+    for tables in [group_tables(args.data, args.tables)] if args.tables else sets:
+        common.print_table(["Table", "Units", *MAPS], rows(tables, args.side, seeds))
 
 
 if __name__ == "__main__":

@@ -44,6 +44,11 @@ def test_an_example_without_a_target_finds_its_groups(page):
     expect(page.get_by_role("heading", level=1)).to_have_text("Map without a target")
     open_tab(page, "Segments")
     expect(page.get_by_text("400 rows, 25% of the table")).to_have_count(4)
+    expect(page.get_by_text("Stable · 100%")).to_have_count(4)
+    chart = page.get_by_role("img", name="Stability and separation by count")
+    expect(chart).to_contain_text("suggested")
+    page.get_by_role("button", name="Typical rows").first.click()
+    expect(page.get_by_role("group", name="Rows")).to_contain_text("Confidence")
 
 
 def test_telco_from_upload_to_the_customers_most_likely_to_leave(page, data):

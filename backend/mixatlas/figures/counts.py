@@ -48,7 +48,7 @@ def count_figure(explorer: Explorer) -> go.Figure:
         xaxis={"title": {"text": "Segments"}, "dtick": 1, "showgrid": False},
         yaxis={"range": [0, 1.04], "tickformat": ".0%"},
         shapes=[{"type": "rect", "yref": "paper", **band, **look}],
-        annotations=[{"x": grouping.suggested, "y": 0, **label}],
+        annotations=[{"x": grouping.suggested, "y": 0.02, **label}],
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
         showlegend=True,
         hovermode="x unified",

@@ -26,7 +26,7 @@ _USUAL_SPAN = 4  # The range of a bell-shaped column, in standard deviations.
 
 @dataclass(frozen=True)
 class Evidence:
-    """Rows in random order, with every column but those that are noise."""
+    """Rows in random order, without the columns that would only add noise."""
 
     space: Space
     rows: Rows
@@ -61,13 +61,18 @@ class Evidence:
         worth = relevance(rows[:SEARCH_ROWS], embedding)
         named = {*options.pinned, *(options.hierarchies or ())}
         worth[[axis.name in named or axis.weight > 1 for axis in space.axes]] = worth.max()
-        space, rows, embedding = _only(worth > 0, space, rows, embedding)
+        kept = worth > 0
+        # No test can prove a rare value to matter. A mixture ignores a category that does not, as
+        # long as it has more rows than such values, so those categories stay in with no weight.
+        doubtful = ~kept & (np.arange(len(kept)) >= space.n_numeric)
+        kept |= doubtful & (embedding.widths[doubtful].sum() <= len(rows))
+        space, rows, embedding = _only(kept, space, rows, embedding)
         filled = filled_in(rows, embedding)
 
         # A column that few rows answer must not decide the groups of all the others.
         known = 1 - unknown_cells(rows).mean(axis=0)
         given = np.array([axis.weight for axis in space.axes])
-        squares, powers = known * worth[worth > 0], known * given**2
+        squares, powers = known * worth[kept], known * given**2
         if options.scaling == "auto":
             # Of two columns with one variance, the one with the longer range owes more of it to a
             # few rows. Dividing by the range's root is halfway to scaling by range.

@@ -25,9 +25,9 @@ from mixatlas.tally import Rows
 # Any other count is made by merging the groups of the next larger one.
 _COUNTS = (*range(2, MAX_SUGGESTED + 1), 15, 19, 24, 30)
 
-# Of k-means and of EM, on SEARCH_ROWS rows. A shorter table gets up to three times as many.
-_STARTS = 8
-_STEPS = 10
+# Of k-means and of EM, on SEARCH_ROWS rows. A shorter table gets up to twice as many.
+_STARTS = 16
+_STEPS = 15
 _LAST_STEPS = 3
 _REFITS = 4
 _REFIT_ROWS = 1000
@@ -120,7 +120,7 @@ class _Search:
 
     def fit(self, rng: np.random.Generator) -> Mixtures:
         """Search on the first rows, and finish on all."""
-        effort = min(SEARCH_ROWS / len(self.points), 3)
+        effort = min(SEARCH_ROWS / len(self.points), 2)
         first = np.arange(len(self.points))
         mixtures = self._fit(first, round(effort * _STARTS), round(effort * _STEPS), rng)
         if len(self.rows) == len(self.points):

@@ -47,7 +47,8 @@ def _related(points: np.ndarray, embedding: Embedding) -> np.ndarray:
         squares = np.square(own @ others / n_rows) * apart
         # Rare values and shared gaps make chance correlations larger than 1 / rows.
         chance = np.maximum(np.square(own) @ np.square(others) / n_rows, 1) / n_rows
-        shared[block] = (squares - chance * apart).sum(axis=1)
+        excess = squares - chance * apart
+        shared[block] = np.maximum(excess.sum(axis=1), excess.max(axis=1))
         surprises = squares / chance
         largest[block], total[block] = surprises.max(axis=1), surprises.sum(axis=1)
         n_tests[block] = apart.sum(axis=1)
