@@ -5,7 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from mixatlas.figures.theme import INK, make_figure, plain
-from mixatlas.insights.survival import Curve, Survival
+from mixatlas.insights.survival import Survival, SurvivalCurve
 from mixatlas.wording import shorten
 
 _MOST_BANDS = 4  # More intervals would hide each other, and the curves.
@@ -42,7 +42,7 @@ def survival_figure(survival: Survival) -> go.Figure:
     )
 
 
-def _steps(curve: Curve, heights: list[float], width: float) -> dict[str, Any]:
+def _steps(curve: SurvivalCurve, heights: list[float], width: float) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "lines",
@@ -53,7 +53,7 @@ def _steps(curve: Curve, heights: list[float], width: float) -> dict[str, Any]:
     }
 
 
-def _band(curve: Curve) -> list[dict[str, Any]]:
+def _band(curve: SurvivalCurve) -> list[dict[str, Any]]:
     quiet = {"showlegend": False, "hoverinfo": "skip"}
     red, green, blue = bytes.fromhex(curve.colour[1:])
     fill = {"fill": "tonexty", "fillcolor": f"rgba({red}, {green}, {blue}, 0.14)"}

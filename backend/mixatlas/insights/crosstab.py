@@ -45,7 +45,7 @@ class Cell(Record):
     """Set where chance is all but ruled out."""
 
 
-class Line(Record):
+class CrosstabLine(Record):
     value: str | None
     """A category; None for a mean."""
     overall: Cell
@@ -59,7 +59,7 @@ class Compared(Record):
     role: Role
     """A mapped column shaped the segments, and a described one did not. The target's figures are
     of held-out rows."""
-    lines: list[Line]
+    lines: list[CrosstabLine]
     more_values: int
     """How many rarer categories were left out."""
 
@@ -152,7 +152,7 @@ class Figures:
         position = self.positions[line]
         return amount(estimate, self.kinds[position], self.spreads[position])
 
-    def line(self, line: int) -> Line:
+    def line(self, line: int) -> CrosstabLine:
         parts = self.bases, self.estimates, self.indexes, self.shares_of_total, self.p_values
         cells = [
             self._cell(line, *(part[line, segment] for part in parts), mark)
@@ -160,7 +160,7 @@ class Figures:
         ]
         whole = 1 if self.additive[line] and self.overall[line] > 0 else np.nan
         total = self.bases[line].sum(), self.overall[line], 100 * whole, whole, np.nan, 0
-        return Line(value=self.values[line], overall=self._cell(line, *total), cells=cells)
+        return CrosstabLine(value=self.values[line], overall=self._cell(line, *total), cells=cells)
 
     def _cell(
         self, line: int, base: int, estimate: float, index: float, part: float, p: float, mark: int

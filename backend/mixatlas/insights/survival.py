@@ -21,7 +21,7 @@ _FEWEST_EXPECTED = 5  # Cochran's rule for trusting a chi-square test.
 _ROUNDING = 1e-9
 
 
-class Curve(Record):
+class SurvivalCurve(Record):
     """A segment's Kaplan-Meier curve. Its steps start at time 0, and end at its last row."""
 
     segment: int
@@ -58,7 +58,7 @@ class Survival(Record):
     """The event column's value that counts as an event. Any other means censored."""
     rows: int
     ticks: list[float]
-    curves: list[Curve]
+    curves: list[SurvivalCurve]
     test: SurvivalTest | None
     """None if either column shaped the map, or there is nothing to compare."""
     sentence: str
@@ -188,7 +188,7 @@ def _worth(times: np.ndarray, events: np.ndarray, groups: np.ndarray, links: Lin
 
 def _curve(
     segment: Segment, times: np.ndarray, events: np.ndarray, weights: np.ndarray, ticks: np.ndarray
-) -> Curve:
+) -> SurvivalCurve:
     steps = kaplan_meier(times, events, weights)
     halved = steps.times[steps.survival <= 0.5 + _ROUNDING]
     falls = np.flatnonzero(np.diff(steps.survival, prepend=1))
@@ -197,7 +197,7 @@ def _curve(
         by_order = np.linspace(0, len(falls) - 1, _MOST_STEPS // 2).astype(int)
         falls = falls[np.union1d(steps.times[falls].searchsorted(by_time), by_order)]
     shown = np.union1d(falls, [len(steps.times) - 1])
-    return Curve(
+    return SurvivalCurve(
         segment=segment.id,
         name=segment.name,
         colour=segment.colour,
@@ -212,7 +212,7 @@ def _curve(
     )
 
 
-def _verdict(test: SurvivalTest, found: LogRank, curves: list[Curve], time: str) -> str:
+def _verdict(test: SurvivalTest, found: LogRank, curves: list[SurvivalCurve], time: str) -> str:
     chance = "p < 0.0001" if test.p_value < 1e-4 else f"p = {test.p_value:.2g}"
     degrees = count(test.degrees, "degree")
     result = f"log-rank χ² = {test.statistic:.1f} on {degrees} of freedom, {chance}"
@@ -220,7 +220,7 @@ def _verdict(test: SurvivalTest, found: LogRank, curves: list[Curve], time: str)
         return f"Chance cannot be ruled out as the cause of the gaps between the curves ({result})."
     risks = found.observed / np.where(found.expected > 0, found.expected, np.nan)
 
-    def tell(curve: Curve) -> str:
+    def tell(curve: SurvivalCurve) -> str:
         median = "not reached" if curve.median is None else amount(curve.median)
         return f"segment {curve.segment} (median “{time}”: {median})"
 

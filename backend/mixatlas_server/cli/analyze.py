@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from mixatlas.errors import MixatlasError
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.cli.flags import split_pair, with_flags
@@ -34,8 +35,20 @@ def analyze(
     identifiers: Annotated[
         bool, typer.Option("--identifiers", help="Name the report's rows by their identifier.")
     ] = False,
+    survival: Annotated[
+        tuple[str, str] | None,
+        typer.Option(
+            metavar="TIME EVENT",
+            help="Keep two columns off the map, test survival by segment and write survival.csv.",
+        ),
+    ] = None,
+    event_value: Annotated[
+        str | None, typer.Option(help="The value of EVENT that means an event, if not plain.")
+    ] = None,
 ) -> None:
-    """Map a table with no server: write report.html, rows.csv and model.mixatlas."""
+    """Map a table with no server: write report.html, crosstab.csv, rows.csv and model.mixatlas."""
+    if event_value is not None and not survival:
+        raise MixatlasError("--event-value needs --survival TIME EVENT.")
     with loading_libraries():
         from mixatlas_server.cli.local_analysis import run, with_hierarchies
 
@@ -50,4 +63,5 @@ def analyze(
         evaluating=evaluate,
         comparing=compare_methods,
         identifiers=identifiers,
+        outcome=survival and (*survival, event_value),
     )

@@ -16,16 +16,18 @@ from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate, read_t
 from mixatlas.comparison import compare, method_options
 from mixatlas.errors import MixatlasError
 from mixatlas.evaluation import Evaluation
-from mixatlas.export import write_rows_csv
+from mixatlas.export import write_csv, write_rows_csv
 from mixatlas.insights.summary import target_summary
+from mixatlas.insights.survival import Survival, read_times_and_events, survival_of
 from mixatlas.metrics import Metric, metrics
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import StageProgress
-from mixatlas.wording import printable
+from mixatlas.wording import listing, printable
 from mixatlas_server.settings import settings
 
 REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"
+CROSSTAB, SURVIVAL = "crosstab.csv", "survival.csv"
 
 # Users' text must not be read as Rich's markup.
 _console = Console(markup=False, highlight=False, emoji=False)
@@ -53,13 +55,21 @@ def run(
     evaluating: bool,
     comparing: bool,
     identifiers: bool,
+    outcome: tuple[str, str, str | None] | None,
 ) -> None:
-    if any((out / name).exists() and file.samefile(out / name) for name in (REPORT, ROWS, MODEL)):
+    """Analyse a file. ``outcome`` is a time column, an event column and its value for an event."""
+    names = [REPORT, CROSSTAB, *[SURVIVAL] * bool(outcome), ROWS, MODEL]
+    if any((out / name).exists() and file.samefile(out / name) for name in names):
         raise MixatlasError(f"The results would overwrite {file}; choose another --out folder.")
     earlier = Model.load(start_from).som if start_from else None
     with _bar("Read") as progress:
         reporting = partial(progress, printable(file.name))
         table = read_table(file, reading, limits=settings().limits, progress=reporting)
+    if outcome:
+        read_times_and_events(table, *outcome)  # Refuses before the map is made.
+        wanted = {options.target, *options.excluded, *options.pinned, *(options.columns or ())}
+        excluded = [*options.excluded, *(name for name in outcome[:2] if name not in wanted)]
+        options = options.model_copy(update={"excluded": excluded})
     with _bar("Map") as progress:
         analysis = analyze(table, options, progress, start_from=earlier)
     evaluation = None
@@ -69,12 +79,13 @@ def run(
     with _bar("Write") as progress:
         progress("Finding segments", 0)
         explorer = Explorer(analysis, table)
+        survival = survival_of(explorer, *outcome) if outcome else None
         progress("Writing the results", 0.4)
-        _write(out, explorer, evaluation, file.name, identifiers)
-    _summarise(table, explorer, evaluation)
+        _write(out, explorer, evaluation, survival, file.name, identifiers)
+    _summarise(table, explorer, evaluation, survival)
     if comparing:
         _compare_methods(analysis, table)
-    _console.print(f"Wrote {out / REPORT}, {ROWS} and {MODEL}.", soft_wrap=True)
+    _console.print(f"Wrote {listing([str(out / REPORT), *names[1:]])}.", soft_wrap=True)
 
 
 @contextmanager
@@ -93,20 +104,30 @@ def _bar(step: str) -> Iterator[StageProgress]:
 
 
 def _write(
-    out: Path, explorer: Explorer, evaluation: Evaluation | None, title: str, identifiers: bool
+    out: Path,
+    explorer: Explorer,
+    evaluation: Evaluation | None,
+    survival: Survival | None,
+    title: str,
+    identifiers: bool,
 ) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
         write_report(
             explorer, out / REPORT, evaluation=evaluation, title=title, identifiers=identifiers
         )
+        write_csv(explorer.crosstab(details=True), out / CROSSTAB)
+        if survival:
+            write_csv(survival.frame(), out / SURVIVAL)
         write_rows_csv(explorer, out / ROWS)
         Model.of(explorer).save(out / MODEL)
     except OSError as error:
         raise MixatlasError(f"The results cannot be written to {out}: {error.strerror}.") from None
 
 
-def _summarise(table: Table, explorer: Explorer, evaluation: Evaluation | None) -> None:
+def _summarise(
+    table: Table, explorer: Explorer, evaluation: Evaluation | None, survival: Survival | None
+) -> None:
     analysis = explorer.analysis
     summary = Grid(show_header=False, box=None, pad_edge=False)
     summary.add_column(style="bold", no_wrap=True)
@@ -115,6 +136,8 @@ def _summarise(table: Table, explorer: Explorer, evaluation: Evaluation | None) 
     summary.add_row("Segments", str(len(explorer.segmentation.segments)))
     if target := target_summary(explorer):
         summary.add_row("Target", printable(target.sentence))
+    if survival:
+        summary.add_row("Survival", printable(f"{survival.sentence} {survival.basis}"))
     for metric in metrics(analysis, evaluation):
         summary.add_row(metric.label, _written(metric))
     if evaluation and evaluation.assessment:

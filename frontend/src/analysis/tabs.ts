@@ -1,5 +1,7 @@
 import type { ComponentType } from "react";
 
+import { CrosstabTab } from "../crosstab/CrosstabTab";
+import { SurvivalTab } from "../crosstab/SurvivalTab";
 import { MapTab } from "../explorer/MapTab";
 import { UnusualTab } from "../explorer/RowsPanel";
 import { HierarchiesTab } from "../hierarchies/HierarchiesTab";
@@ -22,6 +24,8 @@ interface Tab {
 export const TABS: Tab[] = [
   { path: "", label: "Map", Component: MapTab },
   { path: "segments", label: "Segments", Component: SegmentsTab },
+  { path: "table", label: "Side by side", Component: CrosstabTab },
+  { path: "survival", label: "Survival", Component: SurvivalTab },
   { path: "planes", label: "Planes", Component: PlanesTab },
   { path: "plots", label: "Plots", Component: PlotsTab },
   { path: "tree", label: "Tree", Component: TreeTab, needsTarget: true },

@@ -20,6 +20,11 @@ type Key =
   | "count"
   | "revision"
   | "brush"
+  | "show"
+  | "order"
+  | "time"
+  | "event"
+  | "happened"
   | "find";
 type Changes = Partial<Record<Key, string | number | null>>;
 
