@@ -59,6 +59,9 @@ def test_a_rule_has_the_precision_and_coverage_that_it_states(subscribers, count
     explorer, frame = subscribers.recut(count), subscribers.table.frame
     for segment in explorer.segments(1):
         members = explorer.segmentation.mask(segment.id)[explorer.analysis.units]
+        if segment.rule is None:  # Only fragments of a fine cut may have no short rule.
+            assert segment.share < 0.1
+            continue
         met = np.all([meets(frame, condition) for condition in segment.rule.conditions], axis=0)
         assert len(segment.rule.conditions) <= 3
         assert segment.rule.precision == pytest.approx(members[met].mean())

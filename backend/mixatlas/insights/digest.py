@@ -1,6 +1,7 @@
 """What is worked out once for an analysis, so that exploring it is quick."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,10 +13,11 @@ from mixatlas.groups.verdict import Grouping
 from mixatlas.insights.anomaly import Calibration
 from mixatlas.insights.grouping import cuts_by_groups, groups_of_units, judge_ward_tree
 from mixatlas.insights.links import Links
+from mixatlas.insights.names import labels_of, name_segments, traits_of
 from mixatlas.insights.outcomes import dependence_of
 from mixatlas.insights.ranks import Ranks
 from mixatlas.insights.regions import guided_merges
-from mixatlas.insights.rules import Rule, RuleFinder, name_segments
+from mixatlas.insights.rules import Rule, RuleFinder
 from mixatlas.insights.segmentation import Segmentation
 from mixatlas.insights.tallies import Tallies
 from mixatlas.insights.ward import cut, ward_merges
@@ -71,6 +73,8 @@ class Digest:
             grouping = judge_ward_tree(som, table, units, merges)
         count = min(analysis.options.n_segments or grouping.suggested, np.count_nonzero(hits))
         unnamed = Segmentation.of(_regions(cuts, merges, count), hits)
+        unnamed = unnamed.label(analysis.options.labels or {})
+        labels = labels_of(analysis, unnamed)
         finder = RuleFinder(table, som.columns_, units)
         calibration = Calibration.of(analysis.misfits)
         dependence = 1.0
@@ -84,7 +88,7 @@ class Digest:
             unit_groups=unit_groups,
             cuts=cuts,
             grouping=grouping,
-            suggested=name_segments(unnamed, finder.find),
+            suggested=name_segments(unnamed, partial(traits_of, finder), labels),
             rules=[finder.find(unnamed.mask(segment.id)) for segment in unnamed.segments],
             calibration=calibration,
             anomaly_sums=np.bincount(units, calibration.score(analysis.misfits), len(hits)),

@@ -21,10 +21,11 @@ from mixatlas.insights.contrasts import Contrasts
 from mixatlas.insights.crosstab import crosstab_frame
 from mixatlas.insights.digest import Digest
 from mixatlas.insights.links import Links
+from mixatlas.insights.names import Trait, labels_of, name_segments, traits_of
 from mixatlas.insights.outcomes import Outcomes, TargetClaim
 from mixatlas.insights.profiles import Difference, differences
 from mixatlas.insights.ranks import Ranks
-from mixatlas.insights.rules import Rule, RuleFinder, name_segments
+from mixatlas.insights.rules import MIN_PRECISION, Rule, RuleFinder
 from mixatlas.insights.segmentation import MAX_SEGMENTS, Segment, Segmentation, unit_mask
 from mixatlas.records import Record
 from mixatlas.tables import Table
@@ -50,7 +51,7 @@ class SegmentProfile(Segment, Profile):
     """Further columns that shaped nothing and clearly differ here. Each such column of the table
     is here or in ``differences`` for some segment, up to 12 a segment."""
     rule: Rule | None
-    """None if the segment has no rows, or all of them."""
+    """None if the segment has no rows or all of them, or if no short rule picks mostly its rows."""
     stability: float | None
     """From 0 to 1: its overlap with its match when groups are sought in other samples of the
     rows. None with a target, or if the map was not laid out around groups."""
@@ -131,6 +132,11 @@ class Explorer:
             return self._ranks()
 
     @property
+    def labels(self) -> dict[str, str]:
+        """What to call the columns that have a label, from people or else from the file."""
+        return labels_of(self.analysis, self.segmentation)
+
+    @property
     def max_segments(self) -> int:
         return min(MAX_SEGMENTS, int(np.count_nonzero(self.hits)))
 
@@ -175,7 +181,13 @@ class Explorer:
         moved = np.not_equal(self._checked(segmentation).units, self.segmentation.units)
         changed = np.array([segmentation.units, self.segmentation.units])[:, moved]
         untouched = np.setdiff1d(segmentation.units, changed).tolist()
-        return self.using(name_segments(segmentation, self.rule, keep=untouched))
+        if segmentation.labels != self.segmentation.labels:
+            known = {*self.segmentation.labels, self.analysis.options.target}
+            for name in segmentation.labels.keys() - known:
+                self.digest.tallies.position(name)  # Refuses a column that is never shown.
+            untouched = []
+        labels = labels_of(self.analysis, segmentation)
+        return self.using(name_segments(segmentation, self.traits, labels, keep=untouched))
 
     def recut(self, count: int) -> Self:
         """Cut the map into ``count`` segments, keeping ids, names and colours."""
@@ -246,10 +258,16 @@ class Explorer:
         suggested = self.digest.suggested
         for segment, rule in zip(suggested.segments, self.digest.rules, strict=True):
             if (units == suggested.mask(segment.id)).all():
-                return rule
+                return rule if rule and rule.precision >= MIN_PRECISION else None
         with self._lock:
             finder = self._finder()
         return finder.find(units)
+
+    def traits(self, units: np.ndarray) -> list[Trait]:
+        """Return what most sets apart the rows under a mask of units. Names are made of these."""
+        with self._lock:
+            finder = self._finder()
+        return traits_of(finder, units)
 
     def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return the anomaly of the rows at some positions, or of all."""

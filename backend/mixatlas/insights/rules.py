@@ -1,7 +1,6 @@
-"""Short rules that pick out a segment's rows, and the names that they suggest."""
+"""Short rules that pick out a segment's rows."""
 
 import threading
-from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,20 +10,19 @@ from cachetools import LRUCache, cached
 from mixatlas.compute import thread_map
 from mixatlas.insights.bins import cut_column
 from mixatlas.insights.conditions import MAX_LISTED_VALUES, Condition, condition_of
-from mixatlas.insights.segmentation import Segmentation
 from mixatlas.records import Record
 from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
-from mixatlas.wording import shorten
 
 MAX_CONDITIONS = 3
+MIN_PRECISION = 0.5
+_MIN_COVERAGE = 1 / 3
 
 # What a longer rule must gain in F1 to be worth reading.
 _CONDITION_COST = 0.02
 _WORD_COST = 0.004
 
 _MAX_BOUNDS = 120
-_MAX_NAME = 44
 
 
 class Rule(Record):
@@ -35,14 +33,6 @@ class Rule(Record):
     """Of all rows that meet the rule, the share that lie in the segment."""
     coverage: float
     """Of the segment's rows, the share that meet the rule."""
-
-    @property
-    def name(self) -> str:
-        """A name for the rows that the rule picks out."""
-        gists = [shorten(condition.gist, _MAX_NAME) for condition in self.conditions]
-        if gists[2:] and (len(", ".join(gists)) > _MAX_NAME or self.conditions[2].negated):
-            gists.pop()
-        return ", ".join(gists)
 
 
 class _Test(NamedTuple):
@@ -66,32 +56,45 @@ class RuleFinder:
     """Searches a sample of rows for the rule with the best F1, then measures it on all."""
 
     def __init__(self, table: Table, columns: list[str], units: np.ndarray) -> None:
-        self._kinds, self._units = table.kinds, units
+        self.kinds, self._units = table.kinds, units
         bins = thread_map(lambda c: cut_column(table.frame[c], table.kinds[c], fine=True), columns)
-        self._bins = dict(zip(columns, bins, strict=True))
+        self.bins = dict(zip(columns, bins, strict=True))
         self._sample = sample_rows(len(units))
-        self._sampled = {name: bins.codes[self._sample] for name, bins in self._bins.items()}
+        self.sampled = {name: bins.codes[self._sample] for name, bins in self.bins.items()}
         # Cuts of one tree share most of their segments, so a slider seldom needs a new search.
         self._found: LRUCache[bytes, Rule | None] = LRUCache(512)
         self._lock = threading.Lock()
 
     def find(self, units: np.ndarray) -> Rule | None:
-        """Return the rule for a mask of units, or None if no rule beats taking every row."""
+        """Return the rule for a mask of units, or None if no short rule picks out its rows."""
         # Wrapped here and not kept, since a kept wrapper would hold the finder in a cycle.
         return cached(self._found, np.ndarray.tobytes, self._lock)(self._search)(units)
 
+    def members(self, units: np.ndarray) -> np.ndarray:
+        """Return a mask of the sampled rows that lie under a mask of units."""
+        return units[self._units[self._sample]]
+
     def _search(self, units: np.ndarray) -> Rule | None:
-        wanted = units[self._units[self._sample]]
+        # A rule that picks mostly other rows does not describe the segment. If the best by F1 does
+        # so, a narrower one is sought, by counting the rows that it misses for less.
+        for missed_weight in (1, 0.6, 0.35):
+            rule = self._best_rule(units, missed_weight)
+            if rule is None or rule.precision >= MIN_PRECISION:
+                return rule if rule and rule.coverage >= _MIN_COVERAGE else None
+        return None
+
+    def _best_rule(self, units: np.ndarray, missed_weight: float) -> Rule | None:
+        wanted = self.members(units)
         if not wanted.any():
             return None
         tests: list[_Test] = []
-        score = 2 * wanted.sum() / (wanted.sum() + len(wanted))
-        while len(tests) < min(MAX_CONDITIONS, len(self._bins)):
-            longer = [*tests, self._best_test(wanted, tests)]
+        score = (1 + missed_weight) * wanted.sum() / (missed_weight * wanted.sum() + len(wanted))
+        while len(tests) < min(MAX_CONDITIONS, len(self.bins)):
+            longer = [*tests, self._best_test(wanted, tests, missed_weight)]
             # Earlier conditions were drawn tight because they stood alone, so revisit them.
             for position in range(len(tests)):
                 others = longer[:position] + longer[position + 1 :]
-                longer[position] = self._best_test(wanted, others)
+                longer[position] = self._best_test(wanted, others, missed_weight)
             gain = max(test.score for test in longer) - score
             if gain <= (_CONDITION_COST if tests else 0):
                 break
@@ -100,7 +103,7 @@ class RuleFinder:
             return None
 
         members = units[self._units]
-        passed = np.logical_and.reduce([t.passing[self._bins[t.column].codes] for t in tests])
+        passed = np.logical_and.reduce([t.passing[self.bins[t.column].codes] for t in tests])
         both = np.count_nonzero(members & passed)
         conditions = [self._condition(test, wanted) for test in tests]
         return Rule(
@@ -111,30 +114,31 @@ class RuleFinder:
         )
 
     def _condition(self, test: _Test, wanted: np.ndarray) -> Condition:
-        name, bins = test.column, self._bins[test.column]
-        rows = np.bincount(self._sampled[name][wanted], minlength=len(bins.labels))
-        return condition_of(name, self._kinds[name], bins, test.passing, rows)
+        name, bins = test.column, self.bins[test.column]
+        rows = np.bincount(self.sampled[name][wanted], minlength=len(bins.labels))
+        return condition_of(name, self.kinds[name], bins, test.passing, rows)
 
-    def _best_test(self, wanted: np.ndarray, given: list[_Test]) -> _Test:
+    def _best_test(self, wanted: np.ndarray, given: list[_Test], missed_weight: float) -> _Test:
         """Return the best condition to add to ``given``, on a column that they do not use."""
         passed = np.ones(len(wanted), bool)
         for test in given:
-            passed &= test.passing[self._sampled[test.column]]
+            passed &= test.passing[self.sampled[test.column]]
         rows, right_rows = np.flatnonzero(passed), np.flatnonzero(passed & wanted)
         n_wanted, used = np.count_nonzero(wanted), {test.column for test in given}
 
         def best_of(name: str) -> _Test:
-            bins, codes = self._bins[name], self._sampled[name]
+            bins, codes = self.bins[name], self.sampled[name]
             taken = np.bincount(codes[rows], minlength=len(bins.labels))
             right = np.bincount(codes[right_rows], minlength=len(bins.labels))
-            if self._kinds[name] == "categorical":
+            if self.kinds[name] == "categorical":
                 order, starts, stops, words = _value_sets(right, taken)
             else:
                 order, starts, stops, words = _ranges(len(bins.labels), bins.has_missing)
             totals = np.zeros((2, len(order) + 1))
             totals[:, 1:] = right[order].cumsum(), taken[order].cumsum()
             n_right, n_taken = totals[:, stops] - totals[:, starts]
-            scores = 2 * n_right / (n_taken + n_wanted) - _WORD_COST * words
+            scores = (1 + missed_weight) * n_right / (n_taken + missed_weight * n_wanted)
+            scores -= _WORD_COST * words
             # Of thresholds that fit equally well, the middle one leaves most room on both sides.
             tied = np.flatnonzero(scores == scores.max())
             best = tied[len(tied) // 2]
@@ -142,30 +146,7 @@ class RuleFinder:
             passing[order[starts[best] : stops[best]]] = True
             return _Test(scores[best], name, passing)
 
-        return max(
-            (best_of(name) for name in self._bins if name not in used), key=lambda t: t.score
-        )
-
-
-def name_segments(
-    segmentation: Segmentation,
-    rule_of: Callable[[np.ndarray], Rule | None],
-    keep: Collection[int] = (),
-) -> Segmentation:
-    """Name after its rule each segment that no person has named, but for the ids in ``keep``."""
-    taken = {segment.name for segment in segmentation.segments if segment.renamed}
-    kept = {s.id: s.name for s in segmentation.segments if s.id in keep and s.name not in taken}
-    taken.update(kept.values())
-    segments = []
-    for segment in segmentation.segments:
-        if not (segment.renamed or kept.get(segment.id)):
-            rule = rule_of(segmentation.mask(segment.id))
-            name = rule.name if rule else f"Segment {segment.id}"
-            name = f"{name} ({segment.id})" if name in taken else name
-            taken.add(name)
-            segment = segment.model_copy(update={"name": name})
-        segments.append(segment)
-    return segmentation.model_copy(update={"segments": segments})
+        return max((best_of(name) for name in self.bins if name not in used), key=lambda t: t.score)
 
 
 def _value_sets(right: np.ndarray, taken: np.ndarray) -> _Runs:

@@ -1,6 +1,6 @@
 """Which units form which segment. Edits return a new segmentation, and keep ids and colours."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Annotated, Self
 
@@ -32,7 +32,7 @@ class Segment(Record):
     colour: str
     name: Name = ""
     renamed: bool = False
-    """Whether a person chose the name. If not, it follows the segment's rule."""
+    """Whether a person chose the name. If not, it says what sets the segment apart."""
     note: Note = ""
 
 
@@ -42,7 +42,9 @@ class Segmentation(Record):
     segments: list[Segment]
     next_id: int
     name_rules: dict[str, list[Condition]] = Field(default_factory=dict)
-    """The rule behind each suggested name that was carried over from an earlier map."""
+    """The conditions behind each suggested name."""
+    labels: dict[str, str] = Field(default_factory=dict)
+    """By column, a short label that people gave it, for names, tables and slides."""
 
     @classmethod
     def of(cls, regions: np.ndarray, hits: np.ndarray) -> Self:
@@ -69,6 +71,13 @@ class Segmentation(Record):
 
     def annotate(self, segment_id: int, note: str) -> Self:
         return self._changed(segment_id, note=note)
+
+    def label(self, labels: Mapping[str, str]) -> Self:
+        """Give some columns short labels. An empty one brings the column's name back."""
+        given = {
+            name: " ".join(label.split()) for name, label in (self.labels | dict(labels)).items()
+        }
+        return self.model_copy(update={"labels": {name: to for name, to in given.items() if to}})
 
     def merge(self, segment_ids: Iterable[int]) -> Self:
         """Join segments into the first, which gains their notes and the first chosen name."""
@@ -119,7 +128,7 @@ class Segmentation(Record):
             segments.append(Segment(id=new_id, colour=colour))
         next_id = max(self.next_id, ids[-1] + 1)
         return type(self)(
-            units=units.tolist(), segments=segments, next_id=next_id, name_rules=self.name_rules
+            **dict(self) | {"units": units.tolist(), "segments": segments, "next_id": next_id}
         )
 
     def _changed(self, segment_id: int, **changes: str | bool) -> Self:

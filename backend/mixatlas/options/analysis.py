@@ -1,8 +1,9 @@
 """Options of the whole analysis."""
 
 from numbers import Real
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
 from mixatlas.kinds import TargetKind
 from mixatlas.options.map import MapOptions
@@ -10,6 +11,8 @@ from mixatlas.options.selection import SelectionOptions
 
 DEFAULT_HOLDOUT = 0.3
 MAX_SEGMENTS = 100
+
+Label = Annotated[str, StringConstraints(max_length=40)]
 
 
 class AnalysisOptions(MapOptions, SelectionOptions):
@@ -29,6 +32,8 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     """Map exactly these columns, instead of letting the experts choose."""
     n_segments: int | None = Field(None, ge=1, le=MAX_SEGMENTS)
     """How many segments to start with. By default a number is suggested."""
+    labels: dict[str, Label] | None = None
+    """By column, a short label to use for it in segments' names, tables and slides."""
     guided: bool | None = None
     """Lay the map out around a model: by default of the target, or else of the rows' groups.
     Off gives the papers' plain map, cut by Ward's method. On needs a target."""

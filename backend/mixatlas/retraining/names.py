@@ -1,19 +1,21 @@
 """Whether the names of carried segments are still true of their rows."""
 
+from functools import partial
+
 import numpy as np
 
 from mixatlas.coding import MISSING_LABEL, factorize
 from mixatlas.insights import Explorer, Segmentation
 from mixatlas.insights.bins import finite_numbers
 from mixatlas.insights.conditions import Condition
-from mixatlas.insights.rules import name_segments
+from mixatlas.insights.names import name_segments
 from mixatlas.kinds import MEASURED
 from mixatlas.retraining.report import Moves
 from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
 
 _NEARLY = 0.9
-"""A name stays while its rule has this part of the best rule's F1."""
+"""A name stays while its conditions have this part of the F1 of a new name's."""
 
 
 def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:
@@ -26,20 +28,18 @@ def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:
     kept = {}
     for segment in segmentation.segments:
         conditions = current.segmentation.name_rules.get(segment.name)
-        if conditions is None:
+        if conditions is None:  # Up to 0.2.0, a name was made of the rule.
             rule = current.rule(current.segmentation.mask(segment.id))
-            conditions = rule.conditions if rule and rule.name == segment.name else []
+            conditions = rule.conditions if rule else []
         if segment.renamed or not conditions or not all(_applies(c, table) for c in conditions):
             continue
-        best, f1 = (
-            candidate.rule(segmentation.mask(segment.id)),
-            _f1(conditions, candidate, segment.id),
-        )
-        if best and f1 >= _NEARLY * 2 / (1 / best.precision + 1 / best.coverage):
+        fresh = [trait.condition for trait in candidate.traits(segmentation.mask(segment.id))]
+        f1 = partial(_f1, explorer=candidate, segment_id=segment.id)
+        if fresh and f1(conditions) >= _NEARLY * f1(fresh):
             kept[segment.name] = conditions
     ids = [segment.id for segment in segmentation.segments if segment.name in kept]
-    named = name_segments(segmentation, candidate.rule, keep=ids)
-    return candidate.using(named.model_copy(update={"name_rules": kept}))
+    segmentation = segmentation.model_copy(update={"name_rules": kept})
+    return candidate.using(name_segments(segmentation, candidate.traits, candidate.labels, ids))
 
 
 def lost_meaning(

@@ -43,6 +43,7 @@ def carry_over(
         units=[segments[position].id for position in positions],
         segments=[segments[position] for position in np.unique(positions)],
         next_id=segmentation.next_id,
+        labels=segmentation.labels,
     )
     flows = cross_counts(before, positions[units_after], len(segments), len(segments))
     moves = [

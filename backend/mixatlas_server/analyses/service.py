@@ -90,13 +90,15 @@ def require_result(analysis: Analysis) -> UUID:
 
 def map_bytes(som: "mixatlas.GMixSOM") -> int:
     """Estimate a map's memory, with the tables that it derives from its codebook."""
-    return 4 * (som.codebook_.means.nbytes + som.codebook_.shares.nbytes)
+    guide = som.guide_.booster.nbytes if som.guide_ else 0
+    return 4 * (som.codebook_.means.nbytes + som.codebook_.shares.nbytes) + guide
 
 
 def result_bytes(result: mixatlas.Analysis) -> int:
     """Estimate a result's memory: each row has a unit, an error, a misfit and a target."""
     n_columns = len(result.reading.columns) if result.reading else 0
     fitted = map_bytes(result.som) + (result.judge.nbytes if result.judge else 0)
+    fitted += result.scorer.booster.nbytes if result.scorer else 0
     return 28 * len(result.units) + fitted + COLUMN_BYTES * n_columns
 
 

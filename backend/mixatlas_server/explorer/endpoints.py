@@ -170,4 +170,5 @@ def _segments(explorer: Explorer, revision: int) -> SegmentsRead:
         units=explorer.segmentation.units,
         segments=explorer.segments(),
         target=target_summary(explorer),
+        labels=explorer.segmentation.labels,
     )

@@ -8,6 +8,7 @@ from mixatlas.groups.verdict import Grouping
 from mixatlas.insights import SegmentProfile
 from mixatlas.insights.segmentation import Name, Note
 from mixatlas.insights.summary import TargetSummary
+from mixatlas.options.analysis import Label
 from mixatlas.records import Record
 from mixatlas_server.web.schemas import Schema
 
@@ -40,6 +41,8 @@ class SegmentsRead(Record):
     """The id of each unit's segment."""
     segments: list[SegmentProfile]
     target: TargetSummary | None
+    labels: dict[str, str]
+    """By column, the short label that people gave it."""
 
 
 class PositiveChoice(Record):
@@ -78,6 +81,12 @@ class AnnotateSegment(_Edit):
     note: Note
 
 
+class LabelColumns(_Edit):
+    action: Literal["label"]
+    labels: dict[str, Label] = Field(min_length=1)
+    """By column, a short label. An empty one removes it, and other columns keep theirs."""
+
+
 class MergeSegments(_Edit):
     action: Literal["merge"]
     segments: list[int] = Field(min_length=2)
@@ -97,6 +106,12 @@ class RestoreSegments(_Edit):
 
 
 Edit = Annotated[
-    Recut | RenameSegment | AnnotateSegment | MergeSegments | SplitSegment | RestoreSegments,
+    Recut
+    | RenameSegment
+    | AnnotateSegment
+    | LabelColumns
+    | MergeSegments
+    | SplitSegment
+    | RestoreSegments,
     Field(discriminator="action"),
 ]

@@ -71,7 +71,8 @@ def model_of(db: Session, analysis: Analysis) -> Model:
 
 def _model_bytes(model: Model) -> int:
     judge = model.judge.nbytes if model.judge else 0
-    return map_bytes(model.som) + judge + model.shares.nbytes + MiB
+    scorer = model.scorer.booster.nbytes if model.scorer else 0
+    return map_bytes(model.som) + judge + scorer + model.shares.nbytes + MiB
 
 
 @cached_by_size(
@@ -118,10 +119,12 @@ def _apply(
         case schemas.Recut():
             return old, ""
         case schemas.RenameSegment(segment=segment, name=name):
-            to = f"to “{name}”" if name else "after its rule"
+            to = f"to “{name}”" if name else "as suggested"
             return old.rename(segment, name), f"renamed segment {segment} {to}"
         case schemas.AnnotateSegment(segment=segment):
             return old.annotate(segment, change.note), f"changed the note on segment {segment}"
+        case schemas.LabelColumns(labels=labels):
+            return old.label(labels), f"labelled {wording.count(len(labels), 'column')}"
         case schemas.MergeSegments(segments=segments):
             numbers = wording.listing([str(segment) for segment in sorted(set(segments))])
             return old.merge(segments), f"merged segments {numbers}"

@@ -5,6 +5,7 @@ import { useMap, useSegments, useView } from "../explorer/useView";
 import { count } from "../ui/format";
 import { Note } from "../ui/text";
 import { History } from "./History";
+import { LabelColumns } from "./LabelColumns";
 import { useEditSegments } from "./useEditSegments";
 
 const MOST_ON_SLIDER = 24;
@@ -45,7 +46,10 @@ export function CountSlider() {
             )}
           </Group>
         ) : (
-          <History />
+          <Group gap={4}>
+            <LabelColumns />
+            <History />
+          </Group>
         )}
       </Group>
       <Note>{sentence}</Note>
