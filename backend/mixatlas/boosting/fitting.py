@@ -1,5 +1,6 @@
 """Fit a booster: a model for each fold, all stopped together, then averaged and calibrated."""
 
+import warnings
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -70,7 +71,10 @@ def fit_booster(
     # Averaging helps a short table most, and there it is cheap.
     affordable = _CELLS_FOR_ALL_MEMBERS // (n_outputs * (len(rows) * width + _CELLS_A_TREE))
     n_members = min(max(affordable, _LEAST_MEMBERS), training.folds.max() + 1)
-    members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
+    # scikit-learn swaps the process's warning filters as it fits. Two threads doing so would leave
+    # the caller's filters changed, and make scikit-learn warn of its own doing.
+    with warnings.catch_warnings(record=True, action="ignore"):
+        members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
     losses = _losses(members)
     gains = losses[0] - losses
     n_rounds = int(np.argmax(gains >= thoroughness * gains.max()))
