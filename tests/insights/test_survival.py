@@ -151,3 +151,13 @@ def test_unusable_columns_are_refused_and_gaps_are_counted(patients, explore):
     found = survival_of(explorer, "gaps", "site", "a")
     assert (found.rows, found.basis[-8:]) == (393, " 7 rows.")
     assert survival_of(explorer.recut(1), "months", "status").test is None
+
+
+def test_two_early_deaths_in_a_segment_of_two_are_no_finding(explore):
+    months = np.arange(1, 41)
+    frame = pd.DataFrame({"ward": np.where(np.isin(months, [1, 5]), "a", "b"), "months": months})
+    explorer = explore(frame.assign(died=months < 30), columns=["ward"], n_segments=2)
+    found = survival_of(explorer, "months", "died")
+    assert found.test.p_value < 0.001  # Yet one pair of patients in 130 dies as early.
+    assert not found.test.differs
+    assert found.sentence.endswith("too few events to trust.")

@@ -82,7 +82,7 @@ def survival_columns(explorer: Explorer) -> SurvivalColumns:
     numbers = np.sort(sample[numeric].to_numpy(np.float64, na_value=np.nan), axis=0)
     n_values = 1 + (numbers[1:] > numbers[:-1]).sum(axis=0)
     times = [numeric[at] for at in np.flatnonzero((numbers[0] >= 0) & (n_values > 2))]
-    times.sort(key=lambda name: (not _TIME.search(name), name in mapped, not _PERIOD.search(name)))
+    times.sort(key=lambda name: (not _TIME.search(name), not _PERIOD.search(name), name in mapped))
 
     few = [numeric[at] for at in np.flatnonzero(n_values <= MOST_VALUES)]
     few += [name for name, kind in table.kinds.items() if kind in ("categorical", "ordered")]

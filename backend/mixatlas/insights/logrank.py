@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from mixatlas.compute import row_blocks
 from mixatlas.insights.tallies import ratio
@@ -31,6 +31,17 @@ class LogRank(NamedTuple):
     observed: np.ndarray
     expected: np.ndarray
     """Each group's events if all ran the same risk."""
+
+    @property
+    def cautious_p_value(self) -> float:
+        """The larger of ``p_value`` and that of the events' Poisson deviance.
+
+        The usual statistic is far too large far too often if a group expects few events: two early
+        deaths in a group of two seem to prove anything. The deviance grows only with the logarithm
+        of such a surprise, and with many events the two nearly agree.
+        """
+        deviance = 2 * special.kl_div(self.observed, self.expected).sum()
+        return max(self.p_value, stats.chi2.sf(deviance, self.degrees))
 
 
 def kaplan_meier(times: np.ndarray, events: np.ndarray, weights: np.ndarray) -> Steps:

@@ -17,7 +17,6 @@ from mixatlas.tables import Table
 from mixatlas.wording import amount, count, listing, round_steps
 
 _MOST_STEPS = 500
-_FEWEST_EXPECTED = 5  # Cochran's rule for trusting a chi-square test.
 _ROUNDING = 1e-9
 
 
@@ -48,7 +47,7 @@ class SurvivalTest(Record):
     degrees: int
     p_value: float
     differs: bool
-    """Whether chance is all but ruled out."""
+    """Whether chance is all but ruled out, also by a test that holds for small segments."""
 
 
 class Survival(Record):
@@ -59,8 +58,10 @@ class Survival(Record):
     rows: int
     ticks: list[float]
     curves: list[SurvivalCurve]
+    mapped: list[str]
+    """Those of the two columns that shaped the map."""
     test: SurvivalTest | None
-    """None if either column shaped the map, or there is nothing to compare."""
+    """None if either is mapped, or there is nothing to compare."""
     sentence: str
     basis: str
     """Which rows the figures come from, and why."""
@@ -104,18 +105,19 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
     times, events, links = times[rows], events[rows], links.take(rows)
     places = explorer.segmentation.positions()[analysis.units[rows]]
     present, groups = np.unique(places, return_inverse=True)
-    weights = _worth(times, events, groups, links)
+    weights = worth_of_rows(times, events, groups, links)
     ticks = round_steps(0, times.max(), 7)
     curves = []
     for group, place in enumerate(present):
         own, segment = groups == group, explorer.segmentation.segments[place]
         curves.append(_curve(segment, times[own], events[own], weights[own], ticks))
 
-    mapped = [f"“{name}”" for name in (time, event) if name in explorer.som.space_.columns]
+    mapped = [name for name in (time, event) if name in explorer.som.space_.columns]
     found, test = log_rank(times, events, groups, weights), None
     if mapped:
+        names = listing([f"“{name}”" for name in mapped])
         sentence = (
-            f"{listing(mapped)} shaped the segments, so their curves would differ even by chance. "
+            f"{names} shaped the segments, so their curves would differ even by chance. "
             f"Leave {'it' if len(mapped) == 1 else 'them'} off the map to get a test."
         )
     elif not found.degrees:
@@ -126,9 +128,9 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
             statistic=found.statistic,
             degrees=found.degrees,
             p_value=found.p_value,
-            differs=found.p_value < allowance,
+            differs=found.cautious_p_value < allowance,
         )
-        sentence = _verdict(test, found, curves, time)
+        sentence = _verdict(test, found, curves, time, allowance)
 
     basis = (
         f"From {count(len(times), 'held-out row' if is_held_out else 'row')} with "
@@ -148,6 +150,7 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
         rows=len(times),
         ticks=ticks.tolist(),
         curves=curves,
+        mapped=mapped,
         test=test,
         sentence=sentence,
         basis=basis,
@@ -171,7 +174,9 @@ def read_times_and_events(
     return times, *read_events(table.frame[event], value)
 
 
-def _worth(times: np.ndarray, events: np.ndarray, groups: np.ndarray, links: Links) -> np.ndarray:
+def worth_of_rows(
+    times: np.ndarray, events: np.ndarray, groups: np.ndarray, links: Links
+) -> np.ndarray:
     """Scale the weights so that each group's add up to the independent rows that it is worth.
 
     How far a subject's rows agree is measured on their martingale residuals: the event, minus the
@@ -212,22 +217,22 @@ def _curve(
     )
 
 
-def _verdict(test: SurvivalTest, found: LogRank, curves: list[SurvivalCurve], time: str) -> str:
+def _verdict(
+    test: SurvivalTest, found: LogRank, curves: list[SurvivalCurve], time: str, allowance: float
+) -> str:
     chance = "p < 0.0001" if test.p_value < 1e-4 else f"p = {test.p_value:.2g}"
     degrees = count(test.degrees, "degree")
     result = f"log-rank χ² = {test.statistic:.1f} on {degrees} of freedom, {chance}"
     if not test.differs:
-        return f"Chance cannot be ruled out as the cause of the gaps between the curves ({result})."
+        doubt = " That p-value rests on too few events to trust." * (test.p_value < allowance)
+        return f"Chance cannot be ruled out as the cause of the gaps ({result}).{doubt}"
     risks = found.observed / np.where(found.expected > 0, found.expected, np.nan)
 
     def tell(curve: SurvivalCurve) -> str:
         median = "not reached" if curve.median is None else amount(curve.median)
         return f"segment {curve.segment} (median “{time}”: {median})"
 
-    sentence = (
+    return (
         f"The segments clearly differ ({result}). Events come soonest in "
         f"{tell(curves[np.nanargmax(risks)])}, and latest in {tell(curves[np.nanargmin(risks)])}."
     )
-    if found.expected.min() < _FEWEST_EXPECTED:
-        sentence += " A segment has so few expected events that the p-value is rough."
-    return sentence

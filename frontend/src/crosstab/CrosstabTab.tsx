@@ -1,11 +1,10 @@
-import { Group, SegmentedControl, SimpleGrid, Stack, Switch, Text } from "@mantine/core";
+import { Group, SegmentedControl, Stack, Switch } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, apiUrl } from "../api/client";
-import type { Crosstab, Heading } from "../api/schema";
+import type { Crosstab } from "../api/schema";
 import { FOLLOWING, useView } from "../explorer/useView";
-import { SegmentName } from "../segments/SegmentName";
 import { Download } from "../ui/buttons";
 import { Pager, usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
@@ -74,30 +73,8 @@ export function CrosstabTab() {
         </Group>
       </Group>
       <Loaded query={query} height={480}>
-        {(table) => (
-          <Stack opacity={query.isPlaceholderData ? 0.6 : 1}>
-            {body(table)}
-            {table.segments[0].sums && <Sums segments={table.segments} />}
-          </Stack>
-        )}
+        {(table) => <Stack opacity={query.isPlaceholderData ? 0.6 : 1}>{body(table)}</Stack>}
       </Loaded>
     </>
-  );
-}
-
-function Sums({ segments }: { segments: Heading[] }) {
-  return (
-    <Panel title="Who holds the totals">
-      <SimpleGrid cols={{ base: 1, sm: 2, lg: 3 }}>
-        {segments.map((segment) => (
-          <div key={segment.id}>
-            <SegmentName segment={segment} fw={580} />
-            <Text size="sm" pl={18}>
-              {segment.sums}
-            </Text>
-          </div>
-        ))}
-      </SimpleGrid>
-    </Panel>
   );
 }

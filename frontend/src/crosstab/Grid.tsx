@@ -17,12 +17,19 @@ const ROLES = [
 /** One column a segment, beside the total, and one row a mean or a share. */
 export function Grid({ table, measure }: { table: Crosstab; measure: Measure }) {
   return (
-    <div className="crosstab-scroll" role="group" aria-label="Segments side by side" tabIndex={0}>
+    <div
+      className="crosstab-scroll"
+      role="group"
+      aria-label="Segments side by side"
+      tabIndex={0}
+      data-few={table.segments.length <= 7 || undefined}
+    >
       <table className="crosstab">
         <thead>
           <tr>
             <th scope="col" className="quiet">
               {MEASURES[measure].label}
+              {measure === "estimate" && <span className="index">, then its index</span>}
             </th>
             <th scope="col">
               <Text size="sm" fw={580}>
@@ -42,6 +49,17 @@ export function Grid({ table, measure }: { table: Crosstab; measure: Measure }) 
             ))}
           </tr>
         </thead>
+        {table.segments[0].sums && (
+          <tbody>
+            <tr className="sums quiet">
+              <th scope="row">Share of the totals</th>
+              <td />
+              {table.segments.map(({ id, sums }) => (
+                <td key={id}>{sums}</td>
+              ))}
+            </tr>
+          </tbody>
+        )}
         {ROLES.map(([role, title, meaning]) => {
           const columns = table.columns.filter((column) => column.role === role);
           return (
@@ -108,6 +126,7 @@ function Rows({ column, table, measure }: { column: Compared; table: Crosstab; m
             <td key={place}>
               {number(base)}
               <span className="mark" />
+              {measure === "estimate" && <span className="index" />}
             </td>
           ))}
         </tr>
@@ -136,6 +155,7 @@ function Figure({ cell, measure, tested }: { cell: Cell; measure: Measure; teste
       ) : (
         <span className="mark" />
       )}
+      {measure === "estimate" && <span className="index">{cell.index?.toFixed(0)}</span>}
     </td>
   );
 }

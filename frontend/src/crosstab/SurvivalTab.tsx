@@ -1,11 +1,12 @@
-import { Group, Select } from "@mantine/core";
+import { Button, Group, Select } from "@mantine/core";
 import { IconHourglass } from "@tabler/icons-react";
 
-import { useAnalysis } from "../analysis/useAnalysis";
+import { requestOf, requestWithColumns, useAnalysis, useStart } from "../analysis/useAnalysis";
 import { api, apiUrl, IMMUTABLE } from "../api/client";
 import type { SurvivalCurve, SurvivalColumns } from "../api/schema";
 import { useView } from "../explorer/useView";
 import { SegmentName } from "../segments/SegmentName";
+import { useCanEdit } from "../shell/session";
 import { Download } from "../ui/buttons";
 import { DataTable } from "../ui/DataTable";
 import { Figure } from "../ui/Figure";
@@ -93,14 +94,17 @@ function Curves(outcome: Outcome) {
   );
   return (
     <Loaded query={found} height={480}>
-      {({ sentence, basis, curves, ticks }) => (
+      {({ sentence, basis, curves, ticks, mapped }) => (
         <Panel
           title="Survival by segment"
           description={sentence}
           actions={
-            <Download href={apiUrl(`/analyses/${analysis.id}/survival.csv`, query)}>
-              Curves
-            </Download>
+            <>
+              {mapped.length > 0 && <MapWithout columns={mapped} outcome={outcome} />}
+              <Download href={apiUrl(`/analyses/${analysis.id}/survival.csv`, query)}>
+                Curves
+              </Download>
+            </>
           }
         >
           <Loaded query={drawn} height={440}>
@@ -130,5 +134,27 @@ function Curves(outcome: Outcome) {
         </Panel>
       )}
     </Loaded>
+  );
+}
+
+/** Starts the same analysis with some columns only described, and comes back to their curves. */
+function MapWithout({ columns, outcome }: { columns: string[]; outcome: Outcome }) {
+  const { analysis } = useAnalysis();
+  const { time, event, value: happened } = outcome;
+  const { start, isPending } = useStart(
+    `/survival?${new URLSearchParams({ time, event, happened })}`,
+  );
+  const others = (names: string[]) => names.filter((name) => !columns.includes(name));
+  const given = analysis.options.columns && others(analysis.options.columns);
+  if (!useCanEdit(analysis.project_id) || given?.length === 0) return null;
+  const request = {
+    ...(given ? requestWithColumns(analysis, given) : requestOf(analysis)),
+    pinned: others(analysis.options.pinned),
+    excluded: [...others(analysis.options.excluded), ...columns],
+  };
+  return (
+    <Button size="xs" loading={isPending} onClick={() => start(request)}>
+      Map again without {columns.length > 1 ? "them" : "it"}
+    </Button>
   );
 }
