@@ -1,6 +1,7 @@
 """With a target, segments find the planted pockets and scores are honest about them."""
 
 import io
+import sys
 import warnings
 
 import numpy as np
@@ -182,7 +183,12 @@ def test_fitting_on_threads_leaves_warnings_as_they_were(monkeypatch, recwarn):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 60))).add_prefix("x")
     scorer_of(frame[:20], frame["x0"][:20] > 0)  # Imports add filters of their own.
     filters = list(warnings.filters)
-    scorer_of(frame, frame["x0"] > frame["x1"])
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)  # So that the threads really interleave.
+    try:
+        scorer_of(frame, frame["x0"] > frame["x1"])
+    finally:
+        sys.setswitchinterval(interval)
     assert (warnings.filters, recwarn.list) == (filters, [])
 
 

@@ -83,5 +83,5 @@ class Limits(Record):
     file_bytes: int = 2**30
     unpacked_bytes: int = 4 * 2**30
     rows: int = 20_000_000
-    columns: int = 50_000
+    columns: int = 60_000
     cells: int = 500_000_000

@@ -23,7 +23,7 @@ _PADDING = "\0" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 class Grid:
     """Trimmed cells in one array: cell (r, c) lies at ``rows[r] + columns[c]``.
 
-    Selecting and transposing therefore copy nothing, and 50,000 columns cost no more objects
+    Selecting and transposing therefore copy nothing, and 60,000 columns cost no more objects
     than five. A cell past the end of a short row is null.
     """
 
