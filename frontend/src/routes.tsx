@@ -1,7 +1,7 @@
 import { createBrowserRouter } from "react-router";
 
 import { AnalysisPage } from "./analysis/AnalysisPage";
-import { TABS } from "./analysis/tabs";
+import { VIEWS } from "./analysis/tabs";
 import { DatasetPage } from "./dataset/DatasetPage";
 import { HomePage } from "./home/HomePage";
 import { JobsPage } from "./jobs/JobsPage";
@@ -23,7 +23,7 @@ const SCREENS = [
   {
     path: "analyses/:analysisId",
     Component: AnalysisPage,
-    children: TABS.map(({ path, Component }) => ({ path, Component })),
+    children: VIEWS.map(({ path, Component }) => ({ path, Component })),
   },
   { path: "comparison", Component: ComparisonPage },
   { path: "schedules", Component: SchedulesPage },

@@ -1,5 +1,7 @@
 """Things that a user does in several tests."""
 
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -29,10 +31,24 @@ def wait_for_map(page):
     settle(page)
 
 
+def view_links(page, name):
+    """The links to follow, in order, to reach the tab or the view ``name`` of an analysis."""
+    tabs = page.get_by_role("navigation", name="Tabs")
+    own_tab = tabs.get_by_role("link", name=name, exact=True)
+    tab = own_tab.or_(tabs.get_by_title(re.compile(rf"(^|, ){name}(, |$)")))
+    expect(tab).to_be_visible()
+    view = page.get_by_role("navigation", name="Views").get_by_role("link", name=name, exact=True)
+    if own_tab.count():
+        return [tab]
+    if view.count():
+        return [view]
+    return [tab] if tab.get_attribute("title").split(", ")[0] == name else [tab, view]
+
+
 def open_tab(page, name):
-    tab = page.get_by_role("navigation", name="Views").get_by_role("link", name=name, exact=True)
-    tab.click()
-    expect(tab).to_have_attribute("aria-current", "page")
+    for link in view_links(page, name):
+        link.click()
+        expect(link).to_have_attribute("aria-current", "page")
     settle(page)
 
 

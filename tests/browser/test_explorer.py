@@ -120,7 +120,7 @@ def test_segments_are_recut_renamed_annotated_merged_and_restored(page, user, pa
 def test_columns_groups_and_options_each_make_a_new_map(page, user, path):
     def newest():
         expect(page.get_by_role("dialog")).to_have_count(0)
-        expect(page.get_by_role("navigation", name="Views")).to_be_visible()
+        expect(page.get_by_role("navigation", name="Tabs")).to_be_visible()
         return user.ok("GET", re.search("/analyses/[^/?]+", page.url)[0])
 
     open_tab(page, "Columns")

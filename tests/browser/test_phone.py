@@ -33,6 +33,8 @@ def test_every_screen_fits_and_a_finger_draws_a_lasso(browser, embedded_server):
                 link.tap()
                 expect(link).to_have_attribute("aria-current", "page")
                 assert_fits()
+                if navigation == "Tabs":
+                    visit_all("Views")
 
         def assert_fits():
             settle(page)
@@ -52,7 +54,7 @@ def test_every_screen_fits_and_a_finger_draws_a_lasso(browser, embedded_server):
         assert_accessible(page)
 
         page.evaluate("scrollTo(0, 0)")
-        visit_all("Views")
+        visit_all("Tabs")
         visit_all("Sections")
         for other in (f"/datasets/{user.ok('GET', path)['dataset_id']}", "/account", "/users"):
             page.goto(other)

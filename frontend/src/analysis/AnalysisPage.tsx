@@ -1,13 +1,12 @@
-import { Button, Group } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconAdjustmentsHorizontal } from "@tabler/icons-react";
-import { NavLink, Outlet, useLocation, useParams } from "react-router";
+import { Outlet, useParams } from "react-router";
 
 import { api } from "../api/client";
 import { isActive, pollWhile } from "../api/jobs";
 import type { AnalysisRead } from "../api/schema";
 import { ScheduleButton } from "../schedules/ScheduleButton";
-import { UsedBy } from "../schedules/UsedBy";
 import { CutNotice } from "../segments/CutNotice";
 import { useCanEdit } from "../shell/session";
 import { count } from "../ui/format";
@@ -18,8 +17,8 @@ import { ClassPicker } from "./ClassPicker";
 import { MapProgress } from "./MapProgress";
 import { OptionsDrawer } from "./options/OptionsDrawer";
 import { ShareMenu } from "./ShareMenu";
-import { TABS } from "./tabs";
 import { requestOf } from "./useAnalysis";
+import { ViewTabs } from "./ViewTabs";
 
 /** How often to look for colleagues' edits of the segments. */
 const COLLEAGUES_MS = 15_000;
@@ -44,7 +43,6 @@ export function AnalysisPage() {
 }
 
 function Analysis({ analysis }: { analysis: AnalysisRead }) {
-  const { search } = useLocation();
   const canEdit = useCanEdit(analysis.project_id);
   const [tuning, { open, close }] = useDisclosure();
   const dataset = `/datasets/${analysis.dataset_id}`;
@@ -84,29 +82,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
     >
       {done ? (
         <>
-          <Group
-            component="nav"
-            aria-label="Views"
-            className="tabs ruled"
-            gap={0}
-            wrap="nowrap"
-            mt={-8}
-          >
-            {TABS.filter((tab) => analysis.target || !tab.needsTarget).map(({ path, label }) => (
-              // The query holds the selection, which the views share.
-              <NavLink
-                key={path}
-                to={{ pathname: path || ".", search }}
-                end={!path}
-                className="tab"
-              >
-                {label}
-              </NavLink>
-            ))}
-            <Group ml="auto" pl="md" gap="xs" wrap="nowrap">
-              <UsedBy datasetId={analysis.dataset_id} analysisId={analysis.id} />
-            </Group>
-          </Group>
+          <ViewTabs analysis={analysis} />
           <CutNotice analysis={analysis} />
           <Outlet context={analysis} />
         </>

@@ -13,25 +13,43 @@ import { ScoreTab } from "../scoring/ScoreTab";
 import { SegmentsTab } from "../segments/SegmentsTab";
 import { SelectionTab } from "../selection/SelectionTab";
 
-interface Tab {
+interface View {
+  /** Its address under the analysis's. Links are shared, so it never changes. */
   path: string;
   label: string;
   Component: ComponentType;
   needsTarget?: boolean;
 }
 
-/** The views of a finished analysis. */
-export const TABS: Tab[] = [
-  { path: "", label: "Map", Component: MapTab },
-  { path: "segments", label: "Segments", Component: SegmentsTab },
-  { path: "table", label: "Side by side", Component: CrosstabTab },
-  { path: "survival", label: "Survival", Component: SurvivalTab },
-  { path: "planes", label: "Planes", Component: PlanesTab },
-  { path: "plots", label: "Plots", Component: PlotsTab },
-  { path: "tree", label: "Tree", Component: TreeTab, needsTarget: true },
-  { path: "unusual", label: "Unusual rows", Component: UnusualTab },
-  { path: "columns", label: "Columns", Component: SelectionTab },
-  { path: "hierarchies", label: "Hierarchies", Component: HierarchiesTab },
-  { path: "metrics", label: "Metrics", Component: MetricsTab },
-  { path: "score", label: "Score", Component: ScoreTab },
-];
+/** The views of a finished analysis, by the tab that holds them. A tab opens on its first view. */
+const TABS: Record<string, View[]> = {
+  Map: [{ path: "", label: "Map", Component: MapTab }],
+  Segments: [
+    { path: "segments", label: "Profiles", Component: SegmentsTab },
+    { path: "table", label: "Side by side", Component: CrosstabTab },
+    { path: "survival", label: "Survival", Component: SurvivalTab },
+  ],
+  Explore: [
+    { path: "planes", label: "Planes", Component: PlanesTab },
+    { path: "plots", label: "Plots", Component: PlotsTab },
+    { path: "unusual", label: "Unusual rows", Component: UnusualTab },
+  ],
+  Predict: [
+    { path: "score", label: "Score", Component: ScoreTab },
+    { path: "tree", label: "Tree", Component: TreeTab, needsTarget: true },
+  ],
+  Method: [
+    { path: "metrics", label: "Metrics", Component: MetricsTab },
+    { path: "columns", label: "Columns", Component: SelectionTab },
+    { path: "hierarchies", label: "Hierarchies", Component: HierarchiesTab },
+  ],
+};
+
+export const VIEWS = Object.values(TABS).flat();
+
+/** The tabs of an analysis, with the views that apply to it. A lone view gives its tab its name. */
+export const tabsOf = (hasTarget: boolean) =>
+  Object.entries(TABS).map(([label, all]) => {
+    const views = all.filter(({ needsTarget }) => hasTarget || !needsTarget);
+    return { label: views.length > 1 ? label : views[0].label, views };
+  });
