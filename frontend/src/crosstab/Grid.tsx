@@ -55,7 +55,7 @@ export function Grid({ table, measure }: { table: Crosstab; measure: Measure }) 
               <th scope="row">Share of the totals</th>
               <td />
               {table.segments.map(({ id, sums }) => (
-                <td key={id}>{sums}</td>
+                <td key={id}>{sums?.replace(/, (?=[\d.]+% of )/g, ",\n")}</td>
               ))}
             </tr>
           </tbody>
