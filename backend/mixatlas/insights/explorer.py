@@ -23,6 +23,7 @@ from mixatlas.insights.digest import Digest
 from mixatlas.insights.links import Links
 from mixatlas.insights.names import Trait, labels_of, name_segments, traits_of
 from mixatlas.insights.outcomes import Outcomes, TargetClaim
+from mixatlas.insights.pockets import Pocket, Pockets
 from mixatlas.insights.profiles import Difference, differences
 from mixatlas.insights.ranks import Ranks
 from mixatlas.insights.rules import MIN_PRECISION, Rule, RuleFinder
@@ -91,6 +92,7 @@ class Explorer:
         # Neither function refers to the explorer: a cycle would keep a long table in memory.
         self._table = load = table if callable(table) else cache(lambda: as_table(table))
         self._finder = cache(lambda: RuleFinder(load(), analysis.som.columns_, analysis.units))
+        self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
         self._lock = threading.RLock()  # Simultaneous requests wait for one load.
 
         self.digest = digest = digest or Digest.of(analysis, self.table)
@@ -237,6 +239,31 @@ class Explorer:
         1.0
         """
         return crosstab_frame(self, details)
+
+    def pockets(self) -> list[Pocket]:
+        """Return short rules that pick out rows where the target runs high, the highest first.
+
+        No two overlap. They are found without the held-out rows' target and measured on those
+        rows, and any that chance could explain is left out. They do not depend on the segments.
+
+        Examples
+        --------
+        >>> from mixatlas import analyze, examples
+        >>> frame = examples.drink()
+        >>> Explorer(analyze(frame, target="Class"), frame).pockets()[0].rate
+        1.0
+        """
+        return self.found_pockets.listed.pockets
+
+    @property
+    def found_pockets(self) -> Pockets:
+        """The pockets of the class of interest, with a summary and each row's pocket."""
+        positive = self.analysis.target and self.analysis.target.positive
+        with self._lock:
+            if positive not in self._pockets:
+                found = Pockets.of(self.analysis, self.table, self.digest.dependence)
+                self._pockets[positive] = found
+            return self._pockets[positive]
 
     def contrasts(self, groups: np.ndarray | None = None) -> Contrasts:
         """Compare the segments in every column, or else groups of units, numbered from 0."""
