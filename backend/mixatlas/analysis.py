@@ -22,6 +22,7 @@ from mixatlas.options.selection import SelectionOptions
 from mixatlas.positive import names_an_outcome
 from mixatlas.progress import StageProgress, no_stages, span
 from mixatlas.records import validated
+from mixatlas.row_weights import read_weights, survey_weights, weights_note
 from mixatlas.scorer import Scorer
 from mixatlas.selection import ConsensusSelector, SelectionReport
 from mixatlas.som import GMixSOM, Quality
@@ -66,6 +67,10 @@ class Analysis:
     """What predicts the target. None without one, or in an analysis of 0.2.0 or earlier."""
     inherited: bool = False
     """Whether retraining handed it its columns, chosen by rows outside ``unbiased``."""
+    weights: np.ndarray | None = None
+    """Each row's weight, scaled to a mean of 1. None if every row counts the same."""
+    offered_weights: tuple[str, ...] = ()
+    """Columns that were excluded because they look like survey weights."""
 
     @classmethod
     def of(
@@ -98,7 +103,12 @@ class Analysis:
             matters = len(target.labels) == 2 or any(map(names_an_outcome, target.labels))
             scorer = scorer.explaining(target.positive if matters else options.positive)
         placed = units, errors, table.reading, judge, misfits, scorer
-        return cls(options, selection, som, quality, target, unbiased, *placed)
+        weights = read_weights(table.frame, options.row_weights)
+        return cls(options, selection, som, quality, target, unbiased, *placed, weights=weights)
+
+    def unit_weights(self) -> np.ndarray:
+        """Return what the rows of each unit weigh; without weights, how many they are."""
+        return np.bincount(self.units, self.weights, self.som.n_units_)
 
     def about(self, positive: str) -> Self:
         """Return the analysis with another class of interest, which shaped nothing in it."""
@@ -130,6 +140,13 @@ class Analysis:
     def notes(self) -> list[str]:
         """What was decided on the user's behalf."""
         notes = [self.target.note] if self.target and self.target.note else []
+        if self.options.row_weights is not None:
+            notes.append(weights_note(self.options.row_weights, self.weights))
+        advice = "Choose it as the row weights, or pin it to use it as an ordinary column."
+        for name in self.offered_weights:
+            notes.append(
+                f"{name!r} looks like a survey weight, so it was kept off the map. {advice}"
+            )
         if self.selection:
             notes += [warning.message for warning in self.selection.warnings]
         set_up = {*(self.options.weights or ()), *(self.options.hierarchies or ())}
@@ -152,6 +169,8 @@ class Analysis:
             "misfits": self.misfits,
             "scorer": self.scorer and self.scorer.to_state(),
             "inherited": self.inherited,
+            "weights": self.weights,
+            "offered_weights": self.offered_weights,
         }
         write_archive(file, "analysis", state)
 
@@ -172,6 +191,8 @@ class Analysis:
                 misfits=state.get("misfits", state["errors"]),
                 scorer=state.get("scorer") and Scorer.from_state(state["scorer"]),
                 inherited=state.get("inherited", False),
+                weights=state.get("weights"),
+                offered_weights=tuple(state.get("offered_weights", ())),
             )
 
 
@@ -207,6 +228,9 @@ def analyze(
     table = as_table(table)
     options = validated(AnalysisOptions, dict(options or {}) | changes)
     check_columns(table.kinds, options)
+    read_weights(table.frame, options.row_weights)  # Refuses bad ones before any work is done.
+    offered = _unclaimed_weights(table, options)
+    options = options.model_copy(update={"excluded": [*options.excluded, *offered]})
     target = target_of(table, options)
     unbiased = np.zeros(len(table.frame), bool)
     if target:
@@ -215,7 +239,8 @@ def analyze(
     visible = target and target.withhold(unbiased)
     selection, som = fit_map(table, visible, options, progress, start_from)
     progress(PLACING, 0.9)
-    return Analysis.of(table, options, selection, som, target, unbiased)
+    analysis = Analysis.of(table, options, selection, som, target, unbiased)
+    return replace(analysis, offered_weights=offered)
 
 
 def fit_map(
@@ -253,18 +278,34 @@ def fit_map(
     read = list(dict.fromkeys([*columns, *(groups.columns if groups else ())]))
     chosen = Table(table.frame[read], {name: table.kinds[name] for name in columns})
     training = span(partial(progress, TRAINING), 0.55, 0.9)
-    return selection, som.fit(chosen, target, progress=training, start_from=start_from, lens=groups)
+    weights = read_weights(table.frame, options.row_weights)
+    som.fit(
+        chosen, target, progress=training, start_from=start_from, lens=groups, row_weights=weights
+    )
+    return selection, som
 
 
 def usable_kinds(table: Table, options: AnalysisOptions, among: Container[Any]) -> dict[str, Kind]:
     """Return the kinds of those columns, ``among`` some, that the options do not rule out."""
     weightless = [name for name, weight in (options.weights or {}).items() if weight == 0]
-    barred = {options.target, options.key, options.groups, *options.excluded, *weightless}
+    barred = {options.target, options.key, options.groups, *_kept_off(options), *weightless}
     return {
         name: "categorical" if name in (options.hierarchies or ()) else kind
         for name, kind in table.kinds.items()
         if kind in MAPPABLE and name in among and name not in barred
     }
+
+
+def _kept_off(options: AnalysisOptions) -> list[str]:
+    return [*options.excluded, *([] if options.row_weights is None else [options.row_weights])]
+
+
+def _unclaimed_weights(table: Table, options: AnalysisOptions) -> tuple[str, ...]:
+    """Return the columns that look like survey weights, and that the options do not mention."""
+    wanted = {*options.pinned, *(options.columns or ())}
+    wanted.update(options.weights or (), options.hierarchies or ())
+    kinds = usable_kinds(table, options, table.kinds.keys() - wanted)
+    return tuple(survey_weights(table.frame, kinds))
 
 
 def _predictors(table: Table, selection: SelectionReport | None) -> set[str]:
@@ -283,24 +324,27 @@ def _fit_judge(
 
 def selector_for(options: AnalysisOptions) -> ConsensusSelector:
     fields = {*SelectionOptions.model_fields, "random_state"}
-    settings = options.model_dump(include=fields)
+    settings = options.model_dump(include=fields) | {"excluded": _kept_off(options)}
     if options.key is not None:
         settings["excluded"].append(options.key)
     return ConsensusSelector(**settings)
 
 
 def target_of(table: Table, options: AnalysisOptions) -> Target | None:
-    """Read the options' target, with its class of interest and the rows that belong together."""
+    """Read the options' target, with its class of interest and its rows' weights and subjects."""
     target = split_inputs(table, options.target, options.target_kind).target
     if target is None:
         return None
+    target = replace(target, weights=read_weights(table.frame, options.row_weights))
+    if not target.counted.any():
+        raise TargetError(f"No row with a value of {target.name!r} has a weight above 0.")
     return with_subjects(
         target.about(options.positive),
         table.frame,
         table.kinds,
         named=[options.key, options.groups],
         wanted=[*options.pinned, *(options.columns or ())],
-        excluded=options.excluded,
+        excluded=_kept_off(options),
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from mixatlas.records import Record
+from mixatlas.stats import effective_size
 from mixatlas.wording import count
 
 FALSE_SEGMENTS = 0.005
@@ -39,11 +40,17 @@ class Skill(Record):
         return f"plausibly {self.low:z.1%} to {self.high:z.1%}, from {rows}{doubt}"
 
 
-def skill(base_losses: np.ndarray, losses: np.ndarray, subjects: np.ndarray) -> Skill | None:
+def skill(
+    base_losses: np.ndarray,
+    losses: np.ndarray,
+    subjects: np.ndarray,
+    weights: np.ndarray | None = None,
+) -> Skill | None:
     """Compare each row's loss under a prediction with its loss under a plain guess.
 
     Rows with one code in ``subjects`` count as one observation. The interval is that of a ratio of
     two sums, by the delta method. With under three subjects, or nothing to save, there is none.
+    With ``weights`` the sums are weighted, and the subjects count as their effective sample size.
 
     Examples
     --------
@@ -52,7 +59,11 @@ def skill(base_losses: np.ndarray, losses: np.ndarray, subjects: np.ndarray) -> 
     '50%, plausibly 48.0% to 52.0%, from 100 held-out rows'
     """
     codes, names = pd.factorize(subjects)
-    n_subjects, total = len(names), base_losses.sum()
+    n_subjects: float = len(names)
+    if weights is not None:
+        base_losses, losses = base_losses * weights, losses * weights
+        n_subjects = effective_size(np.bincount(codes, weights))
+    total = base_losses.sum()
     if n_subjects < 3 or not total > 0:
         return None
     value = 1 - losses.sum() / total

@@ -21,6 +21,8 @@ def check_columns(kinds: Mapping[str, Kind], options: AnalysisOptions) -> None:
     for name in (*keys, *(options.weights or ()), *(options.hierarchies or ())):
         if name not in kinds:
             raise ColumnError(no_such_column(name, kinds))
+    if options.row_weights is not None:
+        _check_row_weights(options.row_weights, kinds, options)
     seen = set()
     for name in options.columns or ():
         if name not in kinds:
@@ -32,3 +34,18 @@ def check_columns(kinds: Mapping[str, Kind], options: AnalysisOptions) -> None:
         if name in seen:
             raise ColumnError(f"Column {name!r} is listed twice.")
         seen.add(name)
+
+
+def _check_row_weights(name: str, kinds: Mapping[str, Kind], options: AnalysisOptions) -> None:
+    if name not in kinds:
+        raise ColumnError(no_such_column(name, kinds, "weight column"))
+    if name in (options.target, options.key, options.groups):
+        role = "the target" if name == options.target else "what names the rows' subjects"
+        raise ColumnError(f"The weights {name!r} cannot also be {role}.")
+    if name in (*options.pinned, *(options.columns or ())):
+        raise ColumnError(f"The weights {name!r} cannot also be a column on the map.")
+    if kinds[name] != "numeric":
+        raise ColumnError(
+            f"Weights must be numbers, but {name!r} is read as {kinds[name]}; "
+            "change its kind first."
+        )

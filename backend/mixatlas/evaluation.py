@@ -92,11 +92,11 @@ def _information(
         with suppress(TargetError, ColumnError):  # The other rows are too few, or all alike.
             _, som = fit_map(table.take(train), target.take(train), options)
             units, codes = som.predict(table), target.codes
+            n_classes, weights = len(target.labels), target.take(train).weights
             losses[:, test] = unit_losses(
-                units[train], codes[train], units[test], codes[test], len(target.labels)
+                units[train], codes[train], units[test], codes[test], n_classes, weights
             )
-    tested = ~np.isnan(losses[0])
-    return skill(losses[0, tested], losses[1, tested], target.subject_codes[tested])
+    return _skill(losses, target)
 
 
 def _scores(analysis: Analysis, table: Table, target: Target, progress: Progress) -> Skill | None:
@@ -109,11 +109,17 @@ def _scores(analysis: Analysis, table: Table, target: Target, progress: Progress
     for done, held_out in enumerate(test_sets):
         progress(done / len(test_sets))
         visible, test = target.withhold(held_out), np.flatnonzero(held_out)
-        if visible.known.any():
+        if visible.counted.any():
             scorer = Scorer.fit(table.frame, kinds, visible, analysis.options.random_state)
             losses[:, test] = scorer.losses(table.frame.take(test), target.take(test))
-    tested = ~np.isnan(losses[0])
-    return skill(losses[0, tested], losses[1, tested], target.subject_codes[tested])
+    return _skill(losses, target)
+
+
+def _skill(losses: np.ndarray, target: Target) -> Skill | None:
+    """``losses`` is 2 x rows: those of the base rate and of a prediction, or NaN if untested."""
+    tested = ~np.isnan(losses[0]) & target.counted
+    subjects, weights = target.subject_codes[tested], target.take(tested).weights
+    return skill(losses[0, tested], losses[1, tested], subjects, weights)
 
 
 def _test_sets(analysis: Analysis, target: Target) -> list[np.ndarray]:

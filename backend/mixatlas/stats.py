@@ -32,6 +32,17 @@ def wilson(shares: ArrayLike, n_rows: float, z: float = 1.96) -> tuple[np.ndarra
     return np.clip(centres - margins, 0, shares), np.clip(centres + margins, shares, 1)
 
 
+def effective_size(weights: np.ndarray) -> float:
+    """Return how many equally weighted rows some weighted ones are worth: Kish's (Σw)² / Σw².
+
+    Examples
+    --------
+    >>> effective_size(np.array([1.0, 1.0, 4.0]))
+    2.0
+    """
+    return float(weights.sum() ** 2 / (np.square(weights).sum() or 1))
+
+
 def design_effects(codes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Return for each class how many rows are worth one independent row.
 
@@ -61,6 +72,22 @@ def design_effect(classes: np.ndarray, groups: np.ndarray) -> float:
 def sample_rows(n_rows: int, size: int = 20_000) -> np.ndarray:
     """Return the same random rows every time, in order; all of them if there are few."""
     return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, size), replace=False))
+
+
+def draw_by_weight(weights: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Return ``size`` positions in random order, each as often as its weight asks, to within one.
+
+    Plain averages over this systematic sample are close to weighted averages over all the rows.
+
+    Examples
+    --------
+    >>> np.bincount(draw_by_weight(np.array([1, 0, 3]), 8, np.random.default_rng(0))).tolist()
+    [2, 0, 6]
+    """
+    order = rng.permutation(np.flatnonzero(weights))
+    ends = weights[order].cumsum()
+    marks = (np.arange(size) + rng.random()) * (ends[-1] / size)
+    return rng.permutation(order[ends[:-1].searchsorted(marks, "right")])
 
 
 def draw_evenly(classes: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -40,6 +40,8 @@ class Target:
     subject. None if every row stands alone."""
     key: str | None = None
     """The column that names the subjects, whether given or found. It is never learned from."""
+    weights: np.ndarray | None = None
+    """How much each row counts. None if all count the same."""
 
     def __post_init__(self) -> None:
         if self.kind == "class" and self.positive is None:
@@ -92,6 +94,11 @@ class Target:
         return self.codes >= 0
 
     @property
+    def counted(self) -> np.ndarray:
+        """A mask of the rows that have a class, and a weight above 0."""
+        return self.known if self.weights is None else self.known & (self.weights > 0)
+
+    @property
     def subject_codes(self) -> np.ndarray:
         """``subjects``, or each row's position if every row stands alone."""
         return np.arange(len(self.codes)) if self.subjects is None else self.subjects
@@ -115,7 +122,9 @@ class Target:
         """Return the target of some rows, with the same labels."""
         numbers = None if self.numbers is None else self.numbers[rows]
         subjects = None if self.subjects is None else self.subjects[rows]
-        return replace(self, codes=self.codes[rows], numbers=numbers, subjects=subjects)
+        weights = None if self.weights is None else self.weights[rows]
+        codes = self.codes[rows]
+        return replace(self, codes=codes, numbers=numbers, subjects=subjects, weights=weights)
 
     def withhold(self, mask: np.ndarray) -> Self:
         """Return the target with some rows' values hidden."""

@@ -22,7 +22,7 @@ from mixatlas.errors import TargetError
 from mixatlas.holdout import labelled_folds
 from mixatlas.kinds import Kind
 from mixatlas.progress import Progress, silent, span
-from mixatlas.stats import design_effect, draw_evenly
+from mixatlas.stats import design_effect, draw_evenly, effective_size
 from mixatlas.target import Target
 
 _N_FOLDS = 5
@@ -55,9 +55,10 @@ def fit_booster(
     Of a table with over ``most_cells`` rows x columns x outputs, a sample is used. It keeps the
     rows of rare classes, and the predictions are corrected for that. Where the model does no better
     on unseen rows than chance would, it has no columns and predicts the base rate. It ends at the
-    first round that has ``thoroughness`` of the best round's gain on those rows.
+    first round that has ``thoroughness`` of the best round's gain on those rows. The target's
+    weights count in every loss and mean.
     """
-    known = np.flatnonzero(target.known)
+    known = np.flatnonzero(target.counted)
     if not known.size:
         raise TargetError(f"No row has a value of the target {target.name!r} to learn from.")
     n_outputs = len(target.labels) if target.numbers is None and len(target.labels) > 2 else 1
@@ -66,7 +67,7 @@ def fit_booster(
     n_rows = max(most_cells // (width * n_outputs), _LEAST_ROWS)
     rows = rng.permutation(known[draw_evenly(strata, n_rows, rng)])
     frame = frame[list(kinds)].take(rows)
-    training, start = _training(frame, kinds, target.take(rows), rng)
+    training, start = _training(frame, kinds, _rescaled(target.take(rows)), rng)
 
     # Averaging helps a short table most, and there it is cheap.
     affordable = _CELLS_FOR_ALL_MEMBERS // (n_outputs * (len(rows) * width + _CELLS_A_TREE))
@@ -89,15 +90,16 @@ def fit_booster(
         moves = np.concatenate(list(map(Booster.outputs, alone, unseen)))
         factor = _trust(training, tested, start, moves)
     if link.is_numeric:
-        codes = training.target.codes[tested]
-        link = link.with_bands(start + factor * moves, codes, len(target.labels))
+        link = link.with_bands(start + factor * moves, training.target.take(tested))
 
     # Sampling classes unevenly shifts their logits by a constant, which this undoes.
-    whole = _start(link, target.take(known))
+    whole = _start(link, _rescaled(target.take(known)))
     trees = Trees.joined([Trees.none(), *parts])
     booster = Booster.of(training.binned, trees, whole, link, factor / max(len(parts), 1))
     if link.kind == "log":  # A mean of logarithms falls short, and amounts are added up.
-        predicted = np.exp(booster.outputs(frame)).mean()
+        predicted = np.average(
+            np.exp(booster.outputs(frame))[:, 0], weights=training.target.weights
+        )
         booster = replace(booster, base=booster.base + whole - np.log(predicted))
     return Fitted(
         booster,
@@ -139,16 +141,23 @@ def _training(
     binned, bins = [column for column, _ in learned], np.array([own for _, own in learned])
     link = Link.of(target)
     responses, start = link.responses(target), _start(link, target)
-    base_loss = float(link.losses(start[None], responses).mean())
+    base_loss = float(np.average(link.losses(start[None], responses), weights=target.weights))
     folds = labelled_folds(target, _N_FOLDS, rng)
     return Training(binned, bins, target, link, responses, folds, base_loss), start
+
+
+def _rescaled(target: Target) -> Target:
+    """Give some rows' weights a mean of 1 again, since the trees' settings are stated in rows."""
+    if target.weights is None:
+        return target
+    return replace(target, weights=target.weights / target.weights.mean())
 
 
 def _start(link: Link, target: Target) -> np.ndarray:
     """Return the outputs of the base rate. A class with no rows counts as having half a row."""
     if target.numbers is not None:
-        return link.outputs_for(link.responses(target).mean(axis=0))
-    counts = np.maximum(np.bincount(target.codes, minlength=len(target.labels)), 0.5)
+        return link.outputs_for(np.average(link.responses(target), 0, target.weights))
+    counts = np.maximum(np.bincount(target.codes, target.weights, len(target.labels)), 0.5)
     return link.outputs_for(counts / counts.sum())
 
 
@@ -159,12 +168,16 @@ def _trust(training: Training, rows: np.ndarray, start: np.ndarray, moves: np.nd
     and Stein's rule: it leaves a clear signal alone, and sends a doubtful one to the base rate.
     """
     link, responses = training.link, training.responses[rows]
+    target = _rescaled(training.target.take(rows))
+    weights = np.ones(len(rows)) if target.weights is None else target.weights
 
     def loss(factor: float) -> float:
-        return float(link.losses(start + factor * moves, responses).sum())
+        return float((link.losses(start + factor * moves, responses) * weights).sum())
 
     best = minimize_scalar(loss, bounds=(0, 2), options={"xatol": 0.01})
-    noise = design_effect(training.target.codes[rows], training.target.subject_codes[rows])
+    noise = design_effect(target.codes, target.subject_codes) * (
+        len(rows) / effective_size(weights)
+    )
     if link.is_numeric:
         noise *= 2 * best.fun / len(rows)
     ratio = 2 * (loss(0) - best.fun)

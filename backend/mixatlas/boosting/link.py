@@ -75,12 +75,13 @@ class Link:
         bands = [np.interp(outputs[:, 0], self.knots, shares) for shares in self.band_shares.T]
         return np.column_stack(bands)
 
-    def with_bands(self, outputs: np.ndarray, codes: np.ndarray, n_bands: int) -> Self:
+    def with_bands(self, outputs: np.ndarray, target: Target) -> Self:
         """Learn the bands' shares from rows that the model had not seen, in order of output."""
+        codes, n_bands = target.codes, len(target.labels)
         size = int(np.clip(len(codes) ** 0.5, 1, _MOST_KNOTS))
         knots = np.unique(np.quantile(outputs[:, 0], (np.arange(size) + 0.5) / size))
         nearest = np.searchsorted((knots[1:] + knots[:-1]) / 2, outputs[:, 0])
-        counts = cross_counts(nearest, codes, len(knots), n_bands).astype(float)
+        counts = cross_counts(nearest, codes, len(knots), n_bands, target.weights).astype(float)
         counts = gaussian_filter1d(counts, 1, axis=0) + 0.5 * counts.sum(axis=0) / len(codes)
         return replace(self, knots=knots, band_shares=counts / counts.sum(axis=1, keepdims=True))
 

@@ -95,7 +95,15 @@ class Member:
         # Members run side by side on our own threads. OpenMP's would also change the rounding.
         with _thread_pools().limit(limits=1, user_api="openmp"):
             unseen = features.of(training.bins[:, tested])
-            model.fit(seen, y[train], X_val=unseen, y_val=y[tested])
+            weights, tested_weights = target.take(train).weights, target.take(tested).weights
+            model.fit(
+                seen,
+                y[train],
+                weights,
+                X_val=unseen,
+                y_val=y[tested],
+                sample_weight_val=tested_weights,
+            )
         outputs = classes if link.kind == "softmax" else np.zeros(1, int)
         return cls(model, features, outputs[-model.n_trees_per_iteration_ :], tested)
 

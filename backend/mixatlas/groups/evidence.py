@@ -37,17 +37,27 @@ class Evidence:
     """What each column is multiplied by, for k-means and for the Gaussians."""
     powers: np.ndarray
     """The power to which each column's likelihood is raised. They average 1."""
+    row_weights: np.ndarray | None
+    """Of ``rows``, with a mean of 1. None if all count the same."""
 
     @classmethod
     def of(
-        cls, inputs: Inputs, options: AnalysisOptions, rng: np.random.Generator, progress: Progress
+        cls,
+        inputs: Inputs,
+        row_weights: np.ndarray | None,
+        options: AnalysisOptions,
+        rng: np.random.Generator,
+        progress: Progress,
     ) -> Self | None:
         """Sample and weigh the columns; None if none of them varies.
 
         A column that the options pin, weigh above 1 or give a hierarchy is never noise.
         """
         size = np.clip(_MOST_CELLS // len(inputs.kinds), _FEWEST_ROWS, _MOST_ROWS)
-        drawn = rng.choice(len(inputs.frame), min(size, len(inputs.frame)), replace=False)
+        among = np.arange(len(inputs.frame)) if row_weights is None else np.flatnonzero(row_weights)
+        drawn = rng.choice(among, min(size, len(among)), replace=False)
+        if row_weights is not None:
+            row_weights = row_weights[drawn] / row_weights[drawn].mean()
         frame = inputs.frame[list(inputs.kinds)].take(drawn)
         sample = draw_sample(Inputs(frame, inputs.kinds, None), np.arange(len(drawn)))
         if not any(column.varies for column in sample.columns):
@@ -79,7 +89,7 @@ class Evidence:
             spans = np.ptp(filled.numbers, axis=0) / given[: space.n_numeric]
             squares[: space.n_numeric] *= _USUAL_SPAN / np.maximum(spans, 1)
         factors = np.sqrt(squares, dtype=np.float32)
-        return cls(space, rows, filled, embedding, factors, powers / powers.mean())
+        return cls(space, rows, filled, embedding, factors, powers / powers.mean(), row_weights)
 
     def points(self, rows: Rows) -> np.ndarray:
         """Return rows x coordinates, in which distance reflects the columns' worth."""

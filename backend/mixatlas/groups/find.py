@@ -18,7 +18,8 @@ from mixatlas.inputs import Inputs
 from mixatlas.kinds import Kind
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.progress import Progress, silent, span
-from mixatlas.stats import cross_counts
+from mixatlas.row_weights import read_weights
+from mixatlas.stats import cross_counts, draw_by_weight
 from mixatlas.tables import Table
 from mixatlas.tally import Rows
 
@@ -55,13 +56,15 @@ def find_groups(
         for name in columns
         if (options.weights or {}).get(name) != 0
     }
-    if not kinds or len(table.frame) < 2 * MIN_ROWS_A_SEGMENT:
+    weights = read_weights(table.frame, options.row_weights)
+    n_rows = len(table.frame) if weights is None else np.count_nonzero(weights)
+    if not kinds or n_rows < 2 * MIN_ROWS_A_SEGMENT:
         return None
     inputs = Inputs(table.frame, kinds, None)
     rng = np.random.default_rng(options.random_state)
     # On one thread BLAS always adds in one order, so the result ignores the machine's cores.
     with threadpool_limits(1, "blas"):
-        evidence = Evidence.of(inputs, options, rng, span(progress, 0, 0.3))
+        evidence = Evidence.of(inputs, weights, options, rng, span(progress, 0, 0.3))
         if not evidence:
             return None
         finest = MAX_SUGGESTED if len(table.frame) > _LONG_TABLE else max(_COUNTS)
@@ -83,7 +86,9 @@ def _find(
     points = points @ principal_axes(points, max(_COUNTS), rng)
     reducer = Reducer.of(evidence, points, rng)
     emphasis = Emphasis.of(evidence.space.hierarchies, evidence.powers)
-    search = _Search(reducer.reduce(evidence.filled), points, emphasis, counts)
+    search = _Search(
+        reducer.reduce(evidence.filled), points, emphasis, counts, evidence.row_weights
+    )
     jobs = zip([search.fit, *[search.refit] * _REFITS], rng.spawn(1 + _REFITS), strict=True)
     mixtures, *refits = thread_map(lambda job: job[0](job[1]), jobs, span(progress, 0, 0.8))
 
@@ -94,11 +99,17 @@ def _find(
         np.array([cross_counts(other[:, at], labels[:, at], n, n) for other in again], np.float32)
         for at, n in enumerate(counts)
     ]
-    n_judged = min(MAX_SUGGESTED, n_rows // MIN_ROWS_A_SEGMENT) - 1
+    judged = np.arange(len(labels))
+    if evidence.row_weights is not None:
+        # Light rows are thinned out, but no heavy one is repeated: copies would pass for groups.
+        judged = np.unique(draw_by_weight(evidence.row_weights[judged], len(judged), rng))
+        judged = np.union1d(judged, np.arange(2 * MIN_ROWS_A_SEGMENT))
+    judged = judged[:JUDGED_ROWS]
+    n_judged = min(MAX_SUGGESTED, len(judged) // MIN_ROWS_A_SEGMENT) - 1
     grouping = judge(
-        evidence.filled[:JUDGED_ROWS],
+        evidence.filled[judged],
         evidence.points,
-        labels[:JUDGED_ROWS, :n_judged],
+        labels[judged, :n_judged],
         [float(stabilities(each, np.eye(each.shape[1])).mean()) for each in overlaps[:n_judged]],
     )
 
@@ -117,19 +128,24 @@ class _Search:
     """The principal components of the first rows."""
     emphasis: Emphasis
     counts: np.ndarray
+    weights: np.ndarray | None
 
     def fit(self, rng: np.random.Generator) -> Mixtures:
         """Search on the first rows, and finish on all."""
         effort = min(SEARCH_ROWS / len(self.points), 2)
         first = np.arange(len(self.points))
+        if self.weights is not None:
+            first = draw_by_weight(self.weights[first], len(first), rng)
         mixtures = self._fit(first, round(effort * _STARTS), round(effort * _STEPS), rng)
-        if len(self.rows) == len(self.points):
+        if len(self.rows) == len(self.points) and self.weights is None:
             return mixtures
-        return Fitter(self.rows, self.emphasis).improve(mixtures, _LAST_STEPS)
+        return Fitter(self.rows, self.emphasis, self.weights).improve(mixtures, _LAST_STEPS)
 
     def refit(self, rng: np.random.Generator) -> Mixtures:
         """Search anew, and more briefly, on rows that are drawn with replacement."""
         drawn = rng.integers(len(self.points), size=min(len(self.points), _REFIT_ROWS))
+        if self.weights is not None:
+            drawn = drawn[draw_by_weight(self.weights[drawn], len(drawn), rng)]
         return self._fit(drawn, _REFIT_STARTS, _REFIT_STEPS, rng)
 
     def _fit(

@@ -83,9 +83,10 @@ class Emphasis:
 
 
 class Fitter:
-    """Fits mixtures to some rows, by expectation and maximisation (EM)."""
+    """Fits mixtures to some rows, by expectation and maximisation (EM). ``weights`` average 1."""
 
-    def __init__(self, rows: Rows, emphasis: Emphasis) -> None:
+    def __init__(self, rows: Rows, emphasis: Emphasis, weights: np.ndarray | None = None) -> None:
+        self._weights = None if weights is None else weights.astype(np.float32)[:, None]
         self._n_rows, self._n_numbers = rows.numbers.shape
         self._emphasis = emphasis
         self._moments = _moments(rows.numbers)
@@ -119,6 +120,8 @@ class Fitter:
         return scores
 
     def _maximise(self, shares: np.ndarray, counts: np.ndarray) -> Mixtures:
+        if self._weights is not None:
+            shares = shares * self._weights
         sums = (shares.T @ self._moments).astype(float)
         sizes = sums[:, 0] + 1e-6
         by_number = self._emphasis.numbers * self._gaussians(sums, sizes, counts)

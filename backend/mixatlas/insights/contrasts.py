@@ -30,7 +30,7 @@ class Contrasts:
     additive: np.ndarray
     """A mask of the lines that have an index and a total: no dates, and nothing below zero."""
     bases: np.ndarray
-    """Lines x groups: the rows that have a value."""
+    """Lines x groups: the rows that have a value, and a weight above 0."""
     weights: np.ndarray
     """Lines x groups: what those rows weigh."""
     sums: np.ndarray
@@ -77,7 +77,8 @@ class Contrasts:
         shaped = set(mapped)
         is_mapped = np.array([name in shaped for name in tallies.columns])[positions]
         bins = np.concatenate([np.full(len(measured), -1), bins])
-        bases = weights.round().astype(np.int64)
+        bases = weights if tallies.bases is None else (tallies.bases @ members)[positions]
+        bases = bases.round().astype(np.int64)
         parts = positions, bins, is_mapped, additive, bases, weights, sums, effects, chances
         order = np.argsort(positions, kind="stable")
         return cls(*(part[order] for part in parts))

@@ -286,6 +286,7 @@ def _target_lines(explorer: "Explorer", position: int) -> dict[str, np.ndarray]:
                 p_values[line, segment] = found.p_value
                 marks[line, segment] = {"higher": 1, "lower": -1}.get(found.verdict, 0)
     rows = np.array([claim.rows for claim in claims])
+    weights = np.bincount(explorer.segmentation.positions(), outcomes.weights)
     return {
         "positions": np.full(len(values), position),
         "values": np.array(values, object),
@@ -294,7 +295,7 @@ def _target_lines(explorer: "Explorer", position: int) -> dict[str, np.ndarray]:
         "bases": np.tile(rows, (len(values), 1)),
         "estimates": estimates,
         "overall": overall,
-        "sums": np.nan_to_num(estimates) * rows,
+        "sums": np.nan_to_num(estimates) * weights,
         "p_values": p_values,
         "marks": marks,
         "strengths": np.zeros(estimates.shape),

@@ -40,7 +40,7 @@ class Profile(Record):
     n_units: int
     rows: int
     share: float
-    """Of the table's rows."""
+    """Of the table's rows or, with row weights, of their weight."""
     target: TargetClaim | None
     """None without a target."""
     differences: list[Difference]
@@ -91,7 +91,9 @@ class Explorer:
         self.analysis, self.som = analysis, analysis.som
         # Neither function refers to the explorer: a cycle would keep a long table in memory.
         self._table = load = table if callable(table) else cache(lambda: as_table(table))
-        self._finder = cache(lambda: RuleFinder(load(), analysis.som.columns_, analysis.units))
+        self._finder = cache(
+            lambda: RuleFinder(load(), analysis.som.columns_, analysis.units, analysis.weights)
+        )
         self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
         self._lock = threading.RLock()  # Simultaneous requests wait for one load.
 
@@ -100,6 +102,7 @@ class Explorer:
         self._ranks = cache(lambda: Ranks.of(load(), digest.tallies, analysis.units, links()))
         self.segmentation = self._checked(segmentation or self.digest.suggested)
         self.hits = np.bincount(analysis.units, minlength=self.som.n_units_)
+        self.unit_weights = self.hits if analysis.weights is None else analysis.unit_weights()
         self.prototypes = self.som.prototypes_
         self.stand_ins = _stand_ins(self.prototypes, self.som.neighbours_, self.hits)
         self.calibration = self.digest.calibration
@@ -140,7 +143,7 @@ class Explorer:
 
     @property
     def max_segments(self) -> int:
-        return min(MAX_SEGMENTS, int(np.count_nonzero(self.hits)))
+        return min(MAX_SEGMENTS, int(np.count_nonzero(self.unit_weights)))
 
     @property
     def grouping(self) -> Grouping:
@@ -155,7 +158,8 @@ class Explorer:
         """The source of stabilities and confidences; None unless the map follows groups."""
         if not isinstance(groups := self.som.space_.lens, Groups):
             return None
-        return Support.of(groups, self.digest.unit_groups, self.segmentation.positions(), self.hits)
+        positions = self.segmentation.positions()
+        return Support.of(groups, self.digest.unit_groups, positions, self.unit_weights)
 
     def using(self, segmentation: Segmentation) -> Self:
         """Return an explorer of the same map with another segmentation, exactly as it is."""
@@ -195,7 +199,7 @@ class Explorer:
         """Cut the map into ``count`` segments, keeping ids, names and colours."""
         if not 1 <= count <= self.max_segments:
             raise MixatlasError(f"This map can be cut into 1 to {self.max_segments} segments.")
-        return self.edited(self.segmentation.redraw(self.digest.regions(count), self.hits))
+        return self.edited(self.segmentation.redraw(self.digest.regions(count), self.unit_weights))
 
     def segments(self, limit: int = 6) -> list[SegmentProfile]:
         """Describe each segment, with at most ``limit`` columns."""
@@ -320,11 +324,10 @@ class Explorer:
     def _profile(
         self, units: np.ndarray, comparisons: int, tested: tuple[Contrasts, int], limit: int
     ) -> Profile:
-        rows = int(self.hits[units].sum())
         return Profile(
             n_units=int(units.sum()),
-            rows=rows,
-            share=rows / len(self.analysis.units),
+            rows=int(self.hits[units].sum()),
+            share=self.unit_weights[units].sum() / self.unit_weights.sum(),
             target=self._claim(units, comparisons),
             differences=self._differences(units, tested, limit),
         )
@@ -337,7 +340,7 @@ class Explorer:
         among: np.ndarray | None = None,
     ) -> list[Difference]:
         tallies, on_map = self.digest.tallies, self.som.columns_
-        return differences(tallies, self.hits, units, on_map, tested, limit, among)
+        return differences(tallies, self.unit_weights, units, on_map, tested, limit, among)
 
     def _claim(self, units: np.ndarray, comparisons: int) -> TargetClaim | None:
         if not (self.outcomes and self._all_outcomes):

@@ -13,7 +13,7 @@ from mixatlas.groups.verdict import (
     Grouping,
     judge,
 )
-from mixatlas.insights.ward import cut, ward_merges
+from mixatlas.insights.ward import EMPTY_WEIGHT, cut, ward_merges
 from mixatlas.som import GMixSOM
 from mixatlas.stats import cross_counts, sample_rows
 from mixatlas.tables import Table
@@ -48,7 +48,8 @@ def cuts_by_groups(unit_groups: np.ndarray, points: np.ndarray, hits: np.ndarray
         regions = np.unique(labels, return_inverse=True)[1]
         count = regions.max() + 1
         if count > len(cuts) + 1:
-            sizes, sums = np.bincount(regions, hits), np.zeros((count, points.shape[1]))
+            sizes = np.maximum(np.bincount(regions, hits), EMPTY_WEIGHT)
+            sums = np.zeros((count, points.shape[1]))
             np.add.at(sums, regions, points * hits[:, None])
             others = np.array([np.delete(np.arange(count), own) for own in range(count)])
             merges = ward_merges(sums / sizes[:, None], sizes, others)

@@ -22,7 +22,8 @@ class Links:
 
     @classmethod
     def of(cls, analysis: Analysis, table: Table) -> Self:
-        options, weights = analysis.options, np.ones(len(analysis.units))
+        options = analysis.options
+        weights = np.ones(len(analysis.units)) if analysis.weights is None else analysis.weights
         if analysis.target:
             return cls(weights, analysis.target.subjects)
         wanted = [*options.pinned, *(options.columns or ())]

@@ -50,6 +50,7 @@ class Recount(Record):
     hits: int | None
     """The rows of the class of interest; None for a mean."""
     value: float
+    """The share or mean. With row weights it is weighted, unlike the two counts."""
     sentence: str
 
 
@@ -57,6 +58,8 @@ class TargetClaim(Record):
     target: str
     rows: int
     """The held-out rows that the figures rest on."""
+    effective_rows: float | None = None
+    """What they are worth in intervals and tests, given their weights. None without weights."""
     headline: Estimate | None
     """The mean, or the share of the class of interest. None if there are too few rows."""
     standout: Estimate | None
@@ -75,9 +78,14 @@ class Outcomes:
 
     target: Target
     counts: np.ndarray
-    """Units x classes."""
+    """Units x classes: the rows."""
+    weighted: np.ndarray
+    """Units x classes: what those rows weigh. Every share comes from this."""
+    squares: np.ndarray
+    """By unit, the sum of the rows' squared weights."""
     moments: np.ndarray | None
-    """Units x 3, for a numeric target: sums of deviations, their squares and scaled ranks."""
+    """Units x 3, for a numeric target: weighted sums of deviations, of their squares, and of
+    scaled ranks."""
     mean: float
     least: float
     dependence: float
@@ -87,17 +95,25 @@ class Outcomes:
     def of(
         cls, target: Target, rows: np.ndarray, units: np.ndarray, n_units: int, dependence: float
     ) -> Self:
-        """Add up the target of the rows under a mask."""
-        rows = rows & target.known
+        """Add up the target of the rows under a mask, but for those that weigh nothing."""
+        rows = rows & target.counted
         target, units, n_classes = target.take(rows), units[rows], len(target.labels)
         counts = cross_counts(units, target.codes, n_units, n_classes)
+        weights, weighted, squares = target.weights, counts, counts.sum(axis=1)
+        if weights is not None:
+            weighted = cross_counts(units, target.codes, n_units, n_classes, weights)
+            squares = np.bincount(units, weights * weights, n_units)
         moments, mean, least = None, 0.0, 0.0
         if target.numbers is not None and len(units):
-            mean, least = float(target.numbers.mean()), float(target.numbers.min())
+            average = partial(np.average, weights=weights)
+            mean, least = float(average(target.numbers)), float(target.numbers.min())
             ranks = stats.rankdata(target.numbers) - (len(units) + 1) / 2
-            terms = target.numbers - mean, (target.numbers - mean) ** 2, ranks / (ranks.std() or 1)
-            moments = np.column_stack([np.bincount(units, term, n_units) for term in terms])
-        return cls(target, counts, moments, mean, least, dependence)
+            ranks -= average(ranks)
+            ranks /= np.sqrt(average(ranks * ranks)) or 1
+            terms = target.numbers - mean, (target.numbers - mean) ** 2, ranks
+            each = 1 if weights is None else weights
+            moments = np.column_stack([np.bincount(units, term * each, n_units) for term in terms])
+        return cls(target, counts, weighted, squares, moments, mean, least, dependence)
 
     @property
     def rows(self) -> np.ndarray:
@@ -105,14 +121,25 @@ class Outcomes:
         return self.counts.sum(axis=1)
 
     @property
+    def weights(self) -> np.ndarray:
+        """What the rows in each unit weigh."""
+        return self.weighted.sum(axis=1)
+
+    def effective_rows(self, units: np.ndarray) -> float:
+        """Return the effective sample size, (Σw)² / Σw², under a mask of units."""
+        return float(self.weights[units].sum() ** 2 / (self.squares[units].sum() or 1))
+
+    @property
     def overall(self) -> np.ndarray:
         """Each class's share of all rows."""
-        return ratio(self.counts.sum(axis=0), self.counts.sum())
+        return ratio(self.weighted.sum(axis=0), self.weighted.sum())
 
     @property
     def spread(self) -> float:
         """The standard deviation of a numeric target."""
-        return 0.0 if self.moments is None else (self.moments[:, 1].sum() / self.rows.sum()) ** 0.5
+        if self.moments is None:
+            return 0.0
+        return (self.moments[:, 1].sum() / self.weights.sum()) ** 0.5
 
     def focus(self, label: str | None = None) -> int:
         """Return a class's code; by default that of the class of interest."""
@@ -125,7 +152,7 @@ class Outcomes:
 
     def unit_shares(self, neighbours: np.ndarray) -> np.ndarray:
         """Estimate each unit's class shares (units x classes)."""
-        return self._steadied(self.counts, neighbours)
+        return self._steadied(self.weighted, neighbours)
 
     def unit_means(self, neighbours: np.ndarray) -> np.ndarray | None:
         """Estimate each unit's mean of a numeric target."""
@@ -135,9 +162,9 @@ class Outcomes:
 
     def _steadied(self, sums: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         """Average by unit, leaning on the neighbourhood where rows are few, and that on the map."""
-        own = np.column_stack([sums, self.rows])
+        own = np.column_stack([sums, self.weights])
         around = own + sum(own[side] * (side >= 0)[:, None] for side in neighbours.T)
-        estimate = ratio(sums.sum(axis=0), self.rows.sum())
+        estimate = ratio(sums.sum(axis=0), self.weights.sum())
         for totals in (around, own):
             estimate = (totals[:, :-1] + _PSEUDO_ROWS * estimate) / (totals[:, -1:] + _PSEUDO_ROWS)
         return estimate
@@ -147,8 +174,9 @@ class Outcomes:
         name, rows = self.target.name, int(self.rows[units].sum())
         classes = self._class_estimates(units, comparisons) if rows else []
         headline = standout = None
+        effective = self.effective_rows(units)
         if self.moments is not None:
-            headline = self._mean_estimate(units, comparisons) if rows > 1 else None
+            headline = self._mean_estimate(units, comparisons) if effective >= 2 else None
         elif classes:
             headline = classes[self.focus()]
             higher = [
@@ -159,7 +187,7 @@ class Outcomes:
             most = max(higher, key=lambda c: c.value - c.overall, default=headline)
             standout = most if len(classes) > 2 and most is not headline else None
         if headline:
-            sentence = self._sentence(headline, rows)
+            sentence = self._sentence(headline, rows, effective)
             if standout:
                 sentence += (
                     f" “{standout.label}” stands out, at {standout.text} "
@@ -172,6 +200,7 @@ class Outcomes:
         return TargetClaim(
             target=name,
             rows=rows,
+            effective_rows=None if self.target.weights is None else effective,
             headline=headline,
             standout=standout,
             classes=classes,
@@ -182,14 +211,16 @@ class Outcomes:
         """Add up the target under a mask of units, as a reader of the rows would."""
         if not (rows := int(self.rows[units].sum())):
             return None
+        weight, how = self.weights[units].sum(), "" if self.target.weights is None else " by weight"
         if self.moments is None:
             hits = int(self.counts[units, self.focus()].sum())
-            value = hits / rows
+            value = self.weighted[units, self.focus()].sum() / weight
             share = f"{value:.1%}" if 0.01 <= value <= 0.99 else percent(value)
-            figure = f"{hits:,} ({share}) {'is' if hits == 1 else 'are'} “{self.target.positive}”"
+            verb = "is" if hits == 1 else "are"
+            figure = f"{hits:,} ({share}{how}) {verb} “{self.target.positive}”"
         else:
-            hits, value = None, self.mean + self.moments[units, 0].sum() / rows
-            figure = f"the mean is {self.write(value)}"
+            hits, value = None, self.mean + self.moments[units, 0].sum() / weight
+            figure = f"the mean{how} is {self.write(value)}"
         sentence = (
             f"Counting all {count(rows, 'labelled row')} here, {figure}. That count may flatter, "
             "since the rows that were not held out shaped the map."
@@ -197,14 +228,14 @@ class Outcomes:
         return Recount(rows=rows, hits=hits, value=value, sentence=sentence)
 
     def _class_estimates(self, units: np.ndarray, comparisons: int) -> list[Estimate]:
-        inside, totals = self.counts[units].sum(axis=0), self.counts.sum(axis=0)
-        tests = comparisons * (1 if len(totals) == 2 else len(totals))
+        inside, outside = self._effective_counts(units), self._effective_counts(~units)
+        tests = comparisons * (1 if len(inside) == 2 else len(inside))
         shares, size = inside / inside.sum(), inside.sum() / self.dependence
 
         lows, highs = wilson(shares, size, stats.norm.isf(0.025 / tests))
 
         # Fisher's exact test, since a segment of a short table may hold only a few rows.
-        here, elsewhere = np.round(np.array([inside, totals - inside]) / self.dependence)
+        here, elsewhere = np.round(np.array([inside, outside]) / self.dependence)
         draw = here.sum() + elsewhere.sum(), here + elsewhere, here.sum()
         tails = np.minimum(stats.hypergeom.sf(here - 1, *draw), stats.hypergeom.cdf(here, *draw))
         colours = class_colours(self.target)
@@ -226,24 +257,33 @@ class Outcomes:
             )
         ]
 
+    def _effective_counts(self, units: np.ndarray) -> np.ndarray:
+        """Share the effective sample size under a mask of units among the classes."""
+        weighted = self.weighted[units].sum(axis=0)
+        return weighted * (weighted.sum() / (self.squares[units].sum() or 1))
+
     def _mean_estimate(self, units: np.ndarray, comparisons: int) -> Estimate:
         assert self.moments is not None
         total, squares, ranks = self.moments[units].sum(axis=0)
-        rows, all_rows = self.rows[units].sum(), self.rows.sum()
-        scatter = squares - total * total / rows
+        weight, other_weight = self.weights[units].sum(), self.weights[~units].sum()
+        rows, other_rows = self.effective_rows(units), self.effective_rows(~units)
+        scatter = squares - total * total / weight
         if scatter <= _ROUNDING * squares:  # A few equal values do not make a mean certain.
             scatter = self.spread**2
         quantile = stats.t.isf(0.025 / comparisons, rows - 1)
-        mean = self.mean + total / rows
-        margin = quantile * np.sqrt(scatter / (rows - 1) * self.dependence / rows)
+        mean = self.mean + total / weight
+        margin = quantile * np.sqrt(scatter / (rows - 1) * self.dependence / weight)
         low, high = mean - margin, mean + margin
         if self.least >= 0:  # An amount that is never negative has no negative mean.
             mean, low = max(mean, 0), max(low, 0)
         write = partial(amount, scale=min(self.spread, 10 * margin))  # Keeps the ends apart.
 
         # A rank-sum test, which one wild value cannot sway; the mean must lean the same way.
-        noise = np.sqrt(rows * (all_rows - rows) / (all_rows - 1) * self.dependence)
-        chance = 2 * stats.norm.sf(abs(ranks) / noise) if noise and ranks * total > 0 else 1
+        chance = 1.0
+        if other_rows and ranks * total > 0:
+            gap, all_rows = ranks / weight + ranks / other_weight, rows + other_rows
+            variance = (1 / rows + 1 / other_rows) * all_rows / (all_rows - 1) * self.dependence
+            chance = 2 * stats.norm.sf(abs(gap) / np.sqrt(variance))
         return Estimate(
             label=None,
             colour=None,
@@ -263,11 +303,13 @@ class Outcomes:
             return percent(value, fine=True)
         return amount(value, scale=self.spread)
 
-    def _sentence(self, headline: Estimate, rows: int) -> str:
+    def _sentence(self, headline: Estimate, rows: int, effective: float) -> str:
         figure, hits = f"averages {headline.text} over", ""
         if headline.label is not None:
             figure = f"is “{headline.label}” for {headline.text} of"
             hits = f"{count(round(headline.value * rows), 'row')}; "
+        if self.target.weights is not None:
+            hits = f"weighted, and worth {count(round(effective), 'row')}; "
         start = f"“{self.target.name}” {figure} the {count(rows, 'held-out row')} here"
         start += f" ({hits}plausibly {headline.interval_text})"
         overall = self.write(headline.overall)

@@ -51,7 +51,7 @@ class Difference(Record):
 
 def differences(
     tallies: Tallies,
-    hits: np.ndarray,
+    unit_weights: np.ndarray,
     units: np.ndarray,
     on_map: list[str],
     tested: tuple[Contrasts, int],
@@ -64,7 +64,7 @@ def differences(
     positions of some columns, only those are returned, and any size of effect is notable.
     """
     sides = np.column_stack([units, ~units]).astype(np.float64)
-    rows = hits @ sides
+    rows = unit_weights @ sides
     if not rows.all():
         return []
 
@@ -97,14 +97,15 @@ def differences(
     is_gap = is_missing[best_bins]
 
     measured = tallies.measured
-    sizes[measured] = tallies.known @ sides.astype(np.int32)
+    sizes[measured] = tallies.known @ sides.astype(tallies.known.dtype)
     sums, known = tallies.sums @ sides, sizes[measured]
-    n_extreme, extreme_sums, excess = np.dstack([tallies.extreme_totals(side) for side in sides.T])
+    extremes = np.dstack([tallies.extreme_totals(side) for side in sides.T])
+    n_extreme, extreme_sums, excess, extreme_rows = extremes
     pulled_in = ratio(sums - excess, known)
     effects[measured] = np.nan_to_num(ratio(pulled_in[:, 0] - pulled_in[:, 1], tallies.spreads))
-    are_strays = n_extreme <= np.maximum(_STRAYS * known, known > 1)
+    are_strays = (n_extreme <= _STRAYS * known) | ((extreme_rows == 1) & (n_extreme < known))
     left_out = np.zeros(len(n_bins), int)
-    left_out[measured] = (n_extreme * are_strays).sum(axis=1)
+    left_out[measured] = (extreme_rows * are_strays).sum(axis=1)
     figures[measured] = ratio(sums - extreme_sums * are_strays, known - n_extreme * are_strays)
     is_gap[measured] = False
     notable = credible & (np.abs(effects) >= (MIN_EFFECT if among is None else 0))

@@ -11,7 +11,7 @@ from mixatlas.compute import thread_map
 from mixatlas.insights.bins import cut_column
 from mixatlas.insights.conditions import MAX_LISTED_VALUES, Condition, condition_of
 from mixatlas.records import Record
-from mixatlas.stats import sample_rows
+from mixatlas.stats import draw_by_weight, sample_rows
 from mixatlas.tables import Table
 
 MAX_CONDITIONS = 3
@@ -30,7 +30,8 @@ class Rule(Record):
     """A row must meet them all."""
     text: str
     precision: float
-    """Of all rows that meet the rule, the share that lie in the segment."""
+    """Of all rows that meet the rule, the share that lie in the segment. Like ``coverage``, it
+    is weighted if the rows are."""
     coverage: float
     """Of the segment's rows, the share that meet the rule."""
 
@@ -53,13 +54,20 @@ class _Runs(NamedTuple):
 
 
 class RuleFinder:
-    """Searches a sample of rows for the rule with the best F1, then measures it on all."""
+    """Searches a sample of rows for the rule with the best F1, then measures it on all.
 
-    def __init__(self, table: Table, columns: list[str], units: np.ndarray) -> None:
-        self.kinds, self._units = table.kinds, units
+    With row weights, the sample is drawn in proportion to them, and the measures are weighted.
+    """
+
+    def __init__(
+        self, table: Table, columns: list[str], units: np.ndarray, weights: np.ndarray | None = None
+    ) -> None:
+        self.kinds, self._units, self._weights = table.kinds, units, weights
         bins = thread_map(lambda c: cut_column(table.frame[c], table.kinds[c], fine=True), columns)
         self.bins = dict(zip(columns, bins, strict=True))
         self._sample = sample_rows(len(units))
+        if weights is not None:
+            self._sample = draw_by_weight(weights, len(self._sample), np.random.default_rng(0))
         self.sampled = {name: bins.codes[self._sample] for name, bins in self.bins.items()}
         # Cuts of one tree share most of their segments, so a slider seldom needs a new search.
         self._found: LRUCache[bytes, Rule | None] = LRUCache(512)
@@ -104,14 +112,17 @@ class RuleFinder:
 
         members = units[self._units]
         passed = np.logical_and.reduce([t.passing[self.bins[t.column].codes] for t in tests])
-        both = np.count_nonzero(members & passed)
+        both = self._weigh(members & passed)
         conditions = [self._condition(test, wanted) for test in tests]
         return Rule(
             conditions=conditions,
             text=" and ".join(condition.text for condition in conditions),
-            precision=both / np.count_nonzero(passed),
-            coverage=both / np.count_nonzero(members),
+            precision=both / self._weigh(passed),
+            coverage=both / self._weigh(members),
         )
+
+    def _weigh(self, rows: np.ndarray) -> float:
+        return float(np.count_nonzero(rows) if self._weights is None else self._weights[rows].sum())
 
     def _condition(self, test: _Test, wanted: np.ndarray) -> Condition:
         name, bins = test.column, self.bins[test.column]

@@ -28,6 +28,8 @@ def target_summary(explorer: Explorer) -> TargetSummary | None:
         f"Figures about {name} come from {count(n_rows, 'held-out row')} of "
         f"{len(explorer.analysis.units):,}, whose {name} was hidden while the map was made."
     )
+    if outcomes.target.weights is not None:
+        basis += f" They are weighted by “{explorer.analysis.options.row_weights}”."
 
     claims = explorer.claims()
     clear = [

@@ -39,17 +39,22 @@ class Extremes(NamedTuple):
     sums: np.ndarray
     excess: np.ndarray
     """The part of ``sums`` that lies outside the middle 98%."""
+    rows: np.ndarray
+    """``counts`` without the rows' weights."""
 
     @classmethod
     def of(cls, cells: np.ndarray, n_units: int) -> Self:
-        """Add up cells, which are columns of: measure, unit, number and excess."""
+        """Add up cells, which are columns of: measure, unit, weight, number and excess."""
         places, place_of = np.unique(cells[0] * n_units + cells[1], return_inverse=True)
-        totals = (np.bincount(place_of, weights) for weights in (None, cells[2], cells[3]))
+        terms = cells[2], *cells[3:] * cells[2], cells[2] > 0
+        totals = (np.bincount(place_of, term) for term in terms)
         return cls(*np.divmod(places.astype(np.int64), n_units), *totals)
 
 
 @dataclass(frozen=True)
 class Tallies:
+    """With row weights, a row adds its weight to every count and sum but ``bases``."""
+
     columns: list[str]
     kinds: list[Kind]
     measured: np.ndarray
@@ -65,35 +70,50 @@ class Tallies:
     starts: np.ndarray
     labels: list[str]
     """The text of each bin."""
+    bases: np.ndarray | None = None
+    """Columns x units: how many rows have a value and a weight above 0. None without weights."""
 
     @classmethod
     def of(
-        cls, table: Table, columns: list[str], on_map: list[str], units: np.ndarray, n_units: int
+        cls,
+        table: Table,
+        columns: list[str],
+        on_map: list[str],
+        units: np.ndarray,
+        n_units: int,
+        weights: np.ndarray | None = None,
     ) -> Self:
         """Add up ``columns`` of a table whose rows lie in ``units``."""
         kinds = [table.kinds[name] for name in columns]
         measured = np.flatnonzero([kind in MEASURED for kind in kinds])
-        known = np.empty((len(measured), n_units), np.int32)
+        count_type = np.int32 if weights is None else np.float64
+        each = np.ones(len(units)) if weights is None else weights
+        bases = None if weights is None else np.zeros((len(columns), n_units), np.int32)
+        known = np.empty((len(measured), n_units), count_type)
         sums, spreads = np.empty(known.shape), np.empty(len(measured))
         rows = np.arange(len(units) + 1)
-        members = sparse.csc_array((np.ones(len(units)), units, rows), (n_units, len(units)))
-        far = [np.empty((4, 0))]
+        members = sparse.csc_array((each, units, rows), (n_units, len(units)))
+        far = [np.empty((5, 0))]
         for block, numbers in _number_blocks(table, [columns[index] for index in measured]):
             present = np.abs(numbers) <= LARGEST_NUMBER
             numbers = np.where(present, numbers, 0)
             known[block], sums[block] = (members @ present).T, (members @ numbers).T
-            n_known = np.maximum(known[block].sum(axis=1), 1)
+            if bases is not None:
+                bases[measured[block]] = (members.sign() @ present).T
+            n_known = np.maximum(known[block].sum(axis=1), np.finfo(float).tiny)
             (row, column), pulled_in = _extreme_cells(numbers, present)
             wild = numbers[row, column]
-            far.append(np.array([block.start + column, units[row], wild, wild - pulled_in]))
+            cells = block.start + column, units[row], each[row], wild, wild - pulled_in
+            far.append(np.array(cells))
             numbers[row, column] = pulled_in
-            numbers -= numbers.sum(axis=0) / n_known
-            numbers *= present
-            spreads[block] = np.sqrt(np.einsum("rc,rc->c", numbers, numbers) / n_known)
+            spreads[block] = _spreads(numbers, present, n_known, weights)
 
-        def count(name: str) -> tuple[list[str], np.ndarray, np.ndarray]:
-            bins = cut_column(table.frame[name], table.kinds[name])
-            cells = np.bincount(bins.codes.astype(np.int64) * n_units + units)
+        def count(position: int) -> tuple[list[str], np.ndarray, np.ndarray]:
+            bins = cut_column(table.frame[columns[position]], kinds[position])
+            if bases is not None:
+                answered = (bins.codes < len(bins.labels) - bins.has_missing) & (each > 0)
+                bases[position] = np.bincount(units[answered], minlength=n_units)
+            cells = np.bincount(bins.codes.astype(np.int64) * n_units + units, weights)
             filled = np.flatnonzero(cells)
             return bins.labels, filled, cells[filled]
 
@@ -101,20 +121,19 @@ class Tallies:
         binned = np.flatnonzero(
             [name in histograms or table.kinds[name] not in MEASURED for name in columns]
         )
-        labels, cells, tallies = zip(*thread_map(count, [columns[i] for i in binned]), strict=True)
+        labels, cells, tallies = zip(*thread_map(count, binned.tolist()), strict=True)
         starts = np.zeros(len(columns) + 1, np.int64)
         starts[binned + 1] = [len(own) for own in labels]
         starts = starts.cumsum()
         flat = np.concatenate([c + s * n_units for c, s in zip(cells, starts[binned], strict=True)])
         counts = sparse.csr_array(
-            (np.concatenate(tallies, dtype=np.int32), np.divmod(flat, n_units)),
+            (np.concatenate(tallies, dtype=count_type), np.divmod(flat, n_units)),
             (starts[-1], n_units),
         )
         every_label = [label for own in labels for label in own]
         extremes = Extremes.of(np.hstack(far), n_units)
-        return cls(
-            columns, kinds, measured, known, sums, spreads, extremes, counts, starts, every_label
-        )
+        of_numbers = measured, known, sums, spreads, extremes
+        return cls(columns, kinds, *of_numbers, counts, starts, every_label, bases)
 
     def to_state(self) -> State:
         counts = [self.counts.data, self.counts.indices, self.counts.indptr]
@@ -125,12 +144,12 @@ class Tallies:
         shape = (len(state["labels"]), state["sums"].shape[1])
         counts = sparse.csr_array(tuple(state["counts"]), shape)
         stored = state.get("extremes")  # Format 1 has none.
-        extremes = Extremes(*stored) if stored else Extremes.of(np.empty((4, 0)), shape[1])
+        extremes = Extremes(*stored) if stored else Extremes.of(np.empty((5, 0)), shape[1])
         parts: State = {"counts": counts, "extremes": extremes}
         return cls(**state | parts)
 
     def extreme_totals(self, weights: np.ndarray) -> list[np.ndarray]:
-        """Return the extremes' counts, sums and excess by measured column, given units' weights."""
+        """Return the extremes' four totals by measured column, given the units' weights."""
         measures, units, *totals = self.extremes
         return [np.bincount(measures, own * weights[units], len(self.measured)) for own in totals]
 
@@ -159,6 +178,16 @@ class Tallies:
 def ratio(top: np.ndarray, bottom: np.ndarray | float) -> np.ndarray:
     """Divide, with NaN wherever there is nothing to divide by."""
     return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def _spreads(
+    numbers: np.ndarray, present: np.ndarray, totals: np.ndarray, weights: np.ndarray | None
+) -> np.ndarray:
+    """Return each column's standard deviation. ``numbers`` is 0 where absent, and is used up."""
+    sums = numbers.sum(axis=0) if weights is None else np.einsum("rc,r->c", numbers, weights)
+    numbers -= sums / totals
+    numbers *= present if weights is None else present * np.sqrt(weights)[:, None]
+    return np.sqrt(np.einsum("rc,rc->c", numbers, numbers) / totals)
 
 
 def _extreme_cells(

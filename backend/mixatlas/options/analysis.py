@@ -28,6 +28,9 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     key: str | None = None
     """A column that names each row's subject, such as a customer. A subject's rows are held out
     together, and the column is not mapped. By default a repeating identifier is looked for."""
+    row_weights: str | None = None
+    """A column that says how much each row counts, such as a survey weight. It weights training,
+    shares, rates and tests, and is not mapped. A missing weight counts as 0."""
     columns: list[str] | None = Field(None, min_length=1)
     """Map exactly these columns, instead of letting the experts choose."""
     n_segments: int | None = Field(None, ge=1, le=MAX_SEGMENTS)

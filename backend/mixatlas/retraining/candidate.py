@@ -21,6 +21,7 @@ from mixatlas.retraining.refit import Successor, needs_new_distance, next_option
 from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
 from mixatlas.retraining.rows import Lineage, fingerprints, rows_to_test_on
 from mixatlas.retraining.segments import carry_over, present_units
+from mixatlas.row_weights import read_weights
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
 
@@ -130,7 +131,10 @@ def _train(
         is_named = table.frame[key].notna()
         keys = np.where(is_named, fingerprints(table, [key]), keys.astype(np.uint64))
         earlier = np.where(is_named, earlier_rows(old, table, key), earlier)
-    test = rows_to_test_on(lineage.is_new, keys, successor.options.random_state)
+    weights = read_weights(table.frame, successor.options.row_weights)
+    weights = np.ones(len(keys)) if weights is None else weights
+    test = rows_to_test_on(lineage.is_new & (weights > 0), keys, successor.options.random_state)
+    weights = weights[test] * (len(test) / (weights[test].sum() or 1))
     if key and (padded := with_departed_rows(old, table, key, test, lineage.origins)):
         # The current map knows the tested subjects from rows that have since left the table, and
         # would win by that alone. So the judged map learns those rows too, and the candidate is
@@ -141,7 +145,7 @@ def _train(
     else:
         judged = analysis = successor.fit(table, earlier, test, progress)
     scorer = scorer_without(judged, table, test)
-    return analysis, Trial(judged.som, scorer, table, test, keys[test], successor.relearns)
+    return analysis, Trial(judged.som, scorer, table, test, keys[test], weights, successor.relearns)
 
 
 def _half(progress: StageProgress, start: float) -> StageProgress:

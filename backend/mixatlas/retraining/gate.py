@@ -32,6 +32,8 @@ class Trial(NamedTuple):
     """The test rows' positions."""
     keys: np.ndarray
     """Equal for test rows that are not independent."""
+    weights: np.ndarray
+    """What the test rows weigh. Their mean is 1."""
     relearned: bool
     """Whether the map has learned a distance of its own, in place of the current map's."""
 
@@ -63,7 +65,7 @@ def judge(
     if test.size:
         found = current.som.assign(columns_for(current.som, candidate.table, test))
         errors = _map_errors(current, candidate, found, has_faded)
-        checks.append(_check("Map error", errors, keys, tolerance))
+        checks.append(_check("Map error", errors, keys, candidate.weights, tolerance))
         target_checks, is_baffled = _judge_scores(current, candidate, found.units, tolerance)
         checks += target_checks
     verdict, sentence = _decide(checks, n_new, len(test), tolerance)
@@ -123,26 +125,33 @@ def _judge_scores(
     if known.sum() < MIN_TEST_ROWS:
         return [], False
     rows, keys = candidate.table.take(candidate.test[known]), candidate.keys[known]
+    weights = candidate.weights[known] / candidate.weights[known].mean()
     losses = scorer_losses(scorer, rows.frame, rows.frame[name])
-    guesses = guess_losses(rows.frame[name], scorer.booster.link.is_numeric)
-    saved = skill(guesses, losses, keys)
+    guesses = guess_losses(rows.frame[name], scorer.booster.link.is_numeric, weights)
+    saved = skill(guesses, losses, keys, weights if np.ptp(weights) else None)
     checks = []
     if (earlier := current_losses(current, rows, units[known])) is not None:
         errors = _Errors(earlier, losses, guesses.mean())
         # Two fits to like rows differ by a few percent, which the interval does not allow for.
-        checks.append(_check("Target error", errors, keys, tolerance, clearly_over=tolerance))
+        checks.append(_check("Target error", errors, keys, weights, tolerance, tolerance))
     return checks, saved is None or saved.low <= 0
 
 
 def _check(
-    name: str, errors: _Errors, keys: np.ndarray, tolerance: float, clearly_over: float = 0
+    name: str,
+    errors: _Errors,
+    keys: np.ndarray,
+    weights: np.ndarray,
+    tolerance: float,
+    clearly_over: float = 0,
 ) -> Check:
     """Give the relative change of the mean error, with a paired interval over sets of rows.
 
     A change past the tolerance is refused if all of its interval lies above ``clearly_over``.
     """
     sets, _ = pd.factorize(keys)
-    old, new = np.bincount(sets, errors.current), np.bincount(sets, errors.candidate)
+    current, candidate = errors.current * weights, errors.candidate * weights
+    old, new = np.bincount(sets, current), np.bincount(sets, candidate)
     trifle = max(_TRIFLE * errors.variance * len(sets) / len(old), 1e-9 * new.mean(), 1e-300)
     scale = max(old.mean(), trifle)
     change = (new - old).mean() / scale
@@ -154,8 +163,8 @@ def _check(
         verdict = "passed"
     return Check(
         name=name,
-        current=errors.current.mean(),
-        candidate=errors.candidate.mean(),
+        current=current.mean(),
+        candidate=candidate.mean(),
         change=change,
         margin=margin,
         verdict=verdict,

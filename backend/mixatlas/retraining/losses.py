@@ -30,12 +30,14 @@ def scorer_losses(scorer: Scorer, frame: pd.DataFrame, truth: pd.Series) -> np.n
     return _losses(truth, scorer.classes, scores.shares, scores.expected)
 
 
-def guess_losses(truth: pd.Series, is_numeric: bool) -> np.ndarray:
+def guess_losses(truth: pd.Series, is_numeric: bool, weights: np.ndarray) -> np.ndarray:
     """Return the losses of giving every row these very rows' mean, or their class shares."""
     if is_numeric:
-        return _losses(truth, [], np.empty(0), as_numbers(truth).mean(keepdims=True))
+        return _losses(
+            truth, [], np.empty(0), np.average(as_numbers(truth), weights=weights, keepdims=True)
+        )
     codes, labels = factorize(truth)
-    return _losses(truth, labels, np.bincount(codes, minlength=len(labels)) / len(codes), None)
+    return _losses(truth, labels, np.bincount(codes, weights, len(labels)) / weights.sum(), None)
 
 
 def _losses(

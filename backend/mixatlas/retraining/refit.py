@@ -16,6 +16,7 @@ from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.progress import StageProgress, span
 from mixatlas.retraining.distance import columns_for, lost_columns
 from mixatlas.retraining.report import Drift
+from mixatlas.row_weights import read_weights
 from mixatlas.scorer import Scorer
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
@@ -37,8 +38,10 @@ def next_options(current: Analysis, table: Table, reselect: bool) -> AnalysisOpt
     changes: dict[str, object] = {"columns": None if reselect else kept}
     if current.target:  # A few more distinct values must not turn classes into numbers.
         changes["target_kind"] = current.target.kind
+    changes["excluded"] = [name for name in current.options.excluded if name in table.kinds]
     options = current.options.model_copy(update=changes)
     check_columns(table.kinds, options)
+    read_weights(table.frame, options.row_weights)  # Refuses bad ones before any work is done.
     return options
 
 
@@ -103,7 +106,15 @@ class Successor:
         frame = pd.concat([table.frame[list(kinds)].reset_index(drop=True), read], axis="columns")
         training = span(partial(progress, TRAINING), 0, 0.9)
         chosen = Table(frame, kinds).take(rows)
-        return clone(old).fit(chosen, target, progress=training, start_from=old, keep_weights=True)
+        weights = read_weights(table.frame, self.options.row_weights)
+        return clone(old).fit(
+            chosen,
+            target,
+            progress=training,
+            start_from=old,
+            keep_weights=True,
+            row_weights=None if weights is None else weights[rows],
+        )
 
 
 def scorer_without(analysis: Analysis, table: Table, test: np.ndarray) -> Scorer | None:

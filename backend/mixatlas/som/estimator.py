@@ -15,6 +15,7 @@ from mixatlas.kinds import TargetKind
 from mixatlas.options.map import Categories, LatticeKind, Linkage, MapOptions, Scaling, Trainer
 from mixatlas.progress import Progress, silent, span
 from mixatlas.records import validated
+from mixatlas.row_weights import scaled_weights
 from mixatlas.sample import draw_sample
 from mixatlas.som.fitted import FittedMap
 from mixatlas.som.guide import Guide, weights_beside_guide
@@ -25,6 +26,7 @@ from mixatlas.som.schedule import MOST_ROWS_PER_UNIT
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Axis, Space
 from mixatlas.som.training import Epoch, Feed, retrain, train
+from mixatlas.stats import draw_by_weight
 
 _SAMPLE_ROWS = 100_000
 
@@ -109,6 +111,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         start_from: "GMixSOM | None" = None,
         keep_weights: bool = False,
         lens: Lens | None = None,
+        row_weights: np.ndarray | None = None,
     ) -> Self:
         """Train the map on a Table, a DataFrame or an array.
 
@@ -116,7 +119,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         ``start_from``, the new map keeps that map's units and their places, and with
         ``keep_weights`` its column weights and its lens too. It adds units if the table
         has outgrown that map and neither was given a size. A ``lens`` adds dimensions, which it
-        computes from ``X``.
+        computes from ``X``. With ``row_weights``, one for each row, the map trains on rows drawn in
+        proportion to them, and the guide's model is weighted.
         """
         options = self._options()
         if start_from is not None:
@@ -126,7 +130,14 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         most_units = int(np.prod(options.shape or options.max_units or 0))
         n_sampled = min(n_rows, max(_SAMPLE_ROWS, MOST_ROWS_PER_UNIT * most_units))
-        sampled = rng.choice(n_rows, n_sampled, replace=False)
+        if row_weights is not None:
+            row_weights = scaled_weights(row_weights, n_rows)
+        if row_weights is None:
+            sampled = rng.choice(n_rows, n_sampled, replace=False)
+        else:
+            target = inputs.target and replace(inputs.target, weights=row_weights)
+            inputs = replace(inputs, target=target)
+            sampled = draw_by_weight(row_weights, n_sampled, rng)
         sample = draw_sample(inputs, sampled)
         kept: dict[str, float] = {}
         if start_from is not None and keep_weights and start_from._can_keep_lens(inputs):
@@ -144,7 +155,9 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         projected = lens.project(frame[lens.columns].take(sampled)) if lens else None
         rows = space.rows([values[axis.name] for axis in space.axes], projected)
         # A last pass over a long table would cost a lens more than all the rest of training.
-        feed = Feed(rows, n_sampled if lens else n_rows, lambda: space.blocks(frame))
+        # It would also count every row alike.
+        ends_on_sample = lens or row_weights is not None
+        feed = Feed(rows, n_sampled if ends_on_sample else n_rows, lambda: space.blocks(frame))
 
         training = span(progress, 0.5, 1)
         if start_from is None:

@@ -16,7 +16,7 @@ from mixatlas.compute import exact_kernel
 from mixatlas.inputs import Inputs
 from mixatlas.options.map import MapOptions
 from mixatlas.progress import Progress
-from mixatlas.stats import sample_rows
+from mixatlas.stats import draw_by_weight, sample_rows
 
 # The share of the guide's variance that the predictions hold; the reasons for them hold the rest.
 # More gives sharper segments, and less gives plainer rules (docs/benchmarks.md).
@@ -72,7 +72,10 @@ class Guide:
         if not n_reasons:
             return None
         n_rows = int(np.clip(_MEASURED_CELLS // n_reasons, 500, _MEASURED_ROWS))
-        some = frame[booster.columns].take(sample_rows(len(frame), n_rows))
+        rows = sample_rows(len(frame), n_rows)
+        if target.weights is not None:
+            rows = draw_by_weight(target.weights, len(rows), rng)
+        some = frame[booster.columns].take(rows)
         described = booster.explain(some, lambda *parts: _describe(booster, *parts)).astype(float)
         centre = described.mean(axis=0)
         described -= centre

@@ -52,6 +52,7 @@ def unit_losses(
     test_units: np.ndarray,
     test_codes: np.ndarray,
     n_classes: int,
+    train_weights: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each test row's log loss under the overall class shares, and under its unit's.
 
@@ -59,7 +60,7 @@ def unit_losses(
     """
     test_units, test_codes = np.asarray(test_units), np.asarray(test_codes)
     n_units = 1 + int(max(np.max(train_units, initial=0), np.max(test_units, initial=0)))
-    train = cross_counts(train_units, np.asarray(train_codes), n_units, n_classes)
+    train = cross_counts(train_units, np.asarray(train_codes), n_units, n_classes, train_weights)
     overall = train.sum(axis=0) / max(train.sum(), 1)
     shares = (train + PSEUDO_ROWS * overall) / (train.sum(axis=1, keepdims=True) + PSEUDO_ROWS)
     judged = (test_codes >= 0) & (overall[test_codes] > 0) & (overall[test_codes] < 1)

@@ -10,6 +10,7 @@ import numpy as np
 
 import mixatlas
 from mixatlas.kinds import Kind
+from mixatlas.row_weights import named_like_weights, survey_weights
 from mixatlas.tables import ColumnSummary, Finding, Reading
 from mixatlas.tables.scopes import of_layout
 from mixatlas_server.blobs.files import open_blob
@@ -107,6 +108,12 @@ def load_reading(version: DatasetVersion) -> Reading:
 
 def kinds_of(version: DatasetVersion) -> dict[str, Kind]:
     return load_reading(version).kinds
+
+
+def offered_weights(version: DatasetVersion) -> list[str]:
+    """Return the plain survey weights. The rows are loaded only if a name suggests one."""
+    kinds = kinds_of(version)
+    return survey_weights(load_table(version).frame, kinds) if named_like_weights(kinds) else []
 
 
 def with_kinds(kinds: Iterable[tuple[str, Kind]]) -> list[ColumnKind]:

@@ -20,6 +20,7 @@ from mixatlas_server.datasets.schemas import (
     ColumnRead,
     DatasetRead,
     ExampleRead,
+    OfferedWeights,
     PartRead,
     Preview,
     ReadingRead,
@@ -202,6 +203,12 @@ def list_columns(
 def list_kinds(version: Version) -> ColumnKinds:
     """The name and kind of every column at once."""
     return ColumnKinds(items=contents.with_kinds(contents.kinds_of(version).items()))
+
+
+@router.get("/datasets/{dataset_id}/weights")
+def list_offered_weights(version: Version) -> OfferedWeights:
+    """The columns that look like survey weights. An analysis keeps them off the map."""
+    return OfferedWeights(offered=contents.offered_weights(version))
 
 
 @router.get("/datasets/{dataset_id}/preview")

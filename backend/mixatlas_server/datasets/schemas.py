@@ -103,6 +103,11 @@ class ReadingRead(Record):
     """How many columns are of each kind."""
 
 
+class OfferedWeights(Record):
+    offered: list[str]
+    """The columns that are plainly survey weights. Send one as an analysis's `row_weights`."""
+
+
 class ColumnKind(Record):
     name: str
     kind: Kind

@@ -18,7 +18,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     classes = Spots.of(explorer, options)
     outcomes = classes.outcomes
     # A tie goes to the class that is commoner around the unit.
-    votes = outcomes.counts + outcomes.unit_shares(explorer.som.neighbours_) / 2
+    votes = outcomes.weighted + outcomes.unit_shares(explorer.som.neighbours_) / 2
     winners = np.where(outcomes.rows > 0, votes.argmax(axis=1), -1)
     shown = np.unique(winners[winners >= 0])
     return classes.drawing(

@@ -10,8 +10,8 @@ from mixatlas.insights import Explorer
 
 def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     classes = Spots.of(explorer, options)
-    counts, rows = classes.outcomes.counts, classes.outcomes.rows
-    shares = counts / np.maximum(rows, 1)[:, None]
+    counts, rows = classes.outcomes.weighted, classes.outcomes.weights
+    shares = counts / np.where(rows > 0, rows, 1)[:, None]
     starts, largest = shares.cumsum(axis=1) - shares, np.where(rows > 0, counts.argmax(axis=1), -1)
     shown = np.flatnonzero(counts.any(axis=0)).tolist()
 

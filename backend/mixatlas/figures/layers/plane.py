@@ -69,7 +69,7 @@ def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:
         return _commonest(column, labels, counts, ordered=kind == "ordered")
     if value not in labels:
         raise ColumnError(f"Column {column!r} has no value {value!r}.")
-    shares = ratio(counts[labels.index(value)], explorer.hits)
+    shares = ratio(counts[labels.index(value)], explorer.unit_weights)
     title = f"Share with {column} = {value}"
     return graded(title, shares, written(shares, percent), VALUES, percent, (0, np.nanmax(shares)))
 
