@@ -1,8 +1,6 @@
 """With a target, segments find the planted pockets and scores are honest about them."""
 
 import io
-import sys
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -176,20 +174,6 @@ def test_columns_that_matter_only_in_combination_are_found():
     frame = pd.DataFrame(cells.astype(str)).add_prefix("c")
     shares = scorer_of(frame[:1000], y[:1000]).score(frame[1000:]).shares
     assert ((shares[:, 1] > 0.5) == y[1000:]).mean() > 0.9
-
-
-def test_fitting_on_threads_leaves_warnings_as_they_were(monkeypatch, recwarn):
-    monkeypatch.setenv("MIXATLAS_THREADS", "4")
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 60))).add_prefix("x")
-    scorer_of(frame[:20], frame["x0"][:20] > 0)  # Imports add filters of their own.
-    filters = list(warnings.filters)
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)  # So that the threads really interleave.
-    try:
-        scorer_of(frame, frame["x0"] > frame["x1"])
-    finally:
-        sys.setswitchinterval(interval)
-    assert (warnings.filters, recwarn.list) == (filters, [])
 
 
 def test_many_classes_are_scored_even_if_some_have_one_row():

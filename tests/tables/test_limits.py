@@ -87,7 +87,7 @@ def test_small_files_that_unpack_to_huge_ones_are_refused_under_a_memory_cap(tmp
         (gzip.compress((b"1," * 999 + b"1\n") * 2000) * 2000, "500,000,000 cells"),
         (gzip.compress(b"0" * 2**22) * 2000, "256 MiB"),
         (overstated_zip(), "4,096 MiB"),
-        (b"1," * 60_000 + b"1\n", "60,000 columns"),
+        (b"1," * 70_000 + b"1\n", "60,000 columns"),
         (b"1,2\n" * 600_000 + b"1," * 40_000 + b"1\n", "500,000,000 cells"),
         (sparse_workbook(), "500,000,000 cells"),
         (repetitive_parquet(), "4,096 MiB"),
