@@ -82,7 +82,7 @@ def false_findings(runs: int) -> Iterator[tuple[object, ...]]:
         for _ in range(runs):
             groups = np.unique(rng.choice(6, n_rows, p=_SEGMENT_SHARES), return_inverse=True)[1]
             n_groups = groups.max() + 1
-            tallies = Tallies.of(table, [*table.kinds], [], groups, n_groups)
+            tallies = Tallies.of(table, [*table.kinds], [], groups, n_groups, links.weights)
             ranks = Ranks.of(table, tallies, groups, links)
             marked += Contrasts.of(tallies, ranks, np.arange(n_groups), []).marks.any()
             worth = worth_of_rows(times, events, groups, links)

@@ -186,6 +186,10 @@ def test_the_page_is_ordered_searched_and_sums_up_amounts(survey):
         assert heading.sums == f"{inside.mean():.0%} of rows, {part:.0%} of spend"
     found = crosstab_of(survey, " Q", offset=6, limit=5)
     assert ([each.column for each in found.columns], found.total) == (["q6", "q7"], 8)
+    labelled = survey.edited(survey.segmentation.label({"spend": "Yearly outlay"}))
+    found = crosstab_of(labelled, "outlay")
+    assert [(each.column, each.label) for each in found.columns] == [("spend", "Yearly outlay")]
+    assert found.segments[0].sums.endswith("of Yearly outlay")
     (lottery,) = crosstab_of(survey, "lottery", values=3).columns
     assert (len(lottery.lines), lottery.more_values) == (3, 1)
 

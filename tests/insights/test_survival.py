@@ -106,6 +106,22 @@ def test_all_rows_count_unless_a_column_shaped_the_map(patients, explore):
     assert survival_of(explorer, "months", "status").rows == explorer.analysis.unbiased.sum()
 
 
+def test_curves_are_weighted_and_the_test_uses_effective_sizes(patients, explore):
+    frame = patients.assign(w=np.random.default_rng(0).choice([0, 1, 1, 1, 9], 400))
+    explorer = explore(frame, columns=["stage"], n_segments=2, row_weights="w")
+    found = survival_of(explorer, "months", "status")
+    assert found.rows == (frame.w > 0).sum()
+    for _, rows in frame[frame.w > 0].groupby("stage"):
+        curve = next(curve for curve in found.curves if curve.rows == len(rows))
+        each = rows.loc[rows.index.repeat(rows.w)]
+        twin = stats.ecdf(stats.CensoredData.right_censored(each.months, each.status == "Alive"))
+        assert curve.survival[1:] == pytest.approx(twin.sf.evaluate(curve.times[1:]))
+    rows = frame[frame.w > 0]
+    worth = rows.groupby("stage").w.transform(lambda w: w * w.sum() / (w * w).sum())
+    columns = rows.months, rows.status == "Dead", (rows.stage == "early").astype(int), worth
+    assert found.test.statistic == pytest.approx(log_rank(*map(np.array, columns)).statistic)
+
+
 def test_copies_of_a_patient_add_no_evidence(patients, explore):
     def statistic(frame):
         explorer = explore(frame, columns=["stage"], n_segments=2, key="patient")

@@ -28,14 +28,15 @@ def marker_figure(explorer: Explorer, segment: int | None = None, search: str = 
     best = np.argsort(places, kind="stable")[:_LINES]
     lines = lines[best[np.argsort(groups[best], kind="stable")]]
 
-    labels, spreads = [], []
+    labels, spreads, called = [], [], explorer.labels
     for line in lines:
         position, overall = contrasts.positions[line], contrasts.overall[line]
+        name = called.get(tallies.columns[position], tallies.columns[position])
         if contrasts.bins[line] < 0:
-            labels.append(tallies.columns[position])
+            labels.append(name)
             spreads.append(tallies.spreads[tallies.measure(position)])
         else:
-            labels.append(f"{tallies.columns[position]} = {tallies.labels[contrasts.bins[line]]}")
+            labels.append(f"{shorten(name, 20)} = {tallies.labels[contrasts.bins[line]]}")
             spreads.append((overall * (1 - overall)) ** 0.5)
     gaps = contrasts.estimates[lines] - contrasts.overall[lines, None]
     gaps = ratio(gaps, np.array(spreads)[:, None])

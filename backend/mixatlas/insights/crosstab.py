@@ -55,6 +55,8 @@ class CrosstabLine(Record):
 
 class Compared(Record):
     column: str
+    label: str
+    """What to call it: its label, or else its name."""
     kind: Kind
     role: Role
     """A mapped column shaped the segments, and a described one did not. The target's figures are
@@ -213,7 +215,7 @@ def crosstab_of(
     Parameters
     ----------
     search
-        Part of a column's name, in any letter case.
+        Part of a column's name or label, in any letter case.
     order
         Within each role: as in the table, or marked columns first and by how much they differ.
     offset, limit
@@ -221,7 +223,7 @@ def crosstab_of(
     values
         The most lines that a column of categories gets. Marked and common values are kept.
     """
-    figures = Figures.of(explorer)
+    figures, labels = Figures.of(explorer), explorer.labels
     starts = np.flatnonzero(np.diff(figures.positions, prepend=-1))
     stops = np.append(starts[1:], len(figures.positions))
     keys = [figures.roles[starts]]
@@ -229,13 +231,14 @@ def crosstab_of(
         sizes = (np.abs(part).max(axis=1) for part in (figures.strengths, figures.marks))
         keys[:0] = [-np.maximum.reduceat(size, starts) for size in sizes]
     found = np.lexsort(keys)
-    found = found[matching(figures.names, search)[figures.positions[starts[found]]]]
+    found = found[matching(figures.names, labels, search)[figures.positions[starts[found]]]]
 
     def compare(lines: np.ndarray) -> Compared:
         ranked = np.lexsort((-figures.overall[lines], ~figures.marks[lines].any(axis=1)))
         position = figures.positions[lines[0]]
         return Compared(
             column=figures.names[position],
+            label=labels.get(figures.names[position], figures.names[position]),
             kind=figures.kinds[position],
             role=ROLES[figures.roles[lines[0]]],
             lines=[figures.line(line) for line in np.sort(lines[ranked[:values]])],
@@ -248,14 +251,14 @@ def crosstab_of(
         columns=[compare(np.arange(starts[at], stops[at])) for at in found[offset:][:limit]],
         total=len(found),
         wide=len(starts) > WIDE,
-        note=_note(figures),
+        note=_note(figures, explorer),
     )
 
 
-def matching(names: list[str], search: str) -> np.ndarray:
-    """Return a mask of the names that hold some text, in any letter case."""
+def matching(names: list[str], labels: dict[str, str], search: str) -> np.ndarray:
+    """Return a mask of the columns whose name or label holds some text, in any letter case."""
     text = search.strip().casefold()
-    return np.array([text in name.casefold() for name in names], bool)
+    return np.array([text in f"{name}\n{labels.get(name, '')}".casefold() for name in names], bool)
 
 
 def _headings(explorer: "Explorer", figures: Figures) -> list[Heading]:
@@ -266,7 +269,7 @@ def _headings(explorer: "Explorer", figures: Figures) -> list[Heading]:
     return [
         Heading(id=each.id, name=each.name, colour=each.colour, rows=n, share=share, sums=sums)
         for each, n, share, sums in zip(
-            segments, rows, shares, sum_sentences(figures, shares), strict=True
+            segments, rows, shares, sum_sentences(figures, shares, explorer.labels), strict=True
         )
     ]
 
@@ -302,8 +305,11 @@ def _target_lines(explorer: "Explorer", position: int) -> dict[str, np.ndarray]:
     }
 
 
-def _note(figures: Figures) -> str:
+def _note(figures: Figures, explorer: "Explorer") -> str:
     sentences = ["A figure’s base is the rows that have a value in its column."]
+    if explorer.analysis.weights is not None:
+        weights = explorer.analysis.options.row_weights
+        sentences.append(f"Figures are weighted by “{weights}”, and bases are not.")
     if figures.n_tests:
         sentences.append(
             f"▲ and ▼ mark a segment that is clearly higher or lower than the other rows: p under "

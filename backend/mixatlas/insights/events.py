@@ -77,7 +77,8 @@ def read_events(series: pd.Series, value: str | None) -> tuple[np.ndarray, str]:
 def survival_columns(explorer: Explorer) -> SurvivalColumns:
     """List what could be a time or an event: by name first, then those that shaped nothing."""
     table, mapped = explorer.table, set(explorer.som.space_.columns)
-    numeric = [name for name, kind in table.kinds.items() if kind == "numeric"]
+    weights = explorer.analysis.options.row_weights
+    numeric = [name for name, kind in table.kinds.items() if kind == "numeric" and name != weights]
     sample = table.frame.take(sample_rows(len(table.frame), 500))
     numbers = np.sort(sample[numeric].to_numpy(np.float64, na_value=np.nan), axis=0)
     n_values = 1 + (numbers[1:] > numbers[:-1]).sum(axis=0)

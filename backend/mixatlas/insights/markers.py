@@ -12,6 +12,8 @@ from mixatlas.wording import amount, percent
 
 class Marker(Record):
     column: str
+    label: str
+    """What to call it: its label, or else its name."""
     value: str | None
     """The category that differs most; None for a mean."""
     segment: int
@@ -43,11 +45,11 @@ def markers_of(
     offset: int = 0,
     limit: int = 50,
 ) -> Markers:
-    """Rank the columns whose name holds ``search``, in any letter case.
+    """Rank the columns whose name or label holds ``search``, in any letter case.
 
     Each is shown for the segment in which it runs highest, or for ``segment``, given by its id.
     """
-    tallies, contrasts = explorer.digest.tallies, explorer.contrasts()
+    tallies, contrasts, labels = explorer.digest.tallies, explorer.contrasts(), explorer.labels
     lines, groups = ranked_markers(explorer, contrasts, segment, search)
 
     def describe(line: int, group: int) -> Marker:
@@ -62,6 +64,7 @@ def markers_of(
             value, texts = tallies.labels[contrasts.bins[line]], [*map(percent, figures)]
         return Marker(
             column=tallies.columns[position],
+            label=labels.get(tallies.columns[position], tallies.columns[position]),
             value=value,
             segment=explorer.segmentation.segments[group].id,
             base=contrasts.bases[line, group],
@@ -89,7 +92,7 @@ def ranked_markers(
         groups = np.full(len(strengths), at)
     cells = np.arange(len(groups)), groups
     chances, strengths = contrasts.chances[cells], strengths[cells]
-    wanted = matching(explorer.digest.tallies.columns, search)[contrasts.positions]
+    wanted = matching(explorer.digest.tallies.columns, explorer.labels, search)[contrasts.positions]
     # Two values mirror each other, so of equal tests the excess is taken, and not the shortfall.
     logs = np.log(np.maximum(chances, np.finfo(float).tiny)).round(6)
     ranked = np.lexsort((-strengths, -np.abs(strengths).round(6), logs))

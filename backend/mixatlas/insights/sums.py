@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mixatlas.wording import percent
+from mixatlas.wording import percent, shorten
 
 if TYPE_CHECKING:
     from mixatlas.insights.crosstab import Figures
@@ -18,25 +18,28 @@ _AMOUNT = re.compile(
 _MOST_AMOUNTS = 2
 
 
-def sum_sentences(figures: "Figures", shares: np.ndarray) -> list[str | None]:
+def sum_sentences(
+    figures: "Figures", shares: np.ndarray, labels: dict[str, str]
+) -> list[str | None]:
     """Return a sentence for each segment, given their ``shares`` of the rows.
 
     All speak of the same amounts: those that are shared out least like the rows. They are None if
-    no column is named like an amount.
+    no column is named or labelled like an amount.
     """
     means = np.flatnonzero(
         np.equal(figures.values, None) & figures.additive & (figures.overall > 0)
     )
-    lines = [line for line in means if _is_amount(figures.names[figures.positions[line]])]
+    names = {line: figures.names[figures.positions[line]] for line in means}
+    called = {line: labels.get(name, name) for line, name in names.items()}
+    lines = [line for line in means if _is_amount(f"{names[line]} {called[line]}")]
     if not lines or len(shares) < 2:
         return [None] * len(shares)
     lines.sort(key=lambda line: -np.abs(figures.shares_of_total[line] - shares).sum())
-    parts = {"rows": shares} | {
-        figures.names[figures.positions[line]]: figures.shares_of_total[line]
-        for line in lines[:_MOST_AMOUNTS]
-    }
+    parts = [("rows", shares)] + [
+        (shorten(called[line], 40), figures.shares_of_total[line]) for line in lines[:_MOST_AMOUNTS]
+    ]
     return [
-        ", ".join(f"{percent(part[segment])} of {name}" for name, part in parts.items())
+        ", ".join(f"{percent(part[segment])} of {name}" for name, part in parts)
         for segment in range(len(shares))
     ]
 

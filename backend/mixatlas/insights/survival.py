@@ -139,6 +139,8 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
     )
     if is_held_out:
         basis += f" Only those rows count, since “{analysis.options.target}” is the target."
+    if analysis.weights is not None:
+        basis += f" The curves and the test are weighted by “{analysis.options.row_weights}”."
     if links.subjects is not None:
         basis += " Rows of one subject, and copies, count for less as far as they agree."
     if n_lacking := int((~is_complete).sum()):

@@ -89,7 +89,7 @@ function Rows({ column, table, measure }: { column: Compared; table: Crosstab; m
   const isMean = first.value === null;
   const name = (
     <Text component="bdi" inherit fw={580} lineClamp={3} title={column.column}>
-      {column.column}
+      {column.label}
     </Text>
   );
   const figures = (line: CrosstabLine) =>

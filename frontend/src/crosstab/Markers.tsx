@@ -31,12 +31,12 @@ export function Markers({ search, segments }: { search: string; segments: Headin
     { params: { path, query: chosen } },
     FOLLOWING,
   );
-  const plane = ({ column, value }: Marker) => (
+  const plane = ({ column, label, value }: Marker) => (
     <NameLink
       maw={220}
       to={`/analyses/${analysis.id}?${view.searchWith({ layer: "plane", column, value })}`}
     >
-      {column}
+      {label}
       {value !== null && `: ${value}`}
     </NameLink>
   );
