@@ -160,7 +160,7 @@ class Analysis:
             "selection": self.selection and self.selection.model_dump(mode="json"),
             "som": self.som.to_state(),
             "quality": self.quality.model_dump(mode="json"),
-            "target": self.target and vars(self.target),
+            "target": self.target and vars(self.target) | {"weights": None},  # Stored once, below.
             "unbiased": self.unbiased,
             "units": self.units,
             "errors": self.errors,
@@ -177,12 +177,13 @@ class Analysis:
     @classmethod
     def load(cls, file: File) -> Self:
         with opened(file, "analysis") as state:
+            weights = state.get("weights")
             return cls(
                 options=AnalysisOptions(**state["options"]),
                 selection=state["selection"] and SelectionReport(**state["selection"]),
                 som=GMixSOM.from_state(state["som"]),
                 quality=Quality(**state["quality"]),
-                target=state["target"] and Target(**state["target"]),
+                target=state["target"] and Target(**state["target"] | {"weights": weights}),
                 unbiased=state["unbiased"],
                 units=state["units"],
                 errors=state["errors"],
@@ -191,7 +192,7 @@ class Analysis:
                 misfits=state.get("misfits", state["errors"]),
                 scorer=state.get("scorer") and Scorer.from_state(state["scorer"]),
                 inherited=state.get("inherited", False),
-                weights=state.get("weights"),
+                weights=weights,
                 offered_weights=tuple(state.get("offered_weights", ())),
             )
 

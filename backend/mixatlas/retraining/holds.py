@@ -37,11 +37,12 @@ class UnusableTable(MixatlasError):
 def table_holds(current: Explorer, table: Table, incoming: np.ndarray) -> list[str]:
     """Say what ``table`` lacks of the current map's own. Its new rows are at ``incoming``."""
     old, target = current.table, current.analysis.options.target
+    weights = current.analysis.options.row_weights  # Rows without one would count for nothing.
     n_old, n_new = len(old.frame), len(table.frame)
     if 2 * n_new < n_old:
         return [f"{count(n_new, 'row')} where there were {n_old:,}: did you mean to append?"]
     holds = []
-    for name in [*current.som.space_.columns, *filter(None, [target])]:
+    for name in [*current.som.space_.columns, *filter(None, [target, weights])]:
         if name not in table.kinds:
             continue
         before, after = old.frame[name], table.frame[name]

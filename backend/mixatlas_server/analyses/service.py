@@ -99,6 +99,7 @@ def result_bytes(result: mixatlas.Analysis) -> int:
     n_columns = len(result.reading.columns) if result.reading else 0
     fitted = map_bytes(result.som) + (result.judge.nbytes if result.judge else 0)
     fitted += result.scorer.booster.nbytes if result.scorer else 0
+    fitted += 0 if result.weights is None else result.weights.nbytes
     return 28 * len(result.units) + fitted + COLUMN_BYTES * n_columns
 
 

@@ -5,11 +5,12 @@ import { useAnalysis } from "../analysis/useAnalysis";
 import { api } from "../api/client";
 import { RuleText } from "../segments/RuleText";
 import { useEditSegments } from "../segments/useEditSegments";
-import { count, percent } from "../ui/format";
+import { count } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
 import { Differences } from "./Differences";
+import { sizeText } from "./size";
 import { TargetClaim } from "./TargetClaim";
 import { FOLLOWING, useSegments, useSelectedUnits, useView } from "./useView";
 
@@ -18,7 +19,8 @@ export function SelectionProfile() {
   const view = useView();
   const units = useSelectedUnits();
   const segment = useSegments().data?.segments.find(({ id }) => id === view.chosen.segment);
-  const params = { path: useAnalysis().path, query: view.chosen };
+  const { analysis, path } = useAnalysis();
+  const params = { path, query: view.chosen };
   const query = api.useQuery("get", "/analyses/{analysis_id}/profile", { params }, FOLLOWING);
   const profile = query.data;
   return (
@@ -27,11 +29,7 @@ export function SelectionProfile() {
       title={
         segment?.name ?? (units.length === 1 ? `Unit ${units[0]}` : count(units.length, "unit"))
       }
-      description={
-        <span role="status">
-          {profile && `${count(profile.rows, "row")}, ${percent(profile.share, 1)} of the table`}
-        </span>
-      }
+      description={<span role="status">{profile && sizeText(profile, analysis.options, 1)}</span>}
       actions={
         <CloseButton aria-label="Clear the selection" onClick={() => view.selectUnits([])} />
       }

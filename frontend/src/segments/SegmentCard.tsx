@@ -7,11 +7,11 @@ import { api, apiUrl } from "../api/client";
 import type { SegmentProfile } from "../api/schema";
 import { Differences } from "../explorer/Differences";
 import { RowTable } from "../explorer/RowTable";
+import { sizeText } from "../explorer/size";
 import { TargetClaim } from "../explorer/TargetClaim";
 import { useView } from "../explorer/useView";
 import { Verdict } from "../explorer/Verdict";
 import { Download } from "../ui/buttons";
-import { count, percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import type { Draft } from "./DraftDialog";
@@ -47,7 +47,7 @@ export function SegmentCard({ segment, all, top, onDraft }: Props) {
           {segment.id}. {segment.name}
         </Group>
       }
-      description={`${count(segment.rows, "row")}, ${percent(segment.share)} of the table`}
+      description={sizeText(segment, analysis.options)}
       actions={
         <>
           {top && (

@@ -18,7 +18,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     # The largest slice is a whole disc under the others, which takes far fewer points.
     marks = [spots(explorer, largest == code, classes.colours[code]) for code in shown]
     n_corners = roundness(len(rows))
-    centres, sizes = explorer.som.positions_, radii(explorer.hits)
+    centres, sizes = explorer.som.positions_, radii(explorer.unit_weights)
     for code in shown:
         at = (counts[:, code] > 0) & (largest != code)
         slices = wedges(centres[at], sizes[at], starts[at, code], shares[at, code], n_corners)

@@ -70,14 +70,14 @@ class Spots:
         return Drawing(shading, f"{distances.CAPTION} {caption} {self.basis}", marks, target.name)
 
 
-def radii(hits: np.ndarray) -> np.ndarray:
-    """Let area follow rows, up to a cap that keeps one crowded unit from shrinking the rest."""
-    full = np.quantile(hits[hits > 0], 0.98)
-    return np.clip(_LARGEST * np.sqrt(hits / full), _SMALLEST, _LARGEST)
+def radii(weights: np.ndarray) -> np.ndarray:
+    """Let area follow the rows' weight, up to a cap, so that no crowded unit shrinks the rest."""
+    full = np.quantile(weights[weights > 0], 0.98)
+    return np.clip(_LARGEST * np.sqrt(weights / full), _SMALLEST, _LARGEST)
 
 
 def spots(explorer: Explorer, units: np.ndarray, colour: str, rim: str | None = "#ffffff") -> Trace:
     """Return discs on a mask of units."""
-    centres, sizes = explorer.som.positions_[units], radii(explorer.hits)[units]
+    centres, sizes = explorer.som.positions_[units], radii(explorer.unit_weights)[units]
     rim = rim if len(units) <= LARGE_MAP else None
     return fill(discs(centres, sizes, roundness(len(units))), colour, rim)
