@@ -62,7 +62,9 @@ def _distance(analysis: Analysis) -> object:
     options, weights = analysis.options, analysis.som.column_weights_
     trees = analysis.som.hierarchies_.values()
     learned_from = _classes(analysis) if any(options.target in t.context for t in trees) else None
-    return options.model_dump(include=settings), weights, learned_from
+    lens = analysis.som.space_.lens
+    added = lens and lens.variances.tolist()
+    return options.model_dump(include=settings), weights, learned_from, added
 
 
 _ERROR_RULE = _Rule(

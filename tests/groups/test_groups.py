@@ -8,6 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from mixatlas import Explorer, Model, analyze, examples
+from mixatlas.comparison import compare
 from mixatlas.export import rows_frame
 from mixatlas.figures import count_figure
 from mixatlas.insights.rows import row_page
@@ -194,6 +195,8 @@ def test_the_plain_map_is_cut_by_ward_and_claims_no_stability():
     assert explorer.som.space_.lens is None
     assert (explorer.grouping.clear, agreement(explorer, truth)) == (True, 1)
     assert explorer.confidences() is explorer.segments()[0].stability is None
+    compared = compare([(explorer.analysis, None), (analyze(frame), None)])
+    assert not next(row for row in compared if row.key == "mse").comparable
 
 
 @pytest.mark.parametrize(

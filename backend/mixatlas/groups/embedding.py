@@ -100,14 +100,15 @@ def principal_axes(points: np.ndarray, count: int, rng: np.random.Generator) -> 
     A wide table is first reduced by power iteration, whose time is linear in its columns.
     """
     centred = points - points.mean(axis=0)
-    basis = np.eye(points.shape[1], dtype=np.float32) if points.shape[1] <= 8 * count else None
-    if basis is None:
+    if points.shape[1] <= 8 * count:
+        basis = np.eye(points.shape[1], dtype=np.float32)
+    else:
         basis = rng.standard_normal((points.shape[1], count + _SPARE_DIRECTIONS), np.float32)
         for _ in range(_POWER_STEPS):
             basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
     scores = centred @ basis
     variances, directions = np.linalg.eigh((scores.T @ scores).astype(float))
-    count = min(count, max(np.count_nonzero(variances > 1e-6 * variances[-1]), 1))
+    count = min(count, int(np.count_nonzero(variances > 1e-6 * variances[-1])) or 1)
     return basis @ directions[:, ::-1][:, :count].astype(np.float32)
 
 

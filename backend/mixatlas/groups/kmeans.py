@@ -35,7 +35,7 @@ def _spread_out(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
     nearest = np.ones(n_rows, np.float32)
     for cluster in range(len(draws)):
         running = np.cumsum(nearest)
-        least, best = np.inf, nearest
+        least, best = np.float32(np.inf), nearest
         for draw in draws[cluster, : len(draws[0]) if cluster else 1]:
             pick = min(np.searchsorted(running, draw * running[-1]), n_rows - 1)
             distances = np.zeros(n_rows, np.float32)

@@ -14,7 +14,7 @@ MIN_ROWS_A_SEGMENT = 8
 JUDGED_ROWS = 1000
 
 _MIN_LEAD = 0.05  # Of the variation. Tables drawn from one cloud stay below it.
-_SEGMENT_COST = 0.02
+_SEGMENT_COST = 0.02  # Of the variation too.
 
 
 class Cut(Record):
@@ -81,8 +81,15 @@ def judge(
     else:
         best = int(np.argmax(real * np.square(stabilities)))
     clear = real[best] - chance[best] > max(_MIN_LEAD, 3 * nulls.std(axis=0, ddof=1).mean())
-    figures = zip(counts, real, chance, stabilities or [None] * len(counts), strict=True)
-    cuts = [Cut(**dict(zip(Cut.model_fields, each, strict=True))) for each in figures]
+    cuts = [
+        Cut(
+            count=count,
+            explained=real[at],
+            by_chance=chance[at],
+            stability=stabilities[at] if stabilities else None,
+        )
+        for at, count in enumerate(counts)
+    ]
     sentence = _sentence(clear, counts[best], cuts[best])
     return Grouping(suggested=counts[best], clear=clear, sentence=sentence, cuts=cuts)
 

@@ -71,7 +71,7 @@ class Digest:
         else:
             merges = ward_merges(som.prototypes_, hits, som.neighbours_)
             grouping = judge_ward_tree(som, table, units, merges)
-        count = min(analysis.options.n_segments or grouping.suggested, np.count_nonzero(hits))
+        count = min(analysis.options.n_segments or grouping.suggested, int(np.count_nonzero(hits)))
         unnamed = Segmentation.of(_regions(cuts, merges, count), hits)
         unnamed = unnamed.label(analysis.options.labels or {})
         labels = labels_of(analysis, unnamed)
