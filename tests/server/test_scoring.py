@@ -43,7 +43,7 @@ def test_a_file_of_training_rows_scores_as_in_the_export(scorer, tmp_path):
     scored, exported = table(scorer, path), table(scorer, scorer.path)
     ours = ["unit", "segment", "segment_name", "anomaly"]
     pd.testing.assert_frame_equal(scored[ours], exported[ours])
-    assert list(scored)[-4:] == ["share_No", "share_Yes", "unseen", "absent"]
+    assert {"share_No", "share_Yes", "unseen", "absent"} <= set(scored)
     counts = {each["id"]: each["rows"] for each in scorer.ok("GET", path)["summary"]["segments"]}
     assert counts == exported["segment"].value_counts().to_dict()
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 )
 
 from mixatlas_worker import leases
-from tests.server.versions.desk import Dataset, User, ids, month, run
+from tests.server.versions.desk import Dataset, User, ids, run
 
 who = st.integers(0, 1)
 pick = st.integers(0, 50)
@@ -31,14 +31,14 @@ class File:
 
     @property
     def rows(self):
-        return ids(f"f{self.serial}r", 3)
+        """Each row's name and amount. A line that is too short makes the reader ask."""
+        amounts = {"plain": ["0.5", "1.5", "2.5"], "asks": ["0.5", None, "2.5"], "fails": "xyz"}
+        return list(zip(ids(f"f{self.serial}r", 3), amounts[self.sort], strict=True))
 
     @property
     def text(self):
-        text = month(
-            f"f{self.serial}r", 3, amount=dict.fromkeys(range(3 * (self.sort == "fails")), "x")
-        )
-        return text.replace(",1.5\n", ",1.5,,surplus\n") if self.sort == "asks" else text
+        lines = [("id", "day", "amount"), *((name, "2024-01-15", n) for name, n in self.rows)]
+        return "".join(f"{','.join(filter(None, line))}\n" for line in lines)
 
 
 @dataclass
@@ -55,7 +55,7 @@ class History(RuleBasedStateMachine):
         super().__init__()
         self.users, self.project, self.serials = users, project, count()
         self.files = []  # The oracle: the table is their rows, one after another.
-        self.missing = []  # The amounts that were marked as missing.
+        self.missing = set()  # The amounts that were marked as missing.
         self.requests, self.snapshots = {}, {}
         self.owed = []  # Appended files that have neither arrived nor been discarded.
 
@@ -67,11 +67,12 @@ class History(RuleBasedStateMachine):
         self.work()
 
     def ask(self, user, method, path, action, subject, at_once, **request):
-        """Send a request, which may be refused only as a conflict. Tell whether it was accepted."""
+        """Send a request, which may be refused only as a conflict."""
         response = self.users[user].request(method, self.dataset.path + path, **request)
         assert response.status_code in (202, 409), response.text
-        if response.is_success:
-            self.requests.setdefault(response.json()["job_id"], Request(action, subject))
+        # The same answer again gives the earlier job.
+        if response.is_success and (job := response.json()["job_id"]) not in self.requests:
+            self.requests[job] = Request(action, subject)
             if action == "append" and subject not in self.owed:
                 self.owed.append(subject)
         while at_once and self.work():
@@ -101,6 +102,13 @@ class History(RuleBasedStateMachine):
         files = [each.subject for each in self.requests.values() if each.action == "append"]
         self.send(user, (files or self.files)[at % len(files or self.files)], "append", at_once)
 
+    @rule(user=who, at=pick, at_once=at_once)
+    def append_around_a_question(self, user, at, at_once):
+        """These steps are rules of their own too, but seldom come together by chance."""
+        self.append(user, "asks", True)
+        self.append(1 - user, "plain", at_once)
+        self.answer(user, at, at_once)
+
     @precondition(lambda self: self.job_ids("failed"))
     @rule(user=who, at=pick, at_once=at_once)
     def answer(self, user, at, at_once):
@@ -115,7 +123,7 @@ class History(RuleBasedStateMachine):
     def correct(self, user, at, amount, at_once):
         page = list(self.snapshots)[at % len(self.snapshots)]
         body = {"version": page, "options": {"markers": {"amount": [amount]}}}
-        self.ask(user, "POST", "/readings", "correct", [amount], at_once, json=body)
+        self.ask(user, "POST", "/readings", "correct", {amount}, at_once, json=body)
 
     @rule(user=who, at=pick, at_once=at_once)
     def restore(self, user, at, at_once):
@@ -200,8 +208,7 @@ class History(RuleBasedStateMachine):
             self.files, self.missing = self.snapshots[subject]
 
     def assert_holds(self, files, missing, **version):
-        amounts = [None if text in missing else text for text in ("0.5", "1.5", "2.5")]
-        expected = [[name, amounts[at]] for file in files for at, name in enumerate(file.rows)]
+        expected = [[name, None if n in missing else n] for file in files for name, n in file.rows]
         rows = self.dataset.get("/preview", limit=1000, **version)["rows"]
         assert [[row[0], row[2]] for row in rows] == expected
 
@@ -228,6 +235,7 @@ def test_no_history_loses_or_doubles_a_row(app, db, user):
             settings=settings(
                 max_examples=8,
                 stateful_step_count=25,
+                phases=[Phase.generate],  # Shrinking a failure takes minutes.
                 suppress_health_check=list(HealthCheck),
             ),
         )
