@@ -28,6 +28,7 @@ _PERSON = re.compile(
 _CODE = re.compile(r"(.* )?(id|uuid|guid|key)|id .*")
 _LARGEST_SHARE = 0.2  # A value that fills more of the rows is a placeholder, such as "unknown".
 _WORTH_A_NOTE = 0.02  # The share of rows with a copy.
+_MANY_COPIES = 0.1  # For the average row. Fewer would raise a variance by less than a tenth.
 _FIRST_ROWS = 2_000
 
 
@@ -94,7 +95,8 @@ def find_subjects(
     if key := find_key(frame, kinds, None, wanted):
         return _joined([_key_codes(frame[key])])
     copies = find_copies(frame, [name for name, kind in kinds.items() if kind in MAPPABLE])
-    return _joined([copies]) if np.mean(copies >= 0) >= _WORTH_A_NOTE else None
+    sizes = np.bincount(copies[copies >= 0])
+    return _joined([copies]) if sizes @ (sizes - 1) >= _MANY_COPIES * len(copies) else None
 
 
 def find_key(
