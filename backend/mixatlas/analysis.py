@@ -337,8 +337,8 @@ def target_of(table: Table, options: AnalysisOptions) -> Target | None:
     if target is None:
         return None
     target = replace(target, weights=read_weights(table.frame, options.row_weights))
-    if not target.counted.any():
-        raise TargetError(f"No row with a value of {target.name!r} has a weight above 0.")
+    if target.weights is not None and len(pd.unique(target.codes[target.counted])) < 2:
+        raise TargetError(f"The target {target.name!r} does not vary among rows that weigh over 0.")
     return with_subjects(
         target.about(options.positive),
         table.frame,

@@ -32,7 +32,7 @@ class Digest:
     """Its size follows the units and columns, not the rows."""
 
     tallies: Tallies
-    """Of every column but identifiers, text and the target."""
+    """Of every column but identifiers, text, the target and the row weights."""
     ranks: Ranks | None
     """None in a digest of 0.2.0 or earlier."""
     merges: np.ndarray
@@ -54,13 +54,14 @@ class Digest:
     def of(cls, analysis: Analysis, table: Table) -> Self:
         """Digest ``analysis``, which was made from ``table``."""
         som, units, target = analysis.som, analysis.units, analysis.target
+        options, weights = analysis.options, analysis.weights
         analysis.check_table(table)
         columns = [
             name
             for name, kind in table.kinds.items()
-            if kind in MAPPABLE and name != analysis.options.target
+            if kind in MAPPABLE and name not in (options.target, options.row_weights)
         ]
-        hits = np.bincount(units, minlength=som.n_units_)
+        hits = analysis.unit_weights()
         unit_groups = cuts = _NONE
         if target and som.guide_:
             merges, grouping = guided_merges(som, hits, analysis.options.n_segments, target.name)
@@ -75,12 +76,12 @@ class Digest:
         unnamed = Segmentation.of(_regions(cuts, merges, count), hits)
         unnamed = unnamed.label(analysis.options.labels or {})
         labels = labels_of(analysis, unnamed)
-        finder = RuleFinder(table, som.columns_, units)
+        finder = RuleFinder(table, som.columns_, units, weights)
         calibration = Calibration.of(analysis.misfits)
         dependence = 1.0
         if target and target.subjects is not None:
             dependence = dependence_of(target, analysis.unbiased)
-        tallies = Tallies.of(table, columns, som.columns_, units, som.n_units_)
+        tallies = Tallies.of(table, columns, som.columns_, units, som.n_units_, weights)
         return cls(
             tallies=tallies,
             ranks=Ranks.of(table, tallies, units, Links.of(analysis, table)),
