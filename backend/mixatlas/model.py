@@ -41,6 +41,8 @@ class ScoredRow(Record):
     """The class that the decision tree gives. None until a tree has been built."""
     tree_leaf: int | None = None
     """The leaf whose rule the row meets."""
+    tree_shares: dict[str, float]
+    """That leaf's probability of each class. Empty without a tree."""
     unseen: dict[str, str]
     """By column, the row's categories that the training table did not have."""
     absent: list[str]
@@ -90,6 +92,8 @@ class Model:
     means: np.ndarray | None
     """Likewise each unit's mean of a numeric target."""
     tree: Tree | None
+    tree_shares: dict[int, dict[str, float]]
+    """Each leaf's probability of each class. Empty in a model saved by 0.2.0 or earlier."""
 
     @classmethod
     def of(cls, explorer: Explorer, tree: Tree | None = None) -> Self:
@@ -113,6 +117,7 @@ class Model:
             shares=shares,
             means=means,
             tree=tree,
+            tree_shares=tree.shares(explorer.analysis, explorer.table.frame) if tree else {},
         )
         return replace(model, reading=reading and reading.only(model.required + model.optional))
 
@@ -133,9 +138,10 @@ class Model:
 
         The result has ``unit``, ``segment``, ``segment_name`` and ``anomaly``; for a map without a
         target, ``confidence``; with a target, ``share_<class>`` for each class, ``expected`` if it
-        is numeric, and ``reason_1`` to ``reason_3``; with a tree, ``tree_class`` and ``tree_leaf``;
-        ``unseen``, which lists the categories that the training table did not have; and ``absent``,
-        which lists the optional columns that the row lacked. A frame's index is kept.
+        is numeric, and ``reason_1`` to ``reason_3``; with a tree, ``tree_class``, ``tree_leaf``
+        and ``tree_share_<class>``; ``unseen``, which lists the categories that the training table
+        did not have; and ``absent``, which lists the optional columns that the row lacked. A
+        frame's index is kept.
         """
         given, units, anomalies, confidences, leaves, unseen = self._place(rows)
         scores = placement(self.segmentation, units, anomalies, confidences)
@@ -148,6 +154,8 @@ class Model:
         if self.tree:
             scores["tree_class"] = pd.Series(leaves).map(self.tree.leaves).astype("str").array
             scores["tree_leaf"] = leaves
+            by_row = pd.DataFrame(self.tree_shares).T.reindex(leaves).add_prefix("tree_share_")
+            scores |= {str(name): own.to_numpy() for name, own in by_row.items()}
         scores["unseen"] = np.full(len(units), "", object)
         for row, values in unseen.items():
             scores["unseen"][row] = "; ".join(f"{name}: {value}" for name, value in values.items())
@@ -168,6 +176,7 @@ class Model:
                 confidence=None if confidences is None else confidences[row],
                 tree_class=labels.get(leaf),
                 tree_leaf=leaf or None,
+                tree_shares=self.tree_shares.get(leaf, {}),
                 unseen=unseen.get(row, {}),
                 absent=absent[:_MOST_ABSENT_NAMES],
                 n_absent=len(absent),
@@ -231,6 +240,7 @@ class Model:
             "shares": self.shares,
             "means": self.means,
             "tree": self.tree and self.tree.model_dump(mode="json"),
+            "tree_shares": [[leaf, shares] for leaf, shares in self.tree_shares.items()],
         }
         write_archive(file, "model", state)
 
@@ -247,6 +257,7 @@ class Model:
                 "calibration": Calibration(**state["calibration"]),
                 "reading": state["reading"] and Reading(**state["reading"]),
                 "tree": state["tree"] and Tree(**state["tree"]),
+                "tree_shares": dict(state.get("tree_shares", ())),
             }
             return cls(**state | parts)
 

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from mixatlas import MixatlasError, Model
 from mixatlas.mining import ROOT, Line, Threshold, ValueSet, Workspace
@@ -86,6 +86,37 @@ def test_finishing_grows_little_on_noise(explore, mixed):
     noise = mixed.assign(grade=np.random.default_rng(0).choice(["a", "b"], len(mixed)))
     workspace = Workspace(explore(noise))
     assert len(workspace.finish(workspace.start(), ROOT).splits) <= 2
+
+
+def test_a_rare_class_is_split_and_given_probabilities(explore):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"x": rng.integers(100, size=6000), "paid": rng.choice(["no", "yes"], 6000)}
+    )
+    risk = np.where((frame.x < 20) & (frame.paid == "no"), 0.3, 0.02)
+    frame["grade"] = np.where(rng.random(6000) < risk, "left", "stayed")
+    frame["w"] = np.where(frame.grade == "left", 1.5, 1) * rng.uniform(0.5, 1.5, 6000)
+    explorer = explore(frame, columns=["x", "paid"], row_weights="w")
+    workspace, held = Workspace(explorer), explorer.analysis.unbiased
+    tree = workspace.finish(workspace.start(), ROOT)
+    summary = workspace.summarise(tree)
+    top = max(summary.rules, key=lambda rule: rule.shares["left"])
+    assert set(top.conditions) == {"x is under 20", "paid is no"}
+    assert {rule.label for rule in summary.rules} == {"stayed"}
+
+    Model.of(explorer, tree).save(file := io.BytesIO())
+    model, left = Model.load(file), frame.grade == "left"
+    scores = model.score(frame)
+    inside = scores.tree_leaf == top.leaf
+    rates = [np.average(left[inside & s], weights=frame.w[inside & s]) for s in (~held, held)]
+    assert scores.tree_share_left[inside].unique() == pytest.approx([top.shares["left"]])
+    assert model.score_records(frame[inside][:1])[0].tree_shares == pytest.approx(top.shares)
+    assert top.shares["left"] == pytest.approx(rates[0], abs=0.003)
+    assert top.rate == pytest.approx(rates[1])
+    area = roc_auc_score(left[held], scores.tree_share_left[held], sample_weight=frame.w[held])
+    assert summary.accuracy.area.value == pytest.approx(area)
+    assert f"ROC area is {area:.2f}" in summary.accuracy.sentence
+    assert "right" not in summary.accuracy.sentence
 
 
 def test_an_edit_replaces_its_own_branch_only(workspace, tree):

@@ -44,6 +44,10 @@ class Column:
         return cls(coding.name, coding.kind, numbers, [labels[code] for code in order], hierarchy)
 
     @cached_property
+    def has_missing(self) -> bool:
+        return bool(np.isnan(self.numbers).any())
+
+    @cached_property
     def branches(self) -> list[tuple[int, int]]:
         """The slices of ``labels`` that are subtrees of the hierarchy, parents first."""
         if not self.hierarchy:

@@ -15,16 +15,15 @@ MAX_GROWN_SPLITS = 40
 def grow(columns: Columns, leaves: dict[int, Group], room: int) -> dict[int, Split]:
     """Return at most ``room`` splits under some leaves, each on one column.
 
-    The split that gains most is made first, for as long as one gains more than luck would. Then
-    the branches go that do not put more rows right than they add leaves.
+    The split that gains most is made first, for as long as one gains more than luck would. It need
+    not change the class that is predicted: with a rare class few splits do, yet they tell a
+    chance of 30% from one of 2%.
     """
     offers: dict[int, tuple[Found, Group]] = {}
-    errors: dict[int, int] = {}
     splits: dict[int, Split] = {}
 
     def consider(node: int, group: Group) -> None:
-        errors[node] = int(group.counts.sum() - group.counts.max())
-        if errors[node] > 1 and depth_of(node) < MAX_DEPTH:
+        if group.counts.sum() - group.counts.max() > 1 and depth_of(node) < MAX_DEPTH:
             # Luck gains more with every column that is tried, and with every class.
             luck = math.log(len(columns)) + np.count_nonzero(group.counts) / 2
             for found in best_splits(columns, group)[:1]:
@@ -39,13 +38,4 @@ def grow(columns: Columns, leaves: dict[int, Group], room: int) -> dict[int, Spl
         splits[node], passing = found.split, found.split.passes(columns, group.rows)
         consider(2 * node, group.where(passing))
         consider(2 * node + 1, group.where(~passing))
-
-    def pruned(node: int) -> tuple[int, dict[int, Split]]:
-        """Return a branch's errors plus leaves, and the splits that it keeps."""
-        if node in splits:
-            (yes, under_yes), (no, under_no) = pruned(2 * node), pruned(2 * node + 1)
-            if yes + no < errors[node] + 1:
-                return yes + no, {node: splits[node]} | under_yes | under_no
-        return errors[node] + 1, {}
-
-    return {node: split for leaf in leaves for node, split in pruned(leaf)[1].items()}
+    return splits

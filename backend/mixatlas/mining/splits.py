@@ -28,7 +28,8 @@ class _Split(Record):
         """Say which rows go to one side. Numbers are written in full."""
         wording = self._wording(columns, side == "yes")
         missing = " (or either is missing)" if len(self.names) > 1 else " (or missing)"
-        return f"{self.column} is {wording}{missing if side == self.missing else ''}"
+        is_stated = side == self.missing and any(columns[name].has_missing for name in self.names)
+        return f"{self.column} is {wording}{missing if is_stated else ''}"
 
     def _wording(self, columns: Columns, yes: bool) -> str:
         raise NotImplementedError
@@ -78,9 +79,12 @@ class ValueSet(_Split):
         return super().text(columns, side)
 
     def _wording(self, columns: Columns, yes: bool) -> str:
-        values = [label for label in columns[self.column].labels if label in self.values]
+        labels = columns[self.column].labels
+        values = [label for label in labels if label in self.values]
         if yes:
             return listing(values, "or") or "none of its values"
+        if len(labels) == 2 and len(values) == 1:  # "yes" reads better than "not no".
+            return labels[labels[0] == values[0]]
         if len(values) > 1:
             return f"neither {listing(values, 'nor')}"
         return f"not {values[0]}" if values else "known"

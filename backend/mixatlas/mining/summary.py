@@ -1,6 +1,6 @@
 """A tree in words and figures: its nodes, its rules and its accuracy."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
@@ -11,9 +11,14 @@ from mixatlas.coding import UNSEEN
 from mixatlas.mining.columns import Columns
 from mixatlas.mining.splits import Line, Side, Split, Threshold
 from mixatlas.mining.views import PlotClass
+from mixatlas.ranking import RocArea, gains_curve, roc_area
 from mixatlas.records import Record
-from mixatlas.stats import wilson
+from mixatlas.stats import cross_counts, effective_size, wilson
+from mixatlas.target import Target
 from mixatlas.wording import count, percent
+
+_LOPSIDED = 2 / 3
+_QUOTED_DEPTH = 0.2
 
 
 class Branch(Record):
@@ -21,6 +26,8 @@ class Branch(Record):
     """The condition that leads here."""
     counts: list[int]
     """The training rows of each class."""
+    shares: list[float]
+    """Each class's share of them, by weight if rows have weights."""
     label: str
     """The commonest class, which a leaf predicts."""
 
@@ -46,11 +53,18 @@ class TreeRule(Record):
     conditions: list[str]
     """All of them hold for the leaf's rows, and for no others."""
     label: str
+    shares: dict[str, float]
+    """The probability of each class, which scored rows get. It comes from the training rows."""
     rows: int
     """The rows that it was judged on, as in the tree's accuracy."""
     right: int
+    accuracy: float | None
+    """The share of them that is right, by weight if rows have weights. None without any."""
     interval_text: str | None
     """A 95% interval for the share that is right. None without held-out rows."""
+    rate: float | None
+    """The share of the judged rows that have the tree's ``positive`` class. None without any."""
+    rate_interval_text: str | None
 
 
 class TreeAccuracy(Record):
@@ -65,6 +79,12 @@ class TreeAccuracy(Record):
     """The accuracy on the training rows."""
     baseline: float
     """The accuracy of always answering the commonest training class."""
+    area: RocArea | None
+    """How well the leaves' probabilities rank the ``positive`` class. None if no judged row has
+    it, or all have."""
+    is_lopsided: bool
+    """Whether one class has over two thirds of the rows. Accuracy then says little, since a tree
+    with no split scores well, so ``sentence`` leaves it out."""
     confusion: list[list[int]]
     """True classes x predicted classes."""
     sentence: str
@@ -74,6 +94,8 @@ class TreeAccuracy(Record):
 
 class TreeSummary(Record):
     target: str
+    positive: str
+    """The class of interest, or the top fifth of a number."""
     classes: list[PlotClass]
     nodes: list[TreeNode]
     """Each node comes before its "yes" branch, and that before its "no" branch."""
@@ -104,45 +126,102 @@ def _implies(columns: Columns, *steps: tuple[Split, Side]) -> bool:
     return bool(second[first].all())
 
 
-def range_text(right: int, rows: int, dependence: float) -> str:
-    """Write the 95% interval of a share of rows, of which ``dependence`` are worth one."""
-    low, high = map(float, wilson(right / rows, max(1, rows / dependence)))
-    return f"{percent(low)} to {percent(high)}"
+@dataclass(frozen=True)
+class Judged:
+    """The rows that a tree is judged on: those held out or, failing any, its training rows."""
+
+    target: Target
+    """Of these rows alone."""
+    held_out: bool
+    dependence: float
+    """How many rows are worth one independent row."""
+
+    @property
+    def weights(self) -> np.ndarray:
+        given = self.target.weights
+        return np.ones(len(self.target.codes)) if given is None else given
+
+    @property
+    def positive(self) -> int:
+        """The code of the class of interest, or of a number's top fifth."""
+        labels, positive = self.target.labels, self.target.positive
+        return len(labels) - 1 if positive is None else labels.index(positive)
+
+    def take(self, rows: np.ndarray) -> "Judged":
+        return replace(self, target=self.target.take(rows))
+
+    def share(self, codes: np.ndarray | int) -> float | None:
+        """Return the share of the rows whose class is one given for all, or for each."""
+        hits = self.target.codes == codes
+        return float(np.average(hits, weights=self.weights)) if len(hits) else None
+
+    def interval(self, share: float, z: float = 1.96) -> tuple[float, float]:
+        low, high = wilson(share, max(1, effective_size(self.weights) / self.dependence), z)
+        return float(low), float(high)
+
+    def interval_text(self, code: int) -> str | None:
+        """Write the 95% interval of a class's share. Training rows have no honest one."""
+        if (share := self.share(code)) is None or not self.held_out:
+            return None
+        return " to ".join(map(percent, self.interval(share)))
 
 
 def accuracy_of(
-    analysis: Analysis, confusion: np.ndarray, training: float, commonest: int, dependence: float
+    analysis: Analysis,
+    judged: Judged,
+    predicted: np.ndarray,
+    chances: np.ndarray,
+    training: float,
+    commonest: int,
 ) -> TreeAccuracy:
-    """Sum up a confusion matrix, of which ``dependence`` rows are worth one independent row."""
-    rows, held_out = int(confusion.sum()), bool(analysis.unbiased.any())
-    accuracy, baseline = np.trace(confusion) / rows, confusion[commonest].sum() / rows
-    low, high = map(float, wilson(accuracy, max(1, rows / dependence)))
-    judged = f"{count(rows, 'held-out row')} (plausibly {percent(low)} to {percent(high)})"
-    basis = "The plots never show the held-out rows, and no split was fitted to them. "
-    if not held_out:
-        judged = f"its own {count(rows, 'training row')}"
-        also = ", which also helped choose the columns" if analysis.selection else ""
-        basis = (
-            "No rows were held out, so the tree is judged on the rows that it was built from"
-            f"{also}. Expect it to do worse on new rows."
+    """Sum up each judged row's predicted class, and its chance of the class of interest."""
+    target, held_out, weights = judged.target, judged.held_out, judged.weights
+    accuracy, baseline = judged.share(predicted) or 0, judged.share(commonest) or 0
+    low, high = judged.interval(accuracy)
+    cases, n_classes = target.codes == judged.positive, len(target.labels)
+    area = roc_area(chances, cases, weights, target.subject_codes)
+    rows = count(len(cases), "held-out row" if held_out else "training row")
+
+    if area and baseline > _LOPSIDED:
+        reached = gains_curve(chances, cases, weights, np.array([_QUOTED_DEPTH]))[0]
+        sentence = (
+            f"Of {rows}, the {percent(_QUOTED_DEPTH)} that the tree finds likeliest to be "
+            f"“{target.labels[judged.positive]}” hold {percent(reached)} of those that are. "
+            f"Its ROC area is {area.text if held_out else f'{area.value:.2f}'}; guessing gives 0.5."
         )
-    elif analysis.selection:
-        basis += "Their class played no part in choosing the columns."
     else:
-        basis += "If a person chose the columns by looking at these rows, the figure flatters."
-    surely, _ = wilson(accuracy, max(1, rows / dependence), stats.norm.isf(FALSE_FIGURE))
-    doubt = " The gap may be chance." if held_out and surely <= baseline < accuracy else ""
-    assert analysis.target
+        among = f"{rows} (plausibly {percent(low)} to {percent(high)})"
+        among = among if held_out else f"its own {rows}"
+        surely, _ = judged.interval(accuracy, stats.norm.isf(FALSE_FIGURE))
+        doubt = " The gap may be chance." if held_out and surely <= baseline < accuracy else ""
+        sentence = (
+            f"The tree is right for {percent(accuracy)} of {among}. Always answering "
+            f"“{target.labels[commonest]}” is right for {percent(baseline)}.{doubt}"
+        )
     return TreeAccuracy(
         held_out=held_out,
-        rows=rows,
+        rows=len(cases),
         accuracy=accuracy,
         low=low,
         high=high,
         training=training,
         baseline=baseline,
-        confusion=confusion.tolist(),
-        sentence=f"The tree is right for {percent(accuracy)} of {judged}. Always answering "
-        f"“{analysis.target.labels[commonest]}” is right for {percent(baseline)}.{doubt}",
-        basis=basis,
+        area=area,
+        is_lopsided=bool(area and baseline > _LOPSIDED),
+        confusion=cross_counts(target.codes, predicted, n_classes, n_classes).tolist(),
+        sentence=sentence,
+        basis=_basis(analysis, held_out),
     )
+
+
+def _basis(analysis: Analysis, held_out: bool) -> str:
+    if not held_out:
+        also = ", which also helped choose the columns" if analysis.selection else ""
+        return (
+            "No rows were held out, so the tree is judged on the rows that it was built from"
+            f"{also}. Expect it to do worse on new rows."
+        )
+    basis = "The plots never show the held-out rows, and no split was fitted to them. "
+    if analysis.selection:
+        return basis + "Their class played no part in choosing the columns."
+    return basis + "If a person chose the columns by looking at these rows, the figure flatters."

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from mixatlas.analysis import Analysis
 from mixatlas.errors import MixatlasError
 from mixatlas.mining.columns import Columns
 from mixatlas.mining.splits import Side, Split
 from mixatlas.records import Record
 from mixatlas.som import GMixSOM
+from mixatlas.stats import cross_counts
 
 ROOT = 1
 MAX_SPLITS = 200
 MAX_DEPTH = 30
+
+_PSEUDO_ROWS = 2
 
 
 class Tree(Record):
@@ -49,6 +53,25 @@ class Tree(Record):
         for leaf, rows in self.route(Columns.read(som, frame, names), np.arange(len(frame))):
             leaves[rows] = leaf
         return leaves
+
+    def shares(self, analysis: Analysis, frame: pd.DataFrame) -> dict[int, dict[str, float]]:
+        """Return each leaf's probability of each class, from the analysed table's training rows."""
+        target, leaves = analysis.target, sorted(self.leaves)
+        assert target
+        codes = target.withhold(analysis.unbiased).codes
+        places = np.searchsorted(leaves, self.place(analysis.som, frame))
+        weighted = cross_counts(places, codes, len(leaves), len(target.labels), target.weights)
+        by_leaf = zip(leaves, leaf_shares(weighted).tolist(), strict=True)
+        return {leaf: dict(zip(target.labels, own, strict=True)) for leaf, own in by_leaf}
+
+
+def leaf_shares(weighted: np.ndarray) -> np.ndarray:
+    """Turn leaves x classes of training rows into probabilities.
+
+    Two more rows, in the proportions of the whole tree, keep a small leaf from being certain.
+    """
+    steadied = weighted + _PSEUDO_ROWS * weighted.sum(axis=0) / weighted.sum()
+    return steadied / steadied.sum(axis=1, keepdims=True)
 
 
 def depth_of(node: int) -> int:

@@ -14,8 +14,17 @@ from mixatlas.mining.columns import Columns
 from mixatlas.mining.growth import grow
 from mixatlas.mining.search import Group
 from mixatlas.mining.splits import Line, Split, ValueSet
-from mixatlas.mining.summary import Branch, Candidate, TreeNode, TreeRule, TreeSummary
-from mixatlas.mining.tree import MAX_DEPTH, MAX_SPLITS, ROOT, Tree, depth_of, is_under, side_of
+from mixatlas.mining.summary import Branch, Candidate, Judged, TreeNode, TreeRule, TreeSummary
+from mixatlas.mining.tree import (
+    MAX_DEPTH,
+    MAX_SPLITS,
+    ROOT,
+    Tree,
+    depth_of,
+    is_under,
+    leaf_shares,
+    side_of,
+)
 from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Range, View
 from mixatlas.stats import total_entropy
 from mixatlas.wording import count
@@ -120,7 +129,7 @@ class Workspace:
         """Return the tree without splits."""
         if not self.analysis.target:
             raise TargetError("A decision tree needs a target, and this analysis has none.")
-        return Tree(splits={}, leaves={ROOT: self._label(self._training.counts)})
+        return Tree(splits={}, leaves={ROOT: self._label(self._tally(self._training.rows))})
 
     def preview(self, tree: Tree, node: int, split: Split) -> Candidate:
         """Say what a split would do to a node's rows."""
@@ -201,50 +210,58 @@ class Workspace:
     def summarise(self, tree: Tree) -> TreeSummary:
         """Return a tree's nodes and rules, and judge it on the held-out rows."""
         analysis, commonest = self.analysis, self.labels.index(self.start().leaves[ROOT])
-        counts = judged = self._leaf_counts(tree, self._training.rows)
-        if analysis.unbiased.any():
-            judged = self._leaf_counts(tree, np.flatnonzero(analysis.unbiased))
-        confusion = np.zeros((len(self.labels), len(self.labels)), int)
-        rules, n_right = [], 0
-        for leaf, seen in judged.items():
-            code = self.labels.index(tree.leaves[leaf])
-            confusion[:, code] += seen
-            n_right += counts[leaf][code]
-            interval = None
-            if analysis.unbiased.any() and seen.any():
-                interval = summary.range_text(seen[code], seen.sum(), self._dependence)
+        assert analysis.target
+        held_out = analysis.unbiased & analysis.target.counted
+        rows = np.flatnonzero(held_out if held_out.any() else analysis.target.counted)
+        judged = Judged(analysis.target.take(rows), bool(held_out.any()), self._dependence)
+        trained = self._leaf_tallies(tree, self._training.rows)
+        weighted = np.array([tally[1] for tally in trained.values()])
+
+        rules, predicted, chances = [], np.empty(len(rows), int), np.empty(len(rows))
+        routed = tree.route(self.columns, rows)
+        for (leaf, reaching), shares in zip(routed, leaf_shares(weighted), strict=True):
+            code, inside = self.labels.index(tree.leaves[leaf]), rows.searchsorted(reaching)
+            predicted[inside], chances[inside] = code, shares[judged.positive]
+            here = judged.take(inside)
             rules.append(
                 TreeRule(
                     leaf=leaf,
                     conditions=summary.conditions_of(self.columns, tree.path(leaf)),
                     label=tree.leaves[leaf],
-                    rows=seen.sum(),
-                    right=seen[code],
-                    interval_text=interval,
+                    shares=dict(zip(self.labels, shares.tolist(), strict=True)),
+                    rows=len(inside),
+                    right=np.count_nonzero(here.target.codes == code),
+                    accuracy=here.share(code),
+                    interval_text=here.interval_text(code),
+                    rate=here.share(judged.positive),
+                    rate_interval_text=here.interval_text(judged.positive),
                 )
             )
-        training = n_right / len(self._training.rows)
-        accuracy = summary.accuracy_of(analysis, confusion, training, commonest, self._dependence)
-        assert analysis.target
+        right = sum(trained[rule.leaf][1, self.labels.index(rule.label)] for rule in rules)
+        training = right / weighted.sum()
         return TreeSummary(
             target=analysis.target.name,
+            positive=self.labels[judged.positive],
             classes=self._classes(self._training),
-            nodes=self._nodes(tree, ROOT, counts),
+            nodes=self._nodes(tree, ROOT, trained)[1],
             rules=rules,
-            accuracy=accuracy,
+            accuracy=summary.accuracy_of(analysis, judged, predicted, chances, training, commonest),
         )
 
-    def _nodes(self, tree: Tree, node: int, leaf_counts: dict[int, np.ndarray]) -> list[TreeNode]:
+    def _nodes(
+        self, tree: Tree, node: int, leaf_tallies: dict[int, np.ndarray]
+    ) -> tuple[np.ndarray, list[TreeNode]]:
+        """Return a node's tally, and the node with all those under it."""
         below, text = [], "All training rows"
         if node in tree.splits:
-            yes, no = (self._nodes(tree, 2 * node + side, leaf_counts) for side in (0, 1))
-            below, counts = yes + no, np.add(yes[0].counts, no[0].counts)
+            yes, no = (self._nodes(tree, 2 * node + side, leaf_tallies) for side in (0, 1))
+            tally, below = yes[0] + no[0], yes[1] + no[1]
         else:
-            counts = leaf_counts[node]
+            tally = leaf_tallies[node]
         if node != ROOT:
             text = tree.splits[node // 2].text(self.columns, side_of(node))
-        branch, split = dict(self._branch(text, counts)), tree.splits.get(node)
-        return [TreeNode(**branch, id=node, depth=depth_of(node), split=split), *below]
+        branch, split = dict(self._branch(text, tally)), tree.splits.get(node)
+        return tally, [TreeNode(**branch, id=node, depth=depth_of(node), split=split), *below]
 
     def _group(self, tree: Tree | None, node: int) -> Group:
         group = self._training
@@ -257,33 +274,43 @@ class Workspace:
         splits = {n: split for n, split in tree.splits.items() if not is_under(n, node)} | splits
         leaves = {n: label for n, label in tree.leaves.items() if not is_under(n, node)}
         bare = Tree(splits=splits, leaves={})
-        for leaf, counts in self._leaf_counts(bare, group.rows, node).items():
-            if not counts.any():
+        for leaf, tally in self._leaf_tallies(bare, group.rows, node).items():
+            if not tally.any():
                 raise MixatlasError("This split sends all of the node’s rows the same way.")
-            leaves[leaf] = self._label(counts)
+            leaves[leaf] = self._label(tally)
         return Tree(splits=splits, leaves=leaves)
 
-    def _leaf_counts(self, tree: Tree, rows: np.ndarray, node: int = ROOT) -> dict[int, np.ndarray]:
-        return {
-            leaf: np.bincount(self._codes.take(reaching), minlength=len(self.labels))
-            for leaf, reaching in tree.route(self.columns, rows, node)
-        }
+    def _leaf_tallies(
+        self, tree: Tree, rows: np.ndarray, node: int = ROOT
+    ) -> dict[int, np.ndarray]:
+        return {leaf: self._tally(own) for leaf, own in tree.route(self.columns, rows, node)}
+
+    def _tally(self, rows: np.ndarray) -> np.ndarray:
+        """Return 2 x classes: how many of some rows have each class, and what those weigh."""
+        codes, weights = self._codes.take(rows), self.analysis.weights
+        counts = np.bincount(codes, minlength=len(self.labels))
+        weighted = counts if weights is None else np.bincount(codes, weights[rows], len(counts))
+        return np.array([counts, weighted], float)
 
     def _candidate(self, group: Group, split: Split) -> Candidate:
-        passing = group.where(split.passes(self.columns, group.rows)).counts
-        gain, doubt = search.gain_of(passing, group.counts), total_entropy(group.counts)
+        passing = split.passes(self.columns, group.rows)
+        yes, no = (self._tally(group.rows.compress(side)) for side in (passing, ~passing))
+        gain, doubt = search.gain_of(yes[0], group.counts), total_entropy(group.counts)
         return Candidate(
             split=split,
-            yes=self._branch(split.text(self.columns, "yes"), passing),
-            no=self._branch(split.text(self.columns, "no"), group.counts - passing),
+            yes=self._branch(split.text(self.columns, "yes"), yes),
+            no=self._branch(split.text(self.columns, "no"), no),
             separation=max(0, gain / doubt) if doubt else 0,
         )
 
-    def _branch(self, text: str, counts: np.ndarray) -> Branch:
-        return Branch(text=text, counts=counts.tolist(), label=self._label(counts))
+    def _branch(self, text: str, tally: np.ndarray) -> Branch:
+        counts, shares = tally[0].astype(int), tally[1] / (tally[1].sum() or 1)
+        return Branch(
+            text=text, counts=counts.tolist(), shares=shares.tolist(), label=self._label(tally)
+        )
 
-    def _label(self, counts: np.ndarray) -> str:
-        return self.labels[counts.argmax()]
+    def _label(self, tally: np.ndarray) -> str:
+        return self.labels[tally[1].argmax()]
 
     def _classes(self, group: Group) -> list[PlotClass]:
         return [

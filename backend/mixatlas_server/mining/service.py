@@ -37,9 +37,10 @@ def saved(db: Session, analysis: Analysis, revision: int | None = None) -> Saved
     return Saved(Tree(**row.tree) if row.tree["splits"] else None, revision, row.undo_to)
 
 
-def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str]:
+def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str | None]:
     # Without a target, the segments colour the rows.
-    return analysis_id, "" if explorer.outcomes else explorer.segmentation.model_dump_json()
+    target = explorer.analysis.target
+    return analysis_id, target.positive if target else explorer.segmentation.model_dump_json()
 
 
 def _workspace_bytes(workspace: Workspace) -> int:
@@ -60,7 +61,7 @@ def read(analysis: Analysis, workspace: Workspace, state: Saved) -> schemas.Tree
 @cached_by_size(
     16 * MiB,
     lambda summary: 4000 * len(summary.nodes),
-    key=lambda _workspace, _tree, *identity: identity,
+    key=lambda workspace, _tree, *identity: (workspace.analysis.options.positive, *identity),
 )
 def _summary(workspace: Workspace, tree: Tree | None, _id: UUID, _revision: int) -> TreeSummary:
     return workspace.summarise(tree or workspace.start())
@@ -120,7 +121,7 @@ def _apply(
             new = workspace.finish(tree, node)
             if not (grown := len(new.splits) - len(tree.splits)):
                 raise MixatlasError(
-                    "No further split of this branch puts clearly more rows right. "
+                    "No further split of this branch tells the classes apart better than luck. "
                     "Suggested splits may still be worth trying."
                 )
             description = f"finished tree node {node} with {count(grown, 'split')}"

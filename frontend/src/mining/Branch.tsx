@@ -1,6 +1,7 @@
 import { Box, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 
+import { useAnalysis } from "../analysis/useAnalysis";
 import type { Branch, PlotClass } from "../api/schema";
 import { count, percent } from "../ui/format";
 
@@ -31,7 +32,10 @@ export function ClassBar({ counts, classes }: { counts: number[]; classes: PlotC
 /** A branch's condition, and the classes of its training rows. */
 export function BranchFacts(props: { branch: Branch; classes: PlotClass[]; tag?: ReactNode }) {
   const { branch, classes, tag } = props;
-  const named = "split" in branch && !branch.split ? "" : `“${branch.label}”`; // A leaf has a tag.
+  const { positive } = useAnalysis().analysis;
+  // Of two classes, always the same one is stated, so that branches can be compared at a glance.
+  const label = classes.length === 2 && positive !== null ? positive : branch.label;
+  const share = branch.shares[classes.findIndex((each) => each.label === label)];
   const rows = branch.counts.reduce((sum, each) => sum + each);
   return (
     <Box component="span" display="block" miw={0} flex={1}>
@@ -42,7 +46,7 @@ export function BranchFacts(props: { branch: Branch; classes: PlotClass[]; tag?:
         <ClassBar counts={branch.counts} classes={classes} />
         <Text span fz={11} c="dimmed" truncate>
           {count(rows, "row")}
-          {rows > 0 && `, ${percent(Math.max(...branch.counts) / rows)} ${named}`}
+          {rows > 0 && `, ${percent(share)} “${label}”`}
         </Text>
         {tag}
       </Group>

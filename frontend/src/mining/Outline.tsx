@@ -36,6 +36,8 @@ export function Outline(props: { tree: TreeRead; editing: Editing; canEdit: bool
   const shown = tree.nodes.filter(({ id }) => isOpen(id >> 1));
   function tagOf({ id, split, label }: TreeNode) {
     if (!split) {
+      // Nearly every leaf would name the same class.
+      if (tree.accuracy.is_lopsided && tree.classes.length === 2) return null;
       return (
         <Text span className="leaf" truncate title={`Predicts ${label}`}>
           {label}
@@ -47,17 +49,26 @@ export function Outline(props: { tree: TreeRead; editing: Editing; canEdit: bool
     return <span className="leaf folded">{leaves.length} leaves ›</span>;
   }
 
-  const { accuracy, training, held_out } = tree.accuracy;
+  const { accuracy, training, held_out, area, is_lopsided } = tree.accuracy;
   const indent = Math.min(INDENT, MOST_INDENT / Math.max(...shown.map((node) => node.depth)));
   return (
     <Panel p="md" className="panel filled">
       <Group gap="xl" role="status" aria-label="Accuracy" wrap="nowrap">
-        {held_out && <Score share={accuracy} of="right on held-out rows" />}
-        <Score
-          share={training}
-          of={`${held_out ? "" : "right "}on training rows`}
-          quiet={held_out}
-        />
+        {is_lopsided && area ? (
+          <Score
+            figure={area.value.toFixed(2)}
+            of={`ROC area for “${tree.positive}” on ${held_out ? "held-out" : "training"} rows; guessing gives 0.5`}
+          />
+        ) : (
+          <>
+            {held_out && <Score figure={percent(accuracy, 1)} of="right on held-out rows" />}
+            <Score
+              figure={percent(training, 1)}
+              of={`${held_out ? "" : "right "}on training rows`}
+              quiet={held_out}
+            />
+          </>
+        )}
       </Group>
       <Box ref={list} className="outline" role="group" aria-label="Nodes">
         {shown.map((node) => (
@@ -99,11 +110,11 @@ export function Outline(props: { tree: TreeRead; editing: Editing; canEdit: bool
   );
 }
 
-function Score({ share, of, quiet }: { share: number; of: string; quiet?: boolean }) {
+function Score({ figure, of, quiet }: { figure: string; of: string; quiet?: boolean }) {
   return (
     <Box>
       <Text fz={22} fw={620} lh={1.2} c={quiet ? "dimmed" : undefined}>
-        {percent(share, 1)}
+        {figure}
       </Text>
       <Note>{of}</Note>
     </Box>

@@ -17,17 +17,23 @@ export function TreeResults({ tree }: { tree: TreeRead }) {
   const params = { path: useAnalysis().path };
 
   const figure = api.useQuery("get", "/analyses/{analysis_id}/tree/figure", { params }, KEEP_LAST);
-  const { sentence, basis, held_out } = tree.accuracy;
+  const { sentence, basis, held_out, is_lopsided } = tree.accuracy;
+  // Where one class has most rows, most leaves predict it, and their chances are what differs.
+  const about = ({ label }: TreeRule) => (is_lopsided ? tree.positive : label);
+  const rules = [...tree.rules];
+  if (is_lopsided) rules.sort((a, b) => b.shares[tree.positive] - a.shares[tree.positive]);
+  const ruleText = (rule: TreeRule) =>
+    `If ${rule.conditions.join(", and ")}, then ${about(rule)} with a chance of ${percent(rule.shares[about(rule)])}.`;
   return (
     <Box className="tree-results" data-many={tree.classes.length > 10}>
-      <Panel title="Confusion matrix" description={sentence}>
+      <Panel title="How good it is" description={sentence}>
         <Loaded query={figure}>{(data) => <Figure figure={data} name="Confusion matrix" />}</Loaded>
         <Note mt="xs">{basis}</Note>
       </Panel>
       <Panel
         title="Rules"
-        description="Every row meets exactly one. Scored rows get its class as tree_class."
-        actions={<Copy text={tree.rules.map(ruleText).join("\n")} size="xs" variant="default" />}
+        description="Every row meets exactly one. Scored rows get its class and chances, which come from the training rows."
+        actions={<Copy text={rules.map(ruleText).join("\n")} size="xs" variant="default" />}
       >
         <DataTable
           scrollLabel="Rules"
@@ -35,7 +41,7 @@ export function TreeResults({ tree }: { tree: TreeRead }) {
           stickyHeader
           fz={13}
           verticalSpacing={6}
-          items={tree.rules}
+          items={rules}
           columns={[
             {
               title: "If",
@@ -47,21 +53,32 @@ export function TreeResults({ tree }: { tree: TreeRead }) {
                   </div>
                 )),
             },
-            { title: "Then", cell: ({ label }) => <b title={label}>{shorten(label, 24)}</b> },
+            {
+              title: "Then",
+              cell: (rule) => (
+                <span title={about(rule)}>
+                  <b>{percent(rule.shares[about(rule)])}</b> {shorten(about(rule), 24)}
+                </span>
+              ),
+            },
             {
               title: `${held_out ? "Held-out" : "Training"} rows`,
               right: true,
               cell: ({ rows }) => number(rows),
             },
             {
-              title: "Right",
+              title: "Actual",
               right: true,
-              cell: ({ rows, right, interval_text }) => (
-                <>
-                  {rows ? percent(right / rows) : "–"}
-                  {interval_text && <Note>{interval_text}</Note>}
-                </>
-              ),
+              cell: (rule) => {
+                const share = is_lopsided ? rule.rate : rule.accuracy;
+                const interval = is_lopsided ? rule.rate_interval_text : rule.interval_text;
+                return (
+                  <>
+                    {share === null ? "–" : percent(share)}
+                    {interval && <Note>{interval}</Note>}
+                  </>
+                );
+              },
             },
           ]}
         />
@@ -69,6 +86,3 @@ export function TreeResults({ tree }: { tree: TreeRead }) {
     </Box>
   );
 }
-
-const ruleText = ({ conditions, label }: TreeRule) =>
-  `If ${conditions.join(", and ")}, then ${label}.`;

@@ -94,9 +94,11 @@ function Result({ result }: { result: ScoredRow }) {
   const { data } = api.useQuery("get", "/analyses/{analysis_id}/segments", { params: { path } });
   const colour = data?.segments.find(({ id }) => id === result.segment)?.colour;
   const shares = Object.entries(result.shares).sort(([, a], [, b]) => b - a);
+  const isPredicted = shares.length > 0 || result.tree_class !== null;
+  const treeLabel = analysis.positive ?? result.tree_class ?? "";
   return (
     <Paper bg="var(--wash)" p="md" radius="md" role="status" aria-label="Score">
-      <SimpleGrid cols={{ base: 1, sm: shares.length ? 3 : 2 }} spacing="lg">
+      <SimpleGrid cols={{ base: 1, sm: isPredicted ? 3 : 2 }} spacing="lg">
         <Stack gap={4}>
           <Caption>Segment</Caption>
           <SegmentName
@@ -114,14 +116,9 @@ function Result({ result }: { result: ScoredRow }) {
           <Text fw={620}>{result.anomaly.toFixed(3)}</Text>
           <Note>{percent(result.anomaly)} of the training rows are less unusual.</Note>
         </Stack>
-        {shares.length > 0 && (
+        {isPredicted && (
           <Stack gap={4}>
             <Caption>Predicted {analysis.target}</Caption>
-            {result.tree_class !== null && (
-              <Text size="sm">
-                The tree says <b>{result.tree_class}</b>
-              </Text>
-            )}
             {result.expected !== null && <Text fw={620}>about {number(result.expected)}</Text>}
             {shares.slice(0, MAX_CLASSES).map(([label, share]) => (
               <Box key={label}>
@@ -136,6 +133,12 @@ function Result({ result }: { result: ScoredRow }) {
                 <Progress value={100 * share} size="xs" aria-label={label} />
               </Box>
             ))}
+            {result.tree_class !== null && (
+              <Text size="sm" mt={4}>
+                The tree says <b>{result.tree_class}</b>, with a{" "}
+                {percent(result.tree_shares[treeLabel])} chance of “{treeLabel}”
+              </Text>
+            )}
           </Stack>
         )}
       </SimpleGrid>
