@@ -13,7 +13,10 @@ from benchmarks.common import mixed_table, paper_table, parser, print_setup, pri
 from mixatlas import Explorer, Table, analyze, evaluate, read_table
 from mixatlas.metrics import metrics
 
-SCREENS = ("Suggested segments", "Six segments", "Held-out figures", "Assessment", "Leak warning")
+SCREENS = (
+    *("Suggested segments", "Six segments", "Pockets"),
+    *("Held-out figures", "Assessment", "Leak warning"),
+)
 Draw = Callable[[Generator], Table]
 
 
@@ -73,6 +76,7 @@ def findings(table: Table) -> list[bool]:
     return [
         _has_verdict(explorer),
         _has_verdict(explorer.recut(min(6, explorer.max_segments))),
+        bool(explorer.pockets()),
         any(figure.beats_chance for figure in figures),
         bool(evaluation.assessment and evaluation.assessment.found_signal),
         any(warning.reason == "leak" for warning in analysis.selection.warnings),

@@ -5,10 +5,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from mixatlas.analysis import Analysis, fit_map, selector_for, usable_kinds
 from mixatlas.chance import Skill, skill
 from mixatlas.errors import ColumnError, TargetError
+from mixatlas.gains import Gains, gains_of
 from mixatlas.holdout import held_out_rows, labelled_folds
 from mixatlas.inputs import as_table
 from mixatlas.options.analysis import DEFAULT_HOLDOUT
@@ -42,6 +44,12 @@ class Evaluation(Record):
     """The share of the base rate's log loss that the scores save; for a number, R²."""
     assessment: Assessment | None = None
     """Accuracy with selection repeated inside each fold; None where the columns were given."""
+    gains: list[Gains] = Field(default_factory=list)
+    """The scores' gains, ROC area and calibration: for each class, or once for a number."""
+
+    def gains_for(self, label: str | None) -> Gains | None:
+        """Return those of a class, or of a numeric target given None."""
+        return next((gains for gains in self.gains if gains.label == label), None)
 
 
 def evaluate(
@@ -57,7 +65,7 @@ def evaluate(
     information = _information(analysis, table, target, span(partial(progress, REFITTING), 0, 0.4))
     if information is None:
         return Evaluation()
-    scores = _scores(analysis, table, target, span(partial(progress, SCORING), 0.4, 0.5))
+    scores, gains = _scores(analysis, table, target, span(partial(progress, SCORING), 0.4, 0.5))
     assessment = None
     if analysis.selection:
         assessing = span(partial(progress, ASSESSING), 0.5, 1)
@@ -69,6 +77,7 @@ def evaluate(
         information=information,
         scores=scores,
         assessment=assessment,
+        gains=gains,
     )
 
 
@@ -99,11 +108,14 @@ def _information(
     return _skill(losses, target)
 
 
-def _scores(analysis: Analysis, table: Table, target: Target, progress: Progress) -> Skill | None:
+def _scores(
+    analysis: Analysis, table: Table, target: Target, progress: Progress
+) -> tuple[Skill | None, list[Gains]]:
     """Refit the scorer without each set of test rows, and compare it there with the base rate."""
     if analysis.scorer is None:
-        return None
+        return None, []
     kinds = usable_kinds(table, analysis.options, set(analysis.scorer.candidates))
+    predictions, tested = [], []
     losses = np.full((2, len(target.codes)), np.nan)
     test_sets = _test_sets(analysis, target)
     for done, held_out in enumerate(test_sets):
@@ -112,7 +124,15 @@ def _scores(analysis: Analysis, table: Table, target: Target, progress: Progress
         if visible.counted.any():
             scorer = Scorer.fit(table.frame, kinds, visible, analysis.options.random_state)
             losses[:, test] = scorer.losses(table.frame.take(test), target.take(test))
-    return _skill(losses, target)
+            tested.append(test[target.counted[test]])
+            scores = scorer.score(table.frame.take(tested[-1]))
+            predictions.append(
+                scores.shares if scores.expected is None else scores.expected[:, None]
+            )
+    if (found := _skill(losses, target)) is None:
+        return None, []
+    judged = target.take(np.concatenate(tested))
+    return found, list(gains_of(np.vstack(predictions), judged, found.beats_chance))
 
 
 def _skill(losses: np.ndarray, target: Target) -> Skill | None:

@@ -7,8 +7,9 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from mixatlas import Explorer, read_table
-from mixatlas.errors import TargetError
+from mixatlas.errors import MixatlasError, TargetError
 from mixatlas.export import write_rows_csv
+from mixatlas.figures import map_figure
 from mixatlas.insights.pockets import Pockets
 
 
@@ -65,7 +66,7 @@ def recount(explorer, response, weight=lambda rows: pd.Series(1, rows.index)):
     assert sum(insides).max() == 1
     for pocket, inside in zip(pockets, insides, strict=True):
         rate = cases[inside].sum() / held_out[inside].sum()
-        assert (pocket.rows, pocket.held_out_rows) == (inside.sum(), rows.held_out[inside].sum())
+        assert (pocket.rows, pocket.held_out_rows) == (inside.sum(), (held_out[inside] > 0).sum())
         assert pocket.share == pytest.approx(weights[inside].sum() / weights.sum())
         assert pocket.low < pocket.rate == pytest.approx(rate)
         assert pocket.lift == pytest.approx(rate / (cases.sum() / held_out.sum()))
@@ -98,6 +99,20 @@ def test_pockets_of_a_number_resist_a_wild_value(explore, frame):
     explorer = explore(wild, target="spend", columns=list(frame.columns[:5]))
     assert texts(explorer)[0] == {"months is 9 or less", "plan is basic"}
     recount(explorer, lambda rows: rows.spend)
+
+
+def test_pockets_are_weighted(explore, frame):
+    weighted = frame.assign(w=np.where(frame.months % 2, 1, 4) * (frame.index % 50 > 0))
+    explorer = explore(weighted, target="left", columns=list(frame.columns[:5]), row_weights="w")
+    recount(explorer, lambda rows: rows.left == "yes", lambda rows: rows.w)
+
+
+def test_the_map_shows_where_a_pockets_rows_lie(churn):
+    units = map_figure(churn, "pockets", value="2").data[-1]
+    shown = {unit for unit, text in enumerate(units.hovertext) if "in pocket 2" in text}
+    assert shown == set(churn.analysis.units[churn.found_pockets.numbers == 2])
+    with pytest.raises(MixatlasError, match="no pocket 3"):
+        map_figure(churn, "pockets", value="3")
 
 
 def with_codes(explorer, codes):

@@ -1,4 +1,6 @@
 from .counts import count_figure as count_figure
+from .gains import calibration_figure as calibration_figure
+from .gains import gains_figure as gains_figure
 from .map import map_figure as map_figure
 from .markers import marker_figure as marker_figure
 from .mining import confusion_figure as confusion_figure

@@ -13,7 +13,8 @@ from mixatlas.analysis import Analysis, usable_kinds
 from mixatlas.chance import FALSE_FIGURE
 from mixatlas.coding import POOLED_LABEL
 from mixatlas.compute import thread_map
-from mixatlas.errors import TargetError
+from mixatlas.errors import MixatlasError, TargetError
+from mixatlas.figures.theme import colour_of
 from mixatlas.insights.bins import cut_column
 from mixatlas.insights.conditions import MAX_LISTED_VALUES, Condition, condition_of
 from mixatlas.insights.outcomes import Estimate, Outcomes
@@ -40,6 +41,7 @@ class PocketRule(Record):
 class Pocket(Record):
     number: int
     """Its rank, from 1."""
+    colour: str
     rule: PocketRule
     rows: int
     """All the table's rows that meet the rule."""
@@ -87,11 +89,29 @@ class Pockets:
         n_sets, unbiased = len(rules) + 1, analysis.unbiased
         outcomes = Outcomes.of(_one_against_rest(target), unbiased, found, n_sets, dependence)
         estimates = _confirmed(outcomes)
-        sizes = np.bincount(found, minlength=n_sets)
+        sizes, weights = (np.bincount(found, each, n_sets) for each in (None, target.weights))
         numbers, pockets = np.zeros(n_sets, np.uint8), []
         for number, at in enumerate(sorted(estimates, key=lambda at: -estimates[at].value), 1):
             numbers[at] = number
-            pockets.append(_pocket(number, rules[at - 1], estimates[at], outcomes, sizes, at))
+            rate = estimates[at]
+            lift = rate.value / rate.overall if outcomes.least >= 0 else None
+            pockets.append(
+                Pocket(
+                    number=number,
+                    colour=colour_of(number - 1),
+                    rule=rules[at - 1],
+                    rows=sizes[at],
+                    share=weights[at] / weights.sum(),
+                    held_out_rows=outcomes.rows[at],
+                    rate=rate.value,
+                    low=rate.low,
+                    high=rate.high,
+                    lift=lift,
+                    share_of_cases=lift and lift * outcomes.weights[at] / outcomes.weights.sum(),
+                    rate_text=rate.text,
+                    interval_text=rate.interval_text,
+                )
+            )
         whole = outcomes.claim(np.ones(n_sets, bool), 1).headline
         listed = PocketList(
             target=target.name,
@@ -102,9 +122,15 @@ class Pockets:
         )
         return cls(listed, numbers[found])
 
+    def pocket(self, number: int | str) -> Pocket:
+        for pocket in self.listed.pockets:
+            if str(pocket.number) == str(number):
+                return pocket
+        raise MixatlasError(f"There is no pocket {number}.")
+
     def frame(self) -> pd.DataFrame:
         """Return one row a pocket, with its rule as text."""
-        names = [name for name in Pocket.model_fields if not name.endswith("_text")]
+        names = [name for name in Pocket.model_fields if not name.endswith(("_text", "colour"))]
         rows = [dict(pocket) | {"rule": pocket.rule.text} for pocket in self.listed.pockets]
         return pd.DataFrame(rows, columns=names)
 
@@ -114,7 +140,7 @@ def _search(
 ) -> tuple[list[PocketRule], np.ndarray]:
     """Return rules, found without the held-out labels, and each row's rule from 1, or 0."""
     found = np.zeros(len(target.codes), np.uint8)
-    rows = np.flatnonzero(target.known & ~analysis.unbiased)
+    rows = np.flatnonzero(target.counted & ~analysis.unbiased)
     if not (analysis.unbiased.any() and len(rows)):
         return [], found
     rows = rows[sample_rows(len(rows), _MOST_ROWS)]
@@ -122,6 +148,7 @@ def _search(
     names = list(kinds)
     columns = list(thread_map(lambda name: _column(table.frame[name], kinds[name]), names))
     response = _response(target.take(rows))
+    weights = np.ones(len(rows)) if target.weights is None else target.weights[rows]
 
     def condition(box: Box, place: int, inside: np.ndarray) -> Condition:
         bins, passing = columns[place].bins, box[place]
@@ -131,7 +158,7 @@ def _search(
         return condition_of(names[place], kinds[names[place]], bins, passing, held)
 
     rules = []
-    for box in find_boxes(columns, rows, response, np.ones(len(rows)), dependence):
+    for box in find_boxes(columns, rows, response, weights, dependence):
         inside = np.all([box[place][columns[place].bins.codes] for place in box], axis=0)
         conditions = [condition(box, place, inside) for place in box]
         text = " and ".join(each.text for each in conditions)
@@ -187,26 +214,6 @@ def _confirmed(outcomes: Outcomes) -> dict[int, Estimate]:
         return {}
     each = {at: if_high(sets == at, _FALSE_POCKET) for at in range(1, len(sets))}
     return {at: estimate for at, estimate in each.items() if estimate}
-
-
-def _pocket(
-    number: int, rule: PocketRule, rate: Estimate, outcomes: Outcomes, sizes: np.ndarray, at: int
-) -> Pocket:
-    lift = rate.value / rate.overall if outcomes.least >= 0 else None
-    return Pocket(
-        number=number,
-        rule=rule,
-        rows=sizes[at],
-        share=sizes[at] / sizes.sum(),
-        held_out_rows=outcomes.rows[at],
-        rate=rate.value,
-        low=rate.low,
-        high=rate.high,
-        lift=lift,
-        share_of_cases=lift and lift * outcomes.rows[at] / outcomes.rows.sum(),
-        rate_text=rate.text,
-        interval_text=rate.interval_text,
-    )
 
 
 def _sentence(pockets: list[Pocket], outcomes: Outcomes, listed: np.ndarray) -> str:

@@ -23,11 +23,11 @@ from mixatlas.metrics import Metric, metrics
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import StageProgress
-from mixatlas.wording import listing, printable
+from mixatlas.wording import count, listing, printable
 from mixatlas_server.settings import settings
 
 REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"
-CROSSTAB, SURVIVAL = "crosstab.csv", "survival.csv"
+CROSSTAB, POCKETS, SURVIVAL = "crosstab.csv", "pockets.csv", "survival.csv"
 
 # Users' text must not be read as Rich's markup.
 _console = Console(markup=False, highlight=False, emoji=False)
@@ -58,7 +58,8 @@ def run(
     outcome: tuple[str, str, str | None] | None,
 ) -> None:
     """Analyse a file. ``outcome`` is a time column, an event column and its value for an event."""
-    names = [REPORT, CROSSTAB, *[SURVIVAL] * bool(outcome), ROWS, MODEL]
+    further = [POCKETS] * bool(options.target) + [SURVIVAL] * bool(outcome)
+    names = [REPORT, CROSSTAB, *further, ROWS, MODEL]
     if any((out / name).exists() and file.samefile(out / name) for name in names):
         raise MixatlasError(f"The results would overwrite {file}; choose another --out folder.")
     earlier = Model.load(start_from).som if start_from else None
@@ -117,6 +118,8 @@ def _write(
             explorer, out / REPORT, evaluation=evaluation, title=title, identifiers=identifiers
         )
         write_csv(explorer.crosstab(details=True), out / CROSSTAB)
+        if explorer.analysis.target:
+            write_csv(explorer.found_pockets.frame(), out / POCKETS)
         if survival:
             write_csv(survival.frame(), out / SURVIVAL)
         write_rows_csv(explorer, out / ROWS)
@@ -136,6 +139,14 @@ def _summarise(
     summary.add_row("Segments", str(len(explorer.segmentation.segments)))
     if target := target_summary(explorer):
         summary.add_row("Target", printable(target.sentence))
+    if analysis.target:
+        summary.add_row("Pockets", printable(explorer.found_pockets.listed.sentence))
+        for pocket in explorer.pockets():
+            figures = f"{pocket.rate_text} ({pocket.interval_text}), {count(pocket.rows, 'row')}"
+            summary.add_row(f"  {pocket.number}", printable(f"{figures}: {pocket.rule.text}"))
+        if gains := evaluation and evaluation.gains_for(analysis.target.positive):
+            summary.add_row("Gains", printable(gains.sentence))
+            summary.add_row("Calibration", gains.calibration)
     if survival:
         summary.add_row("Survival", printable(f"{survival.sentence} {survival.basis}"))
     for metric in metrics(analysis, evaluation):

@@ -97,6 +97,8 @@ def _rows_name(analysis: Analysis, explorer: Explorer, choice: Choice, order: Or
     if choice.segment is not None:
         segment = explorer.segmentation.segment(choice.segment)
         parts.append(f"segment {segment.id} {segment.name if segment.renamed else ''}")
+    if choice.pocket is not None:
+        parts.append(f"pocket {choice.pocket}")
     if choice.units is not None or choice.search:
         parts.append("selected")
     return parts if order == "table" else [*parts, order]

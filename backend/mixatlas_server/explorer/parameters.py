@@ -55,6 +55,7 @@ class Choice:
     units: str | None
     segment: int | None
     search: str = ""
+    pocket: int | None = None
 
     def unit_mask(self, explorer: Explorer) -> np.ndarray:
         mask = np.ones(len(explorer.hits), bool)
@@ -65,7 +66,11 @@ class Choice:
         return mask if self.segment is None else mask & explorer.segmentation.mask(self.segment)
 
     def rows(self, explorer: Explorer) -> np.ndarray:
-        return rows_of(explorer, self.unit_mask(explorer), self.search)
+        rows = rows_of(explorer, self.unit_mask(explorer), self.search)
+        if self.pocket is None:
+            return rows
+        found = explorer.found_pockets
+        return rows[found.numbers[rows] == found.pocket(self.pocket).number]
 
 
 async def _units(
@@ -86,8 +91,9 @@ async def _rows(
     search: Annotated[
         str, Query(max_length=200, description="Part of an identifier, in any letter case.")
     ] = "",
+    pocket: Annotated[int | None, Query(description="The number of a pocket.")] = None,
 ) -> Choice:
-    return replace(choice, search=search)
+    return replace(choice, search=search, pocket=pocket)
 
 
 RowChoice = Annotated[Choice, Depends(_rows)]

@@ -18,6 +18,7 @@ import mixatlas_server.analyses.stages
 import mixatlas_server.datasets.endpoints
 import mixatlas_server.explorer.endpoints
 import mixatlas_server.explorer.exports
+import mixatlas_server.explorer.pockets
 import mixatlas_server.explorer.side_by_side
 import mixatlas_server.jobs.endpoints
 import mixatlas_server.mining.endpoints
@@ -42,6 +43,7 @@ ROUTERS = [
     mixatlas_server.analyses.stages.router,
     mixatlas_server.explorer.endpoints.router,
     mixatlas_server.explorer.exports.router,
+    mixatlas_server.explorer.pockets.router,
     mixatlas_server.explorer.side_by_side.router,
     mixatlas_server.mining.endpoints.router,
     mixatlas_server.scoring.endpoints.router,

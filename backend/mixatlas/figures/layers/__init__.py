@@ -6,6 +6,9 @@ from mixatlas.figures.layers.base import Layer, LayerOptions
 
 __all__ = ["LAYERS", "LayerOptions"]
 
-_NAMES = ("overview", "segments", "target", "pies", "plane", "hits", "distances", "anomaly")
+_NAMES = (
+    *("overview", "segments", "target", "pockets", "pies"),
+    *("plane", "hits", "distances", "anomaly"),
+)
 
 LAYERS: dict[str, Layer] = {name: import_module(f"{__name__}.{name}").LAYER for name in _NAMES}

@@ -14,7 +14,8 @@ class LayerOptions(Record):
     column: str | None = None
     """The column of the plane layer; by default the first on the map."""
     value: str | None = None
-    """Show the share of this category of the column, or of this class of the target."""
+    """Show the share of this category of the column, or of this class of the target; or only
+    the pocket with this number."""
     in_sample: bool = False
     """Colour spots and pies by every row's class, not only the held-out rows'. This flatters."""
     compact: bool = False

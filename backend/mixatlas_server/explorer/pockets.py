@@ -1,0 +1,48 @@
+"""Whom to act on: the pockets, and the gains of the scores."""
+
+from fastapi import Response
+
+from mixatlas.export.delimited import csv_chunks
+from mixatlas.figures import calibration_figure, gains_figure
+from mixatlas.gains import Gains
+from mixatlas.insights.pockets import PocketList
+from mixatlas.records import Record
+from mixatlas_server.analyses.endpoints import AnalysisAccess
+from mixatlas_server.analyses.service import evaluation_of
+from mixatlas_server.explorer.answers import Answer
+from mixatlas_server.explorer.parameters import Explored
+from mixatlas_server.web.downloads import CSV, Bom, csv_download, gives
+from mixatlas_server.web.figures import Figure
+from mixatlas_server.web.routes import Router
+
+router = Router(prefix="/analyses/{analysis_id}", tags=["explorer"])
+
+
+class GainsView(Record):
+    gains: Gains | None
+    """None until the evaluation is done, and where it has no scores or cases to judge."""
+    figures: dict[str, Figure]
+    """`gains` and `calibration`."""
+
+
+@router.get("/pockets", response_model=PocketList)
+def list_pockets(answer: Answer) -> Response:
+    """Short rules, no two of which overlap, under which the target runs high."""
+    return answer(lambda explorer: explorer.found_pockets.listed)
+
+
+@router.get("/pockets.csv", **gives(CSV))
+def download_pockets(analysis: AnalysisAccess, explorer: Explored, bom: Bom = False) -> Response:
+    """The same, with one row a pocket. `rows.csv?pocket=` gives a pocket's rows."""
+    chunks = csv_chunks(explorer.found_pockets.frame())
+    return csv_download(chunks, analysis.dataset.name, "pockets.csv", bom)
+
+
+@router.get("/gains")
+def get_gains(analysis: AnalysisAccess, explorer: Explored) -> GainsView:
+    """The scores' gains, ROC area and calibration for the class of interest, on unseen rows."""
+    evaluation, target = evaluation_of(analysis), explorer.analysis.target
+    if not (evaluation and target and (gains := evaluation.gains_for(target.positive))):
+        return GainsView(gains=None, figures={})
+    figures = {"gains": gains_figure(gains), "calibration": calibration_figure(gains)}
+    return GainsView(gains=gains, figures=figures)
