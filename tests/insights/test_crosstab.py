@@ -1,6 +1,7 @@
 """The segments side by side, recounted from the exported rows with plain pandas."""
 
 import io
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -83,6 +84,16 @@ def test_every_cell_can_be_recounted(survey, subscribers):
     plain = ["column", "value", "segment", "base", "estimate", "overall", "p_value"]
     assert list(survey.crosstab()) == plain
     assert set(survey.crosstab().column) == set(survey.table.kinds)
+
+
+def test_weighted_cells_can_be_recounted_and_uneven_weights_cost_evidence(survey, explore):
+    frame = respondents().assign(w=np.random.default_rng(1).lognormal(0, 1, 900))
+    explorer = explore(frame, columns=ITEMS, n_segments=3, row_weights="w")
+    assert_recounts(explorer, "w")
+    assert_recounts(explore(frame, target="gender", columns=ITEMS[:3], row_weights="w"), "w")
+    weighted, plain = (each.crosstab().query("column == 'spend'") for each in (explorer, survey))
+    assert plain.p_value.min() ** 0.6 < weighted.p_value.min() < FALSE_COLUMNS
+    assert "weighted by “w”" in crosstab_of(explorer).note
 
 
 def test_only_columns_that_shaped_nothing_are_tested(survey, explore):
@@ -235,6 +246,8 @@ def test_one_segment_and_empty_columns_give_a_table_without_tests(explore):
         (0, None, "–")
     }
     assert crosstab_of(cut).total == len(frame.columns)
+    gappy = explore(frame.assign(q7=frame.q7.mask(frame.q0 > 2)), columns=ITEMS[:3], n_segments=3)
+    assert json.loads(marker_figure(gappy, search="q7").to_json())["data"][0]["z"]
     assert "empty" not in {marker.column for marker in markers_of(cut).items}
 
 

@@ -42,7 +42,7 @@ def marker_figure(explorer: Explorer, segment: int | None = None, search: str = 
     gaps = ratio(gaps, np.array(spreads)[:, None])
     heatmap = {
         "type": "heatmap",
-        "z": np.where(np.isnan(gaps), None, gaps.round(2)).tolist(),
+        "z": gaps.round(2).tolist(),
         "zmin": -_REACH,
         "zmax": _REACH,
         "colorscale": [[at / (len(DIVERGING) - 1), colour] for at, colour in enumerate(DIVERGING)],

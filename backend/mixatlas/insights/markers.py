@@ -56,7 +56,7 @@ def markers_of(
         position, sums, weights = contrasts.positions[line], contrasts.sums, contrasts.weights
         others = np.arange(sums.shape[1]) != group
         rest = ratio(sums[line, others].sum(), weights[line, others].sum())
-        figures = contrasts.estimates[line, group], rest
+        figures = contrasts.estimates[line, group], float(rest)
         if contrasts.bins[line] < 0:
             value, spread = None, tallies.spreads[tallies.measure(position)]
             texts = [amount(figure, tallies.kinds[position], spread) for figure in figures]
