@@ -45,11 +45,16 @@ def skill(
     losses: np.ndarray,
     subjects: np.ndarray,
     weights: np.ndarray | None = None,
+    *,
+    cross_fitted: bool = False,
 ) -> Skill | None:
     """Compare each row's loss under a prediction with its loss under a plain guess.
 
     Rows with one code in ``subjects`` count as one observation. The interval is that of a ratio of
     two sums, by the delta method. With under three subjects, or nothing to save, there is none.
+
+    ``cross_fitted`` says that each fold was predicted from the others. A lucky likeness of two
+    rows then counts twice, once for each, so beating chance must allow for twice the variance.
     With ``weights`` the sums are weighted, and the subjects count as their effective sample size.
 
     Examples
@@ -75,5 +80,5 @@ def skill(
         low=value - usual,
         high=min(value + usual, 1),
         rows=len(losses),
-        beats_chance=value > strict,
+        beats_chance=value > strict * (2**0.5 if cross_fitted else 1),
     )

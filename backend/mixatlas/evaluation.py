@@ -105,7 +105,7 @@ def _information(
             losses[:, test] = unit_losses(
                 units[train], codes[train], units[test], codes[test], n_classes, weights
             )
-    return _skill(losses, target)
+    return _skill(losses, target, len(test_sets))
 
 
 def _scores(
@@ -129,17 +129,19 @@ def _scores(
             predictions.append(
                 scores.shares if scores.expected is None else scores.expected[:, None]
             )
-    if (found := _skill(losses, target)) is None:
+    if (found := _skill(losses, target, len(test_sets))) is None:
         return None, []
     judged = target.take(np.concatenate(tested))
     return found, list(gains_of(np.vstack(predictions), judged, found.beats_chance))
 
 
-def _skill(losses: np.ndarray, target: Target) -> Skill | None:
+def _skill(losses: np.ndarray, target: Target, n_test_sets: int) -> Skill | None:
     """``losses`` is 2 x rows: those of the base rate and of a prediction, or NaN if untested."""
     tested = ~np.isnan(losses[0]) & target.counted
     subjects, weights = target.subject_codes[tested], target.take(tested).weights
-    return skill(losses[0, tested], losses[1, tested], subjects, weights)
+    return skill(
+        losses[0, tested], losses[1, tested], subjects, weights, cross_fitted=n_test_sets > 1
+    )
 
 
 def _test_sets(analysis: Analysis, target: Target) -> list[np.ndarray]:

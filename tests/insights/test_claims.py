@@ -102,6 +102,12 @@ def test_the_interval_of_a_skill_counts_subjects_and_not_rows():
     assert not copied.beats_chance
 
 
+def test_folds_need_more_evidence_than_one_split():
+    rows = np.ones(600), np.tile([0.3, 1.5], 300), np.arange(600)  # Four standard errors.
+    assert skill(*rows).beats_chance
+    assert not skill(*rows, cross_fitted=True).beats_chance
+
+
 def test_a_short_table_is_tested_on_every_row_and_luck_is_called_luck(data):
     table = read_table(data / "papers" / "colon.csv.gz")
     table.frame["class"] = np.random.default_rng(30).permutation(table.frame["class"].to_numpy())
