@@ -29,7 +29,7 @@ const TABS: Record<string, View[]> = {
     { path: "table", label: "Side by side", Component: CrosstabTab },
     { path: "survival", label: "Survival", Component: SurvivalTab },
   ],
-  Explore: [
+  Inspect: [
     { path: "planes", label: "Planes", Component: PlanesTab },
     { path: "plots", label: "Plots", Component: PlotsTab },
     { path: "unusual", label: "Unusual rows", Component: UnusualTab },
