@@ -90,7 +90,7 @@ class Split:
         scored, plain = (Model.of(each).score(self.inputs) for each in (six, suggested))
         if self.target.numbers is None:
             shares = scored.reindex(columns=[f"share_{label}" for label in self.target.labels])
-            predicted = shares.to_numpy()
+            predicted = shares.to_numpy(na_value=0)
         else:
             predicted = scored["expected"].to_numpy()
         boosting = self.boosting(list(self.inputs))

@@ -54,7 +54,7 @@ def customers(rng: Generator) -> Table:
 def tables(data: Path) -> dict[str, Draw]:
     telco = read_table(data / "as-found" / "Telco-Customer-Churn.csv")
     credit = read_table(data / "as-found" / "credit-g.arff")
-    colon, cmc = (Table.from_frame(paper_table(data, name)) for name in ("colon", "cmc"))
+    adult, colon, cmc = (Table.from_frame(paper_table(data, n)) for n in ("adult", "colon", "cmc"))
     return {
         "Colon, 62 rows of 2,000 columns": shuffled(colon, "class"),
         "Telco, 100 rows": shuffled(telco, "Churn", 100),
@@ -63,7 +63,7 @@ def tables(data: Path) -> dict[str, Draw]:
         "A 5% class, 600 rows": rare_class,
         "The same, oversampled to half": oversampled,
         "120 customers, ten rows each on average": customers,
-        "Telco, 7,043 rows": shuffled(telco, "Churn"),
+        "Adult, 10,000 rows": shuffled(adult, "class", 10_000),
     }
 
 
