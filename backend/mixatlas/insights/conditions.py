@@ -1,7 +1,5 @@
 """The parts of a rule, as data and in words."""
 
-import re
-
 import numpy as np
 
 from mixatlas.coding import MISSING_LABEL
@@ -13,11 +11,6 @@ from mixatlas.wording import exact, listing, span_text
 MAX_LISTED_VALUES = 4
 _MAX_GIST = 26
 _MAX_GIST_VALUES = 3
-
-# "Married" needs no column name to be understood; "Yes", "High", "B" and "3" do.
-_CRYPTIC = re.compile(
-    r"(?i)^(.{0,2}|yes|true|false|no\b.*|none|other|unknown|low|medium|high|normal|\(.*|.*\d.*)$"
-)
 
 
 class Condition(Record):
@@ -32,7 +25,7 @@ class Condition(Record):
     below: float | None = None
     text: str
     gist: str
-    """The condition in two or three words."""
+    """The column's name, then the condition in two or three words."""
 
 
 def condition_of(
@@ -55,28 +48,23 @@ def condition_of(
     values = [bins.labels[code] for code in (failing if negated else chosen)]
     wording = listing(values, "or")
     by_rows = chosen[np.argsort(-rows[chosen], kind="stable")]
-    named, short = _main_values([bins.labels[code] for code in by_rows], rows[by_rows])
+    short = _main_values([bins.labels[code] for code in by_rows], rows[by_rows])
     if negated:
         wording = f"neither {listing(values, 'nor')}" if values[1:] else f"not {wording}"
     elif kind == "ordered" and len(values) > 2:
         wording, short = f"{values[0]} to {values[-1]}", f"{values[0]}–{values[-1]}"
-    sign = "= " if short == "/".join(named) else ""
-    gist = f"{column} {sign}{short}" if any(map(_CRYPTIC.match, named)) else short
-    if negated and len(values) == 1 and all(map(_CRYPTIC.match, named)):
-        gist = f"{column} ≠ {values[0]}"  # "No/Yes" would say nothing.
-    return Condition(
-        column=column, values=values, negated=negated, text=f"{column} is {wording}", gist=gist
-    )
+    text, gist = f"{column} is {wording}", f"{column}: {short}"
+    return Condition(column=column, values=values, negated=negated, text=text, gist=gist)
 
 
-def _main_values(labels: list[str], rows: np.ndarray) -> tuple[list[str], str]:
+def _main_values(labels: list[str], rows: np.ndarray) -> str:
     """Name what a segment holds, commonest first, even where its rule says what it does not."""
     labels = labels[: np.searchsorted(rows.cumsum(), 0.95 * rows.sum()) + 1]
     lengths = np.cumsum([len(label) + 1 for label in labels[:_MAX_GIST_VALUES]])
     n_fitting = max(1, int((lengths <= _MAX_GIST).sum()))
     named, share = labels[:n_fitting], rows[:n_fitting].sum() / max(rows.sum(), 1)
     hedge = "" if named == labels else "mostly " if share > 0.5 else "often "
-    return named, hedge + "/".join(named)
+    return hedge + "/".join(named)
 
 
 def _range(column: str, kind: Kind, bins: Bins, first: int, last: int) -> Condition:
