@@ -13,6 +13,7 @@ from mixatlas.archive import File, opened, write_archive
 from mixatlas.checks import check_columns
 from mixatlas.errors import MixatlasError, TargetError
 from mixatlas.groups.find import find_groups
+from mixatlas.hierarchy.expert import as_json
 from mixatlas.holdout import held_out_rows
 from mixatlas.inputs import Inputs, as_table, split_inputs
 from mixatlas.kinds import MAPPABLE, Kind
@@ -31,7 +32,7 @@ from mixatlas.subjects import with_subjects
 from mixatlas.tables import Reading, Table
 from mixatlas.target import Target
 from mixatlas.unusual import Judge
-from mixatlas.wording import some_names
+from mixatlas.wording import count, some_names
 
 CHOOSING = "Choosing columns"
 GROUPING = "Finding groups"
@@ -152,6 +153,12 @@ class Analysis:
         set_up = {*(self.options.weights or ()), *(self.options.hierarchies or ())}
         if unused := sorted(set_up.difference(self.som.feature_names_in_)):
             notes.append(f"Given a weight or a hierarchy, but not chosen: {some_names(unused)}.")
+        asked, filled = self.options.n_segments, int(np.count_nonzero(self.unit_weights()))
+        if asked and asked > filled:
+            notes.append(
+                f"{asked} segments were asked for, but the rows fill only {count(filled, 'unit')}, "
+                f"so the first cut has {filled}."
+            )
         return list(dict.fromkeys([*notes, *self.som.notes_]))
 
     def save(self, file: File) -> None:
@@ -227,6 +234,8 @@ def analyze(
     if isinstance(options, str):
         raise MixatlasError(f"Give the target by name: analyze(table, target={options!r}).")
     table = as_table(table)
+    if isinstance(trees := changes.get("hierarchies"), dict):
+        changes["hierarchies"] = {name: as_json(tree) for name, tree in trees.items()}
     options = validated(AnalysisOptions, dict(options or {}) | changes)
     check_columns(table.kinds, options)
     read_weights(table.frame, options.row_weights)  # Refuses bad ones before any work is done.

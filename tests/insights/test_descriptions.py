@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixatlas import MixatlasError, examples
+from mixatlas import MixatlasError, analyze, examples
 from mixatlas.figures import map_figure, wall
 from mixatlas.insights import Digest, Explorer
 from mixatlas.insights.rows import row_page, rows_of
@@ -211,3 +211,32 @@ def test_an_awkward_table_can_be_explored(explore, name):
 )
 def test_wording(text, expected):
     assert text == expected
+
+
+def test_an_ordered_answer_is_set_off_from_its_question_in_a_name():
+    answers = ["Disagree", "Undecided", "Agree"]
+    frame = pd.DataFrame({"price": pd.Categorical(answers * 40, answers, ordered=True)})
+    explorer = Explorer(analyze(frame, n_segments=3), frame)
+    names = {segment.name for segment in explorer.segmentation.segments}
+    assert names == {f"price: {answer}" for answer in answers}
+
+
+def test_a_note_says_when_the_map_cannot_hold_the_segments_asked_for():
+    frame = pd.DataFrame({"plan": ["Basic", "Plus", "Pro"] * 40})
+    assert analyze(frame, n_segments=3).notes == []
+    assert analyze(frame, n_segments=5).notes == [
+        "5 segments were asked for, but the rows fill only 3 units, so the first cut has 3."
+    ]
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        {"Paid": ["Plus", "Pro"], "Free": ["Basic"]},
+        pd.DataFrame({"value": ["Plus", "Pro", "Basic"], "group": ["Paid", "Paid", "Free"]}),
+    ],
+)
+def test_analyze_takes_a_hierarchy_in_each_form_that_a_map_does(tree):
+    frame = pd.DataFrame({"plan": ["Basic", "Plus", "Pro"] * 40})
+    hierarchy = analyze(frame, hierarchies={"plan": tree}).som.hierarchies_["plan"]
+    assert (hierarchy.method, sorted(hierarchy.joins)) == ("expert", [0.5, 1])
