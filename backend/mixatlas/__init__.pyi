@@ -11,6 +11,8 @@ from .mining import Tree as Tree
 from .mining import Workspace as Workspace
 from .model import Model as Model
 from .report import write_report as write_report
+from .report import write_slides as write_slides
+from .report import write_workbook as write_workbook
 from .retraining import retrain as retrain
 from .selection import ConsensusSelector as ConsensusSelector
 from .som import GMixSOM as GMixSOM

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from pptx import Presentation
 from typer.testing import CliRunner
 
 from mixatlas import Model, examples
@@ -27,6 +28,10 @@ def test_it_writes_a_report_rows_and_a_model_that_agree(analyze, tmp_path):
     scores = Model.load(tmp_path / "model.mixatlas").score(rows)
     assert len(rows) == 400
     assert scores["unit"].tolist() == rows["unit"].tolist()
+    titles = {slide.shapes.title.text for slide in Presentation(tmp_path / "report.pptx").slides}
+    assert {*rows["segment_name"]} <= titles
+    sheet = pd.read_excel(tmp_path / "report.xlsx", "Rows", engine="calamine")
+    assert sheet["segment"].tolist() == rows["segment"].tolist()
 
 
 def test_flags_reach_the_reader_and_the_map(analyze, tmp_path):

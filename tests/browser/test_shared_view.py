@@ -7,6 +7,7 @@ from codecs import BOM_UTF8
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from pptx import Presentation
 
 from mixatlas import Model, examples
 from tests.browser.driver import assert_accessible, settle
@@ -86,6 +87,10 @@ def test_a_preview_is_shared_and_linked_but_never_saved_by_the_way(page, user, p
     assert rows["segment"].tolist() == [preview["units"][unit] for unit in rows["unit"]]
     assert Model.load(io.BytesIO(shared(page, "Model"))).segmentation.units == preview["units"]
     assert b"7 segments" in shared(page, "Report")
+    slides = Presentation(io.BytesIO(shared(page, "Slides"))).slides
+    assert "7 segments" in slides[1].shapes.title.text
+    sheet = pd.read_excel(io.BytesIO(shared(page, "Workbook")), "Rows", engine="calamine")
+    assert sheet["segment"].tolist() == rows["segment"].tolist()
 
 
 def test_a_draft_survives_colleagues_and_a_double_click_is_one_edit(page, user, path):

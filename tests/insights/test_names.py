@@ -48,6 +48,8 @@ def test_a_long_question_is_cut_and_its_value_is_not():
     question = "Thinking of your last order, how happy were you with the time that delivery took?"
     names = names_of({question: 9 * GROUP + NOISE[0]})
     assert [name.rpartition("…: ")[2] for name in names] == ["low", "mid", "high"]
+    answers = np.array(["Delighted", "Content", "Annoyed"])
+    assert names_of({question: answers[GROUP]}) == answers.tolist()
 
 
 def test_segments_that_would_share_a_name_get_their_thresholds():

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from pptx import Presentation
 from python_calamine import CalamineWorkbook
 
 from mixatlas import examples
@@ -60,6 +61,24 @@ def test_from_the_segment_with_most_churn_to_its_customers(client, telco):
     report = client.get(f"{telco}/report.html")
     assert "sandbox" in report.headers["Content-Security-Policy"]
     assert top["target"]["sentence"] in report.text
+
+
+def test_slides_and_workbook_follow_the_cut_and_only_the_rows_name_customers(client, telco):
+    rows = download(client, telco, count=7)
+    answer = client.get(f"{telco}/report.pptx", params={"count": 7})
+    assert "presentationml" in answer.headers["Content-Type"]
+    slides = list(Presentation(io.BytesIO(answer.content)).slides)
+    assert {slide.shapes.title.text for slide in slides[-7:]} == {*rows["segment_name"]}
+    text = " ".join(word for slide in slides for word in slide.element.xpath(".//a:t/text()"))
+    assert not any(customer in text for customer in rows["customerID"])
+
+    def sheets(**params):
+        file = io.BytesIO(client.get(f"{telco}/report.xlsx", params=params).content)
+        return pd.read_excel(file, None, engine="calamine")
+
+    placed = ["customerID", "segment"]
+    assert sheets(count=7)["Rows"][placed].to_numpy().tolist() == rows[placed].to_numpy().tolist()
+    assert [*sheets(rows=False)][-1] == "Pockets"
 
 
 def test_a_lasso_a_search_and_the_map_agree_with_rows_csv(client, telco):

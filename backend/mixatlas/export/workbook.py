@@ -6,19 +6,22 @@ for a million rows, so the rows are turned into XML by Arrow, a column at a time
 
 import io
 import zipfile
+from collections.abc import Callable
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from mixatlas.archive import File
 from mixatlas.errors import LimitError
 from mixatlas.export.columns import is_text, map_batches, map_text
+from mixatlas.wording import shorten
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 
-_SHEET = "xl/worksheets/sheet1.xml"
 _END_OF_ROWS = b"</sheetData>"
 _DAY_STYLE, _TIME_STYLE = 1, 2
 _EPOCH = 25_569  # The workbook's number for 1 January 1970.
@@ -27,42 +30,74 @@ _MAX_EXACT = 10**15  # A spreadsheet rounds longer whole numbers.
 _CONTROLS = [chr(code) for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)]
 
 
-def write_xlsx(frame: pd.DataFrame, file: File) -> None:
-    """Write a workbook of one sheet, or refuse a table that does not fit in one."""
-    n_rows, n_columns = frame.shape
-    if n_rows > MAX_ROWS or n_columns > MAX_COLUMNS:
-        raise LimitError(
-            f"A sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns, and this table has "
-            f"{n_rows:,} and {n_columns:,}. Use CSV instead."
-        )
+def write_xlsx(
+    frame: pd.DataFrame,
+    file: File,
+    name: str = "Rows",
+    add_sheets: Callable[[xlsxwriter.Workbook], None] | None = None,
+) -> None:
+    """Write a workbook with the frame as its last sheet, or refuse one that does not fit.
+
+    ``add_sheets`` puts other sheets in front of it.
+    """
+    if reason := too_large(*frame.shape):
+        raise LimitError(reason)
+    outline, sheet = _without_rows(frame, name, add_sheets)
     with (
-        zipfile.ZipFile(_header_only(frame)) as parts,
+        zipfile.ZipFile(outline) as parts,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as workbook,
     ):
-        for name in parts.namelist():
-            large = name == _SHEET and frame.size > 20_000_000
-            with workbook.open(name, "w", force_zip64=large) as part:
-                start, marker, end = parts.read(name).partition(_END_OF_ROWS)
+        for path in parts.namelist():
+            large = path == sheet and frame.size > 20_000_000
+            with workbook.open(path, "w", force_zip64=large) as part:
+                start, marker, end = parts.read(path).partition(_END_OF_ROWS)
                 part.write(start)
-                if name == _SHEET:
+                if path == sheet:
                     part.writelines(map_batches(_rows, frame))
                 part.write(marker + end)
 
 
-def _header_only(frame: pd.DataFrame) -> io.BytesIO:
+def too_large(n_rows: int, n_columns: int) -> str | None:
+    """Say why a table of this shape does not fit in a sheet, if it does not."""
+    if n_rows <= MAX_ROWS and n_columns <= MAX_COLUMNS:
+        return None
+    return (
+        f"A sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns, and this table has "
+        f"{n_rows:,} and {n_columns:,}. Use CSV instead."
+    )
+
+
+def write_text(
+    sheet: Worksheet, row: int, column: int, text: str, style: Format | None = None
+) -> None:
+    """Write a cell that is never read as a formula, a link or markup."""
+    text = shorten(text, MAX_CHARACTERS)
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own XML. In pieces it is escaped like any other text.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def _without_rows(
+    frame: pd.DataFrame, name: str, add_sheets: Callable[[xlsxwriter.Workbook], None] | None
+) -> tuple[io.BytesIO, str]:
+    """Return the workbook with only the frame's header, and the path of that sheet in it."""
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
         for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"):
             workbook.add_format({"num_format": form})._get_xf_index()  # Numbers the two styles.
-        sheet, bold = workbook.add_worksheet("Rows"), workbook.add_format({"bold": True})
-        for position, (name, dtype) in enumerate(frame.dtypes.items()):
-            sheet.write_string(0, position, name, bold)
+        if add_sheets:
+            add_sheets(workbook)
+        sheet, bold = workbook.add_worksheet(name), workbook.add_format({"bold": True})
+        for position, (column, dtype) in enumerate(frame.dtypes.items()):
+            write_text(sheet, 0, position, column, bold)
             wide = 19 if dtype.kind == "M" else 12
-            sheet.set_column(position, position, min(max(len(name) + 4, wide), 40))
+            sheet.set_column(position, position, min(max(len(column) + 4, wide), 40))
         sheet.dim_rowmax = len(frame)  # Some readers trust the declared size.
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
-    return file
+    return file, f"xl/worksheets/sheet{len(workbook.worksheets())}.xml"
 
 
 def _rows(batch: pa.RecordBatch, first_row: int) -> pa.Buffer:

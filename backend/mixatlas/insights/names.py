@@ -43,7 +43,7 @@ class Trait(NamedTuple):
     def phrase(self, labels: Mapping[str, str], exact: bool) -> str:
         label = labels.get(self.condition.column, self.condition.column)
         before, hole, after = (self.exact if exact else self.words).partition("{}")
-        if before and (len(label) > _MOST_LETTERS_A_COLUMN or label.endswith("?")):
+        if before and hole and (len(label) > _MOST_LETTERS_A_COLUMN or label.endswith("?")):
             before, after = "", f": {before.strip()}"  # "High How likely are you…" would not read.
         return before + shorten(label, _MOST_LETTERS_A_COLUMN) * bool(hole) + after
 

@@ -19,14 +19,15 @@ from mixatlas.figures.segments import target_figure
 from mixatlas.insights import Explorer
 from mixatlas.insights.rows import identifiers as identifier_columns
 from mixatlas.insights.rows import row_page, rows_of
-from mixatlas.insights.summary import target_summary
 from mixatlas.metrics import metrics
 from mixatlas.mining import Tree, Workspace
+from mixatlas.report.briefing import POCKET_NOTE, ROLE_HEADINGS, SIGNS, TINT_NOTE, Briefing
 
 _PLANES = 9
 _TYPICAL_ROWS = 3
 _UNUSUAL_ROWS = 8
-_COLUMNS_A_SEGMENT = 5
+_COMPARED_COLUMNS = 40
+_VALUES_A_COLUMN = 6
 
 
 def write_report(
@@ -55,8 +56,10 @@ def report_html(
     *,
     identifiers: bool = False,
 ) -> str:
-    analysis, table, summary = explorer.analysis, explorer.table, target_summary(explorer)
-    segments = explorer.segments(_COLUMNS_A_SEGMENT)
+    briefing = Briefing(explorer, evaluation, title)
+    analysis, table = explorer.analysis, explorer.table
+    segments, summary = briefing.segments, briefing.summary
+    crosstab = briefing.table(_COMPARED_COLUMNS, _VALUES_A_COLUMN)
     typical = {
         segment.id: row_page(
             explorer,
@@ -69,22 +72,22 @@ def report_html(
     }
     weights = explorer.som.column_weights_
     weightiest = sorted(weights, key=lambda name: -weights[name])
-    has_rates = summary and any(s.target and s.target.headline for s in segments)
     has_map_of_rates = bool(summary and summary.found)
     judged = tree and Workspace(explorer).summarise(tree)
     return _template().render(
         title=title,
+        briefing=briefing,
+        crosstab=crosstab,
         n_rows=len(table.frame),
         n_columns=len(table.kinds),
         n_units=len(explorer.hits),
         analysis=analysis,
-        target=analysis.options.target,
+        target=summary and briefing.label(str(analysis.options.target)),
         columns=weightiest,
         identifier=next(iter(identifier_columns(table)), None) if identifiers else None,
         grouping=explorer.grouping,
         counts=count_figure(explorer) if explorer.support else None,
         summary=summary,
-        assessment=evaluation and evaluation.assessment,
         segments=segments,
         typical=typical,
         unusual=row_page(explorer, rows_of(explorer), "unusual", 0, _UNUSUAL_ROWS),
@@ -92,7 +95,7 @@ def report_html(
         notes=[*table.notes, *analysis.notes],
         segment_map=map_figure(explorer, "segments"),
         overview=map_figure(explorer, "overview", compact=has_map_of_rates),
-        rates=target_figure(explorer) if has_rates else None,
+        rates=target_figure(explorer) if briefing.rates else None,
         rate_map=map_figure(explorer, "target", compact=True) if has_map_of_rates else None,
         planes={
             name: map_figure(explorer, "plane", column=name, compact=True)
@@ -119,6 +122,12 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals |= {
+        "ROLE_HEADINGS": ROLE_HEADINGS,
+        "SIGNS": SIGNS,
+        "TINT_NOTE": TINT_NOTE,
+        "POCKET_NOTE": POCKET_NOTE,
+    }
     environment.filters |= {
         "figure_json": _figure_json,
         "percent": wording.percent,

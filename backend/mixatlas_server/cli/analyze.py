@@ -46,7 +46,7 @@ def analyze(
         str | None, typer.Option(help="The value of EVENT that means an event, if not plain.")
     ] = None,
 ) -> None:
-    """Map a table with no server: write report.html, crosstab.csv, rows.csv and model.mixatlas."""
+    """Map a table with no server: write a report, slides, a workbook, CSV files and the model."""
     if event_value is not None and not survival:
         raise MixatlasError("--event-value needs --survival TIME EVENT.")
     with loading_libraries():

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table as Grid
 
-from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate, read_table, write_report
+from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate, read_table
 from mixatlas.comparison import compare, method_options
 from mixatlas.errors import MixatlasError
 from mixatlas.evaluation import Evaluation
@@ -23,11 +23,16 @@ from mixatlas.metrics import Metric, metrics
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
 from mixatlas.progress import StageProgress
+from mixatlas.report import write_report, write_slides, write_workbook
 from mixatlas.wording import count, listing, printable
 from mixatlas_server.settings import settings
 
 REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"
+SLIDES, WORKBOOK = "report.pptx", "report.xlsx"
 CROSSTAB, POCKETS, SURVIVAL = "crosstab.csv", "pockets.csv", "survival.csv"
+
+# A longer table's rows would take seconds to write again, and are in rows.csv.
+_MOST_WORKBOOK_CELLS = 2_000_000
 
 # Users' text must not be read as Rich's markup.
 _console = Console(markup=False, highlight=False, emoji=False)
@@ -59,7 +64,7 @@ def run(
 ) -> None:
     """Analyse a file. ``outcome`` is a time column, an event column and its value for an event."""
     further = [POCKETS] * bool(options.target) + [SURVIVAL] * bool(outcome)
-    names = [REPORT, CROSSTAB, *further, ROWS, MODEL]
+    names = [REPORT, SLIDES, WORKBOOK, CROSSTAB, *further, ROWS, MODEL]
     if any((out / name).exists() and file.samefile(out / name) for name in names):
         raise MixatlasError(f"The results would overwrite {file}; choose another --out folder.")
     earlier = Model.load(start_from).som if start_from else None
@@ -117,6 +122,9 @@ def _write(
         write_report(
             explorer, out / REPORT, evaluation=evaluation, title=title, identifiers=identifiers
         )
+        write_slides(explorer, out / SLIDES, evaluation, title)
+        is_short = explorer.table.frame.size <= _MOST_WORKBOOK_CELLS
+        write_workbook(explorer, out / WORKBOOK, evaluation, title, rows=is_short)
         write_csv(explorer.crosstab(details=True), out / CROSSTAB)
         if explorer.analysis.target:
             write_csv(explorer.found_pockets.frame(), out / POCKETS)

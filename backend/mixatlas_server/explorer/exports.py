@@ -1,7 +1,7 @@
-"""An analysis as files: its rows, its report and its model."""
+"""An analysis as files: its rows, its report, slides and workbook, and its model."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
 from typing import IO, Annotated
 
@@ -13,13 +13,13 @@ from mixatlas.export.delimited import csv_chunks
 from mixatlas.insights import Explorer
 from mixatlas.insights.rows import Order, in_order
 from mixatlas.model import Model
-from mixatlas.report import report_html
+from mixatlas.report import report_html, write_slides, write_workbook
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer.parameters import Choice, Explored, RowChoice
 from mixatlas_server.mining import service as trees
-from mixatlas_server.web.downloads import CSV, XLSX, ZIP, Bom, attachment, csv_download, gives
+from mixatlas_server.web.downloads import CSV, PPTX, XLSX, ZIP, Bom, attachment, csv_download, gives
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
 
@@ -50,11 +50,9 @@ def download_rows_xlsx(
     analysis: AnalysisAccess, explorer: Explored, choice: RowChoice, order: Order = "table"
 ) -> Response:
     """The same as a workbook, which keeps identifiers exactly as they were typed."""
-    file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
-    write_rows_xlsx(explorer, file, in_order(explorer, choice.rows(explorer), order))
+    rows = in_order(explorer, choice.rows(explorer), order)
     headers = attachment(_rows_name(analysis, explorer, choice, order), "rows.xlsx")
-    headers["Content-Length"] = str(file.tell())
-    return StreamingResponse(_drain(file), media_type=XLSX, headers=headers)
+    return _written(lambda file: write_rows_xlsx(explorer, file, rows), XLSX, headers)
 
 
 @router.get("/report.html", response_class=HTMLResponse)
@@ -68,15 +66,40 @@ def get_report(
     ] = False,
 ) -> Response:
     """One file that opens offline and explains the analysis."""
-    prefix = f"{analysis.dataset.name}: "
-    title = prefix + analysis.name.removeprefix(prefix)  # A retrained map's name begins with it.
     headers = attachment(
         analysis.dataset.name, "report.html", "attachment" if download else "inline"
     )
     headers["Content-Security-Policy"] = _REPORT_POLICY
     tree = trees.saved(db, analysis).tree
-    page = report_html(explorer, evaluation_of(analysis), title, tree, identifiers=identifiers)
+    page = report_html(
+        explorer, evaluation_of(analysis), _title(analysis), tree, identifiers=identifiers
+    )
     return HTMLResponse(page, headers=headers)
+
+
+@router.get("/report.pptx", **gives(PPTX))
+def download_slides(analysis: AnalysisAccess, explorer: Explored) -> Response:
+    """Slides with editable charts: the answer, the map, the table, the pockets, each segment."""
+    return _written(
+        lambda file: write_slides(explorer, file, evaluation_of(analysis), _title(analysis)),
+        PPTX,
+        attachment(analysis.dataset.name, "report.pptx"),
+    )
+
+
+@router.get("/report.xlsx", **gives(XLSX))
+def download_workbook(
+    analysis: AnalysisAccess,
+    explorer: Explored,
+    rows: Annotated[bool, Query(description="Add the rows, if a sheet can hold them.")] = True,
+) -> Response:
+    """A workbook of the summary, the table, the pockets and the rows."""
+    evaluation, title = evaluation_of(analysis), _title(analysis)
+    return _written(
+        lambda file: write_workbook(explorer, file, evaluation, title, rows=rows),
+        XLSX,
+        attachment(analysis.dataset.name, "report.xlsx"),
+    )
 
 
 @router.get("/model", **gives(ZIP))
@@ -102,6 +125,21 @@ def _rows_name(analysis: Analysis, explorer: Explorer, choice: Choice, order: Or
     if choice.units is not None or choice.search:
         parts.append("selected")
     return parts if order == "table" else [*parts, order]
+
+
+def _title(analysis: Analysis) -> str:
+    prefix = f"{analysis.dataset.name}: "
+    return prefix + analysis.name.removeprefix(prefix)  # A retrained map's name begins with it.
+
+
+def _written(
+    write: Callable[[IO[bytes]], None], media_type: str, headers: dict[str, str]
+) -> Response:
+    """Answer with what ``write`` puts in a temporary file."""
+    file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
+    write(file)
+    length = {"Content-Length": str(file.tell())}
+    return StreamingResponse(_drain(file), media_type=media_type, headers=headers | length)
 
 
 def _drain(file: IO[bytes]) -> Iterator[bytes]:

@@ -11,6 +11,7 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 CSV = "text/csv"
+PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ZIP = "application/zip"
 

@@ -8,7 +8,9 @@ import {
   IconFileText,
   IconFileTypeCsv,
   IconLink,
+  IconPresentation,
   IconShare2,
+  IconTable,
 } from "@tabler/icons-react";
 import { useState } from "react";
 
@@ -22,6 +24,18 @@ import { Note } from "../ui/text";
 
 const FILES = [
   { file: "report.html", label: "Report", note: "One page that opens offline", icon: IconFileText },
+  {
+    file: "report.pptx",
+    label: "Slides",
+    note: "For PowerPoint, with editable charts",
+    icon: IconPresentation,
+  },
+  {
+    file: "report.xlsx",
+    label: "Workbook",
+    note: "The summary, the tables and the rows",
+    icon: IconTable,
+  },
   { file: "rows.csv", label: "Rows as CSV", note: "Each with its segment", icon: IconFileTypeCsv },
   { file: "rows.xlsx", label: "Rows for Excel", note: "", icon: IconFileSpreadsheet },
   { file: "model", label: "Model", note: "Scores new rows in Python", icon: IconBox },

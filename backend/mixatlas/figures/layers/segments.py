@@ -17,7 +17,7 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     labels, colours = [keys[at].label for at in positions], [key.colour for key in keys]
     shading = flat("Segments", positions, labels, colours, [] if options.compact else keys)
 
-    x, y = _middles(som, positions).T
+    x, y = middles(som, positions).T
     badges = {
         "type": "scatter",
         "mode": "markers+text",
@@ -39,19 +39,19 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     return Drawing(shading, caption, marks, labels=[badges])
 
 
-def _middles(som: GMixSOM, groups: np.ndarray) -> np.ndarray:
+def middles(som: GMixSOM, groups: np.ndarray) -> np.ndarray:
     """Return for each group the most central of its units that lie deepest inside its border."""
     neighbours, depths = som.neighbours_, np.zeros(len(groups), int)
     inner = ((neighbours >= 0) & (groups[neighbours] == groups[:, None])).all(axis=1)
     while inner.any():
         depths += inner
         inner &= inner[neighbours].all(axis=1)
-    middles = []
+    found = []
     for group in range(groups.max() + 1):
         own = som.positions_[groups == group]
         off_centre = np.square(own - own.mean(axis=0)).sum(axis=1)
-        middles.append(own[np.lexsort((off_centre, -depths[groups == group]))[0]])
-    return np.array(middles)
+        found.append(own[np.lexsort((off_centre, -depths[groups == group]))[0]])
+    return np.array(found)
 
 
 LAYER = Layer("Segments", draw)
