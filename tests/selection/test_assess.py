@@ -62,3 +62,13 @@ def test_a_leak_flatters_neither_figure(planted):
 def test_too_little_to_assess(y):
     with pytest.raises(MixatlasError, match="Assessing a selection needs"):
         quick().assess(np.arange(40.0).reshape(20, 2), y)
+
+
+def test_one_mistyped_label_does_not_hide_a_signal(planted):
+    frame = planted(n_rows=500, n_noise=2).astype({"y": str})
+    clean = quick().assess(frame, "y")
+    frame.loc[0, "y"] = "typo"
+    assessment = quick().assess(frame, "y")
+    assert assessment.found_signal
+    assert assessment.balanced_accuracy == pytest.approx(clean.balanced_accuracy, abs=0.07)
+    assert assessment.majority.balanced_accuracy == pytest.approx(10 / 21)

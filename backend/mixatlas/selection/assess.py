@@ -67,9 +67,8 @@ def assess(
 
     selected = test(selections)
     all_columns = test([sorted(kinds.keys() - set_aside) or sorted(kinds)] * n_folds)
-    # Always answering one class has the same balanced accuracy whichever class it is.
-    commonest = np.bincount(natural.classes).argmax()
-    majority = performance(natural.classes == commonest, even.classes == 0, even.classes, inflation)
+    in_commonest = [each.classes == np.bincount(each.classes).argmax() for each in (natural, even)]
+    majority = performance(in_commonest[0], in_commonest[1], even.classes, inflation)
 
     counts = Counter(name for columns in selections for name in columns)
     stability = sum(n * (n - 1) for n in counts.values()) / ((n_folds - 1) * counts.total())

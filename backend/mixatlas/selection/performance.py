@@ -3,13 +3,16 @@
 import numpy as np
 
 from mixatlas.selection.report import Interval, Performance
-from mixatlas.stats import wilson
+from mixatlas.stats import effective_size, wilson
 
 # Cross-validated hits are not independent, since neighbours classify each other: on shuffled
 # labels their mean varies half as much again as a binomial's, with a heavier tail. At two rows a
 # trial, one shuffled table in forty still seemed to hold something.
 _ROWS_PER_TRIAL = 3
 _UNSTABLE = 0.5
+# A class with fewer rows counts by its rows. Otherwise one mistyped label would make the interval
+# of balanced accuracy too wide for anything to be found.
+_FULL_CLASS = 10
 
 
 def performance(
@@ -21,8 +24,9 @@ def performance(
     ``classes``. ``inflation`` rows are worth one independent row.
     """
     counts = np.bincount(classes)
-    balanced = (np.bincount(classes, balanced_credit) / counts).mean()
-    as_good_as = len(counts) ** 2 / (1 / counts).sum()  # The rows of an evenly split table.
+    weights = np.minimum(counts, _FULL_CLASS)
+    balanced = np.average(np.bincount(classes, balanced_credit) / counts, weights=weights)
+    as_good_as = effective_size((weights / counts)[classes])  # The rows of an evenly split table.
     per_trial = _ROWS_PER_TRIAL * inflation
     return Performance(
         accuracy=credit.mean(),
