@@ -334,7 +334,8 @@ def _fit_judge(
 
 def selector_for(options: AnalysisOptions) -> ConsensusSelector:
     fields = {*SelectionOptions.model_fields, "random_state"}
-    settings = options.model_dump(include=fields) | {"excluded": _kept_off(options)}
+    settings = options.model_dump(include=fields)
+    settings["excluded"] = _kept_off(options)
     if options.key is not None:
         settings["excluded"].append(options.key)
     return ConsensusSelector(**settings)

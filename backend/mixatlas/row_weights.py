@@ -74,7 +74,7 @@ def weights_note(name: str, weights: np.ndarray | None) -> str:
         f"Rows are weighted by {name!r}, so shares, means and rates are weighted. For intervals "
         f"and tests, the {len(weights):,} rows are worth {effective_size(weights):,.0f}."
     )
-    if n_weightless := np.count_nonzero(weights == 0):
+    if n_weightless := int(np.count_nonzero(weights == 0)):
         note += (
             f" The weight is 0 or missing in {count(n_weightless, 'row')}: such rows are placed "
             "and scored, but count in no share, mean or rate."

@@ -233,9 +233,15 @@ def test_the_target_is_checked_wherever_scoring_predicts_it(rows):
 def test_a_trifle_between_maps_that_fit_almost_exactly_is_no_reason_to_refuse():
     def verdict(error):
         errors = _Errors(np.full(50, error), np.full(50, 2 * error), variance=1)
-        return _check("Map error", errors, np.arange(50), tolerance=0.05).verdict
+        return _check("Map error", errors, np.arange(50), np.ones(50), tolerance=0.05).verdict
 
     assert (verdict(0.001), verdict(0.1)) == ("passed", "refused")
+
+
+def test_the_gate_weighs_its_test_rows():
+    errors = _Errors(np.ones(100), np.tile([1.4, 0.6], 50), variance=1)
+    check = _check("Map error", errors, np.arange(100), np.tile([1.8, 0.2], 50), tolerance=0.05)
+    assert (check.change, check.verdict) == (pytest.approx(0.32), "refused")
 
 
 def test_errors_in_another_distance_match_a_naive_twin(rows):

@@ -9,7 +9,7 @@ import type { AnalysisRead } from "../api/schema";
 import { ScheduleButton } from "../schedules/ScheduleButton";
 import { CutNotice } from "../segments/CutNotice";
 import { useCanEdit } from "../shell/session";
-import { count } from "../ui/format";
+import { count, shorten } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
 import { Page } from "../ui/Page";
@@ -51,6 +51,7 @@ function Analysis({ analysis }: { analysis: AnalysisRead }) {
     count(analysis.n_rows, "row"),
     done && count(analysis.columns.length, "column"),
     done && count(analysis.n_units!, "unit"),
+    analysis.options.row_weights && `weighted by ${shorten(analysis.options.row_weights, 24)}`,
     analysis.version > 1 && `version ${analysis.version}`,
   ];
   return (
