@@ -11,7 +11,7 @@ from mixatlas.ranking import RocArea, gains_curve, roc_area
 from mixatlas.records import Record
 from mixatlas.stats import effective_size, wilson
 from mixatlas.target import Target
-from mixatlas.wording import amount, percent
+from mixatlas.wording import amount, count, percent
 
 _DEPTHS = np.r_[0:5, 5:101:5] / 100
 _QUOTED_DEPTH = 0.2
@@ -118,9 +118,9 @@ def _band(
 def _calibration(bands: list[Band], is_share: bool) -> str:
     gaps = [abs(band.actual - band.predicted) for band in bands]
     gap = float(np.average(gaps, weights=[band.rows for band in bands]))
-    size = f"{amount(100 * gap)} percentage points" if is_share else amount(gap)
+    size = f"{100 * gap:.2g} percentage points" if is_share else amount(gap)
     within = sum(band.low <= band.predicted <= band.high for band in bands)
     return (
         f"On average a band’s prediction is {size} from what happened. "
-        f"It lies within the 95% interval for {within} of {len(bands)}."
+        f"It lies within the 95% interval in {within} of {count(len(bands), 'band')}."
     )

@@ -55,7 +55,7 @@ def roc_area(
     # A few cases that all rank high have no variance, yet prove little. Against any number of
     # other rows, n cases that rank at random are worth 3n trials, so none are taken for more.
     size = 3 * min(effective_size(np.bincount(subjects, side)) for side in sides)
-    if (variance := pulls @ pulls) > 1e-20:
+    if (variance := float(pulls @ pulls)) > 1e-20:
         size = min(size, area * (1 - area) / variance)
     low, high = map(float, wilson(area, size))
     surely, _ = wilson(area, size, stats.norm.isf(FALSE_FIGURE))

@@ -262,7 +262,7 @@ class Explorer:
     @property
     def found_pockets(self) -> Pockets:
         """The pockets of the class of interest, with a summary and each row's pocket."""
-        positive = self.analysis.target and self.analysis.target.positive
+        positive = self.analysis.target.positive if self.analysis.target else None
         with self._lock:
             if positive not in self._pockets:
                 found = Pockets.of(self.analysis, self.table, self.digest.dependence)

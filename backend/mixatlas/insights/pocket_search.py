@@ -137,7 +137,7 @@ class _Search:
                 (sizes - hits).clip(0), sizes * (1 - mean)
             )
             gains = gains.sum(axis=1) * ((sizes >= self.fewest).sum(axis=1) >= 2) / noise
-            tried = len(self.columns) * _n_splits(column, np.count_nonzero(totals[0]))
+            tried = len(self.columns) * _n_splits(column, int(np.count_nonzero(totals[0])))
             if (gain := gains.max(initial=0) - np.log(tried)) > 0:
                 # Of thresholds that fit equally well, the middle one leaves most room.
                 tied = np.flatnonzero(gains == gains.max())

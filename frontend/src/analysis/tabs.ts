@@ -9,6 +9,7 @@ import { MetricsTab } from "../metrics/MetricsTab";
 import { PlotsTab } from "../mining/PlotsTab";
 import { TreeTab } from "../mining/TreeTab";
 import { PlanesTab } from "../planes/PlanesTab";
+import { PocketsTab } from "../pockets/PocketsTab";
 import { ScoreTab } from "../scoring/ScoreTab";
 import { SegmentsTab } from "../segments/SegmentsTab";
 import { SelectionTab } from "../selection/SelectionTab";
@@ -35,6 +36,7 @@ const TABS: Record<string, View[]> = {
     { path: "unusual", label: "Unusual rows", Component: UnusualTab },
   ],
   Predict: [
+    { path: "pockets", label: "Pockets", Component: PocketsTab, needsTarget: true },
     { path: "score", label: "Score", Component: ScoreTab },
     { path: "tree", label: "Tree", Component: TreeTab, needsTarget: true },
   ],

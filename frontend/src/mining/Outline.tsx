@@ -57,7 +57,7 @@ export function Outline(props: { tree: TreeRead; editing: Editing; canEdit: bool
         {is_lopsided && area ? (
           <Score
             figure={area.value.toFixed(2)}
-            of={`ROC area for “${tree.positive}” on ${held_out ? "held-out" : "training"} rows; guessing gives 0.5`}
+            of={`ROC area for “${tree.positive}” on ${held_out ? "held-out" : "training"} rows`}
           />
         ) : (
           <>

@@ -135,8 +135,8 @@ function Result({ result }: { result: ScoredRow }) {
             ))}
             {result.tree_class !== null && (
               <Text size="sm" mt={4}>
-                The tree says <b>{result.tree_class}</b>, with a{" "}
-                {percent(result.tree_shares[treeLabel])} chance of “{treeLabel}”
+                The tree says <b>{result.tree_class}</b>. Its chance of “{treeLabel}” is{" "}
+                {percent(result.tree_shares[treeLabel])}.
               </Text>
             )}
           </Stack>
