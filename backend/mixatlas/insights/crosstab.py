@@ -265,12 +265,13 @@ def _headings(explorer: "Explorer", figures: Figures) -> list[Heading]:
     segments, positions = explorer.segmentation.segments, explorer.segmentation.positions()
     rows = np.bincount(positions, explorer.hits)
     shares = np.bincount(positions, explorer.ranks.totals[:, 0])
-    shares /= shares.sum()
+    shares = shares / shares.sum()
+    sentences = sum_sentences(
+        figures, shares, explorer.labels, explorer.analysis.weights is not None
+    )
     return [
         Heading(id=each.id, name=each.name, colour=each.colour, rows=n, share=share, sums=sums)
-        for each, n, share, sums in zip(
-            segments, rows, shares, sum_sentences(figures, shares, explorer.labels), strict=True
-        )
+        for each, n, share, sums in zip(segments, rows, shares, sentences, strict=True)
     ]
 
 

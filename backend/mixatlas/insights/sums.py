@@ -19,7 +19,7 @@ _MOST_AMOUNTS = 2
 
 
 def sum_sentences(
-    figures: "Figures", shares: np.ndarray, labels: dict[str, str]
+    figures: "Figures", shares: np.ndarray, labels: dict[str, str], weighted: bool
 ) -> list[str | None]:
     """Return a sentence for each segment, given their ``shares`` of the rows.
 
@@ -35,7 +35,7 @@ def sum_sentences(
     if not lines or len(shares) < 2:
         return [None] * len(shares)
     lines.sort(key=lambda line: -np.abs(figures.shares_of_total[line] - shares).sum())
-    parts = [("rows", shares)] + [
+    parts = [("weighted rows" if weighted else "rows", shares)] + [
         (shorten(called[line], 40), figures.shares_of_total[line]) for line in lines[:_MOST_AMOUNTS]
     ]
     return [
