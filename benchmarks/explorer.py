@@ -29,7 +29,7 @@ _PAINTED = """async () => {{
 }}"""
 _TITLE = "document.querySelector('.js-plotly-plot')?.layout?.meta?.caption"
 _STATUS = "document.querySelector('.side [role=status]')?.textContent"
-_LAYERS = ("Segments", "Target", "Class pies", "A column", "Rows", "Distances", "Anomaly")
+_LAYERS = ("Overview", "Target", "Class pies", "A column", "Rows", "Distances", "Anomaly")
 
 
 def _parquet(frame: pd.DataFrame) -> tuple[bytes, str]:

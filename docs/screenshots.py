@@ -26,10 +26,10 @@ def follow_tutorial(page: Page) -> None:
     capture(page, "dataset")
     page.get_by_role("button", name="Make the map").click()
     wait_for_map(page)
-    expect(page.get_by_text("Held-out information")).to_be_visible()
     capture(page, "map")
     for tab in ("Planes", "Segments", "Columns"):
         open_tab(page, tab)
+        expect(page.get_by_role("progressbar")).to_have_count(0)  # The evaluation has ended.
         capture(page, tab.lower())
 
 

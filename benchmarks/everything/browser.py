@@ -10,6 +10,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.everything.measuring import TARGET, Cost, Files, Meter, until
 from benchmarks.everything.rest import wait_until_idle, warm_server
 from tests.browser.driver import chromium, open_page
+from tests.browser.steps import view_links
 from tests.live import Client
 
 _TABS = {
@@ -68,8 +69,8 @@ class _User:
         control.evaluate("control => control.click()")
 
     def opens(self, tab: str) -> None:
-        link = self.role("navigation", name="Views").get_by_role("link", name=tab, exact=True)
-        link.evaluate("link => link.click()")
+        for link in view_links(self.page, tab):
+            link.evaluate("link => link.click()")
         self.sees(link.and_(self.page.locator("[aria-current=page]")))
 
     def downloads(self, role: str, name: str) -> None:

@@ -16,12 +16,16 @@ def analyse(user, table, **options):
     return f"/analyses/{user.finish('/analyses', json=request)}"
 
 
+def pick(page, field, value):
+    page.get_by_role("combobox", name=field).click()
+    page.get_by_role("combobox", name=field).fill(value)
+    page.get_by_role("option", name=value, exact=True).click()
+
+
 def map_file(page, file, target):
     page.goto("/")
     page.get_by_label("Table to upload").set_input_files(file)
-    page.get_by_role("combobox", name="Target").click()
-    page.get_by_role("combobox", name="Target").fill(target)
-    page.get_by_role("option", name=target, exact=True).click()
+    pick(page, "Target", target)
     page.get_by_role("button", name="Make the map").click()
     wait_for_map(page)
 

@@ -25,7 +25,7 @@ def test_every_screen_follows_the_class_of_interest(page, user):
     wait_for_map(page)
     picker = page.get_by_role("combobox", name="Class of interest")
     expect(picker).to_have_value("Churned")
-    expect(page.get_by_text(re.compile("information: plausibly .* 900 held-out"))).to_be_visible()
+    expect(page.get_by_label("The finding")).to_contain_text("status is “Churned” for")
     open_tab(page, "Planes")
     expect(page.get_by_text("Share with status = Churned")).to_be_visible()
 
@@ -47,7 +47,7 @@ def test_every_screen_follows_the_class_of_interest(page, user):
     open_tab(page, "Hierarchies")
     expect(page.get_by_text("This map uses 1-of-k coding")).to_be_visible()
     open_tab(page, "Metrics")
-    expect(page.get_by_text(re.compile("^Plausibly .* held-out rows"))).to_be_visible()
+    expect(page.get_by_text(re.compile("^Plausibly .* 900 held-out rows")).first).to_be_visible()
 
     page.get_by_role("button", name="Change options").click()
     drawer = page.get_by_role("dialog")

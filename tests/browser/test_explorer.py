@@ -87,6 +87,7 @@ def test_a_map_without_a_target_opens_in_place_of_its_tree(page, user):
     path = analyse(user, SUBSCRIBERS)
     page.goto(f"{path}/tree")
     wait_for_map(page)
+    open_tab(page, "Score")
     expect(page.get_by_role("link", name="Tree", exact=True)).to_have_count(0)
 
 

@@ -21,8 +21,11 @@ def test_adult_from_a_sign_in_link_to_every_result(browser, embedded_server, dat
         expect(page.get_by_text("The experts vote")).to_be_visible()
 
         wait_for_map(page)
+        expect(page.get_by_label("The finding")).to_contain_text("class is “>50K” for")
+        page.get_by_role("radiogroup", name="Layer").get_by_text("Overview").click()
         expect(page.locator(".plot .legend")).to_contain_text(">50K")
-        expect(page.get_by_label("At a glance")).to_contain_text(re.compile(r"Entropy.*MSE\d"))
+        page.get_by_role("link", name="MSE and entropy").click()
+        expect(page.get_by_role("main")).to_contain_text(re.compile(r"Entropy.*MSE\d"))
         open_tab(page, "Columns")
         expect(page.get_by_role("img", name="Votes")).to_contain_text(
             re.compile("Consistency.*KNN")
@@ -38,10 +41,11 @@ def test_adult_from_a_sign_in_link_to_every_result(browser, embedded_server, dat
 def test_an_example_without_a_target_finds_its_groups(page):
     page.goto("/")
     page.get_by_role("button", name=re.compile("^Drink")).click()
-    page.get_by_label("Use no target").click()
+    page.get_by_role("radio", name="Find groups").check()
     page.get_by_role("button", name="Make the map").click()
     wait_for_map(page)
     expect(page.get_by_role("heading", level=1)).to_have_text("Map without a target")
+    expect(page.get_by_label("The finding")).to_contain_text("fall into 4 segments")
     open_tab(page, "Segments")
     expect(page.get_by_text("400 rows, 25% of the table")).to_have_count(4)
     expect(page.get_by_text("Stable · 100%")).to_have_count(4)

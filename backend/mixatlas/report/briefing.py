@@ -137,6 +137,13 @@ class Briefing:
         return f"{name} {figure} “{standout.name}”, against {self.overall} overall"
 
     @property
+    def backing(self) -> str:
+        """One sentence to go under the headline. Unlike ``findings``, it seeks no pockets."""
+        if self.summary:
+            return self._concentration() or self.summary.sentence
+        return self._drivers() or self.explorer.grouping.sentence
+
+    @property
     def findings(self) -> list[str]:
         """What stands behind the headline, the weightiest first."""
         if self.summary:

@@ -11,7 +11,7 @@ from mixatlas.figures.cells import Geometry
 from mixatlas.figures.layers import LAYERS
 from mixatlas.insights import Explorer, Profile
 from mixatlas.insights.rows import Order, RowPage, row_page
-from mixatlas.insights.summary import target_summary
+from mixatlas.report.briefing import Briefing
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.explorer import service
@@ -165,10 +165,14 @@ def _profile(explorer: Explorer, choice: Choice, limit: int) -> Profile:
 
 
 def _segments(explorer: Explorer, revision: int) -> SegmentsRead:
+    briefing = Briefing(explorer, None, "")
     return SegmentsRead(
         revision=revision,
+        headline=briefing.headline,
+        backing=briefing.backing,
+        grouping=explorer.grouping.sentence,
         units=explorer.segmentation.units,
         segments=explorer.segments(),
-        target=target_summary(explorer),
+        target=briefing.summary,
         labels=explorer.segmentation.labels,
     )

@@ -37,6 +37,12 @@ class MapRead(Geometry):
 class SegmentsRead(Record):
     revision: int
     """Of the saved segments. It is 0 until someone edits the suggested ones."""
+    headline: str
+    """The answer in one line, as it opens the report and the slides."""
+    backing: str
+    """A sentence to go under the headline."""
+    grouping: str
+    """Whether the rows fall into clear groups, with the figures of these segments."""
     units: list[int]
     """The id of each unit's segment."""
     segments: list[SegmentProfile]

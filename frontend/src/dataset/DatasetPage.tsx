@@ -6,7 +6,7 @@ import { IconHistory, IconUpload } from "@tabler/icons-react";
 import { useParams, useSearchParams } from "react-router";
 
 import { AnalysisList } from "../analysis/AnalysisList";
-import { StartPanel } from "../analysis/StartPanel";
+import { StartPanel } from "../analysis/start/StartPanel";
 import { api } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { DatasetRead, VersionRead } from "../api/schema";

@@ -1,96 +1,97 @@
-import { ColorSwatch, Divider, Group, Text, Tooltip, UnstyledButton } from "@mantine/core";
+import { Box, ColorSwatch, Divider, Group, Text, Title, UnstyledButton } from "@mantine/core";
 
 import { useAnalysis } from "../analysis/useAnalysis";
+import type { SegmentProfile } from "../api/schema";
 import { listing, percent, shorten } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { InlineLink, Note } from "../ui/text";
-import { useMap, useSegments, useView } from "./useView";
+import { useSegments, useView } from "./useView";
 import { Verdict } from "./Verdict";
 
-const HEADLINE_METRICS = ["mse", "entropy", "held_out_information"];
-
-/** What the map says as a whole, shown while nothing is selected. */
+/** The segments of the map, shown while nothing is selected. */
 export function Glance() {
   const { analysis } = useAnalysis();
-  const view = useView();
-  const grouping = useMap().data?.grouping;
-  const query = useSegments();
   return (
-    <Panel aria-label="At a glance" mih="100%">
-      <Group gap="4px 14px">
-        {analysis.metrics
-          .filter(({ key }) => HEADLINE_METRICS.includes(key))
-          .map(({ key, label, text, meaning }) => (
-            <Tooltip key={key} label={meaning}>
-              <div>
-                <Note>{label}</Note>
-                <Text fw={620}>{text}</Text>
-              </div>
-            </Tooltip>
-          ))}
-      </Group>
-      {analysis.metrics
-        .filter(({ key, detail }) => detail && HEADLINE_METRICS.includes(key))
-        .map(({ key, label, detail }) => (
-          <Note key={key} mt={4}>
-            {label}: {detail}.
-          </Note>
-        ))}
-      <Divider my="sm" color="var(--rule)" />
-      <Loaded query={query} height={260}>
-        {({ segments, target }) => (
+    <Panel aria-label="At a glance" mih="100%" py="md">
+      <Loaded query={useSegments()} height={260}>
+        {({ segments, target, labels, grouping }) => (
           <>
-            <Text size="sm">{target?.sentence ?? grouping?.sentence}</Text>
-            <Group justify="space-between" mt="md" mb={2} fz="xs" c="dimmed" wrap="nowrap">
-              <Text inherit flex="none">
+            <Group justify="space-between" mb={4} wrap="nowrap">
+              <Title order={2} flex="none">
                 Segments
-              </Text>
-              <Text inherit truncate maw={150}>
-                {analysis.target}
-              </Text>
+              </Title>
+              {analysis.target && (
+                <Note truncate>{labels[analysis.target] ?? analysis.target}</Note>
+              )}
             </Group>
-            {segments.map((segment) => (
-              <UnstyledButton
-                key={segment.id}
-                className="line"
-                onClick={() => view.selectSegment(segment.id)}
-              >
-                <ColorSwatch color={segment.colour} size={12} />
-                <Text span flex={1} miw={0}>
-                  <Text span size="sm" lh={1.3} lineClamp={2}>
-                    {segment.name}
-                  </Text>
-                  <Text span display="block" size="xs" c="dimmed">
-                    Segment {segment.id} · {percent(segment.share)} of rows
-                    {segment.target?.standout &&
-                      ` · ${segment.target.standout.text} ${shorten(segment.target.standout.label!, 24)}`}
-                  </Text>
-                </Text>
-                {segment.target?.headline && <Verdict estimate={segment.target.headline} />}
-              </UnstyledButton>
+            {segments.toSorted(byRateThenSize).map((segment) => (
+              <SegmentLine key={segment.id} segment={segment} />
             ))}
-            <Note mt="xs">
-              {target && grouping && !grouping.clear && `${grouping.sentence} `}
-              Click a segment or a unit, or draw a lasso on the map, to see what sets its rows
-              apart.
+            <Note mt={4}>
+              Click a segment, or draw a lasso on the map, to see what sets it apart.
             </Note>
+            <Divider my="xs" color="var(--rule)" />
+            <Method />
+            {[target?.basis ?? grouping, ...analysis.notes].map((note) => (
+              <Note key={note} mt={6}>
+                {note}
+              </Note>
+            ))}
           </>
         )}
       </Loaded>
-      <Note mt="md">
-        Made from{" "}
-        {listing(
-          analysis.columns.map((name) => shorten(name, 40)),
-          6,
-        )}
-        . <InlineLink to="columns">Why these?</InlineLink>
-      </Note>
-      {analysis.notes.map((note) => (
-        <Note key={note} mt={6}>
-          {note}
-        </Note>
-      ))}
     </Panel>
+  );
+}
+
+/** The highest rate or mean of the target first, and otherwise the largest segment. */
+function byRateThenSize(a: SegmentProfile, b: SegmentProfile) {
+  const rate = ({ target }: SegmentProfile) => target?.headline?.value ?? -Infinity;
+  return rate(b) - rate(a) || b.share - a.share;
+}
+
+function SegmentLine({ segment }: { segment: SegmentProfile }) {
+  const view = useView();
+  const { id, name, colour, share, target } = segment;
+  const headline = target?.headline;
+  return (
+    <UnstyledButton className="line" onClick={() => view.selectSegment(id)}>
+      <ColorSwatch component="span" color={colour} size={14} radius="sm" />
+      <Box component="span" flex={1} miw={0}>
+        <Text span size="sm" fw={560} lh={1.3} lineClamp={2}>
+          {id}. {name}
+        </Text>
+        <Group component="span" justify="space-between" gap="0 8px" mt={2}>
+          <Text span size="xs" c="dimmed" mr="auto">
+            {percent(share)} of rows
+            {target?.standout &&
+              ` · ${target.standout.text} ${shorten(target.standout.label!, 24)}`}
+          </Text>
+          {headline && headline.verdict !== "unclear" && (
+            <Text span size="xs" c="dimmed" title="The plausible range">
+              {headline.interval_text}
+            </Text>
+          )}
+          {headline && <Verdict estimate={headline} />}
+        </Group>
+      </Box>
+    </UnstyledButton>
+  );
+}
+
+/** What the map was made from, and the way to the method's own figures. */
+function Method() {
+  const { analysis } = useAnalysis();
+  const { searchWith } = useView();
+  const to = (pathname: string) => ({ pathname, search: searchWith({}) });
+  const names = analysis.columns.map((name) => shorten(name, 40));
+  return (
+    <Note>
+      See the <InlineLink to={to("columns")}>{analysis.target ? "votes" : "columns"}</InlineLink>,{" "}
+      <InlineLink to={to("hierarchies")}>distance hierarchies</InlineLink> or{" "}
+      <InlineLink to={to("metrics")}>{analysis.target ? "MSE and entropy" : "MSE"}</InlineLink>. The
+      map is made from {listing(names, 4)}.
+    </Note>
   );
 }

@@ -25,10 +25,10 @@ const ARROWS: Record<string, number[]> = {
 
 /** One layer of the map. A click, a lasso or the arrow keys set the view's selection. */
 export function MapPlot({ height: tall, ...query }: LayerQuery & { height: string | number }) {
-  // A phone has no room for a legend beside the map.
   const isPhone = useIsPhone();
-  const figure = useQuery(useMapFigureOptions()({ compact: isPhone || undefined, ...query }));
-  const height = isPhone ? "min(440px, 110vw)" : tall;
+  const figure = useQuery(useMapFigureOptions()(query));
+  // On a phone, every layer but the segments has its key under the map.
+  const height = isPhone ? `min(440px, ${query.layer === "segments" ? 85 : 110}vw)` : tall;
   const map = useMap();
   return (
     <Loaded<unknown> query={map.data ? figure : map} height={height}>

@@ -3,6 +3,7 @@ import "./explorer.css";
 import { Box } from "@mantine/core";
 
 import { Panel } from "../ui/Panel";
+import { Finding } from "./Finding";
 import { Glance } from "./Glance";
 import { LayerPicker } from "./LayerPicker";
 import { MapPlot } from "./MapPlot";
@@ -15,10 +16,11 @@ export function MapTab() {
   const { units, segment } = view.chosen;
   return (
     <>
+      <Finding />
       <Box className="beside-map">
         <Panel p="md" pb="xs">
           <LayerPicker />
-          <MapPlot height="max(440px, 100vh - 300px)" {...view.layer} />
+          <MapPlot height="max(400px, 100vh - 380px)" {...view.layer} />
         </Panel>
         <Box className="side">{units || segment ? <SelectionProfile /> : <Glance />}</Box>
       </Box>

@@ -4,6 +4,7 @@ import { useSearchParams } from "react-router";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE, KEEP_LAST } from "../api/client";
 import type { AnalysisRead, operations } from "../api/schema";
+import { useIsPhone } from "../ui/phone";
 import { fromRanges, toRanges } from "./units";
 
 type Key =
@@ -68,7 +69,7 @@ export function useViewOf(analysis: AnalysisRead) {
     cut,
     /** The layer on show, as the figure's route takes it. */
     layer: {
-      layer: get("layer") ?? "overview",
+      layer: get("layer") ?? "segments",
       column: get("column"),
       value: get("value"),
       in_sample: !!get("all"),
@@ -90,13 +91,17 @@ export type LayerQuery = NonNullable<operations["get_map_figure"]["parameters"][
 export function useMapFigureOptions() {
   const { path } = useAnalysis();
   const { cut } = useView();
-  return (query: LayerQuery) =>
-    api.queryOptions(
+  const isPhone = useIsPhone();
+  return (query: LayerQuery) => {
+    // A phone has no room for a legend, and the segments are already listed beside the map.
+    const compact = isPhone || query.layer === "segments" || undefined;
+    return api.queryOptions(
       "get",
       "/analyses/{analysis_id}/map/figure",
-      { params: { path, query: { ...query, ...cut } } },
+      { params: { path, query: { compact, ...query, ...cut } } },
       FOLLOWING,
     );
+  };
 }
 
 function useSegmentsOf(query: { segments_revision: number; count?: number }) {

@@ -1,6 +1,17 @@
-import { CloseButton, Group, Input, MultiSelect, Select, Stack, Text } from "@mantine/core";
+import {
+  CloseButton,
+  Group,
+  Input,
+  MultiSelect,
+  Select,
+  Stack,
+  Text,
+  TextInput,
+} from "@mantine/core";
 
 import type { FieldSchema } from "../../api/options";
+import { MOST_OPTIONS } from "../../theme";
+import { listing } from "../../ui/format";
 import { NumberField } from "../../ui/NumberField";
 import { LABELS, nameOf } from "./fields";
 
@@ -57,6 +68,11 @@ export function OptionField(props: Props) {
       );
     case "array":
       if (!schema.items) return <ShapeField {...(props as Props<Typed[]>)} />;
+      if (Array.isArray(value) && value.length > MOST_OPTIONS) {
+        // Thousands of columns would take seconds to draw, and push the form out of sight.
+        const clear = <CloseButton aria-label="Clear" onClick={() => onChange(undefined)} />;
+        return <TextInput {...text} readOnly value={listing(value, 3)} rightSection={clear} />;
+      }
       return (
         <MultiSelect
           {...text}

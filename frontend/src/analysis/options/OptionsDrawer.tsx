@@ -9,7 +9,15 @@ import { useColumns } from "../../dataset/useColumns";
 import { when } from "../../ui/format";
 import { Failure, Loaded } from "../../ui/states";
 import { useStart } from "../useAnalysis";
-import { GROUPS, LABELS, mappable, type OptionName, targets, VOTE_OPTIONS } from "./fields";
+import {
+  GROUPS,
+  LABELS,
+  mappable,
+  numeric,
+  type OptionName,
+  targets,
+  VOTE_OPTIONS,
+} from "./fields";
 import { OptionField } from "./OptionField";
 import { PositiveField } from "./PositiveField";
 
@@ -52,6 +60,7 @@ export function OptionsDrawer(props: Props) {
 
   function columnsFor(option: string) {
     if (option === "target") return targets(columns);
+    if (option === "row_weights") return numeric(columns).filter((name) => name !== request.target);
     const anyKind = option === "key" || option === "groups";
     const names = anyKind ? (columns ?? []).map(({ name }) => name) : mappable(columns);
     return names.filter((name) => name !== request.target);

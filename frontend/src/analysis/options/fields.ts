@@ -11,6 +11,7 @@ export const GROUPS: Record<string, Partial<Record<OptionName, string>>> = {
     positive: "Class of interest",
     guided: "Guided",
     holdout: "Held-out share",
+    row_weights: "Rows are weighted by",
     key: "Subjects are named by",
     groups: "Rows come in groups by",
   },
@@ -64,6 +65,9 @@ export const nameOf = (choice: string) =>
 
 export const mappable = (columns: { name: string; kind: Kind }[] = []) =>
   columns.filter(({ kind }) => !isOffMap(kind)).map(({ name }) => name);
+
+export const numeric = (columns: { name: string; kind: Kind }[] = []) =>
+  mappable(columns.filter(({ kind }) => kind === "numeric"));
 
 /** The columns that can be a target. A date is neither a class nor a quantity. */
 export const targets = (columns: { name: string; kind: Kind }[] = []) =>
