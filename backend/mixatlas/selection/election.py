@@ -61,8 +61,8 @@ def elect(
 def _needed(task: Task, elected: list[int], copies: list[int]) -> list[int]:
     """Return the further columns that a model needs, most needed first, as far as there is room."""
     chosen = list(elected)
-    if len(chosen) < task.max_features:
-        for column in needed_columns(task.sample, elected, copies, task.rng):
+    if room := task.max_features - len(chosen):
+        for column in needed_columns(task.sample, elected, copies, room, task.rng):
             if not _copies(task.sample.take_columns([column, *chosen]))[0, 1:].any():
                 chosen.append(column)
     return chosen[len(elected) : task.max_features]

@@ -22,13 +22,13 @@ _AFFORDABLE = 0.05
 
 
 def needed_columns(
-    sample: Sample, elected: list[int], barred: list[int], rng: np.random.Generator
+    sample: Sample, elected: list[int], barred: list[int], room: int, rng: np.random.Generator
 ) -> Iterator[int]:
     """Yield the columns that a model needs beside the ``elected``, most needed first.
 
     A column is needed if its contribution clearly helps on unseen rows. So is the best of those
-    left out, for as long as they might together hold 5% of what the model gains. A long table soon
-    rules that out; on a short one with weak signals, dropping a column is the greater risk.
+    left out, for as long as they help together, or might hold 5% of what the model gains. A long
+    table soon rules that out; on a short one, dropping a column is the greater risk.
     """
     others = np.setdiff1d(np.arange(min(sample.n_columns, MOST_COLUMNS)), [*elected, *barred])
     if not others.size:
@@ -38,12 +38,14 @@ def needed_columns(
     alone = gains.sum(axis=0) / (np.linalg.norm(gains, axis=0) + 1e-9)
     order = np.argsort(-alone, kind="stable")
     with_rest = gains[:, order[::-1]].cumsum(axis=1)[:, ::-1]
-    at_stake = with_rest.sum(axis=0) + 2 * np.linalg.norm(with_rest, axis=0)
-    if sample.n_columns > MOST_COLUMNS:  # These very rows picked the best, which flatters them.
-        at_stake[:] = 0
+    gained, errors = with_rest.sum(axis=0), np.linalg.norm(with_rest, axis=0)
+    may_matter = (gained > 0) | (gained + 2 * errors >= affordable)
+    # The best of a wider table were picked by these very rows, which flatters them. And a model
+    # that finds nothing speaks for no column, so those stay only if all of them fit.
+    may_matter &= sample.n_columns <= MOST_COLUMNS and (affordable > 0 or len(others) <= room)
     clearly = -ndtri(_FALSE_NEEDS / (sample.n_columns - len(elected)))
-    for place, most in zip(order, at_stake, strict=True):
-        if alone[place] <= clearly and most <= affordable:
+    for place, is_kept in zip(order, may_matter, strict=True):
+        if alone[place] <= clearly and not is_kept:
             return
         yield int(others[place])
 
