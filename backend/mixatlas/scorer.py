@@ -156,7 +156,7 @@ class Scores:
         for place in np.unique(self.places[self.places >= 0]).tolist():
             name = self.scorer.booster.columns[place]
             cells = np.nonzero(self.places == place)
-            values, labels = factorize(self.frame[name].take(cells[0]))
+            values, labels = factorize(_rounded(self.frame[name].take(cells[0])))
             labels.append(MISSING_LABEL.strip("()"))
             pairs, own = np.unique(
                 values.astype(int) * len(leanings) + leaning[cells], return_inverse=True
@@ -166,6 +166,17 @@ class Scores:
                 label = labels[value].removesuffix(" 00:00:00")
                 reasons.append((name, label, f"{name} is {label} ({leanings[way]})"))
         return codes, reasons
+
+
+def _rounded(cells: pd.Series) -> pd.Series:
+    """Keep six digits of computed numbers such as 1/3, but at least two decimals."""
+    if cells.dtype != np.float64:
+        return cells
+    numbers = cells.to_numpy(copy=True)
+    is_safe = (np.abs(numbers) > 1e-15) & (np.abs(numbers) < 1e12)  # Elsewhere this is inexact.
+    scales = 10 ** np.maximum(5 - np.floor(np.log10(np.abs(numbers[is_safe]))), 2)
+    numbers[is_safe] = np.round(numbers[is_safe] * scales) / scales
+    return pd.Series(numbers, copy=False)
 
 
 @exact_kernel

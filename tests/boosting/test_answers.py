@@ -216,3 +216,12 @@ def test_the_vote_keeps_every_column_that_a_model_needs():
     wins = (mine.all(axis=1) | mine.all(axis=2)).any(axis=1) ^ (squares[:, 0, 1] == "-")
     frame = pd.DataFrame(squares.reshape(-1, 9)).add_prefix("square ")
     assert len(ConsensusSelector().fit(frame, wins).report_.columns) == 9
+
+
+def test_a_reason_rounds_a_computed_number():
+    frame, _ = customers(600)
+    model = Model.of(explore(frame.assign(tenure=frame["tenure"] / 3), target="left"))
+    rows = frame.head(4).assign(plan="monthly", tenure=[1 / 3, 2.5, 12_345.678, None])
+    reasons = [reason for row in model.score_records(rows) for reason in row.reasons]
+    values = [reason.value for reason in reasons if reason.column == "tenure"]
+    assert values[:3] == ["0.333333", "2.5", "12345.68"]
