@@ -123,3 +123,11 @@ def test_cns_with_shuffled_labels_has_no_finding(explore, data):
     assert "No segment differs from the rest" in text
     assert "clearly higher" not in text
     assert "clearly lower" not in text
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_interval_keeps_to_the_side_of_zero_that_the_target_does(sign):
+    amounts = sign * np.concatenate([np.zeros(30), np.arange(1.5, 31) ** 2])
+    target, units = Target.learn(pd.Series(amounts, name="y"), "numeric"), np.arange(60) // 30
+    claim = Outcomes.of(target, target.known, units, 2, 1).claim(np.array([True, False]), 2)
+    assert min(sign * claim.headline.low, sign * claim.headline.high) == 0

@@ -88,6 +88,7 @@ class Outcomes:
     scaled ranks."""
     mean: float
     least: float
+    most: float
     dependence: float
     """How many rows are worth one independent row."""
 
@@ -103,17 +104,18 @@ class Outcomes:
         if weights is not None:
             weighted = cross_counts(units, target.codes, n_units, n_classes, weights)
             squares = np.bincount(units, weights * weights, n_units)
-        moments, mean, least = None, 0.0, 0.0
+        moments, mean, least, most = None, 0.0, 0.0, 0.0
         if target.numbers is not None and len(units):
             average = partial(np.average, weights=weights)
-            mean, least = float(average(target.numbers)), float(target.numbers.min())
+            mean = float(average(target.numbers))
+            least, most = float(target.numbers.min()), float(target.numbers.max())
             ranks = stats.rankdata(target.numbers) - (len(units) + 1) / 2
             ranks -= average(ranks)
             ranks /= np.sqrt(average(ranks * ranks)) or 1
             terms = target.numbers - mean, (target.numbers - mean) ** 2, ranks
             each = 1 if weights is None else weights
             moments = np.column_stack([np.bincount(units, term * each, n_units) for term in terms])
-        return cls(target, counts, weighted, squares, moments, mean, least, dependence)
+        return cls(target, counts, weighted, squares, moments, mean, least, most, dependence)
 
     @property
     def rows(self) -> np.ndarray:
@@ -276,6 +278,8 @@ class Outcomes:
         low, high = mean - margin, mean + margin
         if self.least >= 0:  # An amount that is never negative has no negative mean.
             mean, low = max(mean, 0), max(low, 0)
+        elif self.most <= 0:
+            mean, high = min(mean, 0), min(high, 0)
         write = partial(amount, scale=min(self.spread, 10 * margin))  # Keeps the ends apart.
 
         # A rank-sum test, which one wild value cannot sway; the mean must lean the same way.
