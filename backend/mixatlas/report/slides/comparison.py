@@ -13,7 +13,7 @@ from mixatlas.wording import percent
 _MOST_SEGMENTS = 8  # On one slide.
 _LINES = 15  # On one slide, besides the headings.
 _PAGES = 2
-_VALUES = 4
+_VALUES = 5
 _BOX = BODY.below(-26)  # These slides' titles take one line.
 
 

@@ -144,7 +144,7 @@ def add_frame(slide: Slide, box: Box) -> TextFrame:
 
 def set_text(paragraph: Any, text: str, size: int, colour: str, bold: bool = False) -> None:
     run = paragraph.add_run()
-    run.text = text
+    run.text = re.sub(r"(?<= )-(?=\d)", "−", text)  # A line may break after a hyphen.
     run.font.size, run.font.bold, run.font.color.rgb = Pt(size), bold, rgb(colour)
 
 

@@ -25,7 +25,9 @@ def add_summary(deck: Deck, briefing: Briefing) -> None:
     def value(segment: SegmentProfile) -> float:
         return rates[segment.id].value if rates else segment.share
 
-    ranked = sorted((s for s in briefing.segments if s.id in rates or not rates), key=value)[::-1]
+    ranked = sorted(
+        (s for s in briefing.segments if s.id in rates or not rates), key=value, reverse=True
+    )
     heading = f"{briefing.measure}, by segment" if rates else "Share of the rows, by segment"
     if len(ranked) > _MOST_BARS:
         n_lowest = _MOST_BARS // 2 if rates else 0
