@@ -115,7 +115,7 @@ def _add_summary(
                 (segment.rows, {"num_format": _WHOLE}),
                 (segment.share, {"num_format": _SHARE}),
                 *figures,
-                (segment.rule and briefing.rule(segment.rule.conditions), {}),
+                (briefing.rule(segment.rule.conditions) if segment.rule else None, {}),
                 ("\n".join(map(briefing.worded, told)), {}),
             ]
         )
@@ -142,6 +142,9 @@ def _add_comparison(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
             _p_value,
         ),
     ):
+        shown = [line for line in lines if entry is not _p_value or line.compared.role != "mapped"]
+        if not shown:
+            continue
         sheet = Sheet(workbook, name, [40, 24, 11, *[15] * len(table.segments)])
         sheet.say(caption, bold=True)
         sheet.add(
@@ -151,9 +154,7 @@ def _add_comparison(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
         sheet.freeze(columns=3)
         sizes = [table.rows, *(segment.rows for segment in table.segments)]
         sheet.add([("Rows", {}), BLANK, *((size, {"num_format": _WHOLE}) for size in sizes)])
-        for role, own in groupby(lines, lambda line: line.compared.role):
-            if role == "mapped" and entry is _p_value:
-                continue
+        for role, own in groupby(shown, lambda line: line.compared.role):
             sheet.say(ROLE_HEADINGS[role], **HEADING)
             for line in own:
                 value = "Mean" if line.figures.value is None else line.figures.value
@@ -167,7 +168,9 @@ def _estimate(line: Line, cell: Cell) -> Entry:
     value, kind = cell.estimate, line.compared.kind
     if kind == "date" and line.figures.value is None:
         return cell.text, _tinted(line.tint(cell))
-    form = number_format([line.figures.overall.text]) if line.figures.value is None else _SHARE
+    form = _SHARE
+    if line.figures.value is None:
+        form = number_format([each.text for each in line.figures.cells])
     # The mark is part of the format, so that the cell stays a number.
     marked = f'{form}" {SIGNS[cell.mark]}"' if cell.mark else form
     return value, _tinted(line.tint(cell)) | {"num_format": marked}

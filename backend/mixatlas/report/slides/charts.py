@@ -2,10 +2,11 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 from pptx.chart.chart import Chart
-from pptx.chart.data import CategoryChartData
+from pptx.chart.data import ChartData
 from pptx.enum.chart import XL_CHART_TYPE, XL_LABEL_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
@@ -20,7 +21,7 @@ from mixatlas.report.slides.deck import Box, rgb
 _LABELS_SHARE = 0.42  # Of a chart's width. Past half, PowerPoint cuts the labels itself.
 
 
-class _ChartData(CategoryChartData):
+class _ChartData(ChartData):
     @property
     def xlsx_blob(self) -> bytes:
         """The chart's workbook. In python-pptx's own, a label such as "=1+1" is a formula."""
@@ -50,7 +51,8 @@ def add_bars(
     data.categories = [label or " " for label in labels]
     for name, values in series.items():
         data.add_series(name, values)
-    chart = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *box.emu, data).chart
+    frame: Any = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *box.emu, data)
+    chart: Chart = frame.chart  # python-pptx declares the frame to be the chart.
     chart.has_title = chart.has_legend = False
     chart.font.size, chart.font.color.rgb = Pt(size), rgb(INK)
     _style_axes(chart, from_zero=min(map(min, series.values())) >= 0)

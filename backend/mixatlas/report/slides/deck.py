@@ -13,7 +13,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.slide import Slide
 from pptx.text.text import TextFrame
-from pptx.util import Pt
+from pptx.util import Length, Pt
 
 from mixatlas.report.fitting import BOLD, GAP, abridge, clean, fit, height_of
 from mixatlas.report.look import ACCENT, INK, QUIET
@@ -32,8 +32,8 @@ class Box(NamedTuple):
     height: float
 
     @property
-    def emu(self) -> list[int]:
-        return [Pt(length) for length in self]
+    def emu(self) -> tuple[Length, Length, Length, Length]:
+        return Pt(self.left), Pt(self.top), Pt(self.width), Pt(self.height)
 
     def below(self, points: float) -> "Box":
         """Return what is left of the box after its first ``points``."""
@@ -159,7 +159,7 @@ def solid(colour: str, opacity: float = 1) -> str:
 
 
 def unpad(frame: TextFrame) -> None:
-    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
+    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = Pt(0)
     frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
 
 

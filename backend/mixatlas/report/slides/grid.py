@@ -43,8 +43,8 @@ def add_grid(
     place = box._replace(height=sum(heights)).emu
     table = slide.shapes.add_table(1, len(widths), *place).table
     table.horz_banding = False
-    for column, width in zip(table.columns, widths, strict=True):
-        column.width = Pt(width)
+    for at, width in enumerate(widths):
+        table.columns[at].width = Pt(width)
     table._tbl.remove(table._tbl.tr_lst[0])
     # The header, and each column below it, gets one size of type: what its fullest cell needs.
     placed = [list(_placed(row, widths, height)) for row, height in zip(rows, heights, strict=True)]

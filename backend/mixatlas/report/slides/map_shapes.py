@@ -33,10 +33,11 @@ def add_map(slide: Slide, box: Box, explorer: Explorer) -> None:
         filled = explorer.hits > 0
         spots = discs(som.positions_[filled], radii(explorer.hits)[filled], 14).reshape(-1, 2)
         _add_loops(shapes, _placed(spots, box, explorer), solid(WHITE, 0.3), "<a:noFill/>")
-    for segment, centre in zip(
+    for segment, (x, y) in zip(
         segments, _placed(middles(som, positions), box, explorer), strict=True
     ):
-        badge = shapes.add_shape(MSO_SHAPE.OVAL, *Box(*centre - _BADGE / 2, _BADGE, _BADGE).emu)
+        place = Box(x - _BADGE / 2, y - _BADGE / 2, _BADGE, _BADGE)
+        badge = shapes.add_shape(MSO_SHAPE.OVAL, *place.emu)
         badge.fill.solid()
         badge.fill.fore_color.rgb = rgb(WHITE)
         badge.line.fill.background()

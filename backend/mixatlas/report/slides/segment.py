@@ -49,8 +49,8 @@ def _add_segment(deck: Deck, briefing: Briefing, segment: SegmentProfile, spread
         corner=_LOCATOR.width + 10,
     )
     add_locator(slide, _LOCATOR, explorer, explorer.segmentation.mask(segment.id), segment.colour)
-    if segment.note:
-        slide.notes_slide.notes_text_frame.text = "\n".join(map(clean, segment.note.splitlines()))
+    if segment.note and (notes := slide.notes_slide.notes_text_frame):
+        notes.text = "\n".join(map(clean, segment.note.splitlines()))
     _add_facts(slide, briefing, segment)
     _add_charts(slide, briefing, segment, spreads)
 
