@@ -113,6 +113,17 @@ def test_declared_text_is_not_guessed_again(read):
     assert values(read(parquet(columns), kinds={"digits": "numeric"}))["digits"] == [1, 2, 1, 2]
 
 
+def test_refusal_codes_are_missing_by_any_route(read):
+    frame = pd.DataFrame(
+        {"trust": [*range(11), 77, 88, 99] * 3, "vote": [1, 2, 3, 4, 3, -1, -2] * 6}
+    )
+    expected = read(frame.to_csv(index=False)).frame
+    assert expected.isna().sum().tolist() == [9, 12]
+    for table in (read_table(frame), read(frame.to_parquet())):
+        pd.testing.assert_frame_equal(table.frame, expected)
+    assert read_table(frame, stand_ins=False).frame.equals(frame)
+
+
 def test_a_typed_stand_in_is_kept_with_a_hint(read):
     data = parquet(dict.fromkeys("abc", [1.5, 2.5, -999, 3.5] * 3))
     table = read(data)
@@ -320,3 +331,27 @@ def test_orange_as_orange_reads_it(read, header, separator):
         "y": ["yes", "no", None],
     }
     assert table.target == "y"
+
+
+ORANGE = "y\tsize\tcode\nd\tc\td\nclass\t\t\nno\t1.5\t1\nyes\t2\t2\n"
+
+
+@pytest.mark.parametrize("below", ["", "\nThat is the table.\n"])
+def test_orange_ends_at_a_code_fence(read, below):
+    table = read(f"```tsv\n{ORANGE}```\n{below}")
+    pd.testing.assert_frame_equal(table.frame, read(ORANGE).frame)
+    assert any("fence on line 7" in note for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ORANGE.replace("c\td", "c\tcheck"),
+        ORANGE.replace("class\t\t", "class\t\tcheck"),
+        ORANGE.replace("c\td\nclass", "c\tcheck\n"),
+    ],
+)
+def test_a_stray_word_in_oranges_header_is_refused(read, text):
+    with pytest.raises(ReadError, match=r"Lines 2 and 3 .* 'check' in column 'code'") as caught:
+        read(text)
+    assert list(read(text, **caught.value.changes[0].options).frame) == ["y", "size", "code"]

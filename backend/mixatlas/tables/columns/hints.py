@@ -41,8 +41,9 @@ def review_numbers(
 ) -> list[Remark]:
     """Point out what is doubtful in the named numeric columns.
 
-    If ``blanks``, numbers that unmistakably stand for missing are read as missing. The ``known``
-    columns have earlier rows, and a few more rows do not show what range a scale has.
+    A survey's refusal codes are read as missing, and if ``blanks`` so are other numbers that
+    unmistakably stand for missing. The ``known`` columns have earlier rows, and a few more rows do
+    not show what range a scale has.
     """
     remarks: list[Remark] = []
     scales: dict[str, list[float]] = {}
@@ -69,25 +70,25 @@ def review_numbers(
     several = [codes for codes in scales.values() if len(codes) > 1]
     near = [codes for codes in several if set(codes) <= {7, 8, 9}]
     used = {code for codes in several if codes not in near or len(near) > 2 for code in codes}
-    stand_ins = defaultdict(list, {n: codes for n, codes in scales.items() if used >= set(codes)})
-    doubts = defaultdict(list)
+    refusals = {name: codes for name, codes in scales.items() if used >= set(codes)}
+    stand_ins: dict[str, list[float]] = defaultdict(list)
+    doubts: dict[str, list[float]] = defaultdict(list)
+    (doubts if options.stand_ins is False else stand_ins).update(refusals)
     for value, found in extremes.items():
         is_sure = _is_unmistakable(value, found, len(names))
         for extreme in found:
-            if extreme.is_apart and value not in stand_ins.get(extreme.column, ()):
-                if is_sure:
-                    stand_ins[extreme.column].append(value)
-                elif _is_doubtful(value, extreme):
-                    doubts[extreme.column].append(value)
+            if not extreme.is_apart or value in refusals.get(extreme.column, ()):
+                continue
+            if is_sure and blanks:
+                stand_ins[extreme.column].append(value)
+            elif is_sure or _is_doubtful(value, extreme):
+                doubts[extreme.column].append(value)
     for name, values in stand_ins.items():
-        if blanks:
-            remarks.append(_blank(name, typed[name], values))
-            # Without its 99, a scale from 1 to 5 shows as one.
-            rest = typed[name].values
-            spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
-            remarks += [] if name in known else _whole_number_hints(name, rest, spread, options)
-        else:
-            doubts[name] += values
+        remarks.append(_blank(name, typed[name], values))
+        # Without its 99, a scale from 1 to 5 shows as one.
+        rest = typed[name].values
+        spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
+        remarks += [] if name in known else _whole_number_hints(name, rest, spread, options)
     remarks += [_doubt(name, typed[name], values) for name, values in doubts.items()]
     return remarks
 

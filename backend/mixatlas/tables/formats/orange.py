@@ -7,8 +7,9 @@ import numpy as np
 
 from mixatlas.errors import ReadError
 from mixatlas.kinds import Kind
+from mixatlas.tables.findings import AmbiguityError, Remark, listed
 from mixatlas.tables.formats.delimited import read_grid
-from mixatlas.tables.grid import FILLED
+from mixatlas.tables.grid import FILLED, matches
 from mixatlas.tables.reading import ColumnRule
 from mixatlas.tables.sheet import Request, Sheet
 
@@ -49,9 +50,14 @@ def read(request: Request) -> Sheet:
             values = dict.fromkeys(v.replace("\\ ", " ") for v in re.split(r"(?<!\\) +", type_))
             declared[name] = ColumnRule(kind="categorical", values=tuple(values))
     is_filled = grid.occupancy()[n_header:] == FILLED
-    kept = np.flatnonzero(is_filled.any(axis=0) | [bool(name) for name, _, _ in header])
-    names = [header[at][0] for at in kept]
-    body = grid.select(np.flatnonzero(is_filled.any(axis=1)) + n_header, kept)
+    rows = np.flatnonzero(is_filled.any(axis=1)) + n_header
+    if len(fences := rows[matches(grid.select(rows, [0]).flat(), "```")]):
+        text = f"Left out the code fence on line {grid.lines[fences[0]]:,}, and all below it"
+        request.remarks.append(Remark(text))
+        rows = rows[rows < fences[0]]
+    is_used = is_filled[rows - n_header].any(axis=0)
+    kept = np.flatnonzero(is_used | [bool(name) for name, _, _ in header])
+    names, body = [header[at][0] for at in kept], grid.select(rows, kept)
     return Sheet(names, body, declared, target, stores_numbers=True, markers=_MISSING)
 
 
@@ -70,6 +76,7 @@ def _header(request: Request) -> tuple[str, int, Header] | None:
         # Under a title, letters such as c and d are likelier to be data.
         if _are_types_and_roles(types, roles) and (not top or max(map(len, types + roles)) > 3):
             return separator, after + 1, list(zip(names, types, roles, strict=True))
+        _refuse_strays(names, types, roles, at + 1)
     names = rows[0]
     # An earlier version may know a column by its whole name.
     found = [None if name in request.like.columns else _PREFIXED.fullmatch(name) for name in names]
@@ -80,11 +87,36 @@ def _header(request: Request) -> tuple[str, int, Header] | None:
     return separator, 1, header
 
 
+def _refuse_strays(names: list[str], types: list[str], roles: list[str], line: int) -> None:
+    """Stop at a header that is Orange's in most columns, and would otherwise be read as data."""
+    strays, known = [], []
+    for name, type_, role in zip(names, types, roles, strict=True):
+        if not _is_type(type_) or not _ROLE.fullmatch(role):
+            strays.append((name, role if _is_type(type_) else type_))
+        elif type_ in _KINDS or role == "class":
+            known.append(type_ + role)
+    # Single letters such as c and d may be data.
+    is_spelt = any(len(words) > 3 for words in known) or (line == 2 and not any(roles))
+    if 0 < len(strays) < len(known) and is_spelt:
+        name, word = strays[0]
+        raise AmbiguityError(
+            f"Lines {line} and {line + 1} look like Orange's types and roles, "
+            f"but {listed([word])} in column {name!r} is neither.",
+            {"Read as plain rows": {"format": "delimited", "header_rows": 1}},
+            "Correct or clear that cell, or set format to 'delimited'.",
+        )
+
+
+def _is_type(cell: str) -> bool:
+    """Tell whether a cell names a type, lists a column's values, or leaves the type open."""
+    return cell in _KINDS or " " in cell or not cell
+
+
 def _are_types_and_roles(types: list[str], roles: list[str]) -> bool:
     return (
         len(types) > 1
         and (any(type_ in _KINDS for type_ in types) or "class" in roles)
-        and all(type_ in _KINDS or " " in type_ or not type_ for type_ in types)
+        and all(map(_is_type, types))
         and all(map(_ROLE.fullmatch, roles))
         # Rows of single letters may be data, in which every cell is filled.
         and (not all(roles) or max(map(len, roles)) > 1)
