@@ -121,6 +121,7 @@ def test_spellings_of_a_duration(column, cell):
 
 def test_a_name_or_the_user_tells_durations_from_times_of_day(column):
     assert column(["1:30:00", "12:05"], name="call duration")[0] == [5400, 725]
+    assert column(["0:01:12", "1:02:00"], name="took")[0] == [72, 3720]
     offer = column(["1:30:00", "0:10:00"])[1].findings[-1].changes[0].options
     assert column(["1:30:00", "0:10:00"], **offer)[0] == [5400, 600]
 

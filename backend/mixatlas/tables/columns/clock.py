@@ -25,7 +25,8 @@ _SURE_DURATION = (
     rf"-?(?:\d+ days?,? \+?)?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?|P(?:\d+D)?T[\d.HMS]+|(?:{_PIECE}){{2,}}"
 )
 _DURATION_NAME = re.compile(
-    r"(?i)duration|elapsed|spent|length|taken|wait|worked|(?:\b|_)(?:lap|pace)|dauer|dur[ée]e"
+    r"(?i)duration|elapsed|spent|length|taken|took|latency|delay|(?:up|down)time|wait|worked"
+    r"|(?:\b|_)(?:lap|pace)|dauer|dur[ée]e"
     r"|(?:run|talk|hold|handle|handling|response|finish|chip)[ _]?time"
 )
 

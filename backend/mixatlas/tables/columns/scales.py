@@ -26,6 +26,7 @@ _LADDERS = [
         "<a moderate amount|a fair amount|moderately<quite a bit<a lot|very|very much"
         "<a great deal|extremely",
         "far too little<too little|not enough<about right|just right<too much<far too much",
+        "detractor<passive<promoter",
         "definitely not<probably not<maybe|possibly|might or might not<probably|probably yes"
         "<definitely|definitely yes",
     )

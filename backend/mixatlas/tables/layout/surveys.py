@@ -35,7 +35,7 @@ _GRID_ITEM = re.compile(r"(.+?) ?\[(.+)\]")
 _FILLERS = re.compile(
     r"(?i)a|an|the|of|to|in|on|at|for|with|by|about|from|and|or|is|are|was|were|be|do|does|did|have"
     r"|has|would|will|how|what|which|that|this|it|i|my|you|your|our|we|please|following|any|all"
-    r"|select|apply|much"
+    r"|select|check|apply|much|these|those"
 )
 _LONGEST_NAME = 32
 
