@@ -78,6 +78,7 @@ def test_rows_that_are_left_out_are_reported_and_can_be_kept(read):
         (CLEAN + ",8,,\n", 7),
         (CLEAN + "Note 10,8,,3\n", 7),
         (CLEAN + "New York,,,\n", 7),
+        ("id,size,age,remark\nA,1,30,\nB,2,40,fine\nC,3,50,\n,,,no answers from this one\n", 4),
         (HEADER + "Oslo,,,\n" + ROWS, 7),
         (HEADER + ",cm,kg,EUR\nBern,,,\n" + ROWS, 7),
         (HEADER + ROWS.replace("Rome,2,3.5,20", "Bern,,,"), 6),

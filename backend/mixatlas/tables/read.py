@@ -123,12 +123,8 @@ def type_sheet(
     Stand-ins for missing are looked for in new columns, and if ``reviews_stored`` in known ones
     too. Options for columns that the sheet lacks are ignored.
     """
-    options, like, remarks, settled = (
-        request.options,
-        request.like,
-        request.remarks,
-        request.settled,
-    )
+    options, like = request.options, request.like
+    remarks, settled = request.remarks, request.settled
     typed = interpret(sheet, options, like, progress)
     remarks += [remark for column in typed.values() for remark in column.remarks]
     guessed = [

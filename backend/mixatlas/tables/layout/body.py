@@ -17,6 +17,7 @@ from mixatlas.tables.layout.surveys import find_survey_header
 from mixatlas.tables.sheet import Request, Sheet, unnamed
 from mixatlas.wording import count
 
+_NO_ROWS = "The file has column names but no rows of data."
 _MOST_GAPS = 20
 """With more, empty rows are the table's own spacing."""
 
@@ -37,7 +38,7 @@ def find_table(grid: Grid, request: Request) -> Sheet:
         n_footer = count_footer_rows(outline, rows)
     rows, footer = np.split(rows, [max(len(rows) - n_footer, 0)])
     if not len(rows):
-        raise ReadError("The file has column names but no rows of data.")
+        raise ReadError(_NO_ROWS)
 
     first = int(outline.rows[start])
     request.settled.update(skip_rows=first, header_rows=n_header, skip_footer=n_footer)
@@ -73,10 +74,9 @@ def find_table(grid: Grid, request: Request) -> Sheet:
     names = [names[at] if n_header else unnamed(at) for at in kept.tolist()]
     unfilled = _unfilled(outline, header[-1] + 1 if n_header else rows[0], rows[-1])
     spaced = grid.select(np.union1d(rows, unfilled), kept) if len(unfilled) else None
-    if not survey:
-        return Sheet(names, grid.select(rows, kept), spaced=spaced)
-    labels = dict(zip(names, (survey.labels[at] for at in kept), strict=True))
-    return Sheet(names, grid.select(rows, kept), labels=labels, is_survey=True, spaced=spaced)
+    labels = dict(zip(names, (survey.labels[at] for at in kept), strict=True)) if survey else {}
+    cells = grid.select(rows, kept)
+    return Sheet(names, cells, labels=labels, is_survey=bool(survey), spaced=spaced)
 
 
 def _unfilled(outline: Outline, start: int, stop: int) -> np.ndarray:
@@ -159,7 +159,7 @@ def _regular(
 ) -> np.ndarray:
     """Return the rows to keep, given that some may have too few or too many cells."""
     if not len(rows):
-        raise ReadError("The file has column names but no rows of data.")
+        raise ReadError(_NO_ROWS)
     named = np.flatnonzero(np.array(names, bool))
     least = named[-1] + 1 if len(named) else outline.used_columns[-1] + 1
     most = max(least, outline.lengths[header[-1]] if len(named) else outline.usual_length)

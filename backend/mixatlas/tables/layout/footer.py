@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 from mixatlas.tables.layout.outline import Outline, Row
 
 _TAIL_ROWS = 100
+_MOST_GAPS = 3
+"""With more, empty rows are the table's own spacing."""
 _NOTE = re.compile(
     r"(?i)(?:sources?|notes?|generated|exported|printed|quelle|stand)(?: ?:| (?:on|by|at)\b)"
     r"|copyright |©|[#*]+ |```|\x1a|\(?\d+ (?:rows?|records?)\b|end of (?:report|file|data)"
@@ -21,50 +23,48 @@ _TOTAL = re.compile(rf"(?i)(?:{TOTAL_WORDS})(?: \(.*\)| général| general)?:?")
 
 
 def count_footer_rows(outline: Outline, rows: np.ndarray) -> int:
-    """Count the last of ``rows`` that are not data."""
+    """Count the last of ``rows`` that are labelled totals or notes.
+
+    A note starts as one does, such as "Source:", or is a thin row without numbers that lies below
+    an empty row or does not start as data does.
+    """
     tail = rows[1:][-_TAIL_ROWS:]
-    width = len(outline.used_columns)
     if not len(tail):
         return 0
-    seen = outline.describe(tail)
-    gaps = [at for at, row in enumerate(tail) if outline.follows_gap(row)]
-    # Below the only empty row, even "Rows, 120" is a note.
-    apart = gaps[0] if 0 < len(gaps) <= 3 else len(tail)
-    start = sure = len(tail)
-    for at in reversed(range(len(tail))):
-        row, lead = tail[at], next(filter(None, seen[at].texts), "")
-        is_thin = outline.is_sparse(row) or outline.lengths[row] < outline.used_columns[-1] + 1
-        is_note = _NOTE.match(lead) and (outline.n_filled[row] < width or at >= apart)
-        is_aside = is_thin and at >= apart and (not seen[at].n_values or lead.endswith(":"))
-        if is_note or is_aside or _is_total(outline, rows, seen[at], lead):
-            sure = at
-        elif not is_thin or seen[at].n_values:
+    gaps = tail[outline.n_filled[tail - 1] == 0]
+    n_footer = 0
+    for n_rows, (row, seen) in enumerate(
+        zip(tail[::-1], outline.describe(tail)[::-1], strict=True), 1
+    ):
+        lead = next(filter(None, seen.texts), "")
+        is_apart = 0 < len(gaps) <= _MOST_GAPS and row >= gaps[0]
+        is_thin = outline.is_sparse(row) or outline.lengths[row] <= outline.used_columns[-1]
+        has_room = is_apart or outline.n_filled[row] < len(outline.used_columns)
+        is_note = (has_room and _NOTE.match(lead)) or (is_thin and is_apart and lead.endswith(":"))
+        if is_note or _is_total(outline, rows, seen, lead):
+            n_footer = n_rows
+        elif not is_thin or seen.n_values:
             break
-        elif (seen[at].n_words and not _is_listed(outline, row)) or _is_sentence(
-            outline, row, lead
+        # A thin row just above notes is one of them, unless the table has such rows too.
+        elif (
+            is_apart
+            or not _starts_as_data(outline, row, seen)
+            or (n_footer and outline.n_filled[rows[:-n_rows]].min() > outline.n_filled[row])
         ):
-            sure = at
-        start = at
-    # A thin row just above notes is one of them, unless the table has such rows too.
-    body = rows[: len(rows) - len(tail) + start]
-    if sure < len(tail) and outline.n_filled[body].min() > outline.n_filled[tail[start]]:
-        sure = start
-    return len(tail) - sure
+            n_footer = n_rows
+    return n_footer
 
 
-def _is_listed(outline: Outline, row: int) -> bool:
-    """Tell whether a row starts as data does, with a label in the first column."""
-    return (
-        outline.n_filled[row] > 1
-        and not outline.holds_values[0]
-        and outline.states[row, outline.used_columns[0]] > 0
-    )
+def _starts_as_data(outline: Outline, row: int, seen: Row) -> bool:
+    """Tell whether a row's first cell is a label of no more words than those above it.
 
-
-def _is_sentence(outline: Outline, row: int, text: str) -> bool:
-    leads = outline.grid.select(outline.sample_rows, outline.used_columns[:1]).flat()
-    most_spaces = pc.max(pc.count_substring(leads, " ")).as_py()
-    return text.count(" ") > most_spaces + (outline.lengths[row] == outline.usual_length)
+    A row that lacks its first cell is data unless it has words in the columns of numbers.
+    """
+    if not seen.texts[0] or outline.holds_values[0]:
+        return not seen.n_words
+    labels = outline.grid.select(outline.sample_rows, outline.used_columns[:1]).flat()
+    most_spaces = pc.max(pc.count_substring(labels, " ")).as_py()
+    return seen.texts[0].count(" ") <= most_spaces + (outline.lengths[row] == outline.usual_length)
 
 
 def _is_total(outline: Outline, rows: np.ndarray, seen: Row, lead: str) -> bool:
