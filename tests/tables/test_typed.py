@@ -92,6 +92,13 @@ def test_the_same_rows_give_the_same_map_and_scores(read):
     assert not expected["unseen"].any()
 
 
+def test_zoned_times_to_score_are_those_of_the_file(read):
+    frame = pd.DataFrame({"at": pd.date_range("2025-03-01", periods=3, tz="Asia/Tokyo"), "n": 1})
+    table = read(frame.to_csv(index=False))
+    assert table.frame["at"][0] == pd.Timestamp("2025-02-28 15:00")
+    pd.testing.assert_frame_equal(conform(frame, table.reading, ["at"]), table.frame[["at"]])
+
+
 def test_an_estimator_takes_decimals_and_durations_as_numbers():
     frame = customers(100)[["spend", "call"]]
     plain = frame.assign(spend=frame["spend"].astype(float), call=frame["call"].dt.total_seconds())

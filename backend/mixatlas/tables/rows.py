@@ -100,7 +100,8 @@ def _as_dates(values: Any, rule: ColumnRule) -> Any:
     if rule.markers:
         return None
     if not isinstance(values, list):
-        return values if values.dtype.kind == "M" else None
+        # Times with a zone, whose dtype is not NumPy's, have yet to become UTC.
+        return values if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M" else None
     try:
         return pa.array(values, TEXT).cast(STAMP).to_numpy(zero_copy_only=False)
     except (pa.ArrowException, UnicodeError):

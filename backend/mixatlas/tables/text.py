@@ -49,7 +49,7 @@ class Text:
 
 
 def decode(data: Buffer, encoding: str | None, earlier: str | None) -> Text:
-    """Decode by ``encoding``, or else by chardet's choice."""
+    """Decode by ``encoding``, or else by chardet's choice. UTF-8 is checked, but not copied."""
     try:
         if not (encoding := encoding or _detected(data, earlier)):
             raise ReadError("The file is not a table: it holds an image or other binary data.")
