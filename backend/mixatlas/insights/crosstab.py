@@ -156,10 +156,8 @@ class Figures:
 
     def line(self, line: int) -> CrosstabLine:
         parts = self.bases, self.estimates, self.indexes, self.shares_of_total, self.p_values
-        cells = [
-            self._cell(line, *(part[line, segment] for part in parts), mark)
-            for segment, mark in enumerate(self.marks[line])
-        ]
+        figures = zip(*(part[line] for part in parts), self.marks[line], strict=True)
+        cells = [self._cell(line, *each) for each in figures]
         whole = 1 if self.additive[line] and self.overall[line] > 0 else np.nan
         total = self.bases[line].sum(), self.overall[line], 100 * whole, whole, np.nan, 0
         return CrosstabLine(value=self.values[line], overall=self._cell(line, *total), cells=cells)

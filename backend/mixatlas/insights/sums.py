@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from mixatlas.wording import percent, shorten
 
@@ -26,9 +27,7 @@ def sum_sentences(
     All speak of the same amounts: those that are shared out least like the rows. They are None if
     no column is named or labelled like an amount.
     """
-    means = np.flatnonzero(
-        np.equal(figures.values, None) & figures.additive & (figures.overall > 0)
-    )
+    means = np.flatnonzero(pd.isna(figures.values) & figures.additive & (figures.overall > 0))
     names = {line: figures.names[figures.positions[line]] for line in means}
     called = {line: labels.get(name, name) for line, name in names.items()}
     lines = [line for line in means if _is_amount(f"{names[line]} {called[line]}")]
