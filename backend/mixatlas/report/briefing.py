@@ -31,6 +31,7 @@ POCKET_NOTE = (
     "finding them. Lift is the figure over the overall one."
 )
 
+_SHARE_FORMATS = "0%", "[=0]0%;[<0.1]0.0%;0%", "[<0.01]0.00%;[<0.1]0.0%;0%"
 _COLUMNS_A_SEGMENT = 5
 _TINTED_GAP = 20  # Points of the index: the convention of market research.
 _TINTED_SHARE = 0.1  # Or every rare value would be shaded.
@@ -236,7 +237,7 @@ class Briefing:
     def _identifying(self) -> set[str]:
         """Columns that name the subjects. They may have been read as categories."""
         analysis = self.explorer.analysis
-        keys = analysis.options.key, analysis.target and analysis.target.key
+        keys = analysis.options.key, analysis.target.key if analysis.target else None
         return {key for key in keys if key is not None}
 
     def _telling(self, compared: Compared) -> CrosstabLine:
@@ -285,7 +286,7 @@ class Briefing:
             return None
         best = self.pockets.pockets[0]
         return (
-            f"The figure reaches {best.rate_text} in a pocket of {count(best.rows, 'row')}, "
+            f"The best pocket, at {best.rate_text}, is the {count(best.rows, 'row')} "
             f"where {self.rule(best.rule.conditions)}."
         )
 
@@ -305,7 +306,8 @@ def number_format(texts: list[str]) -> str:
     if any("e" in text for text in texts):
         return "0.00E+00"
     if any("%" in text for text in texts):
-        return "[<0.01]0.00%;[<0.1]0.0%;0%" if any("." in text for text in texts) else "0%"
+        decimals = max(len(text.rstrip("%").partition(".")[2]) for text in texts)
+        return _SHARE_FORMATS[min(decimals, 2)]
     decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
     return f"#,##0.{'0' * decimals}".rstrip(".")
 
