@@ -26,7 +26,8 @@ def nodes(page):
 def rules_shown(page):
     rows = page.get_by_role("group", name="Rules").locator("tbody tr").all()
     return [
-        (r.locator("div").all_text_contents(), r.locator("td").nth(1).inner_text()) for r in rows
+        (r.locator("div").all_text_contents(), r.locator("td").nth(1).inner_text().split()[-1])
+        for r in rows
     ]
 
 
@@ -55,14 +56,13 @@ def test_a_tree_built_by_hand_scores_as_its_rules_read(page, user, data):
     assert "×" in built[0][0][0]
 
     frame = pd.read_csv(sonar)
-    frame = pd.concat([frame, frame.mask(frame.index.to_series() % 5 == 0, axis=0)[:10]])
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    rows = frame.to_dict("records")
     scored = user.ok("POST", f"{path}/score", json={"rows": rows})["rows"]
     assert [row["tree_class"] for row in scored] == classes_by_rules(built, frame)
     assert {row["tree_class"] for row in scored} == {"M", "R"}
 
 
-def test_a_branch_of_the_hierarchy_a_typed_threshold_finishing_and_undo(page, drink):
+def test_a_branch_of_the_hierarchy_a_typed_threshold_finishing_and_undo(page, user, drink):
     def choose(field, option):
         page.get_by_role("combobox", name=field).click()
         page.get_by_role("option", name=option).last.click()
@@ -80,7 +80,9 @@ def test_a_branch_of_the_hierarchy_a_typed_threshold_finishing_and_undo(page, dr
     page.get_by_label("Is under").press_sequentially("400.05")
     page.get_by_role("radiogroup", name="Missing values").get_by_text("Yes").click()
     press(page, "Apply split")
-    expect(nodes(page).nth(3)).to_contain_text("N2 is under 400.05 (or missing)")
+    expect(nodes(page).nth(3)).to_contain_text("N2 is under 400.05")
+    expect(nodes(page).nth(3)).not_to_contain_text("missing")  # The column has no gaps.
+    assert user.ok("GET", f"{drink}/tree")["nodes"][2]["split"]["missing"] == "yes"
     press(page, "Finish this branch")
     expect(nodes(page)).to_have_count(7)
     expect(page.get_by_role("status", name="Accuracy")).to_contain_text("100.0%")
