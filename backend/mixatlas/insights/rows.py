@@ -49,16 +49,25 @@ def rows_of(explorer: Explorer, units: np.ndarray | None = None, search: str = "
 
 
 def row_page(
-    explorer: Explorer, rows: np.ndarray, order: Order = "table", offset: int = 0, limit: int = 50
+    explorer: Explorer,
+    rows: np.ndarray,
+    order: Order = "table",
+    offset: int = 0,
+    limit: int = 50,
+    *,
+    explained: bool = True,
 ) -> RowPage:
-    """Return one page of ``rows``. The typical ones are those nearest to the centre of them all."""
+    """Return one page of ``rows``. The typical ones are those nearest to the centre of them all.
+
+    Unless ``explained``, no row has ``reasons``, which are slow to find in a wide table.
+    """
     page = in_order(explorer, rows, order, offset + limit)[offset:]
     kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
     shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
     texts = {name: cell_texts(shown.frame[name], kind) for name, kind in kinds.items()}
     units, anomalies = explorer.analysis.units[page], explorer.anomalies(page)
     confidences = explorer.confidences(page)
-    reasons = reasons_for(explorer, page) if len(page) else []
+    reasons = reasons_for(explorer, page) if explained and len(page) else [[] for _ in page]
     items = [
         Row(
             number=row + 1,

@@ -67,6 +67,7 @@ def report_html(
             "typical",
             0,
             _TYPICAL_ROWS,
+            explained=False,
         )
         for segment in segments
     }
