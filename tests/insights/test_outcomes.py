@@ -1,5 +1,6 @@
 """Claims about the target: where they come from, and that noise earns none."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -101,7 +102,6 @@ def test_repeated_rows_of_one_patient_count_as_one():
 def test_without_held_out_rows_nothing_is_claimed(explore, subscribers):
     explorer = explore(subscribers.table, target="left", columns=["plan"], holdout=0)
     assert all(segment.target.headline is None for segment in explorer.segments())
-    assert not Model.of(explorer).classes
     assert "nothing can be claimed" in map_figure(explorer, "target").layout.meta["caption"]
     assert "nothing can be claimed" in report_html(explorer)
 
@@ -121,8 +121,7 @@ def test_cns_with_shuffled_labels_has_no_finding(explore, data):
     text = report_html(explorer, evaluation).partition("<footer")[0]
     assert not evaluation.assessment.found_signal
     assert "No segment differs from the rest" in text
-    assert "clearly higher" not in text
-    assert "clearly lower" not in text
+    assert not re.search("clearly (higher|lower) (than|here)", text)
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -240,6 +240,7 @@ class Outcomes:
         here, elsewhere = np.round(np.array([inside, outside]) / self.dependence)
         draw = here.sum() + elsewhere.sum(), here + elsewhere, here.sum()
         tails = np.minimum(stats.hypergeom.sf(here - 1, *draw), stats.hypergeom.cdf(here, *draw))
+        tails = np.nan_to_num(tails, nan=1)  # The rows are worth less than one independent row.
         colours = class_colours(self.target)
         return [
             Estimate(

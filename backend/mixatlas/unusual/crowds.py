@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from mixatlas.compute import kernel
+from mixatlas.compute import exact_kernel
 from mixatlas.som.search import Codebook
 from mixatlas.tally import Rows, Tally, tally
 
@@ -127,7 +127,7 @@ def _codebook(sums: Tally, rows: Rows) -> Codebook:
     return Codebook(*(np.ascontiguousarray(array, np.float32) for array in arrays))
 
 
-@kernel
+@exact_kernel
 def _soft_minimum(
     numbers: np.ndarray,
     codes: np.ndarray,

@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from mixatlas.compute import kernel
+from mixatlas.compute import exact_kernel
 from mixatlas.tally import Rows, tally
 from mixatlas.unusual.crowds import FEWEST_ROWS
 
@@ -108,7 +108,7 @@ def _loadings(centred: np.ndarray, rank: int, seed: int) -> np.ndarray:
     return axes.T * np.sqrt((variances - noise).clip(0) / (variances + _RIDGE * total / n_lines))
 
 
-@kernel
+@exact_kernel
 def _project(
     numbers: np.ndarray,
     codes: np.ndarray,
@@ -144,7 +144,7 @@ def _project(
             is_unknown[:] = False
 
 
-@kernel
+@exact_kernel
 def _fill_in(
     is_unknown: np.ndarray, loadings: np.ndarray, lengths: np.ndarray, point: np.ndarray
 ) -> None:
@@ -184,7 +184,7 @@ def _fill_in(
         size = new_size
 
 
-@kernel
+@exact_kernel
 def _echo(
     lines: np.ndarray,
     by_known: bool,
@@ -205,7 +205,7 @@ def _echo(
             out[axis] += along * loadings[line, axis]
 
 
-@kernel
+@exact_kernel
 def _costs(
     numbers: np.ndarray,
     codes: np.ndarray,
