@@ -172,13 +172,8 @@ def test_a_figure_downloads_as_svg_and_png(page, path):
 def test_markup_in_names_and_values_stays_text(page, user):
     column, value, target = '<b>plan</b> "x"', "<img src=x onerror=alert(1)>", "=1+1 %{x} $a$"
     frame = SUBSCRIBERS.replace({"Free": value, "Yes": "<i>Yes</i>"})
-    page.goto(
-        analyse(
-            user,
-            frame.rename(columns={"plan": column, "left": target, "channel": "long" * 40}),
-            target=target,
-        )
-    )
+    frame = frame.rename(columns={"plan": column, "left": target, "channel": "long" * 40})
+    page.goto(f"{analyse(user, frame, target=target)}?layer=overview")
     wait_for_map(page)
     expect(page.locator(".plot")).to_contain_text(target)
     expect(page.locator(".plot")).to_contain_text("<i>Yes</i>")
