@@ -128,10 +128,10 @@ def test_columns_groups_and_options_each_make_a_new_map(page, user, path):
     expect(page.get_by_role("heading", name="How well these columns predict")).to_be_in_viewport()
     page.get_by_role("checkbox", name="support tickets").uncheck()
     page.get_by_role("combobox", name="Add a column").click()
-    page.get_by_role("option", name="region").click()
+    page.get_by_role("option", name="age", exact=True).click()
     page.get_by_role("button", name="Map this set").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Map of")
-    assert {"region", "support tickets"} & set(newest()["columns"]) == {"region"}
+    assert {"age", "support tickets"} & set(newest()["columns"]) == {"age"}
 
     open_tab(page, "Hierarchies")
     card = page.locator(".panel", has=page.get_by_role("heading", name="region"))
