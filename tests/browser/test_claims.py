@@ -64,7 +64,7 @@ def test_a_figure_from_noise_says_that_it_may_be_chance(page, user):
     frame["status"] = np.random.default_rng(0).permutation(frame["status"].to_numpy())
     path = analyse(user, frame, target="status", columns=["contract", "bill"])
     page.goto(f"{path}/metrics")
-    expect(page.get_by_text("from 200 held-out rows; may be chance.")).to_be_visible()
+    expect(page.get_by_text("from 200 held-out rows; may be chance.")).to_have_count(2)
     page.get_by_role("button", name="Compare methods").click()
     figures = page.get_by_role("row", name="Held-out information")
     expect(figures.get_by_text("may be chance")).to_have_count(4)

@@ -21,6 +21,7 @@ _FEW_NUMBERS = 5  # So few are codes or counts, which read best as they are.
 _LEAST_COVERAGE = 0.7
 """A trait must be true of this share of the segment's rows, or the name would mislead."""
 _LEAST_STRENGTHS = (0.01, 0.22, 0.35)  # Of the first, second and third trait.
+_RULE_BONUS = 0.15  # So that the name and the rule beneath it speak of the same columns.
 _SAME_ROWS = 0.99
 
 _YES = re.compile(r"(?i)yes|y|true|t|1")
@@ -58,6 +59,8 @@ def traits_of(finder: RuleFinder, units: np.ndarray) -> list[Trait]:
     inside = finder.members(units)
     if inside.all() or not inside.any():
         return []
+    rule = finder.find(units)
+    in_rule = {condition.column for condition in rule.conditions} if rule else set()
     traits: list[Trait] = []
     masks: list[np.ndarray] = []
     rivals, columns = ~inside, list(finder.bins)
@@ -68,7 +71,7 @@ def traits_of(finder: RuleFinder, units: np.ndarray) -> list[Trait]:
         elif len(traits) > 1:
             break
         found = {name: _strongest(finder, name, inside, outside) for name in columns}
-        name = max(found, key=lambda name: found[name][0])
+        name = max(found, key=lambda name: found[name][0] + _RULE_BONUS * (name in in_rule))
         strength, passing = found[name]
         if strength < _LEAST_STRENGTHS[len(traits)]:
             break
