@@ -21,7 +21,7 @@ _FEW_NUMBERS = 5  # So few are codes or counts, which read best as they are.
 _LEAST_COVERAGE = 0.7
 """A trait must be true of this share of the segment's rows, or the name would mislead."""
 _LEAST_STRENGTHS = (0.01, 0.22, 0.35)  # Of the first, second and third trait.
-_RULE_BONUS = 0.15  # So that the name and the rule beneath it speak of the same columns.
+_RULE_BONUS = 0.15  # So that the name and the rule beneath it start from the same column.
 _SAME_ROWS = 0.99
 
 _YES = re.compile(r"(?i)yes|y|true|t|1")
@@ -72,6 +72,7 @@ def traits_of(finder: RuleFinder, units: np.ndarray) -> list[Trait]:
             break
         found = {name: _strongest(finder, name, inside, outside) for name in columns}
         name = max(found, key=lambda name: found[name][0] + _RULE_BONUS * (name in in_rule))
+        in_rule.clear()
         strength, passing = found[name]
         if strength < _LEAST_STRENGTHS[len(traits)]:
             break

@@ -16,7 +16,7 @@ from mixatlas.tables import Table
 
 MAX_CONDITIONS = 3
 MIN_PRECISION = 0.5
-_MIN_COVERAGE = 1 / 3
+_MIN_COVERAGE = 0.25
 
 # What a longer rule must gain in F1 to be worth reading.
 _CONDITION_COST = 0.02
@@ -85,7 +85,7 @@ class RuleFinder:
     def _search(self, units: np.ndarray) -> Rule | None:
         # A rule that picks mostly other rows does not describe the segment. If the best by F1 does
         # so, a narrower one is sought, by counting the rows that it misses for less.
-        for missed_weight in (1, 0.6, 0.35):
+        for missed_weight in (1, 0.6, 0.3, 0.15):
             rule = self._best_rule(units, missed_weight)
             if rule is None or rule.precision >= MIN_PRECISION:
                 return rule if rule and rule.coverage >= _MIN_COVERAGE else None
