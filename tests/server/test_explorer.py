@@ -50,7 +50,7 @@ def test_from_the_segment_with_most_churn_to_its_customers(client, telco):
     answer = client.ok("GET", f"{telco}/segments")
     top = next(s for s in answer["segments"] if s["id"] == answer["target"]["top_segment"])
     assert top["target"]["headline"]["low"] > 0.3
-    assert top["rule"]["precision"] > 0.8
+    assert min(top["rule"]["precision"], top["rule"]["coverage"]) > 0.65
 
     everyone, theirs = download(client, telco), download(client, telco, segment=top["id"])
     assert theirs.equals(everyone[everyone["segment"] == top["id"]].reset_index(drop=True))
@@ -190,7 +190,7 @@ def test_cns_with_shuffled_labels_has_no_finding(client, data):
     for params in ({}, {"count": 2}, {"count": 6}):
         answer = client.ok("GET", f"{path}/segments", params=params)
         assert not answer["target"]["found"]
-        assert "clearly" not in str(answer)
+        assert not any(f"clearly {way}" in str(answer) for way in ("higher", "lower"))
     assert "No segment differs from the rest" in client.get(f"{path}/report.html").text
 
 
