@@ -117,6 +117,8 @@ def _fit_members(training: Training, count: int, seed: int, progress: Progress) 
     def fit(job: tuple[Style, int]) -> Member | None:
         return Member.fit(training, job[1], job[0], seed)
 
+    if count == _LEAST_MEMBERS:  # A trial would cost as much as the rest, so take one of each.
+        return [*filter(None, thread_map(fit, [(GENTLE, 0), (BOLD, 1)], progress))]
     n_tried = count // 2
     tried = thread_map(fit, product((GENTLE, BOLD), range(n_tried)), span(progress, 0, 0.6))
     gentle, bold = ([*filter(None, fits)] for fits in (tried[:n_tried], tried[n_tried:]))
