@@ -119,7 +119,7 @@ export interface paths {
         put?: never;
         /**
          * Reread Dataset
-         * @description Read a stored file in another way, as a new version. Earlier versions stay.
+         * @description Answer a question, correct how the rows are read, or restore them, as a new version.
          */
         post: operations["reread_dataset"];
         delete?: never;
@@ -139,7 +139,51 @@ export interface paths {
         get: operations["get_version"];
         put?: never;
         post?: never;
+        /**
+         * Delete Version
+         * @description Discard a version that could not be read, or delete an old one that has no maps.
+         */
+        delete: operations["delete_version"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/parts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Parts
+         * @description The files of which a version is made, in the order of their rows.
+         */
+        get: operations["list_parts"];
+        put?: never;
+        post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/parts/{part_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Part
+         * @description Make a new version without one file's rows. Earlier versions keep them.
+         */
+        delete: operations["remove_part"];
         options?: never;
         head?: never;
         patch?: never;
@@ -154,7 +198,7 @@ export interface paths {
         };
         /**
          * Get Reading
-         * @description How the file was read, with notes and hints, and the changes that each offers.
+         * @description How a file was read, with the notes and hints of all, and the changes that each offers.
          */
         get: operations["get_reading"];
         put?: never;
@@ -197,6 +241,26 @@ export interface paths {
          * @description The name and kind of every column at once.
          */
         get: operations["list_kinds"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/weights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Offered Weights
+         * @description The columns that look like survey weights. An analysis keeps them off the map.
+         */
+        get: operations["list_offered_weights"];
         put?: never;
         post?: never;
         delete?: never;
@@ -320,6 +384,8 @@ export interface paths {
         /**
          * Compare Methods
          * @description Map the same columns by 1-of-k, DCUL, COFC and profile, all at the same size.
+         *
+         *     A map that exists already is not made twice. If it failed or was cancelled, it is tried again.
          */
         post: operations["compare_methods"];
         delete?: never;
@@ -591,6 +657,26 @@ export interface paths {
         patch: operations["edit_segments"];
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/positive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Choose Positive
+         * @description Choose the class that cards, figures and files are about. Nothing is retrained.
+         */
+        put: operations["choose_positive"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/analyses/{analysis_id}/segments/figure": {
         parameters: {
             query?: never;
@@ -603,6 +689,26 @@ export interface paths {
          * @description The target in each segment, with intervals. `customdata` has the segment's id.
          */
         get: operations["get_segments_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/segments/counts/figure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Counts Figure
+         * @description Stability and separation by the number of segments: the `grouping.cuts` of `GET /map`.
+         */
+        get: operations["get_counts_figure"];
         put?: never;
         post?: never;
         delete?: never;
@@ -640,7 +746,7 @@ export interface paths {
         };
         /**
          * Download Rows Csv
-         * @description Every input row in order, or those chosen, plus unit, segment, segment_name and anomaly.
+         * @description Every input row, or those chosen, plus unit, segment, segment_name and anomaly.
          */
         get: operations["download_rows_csv"];
         put?: never;
@@ -691,6 +797,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/report.pptx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Slides
+         * @description Slides with editable charts: the answer, the map, the table, the pockets, each segment.
+         */
+        get: operations["download_slides"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/report.xlsx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Workbook
+         * @description A workbook of the summary, the table, the pockets and the rows.
+         */
+        get: operations["download_workbook"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/analyses/{analysis_id}/model": {
         parameters: {
             query?: never;
@@ -703,6 +849,226 @@ export interface paths {
          * @description The file for `mixatlas.Model.load`. It holds no rows.
          */
         get: operations["download_model"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/pockets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pockets
+         * @description Short rules, no two of which overlap, under which the target runs high.
+         */
+        get: operations["list_pockets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/pockets.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Pockets
+         * @description The same, with one row a pocket. `rows.csv?pocket=` gives a pocket's rows.
+         */
+        get: operations["download_pockets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/gains": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Gains
+         * @description The scores' gains, ROC area and calibration for the class of interest, on unseen rows.
+         */
+        get: operations["get_gains"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/crosstab": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Crosstab
+         * @description Each column's mean or shares in every segment. `limit` and `offset` count columns.
+         */
+        get: operations["get_crosstab"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/crosstab.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Crosstab
+         * @description The whole table, with one row for each column, value and segment.
+         */
+        get: operations["download_crosstab"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/markers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Markers
+         * @description The columns by their adjusted p-value, each for the segment in which it runs highest.
+         */
+        get: operations["list_markers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/markers/figure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Markers Figure
+         * @description A heatmap of the best markers.
+         */
+        get: operations["get_markers_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/survival/columns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Survival Columns
+         * @description The columns that could be a time or an event.
+         */
+        get: operations["list_survival_columns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/survival": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Survival
+         * @description Each segment's Kaplan-Meier curve, and the log-rank test.
+         */
+        get: operations["get_survival"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/survival/figure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Survival Figure
+         * @description The same curves, drawn.
+         */
+        get: operations["get_survival_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/survival.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Survival
+         * @description The same curves, with one row a step.
+         */
+        get: operations["download_survival"];
         put?: never;
         post?: never;
         delete?: never;
@@ -965,6 +1331,26 @@ export interface paths {
          * @description Every row of the file in order, with its scores beside it.
          */
         get: operations["download_scores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/score/columns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Score Columns
+         * @description The columns that a row to score must have, then those that it may have.
+         */
+        get: operations["list_score_columns"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1565,7 +1951,7 @@ export interface paths {
         put?: never;
         /**
          * Reset User
-         * @description Forget a user's password, sign them out everywhere, and make a new one-time link.
+         * @description Forget a user's password, revoke their sessions and tokens, and make a one-time link.
          */
         post: operations["reset_user"];
         delete?: never;
@@ -1640,7 +2026,7 @@ export interface paths {
         };
         /**
          * Get Health
-         * @description 200 when the database and the broker answer and a worker is alive; otherwise 503.
+         * @description 200 when the database has room, the broker answers and a worker is alive; otherwise 503.
          */
         get: operations["get_health"];
         put?: never;
@@ -1758,7 +2144,7 @@ export interface components {
             excluded?: string[];
             /**
              * Groups
-             * @description A column, such as a patient or a customer, whose rows stay in one fold. It is not chosen.
+             * @description A column, such as a site or a batch, whose rows are held out together. It is not chosen.
              */
             groups?: string | null;
             /**
@@ -1846,24 +2232,55 @@ export interface components {
             target?: string | null;
             /**
              * Target Kind
-             * @description Under auto, whole numbers with at most 50 values are classes.
+             * @description Under auto, whole numbers are classes if there are at most 12, or if they look like codes.
              * @default auto
              * @enum {string}
              */
             target_kind?: "auto" | "class" | "numeric";
+            /**
+             * Positive
+             * @description The class of interest, which cards and reports are about. By default a yes, an event such
+             *     as churn, or else the rarer class.
+             */
+            positive?: string | null;
+            /**
+             * Key
+             * @description A column that names each row's subject, such as a customer. A subject's rows are held out
+             *     together, and the column is not mapped. By default a repeating identifier is looked for.
+             */
+            key?: string | null;
+            /**
+             * Row Weights
+             * @description A column that says how much each row counts, such as a survey weight. It weights training,
+             *     shares, rates and tests, and is not mapped. A missing weight counts as 0.
+             */
+            row_weights?: string | null;
             /**
              * Columns
              * @description Map exactly these columns, instead of letting the experts choose.
              */
             columns?: string[] | null;
             /**
+             * N Segments
+             * @description How many segments to start with. By default a number is suggested.
+             */
+            n_segments?: number | null;
+            /**
+             * Labels
+             * @description By column, a short label to use for it in segments' names, tables and slides.
+             */
+            labels?: {
+                [key: string]: string;
+            } | null;
+            /**
              * Guided
-             * @description Let the target weigh the columns. On by default when there is a target.
+             * @description Lay the map out around a model: by default of the target, or else of the rows' groups.
+             *     Off gives the papers' plain map, cut by Ward's method. On needs a target.
              */
             guided?: boolean | null;
             /**
              * Holdout
-             * @description The share of rows whose target is hidden from all fitting, and backs every claim about it.
+             * @description The share of rows whose target is hidden from the map, and backs every claim about it.
              * @default 0.3
              */
             holdout?: number;
@@ -1890,6 +2307,12 @@ export interface components {
              * @description An earlier analysis, whose orientation the new map keeps.
              */
             start_from?: string | null;
+            /**
+             * Keep Tree
+             * @description Also take over the decision tree of `start_from`.
+             * @default false
+             */
+            keep_tree?: boolean;
         };
         /**
          * AnalysisOptions
@@ -1933,7 +2356,7 @@ export interface components {
             excluded: string[];
             /**
              * Groups
-             * @description A column, such as a patient or a customer, whose rows stay in one fold. It is not chosen.
+             * @description A column, such as a site or a batch, whose rows are held out together. It is not chosen.
              */
             groups: string | null;
             /**
@@ -2021,24 +2444,55 @@ export interface components {
             target: string | null;
             /**
              * Target Kind
-             * @description Under auto, whole numbers with at most 50 values are classes.
+             * @description Under auto, whole numbers are classes if there are at most 12, or if they look like codes.
              * @default auto
              * @enum {string}
              */
             target_kind: "auto" | "class" | "numeric";
+            /**
+             * Positive
+             * @description The class of interest, which cards and reports are about. By default a yes, an event such
+             *     as churn, or else the rarer class.
+             */
+            positive: string | null;
+            /**
+             * Key
+             * @description A column that names each row's subject, such as a customer. A subject's rows are held out
+             *     together, and the column is not mapped. By default a repeating identifier is looked for.
+             */
+            key: string | null;
+            /**
+             * Row Weights
+             * @description A column that says how much each row counts, such as a survey weight. It weights training,
+             *     shares, rates and tests, and is not mapped. A missing weight counts as 0.
+             */
+            row_weights: string | null;
             /**
              * Columns
              * @description Map exactly these columns, instead of letting the experts choose.
              */
             columns: string[] | null;
             /**
+             * N Segments
+             * @description How many segments to start with. By default a number is suggested.
+             */
+            n_segments: number | null;
+            /**
+             * Labels
+             * @description By column, a short label to use for it in segments' names, tables and slides.
+             */
+            labels: {
+                [key: string]: string;
+            } | null;
+            /**
              * Guided
-             * @description Let the target weigh the columns. On by default when there is a target.
+             * @description Lay the map out around a model: by default of the target, or else of the rows' groups.
+             *     Off gives the papers' plain map, cut by Ward's method. On needs a target.
              */
             guided: boolean | null;
             /**
              * Holdout
-             * @description The share of rows whose target is hidden from all fitting, and backs every claim about it.
+             * @description The share of rows whose target is hidden from the map, and backs every claim about it.
              * @default 0.3
              */
             holdout: number;
@@ -2105,6 +2559,22 @@ export interface components {
             /** Metrics */
             metrics: components["schemas"]["Metric"][];
             /**
+             * Positive
+             * @description The class of interest, whether chosen or guessed. None unless the target has classes.
+             */
+            positive: string | null;
+            /**
+             * Classes
+             * @description The classes from which `PUT /analyses/{id}/positive` can choose.
+             */
+            classes: string[];
+            /**
+             * Segments Revision
+             * @description The latest revision of the segments.
+             * @default 0
+             */
+            segments_revision: number;
+            /**
              * Request
              * @description The body of the `POST /analyses` that reproduces this analysis.
              *
@@ -2166,12 +2636,12 @@ export interface components {
         AnnotateSegment: {
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
              * Count
-             * @description First cut the map into this many segments, as when previewing with ``count``.
+             * @description First cut the map into this many segments, and save that cut too.
              */
             count?: number | null;
             /**
@@ -2214,7 +2684,7 @@ export interface components {
             verdict: string;
             /**
              * Frequencies
-             * @description The columns chosen most often, in falling order.
+             * @description The columns that any fold chose, and those of the map, in falling order.
              */
             frequencies: components["schemas"]["ColumnFrequency"][];
             /**
@@ -2229,6 +2699,25 @@ export interface components {
              * @description How many rows were tested.
              */
             n_rows: number;
+        };
+        /**
+         * Band
+         * @description Rows with similar scores: what was predicted for them, and what happened.
+         */
+        Band: {
+            /** Rows */
+            rows: number;
+            /** Predicted */
+            predicted: number;
+            /** Actual */
+            actual: number;
+            /** Low */
+            low: number;
+            /**
+             * High
+             * @description With ``low``, a 95% interval for ``actual``.
+             */
+            high: number;
         };
         /** Bin */
         Bin: {
@@ -2258,6 +2747,11 @@ export interface components {
              */
             counts: number[];
             /**
+             * Shares
+             * @description Each class's share of them, by weight if rows have weights.
+             */
+            shares: number[];
+            /**
              * Label
              * @description The commonest class, which a leaf predicts.
              */
@@ -2277,6 +2771,41 @@ export interface components {
              * @description The share of the class's entropy that it removes.
              */
             separation: number;
+        };
+        /** Cell */
+        Cell: {
+            /**
+             * Base
+             * @description The rows that have a value in this column.
+             */
+            base: number;
+            /**
+             * Estimate
+             * @description Their mean, or the value's share of them from 0 to 1. A date is in days since 1970.
+             */
+            estimate: number | null;
+            /** Text */
+            text: string;
+            /**
+             * Index
+             * @description The estimate, if the total's is 100. None for dates and columns with negative numbers.
+             */
+            index: number | null;
+            /**
+             * Share Of Total
+             * @description The segment's part of the column's sum, or of all the rows that have the value.
+             */
+            share_of_total: number | null;
+            /**
+             * P Value
+             * @description Against the other rows, adjusted for the number of tests. None for a mapped column.
+             */
+            p_value: number | null;
+            /**
+             * Mark
+             * @description Set where chance is all but ruled out.
+             */
+            mark: ("higher" | "lower") | null;
         };
         /**
          * Change
@@ -2302,7 +2831,7 @@ export interface components {
             action: "finish" | "prune";
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
@@ -2372,6 +2901,18 @@ export interface components {
              * @enum {string}
              */
             kind: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+            /**
+             * Label
+             * @description The question or description that the file gives beside the name.
+             * @default
+             */
+            label: string;
+            /**
+             * Unit
+             * @description The currency or unit of its numbers: "s" for durations. Or else "time of day".
+             * @default
+             */
+            unit: string;
             /** Missing */
             missing: number;
             /** Distinct */
@@ -2398,6 +2939,11 @@ export interface components {
              * @description The categories in their order, unless there are more than 50.
              */
             values: string[] | null;
+            /**
+             * Separator
+             * @description What separates the options of a multiple choice, or "" in any other column.
+             */
+            separator: string;
             /** Findings */
             findings: components["schemas"]["Finding"][];
         };
@@ -2446,6 +2992,35 @@ export interface components {
             /** Message */
             message: string;
         };
+        /** Compared */
+        Compared: {
+            /** Column */
+            column: string;
+            /**
+             * Label
+             * @description What to call it: its label, or else its name.
+             */
+            label: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+            /**
+             * Role
+             * @description A mapped column shaped the segments, and a described one did not. The target's figures are
+             *     of held-out rows.
+             * @enum {string}
+             */
+            role: "target" | "described" | "mapped";
+            /** Lines */
+            lines: components["schemas"]["CrosstabLine"][];
+            /**
+             * More Values
+             * @description How many rarer categories were left out.
+             */
+            more_values: number;
+        };
         /** ComparedMetric */
         ComparedMetric: {
             /** Key */
@@ -2463,7 +3038,7 @@ export interface components {
             reason: string;
             /**
              * Best
-             * @description The positions of the best maps; empty where the figures are not comparable or all tie.
+             * @description The positions of the maps that clearly beat all the others, if any do.
              */
             best: number[];
         };
@@ -2472,8 +3047,13 @@ export interface components {
             /** Analyses */
             analyses: components["schemas"]["AnalysisSummary"][];
             /**
+             * Missing
+             * @description The ids that were asked for and name no analysis, such as those of deleted ones.
+             */
+            missing: string[];
+            /**
              * Metrics
-             * @description Empty until every map has been made.
+             * @description Empty while a map is being made. One that failed or was cancelled has null for each.
              */
             metrics: components["schemas"]["ComparedMetric"][];
         };
@@ -2505,7 +3085,7 @@ export interface components {
             text: string;
             /**
              * Gist
-             * @description The condition in two or three words.
+             * @description The column's name, then the condition in two or three words.
              */
             gist: string;
         };
@@ -2534,6 +3114,47 @@ export interface components {
              * @description The mean probability of the predicted class.
              */
             confidence: number;
+        };
+        /** Crosstab */
+        Crosstab: {
+            /** Segments */
+            segments: components["schemas"]["Heading"][];
+            /** Rows */
+            rows: number;
+            /**
+             * Columns
+             * @description The target, then described columns, then mapped ones.
+             */
+            columns: components["schemas"]["Compared"][];
+            /**
+             * Total
+             * @description How many columns match the search.
+             */
+            total: number;
+            /**
+             * Wide
+             * @description Whether there are so many columns that a list of markers serves better.
+             */
+            wide: boolean;
+            /**
+             * Note
+             * @description A footnote on the marks and bases.
+             */
+            note: string;
+        };
+        /** CrosstabLine */
+        CrosstabLine: {
+            /**
+             * Value
+             * @description A category; None for a mean.
+             */
+            value: string | null;
+            overall: components["schemas"]["Cell"];
+            /**
+             * Cells
+             * @description One for each segment.
+             */
+            cells: components["schemas"]["Cell"][];
         };
         /** Current */
         Current: {
@@ -2585,6 +3206,11 @@ export interface components {
              * @description The same for tables without groups.
              */
             by_chance: number;
+            /**
+             * Stability
+             * @description The mean of the segments' stabilities. None unless the map was laid out around groups.
+             */
+            stability: number | null;
         };
         /** DatasetRead */
         DatasetRead: {
@@ -2610,6 +3236,11 @@ export interface components {
             latest: components["schemas"]["VersionRead"];
             /** @description The latest version that has been read. */
             current: components["schemas"]["VersionRead"] | null;
+            /**
+             * Waiting
+             * @description The files that are still being read, or wait to be answered, retried or discarded.
+             */
+            waiting: components["schemas"]["VersionRead"][];
         };
         /**
          * Deletion
@@ -2626,6 +3257,11 @@ export interface components {
              * @description The space that is freed.
              */
             bytes: number;
+            /**
+             * Refusal
+             * @description Why it cannot be deleted now, if it cannot.
+             */
+            refusal: string | null;
         };
         /**
          * Difference
@@ -2643,12 +3279,14 @@ export interface components {
             on_map: boolean;
             /**
              * Value
-             * @description For categories, the one that differs most; the figures are then its shares.
+             * @description For categories, the one that differs most; the figures are then its shares of the rows
+             *     that have a value. It is "(missing)" only if no value differs notably.
              */
             value: string | null;
             /**
              * Effect
              * @description The chosen rows' figure minus the rest's, in standard deviations of the whole column.
+             *     Extreme numbers count as the nearest ordinary one.
              */
             effect: number;
             /**
@@ -2663,6 +3301,11 @@ export interface components {
             inside: string;
             /** Rest */
             rest: string;
+            /**
+             * Left Out
+             * @description How many stray, extreme numbers the two means leave out.
+             */
+            left_out: number;
             /** Text */
             text: string;
             /**
@@ -2707,6 +3350,11 @@ export interface components {
             units_after: number[];
             /** New Values */
             new_values: components["schemas"]["NewValues"][];
+            /**
+             * Clocks
+             * @description The dates and counters in which the new rows are merely later.
+             */
+            clocks: string[];
         };
         /**
          * Estimate
@@ -2740,6 +3388,11 @@ export interface components {
              * @enum {string}
              */
             verdict: "higher" | "lower" | "unclear";
+            /**
+             * P Value
+             * @description Behind the verdict, and adjusted for everything that is compared at once.
+             */
+            p_value: number;
             /** Text */
             text: string;
             /** Interval Text */
@@ -2755,8 +3408,29 @@ export interface components {
              * @description The share by which knowing a row's unit cuts the log loss of guessing its class.
              */
             held_out_information: number | null;
+            /** @description The same figure with its interval and rows, and whether chance could explain it. */
+            information: components["schemas"]["Skill"] | null;
+            /** @description The share of the base rate's log loss that the scores save; for a number, R². */
+            scores: components["schemas"]["Skill"] | null;
             /** @description Accuracy with selection repeated inside each fold; None where the columns were given. */
             assessment: components["schemas"]["Assessment"] | null;
+            /**
+             * Gains
+             * @description The scores' gains, ROC area and calibration: for each class, or once for a number.
+             */
+            gains: components["schemas"]["Gains"][];
+        };
+        /** EventColumn */
+        EventColumn: {
+            /** Column */
+            column: string;
+            /** Values */
+            values: string[];
+            /**
+             * Value
+             * @description The one that plainly means an event, if any does.
+             */
+            value: string | null;
         };
         /** ExampleRead */
         ExampleRead: {
@@ -2841,13 +3515,102 @@ export interface components {
              */
             changes: components["schemas"]["Change"][];
         };
+        /** FindingRead */
+        FindingRead: {
+            /**
+             * Level
+             * @description A note says what was done; a hint asks the user to check something.
+             * @default note
+             * @enum {string}
+             */
+            level: "note" | "hint";
+            /** Text */
+            text: string;
+            /**
+             * Columns
+             * @default []
+             */
+            columns: string[];
+            /**
+             * Changes
+             * @default []
+             */
+            changes: components["schemas"]["Change"][];
+            /**
+             * Part
+             * @description The file in which it was found, if in one only. Send it to `/readings` with a change.
+             */
+            part: string | null;
+        };
+        /**
+         * Gains
+         * @description The scores for one class, or for a number, judged on rows that their model never saw.
+         */
+        Gains: {
+            /**
+             * Label
+             * @description The class; None for a numeric target.
+             */
+            label: string | null;
+            /** Rows */
+            rows: number;
+            /** @description For a number, the cases are the rows of its top fifth. */
+            area: components["schemas"]["RocArea"];
+            /**
+             * Counted
+             * @description What ``reached`` is a share of, in words.
+             */
+            counted: string;
+            /**
+             * Depths
+             * @description Shares of the rows, taken from the highest score down.
+             */
+            depths: number[];
+            /**
+             * Reached
+             * @description The share of all cases, or of the number's total, that lies within each depth.
+             */
+            reached: number[];
+            /**
+             * Perfect
+             * @description The same if the rows were ranked by their true target.
+             */
+            perfect: number[];
+            /**
+             * Bands
+             * @description Up to ten of about equal size, the lowest scores first.
+             */
+            bands: components["schemas"]["Band"][];
+            /** Sentence */
+            sentence: string;
+            /**
+             * Calibration
+             * @description How far the bands' predictions lie from what happened, in words.
+             */
+            calibration: string;
+        };
+        /** GainsView */
+        GainsView: {
+            /** @description None until the evaluation is done, and where it has no scores or cases to judge. */
+            gains: components["schemas"]["Gains"] | null;
+            /**
+             * Figures
+             * @description `gains` and `calibration`.
+             */
+            figures: {
+                [key: string]: {
+                    data: unknown[];
+                    layout: unknown;
+                };
+            };
+        };
         /** Gate */
         Gate: {
             /**
              * Verdict
              * @enum {string}
              */
-            verdict: "passed" | "refused" | "undecided";
+            verdict: "passed" | "refused" | "undecided" | "held";
             /** Sentence */
             sentence: string;
             /** Tolerance */
@@ -2861,6 +3624,11 @@ export interface components {
             test_rows: number;
             /** Checks */
             checks: components["schemas"]["Check"][];
+            /**
+             * Holds
+             * @description What the table or the candidate's segments lack. With any of these, the verdict is held.
+             */
+            holds: string[];
         };
         /** Grouping */
         Grouping: {
@@ -2878,6 +3646,24 @@ export interface components {
             sentence: string;
             /** Cuts */
             cuts: components["schemas"]["Cut"][];
+        };
+        /** Heading */
+        Heading: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Rows */
+            rows: number;
+            /** Share */
+            share: number;
+            /**
+             * Sums
+             * @description Its share of the rows and of the main amounts, such as "34% of rows, 69% of spend".
+             */
+            sums: string | null;
         };
         /** Health */
         Health: {
@@ -2937,6 +3723,8 @@ export interface components {
             /**
              * Groups
              * @description Rows of value, group, supergroup. Edit them and send them back in `hierarchies`.
+             *
+             *     An expert's groups keep their names.
              */
             groups: string[][];
             /**
@@ -3045,6 +3833,31 @@ export interface components {
             label: string;
             /** Colour */
             colour: string;
+        };
+        /** LabelColumns */
+        LabelColumns: {
+            /**
+             * Revision
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
+             */
+            revision: number;
+            /**
+             * Count
+             * @description First cut the map into this many segments, and save that cut too.
+             */
+            count?: number | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            action: "label";
+            /**
+             * Labels
+             * @description By column, a short label. An empty one removes it, and other columns keep theirs.
+             */
+            labels: {
+                [key: string]: string;
+            };
         };
         /** LayerRead */
         LayerRead: {
@@ -3211,6 +4024,65 @@ export interface components {
             /** Max Segments */
             max_segments: number;
         };
+        /** Marker */
+        Marker: {
+            /** Column */
+            column: string;
+            /**
+             * Label
+             * @description What to call it: its label, or else its name.
+             */
+            label: string;
+            /**
+             * Value
+             * @description The category that differs most; None for a mean.
+             */
+            value: string | null;
+            /** Segment */
+            segment: number;
+            /** Base */
+            base: number;
+            /**
+             * Inside
+             * @description The segment's mean or share, written out.
+             */
+            inside: string;
+            /** Rest */
+            rest: string;
+            /**
+             * Effect
+             * @description The gap between the two, in standard deviations of the column's ranks or shares.
+             */
+            effect: number;
+            /**
+             * Mapped
+             * @description Whether the column shaped the map. If so, its p-value only ranks it, and proves nothing.
+             */
+            mapped: boolean;
+            /**
+             * P Value
+             * @description Adjusted for the number of tests.
+             */
+            p_value: number;
+            /**
+             * Mark
+             * @description Set where chance is all but ruled out; never for a mapped column.
+             */
+            mark: ("higher" | "lower") | null;
+        };
+        /** Markers */
+        Markers: {
+            /**
+             * Items
+             * @description One for each column, with the smallest p-values first.
+             */
+            items: components["schemas"]["Marker"][];
+            /**
+             * Total
+             * @description How many columns match the search.
+             */
+            total: number;
+        };
         /** MemberCreate */
         MemberCreate: {
             /**
@@ -3244,12 +4116,12 @@ export interface components {
         MergeSegments: {
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
              * Count
-             * @description First cut the map into this many segments, as when previewing with ``count``.
+             * @description First cut the map into this many segments, and save that cut too.
              */
             count?: number | null;
             /**
@@ -3301,6 +4173,13 @@ export interface components {
             text: string;
             /** Meaning */
             meaning: string;
+            /** @description The interval and rows of a figure from unseen rows. */
+            held_out: components["schemas"]["Skill"] | null;
+            /**
+             * Detail
+             * @description The same in words, with any doubt, to show wherever the value is shown.
+             */
+            detail: string | null;
         };
         /**
          * Moves
@@ -3328,6 +4207,14 @@ export interface components {
             rows: number;
             /** Commonest */
             commonest: string[];
+        };
+        /** OfferedWeights */
+        OfferedWeights: {
+            /**
+             * Offered
+             * @description The columns that are plainly survey weights. Send one as an analysis's `row_weights`.
+             */
+            offered: string[];
         };
         /** Page[ActivityRead] */
         Page_ActivityRead_: {
@@ -3455,6 +4342,20 @@ export interface components {
             /** Offset */
             offset: number;
         };
+        /** Page[PartRead] */
+        Page_PartRead_: {
+            /** Items */
+            items: components["schemas"]["PartRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
         /** Page[Plane] */
         Page_Plane_: {
             /** Items */
@@ -3515,6 +4416,20 @@ export interface components {
         Page_ScheduleRead_: {
             /** Items */
             items: components["schemas"]["ScheduleRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
+        /** Page[ScoreColumn] */
+        Page_ScoreColumn_: {
+            /** Items */
+            items: components["schemas"]["ScoreColumn"][];
             /**
              * Total
              * @description How many items the whole list has.
@@ -3592,6 +4507,23 @@ export interface components {
              * @description The share of the doubt about a row's class that the other rows around it remove.
              */
             separation: number;
+        };
+        /**
+         * PartRead
+         * @description One of the files of which a version is made.
+         */
+        PartRead: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Filename */
+            filename: string;
+            /** N Rows */
+            n_rows: number;
+            /** @description The reading options that were set for this file alone. */
+            options: components["schemas"]["ReadOptions-Output"];
         };
         /** PasswordSignIn */
         PasswordSignIn: {
@@ -3780,6 +4712,93 @@ export interface components {
             /** Rows */
             rows: number;
         };
+        /** Pocket */
+        Pocket: {
+            /**
+             * Number
+             * @description Its rank, from 1.
+             */
+            number: number;
+            /** Colour */
+            colour: string;
+            rule: components["schemas"]["PocketRule"];
+            /**
+             * Rows
+             * @description All the table's rows that meet the rule.
+             */
+            rows: number;
+            /**
+             * Share
+             * @description Of the table's rows.
+             */
+            share: number;
+            /**
+             * Held Out Rows
+             * @description Those of its rows that the figures below rest on.
+             */
+            held_out_rows: number;
+            /**
+             * Rate
+             * @description The share of the class of interest, or the mean of a numeric target.
+             */
+            rate: number;
+            /** Low */
+            low: number;
+            /**
+             * High
+             * @description With ``low``, a 95% interval.
+             */
+            high: number;
+            /**
+             * Lift
+             * @description ``rate`` over the overall rate. None for a number that can be negative.
+             */
+            lift: number | null;
+            /**
+             * Share Of Cases
+             * @description Of all cases of the class, or of the number's total. None where ``lift`` is.
+             */
+            share_of_cases: number | null;
+            /** Rate Text */
+            rate_text: string;
+            /** Interval Text */
+            interval_text: string;
+        };
+        /** PocketList */
+        PocketList: {
+            /** Target */
+            target: string;
+            /**
+             * Positive
+             * @description The class of interest; None for a numeric target.
+             */
+            positive: string | null;
+            /**
+             * Overall
+             * @description The rate among all held-out rows. None if there are none.
+             */
+            overall: number | null;
+            /**
+             * Pockets
+             * @description The highest rate first.
+             */
+            pockets: components["schemas"]["Pocket"][];
+            /**
+             * Sentence
+             * @description What the pockets hold together, or why there are none.
+             */
+            sentence: string;
+        };
+        /** PocketRule */
+        PocketRule: {
+            /**
+             * Conditions
+             * @description A row is in the pocket exactly if it meets them all.
+             */
+            conditions: components["schemas"]["Condition"][];
+            /** Text */
+            text: string;
+        };
         /**
          * Points
          * @description Some rows, in a random order.
@@ -3820,12 +4839,13 @@ export interface components {
             pinned: boolean;
             /**
              * Standing
-             * @description Why it is in or out. Stable voting makes three exceptions to the order of preference: it
-             *     keeps an `informative` column, which is clearly related to the target, while there is room;
-             *     and it drops a `copy` of a chosen column, and `noise`, which shows no link with the target.
+             * @description Why it is in or out. Stable voting makes four exceptions to the order of preference. While
+             *     there is room, it keeps an `informative` column, which is clearly related to the target, and
+             *     one that is `needed` by a boosted model. It
+             *     drops a `copy` of a chosen column, and `noise`, which shows no link with the target.
              * @enum {string}
              */
-            standing: "pinned" | "elected" | "informative" | "outvoted" | "copy" | "noise";
+            standing: "pinned" | "elected" | "informative" | "needed" | "outvoted" | "copy" | "noise";
             /**
              * Conflict
              * @description Whether it tied with others at the cut, so that ERS had to decide.
@@ -3836,6 +4856,14 @@ export interface components {
              * @description For a chosen column, the closest others, chosen or not.
              */
             substitutes: components["schemas"]["Substitute"][];
+        };
+        /** PositiveChoice */
+        PositiveChoice: {
+            /**
+             * Positive
+             * @description One of the target's classes.
+             */
+            positive: string;
         };
         /**
          * Preview
@@ -3858,7 +4886,7 @@ export interface components {
             rows: number;
             /**
              * Share
-             * @description Of the table's rows.
+             * @description Of the table's rows or, with row weights, of their weight.
              */
             share: number;
             /** @description None without a target. */
@@ -3973,8 +5001,11 @@ export interface components {
              * @description The file's format, such as delimited, excel or jsonl.
              * @example excel
              * @example parquet
+             * @example arrow
+             * @example statistics
              * @example jsonl
              * @example arff
+             * @example geo
              * @example orange
              * @example sompak
              * @example markdown
@@ -4067,6 +5098,13 @@ export interface components {
             orders?: {
                 [key: string]: string[];
             } | null;
+            /**
+             * Lists
+             * @description By column, what separates the options of a multiple choice. Each gets a yes/no column.
+             */
+            lists?: {
+                [key: string]: string;
+            } | null;
         };
         /**
          * ReadOptions
@@ -4078,8 +5116,11 @@ export interface components {
              * @description The file's format, such as delimited, excel or jsonl.
              * @example excel
              * @example parquet
+             * @example arrow
+             * @example statistics
              * @example jsonl
              * @example arff
+             * @example geo
              * @example orange
              * @example sompak
              * @example markdown
@@ -4172,18 +5213,28 @@ export interface components {
             orders: {
                 [key: string]: string[];
             } | null;
+            /**
+             * Lists
+             * @description By column, what separates the options of a multiple choice. Each gets a yes/no column.
+             */
+            lists: {
+                [key: string]: string;
+            } | null;
         };
         /**
          * ReadingRead
          * @description How a version was read.
          */
         ReadingRead: {
-            /** @description The settings of the file as a whole, whether they were set or worked out. */
+            /** @description The settings of one file as a whole, whether they were set or worked out. */
             settled: components["schemas"]["ReadOptions-Output"];
             /** Sheets */
             sheets: string[];
-            /** Findings */
-            findings: components["schemas"]["Finding"][];
+            /**
+             * Findings
+             * @description Those of all the version's files.
+             */
+            findings: components["schemas"]["FindingRead"][];
             /**
              * Kinds
              * @description How many columns are of each kind.
@@ -4194,29 +5245,49 @@ export interface components {
         };
         /**
          * Reason
-         * @description A column that keeps a row away from its unit, and from the rows around it.
+         * @description A column that makes a row unusual.
          */
         Reason: {
             /** Column */
             column: string;
             /**
              * Share
-             * @description Of the row's squared distance to its unit.
+             * @description The column's part in what makes the row unusual.
              */
             share: number;
             /** Value */
             value: string;
             /**
              * Usual
-             * @description The mean or commonest category of the other rows in and around its unit, if there are any.
+             * @description What rows that are like this one in the other columns have, if there are any.
              */
             usual: string | null;
+        };
+        /**
+         * Recount
+         * @description The target among all labelled rows, including those that shaped the map.
+         */
+        Recount: {
+            /** Rows */
+            rows: number;
+            /**
+             * Hits
+             * @description The rows of the class of interest; None for a mean.
+             */
+            hits: number | null;
+            /**
+             * Value
+             * @description The share or mean. With row weights it is weighted, unlike the two counts.
+             */
+            value: number;
+            /** Sentence */
+            sentence: string;
         };
         /** Recut */
         Recut: {
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /** Count */
@@ -4241,12 +5312,12 @@ export interface components {
         RenameSegment: {
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
              * Count
-             * @description First cut the map into this many segments, as when previewing with ``count``.
+             * @description First cut the map into this many segments, and save that cut too.
              */
             count?: number | null;
             /**
@@ -4271,9 +5342,16 @@ export interface components {
             options?: components["schemas"]["ReadOptions-Input"];
             /**
              * Version
-             * @description The version whose file and options to start from; by default the latest.
+             * @description The version whose file is meant; by default the one that is answered, or the latest.
+             *
+             *     The change is made to the newest rows. With nothing to change, the version is restored.
              */
             version?: number | null;
+            /**
+             * Part
+             * @description The file that is meant, in place of a version.
+             */
+            part?: string | null;
             /**
              * Afresh
              * @description Forget the options that were set, and the decisions of earlier versions.
@@ -4285,12 +5363,12 @@ export interface components {
         RestoreSegments: {
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
              * Count
-             * @description First cut the map into this many segments, as when previewing with ``count``.
+             * @description First cut the map into this many segments, and save that cut too.
              */
             count?: number | null;
             /**
@@ -4313,7 +5391,7 @@ export interface components {
             action: "restore";
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
@@ -4336,6 +5414,23 @@ export interface components {
              */
             created_at: string;
         };
+        /**
+         * RocArea
+         * @description The chance that a case scores above another row. Guessing gives 0.5; the best is 1.
+         */
+        RocArea: {
+            /** Value */
+            value: number;
+            /** Low */
+            low: number;
+            /**
+             * High
+             * @description With ``low``, a 95% interval.
+             */
+            high: number;
+            /** Beats Chance */
+            beats_chance: boolean;
+        };
         /** Row */
         Row: {
             /**
@@ -4349,9 +5444,14 @@ export interface components {
             segment: number;
             /**
              * Anomaly
-             * @description The share of the table's rows that lie closer to their unit.
+             * @description The share of the table's rows that are less unusual.
              */
             anomaly: number;
+            /**
+             * Confidence
+             * @description The probability that the row belongs to its segment. Only for a map without a target.
+             */
+            confidence: number | null;
             /** Reasons */
             reasons: components["schemas"]["Reason"][];
             /**
@@ -4385,7 +5485,8 @@ export interface components {
             text: string;
             /**
              * Precision
-             * @description Of all rows that meet the rule, the share that lie in the segment.
+             * @description Of all rows that meet the rule, the share that lie in the segment. Like ``coverage``, it
+             *     is weighted if the rows are.
              */
             precision: number;
             /**
@@ -4430,7 +5531,8 @@ export interface components {
             job: components["schemas"]["JobRead"] | null;
             /**
              * State
-             * @description held: the gate could not decide, or someone chose another map while it ran.
+             * @description held: the table or the segments lack something, the gate could not decide, or someone
+             *     chose another map while it ran.
              * @enum {string}
              */
             state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "skipped";
@@ -4514,7 +5616,8 @@ export interface components {
             job: components["schemas"]["JobRead"] | null;
             /**
              * State
-             * @description held: the gate could not decide, or someone chose another map while it ran.
+             * @description held: the table or the segments lack something, the gate could not decide, or someone
+             *     chose another map while it ran.
              * @enum {string}
              */
             state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "skipped";
@@ -4567,6 +5670,14 @@ export interface components {
              */
             tolerance?: number;
             /**
+             * Keep Maps
+             * @description How many of the maps that runs made are kept beside the current one; null keeps all.
+             *
+             *     Maps that someone edited or scored a file with always stay, as does the one for a rollback.
+             * @default 12
+             */
+            keep_maps?: number | null;
+            /**
              * Analysis Id
              * Format: uuid
              * @description The analysis that is current until a run replaces it.
@@ -4600,6 +5711,14 @@ export interface components {
              * @default 0.05
              */
             tolerance: number;
+            /**
+             * Keep Maps
+             * @description How many of the maps that runs made are kept beside the current one; null keeps all.
+             *
+             *     Maps that someone edited or scored a file with always stay, as does the one for a rollback.
+             * @default 12
+             */
+            keep_maps: number | null;
             /**
              * Id
              * Format: uuid
@@ -4682,6 +5801,14 @@ export interface components {
              */
             tolerance?: number;
             /**
+             * Keep Maps
+             * @description How many of the maps that runs made are kept beside the current one; null keeps all.
+             *
+             *     Maps that someone edited or scored a file with always stay, as does the one for a rollback.
+             * @default 12
+             */
+            keep_maps?: number | null;
+            /**
              * Revision
              * @description The revision that you edited. If it is stale, the answer is 409.
              */
@@ -4696,11 +5823,54 @@ export interface components {
              */
             analysis_id?: string | null;
         };
+        /** ScoreColumn */
+        ScoreColumn: {
+            /** Column */
+            column: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+            /**
+             * Required
+             * @description Whether every row must have it. An optional column that is absent counts as unknown.
+             */
+            required: boolean;
+            /**
+             * Values
+             * @description Its commonest categories, if it has any.
+             */
+            values: string[];
+            /**
+             * Example
+             * @description Its value in the table's first row.
+             */
+            example: string | null;
+        };
+        /**
+         * ScoreReason
+         * @description A column that moves a row's score away from the base rate.
+         */
+        ScoreReason: {
+            /** Column */
+            column: string;
+            /** Value */
+            value: string;
+            /**
+             * Effect
+             * @description What it adds to the log-odds of the class that ``text`` names, or to the expected number.
+             */
+            effect: number;
+            /** Text */
+            text: string;
+        };
         /** ScoreRequest */
         ScoreRequest: {
             /**
              * Rows
-             * @description Each needs every column on the map, with null where a value is unknown.
+             * @description Each needs every column on the map, with null where a value is unknown. The table's other
+             *     columns are optional: the anomaly uses those that are given.
              */
             rows: {
                 [key: string]: string | number | boolean | null;
@@ -4719,9 +5889,14 @@ export interface components {
             unusual: number;
             /**
              * Unseen
-             * @description The rows with a category that the map never saw.
+             * @description The rows with a category that the training table did not have.
              */
             unseen: number;
+            /**
+             * Absent
+             * @description The optional columns that the file lacks, which counted as unknown.
+             */
+            absent: string[];
             /**
              * Notes
              * @description What was decided while reading the file.
@@ -4738,21 +5913,31 @@ export interface components {
             segment_name: string;
             /**
              * Anomaly
-             * @description The share of the training rows that lie closer to their unit.
+             * @description The share of the training rows that are less unusual.
              */
             anomaly: number;
             /**
+             * Confidence
+             * @description The probability that the row belongs to its segment. Only for a map without a target.
+             */
+            confidence: number | null;
+            /**
              * Shares
-             * @description Each class's estimated share in the unit. Empty without a target or held-out rows.
+             * @description The probability of each class, or of each fifth of a number. Empty without a target.
              */
             shares: {
                 [key: string]: number;
             };
             /**
              * Expected
-             * @description The estimated mean of a numeric target in the unit.
+             * @description The predicted value of a numeric target.
              */
             expected: number | null;
+            /**
+             * Reasons
+             * @description The up to three columns that move the prediction most, largest first.
+             */
+            reasons: components["schemas"]["ScoreReason"][];
             /**
              * Tree Class
              * @description The class that the decision tree gives. None until a tree has been built.
@@ -4764,12 +5949,26 @@ export interface components {
              */
             tree_leaf: number | null;
             /**
+             * Tree Shares
+             * @description That leaf's probability of each class. Empty without a tree.
+             */
+            tree_shares: {
+                [key: string]: number;
+            };
+            /**
              * Unseen
-             * @description By column, the row's categories that the map never saw and treated as unknown.
+             * @description By column, the row's categories that the training table did not have.
              */
             unseen: {
                 [key: string]: string;
             };
+            /**
+             * Absent
+             * @description The optional columns that the row lacked, which count as unknown: the first 50 of them.
+             */
+            absent: string[];
+            /** N Absent */
+            n_absent: number;
         };
         /** Scores */
         Scores: {
@@ -4837,6 +6036,11 @@ export interface components {
             };
             /** Rows After */
             rows_after: number;
+            /**
+             * New Name
+             * @description Its name on the candidate, where the suggested one was no longer true.
+             */
+            new_name: string | null;
         };
         /** SegmentProfile */
         SegmentProfile: {
@@ -4846,7 +6050,7 @@ export interface components {
             rows: number;
             /**
              * Share
-             * @description Of the table's rows.
+             * @description Of the table's rows or, with row weights, of their weight.
              */
             share: number;
             /** @description None without a target. */
@@ -4870,7 +6074,7 @@ export interface components {
             name: string;
             /**
              * Renamed
-             * @description Whether a person chose the name. If not, it follows the segment's rule.
+             * @description Whether a person chose the name. If not, it says what sets the segment apart.
              * @default false
              */
             renamed: boolean;
@@ -4879,8 +6083,20 @@ export interface components {
              * @default
              */
             note: string;
-            /** @description None if the segment has no rows, or all of them. */
+            /**
+             * Described
+             * @description Further columns that shaped nothing and clearly differ here. Each such column of the table
+             *     is here or in ``differences`` for some segment, up to 12 a segment.
+             */
+            described: components["schemas"]["Difference"][];
+            /** @description None if the segment has no rows or all of them, or if no short rule picks mostly its rows. */
             rule: components["schemas"]["Rule"] | null;
+            /**
+             * Stability
+             * @description From 0 to 1: its overlap with its match when groups are sought in other samples of the
+             *     rows. None with a target, or if the map was not laid out around groups.
+             */
+            stability: number | null;
         };
         /** SegmentsRead */
         SegmentsRead: {
@@ -4890,6 +6106,21 @@ export interface components {
              */
             revision: number;
             /**
+             * Headline
+             * @description The answer in one line, as it opens the report and the slides.
+             */
+            headline: string;
+            /**
+             * Backing
+             * @description A sentence to go under the headline.
+             */
+            backing: string;
+            /**
+             * Grouping
+             * @description Whether the rows fall into clear groups, with the figures of these segments.
+             */
+            grouping: string;
+            /**
              * Units
              * @description The id of each unit's segment.
              */
@@ -4897,6 +6128,13 @@ export interface components {
             /** Segments */
             segments: components["schemas"]["SegmentProfile"][];
             target: components["schemas"]["TargetSummary"] | null;
+            /**
+             * Labels
+             * @description By column, the short label that people gave it.
+             */
+            labels: {
+                [key: string]: string;
+            };
         };
         /**
          * SelectionReport
@@ -4997,6 +6235,31 @@ export interface components {
             /** Sentence */
             sentence: string;
         };
+        /**
+         * Skill
+         * @description The share of a plain guess's loss that a prediction saves, on rows that it never saw.
+         */
+        Skill: {
+            /**
+             * Value
+             * @description 1 is perfect, and 0 or less is no better than the guess.
+             */
+            value: number;
+            /** Low */
+            low: number;
+            /**
+             * High
+             * @description With ``low``, a 95% interval.
+             */
+            high: number;
+            /** Rows */
+            rows: number;
+            /**
+             * Beats Chance
+             * @description Whether chance is all but ruled out. That asks more than an interval above 0.
+             */
+            beats_chance: boolean;
+        };
         /** SplitNode */
         SplitNode: {
             /**
@@ -5006,7 +6269,7 @@ export interface components {
             action: "split";
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
@@ -5040,12 +6303,12 @@ export interface components {
         SplitSegment: {
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
             /**
              * Count
-             * @description First cut the map into this many segments, as when previewing with ``count``.
+             * @description First cut the map into this many segments, and save that cut too.
              */
             count?: number | null;
             /**
@@ -5085,6 +6348,113 @@ export interface components {
              */
             similarity: number;
         };
+        /** Survival */
+        Survival: {
+            /** Time */
+            time: string;
+            /** Event */
+            event: string;
+            /**
+             * Value
+             * @description The event column's value that counts as an event. Any other means censored.
+             */
+            value: string;
+            /** Rows */
+            rows: number;
+            /** Ticks */
+            ticks: number[];
+            /** Curves */
+            curves: components["schemas"]["SurvivalCurve"][];
+            /**
+             * Mapped
+             * @description Those of the two columns that shaped the map.
+             */
+            mapped: string[];
+            /** @description None if either is mapped, or there is nothing to compare. */
+            test: components["schemas"]["SurvivalTest"] | null;
+            /** Sentence */
+            sentence: string;
+            /**
+             * Basis
+             * @description Which rows the figures come from, and why.
+             */
+            basis: string;
+        };
+        /** SurvivalColumns */
+        SurvivalColumns: {
+            /**
+             * Times
+             * @description Numbers that are never negative, likeliest first; at most 200.
+             */
+            times: string[];
+            /**
+             * Events
+             * @description Columns of a few values, likewise.
+             */
+            events: components["schemas"]["EventColumn"][];
+            /**
+             * Suggested
+             * @description Whether the first of each is named like a time and like an event.
+             */
+            suggested: boolean;
+        };
+        /**
+         * SurvivalCurve
+         * @description A segment's Kaplan-Meier curve. Its steps start at time 0, and end at its last row.
+         */
+        SurvivalCurve: {
+            /** Segment */
+            segment: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Rows */
+            rows: number;
+            /** Events */
+            events: number;
+            /**
+             * Median
+             * @description The first time at which half have had the event; None if that is never reached.
+             */
+            median: number | null;
+            /**
+             * At Risk
+             * @description The rows that are still followed at each of the ``ticks``.
+             */
+            at_risk: number[];
+            /**
+             * Times
+             * @description Every time with an event or, of more than 500, an even choice.
+             */
+            times: number[];
+            /** Survival */
+            survival: number[];
+            /** Low */
+            low: number[];
+            /**
+             * High
+             * @description With ``low``, a 95% interval at each time.
+             */
+            high: number[];
+        };
+        /**
+         * SurvivalTest
+         * @description The log-rank test of whether all segments run the same risk.
+         */
+        SurvivalTest: {
+            /** Statistic */
+            statistic: number;
+            /** Degrees */
+            degrees: number;
+            /** P Value */
+            p_value: number;
+            /**
+             * Differs
+             * @description Whether chance is all but ruled out, also by a test that holds for small segments.
+             */
+            differs: boolean;
+        };
         /** TargetClaim */
         TargetClaim: {
             /** Target */
@@ -5095,10 +6465,17 @@ export interface components {
              */
             rows: number;
             /**
-             * @description The mean; of two classes, the rarer, or the second if they are about even; of more, the
-             *     most over-represented. None if there are too few rows.
+             * Effective Rows
+             * @description What they are worth in intervals and tests, given their weights. None without weights.
              */
+            effective_rows: number | null;
+            /** @description The mean, or the share of the class of interest. None if there are too few rows. */
             headline: components["schemas"]["Estimate"] | null;
+            /**
+             * @description Of more than two classes, the most over-represented but for a majority class. None if
+             *     there is none, or it is the headline's.
+             */
+            standout: components["schemas"]["Estimate"] | null;
             /**
              * Classes
              * @description Every class, or every fifth of a numeric target.
@@ -5106,6 +6483,8 @@ export interface components {
             classes: components["schemas"]["Estimate"][];
             /** Sentence */
             sentence: string;
+            /** @description The headline's figure over all the rows, which is what a download of them adds up to. */
+            recount: components["schemas"]["Recount"] | null;
         };
         /** TargetSummary */
         TargetSummary: {
@@ -5116,7 +6495,7 @@ export interface components {
             found: boolean;
             /**
              * Top Segment
-             * @description The segment in which the target is most clearly above the rest, if any.
+             * @description The segment with most of the class of interest, or the top mean, if clearly above others.
              */
             top_segment: number | null;
             /** Sentence */
@@ -5265,6 +6644,17 @@ export interface components {
              */
             baseline: number;
             /**
+             * @description How well the leaves' probabilities rank the ``positive`` class. None if no judged row has
+             *     it, or all have.
+             */
+            area: components["schemas"]["RocArea"] | null;
+            /**
+             * Is Lopsided
+             * @description Whether one class has over two thirds of the rows. Accuracy then says little, since a tree
+             *     with no split scores well, so ``sentence`` leaves it out.
+             */
+            is_lopsided: boolean;
+            /**
              * Confusion
              * @description True classes x predicted classes.
              */
@@ -5290,6 +6680,11 @@ export interface components {
              */
             counts: number[];
             /**
+             * Shares
+             * @description Each class's share of them, by weight if rows have weights.
+             */
+            shares: number[];
+            /**
              * Label
              * @description The commonest class, which a leaf predicts.
              */
@@ -5305,6 +6700,11 @@ export interface components {
         TreeRead: {
             /** Target */
             target: string;
+            /**
+             * Positive
+             * @description The class of interest, or the top fifth of a number.
+             */
+            positive: string;
             /** Classes */
             classes: components["schemas"]["PlotClass"][];
             /**
@@ -5335,12 +6735,36 @@ export interface components {
             /** Label */
             label: string;
             /**
+             * Shares
+             * @description The probability of each class, which scored rows get. It comes from the training rows.
+             */
+            shares: {
+                [key: string]: number;
+            };
+            /**
              * Rows
              * @description The rows that it was judged on, as in the tree's accuracy.
              */
             rows: number;
             /** Right */
             right: number;
+            /**
+             * Accuracy
+             * @description The share of them that is right, by weight if rows have weights. None without any.
+             */
+            accuracy: number | null;
+            /**
+             * Interval Text
+             * @description A 95% interval for the share that is right. None without held-out rows.
+             */
+            interval_text: string | null;
+            /**
+             * Rate
+             * @description The share of the judged rows that have the tree's ``positive`` class. None without any.
+             */
+            rate: number | null;
+            /** Rate Interval Text */
+            rate_interval_text: string | null;
         };
         /** UndoTree */
         UndoTree: {
@@ -5351,7 +6775,7 @@ export interface components {
             action: "undo";
             /**
              * Revision
-             * @description The revision that you edited. If it is stale, the answer is 409.
+             * @description The revision that you edited. If a later edit clashes, the answer is 409.
              */
             revision: number;
         };
@@ -5401,7 +6825,8 @@ export interface components {
             is_admin?: boolean | null;
             /**
              * Is Active
-             * @description Deactivating ends their sessions and revokes their tokens.
+             * @description Deactivating ends their sessions and revokes their tokens. A project that has no other
+             *     active owner passes to its editors or, if it has none, to you.
              */
             is_active?: boolean | null;
         };
@@ -5495,20 +6920,27 @@ export interface components {
             id: string;
             /** Number */
             number: number;
+            /**
+             * Action
+             * @description What made it: a file that replaces the rows or is appended, a correction of how they are
+             *     read, the removal of a file, or the restoring of an earlier version.
+             * @enum {string}
+             */
+            action: "replace" | "append" | "correct" | "remove" | "restore";
             /** Filename */
             filename: string;
             /**
              * Mode
-             * @description Whether the file's rows stand alone, or follow those of the version before.
+             * @description Whether the file's rows stand alone, or follow those of other files.
              * @enum {string}
              */
             mode: "replace" | "append";
             /**
              * Rereads
-             * @description The version whose file this one reads in another way, if it was not uploaded itself.
+             * @description The version that this one answers, corrects or restores.
              */
             rereads: number | null;
-            /** @description The reading options that were set. */
+            /** @description The reading options that were set: the dataset's, and those of its file. */
             options: components["schemas"]["ReadOptions-Output"];
             /**
              * Created At
@@ -5530,14 +6962,29 @@ export interface components {
             notes: string[];
             /**
              * Changes
-             * @description How its columns differ from those of the version before.
+             * @description How its rows and columns differ from those of the version before.
              */
             changes: string[];
             /**
+             * Question
+             * @description If the file was ambiguous, in what way.
+             */
+            question: string | null;
+            /**
              * Choices
-             * @description If the file was ambiguous, the options that settle it. Send one to `/readings`.
+             * @description The options that settle that. Send one to `/readings`, with this version's number.
              */
             choices: components["schemas"]["Change"][];
+            /**
+             * Sheets
+             * @description If the file could not be read, its sheets or the files in its archive.
+             */
+            sheets: string[];
+            /**
+             * Superseded
+             * @description Whether it could not be read, and a later version has taken its place.
+             */
+            superseded: boolean;
         };
         /** View */
         View: {
@@ -5603,6 +7050,19 @@ export interface components {
             /** Count */
             count: number;
         };
+        /** FieldError */
+        FieldError: {
+            /**
+             * Path
+             * @description The field's name, then the keys or positions that lead to the value inside it.
+             */
+            path: (string | number)[];
+            /**
+             * Message
+             * @description It continues a sentence that starts with the field's name: "must be at least 1".
+             */
+            message: string;
+        };
         /**
          * Problem
          * @description Why a request was refused (RFC 9457).
@@ -5612,7 +7072,7 @@ export interface components {
              * Type
              * @default about:blank
              */
-            type: string;
+            type?: string;
             /** Title */
             title: string;
             /** Status */
@@ -5622,6 +7082,12 @@ export interface components {
              * @description The cause, in words for the user.
              */
             detail: string;
+            /**
+             * Errors
+             * @description The fields that were refused. It is present only if the cause lies in single fields.
+             * @default null
+             */
+            errors?: components["schemas"]["FieldError"][] | null;
         };
     };
     responses: never;
@@ -5638,9 +7104,11 @@ export type AnalysisRead = components['schemas']['AnalysisRead'];
 export type AnalysisSummary = components['schemas']['AnalysisSummary'];
 export type AnnotateSegment = components['schemas']['AnnotateSegment'];
 export type Assessment = components['schemas']['Assessment'];
+export type Band = components['schemas']['Band'];
 export type Bin = components['schemas']['Bin'];
 export type Branch = components['schemas']['Branch'];
 export type Candidate = components['schemas']['Candidate'];
+export type Cell = components['schemas']['Cell'];
 export type Change = components['schemas']['Change'];
 export type ChangeBranch = components['schemas']['ChangeBranch'];
 export type Check = components['schemas']['Check'];
@@ -5650,10 +7118,13 @@ export type ColumnKinds = components['schemas']['ColumnKinds'];
 export type ColumnRead = components['schemas']['ColumnRead'];
 export type ColumnShift = components['schemas']['ColumnShift'];
 export type ColumnWarning = components['schemas']['ColumnWarning'];
+export type Compared = components['schemas']['Compared'];
 export type ComparedMetric = components['schemas']['ComparedMetric'];
 export type Comparison = components['schemas']['Comparison'];
 export type Condition = components['schemas']['Condition'];
 export type Criteria = components['schemas']['Criteria'];
+export type Crosstab = components['schemas']['Crosstab'];
+export type CrosstabLine = components['schemas']['CrosstabLine'];
 export type Current = components['schemas']['Current'];
 export type CurvePoint = components['schemas']['CurvePoint'];
 export type Cut = components['schemas']['Cut'];
@@ -5663,11 +7134,16 @@ export type Difference = components['schemas']['Difference'];
 export type Drift = components['schemas']['Drift'];
 export type Estimate = components['schemas']['Estimate'];
 export type Evaluation = components['schemas']['Evaluation'];
+export type EventColumn = components['schemas']['EventColumn'];
 export type ExampleRead = components['schemas']['ExampleRead'];
 export type ExpertReport = components['schemas']['ExpertReport'];
 export type Finding = components['schemas']['Finding'];
+export type FindingRead = components['schemas']['FindingRead'];
+export type Gains = components['schemas']['Gains'];
+export type GainsView = components['schemas']['GainsView'];
 export type Gate = components['schemas']['Gate'];
 export type Grouping = components['schemas']['Grouping'];
+export type Heading = components['schemas']['Heading'];
 export type Health = components['schemas']['Health'];
 export type Hierarchy = components['schemas']['Hierarchy'];
 export type HierarchyView = components['schemas']['HierarchyView'];
@@ -5675,6 +7151,7 @@ export type Interval = components['schemas']['Interval'];
 export type Invitation = components['schemas']['Invitation'];
 export type JobRead = components['schemas']['JobRead'];
 export type Key = components['schemas']['Key'];
+export type LabelColumns = components['schemas']['LabelColumns'];
 export type LayerRead = components['schemas']['LayerRead'];
 export type LineInput = components['schemas']['Line-Input'];
 export type LineOutput = components['schemas']['Line-Output'];
@@ -5682,6 +7159,8 @@ export type LinkShift = components['schemas']['LinkShift'];
 export type LinkSignIn = components['schemas']['LinkSignIn'];
 export type MapColumn = components['schemas']['MapColumn'];
 export type MapRead = components['schemas']['MapRead'];
+export type Marker = components['schemas']['Marker'];
+export type Markers = components['schemas']['Markers'];
 export type MemberCreate = components['schemas']['MemberCreate'];
 export type MemberRead = components['schemas']['MemberRead'];
 export type MemberUpdate = components['schemas']['MemberUpdate'];
@@ -5690,6 +7169,7 @@ export type MethodAnalyses = components['schemas']['MethodAnalyses'];
 export type Metric = components['schemas']['Metric'];
 export type Moves = components['schemas']['Moves'];
 export type NewValues = components['schemas']['NewValues'];
+export type OfferedWeights = components['schemas']['OfferedWeights'];
 export type PageActivityRead = components['schemas']['Page_ActivityRead_'];
 export type PageAnalysisSummary = components['schemas']['Page_AnalysisSummary_'];
 export type PageColumnRead = components['schemas']['Page_ColumnRead_'];
@@ -5699,16 +7179,19 @@ export type PageHierarchyView = components['schemas']['Page_HierarchyView_'];
 export type PageJobRead = components['schemas']['Page_JobRead_'];
 export type PageMapColumn = components['schemas']['Page_MapColumn_'];
 export type PageMemberRead = components['schemas']['Page_MemberRead_'];
+export type PagePartRead = components['schemas']['Page_PartRead_'];
 export type PagePlane = components['schemas']['Page_Plane_'];
 export type PageProjectRead = components['schemas']['Page_ProjectRead_'];
 export type PageRevisionRead = components['schemas']['Page_RevisionRead_'];
 export type PageRunSummary = components['schemas']['Page_RunSummary_'];
 export type PageScheduleRead = components['schemas']['Page_ScheduleRead_'];
+export type PageScoreColumn = components['schemas']['Page_ScoreColumn_'];
 export type PageScoringRead = components['schemas']['Page_ScoringRead_'];
 export type PageTokenRead = components['schemas']['Page_TokenRead_'];
 export type PageUserRead = components['schemas']['Page_UserRead_'];
 export type PageVersionRead = components['schemas']['Page_VersionRead_'];
 export type Pair = components['schemas']['Pair'];
+export type PartRead = components['schemas']['PartRead'];
 export type PasswordSignIn = components['schemas']['PasswordSignIn'];
 export type PasswordUpdate = components['schemas']['PasswordUpdate'];
 export type Performance = components['schemas']['Performance'];
@@ -5718,8 +7201,12 @@ export type Picked = components['schemas']['Picked'];
 export type Plane = components['schemas']['Plane'];
 export type PlotAxis = components['schemas']['PlotAxis'];
 export type PlotClass = components['schemas']['PlotClass'];
+export type Pocket = components['schemas']['Pocket'];
+export type PocketList = components['schemas']['PocketList'];
+export type PocketRule = components['schemas']['PocketRule'];
 export type Points = components['schemas']['Points'];
 export type PoolColumn = components['schemas']['PoolColumn'];
+export type PositiveChoice = components['schemas']['PositiveChoice'];
 export type Preview = components['schemas']['Preview'];
 export type Profile = components['schemas']['Profile'];
 export type ProfileUpdate = components['schemas']['ProfileUpdate'];
@@ -5732,6 +7219,7 @@ export type ReadOptionsInput = components['schemas']['ReadOptions-Input'];
 export type ReadOptionsOutput = components['schemas']['ReadOptions-Output'];
 export type ReadingRead = components['schemas']['ReadingRead'];
 export type Reason = components['schemas']['Reason'];
+export type Recount = components['schemas']['Recount'];
 export type Recut = components['schemas']['Recut'];
 export type Rename = components['schemas']['Rename'];
 export type RenameSegment = components['schemas']['RenameSegment'];
@@ -5739,6 +7227,7 @@ export type Reread = components['schemas']['Reread'];
 export type RestoreSegments = components['schemas']['RestoreSegments'];
 export type RestoreTree = components['schemas']['RestoreTree'];
 export type RevisionRead = components['schemas']['RevisionRead'];
+export type RocArea = components['schemas']['RocArea'];
 export type Row = components['schemas']['Row'];
 export type RowPage = components['schemas']['RowPage'];
 export type Rule = components['schemas']['Rule'];
@@ -5749,6 +7238,8 @@ export type ScheduleCreate = components['schemas']['ScheduleCreate'];
 export type ScheduleRead = components['schemas']['ScheduleRead'];
 export type ScheduleScores = components['schemas']['ScheduleScores'];
 export type ScheduleUpdate = components['schemas']['ScheduleUpdate'];
+export type ScoreColumn = components['schemas']['ScoreColumn'];
+export type ScoreReason = components['schemas']['ScoreReason'];
 export type ScoreRequest = components['schemas']['ScoreRequest'];
 export type ScoreSummary = components['schemas']['ScoreSummary'];
 export type ScoredRow = components['schemas']['ScoredRow'];
@@ -5762,11 +7253,16 @@ export type SelectionReport = components['schemas']['SelectionReport'];
 export type SelectionView = components['schemas']['SelectionView'];
 export type Serving = components['schemas']['Serving'];
 export type Shift = components['schemas']['Shift'];
+export type Skill = components['schemas']['Skill'];
 export type SplitNode = components['schemas']['SplitNode'];
 export type SplitRequest = components['schemas']['SplitRequest'];
 export type SplitSegment = components['schemas']['SplitSegment'];
 export type Standing = components['schemas']['Standing'];
 export type Substitute = components['schemas']['Substitute'];
+export type Survival = components['schemas']['Survival'];
+export type SurvivalColumns = components['schemas']['SurvivalColumns'];
+export type SurvivalCurve = components['schemas']['SurvivalCurve'];
+export type SurvivalTest = components['schemas']['SurvivalTest'];
 export type TargetClaim = components['schemas']['TargetClaim'];
 export type TargetSummary = components['schemas']['TargetSummary'];
 export type ThresholdInput = components['schemas']['Threshold-Input'];
@@ -5794,6 +7290,7 @@ export type MixatlasFiguresShadingTick = components['schemas']['mixatlas__figure
 export type MixatlasInsightsProfilesBar = components['schemas']['mixatlas__insights__profiles__Bar'];
 export type MixatlasMiningViewsTick = components['schemas']['mixatlas__mining__views__Tick'];
 export type MixatlasTablesSummaryBar = components['schemas']['mixatlas__tables__summary__Bar'];
+export type FieldError = components['schemas']['FieldError'];
 export type Problem = components['schemas']['Problem'];
 export type $defs = Record<string, never>;
 export interface operations {
@@ -5878,6 +7375,8 @@ export interface operations {
                 markers?: string | null;
                 /** @description The categories from lowest to highest, by column. As JSON. */
                 orders?: string | null;
+                /** @description By column, what separates the options of a multiple choice. Each gets a yes/no column. As JSON. */
+                lists?: string | null;
                 filename: string;
             };
             header?: never;
@@ -6172,6 +7671,8 @@ export interface operations {
         parameters: {
             query: {
                 mode?: "replace" | "append";
+                /** @description Append the file even if the table holds it already. */
+                duplicate?: boolean;
                 /** @description The file's format, such as delimited, excel or jsonl. */
                 format?: string | null;
                 /** @description The sheet of a workbook, or the file inside a zip archive. */
@@ -6206,6 +7707,8 @@ export interface operations {
                 markers?: string | null;
                 /** @description The categories from lowest to highest, by column. As JSON. */
                 orders?: string | null;
+                /** @description By column, what separates the options of a multiple choice. Each gets a yes/no column. As JSON. */
+                lists?: string | null;
                 filename: string;
             };
             header?: never;
@@ -6334,9 +7837,136 @@ export interface operations {
             };
         };
     };
+    delete_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                number: number;
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_parts: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest one read. */
+                version?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PartRead_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_part: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                part_id: string;
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_reading: {
         parameters: {
             query?: {
+                /** @description By default, the version's own file. */
+                part?: string | null;
                 /** @description By default, the latest one read. */
                 version?: number | null;
             };
@@ -6447,6 +8077,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ColumnKinds"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_offered_weights: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest one read. */
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferedWeights"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -7057,6 +8730,8 @@ export interface operations {
     get_map: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7100,7 +8775,7 @@ export interface operations {
     get_map_figure: {
         parameters: {
             query?: {
-                /** @description overview, segments, target, pies, plane, hits, distances, anomaly */
+                /** @description overview, segments, target, pockets, pies, plane, hits, distances, anomaly */
                 layer?: string;
                 /** @description The column of the plane layer. */
                 column?: string | null;
@@ -7110,6 +8785,8 @@ export interface operations {
                 in_sample?: boolean;
                 /** @description Put the legend below the map. */
                 compact?: boolean;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7158,6 +8835,8 @@ export interface operations {
             query?: {
                 /** @description Part of a column's name, in any letter case. */
                 search?: string;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
                 limit?: number;
@@ -7205,6 +8884,8 @@ export interface operations {
             query?: {
                 /** @description Part of a column's name, in any letter case. */
                 search?: string;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
                 limit?: number;
@@ -7252,6 +8933,8 @@ export interface operations {
             query?: {
                 /** @description How many columns to list. */
                 limit?: number;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
                 /** @description Ids and ranges, as in `3,10-14`. */
@@ -7301,6 +8984,8 @@ export interface operations {
             query?: {
                 /** @description How many columns to list. */
                 limit?: number;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
                 /** @description Ids and ranges, as in `3,10-14`. */
@@ -7352,10 +9037,14 @@ export interface operations {
         parameters: {
             query?: {
                 order?: "table" | "typical" | "unusual";
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
                 /** @description Part of an identifier, in any letter case. */
                 search?: string;
+                /** @description The number of a pocket. */
+                pocket?: number | null;
                 /** @description Ids and ranges, as in `3,10-14`. */
                 units?: string | null;
                 /** @description The id of a segment. */
@@ -7403,6 +9092,8 @@ export interface operations {
     get_segments: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7454,7 +9145,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Recut"] | components["schemas"]["RenameSegment"] | components["schemas"]["AnnotateSegment"] | components["schemas"]["MergeSegments"] | components["schemas"]["SplitSegment"] | components["schemas"]["RestoreSegments"];
+                "application/json": components["schemas"]["Recut"] | components["schemas"]["RenameSegment"] | components["schemas"]["AnnotateSegment"] | components["schemas"]["LabelColumns"] | components["schemas"]["MergeSegments"] | components["schemas"]["SplitSegment"] | components["schemas"]["RestoreSegments"];
             };
         };
         responses: {
@@ -7487,11 +9178,105 @@ export interface operations {
             };
         };
     };
+    choose_positive: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PositiveChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PositiveChoice"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_segments_figure: {
         parameters: {
             query?: {
                 /** @description The category or class whose share to show. */
                 value?: string | null;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: unknown[];
+                        layout: unknown;
+                    };
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_counts_figure: {
+        parameters: {
+            query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7581,10 +9366,17 @@ export interface operations {
     download_rows_csv: {
         parameters: {
             query?: {
+                order?: "table" | "typical" | "unusual";
+                /** @description Begin with a byte-order mark, without which Excel misreads UTF-8. */
+                bom?: boolean;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
                 /** @description Part of an identifier, in any letter case. */
                 search?: string;
+                /** @description The number of a pocket. */
+                pocket?: number | null;
                 /** @description Ids and ranges, as in `3,10-14`. */
                 units?: string | null;
                 /** @description The id of a segment. */
@@ -7630,10 +9422,15 @@ export interface operations {
     download_rows_xlsx: {
         parameters: {
             query?: {
+                order?: "table" | "typical" | "unusual";
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
                 /** @description Part of an identifier, in any letter case. */
                 search?: string;
+                /** @description The number of a pocket. */
+                pocket?: number | null;
                 /** @description Ids and ranges, as in `3,10-14`. */
                 units?: string | null;
                 /** @description The id of a segment. */
@@ -7681,6 +9478,10 @@ export interface operations {
             query?: {
                 /** @description Save the file instead of showing it. */
                 download?: boolean;
+                /** @description Name the quoted rows by their identifier, not their number. */
+                identifiers?: boolean;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7721,9 +9522,103 @@ export interface operations {
             };
         };
     };
+    download_slides: {
+        parameters: {
+            query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/vnd.openxmlformats-officedocument.presentationml.presentation": unknown;
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_workbook: {
+        parameters: {
+            query?: {
+                /** @description Add the rows, if a sheet can hold them. */
+                rows?: boolean;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": unknown;
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     download_model: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7764,6 +9659,548 @@ export interface operations {
             };
         };
     };
+    list_pockets: {
+        parameters: {
+            query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PocketList"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_pockets: {
+        parameters: {
+            query?: {
+                /** @description Begin with a byte-order mark, without which Excel misreads UTF-8. */
+                bom?: boolean;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_gains: {
+        parameters: {
+            query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GainsView"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_crosstab: {
+        parameters: {
+            query?: {
+                /** @description Part of a column's name, in any letter case. */
+                search?: string;
+                order?: "table" | "difference";
+                /** @description The most lines for a column. */
+                values?: number;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Crosstab"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_crosstab: {
+        parameters: {
+            query?: {
+                /** @description Begin with a byte-order mark, without which Excel misreads UTF-8. */
+                bom?: boolean;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_markers: {
+        parameters: {
+            query?: {
+                /** @description The id of the segment whose markers to rank. */
+                segment?: number | null;
+                /** @description Part of a column's name, in any letter case. */
+                search?: string;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Markers"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_markers_figure: {
+        parameters: {
+            query?: {
+                /** @description The id of the segment whose markers to rank. */
+                segment?: number | null;
+                /** @description Part of a column's name, in any letter case. */
+                search?: string;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: unknown[];
+                        layout: unknown;
+                    };
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_survival_columns: {
+        parameters: {
+            query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SurvivalColumns"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_survival: {
+        parameters: {
+            query: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+                /** @description A column of how long each row was followed. */
+                time: string;
+                /** @description A column that says whether the event happened. */
+                event: string;
+                /** @description Its value for an event, if not plain. */
+                value?: string | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Survival"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_survival_figure: {
+        parameters: {
+            query: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+                /** @description A column of how long each row was followed. */
+                time: string;
+                /** @description A column that says whether the event happened. */
+                event: string;
+                /** @description Its value for an event, if not plain. */
+                value?: string | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: unknown[];
+                        layout: unknown;
+                    };
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_survival: {
+        parameters: {
+            query: {
+                /** @description Begin with a byte-order mark, without which Excel misreads UTF-8. */
+                bom?: boolean;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+                /** @description A column of how long each row was followed. */
+                time: string;
+                /** @description A column that says whether the event happened. */
+                event: string;
+                /** @description Its value for an event, if not plain. */
+                value?: string | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_plots: {
         parameters: {
             query?: {
@@ -7771,6 +10208,8 @@ export interface operations {
                 node?: number;
                 /** @description Of the tree; by default the latest. */
                 revision?: number | null;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7814,6 +10253,8 @@ export interface operations {
     pick_rows: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7861,6 +10302,8 @@ export interface operations {
     get_tree: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7904,6 +10347,8 @@ export interface operations {
     edit_tree: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -7951,6 +10396,8 @@ export interface operations {
     get_confusion_figure: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -8044,6 +10491,8 @@ export interface operations {
                 node?: number;
                 /** @description Of the tree; by default the latest. */
                 revision?: number | null;
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -8087,6 +10536,8 @@ export interface operations {
     preview_split: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -8134,6 +10585,8 @@ export interface operations {
     improve_split: {
         parameters: {
             query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
                 /** @description Use a cut into this many segments, without saving it. */
                 count?: number | null;
             };
@@ -8259,6 +10712,8 @@ export interface operations {
                 markers?: string | null;
                 /** @description The categories from lowest to highest, by column. As JSON. */
                 orders?: string | null;
+                /** @description By column, what separates the options of a multiple choice. Each gets a yes/no column. As JSON. */
+                lists?: string | null;
                 filename: string;
             };
             header?: never;
@@ -8424,7 +10879,10 @@ export interface operations {
     };
     download_scores: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Begin with a byte-order mark, without which Excel misreads UTF-8. */
+                bom?: boolean;
+            };
             header?: never;
             path: {
                 scoring_id: string;
@@ -8440,6 +10898,53 @@ export interface operations {
                 };
                 content: {
                     "text/csv": unknown;
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_score_columns: {
+        parameters: {
+            query?: {
+                /** @description Use this revision of the segments, not the latest. */
+                segments_revision?: number | null;
+                /** @description Use a cut into this many segments, without saving it. */
+                count?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ScoreColumn_"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -8874,6 +11379,8 @@ export interface operations {
                 markers?: string | null;
                 /** @description The categories from lowest to highest, by column. As JSON. */
                 orders?: string | null;
+                /** @description By column, what separates the options of a multiple choice. Each gets a yes/no column. As JSON. */
+                lists?: string | null;
                 filename: string;
             };
             header?: never;
@@ -8962,7 +11469,7 @@ export interface operations {
             query?: {
                 schedule_id?: string | null;
                 project_id?: string | null;
-                /** @description Only last runs that failed, were refused or drifted. */
+                /** @description Only the runs that the home screen warns of. */
                 attention?: boolean;
                 limit?: number;
                 offset?: number;
