@@ -200,3 +200,15 @@ def test_axe_finds_nothing_serious(page, path, scheme):
     page.goto("/")
     settle(page)
     assert_accessible(page)
+
+
+def test_a_columns_label_reaches_the_names_and_the_table(page, user, path):
+    open_tab(page, "Segments")
+    page.get_by_role("button", name="Label columns").click()
+    page.get_by_role("dialog").get_by_label("support tickets").fill("<b>calls</b>")
+    page.get_by_role("dialog").get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_role("heading", name="<b>calls</b>").first).to_be_visible()
+    assert user.ok("GET", f"{path}/segments")["labels"] == {"support tickets": "<b>calls</b>"}
+    open_tab(page, "Side by side")
+    expect(page.get_by_role("table").get_by_text("<b>calls</b>", exact=True)).to_be_visible()
