@@ -152,11 +152,6 @@ def as_numbers(series: pd.Series, kind: Kind = "numeric") -> np.ndarray:
     return np.where(is_vast, np.nan, numbers)
 
 
-def as_dates(days: np.ndarray) -> np.ndarray:
-    """Undo :func:`as_numbers` for dates. pandas' nanoseconds would reach only from 1677 to 2262."""
-    return np.rint(days * 86_400_000).astype("datetime64[ms]")
-
-
 def quantile_bins(numbers: np.ndarray, n_bins: int) -> tuple[np.ndarray, np.ndarray]:
     """Return each number's bin, -1 where it is missing, and each bin's upper edge but the last.
 

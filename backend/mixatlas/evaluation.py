@@ -62,10 +62,15 @@ def evaluate(
         return Evaluation()
     if target.subjects is None and analysis.options.groups:  # Format 1 did not store them.
         target = with_subjects(target, table.frame, table.kinds, [analysis.options.groups])
-    information = _information(analysis, table, target, span(partial(progress, REFITTING), 0, 0.4))
+    if target.known.sum() < MIN_TEST_ROWS:
+        return Evaluation()
+    test_sets = _test_sets(analysis, target)
+    refitting = span(partial(progress, REFITTING), 0, 0.4)
+    information = _information(analysis, table, target, test_sets, refitting)
     if information is None:
         return Evaluation()
-    scores, gains = _scores(analysis, table, target, span(partial(progress, SCORING), 0.4, 0.5))
+    scoring = span(partial(progress, SCORING), 0.4, 0.5)
+    scores, gains = _scores(analysis, table, target, test_sets, scoring)
     assessment = None
     if analysis.selection:
         assessing = span(partial(progress, ASSESSING), 0.5, 1)
@@ -82,13 +87,14 @@ def evaluate(
 
 
 def _information(
-    analysis: Analysis, table: Table, target: Target, progress: Progress
+    analysis: Analysis,
+    table: Table,
+    target: Target,
+    test_sets: list[np.ndarray],
+    progress: Progress,
 ) -> Skill | None:
     """Refit the map without each set of test rows, and see how well its units predict them."""
-    if target.known.sum() < MIN_TEST_ROWS:
-        return None
     losses = np.full((2, len(target.codes)), np.nan)
-    test_sets = _test_sets(analysis, target)
     for done, held_out in enumerate(test_sets):
         progress(done / len(test_sets))
         options = analysis.options
@@ -109,7 +115,11 @@ def _information(
 
 
 def _scores(
-    analysis: Analysis, table: Table, target: Target, progress: Progress
+    analysis: Analysis,
+    table: Table,
+    target: Target,
+    test_sets: list[np.ndarray],
+    progress: Progress,
 ) -> tuple[Skill | None, list[Gains]]:
     """Refit the scorer without each set of test rows, and compare it there with the base rate."""
     if analysis.scorer is None:
@@ -117,7 +127,6 @@ def _scores(
     kinds = usable_kinds(table, analysis.options, set(analysis.scorer.candidates))
     predictions, tested = [], []
     losses = np.full((2, len(target.codes)), np.nan)
-    test_sets = _test_sets(analysis, target)
     for done, held_out in enumerate(test_sets):
         progress(done / len(test_sets))
         visible, test = target.withhold(held_out), np.flatnonzero(held_out)
