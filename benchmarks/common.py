@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mixatlas.compute import n_threads
+from mixatlas._core.compute import n_threads
 
 # The publishers store these categories as integers, so the files alone cannot tell.
 _INTEGER_CODED: dict[str, Callable[[str], bool]] = {

@@ -18,13 +18,13 @@ from playwright.sync_api import Page
 from benchmarks.common import mixed_table, parser, print_setup, print_table
 from benchmarks.explorer import analyse
 from mixatlas import Table
-from mixatlas.chance import FALSE_COLUMNS
-from mixatlas.insights.contrasts import Contrasts
-from mixatlas.insights.links import Links
-from mixatlas.insights.logrank import log_rank
-from mixatlas.insights.ranks import Ranks
-from mixatlas.insights.survival import worth_of_rows
-from mixatlas.insights.tallies import Tallies
+from mixatlas._core.chance import FALSE_COLUMNS
+from mixatlas.segments.contrasts import Contrasts
+from mixatlas.segments.links import Links
+from mixatlas.segments.logrank import log_rank
+from mixatlas.segments.ranks import Ranks
+from mixatlas.segments.survival import worth_of_rows
+from mixatlas.segments.tallies import Tallies
 from tests.browser.driver import chromium, open_page
 from tests.live import Client, Server
 

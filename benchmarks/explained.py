@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from mixatlas import Table, read_table
-from mixatlas.kinds import MAPPABLE, TargetKind
-from mixatlas.target import Target
+from mixatlas.data.kinds import MAPPABLE, TargetKind
+from mixatlas.data.target import Target
 
 Folder = Literal["tune", "check"]
 

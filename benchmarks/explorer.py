@@ -16,7 +16,7 @@ import pandas as pd
 from playwright.sync_api import Page
 
 from benchmarks.common import median_seconds, mixed_table, parser, print_setup, print_table
-from mixatlas.model import Model
+from mixatlas.scoring.model import Model
 from tests.browser.driver import chromium, open_page
 from tests.live import Client, Server
 

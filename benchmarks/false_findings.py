@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from benchmarks.common import mixed_table, paper_table, parser, print_setup, print_table
 from mixatlas import Explorer, Table, analyze, evaluate, read_table
-from mixatlas.metrics import metrics
+from mixatlas.analysis.scorecard import metrics
 
 SCREENS = (
     *("Suggested segments", "Six segments", "Pockets"),

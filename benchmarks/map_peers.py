@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from mixatlas.compute import n_threads, row_blocks
+from mixatlas._core.compute import n_threads, row_blocks
 
 
 def ready_matrix(frame: pd.DataFrame, train: np.ndarray | slice = slice(None)) -> np.ndarray:

@@ -13,10 +13,10 @@ from numba import njit
 
 from benchmarks import common, map_peers
 from mixatlas import GMixSOM
-from mixatlas.compute import n_threads, thread_map
+from mixatlas._core.compute import n_threads, thread_map
+from mixatlas.data.tally import Rows
 from mixatlas.som.search import Codebook
 from mixatlas.som.simd import LANES, add, add_product, load, place_of_lowest, splat
-from mixatlas.tally import Rows
 
 REPEATS = 5
 

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.common import parser, print_setup, print_table
 from benchmarks.explained import Case
 from mixatlas import Explorer, analyze
-from mixatlas.insights.pocket_search import MAX_POCKET_CONDITIONS, MAX_POCKETS
+from mixatlas.segments.pocket_search import MAX_POCKET_CONDITIONS, MAX_POCKETS
 
 TABLES = {
     "Telco": "as-found/Telco-Customer-Churn.csv",

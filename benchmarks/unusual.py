@@ -17,7 +17,7 @@ from sklearn.preprocessing import minmax_scale, scale
 
 from benchmarks.common import parser, print_setup, print_table
 from mixatlas import Explorer, analyze, read_table
-from mixatlas.kinds import MAPPABLE
+from mixatlas.data.kinds import MAPPABLE
 
 PLANTED_SHARE = 0.025
 SWAPPED_SHARE = 0.3

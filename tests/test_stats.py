@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mixatlas.stats import cross_counts, design_effects, total_entropy, wilson
+from mixatlas._core.stats import cross_counts, design_effects, total_entropy, wilson
 
 rng = np.random.default_rng(0)
 GROUPS = rng.integers(40, size=300)

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Select, Table, exists, false, func, or_, s
 from sqlalchemy import delete as delete_from
 from sqlalchemy.orm import Session
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.models import Activity
 from mixatlas_server.activity.service import record

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from mixatlas import Analysis, Explorer, MixatlasError, analyze, evaluate, examples
-from mixatlas.comparison import compare, method_options
-from mixatlas.holdout import held_out_rows
-from mixatlas.metrics import metrics
-from mixatlas.target import Target
+from mixatlas.analysis.comparison import compare, method_options
+from mixatlas.analysis.scorecard import metrics
+from mixatlas.data.holdout import held_out_rows
+from mixatlas.data.target import Target
 
 
 @pytest.fixture(scope="module")

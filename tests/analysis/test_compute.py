@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from mixatlas.compute import thread_map
+from mixatlas._core.compute import thread_map
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from mixatlas import Analysis, Explorer, Model, analyze, evaluate, read_table
-from mixatlas.analysis import target_of
+from mixatlas.analysis.pipeline import target_of
+from mixatlas.data.holdout import labelled_folds
+from mixatlas.data.subjects import find_copies
 from mixatlas.errors import MixatlasError
-from mixatlas.holdout import labelled_folds
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.subjects import find_copies
 from mixatlas.tables import Table
 
 

@@ -8,9 +8,9 @@ import pytest
 from scipy.special import expit
 
 from mixatlas import ConsensusSelector, Explorer, GMixSOM, Model, analyze, evaluate
+from mixatlas.boosting.scorer import Scorer
+from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
-from mixatlas.scorer import Scorer
-from mixatlas.target import Target
 
 
 def customers(n_rows, seed=0):
@@ -148,7 +148,7 @@ def test_noise_is_scored_at_about_the_base_rate(shape):
 
 
 def test_a_sampled_long_table_keeps_its_rare_class_and_its_base_rate(monkeypatch):
-    monkeypatch.setattr("mixatlas.scorer._MOST_CELLS", 1)
+    monkeypatch.setattr("mixatlas.boosting.scorer._MOST_CELLS", 1)
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=60_000)})
     rate = expit(2 * frame["x"] - 7)

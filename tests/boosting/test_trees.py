@@ -8,9 +8,9 @@ from mixatlas.boosting import Booster
 from mixatlas.boosting.binning import Binned
 from mixatlas.boosting.fitting import _training
 from mixatlas.boosting.member import BOLD, Member
-from mixatlas.scorer import _main_reasons
+from mixatlas.boosting.scorer import _main_reasons
+from mixatlas.data.target import Target
 from mixatlas.som.guide import _multiply
-from mixatlas.target import Target
 
 KINDS = {"x": "numeric", "gappy": "numeric", "few": "categorical", "many": "categorical"}
 

@@ -5,6 +5,8 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
+from mixatlas._core.peaks import peakedness
+from mixatlas.data.tally import Rows
 from mixatlas.groups import mixtures
 from mixatlas.groups.chance import explained, null_tables
 from mixatlas.groups.kmeans import k_means
@@ -12,8 +14,6 @@ from mixatlas.groups.mixtures import Emphasis, Fitter
 from mixatlas.groups.reducer import _components
 from mixatlas.groups.stability import stabilities
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.peaks import peakedness
-from mixatlas.tally import Rows
 
 
 def flat_tree(counts):

@@ -9,7 +9,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from mixatlas import MixatlasError, Model
 from mixatlas.mining import ROOT, Line, Threshold, ValueSet, Workspace
-from mixatlas.report import report_html
+from mixatlas.reports import report_html
 from tests.mining.rules import classes_by_rules
 
 LINE = Line(column="y", across="x", slope=0.0003, intercept=-0.2, missing="yes")

@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 
 from mixatlas import Analysis, Explorer, GMixSOM, Model, Table, analyze
+from mixatlas.analysis.evaluation import evaluate
+from mixatlas.boosting.scorer import Scorer
 from mixatlas.errors import ColumnError
-from mixatlas.evaluation import evaluate
 from mixatlas.mining import Threshold, ValueSet, Workspace
 from mixatlas.retraining import retrain
 from mixatlas.retraining.distance import Placed, errors_in
 from mixatlas.retraining.gate import _check, _Errors
-from mixatlas.retraining.rows import Lineage, rows_to_test_on
-from mixatlas.scorer import Scorer
+from mixatlas.retraining.new_rows import Lineage, rows_to_test_on
 from tests.retraining.conftest import COLUMNS
 
 

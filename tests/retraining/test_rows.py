@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mixatlas.retraining.rows import first_matches
+from mixatlas.retraining.new_rows import first_matches
 
 HASHES = st.sampled_from([0, 1, 2, 3, 2**63, 2**64 - 1])
 

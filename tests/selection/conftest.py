@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixatlas.inputs import as_table
-from mixatlas.selection.sample import encode
+from mixatlas.selection.expert_sample import encode
+from mixatlas.tables.accept import as_table
 
 
 @pytest.fixture(scope="session")

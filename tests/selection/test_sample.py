@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mixatlas.holdout import deal_folds
+from mixatlas._core.stats import design_effect, draw_evenly
+from mixatlas.data.holdout import deal_folds
 from mixatlas.selection.association import similarities
-from mixatlas.selection.rows import class_weights
+from mixatlas.selection.class_weights import class_weights
 from mixatlas.selection.screening import evidence_of
-from mixatlas.stats import design_effect, draw_evenly
 
 
 def test_numbers_are_scaled_to_their_range_and_binned_by_rank(sample_of):

@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 
 from benchmarks.common import paper_table
 from mixatlas import ConsensusSelector, MixatlasError, examples
+from mixatlas.data.target import Target
 from mixatlas.options.selection import ExpertName
 from mixatlas.selection import SelectionReport
-from mixatlas.target import Target
 
 SIGNAL = {"strong", "weak", "kind"}
 METHODS = [{}, {"voting": "paper"}, {"selector": "lvf"}, {"selector": "stepclass"}]

@@ -11,7 +11,7 @@ from pptx import Presentation
 from python_calamine import CalamineWorkbook
 
 from mixatlas import examples
-from mixatlas.model import Model
+from mixatlas.scoring.model import Model
 
 OURS = ["unit", "segment", "segment_name", "anomaly"]
 

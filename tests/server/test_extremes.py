@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mixatlas import Explorer, Table, analyze, read_table
-from mixatlas.report import report_html
+from mixatlas.reports import report_html
 
 
 def table():

@@ -5,11 +5,11 @@ import pickle
 import numpy as np
 import pytest
 
+from mixatlas.data.tally import Rows, tally
 from mixatlas.som import online, search
 from mixatlas.som.forest import Forest
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.search import Codebook
-from mixatlas.tally import Rows, tally
 
 
 def random_rows(rng, n_rows, n_numeric, sizes):

@@ -8,7 +8,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from mixatlas import Table
-from mixatlas.export import write_csv, write_xlsx
+from mixatlas.reports.export import write_csv, write_xlsx
 from mixatlas.tables import append
 
 HEADER = ["zip", "post", "balance", "age", "weight", "day"]

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixatlas import MixatlasError, Table
-from mixatlas.tables.columns.traits import BLANK, CODE, MARKER, scan, scan_alike
-from mixatlas.tables.grid import TEXT
+from mixatlas.tables.reader.columns.traits import BLANK, CODE, MARKER, scan, scan_alike
+from mixatlas.tables.reader.grid import TEXT
 
 KINDS = {
     "customer": "identifier",

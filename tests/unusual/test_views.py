@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from mixatlas.tally import Rows
+from mixatlas.data.tally import Rows
 from mixatlas.unusual.crowds import FEWEST_ROWS, Crowds
 from mixatlas.unusual.relations import Relations
 

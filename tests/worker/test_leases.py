@@ -14,8 +14,8 @@ from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.projects.models import Project
 from mixatlas_server.settings import settings
 from mixatlas_worker import leases
-from mixatlas_worker.bodies import BODIES, find_body
 from mixatlas_worker.context import JobContext, LeaseLost
+from mixatlas_worker.handlers import HANDLERS, find_handler
 from mixatlas_worker.lanes import LaneRunner
 from mixatlas_worker.warm_up import COMPILING, warm_up
 
@@ -111,6 +111,6 @@ def test_warming_up_says_when_it_compiles(db, monkeypatch):
     assert stages == [COMPILING]
 
 
-@pytest.mark.parametrize("kind", BODIES)
+@pytest.mark.parametrize("kind", HANDLERS)
 def test_every_registered_body_exists(kind):
-    assert callable(find_body(kind))
+    assert callable(find_handler(kind))

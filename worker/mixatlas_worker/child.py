@@ -1,4 +1,4 @@
-"""The process that runs job bodies, as its worker sees it. Killing it is how a job is stopped."""
+"""The process that runs job handlers, as its worker sees it. Killing it is how a job is stopped."""
 
 import logging
 import multiprocessing

@@ -1,4 +1,4 @@
-"""What a job body works with."""
+"""What a job handler works with."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ class LeaseLost(Exception):
 
 
 class JobContext:
-    """A body reads through ``db``, stores files, and writes rows only inside ``finish``.
+    """A handler reads through ``db``, stores files, and writes rows only inside ``finish``.
 
     It may be killed at any moment, and run again from the start. A MixatlasError fails the job
     with its message.

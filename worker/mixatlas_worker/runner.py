@@ -1,4 +1,4 @@
-"""The inside of a child process: warm up, then run one job body after another."""
+"""The inside of a child process: warm up, then run one job handler after another."""
 
 import logging
 import threading
@@ -12,8 +12,8 @@ from mixatlas_server.database.engine import new_session
 from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.logs import configure_logs
-from mixatlas_worker.bodies import find_body
 from mixatlas_worker.context import JobContext, LeaseLost
+from mixatlas_worker.handlers import find_handler
 from mixatlas_worker.leases import Lease
 from mixatlas_worker.messages import Ended, Progressed
 from mixatlas_worker.warm_up import warm_up
@@ -28,7 +28,7 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
     lock = threading.Lock()
 
     def send(message: Progressed | Ended) -> None:
-        with lock:  # A body may report progress from several threads.
+        with lock:  # A handler may report progress from several threads.
             pipe.send(message)
 
     warm_up(lane, lambda stage: send(Progressed(stage, 0.0)))
@@ -45,7 +45,7 @@ def _run(lease: Lease, send: Send) -> Ended:
     try:
         with new_session() as db:
             job = JobContext(db, lease, send)
-            find_body(lease.kind)(job)
+            find_handler(lease.kind)(job)
             if not job.finished:
                 with job.finish():
                     pass

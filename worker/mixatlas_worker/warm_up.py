@@ -11,7 +11,7 @@ import mixatlas
 from mixatlas_server.database.engine import engine
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.startup import loading_libraries
-from mixatlas_worker.bodies import find_body
+from mixatlas_worker.handlers import find_handler
 
 COMPILING = "Compiling for this machine, which happens once after installing"
 
@@ -22,7 +22,7 @@ def warm_up(lane: Lane, report: Callable[[str], None]) -> None:
     """``report`` is given the stage that a waiting job should show."""
     try:
         with loading_libraries():
-            find_body("read" if lane == "quick" else "analyze")
+            find_handler("read" if lane == "quick" else "analyze")
             configure_mappers()
         engine().connect().close()
         if lane == "quick":
@@ -37,7 +37,7 @@ def warm_up(lane: Lane, report: Callable[[str], None]) -> None:
 def _warm_up_analysis(report: Callable[[str], None]) -> None:
     from numba.core import event
 
-    from mixatlas import analysis
+    from mixatlas.analysis import pipeline
 
     class Announcer(event.Listener):
         """numba raises this event only for a kernel that is not in its cache."""
@@ -53,4 +53,4 @@ def _warm_up_analysis(report: Callable[[str], None]) -> None:
             pass
 
     with event.install_listener("numba:compile", Announcer()):
-        analysis.warm_up()
+        pipeline.warm_up()

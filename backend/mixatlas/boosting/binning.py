@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import State
-from mixatlas.coding import UNSEEN, Coding
-from mixatlas.compute import kernel
-from mixatlas.kinds import Kind
+from mixatlas._core.archive import State
+from mixatlas._core.compute import kernel
+from mixatlas.data.coding import UNSEEN, Coding
+from mixatlas.data.kinds import Kind
 
 _MOST_EDGES = 127
 _EDGE_ROWS = 20_000

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import State
+from mixatlas._core.archive import State
+from mixatlas._core.compute import exact_kernel, row_blocks, thread_map
 from mixatlas.boosting.binning import Binned
 from mixatlas.boosting.link import Link
 from mixatlas.boosting.trees import Trees
-from mixatlas.compute import exact_kernel, row_blocks, thread_map
 
 _BLOCK_CELLS = 200_000
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from mixatlas.boosting.binning import Binned
 from mixatlas.boosting.trees import MAX_BINS
-from mixatlas.hierarchy.evidence import Crosstab
-from mixatlas.tally import Rows, tally
-from mixatlas.target import Target
+from mixatlas.data.level_counts import LevelCounts
+from mixatlas.data.tally import Rows, tally
+from mixatlas.data.target import Target
 
 MOST_COLUMNS = 100
 _SCREENING_LEVELS = 4
@@ -68,7 +68,7 @@ def _promising(binned: list[Binned], bins: np.ndarray, classes: np.ndarray) -> n
     n_levels = np.where(is_categorical, sizes, np.minimum(sizes, _SCREENING_LEVELS))
     levels = bins * n_levels[:, None].astype(np.int32) // sizes[:, None].astype(np.int32)
     rows = Rows.stack(len(classes), [], list(levels), n_levels.tolist())
-    crosstab = Crosstab.of(rows, classes, int(classes.max()) + 1)
+    crosstab = LevelCounts.of(rows, classes, int(classes.max()) + 1)
     return np.sort(np.lexsort((-crosstab.information, crosstab.p_values()))[:MOST_COLUMNS])
 
 

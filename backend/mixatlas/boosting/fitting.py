@@ -11,19 +11,19 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
+from mixatlas._core.compute import thread_map
+from mixatlas._core.progress import Progress, silent, span
+from mixatlas._core.stats import design_effect, draw_evenly, effective_size
 from mixatlas.boosting.binning import Binned
 from mixatlas.boosting.booster import Booster
 from mixatlas.boosting.features import MOST_COLUMNS
 from mixatlas.boosting.link import Link
 from mixatlas.boosting.member import BOLD, GENTLE, Member, Style, Training
 from mixatlas.boosting.trees import Trees
-from mixatlas.compute import thread_map
+from mixatlas.data.holdout import labelled_folds
+from mixatlas.data.kinds import Kind
+from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
-from mixatlas.holdout import labelled_folds
-from mixatlas.kinds import Kind
-from mixatlas.progress import Progress, silent, span
-from mixatlas.stats import design_effect, draw_evenly, effective_size
-from mixatlas.target import Target
 
 _N_FOLDS = 5
 _LEAST_MEMBERS = 2

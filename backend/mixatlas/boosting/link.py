@@ -7,8 +7,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit, softmax, xlogy
 
-from mixatlas.stats import cross_counts
-from mixatlas.target import Target
+from mixatlas._core.stats import cross_counts
+from mixatlas.data.target import Target
 
 _MOST_KNOTS = 100
 

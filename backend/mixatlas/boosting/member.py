@@ -13,7 +13,7 @@ from mixatlas.boosting.features import Features
 from mixatlas.boosting.link import Link
 from mixatlas.boosting.sklearn_trees import trees_of
 from mixatlas.boosting.trees import Trees
-from mixatlas.target import Target
+from mixatlas.data.target import Target
 
 # Chosen on the tuning tables of `benchmarks.answers`, where nearby values do about as well.
 _SETTINGS = {

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from mixatlas.compute import exact_kernel
+from mixatlas._core.compute import exact_kernel
 
 MAX_BINS = 512
 _ROWS_AT_ONCE = 128  # Their bins and sums stay in the processor's cache while every tree passes.

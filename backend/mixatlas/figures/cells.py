@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 from mixatlas.som import GMixSOM
 
 Trace = dict[str, Any]

@@ -4,9 +4,10 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from mixatlas.data.colours import colour_of
 from mixatlas.errors import MixatlasError
-from mixatlas.figures.theme import ACCENT, INK, RULE, colour_of, make_figure
-from mixatlas.insights import Explorer
+from mixatlas.figures.theme import ACCENT, INK, RULE, make_figure
+from mixatlas.segments import Explorer
 
 
 def count_figure(explorer: Explorer) -> go.Figure:

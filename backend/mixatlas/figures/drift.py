@@ -10,9 +10,9 @@ from mixatlas.figures.layers.base import Drawing
 from mixatlas.figures.map import draw_map
 from mixatlas.figures.shading import DIVERGING, graded
 from mixatlas.figures.theme import ACCENT, INK, make_figure, plain
-from mixatlas.insights import Explorer
-from mixatlas.insights.tallies import ratio
 from mixatlas.retraining.report import Drift, Standing
+from mixatlas.segments import Explorer
+from mixatlas.segments.tallies import ratio
 
 _CHANCE = 2.5  # Standard deviations.
 _DOUBLINGS: dict[float, str] = {

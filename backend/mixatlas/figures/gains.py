@@ -4,9 +4,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from mixatlas._core.wording import shorten
+from mixatlas.analysis.gains import Gains
 from mixatlas.figures.theme import ACCENT, INK, make_figure, plain
-from mixatlas.gains import Gains
-from mixatlas.wording import shorten
 
 _LOOK: dict[str, Any] = {
     "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},

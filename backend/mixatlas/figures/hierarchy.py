@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mixatlas.figures.theme import ACCENT, INK, colour_of, make_figure, plain
+from mixatlas._core.wording import shorten
+from mixatlas.data.colours import colour_of
+from mixatlas.figures.theme import ACCENT, INK, make_figure, plain
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.wording import shorten
 
 _ROW_HEIGHT = 20
 _CHARACTER_WIDTH = 7

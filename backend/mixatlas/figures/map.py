@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mixatlas._core.wording import count, listing
 from mixatlas.errors import MixatlasError, TargetError
 from mixatlas.figures.cells import LARGE_MAP, Trace, crosses, fill, in_one_loop, outlines, stroke
 from mixatlas.figures.layers import LAYERS, LayerOptions
@@ -12,8 +13,7 @@ from mixatlas.figures.layers.base import Drawing
 from mixatlas.figures.legends import legends
 from mixatlas.figures.shading import NO_VALUE, Shading
 from mixatlas.figures.theme import make_figure, plain
-from mixatlas.insights import Explorer
-from mixatlas.wording import count, listing
+from mixatlas.segments import Explorer
 
 _BLANK = "rgba(128, 138, 155, 0.12)"
 _RIM = "rgba(128, 138, 155, 0.45)"

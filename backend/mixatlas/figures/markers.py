@@ -3,12 +3,12 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from mixatlas._core.wording import shorten
 from mixatlas.figures.shading import DIVERGING
 from mixatlas.figures.theme import make_figure, plain
-from mixatlas.insights import Explorer
-from mixatlas.insights.markers import ranked_markers
-from mixatlas.insights.tallies import ratio
-from mixatlas.wording import shorten
+from mixatlas.segments import Explorer
+from mixatlas.segments.markers import ranked_markers
+from mixatlas.segments.tallies import ratio
 
 _LINES = 40
 _REACH = 1.5

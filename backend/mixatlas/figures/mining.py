@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mixatlas._core.wording import shorten
 from mixatlas.errors import ColumnError
 from mixatlas.figures.theme import make_figure, plain
 from mixatlas.mining.summary import TreeSummary
 from mixatlas.mining.views import MISSING_PLACE, PlotAxis, View
-from mixatlas.wording import shorten
 
 _MOST_NUMBERED_CLASSES = 30
 _RIGHT, _WRONG = "rgba(15, 143, 156, 0.45)", "rgba(229, 138, 69, 0.7)"

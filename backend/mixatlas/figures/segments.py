@@ -2,11 +2,11 @@
 
 import plotly.graph_objects as go
 
+from mixatlas._core.wording import count, shorten
 from mixatlas.errors import TargetError
 from mixatlas.figures.shading import DIVERGING, NEUTRAL
 from mixatlas.figures.theme import INK, make_figure, plain
-from mixatlas.insights import Explorer, Profile
-from mixatlas.wording import count, shorten
+from mixatlas.segments import Explorer, Profile
 
 _VERDICTS = {"higher": "clearly higher", "lower": "clearly lower", "unclear": "may be chance"}
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from mixatlas.figures.theme import ACCENT, INK, RULE, colour_of, make_figure, plain
+from mixatlas._core.wording import shorten
+from mixatlas.data.colours import colour_of
+from mixatlas.figures.theme import ACCENT, INK, RULE, make_figure, plain
 from mixatlas.selection.report import Assessment, PoolColumn, SelectionReport
-from mixatlas.wording import shorten
 
 _MUTED = "rgba(128, 138, 155, 0.45)"
 _STANDINGS = {

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mixatlas.records import Record
-from mixatlas.wording import round_steps
+from mixatlas._core.records import Record
+from mixatlas._core.wording import round_steps
 
 _LEVELS = 33
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from mixatlas._core.wording import shorten
 from mixatlas.figures.theme import INK, make_figure, plain
-from mixatlas.insights.survival import Survival, SurvivalCurve
-from mixatlas.wording import shorten
+from mixatlas.segments.survival import Survival, SurvivalCurve
 
 _MOST_BANDS = 4  # More intervals would hide each other, and the curves.
 

@@ -1,12 +1,11 @@
 """The look that all figures share, and the escaping that keeps users' text as text."""
 
 import html
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import plotly.graph_objects as go
 
-if TYPE_CHECKING:
-    from mixatlas.target import Target
+from mixatlas.data.colours import PALETTE
 
 FONT = "Inter Variable, Inter, system-ui, sans-serif"
 
@@ -15,27 +14,6 @@ FONT = "Inter Variable, Inter, system-ui, sans-serif"
 INK = "#7b8494"
 RULE = "rgba(128, 138, 155, 0.22)"
 ACCENT = "#0f8f9c"
-
-# Okabe and Ito's colours, then Tol's muted ones: both sets are made for colour-blind readers.
-_PALETTE = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
-    *("#332288", "#999933", "#882255", "#44aa99", "#ddcc77", "#aa4499", "#117733", "#cc6677"),
-)
-_COLD_TO_WARM = ("#245f9e", "#56b4e9", "#f0e442", "#e69f00", "#ad4612")
-
-
-def colour_of(index: int) -> str:
-    """Return the colour of a class, value or segment, the same in every view."""
-    return _PALETTE[index % len(_PALETTE)]
-
-
-def class_colours(target: "Target") -> list[str]:
-    """Return each class's colour. The bins of a numeric target run from cold to warm."""
-    n_classes = len(target.labels)
-    if target.kind == "class":
-        return [colour_of(code) for code in range(n_classes)]
-    last = len(_COLD_TO_WARM) - 1
-    return [_COLD_TO_WARM[round(last * code / (n_classes - 1))] for code in range(n_classes)]
 
 
 def plain(text: object) -> str:
@@ -54,7 +32,7 @@ def make_figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
         "font": {"family": FONT, "size": 12, "color": INK},
         "paper_bgcolor": "rgba(0, 0, 0, 0)",
         "plot_bgcolor": "rgba(0, 0, 0, 0)",
-        "colorway": list(_PALETTE),
+        "colorway": list(PALETTE),
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
         "hovermode": "closest",
         "hoverlabel": {"font": {"family": FONT}, "namelength": -1},

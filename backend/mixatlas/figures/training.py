@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import plotly.graph_objects as go
 
-from mixatlas.figures.theme import colour_of, make_figure
+from mixatlas.data.colours import colour_of
+from mixatlas.figures.theme import make_figure
 
 if TYPE_CHECKING:
     from mixatlas.som import GMixSOM

@@ -1,10 +1,10 @@
 """The wall of planes: each column's colours, for a client to paint small and side by side."""
 
+from mixatlas._core.records import Record
+from mixatlas.data.kinds import Kind
 from mixatlas.figures.layers import plane, target
 from mixatlas.figures.shading import Shading
-from mixatlas.insights import Explorer
-from mixatlas.kinds import Kind
-from mixatlas.records import Record
+from mixatlas.segments import Explorer
 
 
 class MapColumn(Record):

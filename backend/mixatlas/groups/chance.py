@@ -12,10 +12,10 @@ from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
+from mixatlas._core.peaks import FEW_VALUES
+from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import principal_axes
 from mixatlas.groups.kmeans import k_means, memberships
-from mixatlas.peaks import FEW_VALUES
-from mixatlas.tally import Rows
 
 _NULL_TABLES = 5
 _STARTS = 2

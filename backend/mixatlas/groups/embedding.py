@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.linalg import eigh
 
+from mixatlas.data.tally import Rows
 from mixatlas.som.space import Axis, Space
-from mixatlas.tally import Rows
 
 _MOST_COORDINATES = 16  # Of one categorical column, so that 500 values cost no more than 17.
 _DONORS = 400

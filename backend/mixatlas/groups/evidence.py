@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
+from mixatlas._core.progress import Progress
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.sample import draw_sample
+from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import Embedding, filled_in, unknown_cells, without_missing_values
 from mixatlas.groups.relevance import relevance
-from mixatlas.inputs import Inputs
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.progress import Progress
-from mixatlas.sample import draw_sample
-from mixatlas.som.metric import learn_space
+from mixatlas.som.learn_space import learn_space
 from mixatlas.som.space import Space
-from mixatlas.tally import Rows
 
 SEARCH_ROWS = 3000
 """Columns are judged, and groups sought, on this many of the sample's rows."""

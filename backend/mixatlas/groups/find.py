@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mixatlas.compute import thread_map
+from mixatlas._core.compute import thread_map
+from mixatlas._core.progress import Progress, silent, span
+from mixatlas._core.stats import cross_counts, draw_by_weight
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.kinds import Kind
+from mixatlas.data.row_weights import read_weights
+from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import principal_axes
 from mixatlas.groups.evidence import SEARCH_ROWS, Evidence
 from mixatlas.groups.kmeans import k_means, memberships
@@ -14,14 +20,8 @@ from mixatlas.groups.mixtures import Emphasis, Fitter, Mixtures
 from mixatlas.groups.reducer import Reducer
 from mixatlas.groups.stability import stabilities
 from mixatlas.groups.verdict import JUDGED_ROWS, MAX_SUGGESTED, MIN_ROWS_A_SEGMENT, judge
-from mixatlas.inputs import Inputs
-from mixatlas.kinds import Kind
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.progress import Progress, silent, span
-from mixatlas.row_weights import read_weights
-from mixatlas.stats import cross_counts, draw_by_weight
 from mixatlas.tables import Table
-from mixatlas.tally import Rows
 
 # Any other count is made by merging the groups of the next larger one.
 _COUNTS = (*range(2, MAX_SUGGESTED + 1), 15, 19, 24, 30)

@@ -6,7 +6,7 @@ thread count.
 
 import numpy as np
 
-from mixatlas.compute import kernel
+from mixatlas._core.compute import kernel
 
 _MOST_STEPS = 20
 

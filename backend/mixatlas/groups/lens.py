@@ -7,8 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import State
-from mixatlas.compute import row_blocks
+from mixatlas._core.archive import State
+from mixatlas._core.compute import row_blocks
 from mixatlas.groups.mixtures import Mixtures
 from mixatlas.groups.reducer import Reducer
 from mixatlas.groups.verdict import Grouping

@@ -13,10 +13,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from mixatlas.compute import exact_kernel, kernel
+from mixatlas._core.compute import exact_kernel, kernel
+from mixatlas.data.tally import Rows
 from mixatlas.groups.kmeans import memberships
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.tally import Rows
 
 # A group's covariance is this much its own, and otherwise the mean of all groups'.
 _OWN_COVARIANCE = 0.6

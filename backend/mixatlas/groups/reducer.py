@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import State
-from mixatlas.compute import exact_kernel
+from mixatlas._core.archive import State
+from mixatlas._core.compute import exact_kernel
+from mixatlas.data.tally import Rows, tally
 from mixatlas.groups.embedding import principal_axes, without_missing_values
 from mixatlas.groups.evidence import Evidence
 from mixatlas.groups.kmeans import k_means
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Axis, Space
-from mixatlas.tally import Rows, tally
 
 _COMPONENTS = 16  # A Gaussian costs their square.
 _TYPICAL_ROWS = 64

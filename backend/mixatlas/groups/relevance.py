@@ -7,10 +7,10 @@ column that shows neither is noise, however much it varies.
 import numpy as np
 from scipy.special import chdtri
 
-from mixatlas.compute import row_blocks
+from mixatlas._core.compute import row_blocks
+from mixatlas._core.peaks import peakedness
+from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import Embedding
-from mixatlas.peaks import peakedness
-from mixatlas.tally import Rows
 
 # A noise column passes a test with a chance of this over the rows: 1% at 3,000. A short table
 # cannot prove that a column matters, so it gives its columns the benefit of the doubt.

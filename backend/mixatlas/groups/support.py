@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import State
-from mixatlas.compute import row_blocks, thread_map
+from mixatlas._core.archive import State
+from mixatlas._core.compute import row_blocks, thread_map
+from mixatlas._core.stats import cross_counts
 from mixatlas.groups.lens import Groups
 from mixatlas.groups.mixtures import Mixtures
 from mixatlas.groups.stability import stabilities
 from mixatlas.som import GMixSOM
-from mixatlas.stats import cross_counts
 
 _BLOCK_ROWS = 16_384
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from mixatlas._core.records import Record
+from mixatlas._core.wording import percent
+from mixatlas.data.tally import Rows
 from mixatlas.groups.chance import explained, explained_by_chance
-from mixatlas.records import Record
-from mixatlas.tally import Rows
-from mixatlas.wording import percent
 
 MAX_SUGGESTED = 12
 MIN_ROWS_A_SEGMENT = 8

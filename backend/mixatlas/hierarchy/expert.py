@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from mixatlas.coding import label_of
+from mixatlas.data.coding import label_of
+from mixatlas.data.sample import SampledColumn
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy.tree import Hierarchy
 from mixatlas.options.map import ExpertHierarchy, ValueGroup
-from mixatlas.sample import Column
 
 Path = tuple[str, ...]
 """The groups that hold a value, widest first. A name is empty where a level has none for it."""
@@ -30,7 +30,7 @@ def _members(held: Any) -> Any:
     return [label_of(value) for value in held] if isinstance(held, list | tuple) else as_json(held)
 
 
-def expert_hierarchy(column: Column, given: ExpertHierarchy) -> tuple[Hierarchy, list[str]]:
+def expert_hierarchy(column: SampledColumn, given: ExpertHierarchy) -> tuple[Hierarchy, list[str]]:
     """Build the tree that an expert described, and return it with notes for the user.
 
     Levels are evenly spaced, and a group keeps its level when it has no supergroup.

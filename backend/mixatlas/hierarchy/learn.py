@@ -7,13 +7,14 @@ import pandas as pd
 from scipy.cluster import hierarchy as clustering
 from scipy.spatial.distance import squareform
 
+from mixatlas.data.inputs import Inputs, no_such_column
+from mixatlas.data.sample import Sample, SampledColumn, draw_sample
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy.distances import measure
 from mixatlas.hierarchy.evidence import Evidence, common_height
 from mixatlas.hierarchy.tree import Hierarchy
-from mixatlas.inputs import Inputs, no_such_column, split_inputs
 from mixatlas.options.map import Categories, Linkage
-from mixatlas.sample import Column, Sample, draw_sample
+from mixatlas.tables.accept import split_inputs
 
 
 def value_distances(
@@ -48,7 +49,7 @@ def value_distances(
 
 
 def learn_hierarchy(
-    column: Column, sample: Sample, method: Categories, linkage: Linkage
+    column: SampledColumn, sample: Sample, method: Categories, linkage: Linkage
 ) -> Hierarchy:
     """Measure a column's values against the rest of the sample, and join them into a tree."""
     evidence = Evidence(column, sample)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 
 
 class Node(NamedTuple):

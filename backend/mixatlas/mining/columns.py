@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mixatlas.coding import UNSEEN, Coding
+from mixatlas.data.coding import UNSEEN, Coding
+from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.kinds import MEASURED, Kind
 from mixatlas.som import GMixSOM
 
 
 @dataclass(frozen=True)
-class Column:
+class TreeColumn:
     """All of a table's rows in one of the map's columns."""
 
     name: str
@@ -27,7 +27,7 @@ class Column:
     hierarchy: Hierarchy | None = None
 
     @classmethod
-    def read(cls, series: pd.Series, coding: Coding, hierarchy: Hierarchy | None) -> "Column":
+    def read(cls, series: pd.Series, coding: Coding, hierarchy: Hierarchy | None) -> "TreeColumn":
         codes = coding.encode(series)
         if coding.kind in MEASURED:
             return cls(coding.name, coding.kind, codes, [])
@@ -58,16 +58,16 @@ class Column:
         return [(start, stop) for start, stop in spans if 1 < stop - start < len(self.labels)]
 
 
-class Columns(dict[str, Column]):
+class TreeColumns(dict[str, TreeColumn]):
     """Columns by name."""
 
     @classmethod
-    def read(cls, som: GMixSOM, frame: pd.DataFrame, names: Iterable[str]) -> "Columns":
+    def read(cls, som: GMixSOM, frame: pd.DataFrame, names: Iterable[str]) -> "TreeColumns":
         axes = {axis.name: axis for axis in som.space_.axes}
         return cls(
-            (name, Column.read(frame[name], axes[name].coding, axes[name].hierarchy))
+            (name, TreeColumn.read(frame[name], axes[name].coding, axes[name].hierarchy))
             for name in names
         )
 
-    def __missing__(self, name: str) -> Column:
+    def __missing__(self, name: str) -> TreeColumn:
         raise ColumnError(f"Column {name!r} is not among the chosen columns.")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mixatlas.mining.columns import Columns
+from mixatlas.mining.columns import TreeColumns
 from mixatlas.mining.search import Found, Group, best_splits
 from mixatlas.mining.splits import Split
 from mixatlas.mining.tree import MAX_DEPTH, depth_of
@@ -12,7 +12,7 @@ from mixatlas.mining.tree import MAX_DEPTH, depth_of
 MAX_GROWN_SPLITS = 40
 
 
-def grow(columns: Columns, leaves: dict[int, Group], room: int) -> dict[int, Split]:
+def grow(columns: TreeColumns, leaves: dict[int, Group], room: int) -> dict[int, Split]:
     """Return at most ``room`` splits under some leaves, each on one column.
 
     The split that gains most is made first, for as long as one gains more than luck would. It need

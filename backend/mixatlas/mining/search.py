@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mixatlas.compute import Item, thread_map
-from mixatlas.kinds import LARGEST_NUMBER, MEASURED
-from mixatlas.mining.columns import Column, Columns
+from mixatlas._core.compute import Item, thread_map
+from mixatlas._core.stats import total_entropy
+from mixatlas.data.kinds import LARGEST_NUMBER, MEASURED
+from mixatlas.mining.columns import TreeColumn, TreeColumns
 from mixatlas.mining.splits import Line, Side, Split, Threshold, ValueSet, measured, places
-from mixatlas.stats import total_entropy
 
 _CANDIDATES = 512
 _LINE_ROUNDS = 6
@@ -83,13 +83,13 @@ def gain_of(passing: np.ndarray, total: np.ndarray) -> np.ndarray:
     return total_entropy(total) - total_entropy(passing) - total_entropy(total - passing)
 
 
-def best_splits(columns: Columns, group: Group) -> list[Found]:
+def best_splits(columns: TreeColumns, group: Group) -> list[Found]:
     """Return the best split of each column that can be split, worthiest first."""
     found = _each(lambda column: best_split(column, group), columns.values(), group)
     return sorted(found, key=lambda each: -each.worth)
 
 
-def best_split(column: Column, group: Group) -> Found | None:
+def best_split(column: TreeColumn, group: Group) -> Found | None:
     """Return a column's best threshold or set of values; None if no split gains anything."""
     if column.kind not in MEASURED:
         return _best_values(column, group)
@@ -103,7 +103,7 @@ def best_split(column: Column, group: Group) -> Found | None:
 
 
 def best_line(
-    columns: Columns, group: Group, across: str, up: str, near: float | None = None
+    columns: TreeColumns, group: Group, across: str, up: str, near: float | None = None
 ) -> Found | None:
     """Fit a line of any slope, or one within 45 degrees of the slope ``near``."""
     x, y = (measured(columns, name).numbers.take(group.rows) for name in (across, up))
@@ -184,7 +184,7 @@ def _best_cut(numbers: np.ndarray, group: Group) -> _Cut | None:
     return _Cut(float(max(lower, default=edges[index])), float(edges[index]), side, float(gain))
 
 
-def _best_values(column: Column, group: Group) -> Found | None:
+def _best_values(column: TreeColumn, group: Group) -> Found | None:
     """Try runs of values in the column's own order and, unless it is ordered, in ranked orders."""
     size, total = len(column.labels), group.counts[group.counts > 0]
     parts = group.by_class(places(column, group.rows))
@@ -210,7 +210,7 @@ def _best_values(column: Column, group: Group) -> Found | None:
     return max(found, key=lambda each: each.worth, default=None)
 
 
-def _own_runs(column: Column, present: np.ndarray) -> _Runs:
+def _own_runs(column: TreeColumn, present: np.ndarray) -> _Runs:
     """Return the beginnings of an ordered column; or else no value, each one, and each subtree."""
     if column.kind == "ordered":
         stops = present[:: 1 + len(present) // _CANDIDATES]

@@ -5,11 +5,11 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field
 
+from mixatlas._core.records import Record
+from mixatlas._core.wording import exact, listing, span_text
+from mixatlas.data.kinds import MEASURED
 from mixatlas.errors import ColumnError
-from mixatlas.kinds import MEASURED
-from mixatlas.mining.columns import Column, Columns
-from mixatlas.records import Record
-from mixatlas.wording import exact, listing, span_text
+from mixatlas.mining.columns import TreeColumn, TreeColumns
 
 Side = Literal["yes", "no"]
 Coefficient = Annotated[float, Field(ge=-1e100, le=1e100)]
@@ -24,14 +24,14 @@ class _Split(Record):
     def names(self) -> list[str]:
         return [self.column]
 
-    def text(self, columns: Columns, side: Side) -> str:
+    def text(self, columns: TreeColumns, side: Side) -> str:
         """Say which rows go to one side. Numbers are written in full."""
         wording = self._wording(columns, side == "yes")
         missing = " (or either is missing)" if len(self.names) > 1 else " (or missing)"
         is_stated = side == self.missing and any(columns[name].has_missing for name in self.names)
         return f"{self.column} is {wording}{missing if is_stated else ''}"
 
-    def _wording(self, columns: Columns, yes: bool) -> str:
+    def _wording(self, columns: TreeColumns, yes: bool) -> str:
         raise NotImplementedError
 
     def _under(self, numbers: np.ndarray, limit: float) -> np.ndarray:
@@ -45,10 +45,10 @@ class Threshold(_Split):
     under: float
     """Dates count days since 1970."""
 
-    def passes(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+    def passes(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
         return self._under(measured(columns, self.column).numbers.take(rows), self.under)
 
-    def _wording(self, columns: Columns, yes: bool) -> str:
+    def _wording(self, columns: TreeColumns, yes: bool) -> str:
         low, high = (None, self.under) if yes else (self.under, None)
         return span_text(low, high, columns[self.column].kind)
 
@@ -59,7 +59,7 @@ class ValueSet(_Split):
     type: Literal["values"] = "values"
     values: list[str]
 
-    def passes(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+    def passes(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
         column, values = columns[self.column], set(self.values)
         if column.kind in MEASURED:
             raise ColumnError(f"Column {self.column!r} is {column.kind}: give it a threshold.")
@@ -73,12 +73,12 @@ class ValueSet(_Split):
         """Return the split without the values that a column no longer has."""
         return self.model_copy(update={"values": [v for v in self.values if v in labels]})
 
-    def text(self, columns: Columns, side: Side) -> str:
+    def text(self, columns: TreeColumns, side: Side) -> str:
         if not self.values and side == self.missing == "yes":
             return f"{self.column} is missing"
         return super().text(columns, side)
 
-    def _wording(self, columns: Columns, yes: bool) -> str:
+    def _wording(self, columns: TreeColumns, yes: bool) -> str:
         labels = columns[self.column].labels
         values = [label for label in labels if label in self.values]
         if yes:
@@ -103,11 +103,11 @@ class Line(_Split):
     def names(self) -> list[str]:
         return [self.across, self.column]
 
-    def passes(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+    def passes(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
         x, y = (measured(columns, name).numbers.take(rows) for name in self.names)
         return self._under(y - (self.slope * x + self.intercept), 0)
 
-    def _wording(self, columns: Columns, yes: bool) -> str:
+    def _wording(self, columns: TreeColumns, yes: bool) -> str:
         slope, size = (exact(number, "numeric") for number in (self.slope, abs(self.intercept)))
         line = f"{slope} × {self.across} {'-' if self.intercept < 0 else '+'} {size}"
         dated = any(columns[name].kind == "date" for name in self.names)
@@ -117,13 +117,13 @@ class Line(_Split):
 Split = Annotated[Threshold | ValueSet | Line, Field(discriminator="type")]
 
 
-def measured(columns: Columns, name: str) -> Column:
+def measured(columns: TreeColumns, name: str) -> TreeColumn:
     """Return a column of numbers or dates, or refuse any other."""
     if columns[name].kind not in MEASURED:
         raise ColumnError(f"Column {name!r} is {columns[name].kind}: split it by its values.")
     return columns[name]
 
 
-def places(column: Column, rows: np.ndarray) -> np.ndarray:
+def places(column: TreeColumn, rows: np.ndarray) -> np.ndarray:
     """Return some rows' places among the labels, with one more place for missing values."""
     return np.fmin(column.numbers.take(rows), len(column.labels)).astype(np.intp)

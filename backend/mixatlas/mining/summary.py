@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
+from mixatlas._core.chance import FALSE_FIGURE
+from mixatlas._core.ranking import RocArea, gains_curve, roc_area
+from mixatlas._core.records import Record
+from mixatlas._core.stats import cross_counts, effective_size, wilson
+from mixatlas._core.wording import count, percent
 from mixatlas.analysis import Analysis
-from mixatlas.chance import FALSE_FIGURE
-from mixatlas.coding import UNSEEN
-from mixatlas.mining.columns import Columns
+from mixatlas.data.coding import UNSEEN
+from mixatlas.data.target import Target
+from mixatlas.mining.columns import TreeColumns
 from mixatlas.mining.splits import Line, Side, Split, Threshold
 from mixatlas.mining.views import PlotClass
-from mixatlas.ranking import RocArea, gains_curve, roc_area
-from mixatlas.records import Record
-from mixatlas.stats import cross_counts, effective_size, wilson
-from mixatlas.target import Target
-from mixatlas.wording import count, percent
 
 _LOPSIDED = 2 / 3
 _QUOTED_DEPTH = 0.2
@@ -103,7 +103,7 @@ class TreeSummary(Record):
     accuracy: TreeAccuracy
 
 
-def conditions_of(columns: Columns, path: list[tuple[Split, Side]]) -> list[str]:
+def conditions_of(columns: TreeColumns, path: list[tuple[Split, Side]]) -> list[str]:
     """Write a path's conditions, but for those that a later one makes needless."""
     return [
         split.text(columns, side)
@@ -112,7 +112,7 @@ def conditions_of(columns: Columns, path: list[tuple[Split, Side]]) -> list[str]
     ]
 
 
-def _implies(columns: Columns, *steps: tuple[Split, Side]) -> bool:
+def _implies(columns: TreeColumns, *steps: tuple[Split, Side]) -> bool:
     """Say whether the first answer implies the second, by trying a value of every kind."""
     splits = [split for split, _ in steps]
     if any(isinstance(split, Line) or split.column != splits[0].column for split in splits):
@@ -120,7 +120,7 @@ def _implies(columns: Columns, *steps: tuple[Split, Side]) -> bool:
     column = columns[splits[0].column]
     edges = [split.under for split in splits if isinstance(split, Threshold)]
     values = [-np.inf, *edges] if edges else [UNSEEN, *range(len(column.labels))]
-    trial = Columns({column.name: replace(column, numbers=np.array([*values, np.nan]))})
+    trial = TreeColumns({column.name: replace(column, numbers=np.array([*values, np.nan]))})
     rows = np.arange(len(values) + 1)
     first, second = (split.passes(trial, rows) == (side == "yes") for split, side in steps)
     return bool(second[first].all())

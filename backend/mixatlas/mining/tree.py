@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.records import Record
+from mixatlas._core.stats import cross_counts
 from mixatlas.analysis import Analysis
 from mixatlas.errors import MixatlasError
-from mixatlas.mining.columns import Columns
+from mixatlas.mining.columns import TreeColumns
 from mixatlas.mining.splits import Side, Split
-from mixatlas.records import Record
 from mixatlas.som import GMixSOM
-from mixatlas.stats import cross_counts
 
 ROOT = 1
 MAX_SPLITS = 200
@@ -36,7 +36,7 @@ class Tree(Record):
         return [(self.splits[step // 2], side_of(step)) for step in steps]
 
     def route(
-        self, columns: Columns, rows: np.ndarray, node: int = ROOT
+        self, columns: TreeColumns, rows: np.ndarray, node: int = ROOT
     ) -> Iterator[tuple[int, np.ndarray]]:
         """Yield each leaf under a node, "yes" first, with those of ``rows`` that reach it."""
         if node not in self.splits:
@@ -50,7 +50,7 @@ class Tree(Record):
         """Return the leaf of each row of a frame that is typed like the map's table."""
         names = {name for split in self.splits.values() for name in split.names}
         leaves = np.empty(len(frame), np.int64)
-        for leaf, rows in self.route(Columns.read(som, frame, names), np.arange(len(frame))):
+        for leaf, rows in self.route(TreeColumns.read(som, frame, names), np.arange(len(frame))):
             leaves[rows] = leaf
         return leaves
 

@@ -4,13 +4,13 @@ from itertools import combinations
 
 import numpy as np
 
-from mixatlas.coding import quantile_bins
-from mixatlas.kinds import MEASURED, Kind
-from mixatlas.mining.columns import Column, Columns
+from mixatlas._core.records import Record
+from mixatlas._core.stats import cross_counts, sample_rows, total_entropy
+from mixatlas._core.wording import exact, round_steps
+from mixatlas.data.coding import quantile_bins
+from mixatlas.data.kinds import MEASURED, Kind
+from mixatlas.mining.columns import TreeColumn, TreeColumns
 from mixatlas.mining.search import Group
-from mixatlas.records import Record
-from mixatlas.stats import cross_counts, sample_rows, total_entropy
-from mixatlas.wording import exact, round_steps
 
 MAX_DRAWN = 2000
 MAX_OUTLIERS = 40
@@ -90,7 +90,7 @@ class Range(Record):
     missing: bool = False
     """Whether rows without a value are inside."""
 
-    def holds(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+    def holds(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
         numbers = columns[self.column].numbers.take(rows).astype(float, copy=False)
         inside = numbers >= (-np.inf if self.low is None else self.low)
         inside &= numbers <= (np.inf if self.high is None else self.high)
@@ -119,7 +119,7 @@ def draw_rows(group: Group, errors: np.ndarray) -> Group:
     return group.where(kept)
 
 
-def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
+def axis_of(column: TreeColumn, rows: np.ndarray) -> PlotAxis:
     """Fit an axis and its ticks to some rows of a column."""
     numbers = column.numbers.take(rows)
     known = numbers[~np.isnan(numbers)]
@@ -151,7 +151,7 @@ def axis_of(column: Column, rows: np.ndarray) -> PlotAxis:
     )
 
 
-def points_of(columns: Columns, axes: list[PlotAxis], drawn: Group) -> Points:
+def points_of(columns: TreeColumns, axes: list[PlotAxis], drawn: Group) -> Points:
     """Place rows on axes. They are shuffled, so that no class is always drawn on top."""
     order = np.argsort(_noise(drawn.rows, 0))
     rows, places = drawn.rows[order], []
@@ -169,7 +169,7 @@ def _noise(rows: np.ndarray, seed: int) -> np.ndarray:
     return np.sin(rows * 12.9898 + seed * 78.233) * 43758.5453 % 1
 
 
-def rank_pairs(columns: Columns, group: Group) -> list[Pair]:
+def rank_pairs(columns: TreeColumns, group: Group) -> list[Pair]:
     """Score each pair by how well a grid over it predicts the class of a row that is left out."""
     some = sample_rows(len(group.rows))
     rows, codes = group.rows[some], group.codes[some].astype(np.intp)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from mixatlas._core.stats import total_entropy
+from mixatlas._core.wording import count
+from mixatlas.data.colours import class_colours
+from mixatlas.data.kinds import MEASURED
 from mixatlas.errors import ColumnError, LimitError, MixatlasError, TargetError
-from mixatlas.figures.theme import class_colours
-from mixatlas.insights import Explorer
-from mixatlas.insights.segmentation import unit_mask
-from mixatlas.kinds import MEASURED
 from mixatlas.mining import search, summary, views
-from mixatlas.mining.columns import Columns
+from mixatlas.mining.columns import TreeColumns
 from mixatlas.mining.growth import grow
 from mixatlas.mining.search import Group
 from mixatlas.mining.splits import Line, Split, ValueSet
@@ -26,8 +26,8 @@ from mixatlas.mining.tree import (
     side_of,
 )
 from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Range, View
-from mixatlas.stats import total_entropy
-from mixatlas.wording import count
+from mixatlas.segments import Explorer
+from mixatlas.segments.segmentation import unit_mask
 
 MAX_COLUMNS = 20
 """Badjio and Poulet's limit to what a person can take in."""
@@ -58,7 +58,7 @@ class Workspace:
         names = sorted(weights, key=lambda name: -weights[name])
         if selection:
             names = [name for name in selection.columns if name in weights]
-        self.columns = Columns.read(som, explorer.table.frame, names[:MAX_COLUMNS])
+        self.columns = TreeColumns.read(som, explorer.table.frame, names[:MAX_COLUMNS])
         self._dependence = explorer.digest.dependence
         if target:
             self._codes, self.labels = target.codes, target.labels
@@ -141,7 +141,9 @@ class Workspace:
         found = search.best_splits(self.columns, group)
         numeric = [each for each in found if self.columns[each.split.column].kind in MEASURED]
         if len(numeric) > 1:
-            leaders = Columns((f.split.column, self.columns[f.split.column]) for f in numeric[:6])
+            leaders = TreeColumns(
+                (f.split.column, self.columns[f.split.column]) for f in numeric[:6]
+            )
             pair = views.rank_pairs(leaders, group)[0]
             line = search.best_line(self.columns, group, pair.x, pair.y)
             if line and line.worth > numeric[0].worth:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints, field_validator
 
-from mixatlas.kinds import TargetKind
+from mixatlas.data.kinds import TargetKind
 from mixatlas.options.map import MapOptions
 from mixatlas.options.selection import SelectionOptions
 

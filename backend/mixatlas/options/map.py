@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 
 MAX_UNITS = 10_000
 LARGEST_DEFAULT = 500

@@ -4,14 +4,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from mixatlas.kinds import Kind
-from mixatlas.records import Record, validated
+from mixatlas._core.records import Record, validated
+from mixatlas.data.kinds import Kind
 
 FORMATS = (
     *("excel", "parquet", "arrow", "statistics"),
     *("jsonl", "arff", "geo", "orange", "sompak", "markdown", "delimited"),
 )
-"""Modules of mixatlas.tables.formats, tried in this order. The last takes any text."""
+"""Modules of mixatlas.tables.reader.formats, tried in this order. The last takes any text."""
 DecimalMark = Literal[".", ","]
 BY_COLUMN = ("kinds", "markers", "orders", "lists")
 """The options that name columns."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 
 # Each name is a module of mixatlas.selection.experts. Listing it here registers it.
 ExpertName = Literal["consistency", "entropy", "distance", "lda", "qda", "knn"]

@@ -5,25 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.progress import StageProgress, no_stages
 from mixatlas.analysis import Analysis
+from mixatlas.data.row_weights import read_weights
 from mixatlas.errors import MixatlasError
-from mixatlas.inputs import as_table
-from mixatlas.insights import Explorer
 from mixatlas.mining import Tree, Workspace
-from mixatlas.progress import StageProgress, no_stages
 from mixatlas.retraining.distance import Placed, errors_in, lost_columns
 from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.gate import Trial, judge
 from mixatlas.retraining.holds import UnusableTable, pairing_holds, segment_holds, table_holds
 from mixatlas.retraining.names import with_new_names, with_true_names
+from mixatlas.retraining.new_rows import Lineage, fingerprints, rows_to_test_on
 from mixatlas.retraining.recurring import earlier_rows, shared_key, with_departed_rows
 from mixatlas.retraining.refit import Successor, needs_new_distance, next_options, scorer_without
 from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
-from mixatlas.retraining.rows import Lineage, fingerprints, rows_to_test_on
 from mixatlas.retraining.segments import carry_over, present_units
-from mixatlas.row_weights import read_weights
+from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
+from mixatlas.tables.accept import as_table
 
 
 @dataclass(frozen=True)

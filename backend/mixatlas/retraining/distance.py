@@ -10,14 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.stats import sample_rows
+from mixatlas.data.kinds import Kind
+from mixatlas.data.tally import Rows, tally
 from mixatlas.groups.lens import Groups
-from mixatlas.insights import Explorer
-from mixatlas.kinds import Kind
+from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM
 from mixatlas.som.batch import BatchTrainer
-from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
-from mixatlas.tally import Rows, tally
 
 MAX_ROWS = 100_000
 

@@ -5,20 +5,20 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from mixatlas.coding import MISSING_LABEL
+from mixatlas._core.stats import sample_rows
+from mixatlas._core.wording import count, listing
+from mixatlas.data.coding import MISSING_LABEL
+from mixatlas.data.kinds import MAPPABLE, MEASURED
 from mixatlas.errors import ColumnError
-from mixatlas.insights import Explorer
-from mixatlas.kinds import MAPPABLE, MEASURED
-from mixatlas.retraining.clocks import is_clock
 from mixatlas.retraining.distance import Placed, columns_for
 from mixatlas.retraining.link import link_shift
+from mixatlas.retraining.new_rows import generator
 from mixatlas.retraining.report import ColumnShift, Drift, NewValues, Shift
-from mixatlas.retraining.rows import generator
 from mixatlas.retraining.shift import measure_shift, shared_bins, too_few_rows, value_counts
+from mixatlas.retraining.time_columns import is_clock
+from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM
-from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
-from mixatlas.wording import count, listing
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from mixatlas.chance import skill
-from mixatlas.insights import Explorer
+from mixatlas._core.chance import skill
+from mixatlas._core.stats import sample_rows
+from mixatlas._core.wording import count
+from mixatlas.boosting.scorer import Scorer
 from mixatlas.retraining.distance import MAX_ROWS, Placed, columns_for, errors_in
 from mixatlas.retraining.losses import current_losses, guess_losses, scorer_losses
+from mixatlas.retraining.new_rows import MIN_TEST_ROWS
 from mixatlas.retraining.report import Check, Drift, Gate, Verdict
-from mixatlas.retraining.rows import MIN_TEST_ROWS
-from mixatlas.scorer import Scorer
+from mixatlas.segments import Explorer
 from mixatlas.som import Assignment, GMixSOM
-from mixatlas.stats import sample_rows
 from mixatlas.tables import Table
-from mixatlas.wording import count
 
 _TRIFLE = 0.0025
 """Of the variance. Between maps that fit almost exactly, a ratio of errors means nothing."""

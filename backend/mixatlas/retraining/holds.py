@@ -10,14 +10,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.wording import count, listing, percent
+from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.errors import MixatlasError
-from mixatlas.insights import Explorer
-from mixatlas.kinds import MEASURED, Kind
 from mixatlas.retraining.names import lost_meaning
 from mixatlas.retraining.report import Drift, Moves
 from mixatlas.retraining.shift import value_counts
+from mixatlas.segments import Explorer
 from mixatlas.tables import Table
-from mixatlas.wording import count, listing, percent
 
 _COLLAPSED = 0.1
 """A value or a segment counts as gone at under this part of its earlier share of the rows."""

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from mixatlas.insights import Explorer
-from mixatlas.insights.outcomes import Outcomes
+from mixatlas._core.wording import percent
+from mixatlas.data.target import Target
 from mixatlas.retraining.distance import Placed
 from mixatlas.retraining.report import LinkShift
 from mixatlas.retraining.shift import FALSE_ALARMS, measure_shift, shared_bins
+from mixatlas.segments import Explorer
+from mixatlas.segments.outcomes import Outcomes
 from mixatlas.som import GMixSOM
-from mixatlas.target import Target
-from mixatlas.wording import percent
 
 _FADED = 0.5  # What is left of the link.
 _MIN_ROWS = 30

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from mixatlas.coding import as_numbers, factorize
-from mixatlas.insights import Explorer
-from mixatlas.scorer import Scorer
+from mixatlas.boosting.scorer import Scorer
+from mixatlas.data.coding import as_numbers, factorize
+from mixatlas.segments import Explorer
 from mixatlas.tables import Table
 
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from mixatlas.coding import MISSING_LABEL, factorize
-from mixatlas.insights import Explorer, Segmentation
-from mixatlas.insights.bins import finite_numbers
-from mixatlas.insights.conditions import Condition
-from mixatlas.insights.names import name_segments
-from mixatlas.kinds import MEASURED
+from mixatlas._core.stats import sample_rows
+from mixatlas.data.coding import MISSING_LABEL, factorize
+from mixatlas.data.kinds import MEASURED
 from mixatlas.retraining.report import Moves
-from mixatlas.stats import sample_rows
+from mixatlas.segments import Explorer, Segmentation
+from mixatlas.segments.bins import finite_numbers
+from mixatlas.segments.conditions import Condition
+from mixatlas.segments.names import name_segments
 from mixatlas.tables import Table
 
 _NEARLY = 0.9

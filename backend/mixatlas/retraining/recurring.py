@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from mixatlas.insights import Explorer
+from mixatlas._core.stats import sample_rows
+from mixatlas.data.subjects import find_key
 from mixatlas.retraining.distance import Placed
-from mixatlas.retraining.rows import fingerprints, first_matches, generator
-from mixatlas.stats import sample_rows
-from mixatlas.subjects import find_key
+from mixatlas.retraining.new_rows import fingerprints, first_matches, generator
+from mixatlas.segments import Explorer
 from mixatlas.tables import Table
 
 

@@ -7,21 +7,22 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from mixatlas.analysis import TRAINING, Analysis, fit_map, target_of, usable_kinds
-from mixatlas.checks import check_columns
+from mixatlas._core.progress import StageProgress, span
+from mixatlas._core.wording import listing
+from mixatlas.analysis import Analysis
+from mixatlas.analysis.checks import check_columns
+from mixatlas.analysis.pipeline import TRAINING, fit_map, target_of, usable_kinds
+from mixatlas.boosting.scorer import Scorer
+from mixatlas.data.holdout import held_out_rows
+from mixatlas.data.row_weights import read_weights
+from mixatlas.data.target import Target
 from mixatlas.errors import ColumnError
-from mixatlas.holdout import held_out_rows
-from mixatlas.insights import Explorer
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.progress import StageProgress, span
 from mixatlas.retraining.distance import columns_for, lost_columns
 from mixatlas.retraining.report import Drift
-from mixatlas.row_weights import read_weights
-from mixatlas.scorer import Scorer
+from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
-from mixatlas.target import Target
-from mixatlas.wording import listing
 
 
 def next_options(current: Analysis, table: Table, reselect: bool) -> AnalysisOptions:

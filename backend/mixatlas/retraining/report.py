@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 
 DEFAULT_TOLERANCE = 0.05
 

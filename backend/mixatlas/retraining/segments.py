@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mixatlas.insights import Explorer, Segmentation
+from mixatlas._core.stats import cross_counts
 from mixatlas.retraining.distance import columns_for
 from mixatlas.retraining.report import Moves, SegmentMoves
+from mixatlas.segments import Explorer, Segmentation
 from mixatlas.som.lattice import Lattice
-from mixatlas.stats import cross_counts
 from mixatlas.tables import Table
 
 

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from mixatlas.coding import MISSING_LABEL, POOLED_LABEL, Coding, factorize, quantile_bins
-from mixatlas.insights.bins import finite_numbers
-from mixatlas.kinds import MEASURED, Kind
+from mixatlas._core.wording import amount, percent
+from mixatlas.data.coding import MISSING_LABEL, POOLED_LABEL, Coding, factorize, quantile_bins
+from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.retraining.report import Bin, Shift
-from mixatlas.wording import amount, percent
+from mixatlas.segments.bins import finite_numbers
 
 MIN_PSI = 0.1
 FALSE_ALARMS = 0.01

@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mixatlas.compute import thread_map
+from mixatlas._core.compute import thread_map
+from mixatlas._core.progress import Progress
+from mixatlas._core.stats import design_effect, draw_evenly
+from mixatlas.data.holdout import labelled_folds
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
-from mixatlas.holdout import labelled_folds
-from mixatlas.inputs import Inputs
 from mixatlas.options.selection import SelectionOptions
-from mixatlas.progress import Progress
 from mixatlas.selection.candidates import eligible_kinds
+from mixatlas.selection.expert_sample import ExpertSample, encode
 from mixatlas.selection.experts.base import as_toggle
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.methods import select
 from mixatlas.selection.performance import performance, verdict
 from mixatlas.selection.report import Assessment, ColumnFrequency, Performance
-from mixatlas.selection.sample import Sample, encode
-from mixatlas.stats import design_effect, draw_evenly
-from mixatlas.target import Target
 
 _MIN_ROWS = 10
 _MAX_ROWS = 5_000
@@ -102,7 +102,7 @@ def _outer_folds(target: Target, rng: np.random.Generator) -> np.ndarray:
     return labelled_folds(target, 10 if len(classes) < 500 else 5, rng)
 
 
-def _credit(sample: Sample, selections: list[list[str]], *, balanced: bool) -> np.ndarray:
+def _credit(sample: ExpertSample, selections: list[list[str]], *, balanced: bool) -> np.ndarray:
     """Classify each fold's rows on its selection. A tied vote earns its share of the credit."""
     position = {name: column for column, name in enumerate(sample.names)}
     knn = NearestNeighbours(sample)

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from mixatlas.compute import row_blocks, thread_map
-from mixatlas.selection.sample import Sample
+from mixatlas._core.compute import row_blocks, thread_map
+from mixatlas.selection.expert_sample import ExpertSample
 
 MAX_LEVELS = 32
 _COLUMNS_PER_BLOCK = 500
@@ -28,7 +28,7 @@ class Embedding:
     """The number of directions of each column, at least 1."""
 
     @classmethod
-    def of(cls, sample: Sample, weights: np.ndarray) -> Self:
+    def of(cls, sample: ExpertSample, weights: np.ndarray) -> Self:
         centred = sample.values - (sample.values * weights).sum(axis=1, keepdims=True)
         centred *= np.sqrt(weights)
         centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
@@ -45,7 +45,7 @@ class Embedding:
         )
 
     @classmethod
-    def of_classes(cls, sample: Sample) -> Self:
+    def of_classes(cls, sample: ExpertSample) -> Self:
         return cls._stack([_indicators(sample.classes, sample.weights, sample.n_classes)])
 
     @classmethod
@@ -67,7 +67,7 @@ class Embedding:
         return squares.astype(np.float64)
 
 
-def similarities(sample: Sample, columns: np.ndarray | list[int]) -> np.ndarray:
+def similarities(sample: ExpertSample, columns: np.ndarray | list[int]) -> np.ndarray:
     """Return |r|, η or Cramér's V, less what chance gives, from some columns to all."""
     weights = np.full(sample.n_rows, 1 / sample.n_rows)
     some = Embedding.of(sample.take_columns(columns), weights)

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixatlas.holdout import deal_folds
+from mixatlas.data.holdout import deal_folds
 from mixatlas.selection.association import MAX_LEVELS
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts import expert_named
 from mixatlas.selection.experts.base import as_toggle
 from mixatlas.selection.experts.distance import Distance
 from mixatlas.selection.experts.knn import NearestNeighbours
-from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import evidence_of
 from mixatlas.selection.search import floating_search, forward_ranking, random_start
 from mixatlas.selection.task import Task
@@ -46,7 +46,9 @@ class Trial:
     """Smooth neighbours' votes: those rows by classes by 1."""
 
 
-def draw_bags(sample: Sample, pairs: list[tuple[int, int]], rng: np.random.Generator) -> list[Bag]:
+def draw_bags(
+    sample: ExpertSample, pairs: list[tuple[int, int]], rng: np.random.Generator
+) -> list[Bag]:
     """Leave out each fold in turn. A short table is cheap and noisy, so it gets more bags."""
     n_folds, n_rounds = (5, 2) if sample.n_rows < _SHORT_TABLE else (4, 1)
     deals = [deal_folds(sample.classes, sample.groups, n_folds, rng) for _ in range(n_rounds)]
@@ -93,7 +95,7 @@ def shortlist_size(task: Task) -> int:
     return min(max(SHORTLIST, 2 * task.max_features), task.sample.n_columns)
 
 
-def _shortlist(sample: Sample, required: list[int], size: int) -> list[int]:
+def _shortlist(sample: ExpertSample, required: list[int], size: int) -> list[int]:
     """Return the required columns, then others by evidence.
 
     Two thirds are picked by the distance filter, which passes over repeats: by evidence alone,

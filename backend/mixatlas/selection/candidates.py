@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.stats import draw_evenly
+from mixatlas.data.inputs import Inputs, no_such_column
+from mixatlas.data.kinds import Kind
 from mixatlas.errors import ColumnError, MixatlasError, TargetError
-from mixatlas.inputs import Inputs, no_such_column
-from mixatlas.kinds import Kind
 from mixatlas.options.selection import SelectionOptions
+from mixatlas.selection.expert_sample import ExpertSample, encode
 from mixatlas.selection.report import ColumnWarning
-from mixatlas.selection.sample import Sample, encode
 from mixatlas.selection.screening import canonical_order, evidence_of
 from mixatlas.selection.suspects import identifiers, leaks
-from mixatlas.stats import draw_evenly
 
 MAX_ROWS = 8_000
 _MAX_CELLS = 20_000_000
@@ -24,7 +24,7 @@ _MIN_ROWS = 4
 class Candidates:
     """Usable columns: the pinned ones first, then by falling evidence."""
 
-    sample: Sample
+    sample: ExpertSample
     evidence: np.ndarray
     n_pinned: int
     warnings: list[ColumnWarning]
@@ -95,9 +95,9 @@ def _check_learnable(classes: np.ndarray) -> None:
         )
 
 
-def _set_aside(sample: Sample, warnings: list[ColumnWarning]) -> np.ndarray:
+def _set_aside(sample: ExpertSample, warnings: list[ColumnWarning]) -> np.ndarray:
     return _named(sample, [warning.column for warning in warnings if warning.set_aside])
 
 
-def _named(sample: Sample, names: list[str]) -> np.ndarray:
+def _named(sample: ExpertSample, names: list[str]) -> np.ndarray:
     return pd.Index(sample.names, object).isin(names)

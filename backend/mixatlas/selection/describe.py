@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from mixatlas.compute import thread_map
+from mixatlas._core.compute import thread_map
 from mixatlas.selection.association import similarities
 from mixatlas.selection.candidates import Candidates
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts import expert_named
 from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, Wrapper, as_toggle
 from mixatlas.selection.experts.knn import NearestNeighbours
@@ -20,7 +21,6 @@ from mixatlas.selection.report import (
     Standing,
     Substitute,
 )
-from mixatlas.selection.sample import Sample
 from mixatlas.selection.task import Ballot, Outcome
 
 N_RUNNERS_UP = 30
@@ -100,7 +100,7 @@ def _summary(method: Method, pool: list[PoolColumn], n_columns: int) -> str:
     return f"{chosen}: {', '.join(parts[:-1])}, and {parts[-1]}."
 
 
-def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:
+def _expert_report(sample: ExpertSample, ballot: Ballot) -> ExpertReport:
     expert = expert_named(ballot.expert)(sample.take_columns(ballot.subset))
     every = list(range(len(ballot.subset)))
     criteria = None
@@ -121,7 +121,7 @@ def _expert_report(sample: Sample, ballot: Ballot) -> ExpertReport:
     )
 
 
-def _substitutes(sample: Sample, chosen: list[int]) -> list[list[Substitute]]:
+def _substitutes(sample: ExpertSample, chosen: list[int]) -> list[list[Substitute]]:
     similar = similarities(sample, chosen)
     similar[np.arange(len(chosen)), chosen] = 0
     return [
@@ -134,7 +134,7 @@ def _substitutes(sample: Sample, chosen: list[int]) -> list[list[Substitute]]:
     ]
 
 
-def _curve(sample: Sample) -> list[CurvePoint]:
+def _curve(sample: ExpertSample) -> list[CurvePoint]:
     knn = NearestNeighbours(sample, smooth=True)
 
     def point(last: int) -> CurvePoint:

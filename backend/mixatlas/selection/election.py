@@ -3,11 +3,11 @@
 import numpy as np
 
 from mixatlas.selection.association import similarities
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import as_toggle, true_shares
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.needs import needed_columns
 from mixatlas.selection.report import Standing
-from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import informative
 from mixatlas.selection.task import Task
 
@@ -68,7 +68,7 @@ def _needed(task: Task, elected: list[int], copies: list[int]) -> list[int]:
     return chosen[len(elected) : task.max_features]
 
 
-def _without_noise(sample: Sample, subset: list[int], doubtful: np.ndarray) -> list[int]:
+def _without_noise(sample: ExpertSample, subset: list[int], doubtful: np.ndarray) -> list[int]:
     """Drop the doubtful column that helps KNN least, until all that are left clearly help."""
     knn, subset = NearestNeighbours(sample, smooth=True), list(subset)
     while len(subset) > 1 and doubtful[subset].any():
@@ -80,7 +80,7 @@ def _without_noise(sample: Sample, subset: list[int], doubtful: np.ndarray) -> l
     return subset
 
 
-def _copies(sample: Sample) -> np.ndarray:
+def _copies(sample: ExpertSample) -> np.ndarray:
     """Mark pairs of columns that say the same: numbers in step, or values renamed one for one."""
     numeric = ~sample.categorical
     n_values = np.array([len(np.unique(values)) for values in sample.values])

@@ -5,10 +5,10 @@ Neither screening one column at a time nor adding one column at a time would mee
 
 import numpy as np
 
-from mixatlas.selection.rows import FULL_CLASS
-from mixatlas.selection.sample import Sample
+from mixatlas._core.stats import design_effect
+from mixatlas.selection.class_weights import FULL_CLASS
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.screening import threshold, z_score
-from mixatlas.stats import design_effect
 
 N_PAIRS = 10
 _MAX_SPLITS = 1_000
@@ -16,7 +16,7 @@ _MAX_CLASSES = 10
 _MIN_SHARE = 0.15
 
 
-def interacting_pairs(sample: Sample, alone: np.ndarray) -> list[tuple[int, int]]:
+def interacting_pairs(sample: ExpertSample, alone: np.ndarray) -> list[tuple[int, int]]:
     """Return pairs whose correlation clearly differs between classes, the clearest first.
 
     Columns are cut in two, which keeps the test valid whatever their tails. A pair is left out
@@ -50,7 +50,7 @@ def interacting_pairs(sample: Sample, alone: np.ndarray) -> list[tuple[int, int]
     return list(dict.fromkeys(zip(a[wanted].tolist(), b[wanted].tolist(), strict=True)))[:N_PAIRS]
 
 
-def _splits(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+def _splits(sample: ExpertSample) -> tuple[np.ndarray, np.ndarray]:
     """Return two-way splits of the rows, and the column of each: a median, or a common value."""
     owners, splits = [], []
     for column, bins in enumerate(sample.bins[:_MAX_SPLITS]):

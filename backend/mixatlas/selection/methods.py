@@ -5,9 +5,9 @@ from typing import get_args
 
 import numpy as np
 
-from mixatlas.inputs import Inputs
+from mixatlas._core.progress import Progress, silent
+from mixatlas.data.inputs import Inputs
 from mixatlas.options.selection import ExpertName, SelectionOptions
-from mixatlas.progress import Progress, silent
 from mixatlas.selection import baselines, paper, stable, structure
 from mixatlas.selection.candidates import Candidates, find_candidates
 from mixatlas.selection.report import Method

@@ -12,9 +12,9 @@ from scipy.special import ndtri
 
 from mixatlas.boosting import Booster, fit_booster
 from mixatlas.boosting.features import MOST_COLUMNS
-from mixatlas.kinds import Kind
-from mixatlas.selection.sample import Sample
-from mixatlas.target import Target
+from mixatlas.data.kinds import Kind
+from mixatlas.data.target import Target
+from mixatlas.selection.expert_sample import ExpertSample
 
 _MOST_CELLS = 300_000
 _FALSE_NEEDS = 0.1
@@ -22,7 +22,7 @@ _AFFORDABLE = 0.05
 
 
 def needed_columns(
-    sample: Sample, elected: list[int], barred: list[int], room: int, rng: np.random.Generator
+    sample: ExpertSample, elected: list[int], barred: list[int], room: int, rng: np.random.Generator
 ) -> Iterator[int]:
     """Yield the columns that a model needs beside the ``elected``, most needed first.
 
@@ -50,7 +50,7 @@ def needed_columns(
         yield int(others[place])
 
 
-def _gains(sample: Sample, rng: np.random.Generator) -> np.ndarray:
+def _gains(sample: ExpertSample, rng: np.random.Generator) -> np.ndarray:
     """Return rows x columns: how much an unseen row's loss rises without each contribution."""
     frame = pd.DataFrame(sample.values.T).rename(columns=str)
     kinds: dict[str, Kind] = dict.fromkeys(frame, "numeric")

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
-from mixatlas.compute import thread_map
+from mixatlas._core.compute import thread_map
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts import expert_named
-from mixatlas.selection.sample import Sample
 from mixatlas.selection.search import best_of_starts, random_start
 from mixatlas.selection.task import Ballot, Outcome, Task
 
@@ -30,7 +30,7 @@ def choose(task: Task) -> Outcome:
     return replace(outcome, n_searched=sample.n_columns)
 
 
-def searchable(task: Task) -> Sample:
+def searchable(task: Task) -> ExpertSample:
     """Return as much of the sample as KNN, which is quadratic in rows, can search."""
     n_rows = min(task.sample.n_rows, _MAX_ROWS)
     n_columns = max(_PAIRS_PER_STEP // n_rows**2, task.max_features)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mixatlas._core.stats import effective_size, wilson
 from mixatlas.selection.report import Interval, Performance
-from mixatlas.stats import effective_size, wilson
 
 # Cross-validated hits are not independent, since neighbours classify each other: on shuffled
 # labels their mean varies half as much again as a binomial's, with a heavier tail. At two rows a

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 
 Standing = Literal["pinned", "elected", "informative", "needed", "outvoted", "copy", "noise"]
 Method = Literal["stable", "paper", "lvf", "stepclass", "structure", "all"]

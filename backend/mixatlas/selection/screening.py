@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import ndtri
 
-from mixatlas.compute import kernel
-from mixatlas.selection.sample import Sample
-from mixatlas.stats import design_effect
+from mixatlas._core.compute import kernel
+from mixatlas._core.stats import design_effect
+from mixatlas.selection.expert_sample import ExpertSample
 
 
-def evidence_of(sample: Sample) -> np.ndarray:
+def evidence_of(sample: ExpertSample) -> np.ndarray:
     """Return for each column a z-score against its having nothing to do with the class.
 
     It is the stronger of two tests: of the bins against the classes, which sees any shape and
@@ -42,7 +42,7 @@ def z_score(chi_square: np.ndarray, freedom: np.ndarray | int) -> np.ndarray:
     return (np.cbrt(chi_square / np.maximum(freedom, 1)) - 1 + variance) / np.sqrt(variance)
 
 
-def canonical_order(sample: Sample, evidence: np.ndarray, pinned: np.ndarray) -> np.ndarray:
+def canonical_order(sample: ExpertSample, evidence: np.ndarray, pinned: np.ndarray) -> np.ndarray:
     """Return the pinned columns, then the rest by evidence, whatever order they came in."""
     fingerprints = np.einsum("cr,r->c", sample.bins, np.arange(sample.n_rows) ** 2)
     return np.lexsort((sample.names, fingerprints, -evidence.round(9), ~pinned))

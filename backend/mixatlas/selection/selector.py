@@ -11,19 +11,20 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
+from mixatlas._core.progress import Progress, silent, span
+from mixatlas._core.records import validated
+from mixatlas.data.inputs import Inputs, no_such_column
+from mixatlas.data.kinds import TargetKind
+from mixatlas.data.subjects import with_subjects
+from mixatlas.data.target import Target
 from mixatlas.errors import ColumnError
-from mixatlas.inputs import Inputs, as_frame, as_given, no_such_column, split_inputs
-from mixatlas.kinds import TargetKind
 from mixatlas.options.selection import ExpertName, SelectionOptions, Selector, Voting
-from mixatlas.progress import Progress, silent, span
-from mixatlas.records import validated
 from mixatlas.selection.assess import assess
 from mixatlas.selection.describe import describe
 from mixatlas.selection.methods import select
 from mixatlas.selection.report import Assessment
-from mixatlas.subjects import with_subjects
 from mixatlas.tables import Table
-from mixatlas.target import Target
+from mixatlas.tables.accept import as_frame, as_given, split_inputs
 
 
 class ConsensusSelector(TransformerMixin, BaseEstimator):

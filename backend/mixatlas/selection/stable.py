@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from mixatlas.compute import thread_map
+from mixatlas._core.compute import thread_map
 from mixatlas.selection.bags import Trial, draw_bags, search_bag, shortlist_size
 from mixatlas.selection.election import elect
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, criteria_of, true_shares
 from mixatlas.selection.interactions import interacting_pairs
-from mixatlas.selection.sample import Sample
 from mixatlas.selection.screening import informative
 from mixatlas.selection.task import Ballot, Outcome, Task
 
@@ -47,7 +47,7 @@ def choose(task: Task) -> Outcome:
     return Outcome(chosen, shortlist_size(task), ballots, pool, exceptions=exceptions)
 
 
-def expert_weights(sample: Sample, by_expert: list[tuple[Trial, ...]]) -> np.ndarray:
+def expert_weights(sample: ExpertSample, by_expert: list[tuple[Trial, ...]]) -> np.ndarray:
     """Cut an expert's weight by a factor of e for each standard error that it trails the best.
 
     Its score is the share that the true class gets of the votes for held-out rows. On a short
@@ -67,7 +67,7 @@ def expert_weights(sample: Sample, by_expert: list[tuple[Trial, ...]]) -> np.nda
 
 
 def _ballot(
-    sample: Sample, name: str, trials: tuple[Trial, ...], weight: float, chosen: list[int]
+    sample: ExpertSample, name: str, trials: tuple[Trial, ...], weight: float, chosen: list[int]
 ) -> Ballot:
     counts = Counter(column for trial in trials for column in trial.subset)
     usual = [column for column, _ in counts.most_common(round(counts.total() / len(trials)))]

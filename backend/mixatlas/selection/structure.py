@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixatlas.peaks import peakedness
+from mixatlas._core.peaks import peakedness
 from mixatlas.selection.association import similarities
 from mixatlas.selection.task import Outcome, Task
 

@@ -5,13 +5,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mixatlas.coding import MAX_VALUES
-from mixatlas.inputs import Inputs
-from mixatlas.kinds import Kind
+from mixatlas.data.coding import MAX_VALUES
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.kinds import Kind
+from mixatlas.selection.expert_sample import ExpertSample, numbers_of
 from mixatlas.selection.experts.base import CORRECTNESS
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.report import ColumnWarning
-from mixatlas.selection.sample import Sample, numbers_of
 from mixatlas.selection.screening import informative
 
 LEAK_CORRELATION = 0.99  # Of ranks, with a numeric target.
@@ -23,7 +23,7 @@ _MIN_ROWS = 30
 
 
 def identifiers(
-    frame: pd.DataFrame, kinds: dict[str, Kind], sample: Sample, pinned: list[str]
+    frame: pd.DataFrame, kinds: dict[str, Kind], sample: ExpertSample, pinned: list[str]
 ) -> list[ColumnWarning]:
     """Report categories that seldom repeat, and whole numbers that count the rows."""
     if len(frame) < _MIN_ROWS:
@@ -47,7 +47,7 @@ def _identifies(series: pd.Series, kind: Kind) -> bool:
 
 def leaks(
     inputs: Inputs,
-    sample: Sample,
+    sample: ExpertSample,
     evidence: np.ndarray,
     pinned: list[str],
     rng: np.random.Generator,

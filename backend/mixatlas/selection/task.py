@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mixatlas.progress import Progress
+from mixatlas._core.progress import Progress
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.report import Standing
-from mixatlas.selection.sample import Sample
 
 
 @dataclass(frozen=True)
 class Task:
     """A choice to make. The sample's pinned columns come first, then the most relevant."""
 
-    sample: Sample
+    sample: ExpertSample
     evidence: np.ndarray
     """For each column, a z-score against its having nothing to do with the class."""
     n_pinned: int

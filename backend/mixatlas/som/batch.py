@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from mixatlas.data.tally import Rows, Tally, tally
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space
-from mixatlas.tally import Rows, Tally, tally
 
 
 class BatchTrainer:

@@ -7,26 +7,27 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 
-from mixatlas.archive import File, State, opened, write_archive
+from mixatlas._core.archive import File, State, opened, write_archive
+from mixatlas._core.progress import Progress, silent, span
+from mixatlas._core.records import validated
+from mixatlas._core.stats import draw_by_weight
+from mixatlas.data.inputs import Inputs, no_such_column
+from mixatlas.data.kinds import TargetKind
+from mixatlas.data.row_weights import scaled_weights
+from mixatlas.data.sample import draw_sample
 from mixatlas.errors import ColumnError, MixatlasError, TargetError
 from mixatlas.hierarchy.expert import as_json
-from mixatlas.inputs import Inputs, no_such_column, split_inputs
-from mixatlas.kinds import TargetKind
 from mixatlas.options.map import Categories, LatticeKind, Linkage, MapOptions, Scaling, Trainer
-from mixatlas.progress import Progress, silent, span
-from mixatlas.records import validated
-from mixatlas.row_weights import scaled_weights
-from mixatlas.sample import draw_sample
 from mixatlas.som.fitted import FittedMap
 from mixatlas.som.guide import Guide, weights_beside_guide
 from mixatlas.som.lattice import Lattice
+from mixatlas.som.learn_space import learn_space
 from mixatlas.som.lens import Lens, lens_from_state, lens_to_state
-from mixatlas.som.metric import learn_space
 from mixatlas.som.schedule import MOST_ROWS_PER_UNIT
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Axis, Space
 from mixatlas.som.training import Epoch, Feed, retrain, train
-from mixatlas.stats import draw_by_weight
+from mixatlas.tables.accept import split_inputs
 
 _SAMPLE_ROWS = 100_000
 

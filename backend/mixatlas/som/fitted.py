@@ -9,19 +9,20 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
 
-from mixatlas.coding import MISSING_LABEL, Coding, factorize
+from mixatlas._core.stats import cross_counts, sample_rows
+from mixatlas.data.coding import MISSING_LABEL, Coding, factorize
+from mixatlas.data.inputs import no_such_column
+from mixatlas.data.kinds import TargetKind
+from mixatlas.data.tally import Rows
 from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.inputs import as_frame, as_target, no_such_column
-from mixatlas.kinds import TargetKind
 from mixatlas.som.guide import Guide
 from mixatlas.som.lattice import Lattice
-from mixatlas.som.metrics import Quality, entropy
+from mixatlas.som.quality import Quality, entropy
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space
-from mixatlas.stats import cross_counts, sample_rows
 from mixatlas.tables import Table
-from mixatlas.tally import Rows
+from mixatlas.tables.accept import as_frame, as_target
 
 _TOPOGRAPHIC_ROWS = 100_000  # Enough for a tenth of a point, and each costs a second search.
 

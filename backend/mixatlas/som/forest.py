@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from mixatlas.compute import kernel
+from mixatlas._core.compute import kernel
 from mixatlas.hierarchy import Hierarchy
 
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from mixatlas.data.tally import Rows
 from mixatlas.options.map import LARGEST_DEFAULT, SPREAD_ROOM, MapOptions
 from mixatlas.som.lattice import Lattice
-from mixatlas.tally import Rows
 
 _SMALLEST_DEFAULT = 7
 _ASPECT = 1.3  # Screens are wider than tall, and the rows' widest direction starts along x.

@@ -10,13 +10,13 @@ from scipy.stats import rankdata
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from mixatlas.archive import State
+from mixatlas._core.archive import State
+from mixatlas._core.compute import exact_kernel
+from mixatlas._core.progress import Progress
+from mixatlas._core.stats import draw_by_weight, sample_rows
 from mixatlas.boosting import Booster, fit_booster
-from mixatlas.compute import exact_kernel
-from mixatlas.inputs import Inputs
+from mixatlas.data.inputs import Inputs
 from mixatlas.options.map import MapOptions
-from mixatlas.progress import Progress
-from mixatlas.stats import draw_by_weight, sample_rows
 
 # The share of the guide's variance that the predictions hold; the reasons for them hold the rest.
 # More gives sharper segments, and less gives plainer rules (docs/benchmarks.md).

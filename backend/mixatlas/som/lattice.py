@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from mixatlas.compute import kernel
+from mixatlas._core.compute import kernel
 from mixatlas.options.map import LatticeKind
 
 # Anticlockwise from the east. Hexagonal columns count half steps, so every site is whole.

@@ -6,7 +6,7 @@ from typing import ClassVar, Protocol, Self
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import State
+from mixatlas._core.archive import State
 
 # Each kind of lens, by the name under which it is stored.
 _KINDS = {"guide": "mixatlas.som.guide:Guide", "groups": "mixatlas.groups.lens:Groups"}

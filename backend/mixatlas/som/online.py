@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mixatlas.compute import kernel, row_blocks
+from mixatlas._core.compute import kernel, row_blocks
+from mixatlas.data.tally import Rows, Tally
 from mixatlas.som.batch import BatchTrainer
 from mixatlas.som.lattice import Lattice
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space, one_hot
-from mixatlas.tally import Rows, Tally
 
 _STEPS_AT_ONCE = 2048
 _LEAST_PULL = 1e-3

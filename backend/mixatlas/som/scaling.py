@@ -4,12 +4,12 @@ from typing import Self
 
 import numpy as np
 
+from mixatlas._core.records import Record
+from mixatlas.data.sample import SampledColumn
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.hierarchy.distances.onehot import APART
 from mixatlas.options.map import Scaling
-from mixatlas.records import Record
-from mixatlas.sample import Column
 
 # Squares of numbers beyond this, summed over columns, would overflow float32.
 _LARGEST = 1e16
@@ -34,7 +34,7 @@ class Scale(Record):
     soft_spread: float | None = None
 
     @classmethod
-    def of_numbers(cls, column: Column, scaling: Scaling) -> Self:
+    def of_numbers(cls, column: SampledColumn, scaling: Scaling) -> Self:
         width = column.high - column.low
         if scaling == "none" and width > _WIDEST_UNSCALED:
             raise ColumnError(f"Column {column.name!r} spans {width:.3g}; scale it to map it.")
@@ -75,7 +75,7 @@ class Scale(Record):
         return self.centre + self.spread * float(straight)
 
 
-def skew(column: Column) -> float:
+def skew(column: SampledColumn) -> float:
     """Return a numeric column's skewness without its extremes, and 0 for a categorical one."""
     if column.coding.is_categorical:
         return 0.0
@@ -99,7 +99,7 @@ def _moments(numbers: np.ndarray, width: float) -> tuple[float, float]:
     return float(numbers[0] + mean * width), max(float(variance**0.5 * width), _SMALLEST)
 
 
-def _tame(column: Column) -> tuple[float, np.ndarray]:
+def _tame(column: SampledColumn) -> tuple[float, np.ndarray]:
     """Return the median, and some numbers clipped to five times the gap that holds nine in ten."""
     numbers = _known(column.values)[:_ROWS_FOR_SHAPE]
     if not numbers.size or not np.ptp(numbers):  # It varies only in other rows.

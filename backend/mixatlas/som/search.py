@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixatlas.compute import exact_kernel, kernel, n_threads, row_blocks, thread_map
+from mixatlas._core.compute import exact_kernel, kernel, n_threads, row_blocks, thread_map
+from mixatlas.data.tally import Rows
 from mixatlas.som.simd import LANES, add, add_product, keep_lower, load, place_of_lowest, splat
-from mixatlas.tally import Rows
 
 _WORK_WORTH_A_THREAD = 16_000_000  # Rows x units x columns: about a third of a millisecond.
 _CACHE_LINE = 64

@@ -8,15 +8,15 @@ from itertools import accumulate, pairwise
 import numpy as np
 import pandas as pd
 
-from mixatlas.coding import Coding
-from mixatlas.compute import n_threads, row_blocks, thread_map
+from mixatlas._core.compute import n_threads, row_blocks, thread_map
+from mixatlas._core.records import Record
+from mixatlas.data.coding import Coding
+from mixatlas.data.tally import Rows
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.records import Record
 from mixatlas.som.forest import Forest
 from mixatlas.som.lens import Lens
 from mixatlas.som.scaling import Scale
 from mixatlas.som.search import Codebook
-from mixatlas.tally import Rows
 
 _BLOCK_ROWS = 32_768
 

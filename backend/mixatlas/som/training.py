@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mixatlas._core.progress import Progress, span
+from mixatlas._core.records import Record
+from mixatlas.data.tally import Rows, tally
 from mixatlas.options.map import MapOptions
-from mixatlas.progress import Progress, span
-from mixatlas.records import Record
 from mixatlas.som import schedule
 from mixatlas.som.batch import BatchTrainer
 from mixatlas.som.growth import error_threshold, grow, largest_size
@@ -18,7 +19,6 @@ from mixatlas.som.online import OnlineTrainer
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space
 from mixatlas.som.start import along_principal_plane
-from mixatlas.tally import Rows, tally
 
 _TRAINERS: dict[str, type[BatchTrainer | OnlineTrainer]] = {
     "batch": BatchTrainer,
@@ -82,7 +82,7 @@ def train(
     points = space.embed_rows(feed.sample[:_START_ROWS])
     units = along_principal_plane(points, lattice, rng)
     threshold = error_threshold(options.spread_factor, points.var(axis=0, dtype=float).sum())
-    course = _Course(space, feed, options, lattice, units, steps[0].radius)
+    course = _MapInTraining(space, feed, options, lattice, units, steps[0].radius)
     return course.run(steps, _FIRST_RATE, progress, threshold)
 
 
@@ -102,11 +102,11 @@ def retrain(
         # At the last, narrow radius the map spreads into new units without being laid out anew.
         steps = schedule.growing(len(lattice), size, options)
         steps = [step._replace(radius=steps[-1].radius) for step in steps]
-    course = _Course(space, feed, options, lattice, units, steps[0].radius)
+    course = _MapInTraining(space, feed, options, lattice, units, steps[0].radius)
     return course.run(steps, _WARM_RATE, progress)
 
 
-class _Course:
+class _MapInTraining:
     """A map in training, which starts from a unit for each of the sample's first rows."""
 
     def __init__(

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mixatlas.hierarchy.evidence import Crosstab
-from mixatlas.sample import Sample
+from mixatlas.data.level_counts import LevelCounts
+from mixatlas.data.sample import Sample
+from mixatlas.data.tally import Rows
 from mixatlas.som.scaling import skew
-from mixatlas.tally import Rows
 
 _MOST_PAIRED_COLUMNS = 128
 _PAIRED_ROWS = 4000
@@ -42,7 +42,9 @@ def _associations(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     return np.sqrt(-np.expm1(-2 * information)), np.minimum(information / own, 1)
 
 
-def _beyond_chance(levels: Rows, groups: np.ndarray, n_trials: int) -> tuple[np.ndarray, Crosstab]:
+def _beyond_chance(
+    levels: Rows, groups: np.ndarray, n_trials: int
+) -> tuple[np.ndarray, LevelCounts]:
     """Return each column's information about the groups, less what it has about shifted ones.
 
     The sample is in random order, so a shift is a shuffle. The textbook correction for chance
@@ -50,6 +52,6 @@ def _beyond_chance(levels: Rows, groups: np.ndarray, n_trials: int) -> tuple[np.
     """
     n_groups = int(groups.max()) + 1
     real, *shifted = (
-        Crosstab.of(levels, np.roll(groups, shift), n_groups) for shift in range(n_trials + 1)
+        LevelCounts.of(levels, np.roll(groups, shift), n_groups) for shift in range(n_trials + 1)
     )
     return real.information - np.mean([trial.information for trial in shifted], axis=0), real

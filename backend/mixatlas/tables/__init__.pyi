@@ -1,10 +1,10 @@
 from .findings import AmbiguityError as AmbiguityError
 from .findings import Change as Change
 from .findings import Finding as Finding
-from .read import read_table as read_table
+from .reader.conform import conform as conform
+from .reader.read import read_table as read_table
 from .reading import ColumnRule as ColumnRule
 from .reading import Reading as Reading
-from .rows import conform as conform
 from .summary import ColumnSummary as ColumnSummary
 from .table import Table as Table
 from .versions import append as append

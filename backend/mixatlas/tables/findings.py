@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from mixatlas._core.records import Record
+from mixatlas._core.wording import count, shorten, some_names
 from mixatlas.errors import ReadError
 from mixatlas.options.reading import merge
-from mixatlas.records import Record
-from mixatlas.wording import count, shorten, some_names
 
 Level = Literal["note", "hint"]
 Offers = dict[str, dict[str, Any]]

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mixatlas.kinds import Kind
-from mixatlas.tables.grid import cell_text
+from mixatlas.data.kinds import Kind
+from mixatlas.tables.reader.grid import cell_text
 from mixatlas.tables.reading import ColumnRule
 from mixatlas.tables.summary import Bar, ColumnSummary
 

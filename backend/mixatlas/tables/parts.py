@@ -7,10 +7,10 @@ from dataclasses import replace
 from mixatlas.errors import MixatlasError
 from mixatlas.options.reading import BY_COLUMN, Limits, ReadOptions
 from mixatlas.tables.findings import AmbiguityError, listed
-from mixatlas.tables.read import find_sheet, type_sheet
+from mixatlas.tables.reader.read import find_sheet, type_sheet
+from mixatlas.tables.reader.sheet import Request, Sheet
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.scopes import OF_DATASET, of_dataset
-from mixatlas.tables.sheet import Request, Sheet
 from mixatlas.tables.table import Table
 
 _MOST_CHOICES = 12

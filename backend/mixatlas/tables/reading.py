@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Self
 
-from mixatlas.kinds import Kind
+from mixatlas._core.records import Record
+from mixatlas.data.kinds import Kind
 from mixatlas.options.reading import DecimalMark, ReadOptions
-from mixatlas.records import Record
 
 SECONDS = "s"
 TIME_OF_DAY = "time of day"

@@ -14,11 +14,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mixatlas.archive import File
-from mixatlas.kinds import Kind
-from mixatlas.records import Record
-from mixatlas.tables.columns.column import as_originals
+from mixatlas._core.archive import File
+from mixatlas._core.records import Record
+from mixatlas.data.kinds import Kind
 from mixatlas.tables.findings import Finding
+from mixatlas.tables.reader.columns.column import as_originals
 from mixatlas.tables.reading import Reading
 
 _KEY = b"mixatlas"

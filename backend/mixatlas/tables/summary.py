@@ -1,7 +1,7 @@
 """What a column holds, at a glance."""
 
-from mixatlas.kinds import Kind
-from mixatlas.records import Record
+from mixatlas._core.records import Record
+from mixatlas.data.kinds import Kind
 
 
 class Bar(Record):

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixatlas.archive import File
+from mixatlas._core.archive import File
+from mixatlas.data.kinds import Kind
 from mixatlas.errors import ColumnError
-from mixatlas.kinds import Kind
 from mixatlas.tables import storage
 from mixatlas.tables.findings import Finding
 from mixatlas.tables.histograms import display, summarise

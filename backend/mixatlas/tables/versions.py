@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
+from mixatlas._core.wording import count
+from mixatlas.data.kinds import Kind
 from mixatlas.errors import ColumnError
-from mixatlas.kinds import Kind
 from mixatlas.options.reading import Limits
-from mixatlas.tables.columns.labels import in_natural_order
 from mixatlas.tables.findings import Finding, Remark, listed, to_findings
-from mixatlas.tables.grid import TEXT
 from mixatlas.tables.limits import check_shape
+from mixatlas.tables.reader.columns.labels import in_natural_order
+from mixatlas.tables.reader.grid import TEXT
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.table import Table
-from mixatlas.wording import count
 
 _CELLS = re.compile(r"(?s)(.*?)(?: \(([\d,]+) cells?\))?\.?\Z")
 _MOST_FINDINGS = 200

@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from mixatlas.compute import exact_kernel
+from mixatlas._core.compute import exact_kernel
+from mixatlas.data.tally import Rows, Tally, tally
 from mixatlas.som.search import Codebook
-from mixatlas.tally import Rows, Tally, tally
 
 FEWEST_ROWS = 5
 """No mean of fewer rows is kept, unless the table is that short, so none gives a row away."""

@@ -9,14 +9,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from mixatlas.archive import State
-from mixatlas.coding import UNSEEN, Coding
+from mixatlas._core.archive import State
+from mixatlas.data.coding import UNSEEN, Coding
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.kinds import Kind
+from mixatlas.data.sample import SampledColumn, draw_sample
+from mixatlas.data.tally import Rows
 from mixatlas.errors import ColumnError
-from mixatlas.inputs import Inputs
-from mixatlas.kinds import Kind
-from mixatlas.sample import Column, draw_sample
 from mixatlas.som.scaling import Scale
-from mixatlas.tally import Rows
 
 UNKNOWN = -1
 
@@ -35,7 +35,7 @@ class Encoder:
     """One for each of those."""
 
     @classmethod
-    def of(cls, columns: list[Column]) -> Self:
+    def of(cls, columns: list[SampledColumn]) -> Self:
         """Keep the columns that vary, but for numbers too far apart for any scale."""
         varying = [column for column in columns if column.varies]
         measured, scales = [], []
@@ -95,7 +95,7 @@ class Encoder:
         return cls([Coding(**c) for c in state["codings"]], [Scale(**s) for s in state["scales"]])
 
 
-def survey(inputs: Inputs, rows: np.ndarray) -> list[Column]:
+def survey(inputs: Inputs, rows: np.ndarray) -> list[SampledColumn]:
     """Code every column and keep some rows of it, with flags such as 0 and 1 as categories.
 
     As a number, a flag's rarer value lies many deviations out, and would outweigh its row.
@@ -118,7 +118,7 @@ def without(rows: Rows, cells: np.ndarray) -> Rows:
     return Rows(numbers, np.where(categorical, UNKNOWN, rows.codes), rows.starts)
 
 
-def _is_flag(column: Column) -> bool:
+def _is_flag(column: SampledColumn) -> bool:
     if column.coding.kind != "numeric" or column.high - column.low != 1:
         return False
     numbers = column.coding.encode(column.series)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from mixatlas.archive import State
-from mixatlas.coding import Coding
-from mixatlas.compute import row_blocks, thread_map
-from mixatlas.inputs import Inputs
-from mixatlas.tally import Rows
+from mixatlas._core.archive import State
+from mixatlas._core.compute import row_blocks, thread_map
+from mixatlas.data.coding import Coding
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.tally import Rows
 from mixatlas.unusual.crowds import Crowds
 from mixatlas.unusual.encoder import Encoder, survey, unknown_cells, without
 from mixatlas.unusual.relations import Relations
@@ -54,7 +54,7 @@ class Judge:
     Examples
     --------
     >>> from mixatlas import examples
-    >>> from mixatlas.inputs import split_inputs
+    >>> from mixatlas.tables.accept import split_inputs
     >>> frame = examples.drink()
     >>> judge = Judge.fit(split_inputs(frame, "Class"))
     >>> frame.loc[7, "N1"] = 900

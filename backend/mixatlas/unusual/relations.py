@@ -14,8 +14,8 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from mixatlas.compute import exact_kernel
-from mixatlas.tally import Rows, tally
+from mixatlas._core.compute import exact_kernel
+from mixatlas.data.tally import Rows, tally
 from mixatlas.unusual.crowds import FEWEST_ROWS
 
 _MOST_COMPONENTS = 64

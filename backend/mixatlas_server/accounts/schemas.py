@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pydantic import Field, StringConstraints
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 from mixatlas_server.projects.models import Role
 from mixatlas_server.web.schemas import Name, Schema
 from mixatlas_server.web.validation import must

@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from mixatlas.metrics import metrics
+from mixatlas.analysis.scorecard import metrics
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import rename

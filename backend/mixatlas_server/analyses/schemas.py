@@ -4,12 +4,12 @@ from uuid import UUID
 
 from pydantic import AliasPath, Field
 
-from mixatlas.comparison import ComparedMetric
-from mixatlas.evaluation import Evaluation
+from mixatlas._core.records import Record
+from mixatlas.analysis.comparison import ComparedMetric
+from mixatlas.analysis.evaluation import Evaluation
+from mixatlas.analysis.scorecard import Metric
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.metrics import Metric
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.records import Record
 from mixatlas.selection import SelectionReport
 from mixatlas.som import Quality
 from mixatlas_server.jobs.schemas import Accepted, JobRead

@@ -4,9 +4,9 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session, joinedload, lazyload, load_only
 
 import mixatlas
-from mixatlas.checks import check_columns
+from mixatlas.analysis.checks import check_columns
+from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.errors import LimitError, MixatlasError
-from mixatlas.evaluation import Evaluation
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import LARGEST_DEFAULT, SPREAD_ROOM
 from mixatlas_server.accounts.models import User

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from mixatlas._core.records import Record, validated
 from mixatlas.errors import MixatlasError
-from mixatlas.records import Record, validated
 
 Command = Callable[..., None]
 

@@ -31,8 +31,8 @@ def inspect(
         from rich.table import Table as Layout
         from rich.text import Text
 
+        from mixatlas._core.wording import printable, shorten
         from mixatlas.tables import AmbiguityError, Reading, read_table
-        from mixatlas.wording import printable, shorten
         from mixatlas_server.settings import settings
 
     try:
@@ -83,7 +83,7 @@ def _values(column: "ColumnSummary", ascii_only: bool) -> str:
 
 def _offer(change: "Change") -> str:
     """Write a change as the flags that make it."""
-    from mixatlas.wording import printable
+    from mixatlas._core.wording import printable
 
     flags = []
     for option, value in change.options.items():

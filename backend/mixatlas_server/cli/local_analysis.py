@@ -13,18 +13,18 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table as Grid
 
 from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate, read_table
-from mixatlas.comparison import compare, method_options
+from mixatlas._core.progress import StageProgress
+from mixatlas._core.wording import count, listing, printable
+from mixatlas.analysis.comparison import compare, method_options
+from mixatlas.analysis.evaluation import Evaluation
+from mixatlas.analysis.scorecard import Metric, metrics
 from mixatlas.errors import MixatlasError
-from mixatlas.evaluation import Evaluation
-from mixatlas.export import write_csv, write_rows_csv
-from mixatlas.insights.summary import target_summary
-from mixatlas.insights.survival import Survival, read_times_and_events, survival_of
-from mixatlas.metrics import Metric, metrics
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions
-from mixatlas.progress import StageProgress
-from mixatlas.report import write_report, write_slides, write_workbook
-from mixatlas.wording import count, listing, printable
+from mixatlas.reports import write_report, write_slides, write_workbook
+from mixatlas.reports.export import write_csv, write_rows_csv
+from mixatlas.segments.summary import target_summary
+from mixatlas.segments.survival import Survival, read_times_and_events, survival_of
 from mixatlas_server.settings import settings
 
 REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"

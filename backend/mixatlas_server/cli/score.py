@@ -23,9 +23,9 @@ def score(
     """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
     with loading_libraries():
         from mixatlas import Model
-        from mixatlas.export import write_csv, write_xlsx
-        from mixatlas.tables.every_row import read_every_row
-        from mixatlas.wording import count, printable, some_names
+        from mixatlas._core.wording import count, printable, some_names
+        from mixatlas.reports.export import write_csv, write_xlsx
+        from mixatlas.tables.reader.every_row import read_every_row
         from mixatlas_server.scoring.files import UNUSUAL, score_table
         from mixatlas_server.settings import settings
 

@@ -9,8 +9,8 @@ from uuid import UUID
 import numpy as np
 
 import mixatlas
-from mixatlas.kinds import Kind
-from mixatlas.row_weights import named_like_weights, survey_weights
+from mixatlas.data.kinds import Kind
+from mixatlas.data.row_weights import named_like_weights, survey_weights
 from mixatlas.tables import ColumnSummary, Finding, Reading
 from mixatlas.tables.scopes import of_layout
 from mixatlas_server.blobs.files import open_blob

@@ -3,7 +3,7 @@
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
-from mixatlas.wording import count
+from mixatlas._core.wording import count
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.blobs.sweep import free_blobs

@@ -5,7 +5,7 @@ from fastapi import Depends, Query
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload, selectinload
 
-from mixatlas.kinds import Kind
+from mixatlas.data.kinds import Kind
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser

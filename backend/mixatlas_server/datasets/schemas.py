@@ -3,9 +3,9 @@ from uuid import UUID
 
 from pydantic import Field
 
-from mixatlas.kinds import Kind
+from mixatlas._core.records import Record
+from mixatlas.data.kinds import Kind
 from mixatlas.options.reading import ReadOptions
-from mixatlas.records import Record
 from mixatlas.tables import Change, ColumnSummary, Finding
 from mixatlas_server.datasets.models import Action, Mode
 from mixatlas_server.jobs.schemas import Accepted, JobRead

@@ -10,7 +10,7 @@ from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
-from mixatlas.insights import Explorer
+from mixatlas.segments import Explorer
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.caching import MiB, cached_by_size

@@ -3,8 +3,8 @@
 ``seen`` is the segmentation that the author was looking at, and ``latest`` the one saved now.
 """
 
-from mixatlas.insights import Segmentation
-from mixatlas.insights.segmentation import Segment
+from mixatlas.segments import Segmentation
+from mixatlas.segments.segmentation import Segment
 from mixatlas_server.explorer import schemas
 from mixatlas_server.explorer.revisions import Clash
 

@@ -8,12 +8,12 @@ from typing import IO, Annotated
 from fastapi import Query
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
-from mixatlas.export import rows_frame, write_rows_xlsx
-from mixatlas.export.delimited import csv_chunks
-from mixatlas.insights import Explorer
-from mixatlas.insights.rows import Order, in_order
-from mixatlas.model import Model
-from mixatlas.report import report_html, write_slides, write_workbook
+from mixatlas.reports import report_html, write_slides, write_workbook
+from mixatlas.reports.export import rows_frame, write_rows_xlsx
+from mixatlas.reports.export.delimited import csv_chunks
+from mixatlas.scoring.model import Model
+from mixatlas.segments import Explorer
+from mixatlas.segments.rows import Order, in_order
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import evaluation_of

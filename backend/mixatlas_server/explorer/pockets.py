@@ -2,11 +2,11 @@
 
 from fastapi import Response
 
-from mixatlas.export.delimited import csv_chunks
+from mixatlas._core.records import Record
+from mixatlas.analysis.gains import Gains
 from mixatlas.figures import calibration_figure, gains_figure
-from mixatlas.gains import Gains
-from mixatlas.insights.pockets import PocketList
-from mixatlas.records import Record
+from mixatlas.reports.export.delimited import csv_chunks
+from mixatlas.segments.pockets import PocketList
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer.answers import Answer

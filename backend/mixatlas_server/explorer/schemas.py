@@ -3,13 +3,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from mixatlas._core.records import Record
 from mixatlas.figures.cells import Geometry
 from mixatlas.groups.verdict import Grouping
-from mixatlas.insights import SegmentProfile
-from mixatlas.insights.segmentation import Name, Note
-from mixatlas.insights.summary import TargetSummary
 from mixatlas.options.analysis import Label
-from mixatlas.records import Record
+from mixatlas.segments import SegmentProfile
+from mixatlas.segments.segmentation import Name, Note
+from mixatlas.segments.summary import TargetSummary
 from mixatlas_server.web.schemas import Schema
 
 EditedRevision = Annotated[

@@ -4,9 +4,9 @@ from functools import partial
 
 from sqlalchemy.orm import Session
 
-from mixatlas import wording
-from mixatlas.insights import Digest, Explorer, Segmentation
-from mixatlas.model import Model
+from mixatlas._core import wording
+from mixatlas.scoring.model import Model
+from mixatlas.segments import Digest, Explorer, Segmentation
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Response
 
-from mixatlas.export.delimited import csv_chunks
 from mixatlas.figures import marker_figure, survival_figure
-from mixatlas.insights import Explorer
-from mixatlas.insights.crosstab import ColumnOrder, Crosstab, crosstab_of
-from mixatlas.insights.events import SurvivalColumns, survival_columns
-from mixatlas.insights.markers import Markers, markers_of
-from mixatlas.insights.survival import Survival, survival_of
+from mixatlas.reports.export.delimited import csv_chunks
+from mixatlas.segments import Explorer
+from mixatlas.segments.crosstab import ColumnOrder, Crosstab, crosstab_of
+from mixatlas.segments.events import SurvivalColumns, survival_columns
+from mixatlas.segments.markers import Markers, markers_of
+from mixatlas.segments.survival import Survival, survival_of
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.explorer.answers import Answer
 from mixatlas_server.explorer.endpoints import ColumnSearch

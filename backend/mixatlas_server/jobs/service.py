@@ -18,7 +18,7 @@ QUEUED = {"state": "queued", "stage": "Waiting for a worker", "progress": 0.0}
 
 @dataclass(frozen=True)
 class JobKind:
-    """A sort of work. ``mixatlas_worker.bodies`` says which function does it."""
+    """A sort of work. ``mixatlas_worker.handlers`` says which function does it."""
 
     name: str
     lane: Lane

@@ -5,11 +5,11 @@ from uuid import UUID
 
 from sqlalchemy.orm import Session
 
+from mixatlas._core.wording import count, listing
 from mixatlas.errors import MixatlasError
-from mixatlas.insights import Explorer
 from mixatlas.mining import Tree, Workspace
 from mixatlas.mining.summary import TreeSummary
-from mixatlas.wording import count, listing
+from mixatlas.segments import Explorer
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import result_bytes

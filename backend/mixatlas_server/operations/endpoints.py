@@ -4,7 +4,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from sqlalchemy import select
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 from mixatlas_server.accounts.auth import Admin
 from mixatlas_server.database.room import DISK_FULL, disk_is_full
 from mixatlas_server.errors import Unavailable

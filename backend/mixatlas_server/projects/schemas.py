@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Self
 from uuid import UUID
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 from mixatlas_server.accounts.schemas import Email, Person
 from mixatlas_server.projects.models import Membership, Role
 from mixatlas_server.web.schemas import Name, Schema

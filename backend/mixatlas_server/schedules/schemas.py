@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pydantic import AliasPath, Field, StringConstraints
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 from mixatlas.retraining import DEFAULT_TOLERANCE, RunReport
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.schedules.models import Outcome, Trigger

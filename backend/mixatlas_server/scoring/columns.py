@@ -2,11 +2,11 @@
 
 from fastapi import Response
 
-from mixatlas.coding import MISSING_LABEL, POOLED_LABEL
+from mixatlas.data.coding import MISSING_LABEL, POOLED_LABEL
 from mixatlas.figures.wall import map_column
-from mixatlas.insights import Explorer
-from mixatlas.insights.reasons import cell_texts
-from mixatlas.model import Model
+from mixatlas.scoring.model import Model
+from mixatlas.segments import Explorer
+from mixatlas.segments.reasons import cell_texts
 from mixatlas_server.explorer.answers import Answer
 from mixatlas_server.scoring.schemas import ScoreColumn
 from mixatlas_server.web.paging import Page, Paging, Window

@@ -3,9 +3,9 @@
 import pandas as pd
 from pydantic import Field
 
-from mixatlas.export import beside
-from mixatlas.model import Model
-from mixatlas.records import Record
+from mixatlas._core.records import Record
+from mixatlas.reports.export import beside
+from mixatlas.scoring.model import Model
 from mixatlas.tables import Table
 
 UNUSUAL = 0.99

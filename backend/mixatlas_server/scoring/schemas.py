@@ -1,9 +1,9 @@
 from datetime import datetime
 from uuid import UUID
 
-from mixatlas.kinds import Kind
-from mixatlas.model import ScoredRow
-from mixatlas.records import Record
+from mixatlas._core.records import Record
+from mixatlas.data.kinds import Kind
+from mixatlas.scoring.model import ScoredRow
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.scoring.files import ScoreSummary
 from mixatlas_server.web.schemas import Schema

@@ -3,8 +3,8 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import LimitError
-from mixatlas.model import ScoredRow
 from mixatlas.options.reading import ReadOptions
+from mixatlas.scoring.model import ScoredRow
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import require_result

@@ -13,8 +13,8 @@ from sqlalchemy.orm.exc import StaleDataError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from mixatlas._core.records import Record
 from mixatlas.errors import MixatlasError
-from mixatlas.records import Record
 from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.errors import Refusal
 from mixatlas_server.web.validation import FieldError, field_error, reason_of

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from mixatlas.records import Record
+from mixatlas._core.records import Record
 
 # By pydantic's type of error. The others keep its own words.
 _MESSAGES = {

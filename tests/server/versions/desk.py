@@ -1,4 +1,4 @@
-"""The real routes and job bodies in this process, so that a test decides when each job runs."""
+"""The real routes and job handlers in this process, so that a test decides when each job runs."""
 
 import io
 

@@ -2,8 +2,8 @@
 
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import HEAT, graded, written
-from mixatlas.insights import Explorer
-from mixatlas.insights.tallies import ratio
+from mixatlas.segments import Explorer
+from mixatlas.segments.tallies import ratio
 
 
 def draw(explorer: Explorer, _: LayerOptions) -> Drawing:

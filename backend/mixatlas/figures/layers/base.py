@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mixatlas._core.records import Record
 from mixatlas.figures.cells import Trace
 from mixatlas.figures.shading import Shading
-from mixatlas.insights import Explorer
-from mixatlas.records import Record
+from mixatlas.segments import Explorer
 
 
 class LayerOptions(Record):

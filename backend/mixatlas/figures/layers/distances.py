@@ -5,8 +5,8 @@ import numpy as np
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import GREYS, Shading, Tick, graded, written
 from mixatlas.groups.lens import Groups
-from mixatlas.insights import Explorer
-from mixatlas.insights.tallies import ratio
+from mixatlas.segments import Explorer
+from mixatlas.segments.tallies import ratio
 
 CAPTION = "Light areas hold similar rows; dark ridges are gaps between them."
 

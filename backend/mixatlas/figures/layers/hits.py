@@ -4,7 +4,7 @@ import numpy as np
 
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import VALUES, graded
-from mixatlas.insights import Explorer
+from mixatlas.segments import Explorer
 
 
 def draw(explorer: Explorer, _: LayerOptions) -> Drawing:

@@ -6,7 +6,7 @@ from mixatlas.figures.layers import distances
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import Spots, spots
 from mixatlas.figures.theme import ACCENT
-from mixatlas.insights import Explorer
+from mixatlas.segments import Explorer
 
 
 def draw(explorer: Explorer, options: LayerOptions) -> Drawing:

@@ -5,7 +5,7 @@ import numpy as np
 from mixatlas.figures.cells import fill, roundness, wedges
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import Spots, radii, spots
-from mixatlas.insights import Explorer
+from mixatlas.segments import Explorer
 
 
 def draw(explorer: Explorer, options: LayerOptions) -> Drawing:

@@ -4,7 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from mixatlas.coding import MISSING_LABEL
+from mixatlas._core.wording import amount, percent
+from mixatlas.data.coding import MISSING_LABEL
+from mixatlas.data.colours import colour_of
+from mixatlas.data.kinds import MEASURED
+from mixatlas.data.positive import default_positive
 from mixatlas.errors import ColumnError
 from mixatlas.figures.layers import target
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
@@ -19,12 +23,8 @@ from mixatlas.figures.shading import (
     ramp,
     written,
 )
-from mixatlas.figures.theme import colour_of
-from mixatlas.insights import Explorer
-from mixatlas.insights.tallies import ratio
-from mixatlas.kinds import MEASURED
-from mixatlas.positive import default_positive
-from mixatlas.wording import amount, percent
+from mixatlas.segments import Explorer
+from mixatlas.segments.tallies import ratio
 
 _MAX_COLOURS = 15
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from mixatlas._core.stats import cross_counts
+from mixatlas._core.wording import percent
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import NO_VALUE, Key, flat, ramp
-from mixatlas.insights import Explorer
-from mixatlas.insights.tallies import ratio
-from mixatlas.stats import cross_counts
-from mixatlas.wording import percent
+from mixatlas.segments import Explorer
+from mixatlas.segments.tallies import ratio
 
 _PALE = "#e6e9ee"
 _TINTS = 5

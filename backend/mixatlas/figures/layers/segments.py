@@ -6,7 +6,7 @@ from mixatlas.figures.cells import outlines, stroke
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.layers.spots import spots
 from mixatlas.figures.shading import Key, flat
-from mixatlas.insights import Explorer
+from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM
 
 

@@ -7,14 +7,14 @@ from typing import Self
 
 import numpy as np
 
+from mixatlas._core.wording import count
+from mixatlas.data.colours import class_colours
 from mixatlas.figures.cells import LARGE_MAP, Trace, discs, fill, roundness
 from mixatlas.figures.layers import distances
 from mixatlas.figures.layers.base import Drawing, LayerOptions
 from mixatlas.figures.shading import Key
-from mixatlas.figures.theme import class_colours
-from mixatlas.insights import Explorer
-from mixatlas.insights.outcomes import Outcomes
-from mixatlas.wording import count
+from mixatlas.segments import Explorer
+from mixatlas.segments.outcomes import Outcomes
 
 UNKNOWN = "#ffffff"
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from mixatlas._core.wording import count, percent
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
 from mixatlas.figures.shading import DIVERGING, NO_VALUE, Shading, flat, graded, ramp
-from mixatlas.insights import Explorer
-from mixatlas.insights.summary import target_summary
-from mixatlas.wording import count, percent
+from mixatlas.segments import Explorer
+from mixatlas.segments.summary import target_summary
 
 
 def draw(explorer: Explorer, options: LayerOptions) -> Drawing:

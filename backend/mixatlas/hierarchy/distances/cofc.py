@@ -2,9 +2,9 @@
 
 from scipy.spatial.distance import pdist
 
+from mixatlas._core.stats import cross_counts
 from mixatlas.errors import TargetError
 from mixatlas.hierarchy.evidence import Evidence, Measured
-from mixatlas.stats import cross_counts
 
 
 def measure(evidence: Evidence) -> Measured:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from mixatlas.data.tally import tally
 from mixatlas.hierarchy.evidence import Evidence, Measured
-from mixatlas.tally import tally
 
 
 def measure(evidence: Evidence) -> Measured:

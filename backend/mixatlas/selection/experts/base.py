@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from mixatlas.compute import kernel, row_blocks
-from mixatlas.selection.sample import Sample
+from mixatlas._core.compute import kernel, row_blocks
+from mixatlas.selection.expert_sample import ExpertSample
 
 # Rows of an array of criteria: the paper's four, and the mean probability of the true class.
 CORRECTNESS, ACCURACY, SEPARATION, CONFIDENCE, TRUE_SHARE = range(5)
@@ -22,7 +22,7 @@ class Expert(ABC):
 
     label: ClassVar[str]
 
-    def __init__(self, sample: Sample, smooth: bool = False) -> None:
+    def __init__(self, sample: ExpertSample, smooth: bool = False) -> None:
         self.sample = sample
         self.smooth = smooth
 

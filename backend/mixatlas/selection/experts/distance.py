@@ -3,8 +3,8 @@
 import numpy as np
 
 from mixatlas.selection.association import Embedding
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import Expert, signs_of
-from mixatlas.selection.sample import Sample
 
 
 class Distance(Expert):
@@ -16,7 +16,7 @@ class Distance(Expert):
 
     label = "Distance"
 
-    def __init__(self, sample: Sample, smooth: bool = False) -> None:
+    def __init__(self, sample: ExpertSample, smooth: bool = False) -> None:
         super().__init__(sample, smooth)
         self._embedding = Embedding.of(sample, sample.weights)
         self._scale = 1 / np.sqrt(self._embedding.ranks)

@@ -11,10 +11,10 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
-from mixatlas.compute import kernel
+from mixatlas._core.compute import kernel
+from mixatlas._core.stats import cross_counts
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import Wrapper, signs_of
-from mixatlas.selection.sample import Sample
-from mixatlas.stats import cross_counts
 
 POOLED_PRIOR_ROWS = 5  # Pull the pooled covariance toward the columns' own variances.
 CLASS_PRIOR_ROWS = 20  # Pull a class's covariance toward the pooled one.
@@ -26,7 +26,7 @@ class GaussianWrapper(Wrapper):
 
     shared_covariance: ClassVar[bool]
 
-    def __init__(self, sample: Sample, smooth: bool = False) -> None:
+    def __init__(self, sample: ExpertSample, smooth: bool = False) -> None:
         super().__init__(sample, smooth)
         numbers = np.where(sample.categorical[:, None], 0.0, sample.values.astype(np.float64)).T
         self._x = np.ascontiguousarray(numbers - numbers.mean(axis=0))

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from mixatlas.compute import kernel
+from mixatlas._core.compute import kernel
+from mixatlas.selection.class_weights import class_weights
 from mixatlas.selection.experts.base import TRUE_SHARE, Wrapper, signs_of
-from mixatlas.selection.rows import class_weights
 
 # A smooth vote falls as (SOFTNESS + squared distance) ** -8: gently among very near rows, and then
 # by the ratio of distances, so that it suits two columns and twenty alike.

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from mixatlas.compute import kernel
+from mixatlas._core.compute import kernel
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import Expert
-from mixatlas.selection.sample import Sample
 
 
 class PartitionFilter(Expert):
@@ -14,7 +14,7 @@ class PartitionFilter(Expert):
 
     by_entropy: ClassVar[bool]
 
-    def __init__(self, sample: Sample, smooth: bool = False) -> None:
+    def __init__(self, sample: ExpertSample, smooth: bool = False) -> None:
         super().__init__(sample, smooth)
         self._table = np.zeros((sample.bins.max() + 1, sample.n_classes))
         # A row's cell is a hash of its bins, from which one column is easily taken out again.

@@ -35,7 +35,7 @@ def _serve_jobs(pipe, lane):
         pipe.poll(None)  # Spare the time of warming up what these tests never use.
     from mixatlas_server.activity.service import record
     from mixatlas_server.datasets.models import DatasetVersion
-    from mixatlas_worker.bodies import datasets
+    from mixatlas_worker.handlers import datasets
 
     read = datasets.read_version
 

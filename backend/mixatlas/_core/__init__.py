@@ -1,0 +1,1 @@
+"""Helpers that know nothing of tables or maps: files, threads, statistics and wording."""

@@ -1,0 +1,2 @@
+from .pipeline import Analysis as Analysis
+from .pipeline import analyze as analyze

@@ -1,0 +1,368 @@
+"""The whole analysis: choose columns, learn hierarchies, train the map and place the rows."""
+
+from collections.abc import Collection, Container
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas import examples
+from mixatlas._core.archive import File, opened, write_archive
+from mixatlas._core.progress import StageProgress, no_stages, span
+from mixatlas._core.records import validated
+from mixatlas._core.stats import sample_rows
+from mixatlas._core.wording import count, some_names
+from mixatlas.analysis.checks import check_columns
+from mixatlas.boosting.scorer import Scorer
+from mixatlas.data.holdout import held_out_rows
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.kinds import MAPPABLE, Kind
+from mixatlas.data.positive import names_an_outcome
+from mixatlas.data.row_weights import read_weights, survey_weights, weights_note
+from mixatlas.data.subjects import with_subjects
+from mixatlas.data.target import Target
+from mixatlas.errors import MixatlasError, TargetError
+from mixatlas.groups.find import find_groups
+from mixatlas.hierarchy.expert import as_json
+from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.options.map import MapOptions
+from mixatlas.options.selection import SelectionOptions
+from mixatlas.selection import ConsensusSelector, SelectionReport
+from mixatlas.som import GMixSOM, Quality
+from mixatlas.tables import Reading, Table
+from mixatlas.tables.accept import as_table, split_inputs
+from mixatlas.unusual import Judge
+
+CHOOSING = "Choosing columns"
+GROUPING = "Finding groups"
+TRAINING = "Learning hierarchies and training the map"
+PLACING = "Placing rows"
+
+_CHECKED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A trained map, how it came about, and where each row of its table lies."""
+
+    options: AnalysisOptions
+    selection: SelectionReport | None
+    """The experts' votes; None where the columns were given."""
+    som: GMixSOM
+    quality: Quality
+    """Measured on the rows that the map trained on."""
+    target: Target | None
+    unbiased: np.ndarray
+    """A mask of the rows whose target shaped nothing. Only they can back a claim about it."""
+    units: np.ndarray
+    errors: np.ndarray
+    """Each row's squared distance to its unit."""
+    reading: Reading | None
+    """How the table's file was read, so that new rows can be read alike."""
+    judge: Judge | None
+    """What finds unusual rows. None if it has no column, or in an analysis of 0.2.0 or earlier."""
+    misfits: np.ndarray
+    """How unusual the judge finds each row; without one, ``errors``."""
+    scorer: Scorer | None
+    """What predicts the target. None without one, or in an analysis of 0.2.0 or earlier."""
+    inherited: bool = False
+    """Whether retraining handed it its columns, chosen by rows outside ``unbiased``."""
+    weights: np.ndarray | None = None
+    """Each row's weight, scaled to a mean of 1. None if every row counts the same."""
+    offered_weights: tuple[str, ...] = ()
+    """Columns that were excluded because they look like survey weights."""
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        options: AnalysisOptions,
+        selection: SelectionReport | None,
+        som: GMixSOM,
+        target: Target | None,
+        unbiased: np.ndarray,
+        predictors: Collection[str] | None = None,
+    ) -> Self:
+        """Place every row of ``table`` on a fitted map, judge how unusual it is, and fit a scorer.
+
+        The scorer may use the map's columns and ``predictors``. By default those are all that the
+        experts could choose from, or none where the columns were given.
+        """
+        found = som.assign(table)
+        quality = som.quality(table, target, assignment=found)
+        units, errors = found.units, found.errors
+        unkeyed = table.kinds.keys() - {target.key if target else None}
+        judge = _fit_judge(table, options, som, unkeyed)
+        misfits = judge.assess(table.frame).misfits if judge else errors
+        scorer = None
+        if target:
+            predictors = _predictors(table, selection) if predictors is None else predictors
+            kinds = usable_kinds(table, options, {*som.columns_, *predictors} & unkeyed)
+            scorer = Scorer.fit(table.frame, kinds, target, options.random_state)
+            # Of several classes, one that was picked by size alone is not explained in every row.
+            matters = len(target.labels) == 2 or any(map(names_an_outcome, target.labels))
+            scorer = scorer.explaining(target.positive if matters else options.positive)
+        placed = units, errors, table.reading, judge, misfits, scorer
+        weights = read_weights(table.frame, options.row_weights)
+        return cls(options, selection, som, quality, target, unbiased, *placed, weights=weights)
+
+    def unit_weights(self) -> np.ndarray:
+        """Return what the rows of each unit weigh; without weights, how many they are."""
+        return np.bincount(self.units, self.weights, self.som.n_units_)
+
+    def about(self, positive: str) -> Self:
+        """Return the analysis with another class of interest, which shaped nothing in it."""
+        if self.target is None:
+            raise TargetError("This analysis has no target, so it has no class of interest.")
+        target = self.target.about(positive)
+        options = self.options.model_copy(update={"positive": positive})
+        scorer = self.scorer and self.scorer.explaining(positive)
+        return replace(self, options=options, target=target, scorer=scorer)
+
+    def check_table(self, table: Table) -> None:
+        """Refuse any table but the one that was analysed, with its rows in the same order."""
+        if len(table.frame) != len(self.units):
+            raise MixatlasError(
+                f"The analysis was made from {len(self.units):,} rows, "
+                f"but this table has {len(table.frame):,}."
+            )
+        rows = sample_rows(len(self.units), _CHECKED_ROWS)
+        found = self.som.assign(table.take(rows))
+        # Another processor may round a near tie the other way, and an error of 0 may be a tie too.
+        has_moved = (found.units != self.units[rows]) & (self.errors[rows] > 0)
+        has_moved &= ~np.isclose(found.errors, self.errors[rows], rtol=1e-3)
+        if has_moved.any():
+            raise MixatlasError(
+                "These are not the rows that the analysis was made from, or not in the same order."
+            )
+
+    @property
+    def notes(self) -> list[str]:
+        """What was decided on the user's behalf."""
+        notes = [self.target.note] if self.target and self.target.note else []
+        if self.options.row_weights is not None:
+            notes.append(weights_note(self.options.row_weights, self.weights))
+        advice = "Choose it as the row weights, or pin it to use it as an ordinary column."
+        for name in self.offered_weights:
+            notes.append(
+                f"{name!r} looks like a survey weight, so it was kept off the map. {advice}"
+            )
+        if self.selection:
+            notes += [warning.message for warning in self.selection.warnings]
+        set_up = {*(self.options.weights or ()), *(self.options.hierarchies or ())}
+        if unused := sorted(set_up.difference(self.som.feature_names_in_)):
+            notes.append(f"Given a weight or a hierarchy, but not chosen: {some_names(unused)}.")
+        asked, filled = self.options.n_segments, int(np.count_nonzero(self.unit_weights()))
+        if asked and asked > filled:
+            notes.append(
+                f"{asked} segments were asked for, but the rows fill only {count(filled, 'unit')}, "
+                f"so the first cut has {filled}."
+            )
+        return list(dict.fromkeys([*notes, *self.som.notes_]))
+
+    def save(self, file: File) -> None:
+        state = {
+            "options": self.options.model_dump(mode="json"),
+            "selection": self.selection and self.selection.model_dump(mode="json"),
+            "som": self.som.to_state(),
+            "quality": self.quality.model_dump(mode="json"),
+            "target": self.target and vars(self.target) | {"weights": None},  # Stored once, below.
+            "unbiased": self.unbiased,
+            "units": self.units,
+            "errors": self.errors,
+            "reading": self.reading and self.reading.model_dump(mode="json"),
+            "judge": self.judge and self.judge.to_state(),
+            "misfits": self.misfits,
+            "scorer": self.scorer and self.scorer.to_state(),
+            "inherited": self.inherited,
+            "weights": self.weights,
+            "offered_weights": self.offered_weights,
+        }
+        write_archive(file, "analysis", state)
+
+    @classmethod
+    def load(cls, file: File) -> Self:
+        with opened(file, "analysis") as state:
+            weights = state.get("weights")
+            return cls(
+                options=AnalysisOptions(**state["options"]),
+                selection=state["selection"] and SelectionReport(**state["selection"]),
+                som=GMixSOM.from_state(state["som"]),
+                quality=Quality(**state["quality"]),
+                target=state["target"] and Target(**state["target"] | {"weights": weights}),
+                unbiased=state["unbiased"],
+                units=state["units"],
+                errors=state["errors"],
+                reading=state["reading"] and Reading(**state["reading"]),
+                judge=state.get("judge") and Judge.from_state(state["judge"]),
+                misfits=state.get("misfits", state["errors"]),
+                scorer=state.get("scorer") and Scorer.from_state(state["scorer"]),
+                inherited=state.get("inherited", False),
+                weights=weights,
+                offered_weights=tuple(state.get("offered_weights", ())),
+            )
+
+
+def analyze(
+    table: Table | pd.DataFrame,
+    options: AnalysisOptions | None = None,
+    progress: StageProgress = no_stages,
+    *,
+    start_from: GMixSOM | None = None,
+    **changes: Any,
+) -> Analysis:
+    """Run the whole analysis.
+
+    Parameters
+    ----------
+    table
+        The rows. A frame's dtypes decide its columns' kinds.
+    options, **changes
+        :class:`AnalysisOptions`, whole or field by field.
+    progress
+        Called with the stage's name and the share of the whole that is done.
+    start_from
+        An earlier map, whose orientation the new one keeps.
+
+    Examples
+    --------
+    >>> analysis = analyze(examples.drink(), target="Class")
+    >>> analysis.quality.entropy
+    0.0
+    """
+    if isinstance(options, str):
+        raise MixatlasError(f"Give the target by name: analyze(table, target={options!r}).")
+    table = as_table(table)
+    if isinstance(trees := changes.get("hierarchies"), dict):
+        changes["hierarchies"] = {name: as_json(tree) for name, tree in trees.items()}
+    options = validated(AnalysisOptions, dict(options or {}) | changes)
+    check_columns(table.kinds, options)
+    read_weights(table.frame, options.row_weights)  # Refuses bad ones before any work is done.
+    offered = _unclaimed_weights(table, options)
+    options = options.model_copy(update={"excluded": [*options.excluded, *offered]})
+    target = target_of(table, options)
+    unbiased = np.zeros(len(table.frame), bool)
+    if target:
+        unbiased = held_out_rows(target, options.holdout, options.random_state)
+
+    visible = target and target.withhold(unbiased)
+    selection, som = fit_map(table, visible, options, progress, start_from)
+    progress(PLACING, 0.9)
+    analysis = Analysis.of(table, options, selection, som, target, unbiased)
+    return replace(analysis, offered_weights=offered)
+
+
+def fit_map(
+    table: Table,
+    target: Target | None,
+    options: AnalysisOptions,
+    progress: StageProgress = no_stages,
+    start_from: GMixSOM | None = None,
+) -> tuple[SelectionReport | None, GMixSOM]:
+    """Choose the columns, unless the options give them, and train the map on them.
+
+    Without a target, groups are first sought in all the usable columns, to lay the map out around.
+    """
+    selection, columns = None, options.columns
+    usable, finds_groups = columns or [], not target and options.guided is None
+    if columns is None:
+        progress(CHOOSING, 0)
+        choosing = span(partial(progress, CHOOSING), 0, 0.2 if finds_groups else 0.55)
+        selector = selector_for(options).fit(table, target, progress=choosing)
+        selection, usable = selector.report_, selector.usable_
+        columns = list(selection.columns)
+
+    groups = None
+    if finds_groups:
+        progress(GROUPING, 0.2)
+        grouping = span(partial(progress, GROUPING), 0.2, 0.55)
+        groups = find_groups(table, usable, options, len(columns), grouping)
+
+    progress(TRAINING, 0.55)
+    settings = options.model_dump(include={*MapOptions.model_fields, "random_state"})
+    for by_column in ("weights", "hierarchies"):
+        if given := settings[by_column]:
+            settings[by_column] = {name: given[name] for name in given if name in columns}
+    som = GMixSOM(**settings, guided=bool(target) if options.guided is None else options.guided)
+    read = list(dict.fromkeys([*columns, *(groups.columns if groups else ())]))
+    chosen = Table(table.frame[read], {name: table.kinds[name] for name in columns})
+    training = span(partial(progress, TRAINING), 0.55, 0.9)
+    weights = read_weights(table.frame, options.row_weights)
+    som.fit(
+        chosen, target, progress=training, start_from=start_from, lens=groups, row_weights=weights
+    )
+    return selection, som
+
+
+def usable_kinds(table: Table, options: AnalysisOptions, among: Container[Any]) -> dict[str, Kind]:
+    """Return the kinds of those columns, ``among`` some, that the options do not rule out."""
+    weightless = [name for name, weight in (options.weights or {}).items() if weight == 0]
+    barred = {options.target, options.key, options.groups, *_kept_off(options), *weightless}
+    return {
+        name: "categorical" if name in (options.hierarchies or ()) else kind
+        for name, kind in table.kinds.items()
+        if kind in MAPPABLE and name in among and name not in barred
+    }
+
+
+def _kept_off(options: AnalysisOptions) -> list[str]:
+    return [*options.excluded, *([] if options.row_weights is None else [options.row_weights])]
+
+
+def _unclaimed_weights(table: Table, options: AnalysisOptions) -> tuple[str, ...]:
+    """Return the columns that look like survey weights, and that the options do not mention."""
+    wanted = {*options.pinned, *(options.columns or ())}
+    wanted.update(options.weights or (), options.hierarchies or ())
+    kinds = usable_kinds(table, options, table.kinds.keys() - wanted)
+    return tuple(survey_weights(table.frame, kinds))
+
+
+def _predictors(table: Table, selection: SelectionReport | None) -> set[str]:
+    if selection is None:
+        return set()
+    return table.kinds.keys() - {each.column for each in selection.warnings if each.set_aside}
+
+
+def _fit_judge(
+    table: Table, options: AnalysisOptions, som: GMixSOM, among: Container[str]
+) -> Judge | None:
+    kinds = usable_kinds(table, options, among)
+    optional = kinds.keys() - som.columns_
+    return Judge.fit(Inputs(table.frame, kinds, None), optional, options.random_state)
+
+
+def selector_for(options: AnalysisOptions) -> ConsensusSelector:
+    fields = {*SelectionOptions.model_fields, "random_state"}
+    settings = options.model_dump(include=fields)
+    settings["excluded"] = _kept_off(options)
+    if options.key is not None:
+        settings["excluded"].append(options.key)
+    return ConsensusSelector(**settings)
+
+
+def target_of(table: Table, options: AnalysisOptions) -> Target | None:
+    """Read the options' target, with its class of interest and its rows' weights and subjects."""
+    target = split_inputs(table, options.target, options.target_kind).target
+    if target is None:
+        return None
+    target = replace(target, weights=read_weights(table.frame, options.row_weights))
+    if target.weights is not None and len(pd.unique(target.codes[target.counted])) < 2:
+        raise TargetError(f"The target {target.name!r} does not vary among rows that weigh over 0.")
+    return with_subjects(
+        target.about(options.positive),
+        table.frame,
+        table.kinds,
+        named=[options.key, options.groups],
+        wanted=[*options.pinned, *(options.columns or ())],
+        excluded=_kept_off(options),
+    )
+
+
+def warm_up() -> None:
+    """Compile, or load from the cache, every kernel that a default analysis needs."""
+    frame = examples.subscribers().head(300).drop(columns="subscriber id")
+    if scorer := analyze(frame, target="left").scorer:
+        scorer.score(frame)
+    analyze(frame)

@@ -1,0 +1,103 @@
+"""One pass over a table: how each column is coded, and a sample of rows to learn from."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mixatlas._core.compute import thread_map
+from mixatlas.data.coding import Coding, quantile_bins
+from mixatlas.data.inputs import Inputs
+from mixatlas.data.kinds import Kind
+from mixatlas.data.tally import Rows
+from mixatlas.data.target import Target
+
+N_BINS = 8
+_ROWS_WORTH_A_THREAD = 20_000
+
+
+@dataclass(frozen=True)
+class SampledColumn:
+    """A column's sampled codes or numbers, and what must be known of all its rows."""
+
+    coding: Coding
+    values: np.ndarray
+    series: pd.Series
+    """The whole column, as it was given."""
+    counts: np.ndarray
+    """A categorical column's rows by code; empty for any other."""
+    low: float
+    high: float
+    """The least and greatest code or number, NaN if every number is missing."""
+
+    @property
+    def name(self) -> str:
+        return self.coding.name
+
+    @property
+    def varies(self) -> bool:
+        return self.low < self.high
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """Codes from 0: a category's own, or a number's quantile bin, with one for missing."""
+        if self.coding.is_categorical:
+            return self.values
+        bins, _ = quantile_bins(self.values, N_BINS)
+        bins -= bins.min()
+        counts = np.bincount(bins)
+        if len(bins) / 2 < counts.max() < len(bins):  # Mostly one value: bin the rest apart.
+            rest = bins != counts.argmax()
+            inner, _ = quantile_bins(self.values[rest], N_BINS // 2)
+            bins[:] = 0
+            bins[rest] = 1 + inner - inner.min()
+        return bins
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some rows of every column, in one order."""
+
+    columns: list[SampledColumn]
+    target: Target | None
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    @cached_property
+    def levels(self) -> Rows:
+        """Every column as a categorical one."""
+        levels = [column.levels for column in self.columns]
+        return Rows.stack(len(self), [], levels, [int(codes.max()) + 1 for codes in levels])
+
+    @cached_property
+    def fractions(self) -> Rows:
+        """The numeric columns, each from 0 to 1."""
+        numbers = [
+            (column.values - column.low) / ((column.high - column.low) or 1)
+            for column in self.columns
+            if not column.coding.is_categorical
+        ]
+        return Rows.stack(len(self), numbers, [], [])
+
+
+def draw_sample(inputs: Inputs, rows: np.ndarray) -> Sample:
+    """Code every column and keep the given rows.
+
+    Columns are sorted by content, so that neither their order nor their names can change the
+    rounding of any later sum.
+    """
+
+    def survey(item: tuple[pd.Series, Kind]) -> SampledColumn:
+        coding, values = Coding.learn_and_encode(*item)
+        counts = np.bincount(values) if coding.is_categorical else np.zeros(0, int)
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        return SampledColumn(coding, values[rows], item[0], counts, low, high)
+
+    items = [(inputs.frame[name], kind) for name, kind in inputs.kinds.items()]
+    threaded = len(inputs.frame) >= _ROWS_WORTH_A_THREAD
+    columns = thread_map(survey, items) if threaded else [survey(item) for item in items]
+    columns.sort(key=lambda column: (zlib.crc32(column.values[:4096].tobytes()), column.name))
+    return Sample(columns, None if inputs.target is None else inputs.target.take(rows))

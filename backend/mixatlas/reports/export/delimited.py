@@ -1,0 +1,53 @@
+"""CSV in which no cell runs as a formula."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from mixatlas._core.archive import File
+from mixatlas.reports.export.columns import is_text, map_batches, map_text, writing
+
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+# A lone sign, a signed number or amount, or a spaced telephone number computes nothing.
+_HARMLESS = r"^[+\-][$€£¥]?[0-9 .,]*([0-9][eE][+\-]?[0-9]+)?[%$€£¥]?$"
+
+
+def write_csv(frame: pd.DataFrame, file: File) -> None:
+    """Write UTF-8 CSV. Text that a spreadsheet would run gains a leading apostrophe."""
+    with writing(file) as sink:
+        sink.writelines(csv_chunks(frame))
+
+
+def csv_chunks(frame: pd.DataFrame) -> Iterator[bytes]:
+    """Yield what :func:`write_csv` writes, a few megabytes at a time."""
+    names = _defused(pa.array(list(frame.columns), pa.large_string())).to_pylist()
+    yield _lines(pa.table([pa.nulls(0)] * len(names), names), header=True)
+    yield from map_batches(_rows, frame)
+
+
+def _rows(batch: pa.RecordBatch, _first_row: int) -> bytes:
+    return _lines(pa.table([*map(_safe, batch.columns)], batch.column_names), header=False)
+
+
+def _safe(column: pa.Array) -> pa.Array:
+    if pa.types.is_struct(column.type):
+        texts = _defused(column.field("text"))
+        return pc.coalesce(texts, column.field("value").cast(texts.type))
+    return map_text(_defused, column) if is_text(column) else column
+
+
+def _lines(table: pa.Table, header: bool) -> bytes:
+    sink = pa.BufferOutputStream()
+    csv.write_csv(table, sink, csv.WriteOptions(include_header=header, batch_size=8192))
+    return sink.getvalue().to_pybytes()
+
+
+def _defused(texts: pa.Array) -> pa.Array:
+    risky = pc.match_substring_regex(texts, _FORMULA)
+    if not risky.true_count:
+        return texts
+    risky = pc.and_not(risky, pc.match_substring_regex(texts, _HARMLESS))
+    return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)

@@ -1,0 +1,31 @@
+"""A PowerPoint file whose text, tables, charts and map can all be edited."""
+
+from mixatlas._core.archive import File
+from mixatlas.analysis.evaluation import Evaluation
+from mixatlas.reports.briefing import Briefing
+from mixatlas.reports.export.columns import writing
+from mixatlas.reports.slides.comparison import add_comparison
+from mixatlas.reports.slides.deck import Deck
+from mixatlas.reports.slides.overview import add_segment_map, add_summary
+from mixatlas.reports.slides.pockets import add_pockets
+from mixatlas.reports.slides.segment import add_segments
+from mixatlas.segments import Explorer
+
+_LONGEST_LABEL = 48
+
+
+def write_slides(
+    explorer: Explorer, file: File, evaluation: Evaluation | None = None, title: str = "Analysis"
+) -> None:
+    """Write slides: the answer, the map, the table, any pockets, and one for each segment.
+
+    They quote no row and no identifier. ``evaluation`` adds its verdict to the first slide.
+    """
+    briefing, deck = Briefing(explorer, evaluation, title, _LONGEST_LABEL), Deck(title)
+    add_summary(deck, briefing)
+    add_segment_map(deck, briefing)
+    add_comparison(deck, briefing)
+    add_pockets(deck, briefing)
+    add_segments(deck, briefing)
+    with writing(file) as sink:
+        deck.presentation.save(sink)

@@ -1,0 +1,224 @@
+"""A workbook of the summary, the comparison table, the pockets and the rows."""
+
+from functools import partial
+from itertools import groupby
+
+import pandas as pd
+import xlsxwriter
+
+from mixatlas._core.archive import File
+from mixatlas.analysis.evaluation import Evaluation
+from mixatlas.reports.briefing import (
+    POCKET_NOTE,
+    ROLE_HEADINGS,
+    SIGNS,
+    TINT_NOTE,
+    Briefing,
+    Line,
+    number_format,
+)
+from mixatlas.reports.export import rows_frame
+from mixatlas.reports.export.columns import writing
+from mixatlas.reports.export.workbook import MAX_CHARACTERS, too_large, write_xlsx
+from mixatlas.reports.look import ACCENT, TINTS, ink_on
+from mixatlas.reports.sheets import BLANK, HEADING, Entry, Sheet, Style
+from mixatlas.segments import Explorer
+from mixatlas.segments.crosstab import Cell, Mark
+
+_MOST_COLUMNS, _MOST_VALUES = 300, 30
+_WHOLE, _SHARE = "#,##0", "0.0%"
+_VERDICTS = {"higher": "Clearly higher", "lower": "Clearly lower", "unclear": "May be chance"}
+
+
+def write_workbook(
+    explorer: Explorer,
+    file: File,
+    evaluation: Evaluation | None = None,
+    title: str = "Analysis",
+    *,
+    rows: bool = True,
+) -> None:
+    """Write an Excel workbook: the summary, the table, any pockets, and every row.
+
+    The rows are those of :func:`mixatlas.export.rows_frame`, identifiers included. They are left
+    out if ``rows`` is false, or if a sheet cannot hold them, and then the summary says why.
+    """
+    frame, reason = _rows_or_reason(explorer) if rows else (None, None)
+    add_sheets = partial(_add_sheets, Briefing(explorer, evaluation, title), reason)
+    with writing(file) as sink:
+        if frame is None:
+            with xlsxwriter.Workbook(sink, {"in_memory": True}) as workbook:
+                add_sheets(workbook)
+        else:
+            write_xlsx(frame, sink, add_sheets=add_sheets)
+
+
+def _rows_or_reason(explorer: Explorer) -> tuple[pd.DataFrame | None, str | None]:
+    if reason := too_large(*explorer.table.frame.shape):  # Before any row is scored.
+        return None, reason
+    frame = rows_frame(explorer)
+    reason = too_large(*frame.shape) or _too_long(frame)
+    return (None, reason) if reason else (frame, None)
+
+
+def _too_long(rows: pd.DataFrame) -> str | None:
+    for name, cells in rows.select_dtypes(exclude=["number", "datetime", "bool"]).items():
+        texts = cells.cat.categories if cells.dtype == "category" else cells
+        if (texts.astype("str").str.len() > MAX_CHARACTERS).any():
+            return (
+                f"A cell holds {MAX_CHARACTERS:,} characters, and “{name}” has longer text. "
+                "Use CSV instead."
+            )
+    return None
+
+
+def _add_sheets(briefing: Briefing, why_no_rows: str | None, workbook: xlsxwriter.Workbook) -> None:
+    _add_summary(workbook, briefing, why_no_rows)
+    _add_comparison(workbook, briefing)
+    if briefing.pockets:
+        _add_pockets(workbook, briefing)
+
+
+def _add_summary(
+    workbook: xlsxwriter.Workbook, briefing: Briefing, why_no_rows: str | None
+) -> None:
+    rates, form = briefing.rates, briefing.rate_format
+    outcome = {briefing.measure: 16, "From": 10, "To": 10, "Against the rest": 18} if rates else {}
+    headings = [
+        "Segment",
+        "Name",
+        "Rows",
+        "Share",
+        *outcome,
+        "How to recognise it",
+        "What sets it apart",
+    ]
+    sheet = Sheet(workbook, "Summary", [11, 34, 10, 8, *outcome.values(), 44, 64])
+    sheet.say(briefing.title, font_color=ACCENT, bold=True)
+    sheet.say(briefing.headline, font_size=15, bold=True)
+    for finding in briefing.findings:
+        sheet.say(finding)
+    if why_no_rows:
+        sheet.say(f"The rows are not in this workbook. {why_no_rows}", bold=True)
+    sheet.skip()
+    sheet.add([(heading, HEADING) for heading in headings])
+    for segment in briefing.segments:
+        figures: list[Entry] = [BLANK] * len(outcome)
+        if rate := rates.get(segment.id):
+            figures = [(each, {"num_format": form}) for each in (rate.value, rate.low, rate.high)]
+            figures.append((_VERDICTS[rate.verdict], _tinted(briefing.mark(segment))))
+        told = [*(d for d in segment.differences if d.notable), *segment.described]
+        sheet.add(
+            [
+                (segment.id, _swatch(segment.colour) | {"bold": True}),
+                ("\n".join(filter(None, [segment.name, segment.note])), {}),
+                (segment.rows, {"num_format": _WHOLE}),
+                (segment.share, {"num_format": _SHARE}),
+                *figures,
+                (briefing.rule(segment.rule.conditions) if segment.rule else None, {}),
+                ("\n".join(map(briefing.worded, told)), {}),
+            ]
+        )
+    sheet.skip()
+    sheet.note(briefing.basis if rates else "", briefing.weighting)
+
+
+def _add_comparison(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
+    """Add the figures, and a sheet of the same shape for each of index, base and p-value."""
+    table = briefing.table(_MOST_COLUMNS, _MOST_VALUES)
+    lines = [
+        Line(briefing.label(compared.column), compared, figures)
+        for compared in table.columns
+        for figures in compared.lines
+    ]
+    notes = table.note, briefing.omissions(table)
+    for name, caption, entry in (
+        ("Side by side", f"Means and shares. {TINT_NOTE}", _estimate),
+        ("Index", "Each figure, if the total’s is 100.", _index),
+        ("Bases", "The rows that have a value in each column.", _base),
+        (
+            "p-values",
+            "Each segment against the other rows, adjusted for the number of tests.",
+            _p_value,
+        ),
+    ):
+        shown = [line for line in lines if entry is not _p_value or line.compared.role != "mapped"]
+        if not shown:
+            continue
+        sheet = Sheet(workbook, name, [40, 24, 11, *[15] * len(table.segments)])
+        sheet.say(caption, bold=True)
+        sheet.add(
+            [(heading, HEADING) for heading in ("Column", "Value", "Total")]
+            + [(f"{s.id} · {s.name}", _swatch(s.colour)) for s in table.segments]
+        )
+        sheet.freeze(columns=3)
+        sizes = [table.rows, *(segment.rows for segment in table.segments)]
+        sheet.add([("Rows", {}), BLANK, *((size, {"num_format": _WHOLE}) for size in sizes)])
+        for role, own in groupby(shown, lambda line: line.compared.role):
+            sheet.say(ROLE_HEADINGS[role], **HEADING)
+            for line in own:
+                value = "Mean" if line.figures.value is None else line.figures.value
+                cells = [line.figures.overall, *line.figures.cells]
+                sheet.add([(line.label, {}), (value, {}), *(entry(line, cell) for cell in cells)])
+        sheet.skip()
+        sheet.note(*notes)
+
+
+def _estimate(line: Line, cell: Cell) -> Entry:
+    value, kind = cell.estimate, line.compared.kind
+    if kind == "date" and line.figures.value is None:
+        return cell.text, _tinted(line.tint(cell))
+    form = _SHARE
+    if line.figures.value is None:
+        form = number_format([each.text for each in line.figures.cells])
+    # The mark is part of the format, so that the cell stays a number.
+    marked = f'{form}" {SIGNS[cell.mark]}"' if cell.mark else form
+    return value, _tinted(line.tint(cell)) | {"num_format": marked}
+
+
+def _index(line: Line, cell: Cell) -> Entry:
+    return cell.index, _tinted(line.tint(cell)) | {"num_format": _WHOLE}
+
+
+def _base(_: Line, cell: Cell) -> Entry:
+    return cell.base, {"num_format": _WHOLE}
+
+
+def _p_value(_: Line, cell: Cell) -> Entry:
+    return cell.p_value, _tinted(cell.mark) | {"num_format": "[<0.001]0.0E+00;0.000"}
+
+
+def _add_pockets(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
+    assert briefing.pockets
+    pockets = briefing.pockets.pockets
+    sheet = Sheet(workbook, "Pockets", [10, 70, 10, 9, 10, 16, 10, 10, 8, 12])
+    sheet.say(briefing.pockets.sentence, bold=True)
+    if not pockets:
+        return
+    rate = number_format([pocket.rate_text for pocket in pockets])
+    columns = [
+        ("Rows", "rows", _WHOLE),
+        ("Share", "share", _SHARE),
+        ("Held-out rows", "held_out_rows", _WHOLE),
+        (briefing.measure, "rate", rate),
+        ("From", "low", rate),
+        ("To", "high", rate),
+        ("Lift", "lift", '0.0"×"'),
+        (briefing.cases, "share_of_cases", _SHARE),
+    ]
+    sheet.skip()
+    sheet.add([(heading, HEADING) for heading in ("Pocket", "Where", *(c[0] for c in columns))])
+    for pocket in pockets:
+        figures = [(getattr(pocket, field), {"num_format": form}) for _, field, form in columns]
+        rule = briefing.rule(pocket.rule.conditions)
+        sheet.add([(pocket.number, {}), (rule, {}), *figures])
+    sheet.skip()
+    sheet.note(POCKET_NOTE, briefing.weighting)
+
+
+def _tinted(mark: Mark | None) -> Style:
+    return {"bg_color": TINTS[mark]} if mark else {}
+
+
+def _swatch(colour: str) -> Style:
+    return {"bg_color": colour, "font_color": ink_on(colour)}

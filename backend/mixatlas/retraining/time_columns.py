@@ -1,0 +1,35 @@
+"""Tell dates and counters, in which new rows are later by nature, from columns that drift."""
+
+import numpy as np
+import pandas as pd
+
+from mixatlas.data.kinds import MEASURED, Kind
+from mixatlas.segments.bins import finite_numbers
+
+_LEAST_PAST_THE_END = 0.05
+
+
+def is_clock(earlier: pd.Series, new: pd.Series, kind: Kind) -> bool:
+    """Say whether a column's new values merely go on from where the earlier ones end.
+
+    A number must also look like a counter, since a measurement that rises past all its earlier
+    values is the plainest drift there is.
+    """
+    if kind not in MEASURED:
+        return False
+    before, after = (finite_numbers(side.dropna(), kind) for side in (earlier, new))
+    if not (before.size and after.size and after.mean() > before.mean()):
+        return False
+    past_the_end = (after >= before.max()).mean()
+    if kind == "date":  # Old and new dates overlap in a sliding window, or if rows arrive late.
+        return bool(past_the_end >= _LEAST_PAST_THE_END)
+    return bool(past_the_end >= 0.5) and _counts(before)
+
+
+def _counts(numbers: np.ndarray) -> bool:
+    """Whole numbers count if the rows are in their order, or if they number the rows densely."""
+    steps, span = np.diff(numbers), np.ptp(numbers)
+    if not span or (numbers % 1).any():
+        return False
+    in_order = (steps >= 0).all() or (steps <= 0).all()
+    return bool(in_order or (span < 2 * len(numbers) and pd.Index(numbers).is_unique))

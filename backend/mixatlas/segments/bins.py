@@ -1,0 +1,89 @@
+"""Cut a column into labelled bins, for histograms and rules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mixatlas._core.stats import sample_rows
+from mixatlas._core.wording import round_steps, span_text
+from mixatlas.data.coding import MISSING_LABEL, Coding, as_numbers
+from mixatlas.data.kinds import LARGEST_NUMBER, MEASURED, Kind
+
+
+@dataclass(frozen=True)
+class Bins:
+    codes: np.ndarray
+    """Each row's bin. If any row has no value, the last bin holds those rows."""
+    labels: list[str]
+    has_missing: bool
+    edges: np.ndarray | None = None
+    """For numbers and dates: bin ``i`` runs from ``edges[i - 1]`` to just below ``edges[i]``."""
+    whole: bool = False
+    """Whether every value is a whole number, or a date without a time."""
+
+
+def finite_numbers(series: pd.Series, kind: Kind) -> np.ndarray:
+    """Return numbers with infinite and vast ones as missing: a column off the map is unchecked."""
+    if kind == "date":
+        return as_numbers(series, kind)
+    numbers = series.to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.abs(numbers) > LARGEST_NUMBER, np.nan, numbers)
+
+
+def cut_column(series: pd.Series, kind: Kind, *, fine: bool = False) -> Bins:
+    """Give each category a bin, or cut numbers at round values.
+
+    The bins of numbers are equally wide. ``fine`` makes many more, crowded where the rows are.
+    """
+    if kind in MEASURED:
+        return _cut_numbers(finite_numbers(series, kind), kind, fine)
+    coding = Coding.learn(series, kind)
+    codes = coding.encode(series)
+    if coding.is_categorical:
+        return Bins(codes, coding.labels, coding.has_missing)
+    return _with_missing(np.nan_to_num(codes), coding.labels, np.isnan(codes))
+
+
+def _cut_numbers(numbers: np.ndarray, kind: Kind, fine: bool) -> Bins:
+    missing = np.isnan(numbers)
+    known = numbers[~missing]
+    whole = bool((known == np.floor(known)).all())
+    sample = known[sample_rows(len(known))]
+    edges = np.empty(0)
+    if sample.size:
+        cuts = np.quantile(sample, np.linspace(0.01, 0.99, 25), method="nearest")
+        if cuts[0] == cuts[-1]:
+            cuts = np.array([known.min(), known.max()])
+        # A date's thresholds are whole days, hours or minutes, which can be written exactly.
+        span, per_day = cuts[-1] - cuts[0], 1
+        if kind == "date" and not whole and span < 7:
+            per_day = 24 if span > 0.25 else 24 * 60
+        cuts = cuts * per_day
+        finest = float(whole or kind == "date")
+        edges = round_steps(cuts[0], cuts[-1], 50 if fine else 20, finest)
+        if fine:
+            distinct = np.unique(cuts)
+            near = map(round_steps, distinct, distinct[1:], [3] * len(cuts), [finest] * len(cuts))
+            edges = np.union1d(edges, [edge for steps in near for edge in steps[:2]])
+        edges = edges / per_day
+        edges = edges[edges > known.min()]
+    lows, highs = [None, *edges], [*edges, None]
+    if whole and edges.size:  # An end bin with a single value is not "or less" or "or more".
+        lows[0] = known.min() if edges[0] == known.min() + 1 else None
+        highs[-1] = edges[-1] + 1 if edges[-1] == known.max() else None
+    bounds = zip(lows, highs, strict=True)
+    labels = [span_text(low, high, kind, whole) for low, high in bounds]
+    return _with_missing(np.searchsorted(edges, numbers, "right"), labels, missing, edges, whole)
+
+
+def _with_missing(
+    codes: np.ndarray,
+    labels: list[str],
+    missing: np.ndarray,
+    edges: np.ndarray | None = None,
+    whole: bool = False,
+) -> Bins:
+    codes = np.where(missing, len(labels), codes).astype(np.min_scalar_type(len(labels)))
+    has_missing = bool(missing.any())
+    return Bins(codes, [*labels, *[MISSING_LABEL] * has_missing], has_missing, edges, whole)

@@ -1,0 +1,133 @@
+"""What is worked out once for an analysis, so that exploring it is quick."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from mixatlas._core.archive import File, opened, write_archive
+from mixatlas.analysis import Analysis
+from mixatlas.data.kinds import MAPPABLE
+from mixatlas.groups.lens import Groups
+from mixatlas.groups.verdict import Grouping
+from mixatlas.segments.anomaly import Calibration
+from mixatlas.segments.grouping import cuts_by_groups, groups_of_units, judge_ward_tree
+from mixatlas.segments.links import Links
+from mixatlas.segments.names import labels_of, name_segments, traits_of
+from mixatlas.segments.outcomes import dependence_of
+from mixatlas.segments.ranks import Ranks
+from mixatlas.segments.regions import guided_merges
+from mixatlas.segments.rules import Rule, RuleFinder
+from mixatlas.segments.segmentation import Segmentation
+from mixatlas.segments.tallies import Tallies
+from mixatlas.segments.ward import cut, ward_merges
+from mixatlas.tables import Table
+
+_NONE = np.empty((0, 0), np.int16)
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Its size follows the units and columns, not the rows."""
+
+    tallies: Tallies
+    """Of every column but identifiers, text, the target and the row weights."""
+    ranks: Ranks | None
+    """None in a digest of 0.2.0 or earlier."""
+    merges: np.ndarray
+    unit_groups: np.ndarray
+    """Mixtures x units: each unit's group. Empty unless the map was laid out around groups."""
+    cuts: np.ndarray
+    """Counts x units: those groups as 1, 2... regions. Further counts are cut from ``merges``."""
+    grouping: Grouping
+    suggested: Segmentation
+    rules: list[Rule | None]
+    """Of the suggested segments."""
+    calibration: Calibration
+    anomaly_sums: np.ndarray
+    """By unit."""
+    dependence: float
+    """How many held-out rows are worth one independent row; 1 unless rows come in groups."""
+
+    @classmethod
+    def of(cls, analysis: Analysis, table: Table) -> Self:
+        """Digest ``analysis``, which was made from ``table``."""
+        som, units, target = analysis.som, analysis.units, analysis.target
+        options, weights = analysis.options, analysis.weights
+        analysis.check_table(table)
+        columns = [
+            name
+            for name, kind in table.kinds.items()
+            if kind in MAPPABLE and name not in (options.target, options.row_weights)
+        ]
+        hits = analysis.unit_weights()
+        unit_groups = cuts = _NONE
+        if target and som.guide_:
+            merges, grouping = guided_merges(som, hits, analysis.options.n_segments, target.name)
+        elif isinstance(groups := som.space_.lens, Groups):
+            unit_groups, grouping = groups_of_units(groups, som, table, units), groups.grouping
+            cuts = cuts_by_groups(unit_groups, som.prototypes_, hits)
+            merges = ward_merges(som.prototypes_, hits, som.neighbours_, cuts[-1])
+        else:
+            merges = ward_merges(som.prototypes_, hits, som.neighbours_)
+            grouping = judge_ward_tree(som, table, units, merges)
+        count = min(analysis.options.n_segments or grouping.suggested, int(np.count_nonzero(hits)))
+        unnamed = Segmentation.of(_regions(cuts, merges, count), hits)
+        unnamed = unnamed.label(analysis.options.labels or {})
+        labels = labels_of(analysis, unnamed)
+        finder = RuleFinder(table, som.columns_, units, weights)
+        calibration = Calibration.of(analysis.misfits)
+        dependence = 1.0
+        if target and target.subjects is not None:
+            dependence = dependence_of(target, analysis.unbiased)
+        tallies = Tallies.of(table, columns, som.columns_, units, som.n_units_, weights)
+        return cls(
+            tallies=tallies,
+            ranks=Ranks.of(table, tallies, units, Links.of(analysis, table)),
+            merges=merges,
+            unit_groups=unit_groups,
+            cuts=cuts,
+            grouping=grouping,
+            suggested=name_segments(unnamed, partial(traits_of, finder), labels),
+            rules=[finder.find(unnamed.mask(segment.id)) for segment in unnamed.segments],
+            calibration=calibration,
+            anomaly_sums=np.bincount(units, calibration.score(analysis.misfits), len(hits)),
+            dependence=dependence,
+        )
+
+    def regions(self, count: int) -> np.ndarray:
+        """Return each unit's region, from 0, when the map is cut into ``count`` segments."""
+        return _regions(self.cuts, self.merges, count)
+
+    def save(self, file: File) -> None:
+        state = vars(self) | {
+            "tallies": self.tallies.to_state(),
+            "ranks": self.ranks and self.ranks.to_state(),
+            "grouping": self.grouping.model_dump(),
+            "suggested": self.suggested.model_dump(),
+            "rules": [rule and rule.model_dump() for rule in self.rules],
+            "calibration": self.calibration._asdict(),
+        }
+        write_archive(file, "digest", state)
+
+    @classmethod
+    def load(cls, file: File) -> Self:
+        with opened(file, "digest") as state:
+            return cls(
+                tallies=Tallies.from_state(state["tallies"]),
+                ranks=Ranks(**state["ranks"]) if state.get("ranks") else None,
+                merges=state["merges"],
+                unit_groups=state.get("unit_groups", _NONE),
+                cuts=state.get("cuts", _NONE),
+                grouping=Grouping(**state["grouping"]),
+                suggested=Segmentation(**state["suggested"]),
+                rules=[rule and Rule(**rule) for rule in state["rules"]],
+                calibration=Calibration(**state["calibration"]),
+                anomaly_sums=state["anomaly_sums"],
+                dependence=state["dependence"],
+            )
+
+
+def _regions(cuts: np.ndarray, merges: np.ndarray, count: int) -> np.ndarray:
+    return cuts[count - 1] if count <= len(cuts) else cut(merges, count)

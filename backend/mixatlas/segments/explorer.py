@@ -1,0 +1,365 @@
+"""Questions about one analysis: its segments, and any set of its units."""
+
+import copy
+import math
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixatlas._core.records import Record
+from mixatlas.analysis import Analysis
+from mixatlas.errors import MixatlasError
+from mixatlas.groups.lens import Groups
+from mixatlas.groups.support import Support
+from mixatlas.groups.verdict import Grouping
+from mixatlas.segments.contrasts import Contrasts
+from mixatlas.segments.crosstab import crosstab_frame
+from mixatlas.segments.digest import Digest
+from mixatlas.segments.links import Links
+from mixatlas.segments.names import Trait, labels_of, name_segments, traits_of
+from mixatlas.segments.outcomes import Outcomes, TargetClaim
+from mixatlas.segments.pockets import Pocket, Pockets
+from mixatlas.segments.profiles import Difference, differences
+from mixatlas.segments.ranks import Ranks
+from mixatlas.segments.rules import MIN_PRECISION, Rule, RuleFinder
+from mixatlas.segments.segmentation import MAX_SEGMENTS, Segment, Segmentation, unit_mask
+from mixatlas.tables import Table
+from mixatlas.tables.accept import as_table
+
+_MOST_DESCRIBED = 12  # Of thousands of genes, a card cannot name all that differ.
+
+
+class Profile(Record):
+    """The rows of some units, against all the others."""
+
+    n_units: int
+    rows: int
+    share: float
+    """Of the table's rows or, with row weights, of their weight."""
+    target: TargetClaim | None
+    """None without a target."""
+    differences: list[Difference]
+    """The columns that differ most, notable ones first."""
+
+
+class SegmentProfile(Segment, Profile):
+    described: list[Difference]
+    """Further columns that shaped nothing and clearly differ here. Each such column of the table
+    is here or in ``differences`` for some segment, up to 12 a segment."""
+    rule: Rule | None
+    """None if the segment has no rows or all of them, or if no short rule picks mostly its rows."""
+    stability: float | None
+    """From 0 to 1: its overlap with its match when groups are sought in other samples of the
+    rows. None with a target, or if the map was not laid out around groups."""
+
+
+class Explorer:
+    """Answers questions about an analysis. It never changes: edits give a new explorer.
+
+    Parameters
+    ----------
+    analysis
+        The result of :func:`mixatlas.analyze`.
+    table
+        The table that was analysed, or a function that returns it. Layers and profiles do not
+        need the rows, so with a ``digest`` the function is not called for them.
+    segmentation
+        By default the suggested one.
+    digest
+        A stored :class:`Digest`, to save working it out again.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, examples
+    >>> frame = examples.drink().drop(columns="Class")
+    >>> [segment.rows for segment in Explorer(analyze(frame), frame).segments()]
+    [400, 400, 400, 400]
+    """
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        table: Table | pd.DataFrame | Callable[[], Table],
+        segmentation: Segmentation | None = None,
+        digest: Digest | None = None,
+    ) -> None:
+        self.analysis, self.som = analysis, analysis.som
+        # Neither function refers to the explorer: a cycle would keep a long table in memory.
+        self._table = load = table if callable(table) else cache(lambda: as_table(table))
+        self._finder = cache(
+            lambda: RuleFinder(load(), analysis.som.columns_, analysis.units, analysis.weights)
+        )
+        self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
+        self._lock = threading.RLock()  # Simultaneous requests wait for one load.
+
+        self.digest = digest = digest or Digest.of(analysis, self.table)
+        self._links = links = cache(lambda: Links.of(analysis, load()))
+        self._ranks = cache(lambda: Ranks.of(load(), digest.tallies, analysis.units, links()))
+        self.segmentation = self._checked(segmentation or self.digest.suggested)
+        self.hits = np.bincount(analysis.units, minlength=self.som.n_units_)
+        self.unit_weights = self.hits if analysis.weights is None else analysis.unit_weights()
+        self.prototypes = self.som.prototypes_
+        self.stand_ins = _stand_ins(self.prototypes, self.som.neighbours_, self.hits)
+        self.calibration = self.digest.calibration
+        self.outcomes = analysis.target and Outcomes.of(
+            analysis.target,
+            analysis.unbiased,
+            analysis.units,
+            self.som.n_units_,
+            self.digest.dependence,
+        )
+        self._all_outcomes = analysis.target and Outcomes.of(
+            analysis.target, analysis.target.known, analysis.units, self.som.n_units_, 1
+        )
+
+    @property
+    def table(self) -> Table:
+        with self._lock:
+            return self._table()
+
+    @property
+    def links(self) -> Links:
+        """The rows' weights and subjects."""
+        with self._lock:
+            return self._links()
+
+    @property
+    def ranks(self) -> Ranks:
+        """The digest's, or worked out from the rows if it is too old to have them."""
+        if self.digest.ranks:
+            return self.digest.ranks
+        with self._lock:
+            return self._ranks()
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What to call the columns that have a label, from people or else from the file."""
+        return labels_of(self.analysis, self.segmentation)
+
+    @property
+    def max_segments(self) -> int:
+        return min(MAX_SEGMENTS, int(np.count_nonzero(self.unit_weights)))
+
+    @property
+    def grouping(self) -> Grouping:
+        """The digest's verdict on groups, worded for the present segments."""
+        count, grouping = len(self.segmentation.segments), self.digest.grouping
+        pairs = {*zip(self.segmentation.units, self.digest.regions(count).tolist(), strict=True)}
+        sentence = grouping.sentence_for(count if len(pairs) == count else None)
+        return grouping.model_copy(update={"sentence": sentence})
+
+    @property
+    def support(self) -> Support | None:
+        """The source of stabilities and confidences; None unless the map follows groups."""
+        if not isinstance(groups := self.som.space_.lens, Groups):
+            return None
+        positions = self.segmentation.positions()
+        return Support.of(groups, self.digest.unit_groups, positions, self.unit_weights)
+
+    def using(self, segmentation: Segmentation) -> Self:
+        """Return an explorer of the same map with another segmentation, exactly as it is."""
+        other = copy.copy(self)
+        other.segmentation = self._checked(segmentation)
+        return other
+
+    def about(self, positive: str | None) -> Self:
+        """Return an explorer whose cards, figures and files are about another class of the target.
+
+        Nothing is refitted. None keeps the present class.
+        """
+        if positive is None:
+            return self
+        other = copy.copy(self)
+        other.analysis = self.analysis.about(positive)
+        other.outcomes, other._all_outcomes = (
+            outcomes and replace(outcomes, target=outcomes.target.about(positive))
+            for outcomes in (self.outcomes, self._all_outcomes)
+        )
+        return other
+
+    def edited(self, segmentation: Segmentation) -> Self:
+        """Like :meth:`using`, with a new suggested name for each segment whose units changed."""
+        moved = np.not_equal(self._checked(segmentation).units, self.segmentation.units)
+        changed = np.array([segmentation.units, self.segmentation.units])[:, moved]
+        untouched = np.setdiff1d(segmentation.units, changed).tolist()
+        if segmentation.labels != self.segmentation.labels:
+            known = {*self.segmentation.labels, self.analysis.options.target}
+            for name in segmentation.labels.keys() - known:
+                self.digest.tallies.position(name)  # Refuses a column that is never shown.
+            untouched = []
+        labels = labels_of(self.analysis, segmentation)
+        return self.using(name_segments(segmentation, self.traits, labels, keep=untouched))
+
+    def recut(self, count: int) -> Self:
+        """Cut the map into ``count`` segments, keeping ids, names and colours."""
+        if not 1 <= count <= self.max_segments:
+            raise MixatlasError(f"This map can be cut into 1 to {self.max_segments} segments.")
+        return self.edited(self.segmentation.redraw(self.digest.regions(count), self.unit_weights))
+
+    def segments(self, limit: int = 6) -> list[SegmentProfile]:
+        """Describe each segment, with at most ``limit`` columns."""
+        profiles, segments, support = [], self.segmentation.segments, self.support
+        stabilities = support.stabilities().tolist() if support else [None] * len(segments)
+        contrasts = self.contrasts()
+        for at, (segment, further) in enumerate(zip(segments, contrasts.described(), strict=True)):
+            units = self.segmentation.mask(segment.id)
+            profile = self._profile(units, len(segments), (contrasts, at), limit)
+            told = [
+                self.digest.tallies.position(d.column) for d in profile.differences if d.notable
+            ]
+            further = np.setdiff1d(further, told)
+            profiles.append(
+                SegmentProfile(
+                    **dict(segment) | dict(profile),
+                    described=self._differences(units, (contrasts, at), _MOST_DESCRIBED, further),
+                    rule=self.rule(units),
+                    stability=stabilities[at],
+                )
+            )
+        return profiles
+
+    def crosstab(self, *, details: bool = False) -> pd.DataFrame:
+        """Return the segments side by side, with one row for each column, value and segment.
+
+        ``value`` is a category, or None for a mean. ``base`` counts the segment's rows that have a
+        value in the column. ``estimate`` is their mean, or the value's share from 0 to 1, and
+        ``overall`` is that of all segments together. ``p_value`` tests the segment against the
+        other rows, and is adjusted for the number of tests. It is NaN for a column that shaped the
+        map. The target's figures come from held-out rows.
+
+        ``details`` adds ``segment_name``, ``role``, ``index``, ``share_of_total`` and ``mark``.
+
+        Examples
+        --------
+        >>> from mixatlas import analyze, examples
+        >>> frame = examples.drink()
+        >>> table = Explorer(analyze(frame, excluded=["Class"]), frame).crosstab()
+        >>> table.query("column == 'Class' and p_value < 0.005").estimate.round(1).max().item()
+        1.0
+        """
+        return crosstab_frame(self, details)
+
+    def pockets(self) -> list[Pocket]:
+        """Return short rules that pick out rows where the target runs high, the highest first.
+
+        No two overlap. They are found without the held-out rows' target and measured on those
+        rows, and any that chance could explain is left out. They do not depend on the segments.
+
+        Examples
+        --------
+        >>> from mixatlas import analyze, examples
+        >>> frame = examples.drink()
+        >>> Explorer(analyze(frame, target="Class"), frame).pockets()[0].rate
+        1.0
+        """
+        return self.found_pockets.listed.pockets
+
+    @property
+    def found_pockets(self) -> Pockets:
+        """The pockets of the class of interest, with a summary and each row's pocket."""
+        positive = self.analysis.target.positive if self.analysis.target else None
+        with self._lock:
+            if positive not in self._pockets:
+                found = Pockets.of(self.analysis, self.table, self.digest.dependence)
+                self._pockets[positive] = found
+            return self._pockets[positive]
+
+    def contrasts(self, groups: np.ndarray | None = None) -> Contrasts:
+        """Compare the segments in every column, or else groups of units, numbered from 0."""
+        groups = self.segmentation.positions() if groups is None else groups
+        return Contrasts.of(self.digest.tallies, self.ranks, groups, self.som.space_.columns)
+
+    def profile(self, units: Iterable[int], limit: int = 12) -> Profile:
+        """Compare the rows of some units with the rest, in at most ``limit`` columns."""
+        chosen, segments = unit_mask(units, len(self.hits)), self.segmentation.segments
+        for at, segment in enumerate(segments):
+            if (chosen == self.segmentation.mask(segment.id)).all():
+                return self._profile(chosen, len(segments), (self.contrasts(), at), limit)
+        # The eye picked this region from all those of its size, so allow for as many.
+        comparisons = math.ceil(len(chosen) / chosen.sum())
+        return self._profile(chosen, comparisons, (self.contrasts(chosen.astype(int)), 1), limit)
+
+    def rule(self, units: np.ndarray) -> Rule | None:
+        """Return a short rule that picks out the rows under a mask of units."""
+        suggested = self.digest.suggested
+        for segment, rule in zip(suggested.segments, self.digest.rules, strict=True):
+            if (units == suggested.mask(segment.id)).all():
+                return rule if rule and rule.precision >= MIN_PRECISION else None
+        with self._lock:
+            finder = self._finder()
+        return finder.find(units)
+
+    def traits(self, units: np.ndarray) -> list[Trait]:
+        """Return what most sets apart the rows under a mask of units. Names are made of these."""
+        with self._lock:
+            finder = self._finder()
+        return traits_of(finder, units)
+
+    def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return the anomaly of the rows at some positions, or of all."""
+        return self.calibration.score(self.analysis.misfits[rows])
+
+    def confidences(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray | None:
+        """Return the probability that the rows at some positions, or all, are in the right segment.
+
+        None with a target, or if the map was not laid out around groups.
+        """
+        if not (support := self.support):
+            return None
+        segments = self.segmentation.positions()[self.analysis.units[rows]]
+        return support.confidences(self.table.frame.iloc[rows], segments)
+
+    def claims(self) -> list[TargetClaim]:
+        """Return what can be said of the target in each segment; nothing without a target."""
+        if not self.outcomes:
+            return []
+        masks = [self.segmentation.mask(segment.id) for segment in self.segmentation.segments]
+        return [self.outcomes.claim(units, len(masks)) for units in masks]
+
+    def _profile(
+        self, units: np.ndarray, comparisons: int, tested: tuple[Contrasts, int], limit: int
+    ) -> Profile:
+        return Profile(
+            n_units=int(units.sum()),
+            rows=int(self.hits[units].sum()),
+            share=self.unit_weights[units].sum() / self.unit_weights.sum(),
+            target=self._claim(units, comparisons),
+            differences=self._differences(units, tested, limit),
+        )
+
+    def _differences(
+        self,
+        units: np.ndarray,
+        tested: tuple[Contrasts, int],
+        limit: int,
+        among: np.ndarray | None = None,
+    ) -> list[Difference]:
+        tallies, on_map = self.digest.tallies, self.som.columns_
+        return differences(tallies, self.unit_weights, units, on_map, tested, limit, among)
+
+    def _claim(self, units: np.ndarray, comparisons: int) -> TargetClaim | None:
+        if not (self.outcomes and self._all_outcomes):
+            return None
+        claim = self.outcomes.claim(units, comparisons)
+        return claim.model_copy(update={"recount": self._all_outcomes.recount(units)})
+
+    def _checked(self, segmentation: Segmentation) -> Segmentation:
+        if len(segmentation.units) != self.som.n_units_:
+            raise MixatlasError("This segmentation belongs to another map.")
+        return segmentation
+
+
+def _stand_ins(prototypes: np.ndarray, neighbours: np.ndarray, hits: np.ndarray) -> np.ndarray:
+    """Return for each unit itself or, if it is empty, the most similar unit nearby with rows."""
+    found = np.where(hits > 0, np.arange(len(hits)), -1)
+    while len(waiting := np.flatnonzero(found < 0)):
+        offers = np.where(neighbours[waiting] < 0, -1, found[neighbours[waiting]])
+        gaps = [np.square(prototypes[side] - prototypes[waiting]).sum(axis=1) for side in offers.T]
+        best = np.where(offers.T < 0, np.inf, gaps).argmin(axis=0)
+        found[waiting] = offers[np.arange(len(waiting)), best]
+    return found

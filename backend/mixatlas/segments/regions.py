@@ -1,0 +1,76 @@
+"""Cut a guided map into regions, and suggest how many."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from mixatlas.groups.verdict import MAX_SUGGESTED, Grouping
+from mixatlas.segments.ward import EMPTY_WEIGHT, cut, ward_merges
+from mixatlas.som import GMixSOM
+
+_SEGMENT_COST = 0.025
+"""The share of the map's variance that one more segment must explain to be worth reading."""
+_MOST_ROUNDS = 20
+
+
+def guided_merges(
+    som: GMixSOM, hits: np.ndarray, n_segments: int | None, target: str
+) -> tuple[np.ndarray, Grouping]:
+    """Return a tree of the units, as :func:`ward_merges` does, and the suggested count.
+
+    That is the count after which a further segment explains little of the map's variance. Ward's
+    method never takes a merge back, so its borders are rough. They are polished for the count that
+    is shown first, and the tree is then rebuilt around those regions.
+    """
+    points, neighbours = som.prototypes_, som.neighbours_
+    weights, units = np.maximum(hits, EMPTY_WEIGHT), np.arange(len(hits))
+    merges, n_filled = ward_merges(points, hits, neighbours), int(np.count_nonzero(hits))
+    cuts = [cut(merges, count + 1) for count in range(min(MAX_SUGGESTED, n_filled))]
+    within = np.array([_gaps(points, weights, each)[units, each] @ weights for each in cuts])
+    suggested = 1 + int(np.argmin(within / within[0] + _SEGMENT_COST * np.arange(len(cuts))))
+
+    regions = cut(merges, min(n_segments or suggested, n_filled))
+    regions = _polished(regions, points, weights, neighbours)
+    sentence = (
+        f"Rows share a segment if they are alike in predicted “{target}” and in the reasons for it."
+    )
+    grouping = Grouping(suggested=suggested, clear=False, sentence=sentence, cuts=[])
+    return ward_merges(points, hits, neighbours, regions), grouping
+
+
+def _polished(
+    regions: np.ndarray, points: np.ndarray, weights: np.ndarray, neighbours: np.ndarray
+) -> np.ndarray:
+    """Move the borders by rounds of k-means, keeping every region filled and in one piece."""
+    gaps = _gaps(points, weights, regions)
+    for _ in range(_MOST_ROUNDS):
+        nearest = gaps.argmin(axis=1)
+        if (nearest == regions).all() or np.bincount(nearest, weights, gaps.shape[1]).min() < 1:
+            break
+        regions, gaps = nearest, _gaps(points, weights, nearest)
+    return _without_islands(regions, gaps, weights, neighbours)
+
+
+def _gaps(points: np.ndarray, weights: np.ndarray, regions: np.ndarray) -> np.ndarray:
+    """Return units x regions of squared distance to each region's mean."""
+    members = (regions == np.arange(regions.max() + 1)[:, None]) * weights
+    centres = np.einsum("ru,ud->rd", members, points) / members.sum(axis=1)[:, None]
+    products = np.einsum("ud,rd->ur", points, centres)
+    return np.square(points).sum(axis=1)[:, None] - 2 * products + np.square(centres).sum(axis=1)
+
+
+def _without_islands(
+    regions: np.ndarray, gaps: np.ndarray, weights: np.ndarray, neighbours: np.ndarray
+) -> np.ndarray:
+    """Keep each region's heaviest patch, and hand the other units over from the shore inwards."""
+    units, sides = np.nonzero((neighbours >= 0) & (regions[neighbours] == regions[:, None]))
+    links = np.ones(len(units)), (units, neighbours[units, sides])
+    _, patches = connected_components(sparse.coo_array(links, (len(regions),) * 2), directed=False)
+    by_weight = np.argsort(-np.bincount(patches, weights)[patches], kind="stable")
+    heaviest = patches[by_weight[np.unique(regions[by_weight], return_index=True)[1]]]
+    regions = np.where(patches == heaviest[regions], regions, -1)
+    while len(waiting := np.flatnonzero(regions < 0)):
+        offers = np.where(neighbours[waiting] < 0, -1, regions[neighbours[waiting]])
+        best = np.where(offers < 0, np.inf, gaps[waiting[:, None], offers]).argmin(axis=1)
+        regions[waiting] = offers[np.arange(len(waiting)), best]
+    return regions

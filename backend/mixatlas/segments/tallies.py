@@ -1,0 +1,215 @@
+"""Every column added up by unit, so that planes and profiles never go back to the rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from mixatlas._core.archive import State
+from mixatlas._core.compute import row_blocks, thread_map
+from mixatlas._core.stats import sample_rows
+from mixatlas.data.coding import MISSING_LABEL, as_numbers
+from mixatlas.data.inputs import no_such_column
+from mixatlas.data.kinds import LARGEST_NUMBER, MEASURED, Kind
+from mixatlas.errors import ColumnError
+from mixatlas.segments.bins import cut_column
+from mixatlas.tables import Table
+
+MAX_HISTOGRAMS = 200
+"""Numbers off the map get a histogram only if they are among this many first columns."""
+
+_BLOCK_CELLS = 2_000_000
+_FENCE = 3
+_FEWEST_NUMBERS = 20
+
+
+class Extremes(NamedTuple):
+    """Numbers that lie far from all others of their column, added up by column and unit.
+
+    One such number can multiply a mean. It is extreme if it lies outside the column's middle 98%
+    by over three times the width of that range.
+    """
+
+    measures: np.ndarray
+    units: np.ndarray
+    counts: np.ndarray
+    sums: np.ndarray
+    excess: np.ndarray
+    """The part of ``sums`` that lies outside the middle 98%."""
+    rows: np.ndarray
+    """``counts`` without the rows' weights."""
+
+    @classmethod
+    def of(cls, cells: np.ndarray, n_units: int) -> Self:
+        """Add up cells, which are columns of: measure, unit, weight, number and excess."""
+        places, place_of = np.unique(cells[0] * n_units + cells[1], return_inverse=True)
+        terms = cells[2], *cells[3:] * cells[2], cells[2] > 0
+        totals = (np.bincount(place_of, term) for term in terms)
+        return cls(*np.divmod(places.astype(np.int64), n_units), *totals)
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """With row weights, a row adds its weight to every count and sum but ``bases``."""
+
+    columns: list[str]
+    kinds: list[Kind]
+    measured: np.ndarray
+    """The positions of the numeric and date columns, to which the next three belong."""
+    known: np.ndarray
+    """Measured columns x units: the rows that have a value."""
+    sums: np.ndarray
+    spreads: np.ndarray
+    """The standard deviation over all rows, with extreme numbers pulled in to the middle 98%."""
+    extremes: Extremes
+    counts: sparse.csr_array
+    """Bins x units: the rows. A column's bins run from its start to the next column's."""
+    starts: np.ndarray
+    labels: list[str]
+    """The text of each bin."""
+    bases: np.ndarray | None = None
+    """Columns x units: how many rows have a value and a weight above 0. None without weights."""
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        columns: list[str],
+        on_map: list[str],
+        units: np.ndarray,
+        n_units: int,
+        weights: np.ndarray | None = None,
+    ) -> Self:
+        """Add up ``columns`` of a table whose rows lie in ``units``."""
+        kinds = [table.kinds[name] for name in columns]
+        measured = np.flatnonzero([kind in MEASURED for kind in kinds])
+        count_type = np.int32 if weights is None else np.float64
+        each = np.ones(len(units)) if weights is None else weights
+        bases = None if weights is None else np.zeros((len(columns), n_units), np.int32)
+        known = np.empty((len(measured), n_units), count_type)
+        sums, spreads = np.empty(known.shape), np.empty(len(measured))
+        rows = np.arange(len(units) + 1)
+        members = sparse.csc_array((each, units, rows), (n_units, len(units)))
+        far = [np.empty((5, 0))]
+        for block, numbers in _number_blocks(table, [columns[index] for index in measured]):
+            present = np.abs(numbers) <= LARGEST_NUMBER
+            numbers = np.where(present, numbers, 0)
+            known[block], sums[block] = (members @ present).T, (members @ numbers).T
+            if bases is not None:
+                bases[measured[block]] = (members.sign() @ present).T
+            n_known = np.maximum(known[block].sum(axis=1), np.finfo(float).tiny)
+            (row, column), pulled_in = _extreme_cells(numbers, present)
+            wild = numbers[row, column]
+            cells = block.start + column, units[row], each[row], wild, wild - pulled_in
+            far.append(np.array(cells))
+            numbers[row, column] = pulled_in
+            spreads[block] = _spreads(numbers, present, n_known, weights)
+
+        def count(position: int) -> tuple[list[str], np.ndarray, np.ndarray]:
+            bins = cut_column(table.frame[columns[position]], kinds[position])
+            if bases is not None:
+                answered = (bins.codes < len(bins.labels) - bins.has_missing) & (each > 0)
+                bases[position] = np.bincount(units[answered], minlength=n_units)
+            cells = np.bincount(bins.codes.astype(np.int64) * n_units + units, weights)
+            filled = np.flatnonzero(cells)
+            return bins.labels, filled, cells[filled]
+
+        histograms = {*on_map, *columns[:MAX_HISTOGRAMS]}
+        binned = np.flatnonzero(
+            [name in histograms or table.kinds[name] not in MEASURED for name in columns]
+        )
+        labels, cells, tallies = zip(*thread_map(count, binned.tolist()), strict=True)
+        starts = np.zeros(len(columns) + 1, np.int64)
+        starts[binned + 1] = [len(own) for own in labels]
+        starts = starts.cumsum()
+        flat = np.concatenate([c + s * n_units for c, s in zip(cells, starts[binned], strict=True)])
+        counts = sparse.csr_array(
+            (np.concatenate(tallies, dtype=count_type), np.divmod(flat, n_units)),
+            (starts[-1], n_units),
+        )
+        every_label = [label for own in labels for label in own]
+        extremes = Extremes.of(np.hstack(far), n_units)
+        of_numbers = measured, known, sums, spreads, extremes
+        return cls(columns, kinds, *of_numbers, counts, starts, every_label, bases)
+
+    def to_state(self) -> State:
+        counts = [self.counts.data, self.counts.indices, self.counts.indptr]
+        return {f.name: getattr(self, f.name) for f in fields(self)} | {"counts": counts}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        shape = (len(state["labels"]), state["sums"].shape[1])
+        counts = sparse.csr_array(tuple(state["counts"]), shape)
+        stored = state.get("extremes")  # Format 1 has none.
+        extremes = Extremes(*stored) if stored else Extremes.of(np.empty((5, 0)), shape[1])
+        parts: State = {"counts": counts, "extremes": extremes}
+        return cls(**state | parts)
+
+    def extreme_totals(self, weights: np.ndarray) -> list[np.ndarray]:
+        """Return the extremes' four totals by measured column, given the units' weights."""
+        measures, units, *totals = self.extremes
+        return [np.bincount(measures, own * weights[units], len(self.measured)) for own in totals]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.columns)}
+
+    @cached_property
+    def missing_bins(self) -> np.ndarray:
+        """A mask of the bins that hold the rows without a value."""
+        return np.array([label == MISSING_LABEL for label in self.labels], bool)
+
+    def position(self, name: str) -> int:
+        if name not in self._positions:
+            raise ColumnError(no_such_column(name, self.columns, "numeric or categorical column"))
+        return self._positions[name]
+
+    def bins(self, position: int) -> slice:
+        return slice(self.starts[position], self.starts[position + 1])
+
+    def measure(self, position: int) -> int:
+        """Return a numeric or date column's row in ``known`` and ``sums``."""
+        return int(np.searchsorted(self.measured, position))
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray | float) -> np.ndarray:
+    """Divide, with NaN wherever there is nothing to divide by."""
+    return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def _spreads(
+    numbers: np.ndarray, present: np.ndarray, totals: np.ndarray, weights: np.ndarray | None
+) -> np.ndarray:
+    """Return each column's standard deviation. ``numbers`` is 0 where absent, and is used up."""
+    sums = numbers.sum(axis=0) if weights is None else np.einsum("rc,r->c", numbers, weights)
+    numbers -= sums / totals
+    numbers *= present if weights is None else present * np.sqrt(weights)[:, None]
+    return np.sqrt(np.einsum("rc,rc->c", numbers, numbers) / totals)
+
+
+def _extreme_cells(
+    numbers: np.ndarray, present: np.ndarray
+) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """Return the rows and columns of the extreme numbers, and each one's nearest ordinary value."""
+    sample = sample_rows(len(numbers))
+    ordered = np.sort(np.where(present[sample], numbers[sample], np.nan), axis=0)
+    last = present[sample].sum(axis=0) - 1
+    tail, columns = np.ceil(last / 100).astype(int), np.arange(len(last))
+    low, high = ordered[tail, columns], ordered[last - tail, columns]
+    # Where nearly all are equal, as with a rare amount, the others are all that a column says.
+    reach = np.where((high > low) & (last >= _FEWEST_NUMBERS), _FENCE * (high - low), np.inf)
+    cells = np.nonzero(present & ((numbers < low - reach) | (numbers > high + reach)))
+    return cells, numbers[cells].clip(low[cells[1]], high[cells[1]])
+
+
+def _number_blocks(table: Table, names: list[str]) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield a few columns of a long table at a time, or thousands of a wide one."""
+    for block in row_blocks(len(names), max(1, _BLOCK_CELLS // len(table.frame))):
+        frame = table.frame[names[block]]
+        for name in names[block]:
+            if table.kinds[name] == "date":
+                frame[name] = as_numbers(frame[name], "date")
+        yield block, frame.to_numpy(np.float64, na_value=np.nan)

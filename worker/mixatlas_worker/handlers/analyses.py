@@ -1,0 +1,46 @@
+import mixatlas
+from mixatlas.analysis import analyze
+from mixatlas.analysis.evaluation import evaluate
+from mixatlas.segments import Digest, Explorer
+from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.service import load_result, queue_evaluation
+from mixatlas_server.datasets.contents import load_table
+from mixatlas_server.mining import service as trees
+from mixatlas_worker.context import JobContext
+
+
+def make_map(job: JobContext) -> None:
+    analysis = job.subject(Analysis)
+    job.progress("Loading the table", 0)
+    table = load_table(analysis.version)
+    earlier = load_result(analysis.start_from).som if analysis.start_from else None
+    result = analyze(table, analysis.options, job.progress, start_from=earlier)
+    job.progress("Finding segments", 0.95)
+    digest = Digest.of(result, table)
+    stored, carried = store_result(job, result, digest), []
+    keeps_tree = analysis.start_from if job.params.get("keep_tree") else None
+    if keeps_tree and (tree := trees.saved(job.db, keeps_tree).tree):
+        carried.append(trees.carried_over(analysis, tree, Explorer(result, table, digest=digest)))
+    with job.finish() as db:
+        db.add_all(carried)
+        for name, value in stored.items():
+            setattr(analysis, name, value)
+        queue_evaluation(db, analysis, job.user_id)
+
+
+def store_result(job: JobContext, result: mixatlas.Analysis, digest: Digest) -> dict[str, object]:
+    """Store a result's files, and return the fields of its row."""
+    return {
+        "result_id": job.store(result.save),
+        "digest_id": job.store(digest.save),
+        "columns": list(result.som.columns_),
+        "n_units": result.som.n_units_,
+        "quality": result.quality.model_dump(mode="json"),
+    }
+
+
+def evaluate_map(job: JobContext) -> None:
+    analysis = job.subject(Analysis)
+    evaluation = evaluate(load_result(analysis), load_table(analysis.version), job.progress)
+    with job.finish():
+        analysis.evaluation = evaluation.model_dump(mode="json")

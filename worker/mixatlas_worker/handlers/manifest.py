@@ -1,0 +1,251 @@
+"""A version's manifest in the making: it starts as the newest one, and takes one change."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+import pandas as pd
+
+from mixatlas._core.progress import Progress, span
+from mixatlas.errors import MixatlasError, ReadError
+from mixatlas.options.reading import ReadOptions
+from mixatlas.tables import AmbiguityError, Reading, Table, parts, scopes
+from mixatlas.tables.limits import check_shape
+from mixatlas.tables.reader.read import check_named_columns, find_sheet, sheets_of, type_sheet
+from mixatlas.tables.reader.sheet import Request, Sheet
+from mixatlas.tables.versions import check_follows
+from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.datasets.contents import stored_reading, stored_tables
+from mixatlas_server.datasets.manifests import parts_of
+from mixatlas_server.datasets.models import DatasetPart, DatasetVersion
+from mixatlas_server.datasets.service import only_file
+from mixatlas_server.errors import Conflict
+from mixatlas_server.settings import settings
+from mixatlas_worker.context import JobContext
+
+Change = dict[str, Any]
+Found = tuple[Sheet, Request]
+
+_typed = partial(type_sheet, reviews_stored=True)
+
+
+def digest_of(file_id: UUID) -> str:
+    return hashlib.file_digest(open_blob(file_id), "sha256").hexdigest()  # type: ignore[call-overload]
+
+
+def sheets_in(version: DatasetVersion) -> tuple[str, ...]:
+    return sheets_of(open_blob(version.file_id), version.filename, settings().limits)
+
+
+class Manifest:
+    """Parts in order, and the settings by which they are read.
+
+    Its methods store tables but write no rows: the parts that they make have not been added to the
+    session, and parts that exist are never altered.
+    """
+
+    def __init__(self, job: JobContext, version: DatasetVersion, base: DatasetVersion | None):
+        self._job, self._version = job, version
+        self._progress: Progress = partial(job.progress, "Reading the file")
+        self.parts = parts_of(job.db, base)
+        self.settings = ReadOptions(**scopes.of_dataset(base.options.stated() if base else {}))
+        self.basis_id = base.basis_id if base else None
+        self.target = base.target if base else version.target
+        self.digests: dict[UUID, str] = {}
+        """By file, those that have been worked out."""
+        self.twin: DatasetPart | None = None
+        """The part that already held the file to append."""
+
+    @property
+    def reading(self) -> Reading:
+        return stored_reading(self.parts[-1].table_id)
+
+    def replace(self, change: Change) -> None:
+        """Make the version's file the only part. It is read like the parts that go."""
+        if self._version.afresh:
+            self.settings, self.basis_id = ReadOptions(), None
+        elif self.parts:
+            self._keep_as_basis(self.reading)
+        self.parts = []
+        self.settings = self.settings.changed(scopes.of_dataset(change))
+        part = self._new_part(ReadOptions(**scopes.of_file(change)))
+        self._add(part, _typed(*self._find_new(part, **change), self._stage()))
+
+    def append(self, change: Change) -> None:
+        """Add the version's file after the others, unless it is one of them."""
+        if (changed := self.settings.changed(scopes.of_dataset(change))) != self.settings:
+            self.settings = changed
+            self._read_from(0, {}, span(self._progress, 0, 0.5))
+            self._progress = span(self._progress, 0.5, 1)
+        part = self._new_part(ReadOptions(**scopes.of_file(change)))
+        part.digest = self.digests[part.file_id] = digest_of(part.file_id)
+        twins = [] if self._version.duplicate else self._with_digest(part.digest)
+        if twins and not scopes.of_file(change):  # What was answered is not asked again.
+            part.options = twins[-1].options.changed({"sheet": None})
+        sheets = () if part.options.sheet else sheets_in(self._version)
+        if len(sheets) > 1:
+            chosen = parts.sheet_to_append(partial(self._find_new, part, **change), sheets)
+            part.options = part.options.changed({"sheet": chosen})
+        sheet, request = self._find_new(part, **change)
+        settled = request.settled
+        for twin in twins:
+            before = stored_reading(twin.table_id).options
+            if (before.sheet, before.skip_rows) == (settled.get("sheet"), settled.get("skip_rows")):
+                self.twin = twin
+                return
+        self._add(part, _typed(sheet, request, self._stage()))
+
+    def correct(self, change: Change) -> None:
+        """Read the files again. A change of layout is made to the version's file alone."""
+        layout, afresh = scopes.of_layout(change), self._version.afresh
+        notation = {name: change[name] for name in scopes.NOTATION & change.keys()}
+        options = {part.file_id: part.options.changed(notation) for part in self.parts}
+        at = self._position() if layout or afresh else None
+        if at is not None:
+            own = self.parts[at].options
+            if afresh:  # Among several files, each stays with its sheet.
+                own = ReadOptions(sheet=own.sheet if len(self.parts) > 1 else None)
+                self.settings, self.basis_id = ReadOptions(), None
+            own = options[self._version.file_id] = scopes.changed_file(own, layout | notation)
+            was = self.parts[at].options
+            if at == 0 and any(getattr(own, o) != getattr(was, o) for o in scopes.ANOTHER_TABLE):
+                self.basis_id = None
+        self.settings = self.settings.changed(scopes.of_dataset(change))
+        before = self.reading
+        start = at if at and layout == change and not afresh else 0
+        self._read_from(start, options, self._progress, free=at)
+        if "encoding" in layout:
+            renamed = parts.with_renamed_columns(self.settings, before, self.reading)
+            if renamed != self.settings:
+                self.settings = renamed
+                self._read_from(0, {}, span(self._progress, 0.9, 1))
+
+    def remove(self) -> None:
+        """Take out the version's file. The others keep the rows that they have."""
+        at = self._position()
+        if len(self.parts) == 1:
+            raise Conflict(only_file(self.parts[0]))
+        if at == 0:
+            self._keep_as_basis(stored_reading(self.parts[0].table_id))
+        later, self.parts = self.parts[at + 1 :], self.parts[:at]
+        for part in later:
+            self.parts.append(self._copy(part))
+
+    def check(self, change: Change) -> None:
+        """Refuse a change that names a column which the table does not have."""
+        check_named_columns(ReadOptions(**change), self.reading.columns)
+        self.settings = parts.with_whole_orders(self.settings, self.reading)
+
+    def _position(self) -> int:
+        files = [part.file_id for part in self.parts]
+        if self._version.file_id not in files:
+            raise Conflict(f"“{self._version.filename}” is no longer part of the table.")
+        return files.index(self._version.file_id)
+
+    def _stage(self) -> Progress:
+        return span(self._progress, 0.3, 0.8)
+
+    def _like(self) -> Reading:
+        """Return the reading that the next part follows."""
+        if self.parts:
+            return self.reading
+        return parts.without_settings(stored_reading(self.basis_id)) if self.basis_id else Reading()
+
+    def _keep_as_basis(self, reading: Reading) -> None:
+        """Store a reading without its rows, which can then be deleted."""
+        self.basis_id = self._job.store(Table(pd.DataFrame(), {}, reading=reading).save)
+
+    def _with_digest(self, digest: str) -> list[DatasetPart]:
+        for part in self.parts:
+            self.digests[part.file_id] = part.digest or digest_of(part.file_id)
+        return [part for part in self.parts if self.digests[part.file_id] == digest]
+
+    def _new_part(self, options: ReadOptions) -> DatasetPart:
+        version = self._version
+        return DatasetPart(
+            dataset_id=version.dataset_id,
+            previous_id=self.parts[-1].id if self.parts else None,
+            filename=version.filename,
+            file_id=version.file_id,
+            options=options,
+        )
+
+    def _copy(self, part: DatasetPart) -> DatasetPart:
+        """Return a part like ``part`` that follows the present ones."""
+        copy = self._new_part(part.options)
+        for field in ("filename", "file_id", "digest", "table_id", "first_row", "n_rows"):
+            setattr(copy, field, getattr(part, field))
+        return copy
+
+    def _find(self, part: DatasetPart, options: ReadOptions) -> Found:
+        file, limits = open_blob(part.file_id), settings().limits
+        return find_sheet(file, options, part.filename, self._like(), limits)
+
+    def _find_new(self, part: DatasetPart, **change: Any) -> Found:
+        standing = parts.options_for_new_file(self.settings, self._like())
+        stated = ReadOptions(**change).stated()
+        return self._find(part, standing.changed(part.options.stated()).changed(stated))
+
+    def _read_from(
+        self,
+        start: int,
+        options: dict[UUID, ReadOptions],
+        progress: Progress,
+        free: int | None = None,
+    ) -> None:
+        """Read the parts from ``start`` on again. Only the one at ``free`` may change its rows."""
+        old, self.parts = self.parts, self.parts[:start]
+        for at, stored in enumerate(old[start:], start):
+            part = self._copy(stored)
+            part.options = options.get(part.file_id, part.options)
+            share = span(progress, at / len(old), (at + 0.9) / len(old))
+            with _naming(part, len(old) > 1):
+                self._add(part, self._read_again(part, at == free, share))
+
+    def _read_again(self, part: DatasetPart, is_free: bool, progress: Progress) -> Table:
+        options = self.settings.changed(part.options.stated())
+        if is_free:
+            return _typed(*self._find(part, options), progress)
+        # An earlier release may have found other rows in the file, and those are the ones to keep.
+        found = None
+        with suppress(ReadError):
+            found = self._find(part, options)
+        if found and found[0].shape[0] == part.n_rows:
+            return _typed(*found, progress)
+        (stored,) = stored_tables([part])
+        return parts.read_again(stored, options, self._like(), settings().limits)
+
+    def _add(self, part: DatasetPart, table: Table) -> None:
+        """Store a table as the rows of ``part``, and put that last."""
+        assert table.reading
+        if self.parts:
+            before = self.reading
+            empty = {name for name, rule in before.columns.items() if rule.kind is None}
+            check_follows(before.kinds, table.kinds, empty)
+            names = list(before.kinds | table.kinds)
+            if names != list(table.kinds):
+                kinds, reading = {n: table.kinds[n] for n in names}, table.reading.only(names)
+                table = replace(table, frame=table.frame[names], kinds=kinds, reading=reading)
+        part.first_row, part.n_rows = 0, len(table.frame)
+        n_rows = part.n_rows + sum(other.n_rows for other in self.parts)
+        check_shape(n_rows, len(table.kinds), settings().limits)
+        part.table_id = self._job.store(table.save)
+        self.target = table.target or self.target
+        self.parts.append(part)
+
+
+@contextmanager
+def _naming(part: DatasetPart, is_one_of_many: bool) -> Iterator[None]:
+    """Say in an error which file it is about."""
+    try:
+        yield
+    except MixatlasError as error:
+        if is_one_of_many:
+            error.args = (f"In “{part.filename}”: {error}",)
+            if isinstance(error, AmbiguityError):
+                error.question = f"In “{part.filename}”: {error.question}"
+        raise
