@@ -1,5 +1,7 @@
-"""How much memory this process may use. psutil knows only the host's."""
+"""How much memory this process may use, and returning what it no longer needs."""
 
+import ctypes
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -29,3 +31,11 @@ def _limit_files() -> Iterator[Path]:
                 yield _CGROUPS / group / "memory.max"
             elif controllers == "memory":
                 yield _CGROUPS / "memory" / group / "memory.limit_in_bytes"
+
+
+def give_back_memory() -> None:
+    """Return freed memory to the system. Allocators keep it for reuse until they are told."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # Only glibc has it, and needs it.

@@ -46,6 +46,8 @@ class Settings(BaseSettings):
     max_job_bytes: ByteSize = Field(default_factory=lambda: ByteSize(usable_memory() * 3 // 4))
     max_job_seconds: PositiveFloat = 6 * 3600
 
+    cache_bytes: ByteSize = ByteSize(512 * 2**20)
+
     worker_slots: PositiveInt = 1
     lease_seconds: PositiveFloat = 20
     housekeeping_seconds: PositiveFloat = 2

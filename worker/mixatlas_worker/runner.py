@@ -8,10 +8,12 @@ from multiprocessing.connection import Connection
 from sqlalchemy.exc import InterfaceError, OperationalError
 
 from mixatlas.errors import MixatlasError
+from mixatlas_server.caching import keep_within_budget
 from mixatlas_server.database.engine import new_session
 from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.logs import configure_logs
+from mixatlas_server.memory import give_back_memory
 from mixatlas_worker.context import JobContext, LeaseLost
 from mixatlas_worker.handlers import find_handler
 from mixatlas_worker.leases import Lease
@@ -32,6 +34,7 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
             pipe.send(message)
 
     warm_up(lane, lambda stage: send(Progressed(stage, 0.0)))
+    keep_within_budget()
     while True:
         try:
             lease = pipe.recv()
@@ -39,6 +42,7 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
             return
         send(Progressed("Starting", 0.0))
         send(_run(lease, send))
+        give_back_memory()
 
 
 def _run(lease: Lease, send: Send) -> Ended:

@@ -43,10 +43,6 @@ class Booster:
     def columns(self) -> list[str]:
         return [column.coding.name for column in self.binned]
 
-    @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in vars(self.trees).values())
-
     def outputs(self, frame: pd.DataFrame) -> np.ndarray:
         """Return rows x outputs, which ``link`` turns into predictions."""
         return self.explain(frame, lambda outputs, _: outputs)

@@ -105,13 +105,6 @@ class Judge:
     def columns(self) -> list[str]:
         return self.encoder.names
 
-    @property
-    def nbytes(self) -> int:
-        """The memory of its large arrays."""
-        return (
-            self.crowds.centres.nbytes + self.crowds.table.nbytes + self.relations.loadings.nbytes
-        )
-
     def assess(
         self, frame: pd.DataFrame, absent: Mapping[str, np.ndarray] | None = None
     ) -> Verdict:

@@ -13,8 +13,8 @@ from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.blobs.files import open_blob
-from mixatlas_server.caching import MiB, cached_by_size
-from mixatlas_server.datasets.contents import COLUMN_BYTES, kinds_of
+from mixatlas_server.caching import cached
+from mixatlas_server.datasets.contents import kinds_of
 from mixatlas_server.datasets.models import Dataset, DatasetVersion
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.service import JobKind, enqueue
@@ -88,22 +88,7 @@ def require_result(analysis: Analysis) -> UUID:
     return analysis.result_id
 
 
-def map_bytes(som: "mixatlas.GMixSOM") -> int:
-    """Estimate a map's memory, with the tables that it derives from its codebook."""
-    guide = som.guide_.booster.nbytes if som.guide_ else 0
-    return 4 * (som.codebook_.means.nbytes + som.codebook_.shares.nbytes) + guide
-
-
-def result_bytes(result: mixatlas.Analysis) -> int:
-    """Estimate a result's memory: each row has a unit, an error, a misfit and a target."""
-    n_columns = len(result.reading.columns) if result.reading else 0
-    fitted = map_bytes(result.som) + (result.judge.nbytes if result.judge else 0)
-    fitted += result.scorer.booster.nbytes if result.scorer else 0
-    fitted += 0 if result.weights is None else result.weights.nbytes
-    return 28 * len(result.units) + fitted + COLUMN_BYTES * n_columns
-
-
-@cached_by_size(256 * MiB, lambda result: result_bytes(result) + MiB, key=require_result)
+@cached(key=require_result)
 def load_result(analysis: Analysis) -> mixatlas.Analysis:
     """Return the library's result, which callers share and must not change."""
     return mixatlas.Analysis.load(open_blob(require_result(analysis)))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import groupby
 from uuid import UUID
 
@@ -14,7 +13,7 @@ from mixatlas.data.row_weights import named_like_weights, survey_weights
 from mixatlas.tables import ColumnSummary, Finding, Reading
 from mixatlas.tables.scopes import of_layout
 from mixatlas_server.blobs.files import open_blob
-from mixatlas_server.caching import MiB, cached_by_size
+from mixatlas_server.caching import cached
 from mixatlas_server.database.engine import new_session
 from mixatlas_server.datasets.manifests import parts_up_to
 from mixatlas_server.datasets.models import DatasetPart, DatasetVersion
@@ -28,18 +27,9 @@ from mixatlas_server.datasets.schemas import (
 from mixatlas_server.errors import Conflict
 
 _MOST_VALUES = 50
-_PART_BYTES = 3000
-COLUMN_BYTES = 2000
-"""What a column costs in memory apart from its cells: its name, its rule and its arrays."""
 
 
-def _table_bytes(table: "mixatlas.Table") -> int:
-    cell_bytes = {"categorical": 2, "ordered": 2, "identifier": 40, "text": 100}
-    row_bytes = sum(cell_bytes.get(kind, 8) for kind in table.kinds.values())
-    return len(table.frame) * row_bytes + COLUMN_BYTES * len(table.kinds) + MiB
-
-
-@cached_by_size(32 * MiB, lambda parts: _PART_BYTES * len(parts))
+@cached()
 def _parts(last_part_id: UUID) -> list[DatasetPart]:
     with new_session(transactions=False) as db:
         return parts_up_to(db, last_part_id)
@@ -59,13 +49,13 @@ def stored_tables(parts: Sequence[DatasetPart]) -> Iterator["mixatlas.Table"]:
         yield table
 
 
-@cached_by_size(1024 * MiB, _table_bytes)
+@cached()
 def table_by_id(last_part_id: UUID) -> "mixatlas.Table":
     findings = [Finding(**each.model_dump(exclude={"part"})) for each in _findings(last_part_id)]
     return mixatlas.tables.join(list(stored_tables(_parts(last_part_id))), findings)
 
 
-@cached_by_size(128 * MiB, lambda about: COLUMN_BYTES * len(about[0].columns) + MiB // 16)
+@cached()
 def _about(table_id: UUID) -> tuple[Reading, list[Finding]]:
     table = mixatlas.Table.load(open_blob(table_id), columns=[])
     return table.reading or Reading(), table.findings
@@ -87,12 +77,12 @@ def findings_in(parts: Sequence[DatasetPart]) -> list[FindingRead]:
     return findings
 
 
-@lru_cache(maxsize=32)
+@cached()
 def _findings(last_part_id: UUID) -> list[FindingRead]:
     return findings_in(_parts(last_part_id))
 
 
-@lru_cache(maxsize=2000)
+@cached()
 def _summary(last_part_id: UUID, name: str) -> ColumnSummary:
     return table_by_id(last_part_id).summary([name])[0]
 

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from mixatlas.segments import Explorer
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.caching import MiB, cached_by_size
+from mixatlas_server.caching import cached
 from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.explorer.parameters import Cut, CutQuery
 from mixatlas_server.explorer.service import explorer_at
@@ -44,7 +44,7 @@ class _Answerer:
     def _key(self, _build: Build, revision: int) -> Hashable:
         return self.path, self.query, revision, self.analysis.options.positive
 
-    @cached_by_size(64 * MiB, len, key=_key)
+    @cached(key=_key)
     def _body(self, build: Build, revision: int) -> bytes:
         built = build(explorer_at(self.db, self.analysis, revision, self.cut.count))
         text = built.model_dump_json() if isinstance(built, BaseModel) else built.to_json()

@@ -10,9 +10,9 @@ from mixatlas.segments import Digest, Explorer, Segmentation
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.analyses.service import load_result, map_bytes, require_result, result_bytes
+from mixatlas_server.analyses.service import load_result, require_result
 from mixatlas_server.blobs.files import open_blob
-from mixatlas_server.caching import MiB, cached_by_size
+from mixatlas_server.caching import cached
 from mixatlas_server.datasets.contents import table_by_id
 from mixatlas_server.explorer import clashes, revisions, schemas
 from mixatlas_server.explorer.models import SegmentationRevision
@@ -20,14 +20,7 @@ from mixatlas_server.mining import service as trees
 from mixatlas_server.mining.models import TreeRevision
 
 
-def _explorer_bytes(explorer: Explorer) -> int:
-    """Estimate its result, its digest, and the binned columns in which it looks for rules."""
-    tallies, n_rows = explorer.digest.tallies, len(explorer.analysis.units)
-    digest = 2 * (tallies.sums.nbytes + tallies.counts.data.nbytes)
-    return result_bytes(explorer.analysis) + digest + n_rows * len(explorer.som.columns_) + MiB
-
-
-@cached_by_size(512 * MiB, _explorer_bytes, key=require_result)
+@cached(key=require_result)
 def _suggested(analysis: Analysis) -> Explorer:
     assert analysis.digest_id
     assert analysis.version.last_part_id
@@ -35,11 +28,7 @@ def _suggested(analysis: Analysis) -> Explorer:
     return Explorer(load_result(analysis), table, digest=Digest.load(open_blob(analysis.digest_id)))
 
 
-@cached_by_size(
-    16 * MiB,
-    lambda segmentation: 8 * len(segmentation.units) + 2000 * len(segmentation.segments),
-    key=lambda _db, analysis, revision, count: (analysis.id, revision, count),
-)
+@cached(key=lambda _db, analysis, revision, count: (analysis.id, revision, count))
 def _segmentation(
     db: Session, analysis: Analysis, revision: int, count: int | None
 ) -> Segmentation:
@@ -69,17 +58,7 @@ def model_of(db: Session, analysis: Analysis) -> Model:
     return _model(db, analysis, segments, TreeRevision.latest_number(db, analysis.id))
 
 
-def _model_bytes(model: Model) -> int:
-    judge = model.judge.nbytes if model.judge else 0
-    scorer = model.scorer.booster.nbytes if model.scorer else 0
-    return map_bytes(model.som) + judge + scorer + model.shares.nbytes + MiB
-
-
-@cached_by_size(
-    128 * MiB,
-    _model_bytes,
-    key=lambda _db, analysis, *revisions: (analysis.id, analysis.options.positive, *revisions),
-)
+@cached(key=lambda _db, analysis, *revisions: (analysis.id, analysis.options.positive, *revisions))
 def _model(db: Session, analysis: Analysis, segments_revision: int, tree_revision: int) -> Model:
     tree = trees.saved(db, analysis, tree_revision).tree
     return Model.of(explorer_at(db, analysis, segments_revision), tree)

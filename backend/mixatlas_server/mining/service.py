@@ -12,8 +12,7 @@ from mixatlas.mining.summary import TreeSummary
 from mixatlas.segments import Explorer
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.analyses.service import result_bytes
-from mixatlas_server.caching import MiB, cached_by_size
+from mixatlas_server.caching import cached
 from mixatlas_server.explorer import revisions
 from mixatlas_server.mining import schemas
 from mixatlas_server.mining.merging import merge
@@ -43,12 +42,7 @@ def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str | None]:
     return analysis_id, target.positive if target else explorer.segmentation.model_dump_json()
 
 
-def _workspace_bytes(workspace: Workspace) -> int:
-    n_rows = len(workspace.analysis.units)
-    return result_bytes(workspace.analysis) + n_rows * (12 + 8 * len(workspace.columns)) + MiB
-
-
-@cached_by_size(512 * MiB, _workspace_bytes, key=_identity)
+@cached(key=_identity)
 def workspace_of(analysis_id: UUID, explorer: Explorer) -> Workspace:
     return Workspace(explorer)
 
@@ -58,11 +52,7 @@ def read(analysis: Analysis, workspace: Workspace, state: Saved) -> schemas.Tree
     return schemas.TreeRead(**summary, revision=state.revision, can_undo=state.undo_to is not None)
 
 
-@cached_by_size(
-    16 * MiB,
-    lambda summary: 4000 * len(summary.nodes),
-    key=lambda workspace, _tree, *identity: (workspace.analysis.options.positive, *identity),
-)
+@cached(key=lambda workspace, _tree, *identity: (workspace.analysis.options.positive, *identity))
 def _summary(workspace: Workspace, tree: Tree | None, _id: UUID, _revision: int) -> TreeSummary:
     return workspace.summarise(tree or workspace.start())
 

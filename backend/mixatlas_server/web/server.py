@@ -39,10 +39,12 @@ def run_api(listener: socket.socket) -> None:
     configure_logs()
     with loading_libraries():  # Slow; `serve` starts its worker meanwhile.
         from mixatlas.figures.theme import make_figure
+        from mixatlas_server.caching import keep_within_budget
         from mixatlas_server.web.app import create_app
 
         app = create_app()
 
+    keep_within_budget()
     # At Python's default, a full collection stops every request for 35 ms about once a second.
     gc.set_threshold(20_000)
     # Plotly loads most of itself on first use, which should not be a user's first map.
