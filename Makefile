@@ -15,7 +15,7 @@ lint: .venv/.installed-dev frontend/node_modules/.package-lock.json
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	cd frontend && npm run --silent lint
+	cd frontend && npm run --silent lint && npm run --silent test
 
 bundle: .venv/.installed frontend/node_modules/.package-lock.json  ## Rebuild API types and the SPA.
 	$(BIN)/mixatlas openapi | (cd frontend && npm run --silent types)

@@ -4,11 +4,11 @@ import { IconSearch } from "@tabler/icons-react";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, apiUrl } from "../api/client";
 import type { Crosstab } from "../api/schema";
+import { ColumnSearch } from "../explorer/ColumnSearch";
 import { FOLLOWING, useView } from "../explorer/useView";
 import { Download } from "../ui/buttons";
 import { Pager, usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
-import { SearchInput } from "../ui/SearchInput";
 import { Empty, Loaded } from "../ui/states";
 import { Note } from "../ui/text";
 import { type Measure, MEASURES } from "./cells";
@@ -46,11 +46,7 @@ export function CrosstabTab() {
   return (
     <>
       <Group gap="sm">
-        <SearchInput
-          name="Find a column"
-          defaultValue={search}
-          onSearch={(find) => view.set({ find })}
-        />
+        <ColumnSearch />
         <SegmentedControl
           size="xs"
           aria-label="Figures to show"

@@ -30,7 +30,7 @@ export const CLICK_PIXELS = 5;
 /** Select units by click or lasso. The selection is an overlay, so the picture is never redrawn. */
 export function Brush({ map, frame, selected, hovered, lasso = true, ...props }: Props) {
   const overlay = useRef<SVGSVGElement>(null);
-  const points = useRef<number[][]>([]);
+  const points = useRef<[number, number][]>([]);
   const [trail, setTrail] = useState("");
   const holes = useMemo(() => cellsPath(map, selected), [map, selected]);
   const border = useMemo(() => borderPath(map, selected), [map, selected]);

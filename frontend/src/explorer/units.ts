@@ -1,3 +1,4 @@
+import { polygonContains } from "d3-polygon";
 import type { MethodResponse } from "openapi-react-query";
 
 import type { api } from "../api/client";
@@ -59,16 +60,9 @@ export function unitAt({ positions }: MapRead, x: number, y: number) {
   return least < 0.71 ? distances.indexOf(least) : undefined;
 }
 
-/** The units whose centres lie inside a polygon, by the even-odd rule. */
-export const unitsIn = ({ positions }: MapRead, polygon: number[][]) =>
-  [...positions.keys()].filter((unit) => {
-    const [x, y] = positions[unit];
-    const crossed = polygon.filter(([x1, y1], index) => {
-      const [x2, y2] = polygon.at(index - 1)!;
-      return y1 > y !== y2 > y && x < x1 + ((y - y1) * (x2 - x1)) / (y2 - y1);
-    });
-    return crossed.length % 2;
-  });
+/** The units whose centres lie inside a polygon. */
+export const unitsIn = ({ positions }: MapRead, polygon: [number, number][]) =>
+  positions.flatMap(([x, y], unit) => (polygonContains(polygon, [x, y]) ? [unit] : []));
 
 /** The neighbour that lies most nearly in a direction. On a tie, steps alternate to stay in line. */
 export function step(map: MapRead, unit: number, [dx, dy]: number[]) {

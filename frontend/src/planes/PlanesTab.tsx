@@ -5,11 +5,11 @@ import { useState } from "react";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api } from "../api/client";
 import type { Plane } from "../api/schema";
+import { ColumnSearch } from "../explorer/ColumnSearch";
 import type { MapRead } from "../explorer/units";
 import { FOLLOWING, useMap, useSelectedUnits, useView } from "../explorer/useView";
 import { count } from "../ui/format";
 import { Pager, usePaging } from "../ui/Pager";
-import { SearchInput } from "../ui/SearchInput";
 import { Empty, Loaded } from "../ui/states";
 import { PlaneCard } from "./PlaneCard";
 
@@ -29,11 +29,7 @@ export function PlanesTab() {
   return (
     <>
       <Group gap="sm">
-        <SearchInput
-          name="Find a column"
-          defaultValue={search}
-          onSearch={(find) => view.set({ find })}
-        />
+        <ColumnSearch />
         <Text size="sm" c="dimmed" flex="1 1 240px">
           The same map, coloured by each column. Point at a unit to read it in all of them, and
           click to select it.
