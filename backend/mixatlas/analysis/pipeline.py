@@ -108,6 +108,21 @@ class Analysis:
         weights = read_weights(table.frame, options.row_weights)
         return cls(options, selection, som, quality, target, unbiased, *placed, weights=weights)
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it was learned from a sample of its table."""
+        return len(self.units) < self.n_rows
+
+    @property
+    def n_rows(self) -> int:
+        """The rows of the whole table."""
+        return len(self.units)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """Where the sample's rows lie in the table."""
+        return np.arange(len(self.units))
+
     def unit_weights(self) -> np.ndarray:
         """Return what the rows of each unit weigh; without weights, how many they are."""
         return np.bincount(self.units, self.weights, self.som.n_units_)

@@ -23,6 +23,7 @@ from mixatlas.segments.digest import Digest
 from mixatlas.segments.links import Links
 from mixatlas.segments.names import Trait, labels_of, name_segments, traits_of
 from mixatlas.segments.outcomes import Outcomes, TargetClaim
+from mixatlas.segments.placement import Placed
 from mixatlas.segments.pockets import Pocket, Pockets
 from mixatlas.segments.profiles import Difference, differences
 from mixatlas.segments.ranks import Ranks
@@ -121,6 +122,11 @@ class Explorer:
     def table(self) -> Table:
         with self._lock:
             return self._table()
+
+    @property
+    def sample(self) -> Table:
+        """The rows that the analysis learned from, in memory: all of them, unless it is long."""
+        return self.table
 
     @property
     def links(self) -> Links:
@@ -299,6 +305,11 @@ class Explorer:
         with self._lock:
             finder = self._finder()
         return traits_of(finder, units)
+
+    def placed(self, rows: np.ndarray | slice = slice(None)) -> Placed:
+        """Return the results of the rows at some positions of the whole table, or of all."""
+        analysis = self.analysis
+        return Placed(analysis.units[rows], analysis.misfits[rows], analysis.unbiased[rows])
 
     def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return the anomaly of the rows at some positions, or of all."""

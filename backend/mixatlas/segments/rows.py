@@ -37,7 +37,9 @@ class RowPage(Record):
     kinds: list[Kind]
 
 
-def rows_of(explorer: Explorer, units: np.ndarray | None = None, search: str = "") -> np.ndarray:
+def rows_of(
+    explorer: Explorer, units: np.ndarray | None = None, search: str = "", pocket: int | None = None
+) -> np.ndarray:
     """Return the positions of the rows that lie under a mask of units and match ``search``.
 
     The search is for a part of an identifier or text, in any letter case; exact matches come
@@ -45,6 +47,9 @@ def rows_of(explorer: Explorer, units: np.ndarray | None = None, search: str = "
     """
     row_units = explorer.analysis.units
     rows = _matches(explorer.table, search.strip()) if search.strip() else np.arange(len(row_units))
+    if pocket is not None:
+        found = explorer.found_pockets
+        rows = rows[found.numbers[rows] == found.pocket(pocket).number]
     return rows if units is None else rows[units[row_units[rows]]]
 
 

@@ -66,11 +66,7 @@ class Choice:
         return mask if self.segment is None else mask & explorer.segmentation.mask(self.segment)
 
     def rows(self, explorer: Explorer) -> np.ndarray:
-        rows = rows_of(explorer, self.unit_mask(explorer), self.search)
-        if self.pocket is None:
-            return rows
-        found = explorer.found_pockets
-        return rows[found.numbers[rows] == found.pocket(self.pocket).number]
+        return rows_of(explorer, self.unit_mask(explorer), self.search, self.pocket)
 
 
 async def _units(
