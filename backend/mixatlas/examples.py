@@ -1,4 +1,10 @@
-"""Tables to try the product on, none of which needs a download."""
+"""Tables to try the product on, none of which needs a download.
+
+Examples
+--------
+>>> subscribers().shape
+(5000, 10)
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +29,20 @@ _SUBSCRIBER_TYPES = {
     "frustrated": ("Plus Team", "Search Advert", 14, 6, 7, 0.7),
 }
 _PLAN_PRICES = {"Free": 0, "Basic": 8, "Plus": 15, "Family": 22, "Team": 60, "Enterprise": 95}
+
+_AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+_STATEMENTS = (
+    *("Price decides for me", "I wait for offers", "I try new things"),
+    *("I shop by phone", "Quality is worth more", "I stay with a brand"),
+)
+# The typical answer to each statement from 0 to 4, the typical spend, and the share among
+# shoppers under 35 and among older ones.
+_SHOPPER_TYPES = {
+    "thrifty": ((3.5, 3.5, 1, 1.5, 1, 1.5), 180, 0.25, 0.45),
+    "curious": ((1.5, 2, 3.5, 3.5, 2, 0.5), 260, 0.6, 0.1),
+    "loyal": ((0.5, 0.5, 1, 1, 3.5, 3.5), 410, 0.15, 0.45),
+}
+_YOUNG_IN_POPULATION, _YOUNG_IN_SAMPLE = 0.4, 0.15
 
 
 def drink(random_state: int = 0) -> pd.DataFrame:
@@ -72,6 +92,25 @@ def subscribers(random_state: int = 0) -> pd.DataFrame:
     frame.insert(2, "monthly fee", (frame["plan"].map(_PLAN_PRICES) * discount).round(2))
     frame.insert(0, "subscriber id", [f"S-{number:05}" for number in range(1, len(frame) + 1)])
     return frame
+
+
+def survey(random_state: int = 0) -> pd.DataFrame:
+    """Generate 1,500 fictional answers of three types of shopper, with too few from the young.
+
+    Under-35s are 40% of the population but 15% of the sample, which ``survey_weight`` corrects.
+    """
+    rng, size = np.random.default_rng(random_state), 1500
+    answers, spend, if_young, if_older = map(np.array, zip(*_SHOPPER_TYPES.values(), strict=True))
+    is_young = rng.random(size) < _YOUNG_IN_SAMPLE
+    types = np.where(is_young, rng.choice(3, size, p=if_young), rng.choice(3, size, p=if_older))
+    steps = rng.normal(answers[types], 0.8).round().clip(0, 4).astype(int)
+    frame = pd.DataFrame(np.array(_AGREEMENT)[steps], columns=_STATEMENTS)
+    frame.insert(0, "respondent id", [f"R-{number:04}" for number in range(1, size + 1)])
+    frame["age"] = np.where(is_young, rng.integers(18, 35, size), rng.integers(35, 80, size))
+    frame["monthly spend"] = rng.gamma(8, spend[types] / 8).round()
+    young = _YOUNG_IN_POPULATION / _YOUNG_IN_SAMPLE
+    older = (1 - _YOUNG_IN_POPULATION) / (1 - _YOUNG_IN_SAMPLE)
+    return frame.assign(survey_weight=np.where(is_young, young, older).round(3))
 
 
 def breast_cancer() -> pd.DataFrame:
