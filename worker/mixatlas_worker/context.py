@@ -1,17 +1,18 @@
 """What a job handler works with."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, TypeVar, cast
 from uuid import UUID
 
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from mixatlas_server.blobs.files import BlobWriter
 from mixatlas_server.database.columns import Entity
-from mixatlas_server.errors import NotFound
-from mixatlas_server.jobs.models import Job
+from mixatlas_server.errors import Conflict, NotFound
+from mixatlas_server.jobs.models import ACTIVE, Job
 from mixatlas_worker.leases import Lease, ending
 from mixatlas_worker.messages import Progressed
 
@@ -20,6 +21,14 @@ Row = TypeVar("Row", bound=Entity)
 
 class LeaseLost(Exception):
     """The job was cancelled or given to another attempt, so this one may write nothing."""
+
+
+class MustWait(BaseException):
+    """Leaves a handler, to run it again once another job has ended. No handler should catch it."""
+
+    def __init__(self, other: Job) -> None:
+        self.job_id = other.id
+        self.stage = f"Waiting for “{other.title}”"
 
 
 class JobContext:
@@ -34,10 +43,13 @@ class JobContext:
         if row is None:
             raise LeaseLost
         self.db = db
+        self.id = row.id
+        self.lane = row.lane
         self.params: dict[str, Any] = row.params
         self.user_id = row.user_id
         self.finished = False
         self._subject_id = row.subject_id
+        self._steps: dict[str, list[str]] = row.steps or {}
         self._lease = lease
         self._send = send
 
@@ -65,6 +77,45 @@ class JobContext:
         writer = BlobWriter(self._lease.job_id)
         save(cast(BinaryIO, writer))
         return writer.finish()
+
+    def wait_for(self, step: str, start: Callable[[Session], Sequence[Job]]) -> list[Job]:
+        """Return the jobs that ``start`` enqueues or finds, once they have all succeeded.
+
+        While any is active, this job goes back to the queue and holds no process. Its handler then
+        runs again from the top, so wait before doing heavy work. ``start`` is called only the first
+        time that ``step`` is reached, and must not commit. If one of the jobs fails, is cancelled
+        or is deleted, this raises Conflict.
+        """
+        if step not in self._steps:
+            self._start_step(step, start)
+        ids = [UUID(each) for each in self._steps[step]]
+        fresh = select(Job).where(Job.id.in_(ids)).execution_options(populate_existing=True)
+        found = {job.id: job for job in self.db.scalars(fresh)}
+        if not found.keys() >= set(ids):
+            raise Conflict("What this job waited for has been deleted.")
+        jobs = [found[each] for each in ids]
+        for job in jobs:
+            if job.state == "failed":
+                raise Conflict(f"“{job.title}” failed: {job.error}")
+            if job.state == "cancelled":
+                raise Conflict(f"“{job.title}” was cancelled.")
+        for job in jobs:
+            if job.state in ACTIVE:
+                raise MustWait(job)
+        return jobs
+
+    def _start_step(self, step: str, start: Callable[[Session], Sequence[Job]]) -> None:
+        """Add the jobs and note their ids in one commit, so that no crash starts them twice."""
+        try:
+            steps = self._steps | {step: [job.id.hex for job in start(self.db)]}
+            noting = update(Job).where(self._lease.held).values(steps=steps)
+            if self.db.scalar(noting.returning(Job.id)) is None:
+                raise LeaseLost
+        except BaseException:
+            self.db.rollback()  # A handler that catches the error must not commit half a step.
+            raise
+        self.db.commit()
+        self._steps = steps
 
     @contextmanager
     def finish(self) -> Iterator[Session]:

@@ -9,10 +9,11 @@ from mixatlas_server.accounts.credentials import forget_expired_credentials
 from mixatlas_server.blobs.sweep import sweep_blobs
 from mixatlas_server.database.room import keep_reserve
 from mixatlas_server.schedules.firing import fire_schedules
+from mixatlas_worker.fan_out import drop_stray_pieces
 
 Chore = Callable[[], object]
 
-CHORES: list[Chore] = [keep_reserve, fire_schedules]
+CHORES: list[Chore] = [keep_reserve, drop_stray_pieces, fire_schedules]
 """These run every few seconds."""
 SWEEPS: list[Chore] = [sweep_blobs, forget_expired_credentials]
 """These read whole tables, so they run less often the longer they take."""

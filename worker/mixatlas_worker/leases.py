@@ -6,14 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Update, and_, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Update, and_, delete, exists, func, insert, select, update
 from sqlalchemy.orm import aliased
 
 from mixatlas_server.activity.service import record
 from mixatlas_server.database.columns import Clock, now
 from mixatlas_server.database.engine import engine, new_session, without_transactions
 from mixatlas_server.datasets.models import follows_an_active_version
-from mixatlas_server.jobs.models import Heartbeat, Job, JobState, Lane
+from mixatlas_server.jobs.broker import wake
+from mixatlas_server.jobs.models import ACTIVE, PIECE, Heartbeat, Job, JobState, Lane
 from mixatlas_server.jobs.service import QUEUED
 from mixatlas_server.settings import settings
 
@@ -50,7 +51,8 @@ def _apply(change: Update) -> list[Lease]:
 def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
     """Take the job that has waited longest, leaving out those of the users ``but_not_for``.
 
-    A job's wait starts again whenever another job of its user starts, so users take turns.
+    A job's wait starts again whenever another job of its user starts, so users take turns. Pieces
+    come last, since the job that offered them will do them itself if nobody else has time.
     """
     other = aliased(Job)
     last_turn = select(func.max(other.started_at)).where(
@@ -61,6 +63,8 @@ def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
         .filter_by(state="queued", lane=lane)
         .where(Job.user_id.is_(None) | Job.user_id.not_in(but_not_for))
         .where(~follows_an_active_version())
+        .where(~exists().where(other.id == Job.waits_for, other.state.in_(ACTIVE)))
+        .order_by(Job.kind == PIECE)
         .order_by(func.coalesce(last_turn.scalar_subquery(), Job.created_at), Job.created_at)
         .limit(1)
     )
@@ -73,7 +77,7 @@ def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
             update(Job)
             .filter_by(id=job_id, state="queued")
             .values(state="running", stage="Starting", started_at=now())
-            .values(attempt=Job.attempt + 1, lease_until=_expiry())
+            .values(attempt=Job.attempt + 1, lease_until=_expiry(), waits_for=None)
         )
         if won:
             return won[0]
@@ -104,7 +108,7 @@ def _fail_where(which: ColumnElement[bool], error: str) -> list[Lease]:
     failed = _apply(ending("failed", "Failed").where(which).values(error=error))
     for lease in failed:
         with new_session() as db:
-            if job := db.get(Job, lease.job_id):
+            if lease.kind != PIECE and (job := db.get(Job, lease.job_id)):
                 record(db, job.user, f"ran “{job.title}”, which failed: {error.rstrip('.')}", job)
                 db.commit()
     return failed
@@ -113,6 +117,18 @@ def _fail_where(which: ColumnElement[bool], error: str) -> list[Lease]:
 def release(lease: Lease) -> None:
     """Requeue a job through no fault of its own, as when the worker is restarted."""
     _apply(update(Job).where(lease.held).values(QUEUED))
+
+
+def set_aside(lease: Lease, waits_for: UUID, stage: str) -> None:
+    """Requeue a job, to be claimed again once another has ended."""
+    _apply(update(Job).where(lease.held).values(state="queued", stage=stage, waits_for=waits_for))
+
+
+def wake_those_waiting_for(lease: Lease) -> None:
+    lanes = select(Job.lane).filter_by(state="queued", waits_for=lease.job_id).distinct()
+    with engine().connect() as connection:
+        for lane in connection.scalars(lanes):
+            wake(lane)
 
 
 def crashed(which: ColumnElement[bool], cause: str = "") -> list[Lease]:
@@ -132,13 +148,13 @@ def recover_expired() -> None:
         logger.warning("lease expired", extra={"fields": {"job_id": lease.job_id}})
 
 
-def heartbeat(worker_id: UUID) -> None:
+def heartbeat(worker_id: UUID, lanes: dict[Lane, int]) -> None:
     with engine().begin() as connection:
         beat = update(Heartbeat).filter_by(worker_id=worker_id).values(alive_until=_expiry())
         if not connection.execute(beat).rowcount:
             connection.execute(delete(Heartbeat).where(Heartbeat.alive_until < Clock()))
             first = insert(Heartbeat).values(worker_id=worker_id, host=socket.gethostname())
-            connection.execute(first.values(alive_until=_expiry()))
+            connection.execute(first.values(alive_until=_expiry(), lanes=lanes))
 
 
 def sign_off(worker_id: UUID) -> None:

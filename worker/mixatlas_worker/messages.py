@@ -1,6 +1,7 @@
 """What a child process tells its supervisor."""
 
 from typing import Literal, NamedTuple
+from uuid import UUID
 
 
 class Progressed(NamedTuple):
@@ -9,5 +10,7 @@ class Progressed(NamedTuple):
 
 
 class Ended(NamedTuple):
-    outcome: Literal["succeeded", "failed", "crashed", "stopped"]
-    error: str = ""
+    outcome: Literal["succeeded", "failed", "crashed", "stopped", "waiting"]
+    text: str = ""
+    """What went wrong or, for a job that waits, the stage to show meanwhile."""
+    waits_for: UUID | None = None

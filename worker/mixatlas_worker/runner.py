@@ -14,7 +14,7 @@ from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.logs import configure_logs
 from mixatlas_server.memory import give_back_memory
-from mixatlas_worker.context import JobContext, LeaseLost
+from mixatlas_worker.context import JobContext, LeaseLost, MustWait
 from mixatlas_worker.handlers import find_handler
 from mixatlas_worker.leases import Lease
 from mixatlas_worker.messages import Ended, Progressed
@@ -55,6 +55,8 @@ def _run(lease: Lease, send: Send) -> Ended:
                     pass
     except LeaseLost:
         return Ended("stopped")
+    except MustWait as wait:
+        return Ended("waiting", wait.stage, wait.job_id)
     except MixatlasError as error:
         return Ended("failed", str(error))
     except MemoryError:

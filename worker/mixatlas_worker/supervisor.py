@@ -48,7 +48,10 @@ def _past_a_limit(child: Child, seconds: float) -> str | None:
 
 def _record(lease: Lease, end: Ended) -> str:
     if end.outcome == "failed":
-        leases.fail(lease, end.error)
+        leases.fail(lease, end.text)
     elif end.outcome == "crashed":
-        leases.crashed(lease.held, end.error)
+        leases.crashed(lease.held, end.text)
+    elif end.waits_for:
+        leases.set_aside(lease, end.waits_for, end.text)
+    leases.wake_those_waiting_for(lease)
     return end.outcome

@@ -50,14 +50,16 @@ def run(attached: bool = False) -> None:
 
     @celery().task(name=WORK_TASK)
     def work(lane: Lane) -> None:
-        lanes[lane].work()
+        if lane in lanes:
+            lanes[lane].work()
 
     # A thread does the stopping, since a signal may arrive while this one holds any lock.
     signal.signal(signal.SIGTERM, lambda *_: _in_thread(stop))
     signal.signal(signal.SIGINT, lambda *_: _in_thread(stop))
     if attached:
         _in_thread(lambda: (sys.stdin.read(), stop()))
-    beat = partial(leases.heartbeat, worker_id)
+    capacity = {lane: warm or spare for lane, (warm, spare) in children.items()}
+    beat = partial(leases.heartbeat, worker_id, capacity)
     # Leases have a thread of their own, so that no slow chore holds them up.
     _in_thread(partial(_repeat, [beat, leases.recover_expired, look_for_jobs]))
     _in_thread(partial(_repeat, housekeeping.CHORES))

@@ -7,7 +7,7 @@ from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.activity.service import record
 from mixatlas_server.datasets.service import READ, prepare_retry
 from mixatlas_server.jobs import service
-from mixatlas_server.jobs.models import Job, JobState
+from mixatlas_server.jobs.models import PIECE, Job, JobState
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.web.paging import Page, Paging
@@ -27,7 +27,7 @@ def list_jobs(
     project_id: UUID | None = None,
 ) -> Page[JobRead]:
     """The jobs of your projects, newest first."""
-    query = visible(Job, user, project_id=project_id)
+    query = visible(Job, user, project_id=project_id).where(Job.kind != PIECE)
     query = query.where(Job.state.in_(state)) if state else query
     return newest_first(db, user, paging, query, JobRead)
 

@@ -15,6 +15,9 @@ ACTIVE: tuple[JobState, ...] = ("queued", "running")
 Lane = Literal["quick", "main", "background"]
 """Each worker has processes for each lane, so that a job waits only behind its own sort."""
 
+PIECE = "piece"
+"""The kind of a job that does a part of another, which is its subject. Users never see one."""
+
 
 class Job(InProject):
     __tablename__ = "jobs"
@@ -40,6 +43,11 @@ class Job(InProject):
     crashes: Mapped[int] = mapped_column(default=0)
     lease_until: Mapped[float | None]
 
+    waits_for: Mapped[UUID | None]
+    """A job that must end before this one is claimed again."""
+    steps: Mapped[dict[str, Any] | None]
+    """The ids of the jobs that it has waited for, by the name of the step that started them."""
+
     user: Mapped[User | None] = relationship(lazy="joined")
 
     @property
@@ -56,3 +64,5 @@ class Heartbeat(Base):
     worker_id: Mapped[UUID] = mapped_column(primary_key=True)
     host: Mapped[str]
     alive_until: Mapped[float]
+    lanes: Mapped[dict[str, Any] | None]
+    """How many jobs it runs at once, in each lane that it serves."""

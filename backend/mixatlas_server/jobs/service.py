@@ -1,12 +1,14 @@
 """What people do with jobs: enqueue, cancel and retry. Each takes effect at the caller's commit."""
 
+from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, event, select, update
 from sqlalchemy.orm import Session
 
+from mixatlas.errors import MixatlasError
 from mixatlas_server.database.columns import Clock, now
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.broker import wake
@@ -71,6 +73,7 @@ def retry(db: Session, job: Job) -> None:
         update(Job)
         .where(Job.id == job.id, Job.state.in_(("failed", "cancelled")))
         .values(**QUEUED, error=None, crashes=0, started_at=None, finished_at=None)
+        .values(waits_for=None, steps=None)
     )
     if db.scalar(again.returning(Job.id)) is None:
         raise Conflict("Only a failed or cancelled job can be retried.")
@@ -80,6 +83,21 @@ def retry(db: Session, job: Job) -> None:
 def live_workers(db: Session) -> list[str]:
     """Return the host of each worker that is alive."""
     return list(db.scalars(select(Heartbeat.host).where(Heartbeat.alive_until > Clock())))
+
+
+def processes_by_lane(db: Session) -> Counter[str]:
+    """Count the jobs that the live workers together can run at once."""
+    lanes = db.scalars(select(Heartbeat.lanes).where(Heartbeat.alive_until > Clock()))
+    return sum(map(Counter, lanes), Counter())
+
+
+def chosen_lanes(names: str) -> list[Lane]:
+    """Read a list of lanes such as "quick,main". An empty one means all."""
+    known: dict[str, Lane] = {lane: lane for lane in get_args(Lane)}
+    chosen = names.replace(",", " ").split() or list(known)
+    if unknown := [name for name in chosen if name not in known]:
+        raise MixatlasError(f"There is no lane {unknown[0]!r}. The lanes are {', '.join(known)}.")
+    return [known[name] for name in chosen]
 
 
 def _wake_after_commit(db: Session, lane: Lane) -> None:

@@ -1,4 +1,4 @@
-from typing import Literal
+from typing import Literal, get_args
 
 from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
@@ -9,7 +9,8 @@ from mixatlas_server.accounts.auth import Admin
 from mixatlas_server.database.room import DISK_FULL, disk_is_full
 from mixatlas_server.errors import Unavailable
 from mixatlas_server.jobs.broker import broker_answers
-from mixatlas_server.jobs.service import live_workers
+from mixatlas_server.jobs.models import Lane
+from mixatlas_server.jobs.service import live_workers, processes_by_lane
 from mixatlas_server.operations.metrics import REGISTRY
 from mixatlas_server.web.routes import OpenRouter, Router
 from mixatlas_server.web.session import Db
@@ -29,9 +30,11 @@ class Health(Serving):
 
 @health_router.get("")
 def get_health(db: Db) -> Health:
-    """200 when the database has room, the broker answers and a worker is alive; otherwise 503."""
-    workers = len(live_workers(db))
-    faults = [] if workers else ["No worker is running."]
+    """200 when the database has room, the broker answers and each lane has a worker; else 503."""
+    workers, served = len(live_workers(db)), processes_by_lane(db)
+    faults = [f"No worker serves the {lane} lane." for lane in get_args(Lane) if not served[lane]]
+    if not workers:
+        faults = ["No worker is running."]
     if disk_is_full():
         faults.append(DISK_FULL)
     if not broker_answers():

@@ -12,8 +12,8 @@ from sqlalchemy.orm import Session
 from mixatlas_server.blobs.models import Blob
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.engine import new_session
-from mixatlas_server.jobs.models import Job, Lane
-from mixatlas_server.jobs.service import live_workers
+from mixatlas_server.jobs.models import PIECE, Job, Lane
+from mixatlas_server.jobs.service import live_workers, processes_by_lane
 
 REQUEST_SECONDS = Histogram(
     "mixatlas_request_seconds", "Time taken to answer a request", ["route", "status"]
@@ -31,12 +31,13 @@ class _DatabaseCollector(Collector):
             yield GaugeMetricFamily("mixatlas_stored_bytes", "Size of all stored files", stored)
             yield _job_counts(db)
             yield _queue_ages(db)
+            yield _processes(db)
 
 
 def _job_counts(db: Session) -> Metric:
     gauge = GaugeMetricFamily("mixatlas_jobs", "Jobs on record", labels=["kind", "state"])
     counts = select(Job.kind, Job.state, func.count()).group_by(Job.kind, Job.state)
-    for kind, state, count in db.execute(counts):
+    for kind, state, count in db.execute(counts.where(Job.kind != PIECE)):
         gauge.add_metric([kind, state], count)
     return gauge
 
@@ -45,9 +46,18 @@ def _queue_ages(db: Session) -> Metric:
     gauge = GaugeMetricFamily(
         "mixatlas_queue_age_seconds", "Age of the oldest queued job", labels=["lane"]
     )
+    queued = select(func.min(Job.created_at)).filter_by(state="queued", waits_for=None)
     for lane in get_args(Lane):
-        oldest = db.scalar(select(func.min(Job.created_at)).filter_by(state="queued", lane=lane))
+        oldest = db.scalar(queued.where(Job.lane == lane))
         gauge.add_metric([lane], (now() - oldest).total_seconds() if oldest else 0)
+    return gauge
+
+
+def _processes(db: Session) -> Metric:
+    gauge = GaugeMetricFamily("mixatlas_processes", "Jobs that can run at once", labels=["lane"])
+    served = processes_by_lane(db)
+    for lane in get_args(Lane):
+        gauge.add_metric([lane], served[lane])
     return gauge
 
 

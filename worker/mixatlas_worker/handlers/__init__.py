@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 
 import mixatlas_server.database.models  # noqa: F401  # A handler may follow any foreign key.
 from mixatlas.errors import MixatlasError
+from mixatlas_server.jobs.models import PIECE
 from mixatlas_worker.context import JobContext
 
 # By name, so that the process that reads uploads starts without importing what training needs.
@@ -14,6 +15,7 @@ HANDLERS = {
     "evaluate": "analyses:evaluate_map",
     "score": "scoring:score_file",
     "retrain": "schedules:run_schedule",
+    PIECE: "pieces:do_piece",
 }
 
 
