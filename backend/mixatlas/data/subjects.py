@@ -99,6 +99,16 @@ def find_subjects(
     return _joined([copies]) if sizes @ (sizes - 1) >= _MANY_COPIES * len(copies) else None
 
 
+def words_of(name: str) -> str:
+    """Return the words of a column's name in lower case: "customer id" for "CustomerID"."""
+    return " ".join(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def names_a_subject(name: str) -> bool:
+    """Tell whether a column is named like a customer, a patient or another such subject."""
+    return bool(_PERSON.fullmatch(words_of(name)))
+
+
 def find_key(
     frame: pd.DataFrame,
     kinds: Mapping[str, Kind],
@@ -112,8 +122,7 @@ def find_key(
     """
     scores = {}
     for name, kind in kinds.items():
-        words = " ".join(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-        is_person, is_code = bool(_PERSON.fullmatch(words)), bool(_CODE.fullmatch(words))
+        is_person, is_code = names_a_subject(name), bool(_CODE.fullmatch(words_of(name)))
         if kind == "numeric":
             may_be = (is_person or is_code) and not _has_fractions(frame[name])
         else:
