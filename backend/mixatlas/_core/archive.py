@@ -41,7 +41,9 @@ def write_archive(file: File, part: str, state: State) -> None:
             return {_ARRAY: name}
 
         manifest = json.dumps({"format_version": FORMAT_VERSION, part: state}, default=store)
-        archive.writestr(_MANIFEST, manifest)
+        # Unlike ``writestr``, this notes no time, so that one state always gives the same bytes.
+        with archive.open(_MANIFEST, "w") as member:
+            member.write(manifest.encode())
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """Each row's predicted target, and the three columns that do most to explain it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mixatlas._core.archive import State
 from mixatlas._core.compute import exact_kernel
@@ -17,6 +20,7 @@ from mixatlas.data.target import Target
 
 N_REASONS = 3
 
+_TEXT = pa.large_string()
 _MOST_CELLS = 2_500_000
 
 
@@ -48,6 +52,11 @@ class Scorer:
         fitted = fit_booster(frame, kinds, target, np.random.default_rng(seed), _MOST_CELLS)
         return cls(fitted.booster, fitted.start, list(kinds), target.labels)
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it uses."""
+        return self.booster.columns
+
     def losses(self, frame: pd.DataFrame, target: Target) -> np.ndarray:
         """Return 2 x rows: the base rate's loss, then this model's.
 
@@ -76,7 +85,7 @@ class Scorer:
         if expected is not None:  # An effect on a logarithm is a factor, so restate it as a sum.
             as_sum = expected[:, None] * -np.expm1(-effects) if link.kind == "log" else None
             effects = effects * link.unit if as_sum is None else as_sum
-        return Scores(self, frame, shares, expected, places.astype(int), effects)
+        return Scores(self.classes, shares, expected, self, frame, places.astype(int), effects)
 
     def explained_classes(self, shares: np.ndarray) -> np.ndarray:
         """Return the class that each row's reasons are about."""
@@ -103,80 +112,111 @@ class Scorer:
 
 
 @dataclass(frozen=True)
-class Scores:
-    """What a scorer says of some rows."""
+class Predictions:
+    """The predicted target of some rows."""
 
-    scorer: Scorer
-    frame: pd.DataFrame
+    classes: list[str]
     shares: np.ndarray
     """Rows x classes. The classes of a number are its fifths."""
     expected: np.ndarray | None
+
+    def columns(self) -> dict[str, Any]:
+        """Return ``share_<class>`` and any ``expected``."""
+        shares = zip(self.classes, self.shares.T, strict=True)
+        columns: dict[str, Any] = {f"share_{label}": own for label, own in shares}
+        return columns if self.expected is None else columns | {"expected": self.expected}
+
+    def records(self) -> list[dict[str, Any]]:
+        """Return each row's ``shares``, ``expected`` and ``reasons``, as plain values."""
+        expected = [None] * len(self.shares) if self.expected is None else self.expected.tolist()
+        rows = zip(self.shares.tolist(), expected, self._reason_records(), strict=True)
+        return [
+            {"shares": dict(zip(self.classes, shares, strict=True)), "expected": e, "reasons": why}
+            for shares, e, why in rows
+        ]
+
+    def _reason_records(self) -> list[list[dict[str, Any]]]:
+        return [[] for _ in self.shares]
+
+
+@dataclass(frozen=True)
+class Scores(Predictions):
+    """A scorer's predictions, with the reasons for them."""
+
+    scorer: Scorer
+    frame: pd.DataFrame
     places: np.ndarray
     """Rows x 3: each reason's place among the booster's columns, or -1 where there are fewer."""
     effects: np.ndarray
 
     def columns(self) -> dict[str, Any]:
         """Return ``share_<class>``, any ``expected``, and ``reason_1`` to ``reason_3``."""
-        shares = zip(self.scorer.classes, self.shares.T, strict=True)
-        columns: dict[str, Any] = {f"share_{label}": own for label, own in shares}
-        if self.expected is not None:
-            columns["expected"] = self.expected
-        codes, reasons = self._reasons()
-        texts = pd.array([*(text for _, _, text in reasons), ""], dtype="str")
-        for rank, own in enumerate(codes.T, 1):
-            columns[f"reason_{rank}"] = texts.take(own)
+        columns, texts = super().columns(), self._reasons()[1]
+        for rank in range(N_REASONS):
+            own = texts.take(np.arange(rank, len(texts), N_REASONS))
+            columns[f"reason_{rank + 1}"] = pd.array(own.fill_null(""), dtype="str")
         return columns
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """Yield each row's ``shares``, ``expected`` and ``reasons``."""
-        codes, reasons = self._reasons()
-        stated = [{"column": name, "value": value, "text": text} for name, value, text in reasons]
-        expected = [None] * len(codes) if self.expected is None else self.expected.tolist()
-        rows = self.shares.tolist(), expected, codes.tolist(), self.effects.tolist()
-        for shares, number, own, effects in zip(*rows, strict=True):
-            pairs = zip(own, effects, strict=True)
-            yield {
-                "shares": dict(zip(self.scorer.classes, shares, strict=True)),
-                "expected": number,
-                "reasons": [stated[code] | {"effect": size} for code, size in pairs if code >= 0],
-            }
+    def _reason_records(self) -> list[list[dict[str, Any]]]:
+        names = self.scorer.booster.columns
+        values, texts = (each.to_numpy(zero_copy_only=False).tolist() for each in self._reasons())
+        slots = self.places.ravel().tolist(), values, self.effects.ravel().tolist(), texts
+        stated = [
+            {"column": names[place], "value": value, "effect": effect, "text": text}
+            for place, value, effect, text in zip(*slots, strict=True)
+            if place >= 0
+        ]
+        ends = np.count_nonzero(self.places >= 0, axis=1).cumsum().tolist()
+        return [stated[start:stop] for start, stop in pairwise([0, *ends])]
 
-    def _reasons(self) -> tuple[np.ndarray, list[tuple[str, str, str]]]:
-        """Word each different reason once. Return rows x 3 codes into (column, value, text)."""
+    def _reasons(self) -> tuple[pa.Array, pa.Array]:
+        """Return the cell and the wording of each row's three reasons in turn; null for none."""
         if self.expected is None:
-            leanings = [
-                f"{way} likely {c}" for c in self.scorer.classes for way in ("less", "more")
-            ]
+            ways = [f"{way} likely {c}" for c in self.classes for way in ("less", "more")]
             classes = self.scorer.explained_classes(self.shares)
-            leaning = 2 * classes[:, None] + (self.effects > 0)
+            way = 2 * classes[:, None] + (self.effects > 0)
         else:
-            leanings, leaning = ["lower", "higher"], (self.effects > 0).astype(int)
-        codes = np.full(self.places.shape, -1)
-        reasons: list[tuple[str, str, str]] = []
-        for place in np.unique(self.places[self.places >= 0]).tolist():
-            name = self.scorer.booster.columns[place]
-            cells = np.nonzero(self.places == place)
-            values, labels = factorize(_rounded(self.frame[name].take(cells[0])))
-            labels.append(MISSING_LABEL.strip("()"))
-            pairs, own = np.unique(
-                values.astype(int) * len(leanings) + leaning[cells], return_inverse=True
-            )
-            codes[cells] = len(reasons) + own
-            for value, way in zip(*np.divmod(pairs, len(leanings)), strict=True):
-                label = labels[value].removesuffix(" 00:00:00")
-                reasons.append((name, label, f"{name} is {label} ({leanings[way]})"))
-        return codes, reasons
+            ways, way = ["lower", "higher"], (self.effects > 0).astype(int)
+        names, places = self.scorer.booster.columns, self.places.ravel()
+        is_empty = places < 0
+        # The cells are worded column by column, and ``order`` then puts them back by row.
+        order, parts = np.zeros(len(places), int), [pa.array([], _TEXT)]
+        for place in np.flatnonzero(np.bincount(places[~is_empty])).tolist():
+            slots = np.flatnonzero(places == place)
+            order[slots] = sum(map(len, parts)) + np.arange(len(slots))
+            parts.append(_cell_texts(self.frame[names[place]].take(slots // N_REASONS)))
+        values = pa.concat_arrays(parts).take(pa.array(order, mask=is_empty))
+        before = pa.array([f"{name} is " for name in names], _TEXT)
+        after = pa.array([f" ({way})" for way in ways], _TEXT).take(way.ravel())
+        pieces = before.take(pa.array(places, mask=is_empty)), values, after
+        return values, pc.binary_join_element_wise(*pieces, pa.scalar("", _TEXT))
 
 
-def _rounded(cells: pd.Series) -> pd.Series:
-    """Keep six digits of computed numbers such as 1/3, but at least two decimals."""
-    if cells.dtype != np.float64:
-        return cells
-    numbers = cells.to_numpy(copy=True)
+def _cell_texts(cells: pd.Series) -> pa.Array:
+    """Word cells as ``factorize`` labels them, but with rounded numbers and no midnight."""
+    if cells.dtype == np.float64:
+        numbers = _rounded(cells.to_numpy(copy=True))
+        # Arrow is much quicker than Python, and within these sizes it writes the same digits.
+        is_plain = (np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e10)
+        texts = pa.array(numbers).cast(_TEXT)
+        if is_plain.all():
+            return texts
+        return pc.replace_with_mask(texts, ~is_plain, _labels(pd.Series(numbers[~is_plain])))
+    return _labels(cells)
+
+
+def _labels(cells: pd.Series) -> pa.Array:
+    codes, labels = factorize(cells)
+    texts = [*(label.removesuffix(" 00:00:00") for label in labels), MISSING_LABEL.strip("()")]
+    return pa.array(texts, _TEXT).take(codes.astype(int) % len(texts))
+
+
+def _rounded(numbers: np.ndarray) -> np.ndarray:
+    """Keep six digits of computed numbers such as 1/3, but at least two decimals. In place."""
     is_safe = (np.abs(numbers) > 1e-15) & (np.abs(numbers) < 1e12)  # Elsewhere this is inexact.
     scales = 10 ** np.maximum(5 - np.floor(np.log10(np.abs(numbers[is_safe]))), 2)
     numbers[is_safe] = np.round(numbers[is_safe] * scales) / scales
-    return pd.Series(numbers, copy=False)
+    return numbers
 
 
 @exact_kernel

@@ -8,9 +8,8 @@ construction, yet are as skewed and as correlated as the real one.
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from mixatlas._core.peaks import FEW_VALUES
 from mixatlas.data.tally import Rows
@@ -58,7 +57,9 @@ def null_tables(rows: Rows, n_tables: int) -> Iterator[Rows]:
     n_rows, n_numeric = rows.numbers.shape
     unknown = np.isnan(rows.numbers)
     n_known = n_rows - unknown.sum(axis=0)
-    ranks = rankdata(np.where(unknown, np.inf, rows.numbers), axis=0).reshape(n_rows, n_numeric)
+    ranks = scipy.stats.rankdata(np.where(unknown, np.inf, rows.numbers), axis=0).reshape(
+        n_rows, n_numeric
+    )
     scores = ndtri(np.where(unknown, 0.5, ranks / (n_known + 1))).astype(np.float32)
     if n_numeric < n_rows:  # Any matrix with the same products will do, and this one is smaller.
         scores = np.linalg.qr(scores, "r")
@@ -82,7 +83,7 @@ def _one_peak(ordered: np.ndarray) -> np.ndarray:
     knots = np.interp(places, np.arange(len(ordered)), ordered)
     gaps = np.diff(knots)
     peak = int(np.convolve(np.pad(gaps, 1, "edge"), [1, 1, 1], "valid").argmin())
-    falling = isotonic_regression(gaps[:peak], increasing=False).x
-    fit = np.r_[0, falling, isotonic_regression(gaps[peak:]).x]
+    falling = scipy.optimize.isotonic_regression(gaps[:peak], increasing=False).x
+    fit = np.r_[0, falling, scipy.optimize.isotonic_regression(gaps[peak:]).x]
     moved = np.interp(ordered, knots, fit.cumsum())
     return (moved - moved.mean()) * ordered.std() / (moved.std() or 1) + ordered.mean()

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from mixatlas._core.compute import exact_kernel, kernel
 from mixatlas.data.tally import Rows
@@ -69,7 +69,7 @@ class Emphasis:
     """The power to which the likelihood of a row's numbers is raised."""
     values: np.ndarray
     """The same for each value, as values x 1."""
-    lending: sparse.sparray
+    lending: "scipy.sparse.sparray"
     """Values x values: the share of a row that counts toward each value near its own."""
 
     @classmethod
@@ -77,7 +77,7 @@ class Emphasis:
         """``powers`` has one entry for each numeric column, and then for each tree."""
         numeric, categorical = np.split(powers, [len(powers) - len(trees)])
         by_value = np.repeat(categorical, [len(tree.labels) for tree in trees])[:, None]
-        lending = sparse.block_diag([*map(_lending, trees), sparse.eye_array(0)], "csr")
+        lending = scipy.sparse.block_diag([*map(_lending, trees), scipy.sparse.eye_array(0)], "csr")
         # Among themselves the numbers are weighted by their scale, and they count as one block.
         return cls(numeric.max(initial=0), by_value, lending)
 
@@ -93,7 +93,7 @@ class Fitter:
         values = (rows.starts[:-1] + rows.codes.clip(0)).ravel()
         cells = (rows.codes >= 0).astype(np.float32).ravel()
         ends = np.arange(len(rows) + 1) * rows.codes.shape[1]
-        self._values = sparse.csr_array((cells, values, ends), (len(rows), rows.starts[-1]))
+        self._values = scipy.sparse.csr_array((cells, values, ends), (len(rows), rows.starts[-1]))
         self._overall = ((self._values.sum(axis=0) + 0.1) / len(rows))[:, None]
 
     def start(self, labels: np.ndarray, counts: np.ndarray) -> Mixtures:
@@ -153,15 +153,15 @@ class Fitter:
         return np.column_stack([-constants / 2, slopes, curvatures])
 
 
-def _lending(tree: Hierarchy) -> sparse.sparray:
+def _lending(tree: Hierarchy) -> "scipy.sparse.sparray":
     """Return values x values: how a row of each value is shared out among those near it.
 
     Only an expert's tree is followed. A learned one knows nothing that the shares cannot learn.
     """
     if tree.method != "expert":
-        return sparse.eye_array(len(tree.labels))
+        return scipy.sparse.eye_array(len(tree.labels))
     near = (1 - tree.distances**2) * (np.array(tree.counts)[:, None] + 0.1)
-    return sparse.coo_array(near / near.sum(axis=0))
+    return scipy.sparse.coo_array(near / near.sum(axis=0))
 
 
 @exact_kernel

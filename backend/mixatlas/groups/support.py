@@ -13,7 +13,7 @@ from mixatlas._core.stats import cross_counts
 from mixatlas.groups.lens import Groups
 from mixatlas.groups.mixtures import Mixtures
 from mixatlas.groups.stability import stabilities
-from mixatlas.som import GMixSOM
+from mixatlas.som import FittedMap
 
 _BLOCK_ROWS = 16_384
 
@@ -77,7 +77,7 @@ class Support:
         return {"position": self.position, "ties": self.ties}
 
     @classmethod
-    def from_state(cls, state: State, som: GMixSOM) -> Self:
+    def from_state(cls, state: State, som: FittedMap) -> Self:
         if not isinstance(groups := som.space_.lens, Groups):
             raise ValueError("The map has no groups.")
         return cls(groups, **state)

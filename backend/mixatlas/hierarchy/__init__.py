@@ -1,6 +1,5 @@
 """Distances between a column's values, and the trees that hold them."""
 
-from mixatlas.hierarchy.learn import learn_hierarchy, value_distances
-from mixatlas.hierarchy.tree import Hierarchy
+import lazy_loader
 
-__all__ = ["Hierarchy", "learn_hierarchy", "value_distances"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,7 +11,7 @@ from mixatlas.data.coding import UNSEEN, Coding
 from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy import Hierarchy
-from mixatlas.som import GMixSOM
+from mixatlas.som import FittedMap
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class TreeColumns(dict[str, TreeColumn]):
     """Columns by name."""
 
     @classmethod
-    def read(cls, som: GMixSOM, frame: pd.DataFrame, names: Iterable[str]) -> "TreeColumns":
+    def read(cls, som: FittedMap, frame: pd.DataFrame, names: Iterable[str]) -> "TreeColumns":
         axes = {axis.name: axis for axis in som.space_.axes}
         return cls(
             (name, TreeColumn.read(frame[name], axes[name].coding, axes[name].hierarchy))

@@ -1,17 +1,20 @@
 """A decision tree as plain data. It holds no rows."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from mixatlas._core.records import Record
 from mixatlas._core.stats import cross_counts
-from mixatlas.analysis import Analysis
 from mixatlas.errors import MixatlasError
 from mixatlas.mining.columns import TreeColumns
 from mixatlas.mining.splits import Side, Split
-from mixatlas.som import GMixSOM
+from mixatlas.som import FittedMap
+
+if TYPE_CHECKING:
+    from mixatlas.analysis import Analysis
 
 ROOT = 1
 MAX_SPLITS = 200
@@ -46,7 +49,7 @@ class Tree(Record):
         yield from self.route(columns, rows.compress(passing), 2 * node)
         yield from self.route(columns, rows.compress(~passing), 2 * node + 1)
 
-    def place(self, som: GMixSOM, frame: pd.DataFrame) -> np.ndarray:
+    def place(self, som: FittedMap, frame: pd.DataFrame) -> np.ndarray:
         """Return the leaf of each row of a frame that is typed like the map's table."""
         names = {name for split in self.splits.values() for name in split.names}
         leaves = np.empty(len(frame), np.int64)
@@ -54,7 +57,7 @@ class Tree(Record):
             leaves[rows] = leaf
         return leaves
 
-    def shares(self, analysis: Analysis, frame: pd.DataFrame) -> dict[int, dict[str, float]]:
+    def shares(self, analysis: "Analysis", frame: pd.DataFrame) -> dict[int, dict[str, float]]:
         """Return each leaf's probability of each class, from the analysed table's training rows."""
         target, leaves = analysis.target, sorted(self.leaves)
         assert target

@@ -5,8 +5,8 @@ from itertools import count
 from typing import Annotated, Self
 
 import numpy as np
+import scipy
 from pydantic import Field, StringConstraints
-from scipy.optimize import linear_sum_assignment
 
 from mixatlas._core.records import Record
 from mixatlas.errors import MixatlasError
@@ -105,7 +105,7 @@ class Segmentation(Record):
         np.add.at(shared, (regions, self.positions()), hits)
         heirs = {
             region: self.segments[position].id
-            for region, position in zip(*linear_sum_assignment(-shared), strict=True)
+            for region, position in zip(*scipy.optimize.linear_sum_assignment(-shared), strict=True)
             if shared[region, position]
         }
         return self._with_regions(regions, hits, heirs)

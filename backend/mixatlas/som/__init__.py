@@ -1,8 +1,5 @@
 """The self-organising map for mixed data."""
 
-from mixatlas.som.estimator import GMixSOM
-from mixatlas.som.fitted import Assignment
-from mixatlas.som.quality import Quality, held_out_information
-from mixatlas.som.training import Epoch
+import lazy_loader
 
-__all__ = ["Assignment", "Epoch", "GMixSOM", "Quality", "held_out_information"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -20,12 +20,9 @@ from mixatlas.hierarchy.expert import as_json
 from mixatlas.options.map import Categories, LatticeKind, Linkage, MapOptions, Scaling, Trainer
 from mixatlas.som.fitted import FittedMap
 from mixatlas.som.guide import Guide, weights_beside_guide
-from mixatlas.som.lattice import Lattice
 from mixatlas.som.learn_space import learn_space
-from mixatlas.som.lens import Lens, lens_from_state, lens_to_state
+from mixatlas.som.lens import Lens
 from mixatlas.som.schedule import MOST_ROWS_PER_UNIT
-from mixatlas.som.search import Codebook
-from mixatlas.som.space import Axis, Space
 from mixatlas.som.training import Epoch, Feed, retrain, train
 from mixatlas.tables.accept import split_inputs
 
@@ -195,20 +192,11 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         return np.array([f"unit{unit}" for unit in range(self.n_units_)], object)
 
     def to_state(self) -> State:
-        """Return the fitted map as JSON values and arrays. It holds no rows."""
-        self._check_fitted()
+        """Return the fitted map and how it was trained, as JSON values and arrays."""
         seed = self.random_state if isinstance(self.random_state, int | np.integer) else None
         extra = {"guided": self.guided, "target_kind": self.target_kind, "random_state": seed}
-        return {
+        return super().to_state() | {
             "parameters": self._options().model_dump(mode="json") | extra,
-            "inputs": self.feature_names_in_.tolist(),
-            "columns": self.columns_,
-            "axes": [axis.model_dump(mode="json") for axis in self.space_.axes],
-            "lens": lens_to_state(self.space_.lens),
-            "lattice": {"kind": self.lattice_.kind, "sites": self.lattice_.sites},
-            "means": self.codebook_.means,
-            "shares": self.codebook_.shares,
-            "table": self.codebook_.table,
             "history": [epoch.model_dump() for epoch in self.history_],
             "notes": self.notes_,
         }
@@ -216,17 +204,11 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
     @classmethod
     def from_state(cls, state: State) -> Self:
         """Rebuild what :meth:`to_state` returned."""
-        som = cls(**state["parameters"])
+        som = super().from_state(state)
+        som.set_params(**state["parameters"])
         som.shape = som._options().shape
-        som.feature_names_in_ = np.array(state["inputs"], object)
-        som.columns_, som.notes_ = state["columns"], state["notes"]
         som.history_ = [Epoch(**epoch) for epoch in state["history"]]
-        axes = [Axis(**axis) for axis in state["axes"]]
-        som.space_ = Space(axes, lens_from_state(state.get("lens")))
-        som.lattice_ = Lattice(**state["lattice"])
-        som.codebook_ = Codebook(
-            state["means"], state["shares"], state["table"], som.space_.importance
-        )
+        som.notes_ = state["notes"]
         return som
 
     def save(self, file: File) -> None:

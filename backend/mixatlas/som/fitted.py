@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import hypot
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import NotFittedError
 
+from mixatlas._core.archive import State
 from mixatlas._core.stats import cross_counts, sample_rows
 from mixatlas.data.coding import MISSING_LABEL, Coding, factorize
 from mixatlas.data.inputs import no_such_column
@@ -18,9 +18,10 @@ from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.som.guide import Guide
 from mixatlas.som.lattice import Lattice
+from mixatlas.som.lens import lens_from_state, lens_to_state
 from mixatlas.som.quality import Quality, entropy
 from mixatlas.som.search import Codebook
-from mixatlas.som.space import Space
+from mixatlas.som.space import Axis, Space
 from mixatlas.tables import Table
 from mixatlas.tables.accept import as_frame, as_target
 
@@ -40,9 +41,12 @@ class Assignment:
 
 
 class FittedMap:
-    """The half of :class:`GMixSOM` that is used after ``fit``."""
+    """The half of :class:`GMixSOM` that is used after ``fit``.
 
-    target_kind: TargetKind
+    A :class:`Model` holds only this half, so that scoring need not import scikit-learn.
+    """
+
+    target_kind: TargetKind = "auto"
     feature_names_in_: np.ndarray
     columns_: list[str]
     space_: Space
@@ -149,8 +153,37 @@ class FittedMap:
             topographic_error=1 - n_whole / len(some),
         )
 
+    def to_state(self) -> State:
+        """Return the fitted map as JSON values and arrays. It holds no rows."""
+        self._check_fitted()
+        return {
+            "inputs": self.feature_names_in_.tolist(),
+            "columns": self.columns_,
+            "axes": [axis.model_dump(mode="json") for axis in self.space_.axes],
+            "lens": lens_to_state(self.space_.lens),
+            "lattice": {"kind": self.lattice_.kind, "sites": self.lattice_.sites},
+            "means": self.codebook_.means,
+            "shares": self.codebook_.shares,
+            "table": self.codebook_.table,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """Rebuild what :meth:`to_state` returned."""
+        som = cls()
+        som.feature_names_in_, som.columns_ = np.array(state["inputs"], object), state["columns"]
+        axes = [Axis(**axis) for axis in state["axes"]]
+        som.space_ = Space(axes, lens_from_state(state.get("lens")))
+        som.lattice_ = Lattice(**state["lattice"])
+        som.codebook_ = Codebook(
+            state["means"], state["shares"], state["table"], som.space_.importance
+        )
+        return som
+
     def _check_fitted(self) -> None:
         if not hasattr(self, "columns_"):
+            from sklearn.exceptions import NotFittedError
+
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
 
     def _checked(self, units: np.ndarray, n_rows: int) -> np.ndarray:

@@ -6,8 +6,6 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
-from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from mixatlas._core.archive import State
@@ -137,7 +135,7 @@ def weights_beside_guide(names: list[str], options: MapOptions) -> dict[str, flo
 
 
 def _centred_ranks(numbers: np.ndarray) -> np.ndarray:
-    ranks = rankdata(numbers, nan_policy="omit")
+    ranks = pd.Series(numbers).rank().to_numpy()
     return ranks - (np.count_nonzero(ranks == ranks) + 1) / 2
 
 
@@ -151,6 +149,8 @@ def _principal_directions(
     centred: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return entries x dimensions of the widest directions, and the variance along each."""
+    from sklearn.utils.extmath import randomized_svd  # Slow to import, and not for scoring.
+
     with threadpool_limits(1, "blas"):
         seed = int(rng.integers(2**31))
         _, lengths, directions = randomized_svd(centred, _MOST_DIMENSIONS, random_state=seed)

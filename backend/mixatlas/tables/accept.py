@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from sklearn.utils import check_array
 
 from mixatlas.data.inputs import Inputs, no_such_column
 from mixatlas.data.kinds import MAPPABLE, TargetKind
@@ -46,6 +45,8 @@ def as_given(X: Any) -> Table:
     if hasattr(X, "__arrow_c_stream__") and not isinstance(X, pd.DataFrame | pd.Series):
         X = pa.table(X).to_pandas(date_as_object=False)
     if not isinstance(X, pd.DataFrame):
+        from sklearn.utils import check_array  # Slow to import, and only arrays need it.
+
         array = check_array(X, dtype=None, ensure_all_finite=False)
         names = [f"x{position}" for position in range(array.shape[1])]
         X = pd.DataFrame(array, columns=names, copy=False).infer_objects()

@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from mixatlas._core.compute import exact_kernel
@@ -100,6 +99,8 @@ class Relations:
 
 def _loadings(centred: np.ndarray, rank: int, seed: int) -> np.ndarray:
     """Return the principal axes, each shrunk by the share of its variance that is not noise."""
+    from sklearn.utils.extmath import randomized_svd  # Slow to import, and not for scoring.
+
     with threadpool_limits(1, "blas"):  # More threads would round differently.
         _, singular, axes = randomized_svd(centred, rank, n_iter=2, random_state=seed)
     variances, total = singular.astype(float) ** 2, np.square(centred).sum(dtype=float)
