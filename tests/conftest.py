@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import long_tables
+
 pytest_plugins = ["tests.live.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -19,6 +21,12 @@ def data():
     if not folder:
         pytest.skip("MIXATLAS_TEST_DATA does not name the folder of public tables")
     return Path(folder)
+
+
+@pytest.fixture
+def tiny_batches(monkeypatch):
+    """A table of over 100 rows is long, and loading a long stored table whole is an error."""
+    long_tables.shrink_batches(monkeypatch.setattr)
 
 
 @pytest.hookimpl(wrapper=True)

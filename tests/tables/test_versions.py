@@ -181,7 +181,7 @@ def test_such_a_reading_rescales_nothing_and_stays_without_a_bound(read):
 
 
 def test_a_saved_table_is_plain_parquet(monkeypatch, read):
-    monkeypatch.setattr(storage, "_GROUP_ROWS", 2)
+    monkeypatch.setattr(storage, "GROUP_ROWS", 2)
     text = "a,a.b,mixatlas 0\n1,,x\n?,,y\n3,L,x\n4,S,X.\n"
     table = read(text, orders={"a.b": ["S", "M", "L"]}, kinds={"a": "numeric"})
     table.save(file := io.BytesIO())

@@ -7,6 +7,7 @@ from .reading import ColumnRule as ColumnRule
 from .reading import Reading as Reading
 from .summary import ColumnSummary as ColumnSummary
 from .table import Table as Table
+from .table import write_batches as write_batches
 from .versions import append as append
 from .versions import join as join
 from .versions import join_findings as join_findings

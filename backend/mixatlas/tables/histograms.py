@@ -7,15 +7,17 @@ from mixatlas.data.kinds import Kind
 from mixatlas.tables.reader.grid import cell_text
 from mixatlas.tables.reading import ColumnRule
 from mixatlas.tables.summary import Bar, ColumnSummary
+from mixatlas.tables.value_counts import ValueCounts
 
 _N_BARS = 24
 _N_COMMONEST = 8
 _LONGEST_TEXT = 200
 
 
-def summarise(series: pd.Series, kind: Kind, rule: ColumnRule | None) -> ColumnSummary:
-    counts = series.value_counts(sort=False)
-    counts = counts[counts > 0]
+def summarise(
+    name: str, kind: Kind, rule: ColumnRule | None, found: ValueCounts, n_rows: int
+) -> ColumnSummary:
+    counts = found.counts
     ends: list[str | None] = [None, None]
     if kind in ("numeric", "date", "ordered") and len(counts):
         counts = counts.sort_index()
@@ -25,12 +27,13 @@ def summarise(series: pd.Series, kind: Kind, rule: ColumnRule | None) -> ColumnS
         commonest = counts.nlargest(_N_COMMONEST)
         bars = _bars(display(commonest.index), commonest.to_numpy())
     return ColumnSummary(
-        name=str(series.name),
+        name=name,
         kind=kind,
         label=rule.label if rule else "",
         unit=rule.unit if rule else "",
-        missing=len(series) - counts.sum(),
-        distinct=len(counts),
+        missing=n_rows - found.n_filled,
+        distinct=found.n_distinct,
+        estimated=found.hashes is not None,
         histogram=bars,
         low=ends[0],
         high=ends[1],

@@ -4,14 +4,21 @@ Columns keep their names, in row groups with statistics, so that any Parquet rea
 filter them. The footer holds :class:`About`.
 """
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property, lru_cache, partial
 from itertools import count
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mixatlas._core.archive import File
@@ -20,10 +27,18 @@ from mixatlas.data.kinds import Kind
 from mixatlas.tables.findings import Finding
 from mixatlas.tables.reader.columns.column import as_originals
 from mixatlas.tables.reading import Reading
+from mixatlas.tables.value_counts import ValueCounts
+
+BATCH_ROWS = 2**18
+"""How many rows of a long table are worked on at a time."""
+GROUP_ROWS = 2**15
+"""The rows of a Parquet row group, all of which are decoded to get at one."""
 
 _KEY = b"mixatlas"
+_COUNTS_KEY = b"mixatlas value counts"
 _FORMAT = 2
-_GROUP_ROWS = 2**18
+_BATCH_CELLS = 2**23
+_LEAST_BATCH_ROWS = 1024
 _PACK = 1000
 """Parquet is slow by the column, so a wide table's like columns are kept in lists of this many."""
 
@@ -51,61 +66,235 @@ class About(Record):
     """By Parquet column, those that are not simply the table's column of that name."""
     originals: dict[str, Pack] = {}  # noqa: RUF012
     """By Parquet column, whose cells as written it holds."""
+    categories: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """By column, the categories in order, unless they are the values of its rule."""
     parts: Sequence[Pack] = ()
 
 
-def write(file: File, frame: pd.DataFrame, originals: dict[str, Any], about: About) -> None:
-    names = list(frame.columns)
-    positions = {name: position for position, name in enumerate(names)}
-    spare_names = (name for n in count() if (name := f"mixatlas {n}") not in positions)
-    arrays, written = {}, {}
-    packs: dict[str, Pack] = {}
-    for pack in _packs(frame):
-        is_single = len(pack.columns) == 1
-        key = names[pack.columns[0]] if is_single else next(spare_names)
-        arrays[key] = _to_arrow(frame, pack)
-        packs |= {} if is_single else {key: pack}
-    for run in _runs(list(originals), 1 if len(names) <= _PACK else _PACK):
-        key = next(spare_names)
-        arrays[key] = _interleaved([pa.array(originals[name]) for name in run])
-        written[key] = Pack(columns=[positions[name] for name in run])
-    about = about.model_copy(update={"format": _FORMAT, "packs": packs, "originals": written})
-    table = pa.table(arrays)
-    coded = [key for key, array in arrays.items() if pa.types.is_dictionary(array.type)]
-    with pq.ParquetWriter(file, table.schema, compression="zstd", use_dictionary=coded) as writer:
-        writer.write_table(table, _GROUP_ROWS)
-        # As the schema's metadata, it would be written twice.
-        writer.add_key_value_metadata({_KEY: about.model_dump_json(exclude_defaults=True)})
+def batch_rows(n_columns: int) -> int:
+    """Return the rows of a batch, which are fewer in a wide table."""
+    fitting = 2 ** (_BATCH_CELLS // max(n_columns, 1) or 1).bit_length() // 2
+    return min(BATCH_ROWS, max(fitting, _LEAST_BATCH_ROWS))
 
 
-def read(file: File, columns: Iterable[str] | None) -> tuple[pd.DataFrame, dict[str, Any], About]:
-    """Return some columns or all, their original cells, and the rest of what was written."""
-    parquet = pq.ParquetFile(file)
-    about = _about(parquet)
-    names = list(about.kinds)
-    wanted = names if columns is None else list(columns)
-    if not wanted:
-        return pd.DataFrame(), {}, about
-    needed = set(wanted)
+def is_packed(n_columns: int) -> bool:
+    """Tell whether a table is so wide that all its batches must have the same categories."""
+    return n_columns > _PACK
 
-    def holding(packs: dict[str, Pack]) -> dict[str, list[str]]:
-        held = {key: [names[at] for at in pack.columns] for key, pack in packs.items()}
-        return {key: run for key, run in held.items() if not needed.isdisjoint(run)}
 
-    held, written = holding(about.packs), holding(about.originals)
-    packed = {name for run in held.values() for name in run}
-    held |= {name: [name] for name in wanted if name not in packed}
-    table = parquet.read([*held, *written]).replace_schema_metadata()
-    single = [key for key, run in held.items() if len(run) == 1]
-    frames = [table.select(single).rename_columns([held[key][0] for key in single]).to_pandas()]
-    frames += [_unpacked(table[k], run, about.packs[k]) for k, run in held.items() if len(run) > 1]
-    originals = {
-        name: as_originals(cells)
-        for key, run in written.items()
-        for name, cells in zip(run, _separated(table[key], len(run)), strict=True)
-        if name in needed
-    }
-    return pd.concat(frames, axis="columns")[wanted].copy(deep=len(frames) > 1), originals, about
+class Writer(ExitStack):
+    """Writes a table batch by batch. Each is compressed while the caller makes the next."""
+
+    def __init__(self, file: File, counts_values: bool) -> None:
+        super().__init__()
+        self._file, self._counts_values = file, counts_values
+        self._writer: pq.ParquetWriter | None = None
+        self._counts: dict[str, ValueCounts] = {}
+        self._writing: Future[None] | None = None
+
+    def add(self, frame: pd.DataFrame, originals: dict[str, Any], about: About) -> None:
+        if self._writer is None:
+            self._lay_out(frame, list(originals))
+        table = self._as_arrow(frame, originals)
+        if self._writer is None:
+            coded = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+            self._writer = self.enter_context(
+                pq.ParquetWriter(self._file, table.schema, compression="zstd", use_dictionary=coded)
+            )
+            self._thread = self.enter_context(ThreadPoolExecutor(1))
+            self.push(self._finish)
+        if self._counts_values and len(frame) and not is_packed(frame.shape[1]):
+            self._count(frame)
+        if self._writing:
+            self._writing.result()
+        self._writing = self._thread.submit(self._write, table)
+        self._last = frame.dtypes, about
+
+    def _lay_out(self, frame: pd.DataFrame, with_originals: list[str]) -> None:
+        self._names = names = list(frame.columns)
+        positions = {name: position for position, name in enumerate(names)}
+        spare_names = (name for n in count() if (name := f"mixatlas {n}") not in positions)
+        self._packs = {
+            names[pack.columns[0]] if len(pack.columns) == 1 else next(spare_names): pack
+            for pack in _packs(frame)
+        }
+        self._originals = {
+            next(spare_names): Pack(columns=[positions[name] for name in run])
+            for run in _runs(with_originals, _PACK if is_packed(len(names)) else 1)
+        }
+
+    def _as_arrow(self, frame: pd.DataFrame, originals: dict[str, Any]) -> pa.Table:
+        arrays = {key: _to_arrow(frame, pack) for key, pack in self._packs.items()}
+        unplaced, nothing = dict(originals), pa.nulls(len(frame), pa.large_string())
+        for key, pack in self._originals.items():
+            cells = (unplaced.pop(self._names[at], nothing) for at in pack.columns)
+            arrays[key] = _interleaved([pa.array(each) for each in cells])
+        if unplaced:
+            raise ValueError(f"The first batch had no originals for {list(unplaced)}.")
+        return pa.table(arrays)
+
+    def _count(self, frame: pd.DataFrame) -> None:
+        for name, series in frame.items():
+            earlier = [self._counts[name]] if name in self._counts else []
+            total = ValueCounts.sum([*earlier, ValueCounts.of(series).shortened()])
+            is_coded = isinstance(series.dtype, pd.CategoricalDtype)
+            self._counts[name] = total if is_coded else total.shortened()
+
+    def _write(self, table: pa.Table) -> None:
+        assert self._writer
+        size = min(GROUP_ROWS, batch_rows(len(self._names)))
+        for start in range(0, len(table), size):
+            columns = [_with_few_categories(each) for each in table.slice(start, size).columns]
+            self._writer.write_table(pa.table(columns, schema=self._writer.schema))
+
+    def _finish(self, error: type[BaseException] | None, *_: Any) -> None:
+        if error:
+            return
+        assert self._writer
+        assert self._writing
+        self._writing.result()
+        dtypes, about = self._last
+        categories = {
+            name: values
+            for name in self._packs.keys() & set(self._names)
+            if _has_categories(dtypes[name])
+            and (values := tuple(dtypes[name].categories.tolist())) != _rule_values(about, name)
+        }
+        packs = {key: pack for key, pack in self._packs.items() if len(pack.columns) > 1}
+        layout = {"packs": packs, "originals": self._originals, "categories": categories}
+        about = about.model_copy(update={"format": _FORMAT, **layout})
+        # As the schema's metadata, these would be written twice.
+        footer = {_KEY: about.model_dump_json(exclude_defaults=True)}
+        if self._counts:
+            footer[_COUNTS_KEY] = json.dumps({n: c.to_json() for n, c in self._counts.items()})
+        self._writer.add_key_value_metadata(footer)
+
+
+class TableFile:
+    """A written table, of which only the footer has been read. Threads may share it."""
+
+    def __init__(self, reopen: Callable[[], Any]) -> None:
+        self._reopen = reopen
+        parquet = pq.ParquetFile(reopen())
+        self._footer, self._schema = parquet.metadata, parquet.schema_arrow
+        self.about = _about(parquet)
+        sizes = (self._footer.row_group(at).num_rows for at in range(parquet.num_row_groups))
+        self._starts = np.cumsum([0, *sizes])
+        self.n_rows = int(self._starts[-1])
+
+    @classmethod
+    def of(cls, file: File) -> Self:
+        if isinstance(file, str | PathLike):
+            return cls(partial(str, Path(file).absolute()))
+        shared = pa.PythonFile(file, "r")  # It lets one thread at a time seek and read.
+        return cls(lambda: shared)
+
+    def __sizeof__(self) -> int:
+        return 5 * self._footer.serialized_size  # About what Arrow holds, out of Python's sight.
+
+    @cached_property
+    def value_counts(self) -> dict[str, Any]:
+        """By column, its :class:`ValueCounts` as JSON, if they were stored."""
+        return json.loads(self._footer.metadata.get(_COUNTS_KEY, "{}"))
+
+    def read(
+        self, rows: np.ndarray | slice, wanted: list[str]
+    ) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """Return a range of rows, or those at rising positions, and their original cells."""
+        if not wanted:
+            n_rows = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
+            return pd.DataFrame(index=pd.RangeIndex(n_rows), columns=pd.Index([], "str")), {}
+        about, names, needed = self.about, list(self.about.kinds), set(wanted)
+
+        def holding(packs: dict[str, Pack]) -> dict[str, list[str]]:
+            held = {key: [names[at] for at in pack.columns] for key, pack in packs.items()}
+            return {key: run for key, run in held.items() if not needed.isdisjoint(run)}
+
+        held, written = holding(about.packs), holding(about.originals)
+        packed = {name for run in held.values() for name in run}
+        held |= {name: [name] for name in wanted if name not in packed}
+        table = self._rows(rows, [*held, *written]).replace_schema_metadata()
+        single = {run[0]: table[key] for key, run in held.items() if len(run) == 1}
+        coded = {
+            name: _categorical(cells, about.categories.get(name) or _rule_values(about, name))
+            for name, cells in single.items()
+            if pa.types.is_dictionary(cells.type)
+        }
+        frames = [pa.table({n: cells for n, cells in single.items() if n not in coded}).to_pandas()]
+        frames += [pd.DataFrame(coded, copy=False)]
+        lists = [
+            _unpacked(table[k], run, about.packs[k]) for k, run in held.items() if len(run) > 1
+        ]
+        originals = {
+            name: as_originals(cells)
+            for key, run in written.items()
+            for name, cells in zip(run, _separated(table[key], len(run)), strict=True)
+            if name in needed
+        }
+        frame = pd.concat([each for each in frames + lists if each.shape[1]], axis="columns")
+        return frame[wanted].copy(deep=bool(lists)), originals
+
+    def _rows(self, rows: np.ndarray | slice, keys: list[str]) -> pa.Table:
+        """Read only the row groups that hold ``rows``, and no more than a batch at a time."""
+        starts, sizes = self._starts, np.diff(self._starts)
+        is_range = isinstance(rows, slice)
+        cuts = starts.clip(rows.start, rows.stop) if is_range else np.searchsorted(rows, starts)  # type: ignore[union-attr, arg-type]
+        groups = np.flatnonzero(np.diff(cuts))
+        if not len(groups):
+            return self._schema.empty_table().select(keys)
+        parquet = pq.ParquetFile(self._reopen(), metadata=self._footer, pre_buffer=True)
+        pieces = []
+        for run in _runs(groups.tolist(), max(batch_rows(len(keys)) // sizes.max(), 1)):
+            table, offset = parquet.read_row_groups(run, keys), 0
+            for group in run:
+                low, high, shift = cuts[group], cuts[group + 1], offset - starts[group]
+                if isinstance(rows, slice):
+                    pieces.append(table.slice(low + shift, high - low))
+                else:
+                    pieces.append(
+                        table.slice(offset, sizes[group]).take(rows[low:high] - starts[group])
+                    )
+                offset += sizes[group]
+        return pa.concat_tables(pieces)
+
+
+def _rule_values(about: About, name: str) -> tuple[str, ...]:
+    rule = about.reading.columns.get(name) if about.reading else None
+    return rule.values if rule else ()
+
+
+def _has_categories(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype == "str"
+
+
+def _with_few_categories(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Drop unused categories if there are many, since each row group lists its own."""
+    if not pa.types.is_dictionary(cells.type) or len(cells.chunk(0).dictionary) <= _PACK:
+        return cells
+    coded = cells.cast(cells.type.value_type).combine_chunks().dictionary_encode()
+    return pa.chunked_array([coded.cast(cells.type)])
+
+
+def _categorical(cells: pa.ChunkedArray, values: tuple[str, ...]) -> pd.Categorical:
+    """Recode each row group's own categories as ``values``. Any others follow those."""
+    whole, dtype = cells.combine_chunks(), _category_type(values, cells.type.ordered)
+    found = pd.Index(whole.dictionary.to_pandas())
+    if ((places := dtype.categories.get_indexer(found)) < 0).any():
+        categories = dtype.categories.append(found[places < 0]) if values else found
+        dtype, places = (
+            pd.CategoricalDtype(categories, dtype.ordered),
+            categories.get_indexer(found),
+        )
+    small = places.astype(np.min_scalar_type(-len(dtype.categories) - 2))
+    codes = (
+        pc.take(small, whole.indices).fill_null(-1).to_numpy(zero_copy_only=False, writable=True)
+    )
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+@lru_cache(maxsize=64)
+def _category_type(values: tuple[str, ...], ordered: bool) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(values, dtype="str"), ordered)
 
 
 def _about(parquet: pq.ParquetFile) -> About:
@@ -124,11 +313,11 @@ def _runs(items: list[Any], size: int) -> Iterator[list[Any]]:
 
 
 def _packs(frame: pd.DataFrame) -> list[Pack]:
-    if frame.shape[1] <= _PACK:
+    if not is_packed(frame.shape[1]):
         return [Pack(columns=[position]) for position in range(frame.shape[1])]
     alike: dict[Any, list[int]] = defaultdict(list)
     for position, dtype in enumerate(frame.dtypes):
-        if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype == "str":
+        if _has_categories(dtype):
             alike[None, tuple(dtype.categories.tolist()), dtype.ordered].append(position)
         else:
             is_number = isinstance(dtype, np.dtype) and dtype.kind in "if"
@@ -142,7 +331,13 @@ def _packs(frame: pd.DataFrame) -> list[Pack]:
 
 def _to_arrow(frame: pd.DataFrame, pack: Pack) -> pa.Array:
     if len(pack.columns) == 1:
-        return pa.array(frame.iloc[:, pack.columns[0]])
+        series = frame.iloc[:, pack.columns[0]]
+        if not _has_categories(series.dtype):
+            return pa.array(series)
+        # Later batches may have more categories than these codes could number.
+        return pa.array(series).cast(
+            pa.dictionary(pa.int32(), pa.large_string(), series.dtype.ordered)
+        )
     block = frame.iloc[:, pack.columns]
     if pack.categories is None:
         values = block.to_numpy()
@@ -155,7 +350,7 @@ def _unpacked(lists: pa.ChunkedArray, names: list[str], pack: Pack) -> pd.DataFr
     values = lists.combine_chunks().flatten().to_numpy().reshape(-1, len(names))
     if pack.categories is None:
         return pd.DataFrame(values, columns=names)
-    dtype = pd.CategoricalDtype(pd.Index(pack.categories, dtype="str"), pack.ordered)
+    dtype = _category_type(pack.categories, pack.ordered)
     columns = (pd.Categorical.from_codes(codes, dtype=dtype, validate=False) for codes in values.T)
     return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
 

@@ -22,6 +22,8 @@ class ColumnSummary(Record):
     """The currency or unit of its numbers: "s" for durations. Or else "time of day"."""
     missing: int
     distinct: int
+    estimated: bool = False
+    """Whether a long column has so many values that ``distinct`` and the bars are estimates."""
     histogram: list[Bar]
     """Ranges of numbers and dates, ordered categories in order, or else the commonest values."""
     low: str | None = None

@@ -1,6 +1,6 @@
 """A frame together with what its columns mean."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -17,11 +17,26 @@ from mixatlas.tables.findings import Finding
 from mixatlas.tables.histograms import display, summarise
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.summary import ColumnSummary
+from mixatlas.tables.value_counts import ValueCounts
+
+Rows = Sequence[int] | np.ndarray | slice
 
 
 @dataclass(frozen=True)
 class Table:
-    """Typed rows, the kind of each column, and notes on how they were read."""
+    """Typed rows, the kind of each column, and notes on how they were read.
+
+    A table from :meth:`open` stays in its file, and may be larger than memory. :meth:`sample`,
+    :meth:`batches` and :meth:`take` read only what they return, while ``frame`` loads everything.
+
+    Examples
+    --------
+    >>> table = Table.from_frame(pd.DataFrame({"x": range(5), "y": list("abcde")}))
+    >>> table.take([3, 1], ["y"]).frame["y"].tolist()
+    ['d', 'b']
+    >>> sum(batch.n_rows for batch in table.batches(start=2))
+    3
+    """
 
     frame: pd.DataFrame
     kinds: dict[str, Kind]
@@ -48,12 +63,57 @@ class Table:
         """What was decided while reading, and what deserves a second look."""
         return [finding.text for finding in self.findings]
 
-    def take(self, rows: Sequence[int] | np.ndarray | slice) -> Self:
-        """Return the rows at some positions, or under a boolean mask."""
-        originals = {name: cells[rows] for name, cells in self.originals.items()}
-        return replace(
-            self, frame=self.frame.iloc[rows].reset_index(drop=True), originals=originals
-        )
+    @property
+    def n_rows(self) -> int:
+        return len(self.frame)
+
+    @property
+    def batch_rows(self) -> int:
+        """The most rows that one of :meth:`batches` has."""
+        return storage.batch_rows(len(self.kinds))
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the rows fill more than one batch."""
+        return self.n_rows > self.batch_rows
+
+    def select(self, columns: Iterable[str]) -> "Table":
+        """Return some columns."""
+        kinds = {name: self.kinds[name] for name in columns}
+        originals = {name: cells for name, cells in self.originals.items() if name in kinds}
+        return replace(self, frame=self.frame[list(kinds)], kinds=kinds, originals=originals)
+
+    def take(self, rows: Rows, columns: Iterable[str] | None = None) -> "Table":
+        """Return the rows at some positions or under a boolean mask, in memory."""
+        table = self if columns is None else self.select(columns)
+        originals = {name: cells[rows] for name, cells in table.originals.items()}
+        frame = table.frame.iloc[rows].reset_index(drop=True)
+        return replace(table, frame=frame, originals=originals)
+
+    def sample_rows(self, n: int, seed: int = 0) -> np.ndarray:
+        """Return the rising positions of ``n`` random rows, or of all if there are no more."""
+        if n >= self.n_rows:
+            return np.arange(self.n_rows)
+        return np.sort(np.random.default_rng(seed).choice(self.n_rows, n, replace=False))
+
+    def sample(self, n: int, columns: Iterable[str] | None = None, seed: int = 0) -> "Table":
+        """Return the rows of :meth:`sample_rows`, in memory."""
+        return self.take(self.sample_rows(n, seed), columns)
+
+    def batches(
+        self, columns: Iterable[str] | None = None, start: int = 0, stop: int | None = None
+    ) -> Iterator["Table"]:
+        """Yield the rows from ``start`` up to ``stop``, in order, a batch in memory at a time.
+
+        Each has the whole table's types and categories. Batches end at multiples of
+        :attr:`batch_rows`, so sums over them do not depend on how the table is stored.
+        """
+        names, size = None if columns is None else list(columns), self.batch_rows
+        start, stop, _ = slice(start, stop).indices(self.n_rows)
+        while start < stop:
+            end = min(start - start % size + size, stop)
+            yield self.take(slice(start, end), names)
+            start = end
 
     def as_written(self) -> pd.DataFrame:
         """Return the frame with its ``originals`` put back, so that an export loses no cell."""
@@ -68,29 +128,60 @@ class Table:
     def summary(self, columns: Iterable[str] | None = None) -> list[ColumnSummary]:
         """Describe some columns, or all."""
         rules = self.reading.columns if self.reading else {}
+        names = list(self.kinds if columns is None else columns)
         return [
-            summarise(self.frame[name], self.kinds[name], rules.get(name))
-            for name in (self.kinds if columns is None else columns)
+            summarise(name, self.kinds[name], rules.get(name), counts, self.n_rows)
+            for name, counts in zip(names, self._value_counts(names), strict=True)
         ]
+
+    def _value_counts(self, names: list[str]) -> Iterable[ValueCounts]:
+        return (ValueCounts.of(self.frame[name]) for name in names)
 
     def preview(self, rows: slice, columns: slice) -> list[list[str | None]]:
         """Return some rows as short texts, with None for missing."""
-        part = self.frame.iloc[rows, columns]
+        part = self.take(rows, list(self.kinds)[columns]).frame
         return [list(row) for row in zip(*(display(part[name]) for name in part), strict=True)]
 
-    def save(self, file: File) -> None:
-        """Write the table as Parquet, with its kinds, notes and reading."""
-        about = storage.About(
-            kinds=self.kinds, findings=self.findings, reading=self.reading, target=self.target
-        )
-        storage.write(file, self.frame, self.originals, about)
+    def save(self, file: File, counts_values: bool = False) -> None:
+        """Write the table as Parquet, with its kinds, notes and reading.
+
+        With ``counts_values``, the :meth:`summary` of the opened table will need no rows.
+        """
+        write_batches(file, [self], counts_values)
+
+    @staticmethod
+    def open(file: File) -> "Table":
+        """Open what :meth:`save` wrote, without reading its rows."""
+        from mixatlas.tables.stored import Part, StoredTable
+
+        opened = storage.TableFile.of(file)
+        return StoredTable([Part(opened, 0, opened.n_rows)], opened.about.findings)
 
     @classmethod
     def load(cls, file: File, columns: Iterable[str] | None = None) -> Self:
-        """Read what :meth:`save` wrote, or some of its columns."""
-        frame, originals, about = storage.read(file, columns)
-        kinds = {name: about.kinds[name] for name in frame.columns}
+        """Read into memory what :meth:`save` wrote, or some of its columns."""
+        opened = storage.TableFile.of(file)
+        about = opened.about
+        kinds = about.kinds if columns is None else {name: about.kinds[name] for name in columns}
+        frame, originals = opened.read(slice(0, opened.n_rows), list(kinds))
         return cls(frame, kinds, about.findings, about.reading, about.target, originals)
+
+
+def write_batches(file: File, batches: Iterable[Table], counts_values: bool = False) -> None:
+    """Save one or more batches as one table, holding no more than two at a time.
+
+    The first sets the columns' types, and which have ``originals``. The last gives the notes, the
+    reading and the order of the categories.
+    """
+    with storage.Writer(file, counts_values) as writer:
+        for batch in batches:
+            about = storage.About(
+                kinds=batch.kinds,
+                findings=batch.findings,
+                reading=batch.reading,
+                target=batch.target,
+            )
+            writer.add(batch.frame, batch.originals, about)
 
 
 def _restored(values: pd.Series, originals: Any) -> pd.Series:

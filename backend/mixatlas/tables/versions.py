@@ -63,7 +63,7 @@ def join(parts: Sequence[Table], findings: list[Finding]) -> Table:
     ]
     for name, rule in last.reading.columns.items() if last.reading else ():
         for part, frame in zip(parts, frames, strict=True) if rule.source else ():
-            if name not in frame and rule.source in part.kinds:
+            if name in last.kinds and name not in frame and rule.source in part.kinds:
                 frame[name] = _never_chosen(part, rule.source)
     for name, kind in kinds.items():
         if kind in ("categorical", "ordered"):
@@ -128,10 +128,15 @@ def schema_changes(old: Reading, new: Reading) -> list[str]:
     return [finding.text for finding in to_findings(remarks)]
 
 
+def answers_to(source: str, reading: Reading | None) -> str:
+    """Name a column that is filled wherever the multiple choice ``source`` was answered."""
+    rules = reading.columns if reading else {}
+    return next((name for name, rule in rules.items() if rule.source == source), source)
+
+
 def _never_chosen(part: Table, source: str) -> pd.Series:
     """Answer for an option of a multiple choice that only later parts have: no, where known."""
-    rules = part.reading.columns if part.reading else {}
-    answers = part.frame[next((n for n, rule in rules.items() if rule.source == source), source)]
+    answers = part.frame[answers_to(source, part.reading)]
     return pd.Series("no", answers.index, "str").where(answers.notna())
 
 

@@ -1,8 +1,10 @@
 """What a version holds. It never changes, so all of it is cached and shared: do not alter it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby
+from typing import TYPE_CHECKING
 from uuid import UUID
 
 import numpy as np
@@ -26,7 +28,11 @@ from mixatlas_server.datasets.schemas import (
 )
 from mixatlas_server.errors import Conflict
 
+if TYPE_CHECKING:
+    from mixatlas.tables.storage import TableFile
+
 _MOST_VALUES = 50
+_RUN_ROWS = 5000
 
 
 @cached()
@@ -40,35 +46,46 @@ def _by_table(parts: Sequence[DatasetPart]) -> list[list[DatasetPart]]:
     return [list(run) for _, run in groupby(parts, lambda part: part.table_id)]
 
 
-def stored_tables(parts: Sequence[DatasetPart]) -> Iterator["mixatlas.Table"]:
-    """Yield the parts' rows in order, loading one stored table at a time."""
-    for run in _by_table(parts):
-        table = mixatlas.Table.load(open_blob(run[0].table_id))
-        if sum(part.n_rows for part in run) < len(table.frame):
-            table = table.take(np.concatenate([p.first_row + np.arange(p.n_rows) for p in run]))
-        yield table
+def stored_table(parts: Sequence[DatasetPart], findings: list[Finding]) -> "mixatlas.Table":
+    """Return the parts as one table, which reads rows only when it is asked for them."""
+    from mixatlas.tables.stored import Part, StoredTable
+
+    ranges: list[Part] = []
+    for part in parts:
+        file, first, n_rows = _file(part.table_id), part.first_row, part.n_rows
+        if ranges and ranges[-1].file is file and ranges[-1].first_row + ranges[-1].n_rows == first:
+            before = ranges.pop()
+            first, n_rows = before.first_row, before.n_rows + n_rows
+        ranges.append(Part(file, first, n_rows))
+    return StoredTable(ranges, findings)
+
+
+def stored_tables(parts: Sequence[DatasetPart]) -> list["mixatlas.Table"]:
+    return [stored_table([part], []) for part in parts]
 
 
 @cached()
 def table_by_id(last_part_id: UUID) -> "mixatlas.Table":
     findings = [Finding(**each.model_dump(exclude={"part"})) for each in _findings(last_part_id)]
-    return mixatlas.tables.join(list(stored_tables(_parts(last_part_id))), findings)
+    return stored_table(_parts(last_part_id), findings)
 
 
 @cached()
-def _about(table_id: UUID) -> tuple[Reading, list[Finding]]:
-    table = mixatlas.Table.load(open_blob(table_id), columns=[])
-    return table.reading or Reading(), table.findings
+def _file(table_id: UUID) -> "TableFile":
+    from mixatlas.tables.storage import TableFile
+
+    return TableFile(partial(open_blob, table_id))
 
 
 def stored_reading(table_id: UUID) -> Reading:
-    return _about(table_id)[0]
+    return _file(table_id).about.reading or Reading()
 
 
 def findings_in(parts: Sequence[DatasetPart]) -> list[FindingRead]:
     """Return what was found in the parts. A change of layout needs the one file that it is for."""
     ends = [run[-1] for run in _by_table(parts)]
-    joined = mixatlas.tables.join_findings([(p.filename, _about(p.table_id)[1]) for p in ends])
+    found = [(part.filename, _file(part.table_id).about.findings) for part in ends]
+    joined = mixatlas.tables.join_findings(found)
     findings = []
     for finding, places in joined:
         part = ends[places[0]].file_id if len(places) == 1 else None
@@ -83,11 +100,12 @@ def _findings(last_part_id: UUID) -> list[FindingRead]:
 
 
 @cached()
-def _summary(last_part_id: UUID, name: str) -> ColumnSummary:
-    return table_by_id(last_part_id).summary([name])[0]
+def _summaries(last_part_id: UUID, names: tuple[str, ...]) -> dict[str, ColumnSummary]:
+    return dict(zip(names, table_by_id(last_part_id).summary(names), strict=True))
 
 
 def load_table(version: DatasetVersion) -> "mixatlas.Table":
+    """Return a version's table, without reading its rows."""
     return table_by_id(require_read(version))
 
 
@@ -101,9 +119,16 @@ def kinds_of(version: DatasetVersion) -> dict[str, Kind]:
 
 
 def offered_weights(version: DatasetVersion) -> list[str]:
-    """Return the plain survey weights. The rows are loaded only if a name suggests one."""
+    """Return the plain survey weights. Rows are read only if a name suggests one."""
     kinds = kinds_of(version)
-    return survey_weights(load_table(version).frame, kinds) if named_like_weights(kinds) else []
+    if not (names := named_like_weights(kinds)):
+        return []
+    table = load_table(version)
+    n_runs = 20 if table.is_long else 1  # A few runs of rows lie in a few row groups.
+    starts = range(0, table.n_rows, -(-table.n_rows // n_runs))
+    length = _RUN_ROWS if table.is_long else table.n_rows
+    rows = np.unique(np.add.outer(starts, np.arange(length)).clip(max=table.n_rows - 1))
+    return survey_weights(table.take(rows, names).frame, kinds)
 
 
 def with_kinds(kinds: Iterable[tuple[str, Kind]]) -> list[ColumnKind]:
@@ -143,9 +168,10 @@ def describe_columns(version: DatasetVersion, names: list[str]) -> list[ColumnRe
         for name in said.keys() & finding.columns:
             said[name].append(finding.about(name))
     rules = {name: reading.columns[name] for name in names}
+    summaries = _summaries(last_part_id, tuple(names))
     return [
         ColumnRead(
-            **dict(_summary(last_part_id, name)),
+            **dict(summaries[name]),
             markers=list(rule.markers),
             values=list(rule.values) if 0 < len(rule.values) <= _MOST_VALUES else None,
             separator=rule.separator,

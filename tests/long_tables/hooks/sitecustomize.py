@@ -1,0 +1,3 @@
+from tests.long_tables import shrink_batches
+
+shrink_batches()
