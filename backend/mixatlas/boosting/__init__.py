@@ -1,4 +1,4 @@
-"""Boosted trees of the target: fitted by scikit-learn, then kept and run as plain arrays."""
+"""Boosted trees of the target: how they are fitted, and how they predict and explain a row."""
 
 from mixatlas.boosting.booster import Booster
 from mixatlas.boosting.fitting import Fitted, fit_booster

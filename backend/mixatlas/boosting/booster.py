@@ -10,11 +10,17 @@ import pandas as pd
 
 from mixatlas._core.archive import State
 from mixatlas._core.compute import exact_kernel, row_blocks, thread_map
-from mixatlas.boosting.binning import Binned
+from mixatlas.boosting.binning import Binned, BinnedTable
 from mixatlas.boosting.link import Link
 from mixatlas.boosting.trees import Trees
 
-_BLOCK_CELLS = 200_000
+Condense = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+_BLOCK_CELLS = 200_000  # A block's contributions then fit in a core's cache.
+
+
+def _just_outputs(outputs: np.ndarray, _contributions: np.ndarray) -> np.ndarray:
+    return outputs
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Booster:
 
     @classmethod
     def of(
-        cls, binned: list[Binned], trees: Trees, start: np.ndarray, link: Link, factor: float = 1
+        cls, table: BinnedTable, trees: Trees, start: np.ndarray, link: Link, factor: float = 1
     ) -> Self:
         """Return the model whose outputs are ``start`` plus ``factor`` times the trees' sum."""
         trees = trees if factor else Trees.none()
@@ -37,7 +43,7 @@ class Booster:
         values = trees.values * np.float32(factor)
         trees = replace(trees, columns=columns.astype(np.int32), values=values)
         base = start + np.bincount(trees.outputs, values[trees.roots], len(start))
-        return cls([binned[column] for column in used], trees, base, link)
+        return cls([table[column] for column in used], trees, base, link)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -45,11 +51,9 @@ class Booster:
 
     def outputs(self, frame: pd.DataFrame) -> np.ndarray:
         """Return rows x outputs, which ``link`` turns into predictions."""
-        return self.explain(frame, lambda outputs, _: outputs)
+        return self.explain(frame, _just_outputs)
 
-    def explain(
-        self, frame: pd.DataFrame, condense: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    ) -> np.ndarray:
+    def explain(self, frame: pd.DataFrame, condense: Condense) -> np.ndarray:
         """Return what ``condense`` makes of the rows' outputs and contributions.
 
         It is given rows x outputs and rows x columns x outputs, a block of rows at a time, since
@@ -57,14 +61,18 @@ class Booster:
         lacks is unknown, and contributes nothing.
         """
         bins = np.array([column.bins(frame) for column in self.binned], np.int16)
-        bins = bins.reshape(len(self.binned), len(frame))
+        return self.explain_bins(bins.reshape(len(self.binned), len(frame)), condense)
+
+    def explain_bins(self, bins: np.ndarray, condense: Condense = _just_outputs) -> np.ndarray:
+        """Do as :meth:`explain`, given this model's columns x rows of bins."""
 
         def of_block(block: slice) -> np.ndarray:
             contributions = self.trees.contributions(bins[:, block], len(self.base))
             return condense(_add_up(self.base, contributions), contributions)
 
         size = _BLOCK_CELLS // (len(self.base) * (len(self.binned) + 1)) + 1
-        return np.concatenate(thread_map(of_block, row_blocks(len(frame), size) or [slice(0)]))
+        blocks = row_blocks(bins.shape[1], size) or [slice(0)]
+        return np.concatenate(thread_map(of_block, blocks))
 
     def to_state(self) -> State:
         return {

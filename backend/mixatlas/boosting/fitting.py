@@ -1,9 +1,8 @@
 """Fit a booster: a model for each fold, all stopped together, then averaged and calibrated."""
 
-import warnings
-import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -14,11 +13,11 @@ from scipy.optimize import minimize_scalar
 from mixatlas._core.compute import thread_map
 from mixatlas._core.progress import Progress, silent, span
 from mixatlas._core.stats import design_effect, draw_evenly, effective_size
-from mixatlas.boosting.binning import Binned
+from mixatlas.boosting.binning import BinnedTable
 from mixatlas.boosting.booster import Booster
 from mixatlas.boosting.features import MOST_COLUMNS
 from mixatlas.boosting.link import Link
-from mixatlas.boosting.member import BOLD, GENTLE, Member, Style, Training
+from mixatlas.boosting.member import BOLD, GENTLE, Fold, Member, Style, Training
 from mixatlas.boosting.trees import Trees
 from mixatlas.data.holdout import labelled_folds
 from mixatlas.data.kinds import Kind
@@ -26,14 +25,18 @@ from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
 
 _N_FOLDS = 5
-_LEAST_MEMBERS = 2
-_CLEARLY_LOWER = 0.95  # Gentle trees gain more from being averaged, so they win a near tie.
-_LEAST_ROWS = 5_000
+_LEAST_MEMBERS = 2  # One in each style.
+# Bold trees must cut the loss to this share of gentle trees', which gain more from being averaged.
+_CLEARLY_LOWER = 0.95
+_LEAST_ROWS = 5_000  # However many classes and columns there are, a sample has this many rows.
+# The members together may cost this many cells for each round, which is about a millisecond.
 _CELLS_FOR_ALL_MEMBERS = 1_000_000
 _CELLS_A_TREE = 20_000  # What growing a tree costs besides its rows, in cells that take as long.
 
 
 class Fitted(NamedTuple):
+    """What :func:`fit_booster` returns."""
+
     booster: Booster
     start: np.ndarray
     """The outputs that predict the base rate."""
@@ -52,11 +55,27 @@ def fit_booster(
 ) -> Fitted:
     """Model ``target`` by the columns in ``kinds``, whatever their order.
 
-    Of a table with over ``most_cells`` rows x columns x outputs, a sample is used. It keeps the
-    rows of rare classes, and the predictions are corrected for that. Where the model does no better
-    on unseen rows than chance would, it has no columns and predicts the base rate. It ends at the
-    first round that has ``thoroughness`` of the best round's gain on those rows. The target's
-    weights count in every loss and mean.
+    Rows without a target are ignored, and the target's weights count in every loss and mean.
+    Where the model does no better on unseen rows than chance would, it has no columns and predicts
+    the base rate.
+
+    Parameters
+    ----------
+    most_cells
+        A table with more rows x columns x outputs is sampled. The sample keeps the rows of rare
+        classes, and the predictions are corrected for that.
+    thoroughness
+        Boosting ends at the first round that has this share of the best round's gain on unseen
+        rows. Below 1 it gives a simpler model.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"age": np.arange(200) % 80})
+    >>> target = Target.learn(frame["age"] > 60, "categorical")
+    >>> fitted = fit_booster(frame, {"age": "numeric"}, target, np.random.default_rng(0), 10**6)
+    >>> outputs = fitted.booster.outputs(pd.DataFrame({"age": [30, 70]}))
+    >>> fitted.booster.link.shares(outputs).round().tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
     """
     known = np.flatnonzero(target.counted)
     if not known.size:
@@ -67,15 +86,13 @@ def fit_booster(
     n_rows = max(most_cells // (width * n_outputs), _LEAST_ROWS)
     rows = rng.permutation(known[draw_evenly(strata, n_rows, rng)])
     frame = frame[list(kinds)].take(rows)
-    training, start = _training(frame, kinds, _rescaled(target.take(rows)), rng)
+    training = _training(frame, kinds, _rescaled(target.take(rows)), rng)
+    start = training.start
 
     # Averaging helps a short table most, and there it is cheap.
     affordable = _CELLS_FOR_ALL_MEMBERS // (n_outputs * (len(rows) * width + _CELLS_A_TREE))
     n_members = min(max(affordable, _LEAST_MEMBERS), training.folds.max() + 1)
-    # scikit-learn swaps the process's warning filters as it fits. Two threads doing so would leave
-    # the caller's filters changed, and make scikit-learn warn of its own doing.
-    with warnings.catch_warnings(record=True, action="ignore"):
-        members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
+    members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
     losses = _losses(members)
     gains = losses[0] - losses
     n_rounds = int(np.argmax(gains >= thoroughness * gains.max()))
@@ -84,19 +101,21 @@ def fit_booster(
     link, tested, moves = training.link, np.arange(len(rows)), np.zeros((len(rows), n_outputs))
     factor = 0.0
     if n_rounds:
-        tested = np.concatenate([member.tested for member in members])
-        alone = (Booster.of(training.binned, part, 0 * start, link) for part in parts)
-        unseen = (frame.take(member.tested) for member in members)
-        moves = np.concatenate(list(map(Booster.outputs, alone, unseen)))
+        tested = np.concatenate([member.fold.tested for member in members])
+        moves = np.concatenate(
+            [_moves(training, *pair) for pair in zip(members, parts, strict=True)]
+        )
         factor = _trust(training, tested, start, moves)
     if link.is_numeric:
         link = link.with_bands(start + factor * moves, training.target.take(tested))
 
     # Sampling classes unevenly shifts their logits by a constant, which this undoes.
-    whole = _start(link, _rescaled(target.take(known)))
+    whole = link.base_rate(_rescaled(target.take(known)))
     trees = Trees.joined([Trees.none(), *parts])
-    booster = Booster.of(training.binned, trees, whole, link, factor / max(len(parts), 1))
-    if link.kind == "log":  # A mean of logarithms falls short, and amounts are added up.
+    booster = Booster.of(training.table, trees, whole, link, factor / max(len(parts), 1))
+    if link.kind == "log":
+        # Averaging the members' logarithms predicts too little, and users add amounts up. So the
+        # predictions are scaled until their mean is the target's.
         predicted = np.average(
             np.exp(booster.outputs(frame))[:, 0], weights=training.target.weights
         )
@@ -105,7 +124,7 @@ def fit_booster(
         booster,
         whole,
         [
-            (Booster.of(training.binned, part, start, link, factor), rows[member.tested])
+            (Booster.of(training.table, part, start, link, factor), rows[member.fold.tested])
             for part, member in zip(parts, members, strict=True)
         ],
     )
@@ -113,39 +132,41 @@ def fit_booster(
 
 def _fit_members(training: Training, count: int, seed: int, progress: Progress) -> list[Member]:
     """Try both styles on the first folds, and fit the other folds in the better one."""
+    folds = [*filter(None, thread_map(partial(Fold.of, training), range(count)))]
 
-    def fit(job: tuple[Style, int]) -> Member | None:
-        return Member.fit(training, job[1], job[0], seed)
+    def fit(jobs: Iterable[tuple[Style, int]], progress: Progress) -> list[Member]:
+        def fit_one(job: tuple[Style, int]) -> Member:
+            style, at = job
+            return Member.fit(training, folds[at], style, np.random.default_rng(seed + at))
 
-    if count == _LEAST_MEMBERS:  # A trial would cost as much as the rest, so take one of each.
-        return [*filter(None, thread_map(fit, [(GENTLE, 0), (BOLD, 1)], progress))]
-    n_tried = count // 2
-    tried = thread_map(fit, product((GENTLE, BOLD), range(n_tried)), span(progress, 0, 0.6))
-    gentle, bold = ([*filter(None, fits)] for fits in (tried[:n_tried], tried[n_tried:]))
+        return thread_map(fit_one, jobs, progress)
+
+    if len(folds) <= _LEAST_MEMBERS:  # Comparing styles would double the work, so use both.
+        return fit(zip((GENTLE, BOLD), range(len(folds)), strict=False), progress)
+    n_tried = len(folds) // 2
+    tried = fit(product((GENTLE, BOLD), range(n_tried)), span(progress, 0, 0.6))
+    gentle, bold = tried[:n_tried], tried[n_tried:]
     is_bold = _losses(bold).min() < _CLEARLY_LOWER * _losses(gentle).min()
     style, members = (BOLD, bold) if is_bold else (GENTLE, gentle)
-    others = thread_map(fit, product([style], range(n_tried, count)), span(progress, 0.6, 1))
-    return [*members, *filter(None, others)]
+    return members + fit(product([style], range(n_tried, len(folds))), span(progress, 0.6, 1))
 
 
 def _losses(members: list[Member]) -> np.ndarray:
     """Return the loss on the members' own folds after 0, 1... rounds."""
-    longest = max((member.model.n_iter_ for member in members), default=0)
+    longest = max((len(member.rounds) for member in members), default=0)
     return sum((member.losses(longest) for member in members), np.zeros(longest + 1))
 
 
 def _training(
     frame: pd.DataFrame, kinds: Mapping[str, Kind], target: Target, rng: np.random.Generator
-) -> tuple[Training, np.ndarray]:
-    """Return the rows as a model sees them, and the outputs that boosting starts from."""
-    learned = [Binned.learn(frame[name], kind) for name, kind in kinds.items()]
-    learned.sort(key=lambda pair: (zlib.crc32(pair[1].tobytes()), pair[0].coding.name))
-    binned, bins = [column for column, _ in learned], np.array([own for _, own in learned])
+) -> Training:
+    """Bin the rows, choose the link, and deal the rows into folds."""
+    table = BinnedTable.learn(frame, kinds)
     link = Link.of(target)
-    responses, start = link.responses(target), _start(link, target)
+    responses, start = link.responses(target), link.base_rate(target)
     base_loss = float(np.average(link.losses(start[None], responses), weights=target.weights))
     folds = labelled_folds(target, _N_FOLDS, rng)
-    return Training(binned, bins, target, link, responses, folds, base_loss), start
+    return Training(table, target, link, responses, folds, start, base_loss)
 
 
 def _rescaled(target: Target) -> Target:
@@ -155,19 +176,18 @@ def _rescaled(target: Target) -> Target:
     return replace(target, weights=target.weights / target.weights.mean())
 
 
-def _start(link: Link, target: Target) -> np.ndarray:
-    """Return the outputs of the base rate. A class with no rows counts as having half a row."""
-    if target.numbers is not None:
-        return link.outputs_for(np.average(link.responses(target), 0, target.weights))
-    counts = np.maximum(np.bincount(target.codes, target.weights, len(target.labels)), 0.5)
-    return link.outputs_for(counts / counts.sum())
+def _moves(training: Training, member: Member, trees: Trees) -> np.ndarray:
+    """Return rows x outputs: what a member's trees add up to in the rows of its own fold."""
+    table = training.table
+    alone = Booster.of(table, trees, 0 * training.start, training.link)
+    return alone.explain_bins(table.bins[np.unique(trees.columns)][:, member.fold.tested])
 
 
 def _trust(training: Training, rows: np.ndarray, start: np.ndarray, moves: np.ndarray) -> float:
-    """Return the factor on the trees' sum that fits unseen rows best, less what chance explains.
+    """Return the factor to multiply the trees' sum by: near 1 for a clear signal, 0 for noise.
 
-    On noise, the likelihood ratio of the best factor is about 1. Shrinking by its inverse is James
-    and Stein's rule: it leaves a clear signal alone, and sends a doubtful one to the base rate.
+    It is the factor that fits the unseen rows best, times ``1 - 1 / ratio``. There ``ratio`` is the
+    likelihood ratio statistic of that fit, which is about 1 on noise (James and Stein's rule).
     """
     link, responses = training.link, training.responses[rows]
     target = _rescaled(training.target.take(rows))

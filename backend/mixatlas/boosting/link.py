@@ -10,7 +10,7 @@ from scipy.special import expit, softmax, xlogy
 from mixatlas._core.stats import cross_counts
 from mixatlas.data.target import Target
 
-_MOST_KNOTS = 100
+_MOST_KNOTS = 100  # With more, the interpolated shares would be no smoother.
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,28 @@ class Link:
             return np.eye(len(target.labels), dtype=np.float32)[target.codes]
         return target.numbers[:, None] / self.unit
 
-    def outputs_for(self, means: np.ndarray) -> np.ndarray:
-        """Return the outputs that predict these mean responses."""
-        if self.kind == "identity":
-            return means
-        return np.diff(np.log(means)) if self.kind == "logit" else np.log(means)
+    def base_rate(self, target: Target) -> np.ndarray:
+        """Return the outputs that predict the target's mean or its classes' overall shares.
+
+        A class with no rows counts as having half a row, so that its logit is finite.
+        """
+        if target.numbers is not None:
+            mean = np.average(self.responses(target), 0, target.weights)
+            return mean if self.kind == "identity" else np.log(mean)
+        counts = np.maximum(np.bincount(target.codes, target.weights, len(target.labels)), 0.5)
+        logs = np.log(counts / counts.sum())
+        return np.diff(logs) if self.kind == "logit" else logs
 
     def losses(self, outputs: np.ndarray, responses: np.ndarray) -> np.ndarray:
         """Return each row's log loss or, for a number, half its deviance."""
+        if self.kind == "logit":
+            return np.logaddexp(0, outputs[:, 0] * (responses[:, 0] - responses[:, 1]))
         means = self._means(outputs)
         if self.kind == "identity":
             return np.square(means - responses)[:, 0] / 2
         if self.kind == "log":
             return (xlogy(responses, responses / means) - responses + means)[:, 0]
-        return -xlogy(responses, means).sum(axis=1)
+        return -np.log(np.einsum("rc,rc->r", responses, means))
 
     def expected(self, outputs: np.ndarray) -> np.ndarray:
         """Return each row's predicted number."""

@@ -1,6 +1,7 @@
 """Turn columns into numbers and codes, by decisions that are taken once, at fit time."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import repeat
 from typing import Self
@@ -150,6 +151,19 @@ def as_numbers(series: pd.Series, kind: Kind = "numeric") -> np.ndarray:
     if np.isinf(numbers).any():
         raise ColumnError(f"Column {series.name!r} holds an infinite number.")
     return np.where(is_vast, np.nan, numbers)
+
+
+def numbers_of(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> np.ndarray:
+    """Return some numeric, date or ordered columns as columns x rows of ``float64``.
+
+    Plain numbers are converted in one step, which for thousands of columns is far quicker.
+    """
+    part = frame[list(kinds)]
+    if all(dtype.kind in "iuf" for dtype in set(part.dtypes)) and {*kinds.values()} == {"numeric"}:
+        numbers = np.array(part.to_numpy(np.float64, na_value=np.nan).T, order="C")
+        if not (np.abs(numbers) > LARGEST_NUMBER).any():
+            return numbers
+    return np.array([Coding.learn_and_encode(part[n], kind)[1] for n, kind in kinds.items()])
 
 
 def quantile_bins(numbers: np.ndarray, n_bins: int) -> tuple[np.ndarray, np.ndarray]:

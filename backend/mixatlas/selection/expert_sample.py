@@ -9,7 +9,7 @@ import pandas as pd
 
 from mixatlas._core.compute import kernel, row_blocks, thread_map
 from mixatlas._core.stats import draw_evenly
-from mixatlas.data.coding import Coding
+from mixatlas.data.coding import Coding, numbers_of
 from mixatlas.data.holdout import deal_folds
 from mixatlas.data.kinds import Kind
 from mixatlas.selection.class_weights import N_FOLDS, class_weights
@@ -118,16 +118,6 @@ def encode(
     classes = np.unique(classes, return_inverse=True)[1]
     folds = deal_folds(classes, groups, N_FOLDS, rng)
     return ExpertSample(names, categorical, serial, values, bins, rows, classes, groups, folds)
-
-
-def numbers_of(frame: pd.DataFrame, kinds: dict[str, Kind]) -> np.ndarray:
-    """Return columns by rows as ``float64``, in one step where they are all plain numbers."""
-    part = frame[list(kinds)]
-    if all(dtype.kind in "iuf" for dtype in set(part.dtypes)) and {*kinds.values()} == {"numeric"}:
-        numbers = np.array(part.to_numpy(np.float64, na_value=np.nan).T, order="C")
-        if not np.isinf(numbers).any():
-            return numbers
-    return np.array([Coding.learn_and_encode(part[n], kind)[1] for n, kind in kinds.items()])
 
 
 @kernel

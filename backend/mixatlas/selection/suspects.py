@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mixatlas.data.coding import MAX_VALUES
+from mixatlas.data.coding import MAX_VALUES, numbers_of
 from mixatlas.data.inputs import Inputs
 from mixatlas.data.kinds import Kind
-from mixatlas.selection.expert_sample import ExpertSample, numbers_of
+from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import CORRECTNESS
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.report import ColumnWarning
