@@ -14,7 +14,6 @@ from mixatlas.retraining.report import Drift, Standing
 from mixatlas.segments import Explorer
 from mixatlas.segments.tallies import ratio
 
-_CHANCE = 2.5  # Standard deviations.
 _DOUBLINGS: dict[float, str] = {
     -2: "a quarter",
     -1: "half",
@@ -43,7 +42,8 @@ def unit_drift(explorer: Explorer, drift: Drift) -> go.Figure:
     before, after = counts + (counts[:, neighbours] * (neighbours >= 0)).sum(axis=2)
     pooled, share = before + after, drift.rows_after / (drift.rows_before + drift.rows_after)
     excess = after - share * pooled
-    by_chance = _CHANCE * np.sqrt(pooled * share * (1 - share))
+    # By chance, the most extreme of n units lies about sqrt(2 ln n) standard deviations out.
+    by_chance = np.sqrt(2 * np.log(len(pooled)) * pooled * share * (1 - share))
     excess -= excess.clip(-by_chance, by_chance)
     odds = ratio(share * pooled + excess, (1 - share) * pooled - excess) * (1 - share) / share
     doublings = np.log2(np.where(excess == 0, 1, odds))
