@@ -24,12 +24,13 @@ from mixatlas_server.database.models import metadata
 from mixatlas_server.database.references import batches, is_unreferenced, references_to
 from mixatlas_server.datasets.models import Dataset, DatasetPart
 from mixatlas_server.errors import Conflict
+from mixatlas_server.exports.models import StoredExport
 from mixatlas_server.jobs.models import ACTIVE, Job
 from mixatlas_server.jobs.service import cancel_where
 from mixatlas_server.schedules.models import Schedule
 from mixatlas_server.schedules.uses import why_needed
 
-_BOOKKEEPING = (Activity, DatasetPart, Job)
+_BOOKKEEPING = (Activity, DatasetPart, Job, StoredExport)
 
 Doomed = dict[Table, ColumnElement[bool]]
 """For each table that loses rows, the condition that picks them."""

@@ -8,6 +8,7 @@ from platformdirs import user_data_path
 from pydantic import (
     ByteSize,
     Field,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -47,6 +48,9 @@ class Settings(BaseSettings):
     max_job_seconds: PositiveFloat = 6 * 3600
 
     cache_bytes: ByteSize = ByteSize(512 * 2**20)
+    short_table_cells: NonNegativeInt = 2_000_000
+    export_seconds: PositiveFloat = 3600
+    idle_seconds: PositiveFloat = 30
 
     worker_slots: PositiveInt = 1
     lease_seconds: PositiveFloat = 20

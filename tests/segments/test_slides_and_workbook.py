@@ -12,7 +12,7 @@ from lxml import etree
 from pptx import Presentation
 from python_calamine import CalamineWorkbook
 
-from mixatlas import write_slides, write_workbook
+from mixatlas import Explorer, write_slides, write_workbook
 from mixatlas.reports import report_html
 from mixatlas.reports.briefing import Briefing
 from mixatlas.reports.export import rows_frame
@@ -182,18 +182,25 @@ def test_the_workbook_recounts_from_its_own_rows(survey):
 @pytest.mark.parametrize(
     ("limit", "most", "reason"),
     [
-        ("export.workbook.MAX_ROWS", 899, "holds 899 rows"),
-        ("export.workbook.MAX_COLUMNS", 7, "and 7 columns"),
-        ("report.workbook.MAX_CHARACTERS", 8, "“person” has longer text"),
+        ("MAX_ROWS", 899, "holds 899 rows"),
+        ("MAX_COLUMNS", 7, "and 7 columns"),
     ],
 )
 def test_rows_that_no_sheet_holds_are_left_out_with_a_word(
     survey, monkeypatch, limit, most, reason
 ):
-    monkeypatch.setattr(f"mixatlas.{limit}", most)
+    monkeypatch.setattr(f"mixatlas.reports.export.workbook.{limit}", most)
     sheets = sheets_of(written(write_workbook, survey))
     assert "Rows" not in sheets
     assert any(reason in str(row[0]) for row in sheets["Summary"])
+
+
+def test_rows_with_text_that_no_cell_holds_are_left_out_with_a_word(survey):
+    frame = survey.table.frame.assign(essay=["a", "b"] * 449 + ["a", "x" * 32_768])
+    explorer = Explorer(survey.analysis, frame, digest=survey.digest)
+    sheets = sheets_of(written(write_workbook, explorer))
+    assert "Rows" not in sheets
+    assert any("“essay” has longer text" in str(row[0]) for row in sheets["Summary"])
 
 
 def test_users_text_stays_text(unruly):

@@ -1,13 +1,11 @@
 """A child process's first steps, taken before its slow imports."""
 
-import multiprocessing
 import os
 import signal
-import threading
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
-from mixatlas_server.startup import loading_libraries
+from mixatlas_server.startup import exit_with_parent, loading_libraries
 
 if TYPE_CHECKING:
     from mixatlas_server.jobs.models import Lane
@@ -17,7 +15,7 @@ def boot(pipe: Connection, lane: "Lane") -> None:
     # A terminal or systemd signals the whole group. The worker must act first, to requeue the job.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     if hasattr(os, "nice"):  # The API comes first, since people are waiting for it.
         os.nice(19 if lane == "background" else 10)
     # BLAS's threads would spin beside the kernels' pool. Arrow takes its count from OpenMP's.
@@ -28,9 +26,3 @@ def boot(pipe: Connection, lane: "Lane") -> None:
         from mixatlas_worker import runner
 
     runner.serve_jobs(pipe, lane)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

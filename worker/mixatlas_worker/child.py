@@ -20,6 +20,7 @@ _spawn = multiprocessing.get_context("spawn")  # A fork would inherit threads' l
 
 class Child:
     def __init__(self, lane: Lane) -> None:
+        self.idle_since = time.monotonic()
         self._lane = lane
         self._process: BaseProcess | None = None
 

@@ -19,7 +19,7 @@ _MAX_IDLE_BYTES = 2 * 2**30
 
 
 class LaneRunner:
-    """``warm`` children start at once, and ``spare`` ones when first needed.
+    """``warm`` children start at once, and ``spare`` ones only for as long as they are needed.
 
     A spare child is kept for a user who has no job running here, so nobody can take the whole lane.
     """
@@ -52,6 +52,14 @@ class LaneRunner:
             for child in self._idle:
                 child.kill()
 
+    def end_idle_spares(self) -> None:
+        """End the spare children that have had no job for a while, which frees all they hold."""
+        with self._lock:
+            n_spare = len(self._idle) - max(self._warm - len(self._busy), 0)
+            for child in self._idle[:n_spare]:
+                if time.monotonic() - child.idle_since > settings().idle_seconds:
+                    child.kill()
+
     def _claim(self) -> Lease | None:
         with self._lock:
             if self._stopped or not self._idle:
@@ -78,6 +86,7 @@ class LaneRunner:
             if child.memory() > min(_MAX_IDLE_BYTES, settings().max_job_bytes // 2):
                 child.kill()  # What it has kept would count against the next job.
             with self._lock:
+                child.idle_since = time.monotonic()
                 self._idle.append(self._busy.pop(lease))
                 if not self._stopped:
                     child.start()

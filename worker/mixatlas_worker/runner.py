@@ -1,5 +1,6 @@
 """The inside of a child process: warm up, then run one job handler after another."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable
@@ -8,12 +9,13 @@ from multiprocessing.connection import Connection
 from sqlalchemy.exc import InterfaceError, OperationalError
 
 from mixatlas.errors import MixatlasError
-from mixatlas_server.caching import keep_within_budget
+from mixatlas_server.caching import CACHE, keep_within_budget
 from mixatlas_server.database.engine import new_session
 from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.logs import configure_logs
 from mixatlas_server.memory import give_back_memory
+from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext, LeaseLost, MustWait
 from mixatlas_worker.handlers import find_handler
 from mixatlas_worker.leases import Lease
@@ -37,12 +39,21 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
     keep_within_budget()
     while True:
         try:
+            if not pipe.poll(settings().idle_seconds):
+                _forget()
             lease = pipe.recv()
         except EOFError:
             return
         send(Progressed("Starting", 0.0))
         send(_run(lease, send))
         give_back_memory()
+
+
+def _forget() -> None:
+    """Drop what earlier jobs have loaded, so that an idle process is small."""
+    CACHE.clear()
+    gc.collect()
+    give_back_memory()
 
 
 def _run(lease: Lease, send: Send) -> Ended:

@@ -22,7 +22,7 @@ def warm_up(lane: Lane, report: Callable[[str], None]) -> None:
     """``report`` is given the stage that a waiting job should show."""
     try:
         with loading_libraries():
-            find_handler("read" if lane == "quick" else "analyze")
+            find_handler({"quick": "read", "export": "export"}.get(lane, "analyze"))
             configure_mappers()
         engine().connect().close()
         if lane == "quick":

@@ -31,6 +31,7 @@ def run(attached: bool = False) -> None:
         "quick": (1, 1),
         "main": (settings().worker_slots, 0),
         "background": (0, 1),
+        "export": (0, 2),
     }
     lanes = {lane: LaneRunner(lane, *counts) for lane, counts in children.items()}
 
@@ -48,6 +49,10 @@ def run(attached: bool = False) -> None:
         for lane in lanes.values():
             _in_thread(lane.work)
 
+    def end_idle_spares() -> None:
+        for lane in lanes.values():
+            lane.end_idle_spares()
+
     @celery().task(name=WORK_TASK)
     def work(lane: Lane) -> None:
         if lane in lanes:
@@ -62,7 +67,7 @@ def run(attached: bool = False) -> None:
     beat = partial(leases.heartbeat, worker_id, capacity)
     # Leases have a thread of their own, so that no slow chore holds them up.
     _in_thread(partial(_repeat, [beat, leases.recover_expired, look_for_jobs]))
-    _in_thread(partial(_repeat, housekeeping.CHORES))
+    _in_thread(partial(_repeat, [*housekeeping.CHORES, end_idle_spares]))
     _in_thread(partial(_repeat, housekeeping.SWEEPS, rest=50))
 
     logger.info("worker started", extra={"fields": {"worker_id": worker_id}})

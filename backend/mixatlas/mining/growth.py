@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from mixatlas._core.progress import Progress
 from mixatlas.mining.columns import TreeColumns
 from mixatlas.mining.search import Found, Group, best_splits
 from mixatlas.mining.splits import Split
@@ -12,7 +13,9 @@ from mixatlas.mining.tree import MAX_DEPTH, depth_of
 MAX_GROWN_SPLITS = 40
 
 
-def grow(columns: TreeColumns, leaves: dict[int, Group], room: int) -> dict[int, Split]:
+def grow(
+    columns: TreeColumns, leaves: dict[int, Group], room: int, progress: Progress
+) -> dict[int, Split]:
     """Return at most ``room`` splits under some leaves, each on one column.
 
     The split that gains most is made first, for as long as one gains more than luck would. It need
@@ -38,4 +41,5 @@ def grow(columns: TreeColumns, leaves: dict[int, Group], room: int) -> dict[int,
         splits[node], passing = found.split, found.split.passes(columns, group.rows)
         consider(2 * node, group.where(passing))
         consider(2 * node + 1, group.where(~passing))
+        progress(len(splits) / min(room, MAX_GROWN_SPLITS))
     return splits

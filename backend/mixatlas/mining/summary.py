@@ -198,6 +198,7 @@ def accuracy_of(
             f"The tree is right for {percent(accuracy)} of {among}. Always answering "
             f"“{target.labels[commonest]}” is right for {percent(baseline)}.{doubt}"
         )
+    sampled = f" It is built and judged in {sample_words(analysis)}." if analysis.is_long else ""
     return TreeAccuracy(
         held_out=held_out,
         rows=len(cases),
@@ -210,8 +211,12 @@ def accuracy_of(
         is_lopsided=bool(area and baseline > _LOPSIDED),
         confusion=cross_counts(target.codes, predicted, n_classes, n_classes).tolist(),
         sentence=sentence,
-        basis=_basis(analysis, held_out),
+        basis=_basis(analysis, held_out) + sampled,
     )
+
+
+def sample_words(analysis: Analysis) -> str:
+    return f"a random {len(analysis.units):,} of the table’s {count(analysis.n_rows, 'row')}"
 
 
 def _basis(analysis: Analysis, held_out: bool) -> str:

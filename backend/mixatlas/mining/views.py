@@ -151,8 +151,13 @@ def axis_of(column: TreeColumn, rows: np.ndarray) -> PlotAxis:
     )
 
 
-def points_of(columns: TreeColumns, axes: list[PlotAxis], drawn: Group) -> Points:
-    """Place rows on axes. They are shuffled, so that no class is always drawn on top."""
+def points_of(
+    columns: TreeColumns, axes: list[PlotAxis], drawn: Group, positions: np.ndarray
+) -> Points:
+    """Place rows on axes. They are shuffled, so that no class is always drawn on top.
+
+    ``positions`` says where each of the columns' rows lies in the table.
+    """
     order = np.argsort(_noise(drawn.rows, 0))
     rows, places = drawn.rows[order], []
     for seed, axis in enumerate(axes, 1):
@@ -161,7 +166,7 @@ def points_of(columns: TreeColumns, axes: list[PlotAxis], drawn: Group) -> Point
         place = np.clip((numbers - axis.low) / (axis.high - axis.low), 0, 1)
         places.append(np.where(np.isnan(place), MISSING_PLACE + 0.04 * jitter, place).round(3))
     classes = drawn.codes[order].tolist()
-    return Points(rows=rows.tolist(), classes=classes, places=np.array(places).tolist())
+    return Points(rows=positions[rows].tolist(), classes=classes, places=np.array(places).tolist())
 
 
 def _noise(rows: np.ndarray, seed: int) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from mixatlas._core.progress import Progress, silent
 from mixatlas._core.stats import total_entropy
 from mixatlas._core.wording import count
 from mixatlas.data.colours import class_colours
@@ -25,7 +26,7 @@ from mixatlas.mining.tree import (
     leaf_shares,
     side_of,
 )
-from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Range, View
+from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Points, Range, View
 from mixatlas.segments import Explorer
 from mixatlas.segments.segmentation import unit_mask
 
@@ -39,7 +40,8 @@ class Workspace:
     """The training rows of an analysis in its chosen columns.
 
     Training rows are those with a class that were not held out. Without a target they are all
-    rows, and segments take the place of classes. Edits return a new tree.
+    rows, and segments take the place of classes. Edits return a new tree. Of a long table, only
+    the sample that the analysis learned from takes part.
 
     Examples
     --------
@@ -58,7 +60,7 @@ class Workspace:
         names = sorted(weights, key=lambda name: -weights[name])
         if selection:
             names = [name for name in selection.columns if name in weights]
-        self.columns = TreeColumns.read(som, explorer.table.frame, names[:MAX_COLUMNS])
+        self.columns = TreeColumns.read(som, explorer.sample.frame, names[:MAX_COLUMNS])
         self._dependence = explorer.digest.dependence
         if target:
             self._codes, self.labels = target.codes, target.labels
@@ -82,8 +84,10 @@ class Workspace:
             sentence = (
                 f"A sample of {len(drawn.rows):,} of the {count(len(group.rows), noun)} is drawn. "
                 f"It favours small {groups} and keeps the "
-                f"{views.MAX_OUTLIERS} most unusual rows; counts and splits use all rows."
+                f"{views.MAX_OUTLIERS} most unusual rows; counts and splits use all of them."
             )
+        if self.analysis.is_long:
+            sentence += f" All counts are of {summary.sample_words(self.analysis)}."
         if held_out := int(self.analysis.unbiased.sum()):
             sentence += f" Held-out rows ({held_out:,}) stay hidden."
         if len(self.columns) < (total := len(self.analysis.som.columns_)):
@@ -94,7 +98,7 @@ class Workspace:
             rows=len(group.rows),
             sentence=sentence,
             axes=axes,
-            points=views.points_of(self.columns, axes, drawn),
+            points=self._points(axes, drawn),
             pairs=views.rank_pairs(self.columns, group),
         )
 
@@ -120,9 +124,7 @@ class Workspace:
         return Picked(
             rows=len(group.rows),
             units=np.bincount(self.analysis.units[group.rows]).nonzero()[0].tolist(),
-            points=views.points_of(
-                self.columns, axes, views.draw_rows(group, self.analysis.misfits)
-            ),
+            points=self._points(axes, views.draw_rows(group, self.analysis.misfits)),
         )
 
     def start(self) -> Tree:
@@ -175,14 +177,14 @@ class Workspace:
         """Make a node a leaf."""
         return self._grafted(tree, node, self._group(tree, node), {})
 
-    def finish(self, tree: Tree, node: int) -> Tree:
+    def finish(self, tree: Tree, node: int, progress: Progress = silent) -> Tree:
         """Grow the leaves under a node, and keep the splits that are there."""
         group = self._group(tree, node)
         leaves = {
             leaf: Group(rows, self._codes[rows], len(self.labels))
             for leaf, rows in tree.route(self.columns, group.rows, node)
         }
-        grown = grow(self.columns, leaves, MAX_SPLITS - len(tree.splits))
+        grown = grow(self.columns, leaves, MAX_SPLITS - len(tree.splits), progress)
         return self._grafted(tree, node, group, tree.splits | grown)
 
     def adopt(self, tree: Tree) -> Tree:
@@ -319,6 +321,9 @@ class Workspace:
             PlotClass(label=label, colour=colour, rows=rows)
             for label, colour, rows in zip(self.labels, self._colours, group.counts, strict=True)
         ]
+
+    def _points(self, axes: list[PlotAxis], drawn: Group) -> Points:
+        return views.points_of(self.columns, axes, drawn, self.analysis.positions)
 
     def _drawn(self, group: Group) -> tuple[Group, list[PlotAxis]]:
         drawn = views.draw_rows(group, self.analysis.misfits)

@@ -117,7 +117,7 @@ class Briefing:
     def headline(self) -> str:
         """The answer, in one line."""
         segments, explorer = self.segments, self.explorer
-        n_rows = count(len(explorer.analysis.units), "row")
+        n_rows = count(explorer.analysis.n_rows, "row")
         if len(segments) == 1:
             return f"All {n_rows} form one segment"
         if not (explorer.outcomes and self.rates):

@@ -79,7 +79,7 @@ def report_html(
         title=title,
         briefing=briefing,
         crosstab=crosstab,
-        n_rows=len(table.frame),
+        n_rows=analysis.n_rows,
         n_columns=len(table.kinds),
         n_units=len(explorer.hits),
         analysis=analysis,

@@ -3,11 +3,12 @@
 from functools import partial
 from itertools import groupby
 
-import pandas as pd
 import xlsxwriter
 
 from mixatlas._core.archive import File
+from mixatlas._core.progress import Progress, silent
 from mixatlas.analysis.evaluation import Evaluation
+from mixatlas.errors import LimitError
 from mixatlas.reports.briefing import (
     POCKET_NOTE,
     ROLE_HEADINGS,
@@ -17,9 +18,8 @@ from mixatlas.reports.briefing import (
     Line,
     number_format,
 )
-from mixatlas.reports.export import rows_frame
+from mixatlas.reports.export import write_rows_xlsx
 from mixatlas.reports.export.columns import writing
-from mixatlas.reports.export.workbook import MAX_CHARACTERS, too_large, write_xlsx
 from mixatlas.reports.look import ACCENT, TINTS, ink_on
 from mixatlas.reports.sheets import BLANK, HEADING, Entry, Sheet, Style
 from mixatlas.segments import Explorer
@@ -37,39 +37,23 @@ def write_workbook(
     title: str = "Analysis",
     *,
     rows: bool = True,
+    progress: Progress = silent,
 ) -> None:
     """Write an Excel workbook: the summary, the table, any pockets, and every row.
 
     The rows are those of :func:`mixatlas.export.rows_frame`, identifiers included. They are left
     out if ``rows`` is false, or if a sheet cannot hold them, and then the summary says why.
     """
-    frame, reason = _rows_or_reason(explorer) if rows else (None, None)
-    add_sheets = partial(_add_sheets, Briefing(explorer, evaluation, title), reason)
-    with writing(file) as sink:
-        if frame is None:
-            with xlsxwriter.Workbook(sink, {"in_memory": True}) as workbook:
-                add_sheets(workbook)
-        else:
-            write_xlsx(frame, sink, add_sheets=add_sheets)
-
-
-def _rows_or_reason(explorer: Explorer) -> tuple[pd.DataFrame | None, str | None]:
-    if reason := too_large(*explorer.table.frame.shape):  # Before any row is scored.
-        return None, reason
-    frame = rows_frame(explorer)
-    reason = too_large(*frame.shape) or _too_long(frame)
-    return (None, reason) if reason else (frame, None)
-
-
-def _too_long(rows: pd.DataFrame) -> str | None:
-    for name, cells in rows.select_dtypes(exclude=["number", "datetime", "bool"]).items():
-        texts = cells.cat.categories if cells.dtype == "category" else cells
-        if (texts.astype("str").str.len() > MAX_CHARACTERS).any():
-            return (
-                f"A cell holds {MAX_CHARACTERS:,} characters, and “{name}” has longer text. "
-                "Use CSV instead."
-            )
-    return None
+    briefing, why_no_rows = Briefing(explorer, evaluation, title), None
+    if rows:
+        try:
+            add_sheets = partial(_add_sheets, briefing, None)
+            write_rows_xlsx(explorer, file, progress=progress, add_sheets=add_sheets)
+            return
+        except LimitError as error:
+            why_no_rows = str(error)
+    with writing(file) as sink, xlsxwriter.Workbook(sink, {"in_memory": True}) as workbook:
+        _add_sheets(briefing, why_no_rows, workbook)
 
 
 def _add_sheets(briefing: Briefing, why_no_rows: str | None, workbook: xlsxwriter.Workbook) -> None:

@@ -117,7 +117,7 @@ class Model:
             shares=shares,
             means=means,
             tree=tree,
-            tree_shares=tree.shares(explorer.analysis, explorer.table.frame) if tree else {},
+            tree_shares=tree.shares(explorer.analysis, explorer.sample.frame) if tree else {},
         )
         return replace(model, reading=reading and reading.only(model.required + model.optional))
 

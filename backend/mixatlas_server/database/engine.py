@@ -16,8 +16,8 @@ from sqlalchemy.orm import Session
 
 from mixatlas_server.settings import settings
 
-MAX_SESSIONS = 16
-"""How many requests use the database at once. Each may open one more connection, for a blob."""
+_KEPT_CONNECTIONS, _MOST_CONNECTIONS = 16, 40
+"""A request with a turn holds one, and may take another for a moment, as to read a blob."""
 _TRUSTED_SECONDS = 0.1
 
 
@@ -26,8 +26,8 @@ def engine() -> Engine:
     url = make_url(settings().database_url)
     create = partial(
         create_engine,
-        pool_size=MAX_SESSIONS,
-        max_overflow=MAX_SESSIONS + 8,
+        pool_size=_KEPT_CONNECTIONS,
+        max_overflow=_MOST_CONNECTIONS - _KEPT_CONNECTIONS,
         json_serializer=partial(json.dumps, allow_nan=False),  # SQLite alone would take NaN.
         hide_parameters=True,  # Users' data stays out of the logs.
     )

@@ -1,27 +1,38 @@
 """An analysis as files: its rows, its report, slides and workbook, and its model."""
 
 import io
-from collections.abc import Callable, Iterator
-from tempfile import TemporaryFile
-from typing import IO, Annotated
+from typing import Annotated, Any
 
-from fastapi import Query
-from fastapi.responses import HTMLResponse, Response, StreamingResponse
+from fastapi import Depends, Query, Response
 
-from mixatlas.reports import report_html, write_slides, write_workbook
-from mixatlas.reports.export import rows_frame, write_rows_xlsx
-from mixatlas.reports.export.delimited import csv_chunks
+from mixatlas.reports.export.workbook import check_fits
 from mixatlas.scoring.model import Model
 from mixatlas.segments import Explorer
-from mixatlas.segments.rows import Order, in_order
+from mixatlas.segments.rows import Order
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.analyses.service import evaluation_of
-from mixatlas_server.explorer.parameters import Choice, Explored, RowChoice
-from mixatlas_server.mining import service as trees
-from mixatlas_server.web.downloads import CSV, PPTX, XLSX, ZIP, Bom, attachment, csv_download, gives
+from mixatlas_server.datasets.contents import kinds_of
+from mixatlas_server.explorer import recipes, trees
+from mixatlas_server.explorer.models import TreeRevision
+from mixatlas_server.explorer.parameters import Choice, CutQuery, Explored, RowChoice
+from mixatlas_server.exports.recipes import Recipe
+from mixatlas_server.exports.service import Export, cells_of
+from mixatlas_server.web.downloads import (
+    CSV,
+    HTML,
+    PPTX,
+    XLSX,
+    ZIP,
+    Bom,
+    OpenFile,
+    attachment,
+    csv_download,
+    file_download,
+    gives,
+)
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
+from mixatlas_server.web.turns import file_turns
 
 router = Router(prefix="/analyses/{analysis_id}", tags=["explorer"])
 
@@ -32,34 +43,55 @@ _REPORT_POLICY = (
 )
 
 
-@router.get("/rows.csv", **gives(CSV))
+def _view(db: Db, analysis: AnalysisAccess, cut: CutQuery) -> recipes.View:
+    view = recipes.View.of(db, analysis, cut)
+    view.explorer(db, analysis)  # Refuses at once what a job would refuse later.
+    return view
+
+
+Viewed = Annotated[recipes.View, Depends(_view)]
+
+
+@router.get("/rows.csv", **gives(CSV, by_job=True))
+@file_turns
 def download_rows_csv(
+    db: Db,
     analysis: AnalysisAccess,
-    explorer: Explored,
+    view: Viewed,
+    export: Export,
     choice: RowChoice,
     order: Order = "table",
     bom: Bom = False,
 ) -> Response:
     """Every input row, or those chosen, plus unit, segment, segment_name and anomaly."""
-    chunks = csv_chunks(rows_frame(explorer, in_order(explorer, choice.rows(explorer), order)))
-    return csv_download(chunks, _rows_name(analysis, explorer, choice, order), "rows.csv", bom)
+    recipe = recipes.Rows(view=view, choice=choice, order=order, format="csv")
+    file, name = _rows_file(export, analysis, view.explorer(db, analysis), recipe)
+    return csv_download(file.chunks, name, "rows.csv", bom)
 
 
-@router.get("/rows.xlsx", **gives(XLSX))
+@router.get("/rows.xlsx", **gives(XLSX, by_job=True))
+@file_turns
 def download_rows_xlsx(
-    analysis: AnalysisAccess, explorer: Explored, choice: RowChoice, order: Order = "table"
+    db: Db,
+    analysis: AnalysisAccess,
+    view: Viewed,
+    export: Export,
+    choice: RowChoice,
+    order: Order = "table",
 ) -> Response:
     """The same as a workbook, which keeps identifiers exactly as they were typed."""
-    rows = in_order(explorer, choice.rows(explorer), order)
-    headers = attachment(_rows_name(analysis, explorer, choice, order), "rows.xlsx")
-    return _written(lambda file: write_rows_xlsx(explorer, file, rows), XLSX, headers)
+    recipe = recipes.Rows(view=view, choice=choice, order=order, format="xlsx")
+    file, name = _rows_file(export, analysis, view.explorer(db, analysis), recipe)
+    return file_download(file, XLSX, attachment(name, "rows.xlsx"))
 
 
-@router.get("/report.html", response_class=HTMLResponse)
+@router.get("/report.html", **gives(HTML, by_job=True))
+@file_turns
 def get_report(
     db: Db,
     analysis: AnalysisAccess,
-    explorer: Explored,
+    view: Viewed,
+    export: Export,
     download: Annotated[bool, Query(description="Save the file instead of showing it.")] = False,
     identifiers: Annotated[
         bool, Query(description="Name the quoted rows by their identifier, not their number.")
@@ -70,36 +102,31 @@ def get_report(
         analysis.dataset.name, "report.html", "attachment" if download else "inline"
     )
     headers["Content-Security-Policy"] = _REPORT_POLICY
-    tree = trees.saved(db, analysis).tree
-    page = report_html(
-        explorer, evaluation_of(analysis), _title(analysis), tree, identifiers=identifiers
-    )
-    return HTMLResponse(page, headers=headers)
+    tree = TreeRevision.latest_number(db, analysis.id)
+    recipe = recipes.Report(**_about(analysis, view), tree_revision=tree, identifiers=identifiers)
+    return file_download(_file(export, analysis, recipe, "report"), HTML, headers)
 
 
-@router.get("/report.pptx", **gives(PPTX))
-def download_slides(analysis: AnalysisAccess, explorer: Explored) -> Response:
+@router.get("/report.pptx", **gives(PPTX, by_job=True))
+@file_turns
+def download_slides(analysis: AnalysisAccess, view: Viewed, export: Export) -> Response:
     """Slides with editable charts: the answer, the map, the table, the pockets, each segment."""
-    return _written(
-        lambda file: write_slides(explorer, file, evaluation_of(analysis), _title(analysis)),
-        PPTX,
-        attachment(analysis.dataset.name, "report.pptx"),
-    )
+    file = _file(export, analysis, recipes.Slides(**_about(analysis, view)), "slides")
+    return file_download(file, PPTX, attachment(analysis.dataset.name, "report.pptx"))
 
 
-@router.get("/report.xlsx", **gives(XLSX))
+@router.get("/report.xlsx", **gives(XLSX, by_job=True))
+@file_turns
 def download_workbook(
     analysis: AnalysisAccess,
-    explorer: Explored,
+    view: Viewed,
+    export: Export,
     rows: Annotated[bool, Query(description="Add the rows, if a sheet can hold them.")] = True,
 ) -> Response:
     """A workbook of the summary, the table, the pockets and the rows."""
-    evaluation, title = evaluation_of(analysis), _title(analysis)
-    return _written(
-        lambda file: write_workbook(explorer, file, evaluation, title, rows=rows),
-        XLSX,
-        attachment(analysis.dataset.name, "report.xlsx"),
-    )
+    recipe = recipes.Workbook(**_about(analysis, view), rows=rows)
+    file = _file(export, analysis, recipe, "workbook")
+    return file_download(file, XLSX, attachment(analysis.dataset.name, "report.xlsx"))
 
 
 @router.get("/model", **gives(ZIP))
@@ -112,6 +139,24 @@ def download_model(db: Db, analysis: AnalysisAccess, explorer: Explored) -> Resp
         media_type=ZIP,
         headers=attachment(analysis.dataset.name, "model.mixatlas"),
     )
+
+
+def _file(export: Export, analysis: Analysis, recipe: Recipe, noun: str) -> OpenFile:
+    title = f"Write the {noun} of {analysis.dataset.name}"
+    return export(analysis, recipe, title=title, cells=cells_of(analysis))
+
+
+def _rows_file(
+    export: Export, analysis: Analysis, explorer: Explorer, recipe: recipes.Rows
+) -> tuple[OpenFile, list[str]]:
+    """Return the file and its name. What can be refused without the rows needs no job."""
+    choice = recipe.choice
+    n_rows = int(explorer.hits[choice.unit_mask(explorer)].sum())
+    is_counted = not choice.search and choice.pocket is None
+    if recipe.format == "xlsx" and is_counted:
+        check_fits(n_rows, len(kinds_of(analysis.version)))
+    name = _rows_name(analysis, explorer, choice, recipe.order)
+    return _file(export, analysis, recipe, "rows"), name
 
 
 def _rows_name(analysis: Analysis, explorer: Explorer, choice: Choice, order: Order) -> list[str]:
@@ -127,22 +172,8 @@ def _rows_name(analysis: Analysis, explorer: Explorer, choice: Choice, order: Or
     return parts if order == "table" else [*parts, order]
 
 
-def _title(analysis: Analysis) -> str:
+def _about(analysis: Analysis, view: recipes.View) -> dict[str, Any]:
+    """Return what the recipes of the report, the slides and the workbook have in common."""
     prefix = f"{analysis.dataset.name}: "
-    return prefix + analysis.name.removeprefix(prefix)  # A retrained map's name begins with it.
-
-
-def _written(
-    write: Callable[[IO[bytes]], None], media_type: str, headers: dict[str, str]
-) -> Response:
-    """Answer with what ``write`` puts in a temporary file."""
-    file = TemporaryFile()  # noqa: SIM115 (It is closed once it has been sent.)
-    write(file)
-    length = {"Content-Length": str(file.tell())}
-    return StreamingResponse(_drain(file), media_type=media_type, headers=headers | length)
-
-
-def _drain(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(lambda: file.read(2**20), b"")
+    title = prefix + analysis.name.removeprefix(prefix)  # A retrained map's name begins with it.
+    return {"view": view, "title": title, "evaluated": analysis.evaluation is not None}

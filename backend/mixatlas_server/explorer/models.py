@@ -60,3 +60,12 @@ class SegmentationRevision(AnalysisRevision):
     part = "segments"
 
     segmentation: Mapped[dict[str, Any]]
+
+
+class TreeRevision(AnalysisRevision):
+    __tablename__ = "tree_revisions"
+    part = "tree"
+
+    tree: Mapped[dict[str, Any]]
+    undo_to: Mapped[int | None]
+    """The revision that undoing goes back to."""

@@ -14,10 +14,8 @@ from mixatlas_server.analyses.service import load_result, require_result
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.caching import cached
 from mixatlas_server.datasets.contents import table_by_id
-from mixatlas_server.explorer import clashes, revisions, schemas
-from mixatlas_server.explorer.models import SegmentationRevision
-from mixatlas_server.mining import service as trees
-from mixatlas_server.mining.models import TreeRevision
+from mixatlas_server.explorer import clashes, revisions, schemas, trees
+from mixatlas_server.explorer.models import SegmentationRevision, TreeRevision
 
 
 @cached(key=require_result)

@@ -26,8 +26,8 @@ def list_jobs(
     state: Annotated[list[JobState] | None, Query()] = None,
     project_id: UUID | None = None,
 ) -> Page[JobRead]:
-    """The jobs of your projects, newest first."""
-    query = visible(Job, user, project_id=project_id).where(Job.kind != PIECE)
+    """The jobs of your projects, newest first. Those that write downloads are not listed."""
+    query = visible(Job, user, project_id=project_id).where(Job.kind != PIECE, Job.lane != "export")
     query = query.where(Job.state.in_(state)) if state else query
     return newest_first(db, user, paging, query, JobRead)
 

@@ -11,11 +11,13 @@ from mixatlas.mining.views import Picked, View
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess, AnalysisViewed
 from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.explorer.models import TreeRevision
 from mixatlas_server.explorer.parameters import CutQuery
 from mixatlas_server.explorer.schemas import RevisionRead
 from mixatlas_server.explorer.service import explorer_at
+from mixatlas_server.explorer.trees import saved
+from mixatlas_server.exports.service import Export
 from mixatlas_server.mining import service
-from mixatlas_server.mining.models import TreeRevision
 from mixatlas_server.mining.schemas import (
     AtNode,
     NodeId,
@@ -29,6 +31,7 @@ from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
+from mixatlas_server.web.waiting import MAY_WAIT
 
 router = Router(prefix="/analyses/{analysis_id}", tags=["visual mining"])
 
@@ -48,19 +51,19 @@ Working = Annotated[Workspace, Depends(_workspace)]
 
 
 def _tree(db: Db, analysis: Analysis, workspace: Workspace, at: AtNode) -> Tree:
-    return service.saved(db, analysis, at.revision).tree or workspace.start()
+    return saved(db, analysis, at.revision).tree or workspace.start()
 
 
 @router.get("/plots")
 def get_plots(at: NodeQuery, db: Db, analysis: AnalysisViewed, workspace: Working) -> View:
     """A node's training rows, or a sample of them, on each axis, and the pairs of axes ranked."""
-    return workspace.view(service.saved(db, analysis, at.revision).tree, at.node)
+    return workspace.view(saved(db, analysis, at.revision).tree, at.node)
 
 
 @router.post("/plots/pick")
 def pick_rows(body: PickRequest, db: Db, analysis: AnalysisViewed, workspace: Working) -> Picked:
     """A node's training rows within some ranges, units or classes, and the units that hold them."""
-    tree = service.saved(db, analysis, body.revision).tree
+    tree = saved(db, analysis, body.revision).tree
     return workspace.pick(
         tree, body.node, ranges=body.ranges, units=body.units, classes=body.classes
     )
@@ -69,15 +72,21 @@ def pick_rows(body: PickRequest, db: Db, analysis: AnalysisViewed, workspace: Wo
 @router.get("/tree")
 def get_tree(db: Db, analysis: AnalysisViewed, workspace: Working) -> TreeRead:
     """The saved tree: its nodes, its rules and its accuracy on the held-out rows."""
-    return service.read(analysis, workspace, service.saved(db, analysis))
+    return service.read(analysis, workspace, saved(db, analysis))
 
 
-@router.patch("/tree")
+@router.patch("/tree", responses=MAY_WAIT)
 def edit_tree(
-    body: TreeEdit, db: Db, user: CurrentUser, analysis: AnalysisAccess, workspace: Working
+    body: TreeEdit,
+    db: Db,
+    user: CurrentUser,
+    analysis: AnalysisAccess,
+    workspace: Working,
+    export: Export,
 ) -> TreeRead:
     """Split, finish or prune a node, undo, or restore a revision, for the whole team."""
-    return service.read(analysis, workspace, service.edit(db, user, analysis, workspace, body))
+    edited = service.edit(db, user, analysis, workspace, body, export)
+    return service.read(analysis, workspace, edited)
 
 
 @router.get("/tree/figure")

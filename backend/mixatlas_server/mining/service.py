@@ -1,10 +1,11 @@
 """Workspaces of stored analyses, and the saving of their trees."""
 
-from typing import NamedTuple
+from typing import BinaryIO, ClassVar
 from uuid import UUID
 
 from sqlalchemy.orm import Session
 
+from mixatlas._core.progress import Progress
 from mixatlas._core.wording import count, listing
 from mixatlas.errors import MixatlasError
 from mixatlas.mining import Tree, Workspace
@@ -14,26 +15,13 @@ from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.caching import cached
 from mixatlas_server.explorer import revisions
+from mixatlas_server.explorer.models import TreeRevision
+from mixatlas_server.explorer.service import explorer_at
+from mixatlas_server.explorer.trees import Saved, saved
+from mixatlas_server.exports.recipes import Recipe
+from mixatlas_server.exports.service import Export, cells_of
 from mixatlas_server.mining import schemas
 from mixatlas_server.mining.merging import merge
-from mixatlas_server.mining.models import TreeRevision
-
-
-class Saved(NamedTuple):
-    tree: Tree | None
-    """None while it has no split, so that it neither scores rows nor appears in the report."""
-    revision: int
-    undo_to: int | None
-
-
-def saved(db: Session, analysis: Analysis, revision: int | None = None) -> Saved:
-    """Return a revision of the tree; by default the latest."""
-    if revision is None:
-        revision = TreeRevision.latest_number(db, analysis.id)
-    if revision == 0:
-        return Saved(None, 0, None)
-    row = TreeRevision.numbered(db, analysis.id, revision)
-    return Saved(Tree(**row.tree) if row.tree["splits"] else None, revision, row.undo_to)
 
 
 def _identity(analysis_id: UUID, explorer: Explorer) -> tuple[UUID, str | None]:
@@ -57,8 +45,27 @@ def _summary(workspace: Workspace, tree: Tree | None, _id: UUID, _revision: int)
     return workspace.summarise(tree or workspace.start())
 
 
+class FinishedTree(Recipe):
+    """A revision of the tree with one branch grown, as JSON. Nothing is saved."""
+
+    stage: ClassVar = "Growing the branch"
+
+    revision: int
+    node: int
+
+    def write(self, db: Session, analysis: Analysis, file: BinaryIO, progress: Progress) -> None:
+        workspace = workspace_of(analysis.id, explorer_at(db, analysis))
+        tree = saved(db, analysis, self.revision).tree or workspace.start()
+        file.write(workspace.finish(tree, self.node, progress).model_dump_json().encode())
+
+
 def edit(
-    db: Session, user: User, analysis: Analysis, workspace: Workspace, change: schemas.TreeEdit
+    db: Session,
+    user: User,
+    analysis: Analysis,
+    workspace: Workspace,
+    change: schemas.TreeEdit,
+    export: Export,
 ) -> Saved:
     """Apply an edit to the latest tree, unless it clashes, and return the new revision."""
 
@@ -68,7 +75,7 @@ def edit(
         # Going back replaces the whole tree, and with it whatever the author has not seen.
         if is_stale and isinstance(change, schemas.UndoTree | schemas.RestoreTree):
             raise revisions.Clash("changed the tree")
-        new, undo_to, description = _apply(db, analysis, workspace, seen, change)
+        new, undo_to, description = _apply(db, analysis, workspace, seen, change, export)
         if is_stale:
             latest, empty = saved(db, analysis, revision), workspace.start()
             new, undo_to = merge(seen.tree or empty, new, latest.tree or empty), revision
@@ -94,7 +101,12 @@ def carried_over(analysis: Analysis, tree: Tree, explorer: Explorer) -> TreeRevi
 
 
 def _apply(
-    db: Session, analysis: Analysis, workspace: Workspace, old: Saved, change: schemas.TreeEdit
+    db: Session,
+    analysis: Analysis,
+    workspace: Workspace,
+    old: Saved,
+    change: schemas.TreeEdit,
+    export: Export,
 ) -> tuple[Tree, int | None, str]:
     """Return the edited tree, the revision that undoing it leads to, and what was done."""
     tree = old.tree or workspace.start()
@@ -108,7 +120,10 @@ def _apply(
         case schemas.ChangeBranch(action="prune", node=node):
             new, description = workspace.prune(tree, node), f"removed the split of tree node {node}"
         case schemas.ChangeBranch(node=node):
-            new = workspace.finish(tree, node)
+            tree.path(node)  # Refuses a node that the tree lacks.
+            recipe, title = FinishedTree(revision=old.revision, node=node), "Finish a tree"
+            file = export(analysis, recipe, title=title, cells=cells_of(analysis))
+            new = Tree.model_validate_json(b"".join(file.chunks))
             if not (grown := len(new.splits) - len(tree.splits)):
                 raise MixatlasError(
                     "No further split of this branch tells the classes apart better than luck. "

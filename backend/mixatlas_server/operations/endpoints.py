@@ -1,7 +1,6 @@
 from typing import Literal, get_args
 
 from fastapi.responses import PlainTextResponse
-from prometheus_client import generate_latest
 from sqlalchemy import select
 
 from mixatlas._core.records import Record
@@ -11,9 +10,10 @@ from mixatlas_server.errors import Unavailable
 from mixatlas_server.jobs.broker import broker_answers
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.jobs.service import live_workers, processes_by_lane
-from mixatlas_server.operations.metrics import REGISTRY
+from mixatlas_server.operations.metrics import metrics_text
 from mixatlas_server.web.routes import OpenRouter, Router
 from mixatlas_server.web.session import Db
+from mixatlas_server.web.turns import health_turns
 
 health_router = OpenRouter(prefix="/health", tags=["operations"])
 router = Router(tags=["operations"])
@@ -29,6 +29,7 @@ class Health(Serving):
 
 
 @health_router.get("")
+@health_turns
 def get_health(db: Db) -> Health:
     """200 when the database has room, the broker answers and each lane has a worker; else 503."""
     workers, served = len(live_workers(db)), processes_by_lane(db)
@@ -45,6 +46,7 @@ def get_health(db: Db) -> Health:
 
 
 @health_router.get("/api")
+@health_turns
 def get_api_health(db: Db) -> Serving:
     """200 when the database answers: results can be read and jobs accepted. For load balancers."""
     db.execute(select(1))
@@ -54,4 +56,4 @@ def get_api_health(db: Db) -> Serving:
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(_admin: Admin) -> bytes:
     """Prometheus metrics, for an admin's token."""
-    return generate_latest(REGISTRY)
+    return metrics_text()

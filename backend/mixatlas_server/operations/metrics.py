@@ -1,10 +1,12 @@
 """Prometheus metrics. Those of jobs are read from the database, so any one API reports them all."""
 
+import os
 from collections.abc import Iterator
 from typing import get_args
 
-from prometheus_client import REGISTRY, Histogram, Metric
+from prometheus_client import REGISTRY, CollectorRegistry, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -61,4 +63,12 @@ def _processes(db: Session) -> Metric:
     return gauge
 
 
-REGISTRY.register(_DatabaseCollector())
+def metrics_text() -> bytes:
+    """Return the metrics, with request times summed over the processes of this `mixatlas api`."""
+    registry = CollectorRegistry()
+    registry.register(_DatabaseCollector())
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        MultiProcessCollector(registry)
+    else:
+        registry.register(REGISTRY)
+    return generate_latest(registry)

@@ -31,6 +31,7 @@ from mixatlas_server.scoring.service import score, start_scoring
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
+from mixatlas_server.web.turns import scoring_turns
 from mixatlas_server.web.uploads import RAW_BODY, Upload
 
 router = Router(tags=["schedules"])
@@ -118,6 +119,7 @@ def delete_schedule(db: Db, user: CurrentUser, schedule: ScheduleAccess) -> None
 
 
 @router.post("/schedules/{schedule_id}/score")
+@scoring_turns
 def score_rows_by_schedule(
     body: ScoreRequest, db: Db, schedule: Annotated[Schedule, access(Schedule, "viewer")]
 ) -> ScheduleScores:

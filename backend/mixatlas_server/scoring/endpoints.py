@@ -18,6 +18,7 @@ from mixatlas_server.web.downloads import CSV, Bom, csv_download, gives
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
+from mixatlas_server.web.turns import scoring_turns
 from mixatlas_server.web.uploads import RAW_BODY, Upload
 
 router = Router(tags=["scoring"])
@@ -25,6 +26,7 @@ ScoringAccess = Annotated[Scoring, access(Scoring)]
 
 
 @router.post("/analyses/{analysis_id}/score")
+@scoring_turns
 def score_rows(body: ScoreRequest, db: Db, analysis: AnalysisViewed) -> Scores:
     """Place new rows on the map. A training row scores exactly as in rows.csv."""
     return Scores(rows=score(db, analysis, body.rows))

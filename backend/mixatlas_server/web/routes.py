@@ -1,4 +1,4 @@
-"""What happens before a route's function runs: its session, sign-in, and the limit on its body.
+"""What happens before a route's function runs: its session, sign-in, body limit and turn.
 
 FastAPI reads and parses a body before it solves any dependency, so none of these can be one.
 """
@@ -19,8 +19,9 @@ from mixatlas.errors import MixatlasError
 from mixatlas_server.accounts.auth import authenticate
 from mixatlas_server.projects.access import refuse_if_deleted
 from mixatlas_server.settings import settings
-from mixatlas_server.web.queue import in_order
-from mixatlas_server.web.session import READING_METHODS, request_session, turns
+from mixatlas_server.web.session import READING_METHODS, request_session
+from mixatlas_server.web.turns import turns_of
+from mixatlas_server.web.waiting import Pending, prefers_async, wait_for_job
 
 _MAX_OPEN_BYTES = ByteSize(64 * 2**10)
 
@@ -34,39 +35,53 @@ class OpenRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
-            async with request_session(request):
-                request = await self.admit(request)
-                if self.body_field:
-                    await request.body()  # A slow client must not hold a turn.
-                async with turns:
-                    try:
-                        return await handler(request)
-                    except (MixatlasError, DBAPIError):
-                        raise
-                    except Exception:
-                        # A route reads in several steps, and a deletion may fall between any two.
-                        await to_thread.run_sync(refuse_if_deleted, request.state.db)
-                        raise
+            request = self.limit(request)
+            while True:
+                try:
+                    return await self._answer(request, handler)
+                except Pending as pending:
+                    if prefers_async(request):
+                        return pending.response()
+                    job = pending.accepted
+                await wait_for_job(request, job)
 
         return handle
 
-    async def admit(self, request: Request) -> Request:
+    async def _answer(self, request: Request, handler: Handler) -> Response:
+        async with request_session(request):
+            await self.admit(request)
+            # A slow client must not hold a turn.
+            body = await request.body() if self.body_field else b""
+            turns = request.state.db.info["turns"] = turns_of(self.endpoint, body)
+            async with turns:
+                try:
+                    return await handler(request)
+                except (MixatlasError, DBAPIError, Pending):
+                    raise
+                except Exception:
+                    # A route reads in several steps, and a deletion may fall between any two.
+                    await to_thread.run_sync(refuse_if_deleted, request.state.db)
+                    raise
+
+    def limit(self, request: Request) -> Request:
         return _limited(request, _MAX_OPEN_BYTES, "before signing in")
+
+    async def admit(self, request: Request) -> None:
+        """Raise if the request may not go on."""
 
 
 class Route(OpenRoute):
     """A route that needs a user. A stranger is refused before any of their body is read."""
 
-    def get_route_handler(self) -> Handler:
-        return in_order()(super().get_route_handler())
-
-    async def admit(self, request: Request) -> Request:
-        await to_thread.run_sync(authenticate, request)
-        if request.method not in READING_METHODS:
-            self._check_query(request)
+    def limit(self, request: Request) -> Request:
         if self.body_field:
             return _limited(request, settings().max_json_bytes, "MIXATLAS_MAX_JSON_BYTES")
         return _limited(request, settings().max_upload_bytes, "MIXATLAS_MAX_UPLOAD_BYTES")
+
+    async def admit(self, request: Request) -> None:
+        await to_thread.run_sync(authenticate, request)
+        if request.method not in READING_METHODS:
+            self._check_query(request)
 
     def _check_query(self, request: Request) -> None:
         """Refuse what FastAPI would ignore: a misspelt `mode=append` would replace the rows."""

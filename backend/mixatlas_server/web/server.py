@@ -1,16 +1,20 @@
 """Run the app under uvicorn."""
 
 import gc
+import os
 import socket
 import threading
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 
 import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.logs import configure_logs
 from mixatlas_server.settings import settings
-from mixatlas_server.startup import loading_libraries
+from mixatlas_server.startup import exit_with_parent, loading_libraries
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -35,8 +39,34 @@ def note_origin(listener: socket.socket) -> str:
     return origin
 
 
-def run_api(listener: socket.socket) -> None:
+def run_api(listener: socket.socket, processes: int = 1) -> None:
+    """Serve until a signal comes. Processes share the port, and one that dies is replaced."""
     configure_logs()
+    config = uvicorn.Config(
+        f"{__name__}:{load_app.__name__}",
+        factory=True,
+        workers=processes,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=65,
+        timeout_graceful_shutdown=5,
+        timeout_worker_healthcheck=60,  # On a busy machine, loading the libraries takes long.
+    )
+    if processes == 1:
+        uvicorn.Server(config).run([listener])
+        return
+    with TemporaryDirectory(prefix="mixatlas-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder  # Each process counts in a file there.
+        Multiprocess(config, [listener]).run()
+
+
+def load_app() -> ASGIApp:
+    """Prepare this process for serving."""
+    configure_logs()
+    exit_with_parent()
     with loading_libraries():  # Slow; `serve` starts its worker meanwhile.
         from mixatlas.figures.theme import make_figure
         from mixatlas_server.caching import keep_within_budget
@@ -49,14 +79,4 @@ def run_api(listener: socket.socket) -> None:
     gc.set_threshold(20_000)
     # Plotly loads most of itself on first use, which should not be a user's first map.
     threading.Timer(1, lambda: make_figure([]).to_json()).start()
-    config = uvicorn.Config(
-        app,
-        lifespan="off",
-        ws="none",
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        timeout_keep_alive=65,
-        timeout_graceful_shutdown=5,
-    )
-    uvicorn.Server(config).run([listener])
+    return app

@@ -4,17 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
 
-from anyio import Semaphore, to_thread
+from anyio import to_thread
 from fastapi import Depends, Request
 from sqlalchemy.orm import Session
 
-from mixatlas_server.database.engine import MAX_SESSIONS, new_session
+from mixatlas_server.database.engine import new_session
 
 READING_METHODS = ("GET", "HEAD")
-
-# A request keeps its connection from one thread to the next. Without this queue, a crowd could
-# fill every thread with requests that wait for the connections of those that wait for threads.
-turns = Semaphore(MAX_SESSIONS, fast_acquire=True)
 
 
 @asynccontextmanager
@@ -41,6 +37,7 @@ Db = Annotated[Session, Depends(_session)]
 async def stepping_aside(db: Session) -> AsyncIterator[None]:
     """Give up the request's connection and its turn while it waits for a slow client."""
     await to_thread.run_sync(db.commit)
+    turns = db.info["turns"]
     turns.release()
     try:
         yield

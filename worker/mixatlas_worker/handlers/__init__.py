@@ -14,6 +14,7 @@ HANDLERS = {
     "analyze": "analyses:make_map",
     "evaluate": "analyses:evaluate_map",
     "score": "scoring:score_file",
+    "export": "exports:write_export",
     "retrain": "schedules:run_schedule",
     PIECE: "pieces:do_piece",
 }

@@ -15,10 +15,9 @@ from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.datasets.contents import load_table
 from mixatlas_server.deletion import lock_schedules
 from mixatlas_server.errors import Conflict
-from mixatlas_server.explorer.models import SegmentationRevision
+from mixatlas_server.explorer.models import SegmentationRevision, TreeRevision
 from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.mining import service as trees
-from mixatlas_server.mining.models import TreeRevision
 from mixatlas_server.schedules.models import Outcome, Run, Schedule
 from mixatlas_server.schedules.retention import delete_superseded
 from mixatlas_server.schedules.service import real_runs

@@ -1,11 +1,17 @@
 """A table's rows with their place on the map, in files that are safe to open in a spreadsheet."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from mixatlas._core.archive import File
+from mixatlas._core.progress import Progress, silent
+from mixatlas.data.kinds import MEASURED
+from mixatlas.reports.export.columns import Frames, written_types
 from mixatlas.reports.export.delimited import write_csv
-from mixatlas.reports.export.workbook import write_xlsx
+from mixatlas.reports.export.gathering import gather
+from mixatlas.reports.export.workbook import AddSheets, check_fits, write_xlsx
 from mixatlas.scoring.model import placement
 from mixatlas.segments import Explorer
 
@@ -14,25 +20,35 @@ __all__ = ["beside", "rows_frame", "write_csv", "write_rows_csv", "write_rows_xl
 _PREFIX = "mixatlas_"
 
 
-def rows_frame(explorer: Explorer, rows: np.ndarray | None = None) -> pd.DataFrame:
+def rows_frame(explorer: Explorer, rows: np.ndarray | slice | None = None) -> pd.DataFrame:
     """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly.
 
     With a target they have their scores too, as :meth:`Model.score` gives them, and ``held_out``
     marks the rows from which the segments' figures come. Without one, ``confidence`` is the
     probability that a row belongs to its segment.
     """
-    chosen: np.ndarray | slice = slice(None)  # A slice copies nothing.
-    if rows is not None and not np.array_equal(rows, np.arange(len(explorer.analysis.units))):
-        chosen = rows
-    units, anomalies = explorer.analysis.units[chosen], explorer.anomalies(chosen)
-    confidences = explorer.confidences(chosen)
-    ours = pd.DataFrame(placement(explorer.segmentation, units, anomalies, confidences))
+    chosen = slice(None) if rows is None else rows
+    table, placed = explorer.table.take(chosen), explorer.placed(chosen)
+    anomalies, confidences = explorer.anomalies(chosen), explorer.confidences(chosen)
+    ours = pd.DataFrame(placement(explorer.segmentation, placed.units, anomalies, confidences))
     if scorer := explorer.analysis.scorer:
-        scores = scorer.score(explorer.table.frame.iloc[chosen])
-        ours = pd.concat([ours, pd.DataFrame(scores.columns())], axis="columns")
+        ours = pd.concat([ours, pd.DataFrame(scorer.score(table.frame).columns())], axis="columns")
     if explorer.analysis.target:
-        ours["held_out"] = explorer.analysis.unbiased[chosen]
-    return beside(explorer.table.as_written().iloc[chosen], ours)
+        ours["held_out"] = placed.held_out
+    positions = pd.RangeIndex(explorer.analysis.n_rows)[chosen]
+    return beside(table.as_written(), ours).set_axis(positions)
+
+
+def rows_in_batches(
+    explorer: Explorer, rows: np.ndarray | None = None, progress: Progress = silent
+) -> Frames:
+    """Return what :func:`rows_frame` does, a batch at a time."""
+    table = explorer.table
+    chosen = range(explorer.analysis.n_rows) if rows is None else np.asarray(rows)
+    measured = [name for name, kind in table.kinds.items() if kind in MEASURED]
+    types = written_types([table.frame[measured]])
+    parts = partial(gather, partial(rows_frame, explorer), chosen, 2**18, progress)
+    return Frames(len(chosen), parts, types)
 
 
 def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
@@ -45,9 +61,22 @@ def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([frame, ours.rename(columns=free).set_axis(frame.index)], axis="columns")
 
 
-def write_rows_csv(explorer: Explorer, file: File, rows: np.ndarray | None = None) -> None:
-    write_csv(rows_frame(explorer, rows), file)
+def write_rows_csv(
+    explorer: Explorer, file: File, rows: np.ndarray | None = None, *, progress: Progress = silent
+) -> None:
+    write_csv(rows_in_batches(explorer, rows, progress), file)
 
 
-def write_rows_xlsx(explorer: Explorer, file: File, rows: np.ndarray | None = None) -> None:
-    write_xlsx(rows_frame(explorer, rows), file)
+def write_rows_xlsx(
+    explorer: Explorer,
+    file: File,
+    rows: np.ndarray | None = None,
+    *,
+    progress: Progress = silent,
+    add_sheets: AddSheets | None = None,
+) -> None:
+    table = explorer.table
+    check_fits(
+        explorer.analysis.n_rows if rows is None else len(rows), len(table.kinds)
+    )  # Before any reading.
+    write_xlsx(rows_in_batches(explorer, rows, progress), file, add_sheets=add_sheets)

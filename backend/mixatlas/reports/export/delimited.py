@@ -8,24 +8,34 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from mixatlas._core.archive import File
-from mixatlas.reports.export.columns import is_text, map_batches, map_text, writing
+from mixatlas.reports.export.columns import (
+    Frames,
+    is_text,
+    map_batches,
+    map_text,
+    with_header,
+    writing,
+)
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A lone sign, a signed number or amount, or a spaced telephone number computes nothing.
 _HARMLESS = r"^[+\-][$€£¥]?[0-9 .,]*([0-9][eE][+\-]?[0-9]+)?[%$€£¥]?$"
 
 
-def write_csv(frame: pd.DataFrame, file: File) -> None:
+def write_csv(frame: pd.DataFrame | Frames, file: File) -> None:
     """Write UTF-8 CSV. Text that a spreadsheet would run gains a leading apostrophe."""
     with writing(file) as sink:
         sink.writelines(csv_chunks(frame))
 
 
-def csv_chunks(frame: pd.DataFrame) -> Iterator[bytes]:
+def csv_chunks(frame: pd.DataFrame | Frames, header: bool = True) -> Iterator[bytes]:
     """Yield what :func:`write_csv` writes, a few megabytes at a time."""
-    names = _defused(pa.array(list(frame.columns), pa.large_string())).to_pylist()
-    yield _lines(pa.table([pa.nulls(0)] * len(names), names), header=True)
-    yield from map_batches(_rows, frame)
+    frames = Frames.of(frame)
+    empty, parts = with_header(frames)
+    if header:
+        names = _defused(pa.array(list(empty.columns), pa.large_string())).to_pylist()
+        yield _lines(pa.table([pa.nulls(0)] * len(names), names), header=True)
+    yield from map_batches(_rows, parts, frames.types)
 
 
 def _rows(batch: pa.RecordBatch, _first_row: int) -> bytes:

@@ -5,66 +5,111 @@ for a million rows, so the rows are turned into XML by Arrow, a column at a time
 """
 
 import io
+import re
+import shutil
 import zipfile
 from collections.abc import Callable
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
 from xlsxwriter.format import Format
+from xlsxwriter.utility import xl_range
 from xlsxwriter.worksheet import Worksheet
 
 from mixatlas._core.archive import File
 from mixatlas._core.wording import shorten
 from mixatlas.errors import LimitError
-from mixatlas.reports.export.columns import is_text, map_batches, map_text
+from mixatlas.reports.export.columns import (
+    Frames,
+    is_text,
+    map_batches,
+    map_text,
+    with_header,
+    writing,
+)
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 
 _END_OF_ROWS = b"</sheetData>"
-_DAY_STYLE, _TIME_STYLE = 1, 2
+_AFTER_ESCAPE_MARK = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4})")
+_DATE_FORMS = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
+_KEPT_IN_MEMORY = 2**24
 _EPOCH = 25_569  # The workbook's number for 1 January 1970.
 _FIRST_DATE = 61  # 1 March 1900. Spreadsheets disagree on earlier dates, or have none.
 _MAX_EXACT = 10**15  # A spreadsheet rounds longer whole numbers.
 _CONTROLS = [chr(code) for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)]
 
 
+AddSheets = Callable[[xlsxwriter.Workbook], None]
+
+
+class _Styles(NamedTuple):
+    """The numbers of the cell formats for dates."""
+
+    day: int
+    time: int
+
+
+class _NeedsZip64(Exception):
+    """The sheet has outgrown a plain zip file."""
+
+
 def write_xlsx(
-    frame: pd.DataFrame,
+    frame: pd.DataFrame | Frames,
     file: File,
     name: str = "Rows",
-    add_sheets: Callable[[xlsxwriter.Workbook], None] | None = None,
+    add_sheets: AddSheets | None = None,
 ) -> None:
     """Write a workbook with the frame as its last sheet, or refuse one that does not fit.
 
-    ``add_sheets`` puts other sheets in front of it.
+    ``add_sheets`` puts other sheets in front of it. After a refusal, ``file`` is untouched.
     """
-    if reason := too_large(*frame.shape):
-        raise LimitError(reason)
-    outline, sheet = _without_rows(frame, name, add_sheets)
-    with (
-        zipfile.ZipFile(outline) as parts,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as workbook,
-    ):
-        for path in parts.namelist():
-            large = path == sheet and frame.size > 20_000_000
-            with workbook.open(path, "w", force_zip64=large) as part:
-                start, marker, end = parts.read(path).partition(_END_OF_ROWS)
-                part.write(start)
-                if path == sheet:
-                    part.writelines(map_batches(_rows, frame))
-                part.write(marker + end)
+    with SpooledTemporaryFile(_KEPT_IN_MEMORY) as draft:
+        write = partial(_write, Frames.of(frame), draft, name, add_sheets)
+        try:
+            write(zip64=False)  # Some programs cannot open zip64, which must be chosen beforehand.
+        except _NeedsZip64:
+            draft.seek(0)
+            draft.truncate()
+            write(zip64=True)
+        draft.seek(0)
+        with writing(file) as sink:
+            shutil.copyfileobj(draft, sink)
 
 
-def too_large(n_rows: int, n_columns: int) -> str | None:
-    """Say why a table of this shape does not fit in a sheet, if it does not."""
-    if n_rows <= MAX_ROWS and n_columns <= MAX_COLUMNS:
-        return None
-    return (
-        f"A sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns, and this table has "
-        f"{n_rows:,} and {n_columns:,}. Use CSV instead."
-    )
+def _write(
+    frames: Frames, file: IO[bytes], name: str, add_sheets: AddSheets | None, *, zip64: bool
+) -> None:
+    header, rows = with_header(frames)
+    check_fits(frames.n_rows, header.shape[1])
+    parts, sheet, styles = _without_rows(header, frames.n_rows, name, add_sheets)
+    start, marker, end = parts.pop(sheet).partition(_END_OF_ROWS)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as workbook:
+        for path, content in parts.items():
+            with workbook.open(path, "w") as part:
+                part.write(content)
+        with workbook.open(sheet, "w", force_zip64=zip64) as part:
+            size = part.write(start) + len(marker + end)
+            for xml in map_batches(partial(_rows, styles), rows, frames.types):
+                size += len(xml)
+                if size > zipfile.ZIP64_LIMIT and not zip64:
+                    raise _NeedsZip64
+                part.write(xml)
+            part.write(marker + end)
+
+
+def check_fits(n_rows: int, n_columns: int) -> None:
+    """Refuse a table that does not fit in a sheet."""
+    if n_rows > MAX_ROWS or n_columns > MAX_COLUMNS:
+        raise LimitError(
+            f"A sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns, and this table has "
+            f"{n_rows:,} and {n_columns:,}. Use CSV instead."
+        )
 
 
 def write_text(
@@ -72,49 +117,65 @@ def write_text(
 ) -> None:
     """Write a cell that is never read as a formula, a link or markup."""
     text = shorten(text, MAX_CHARACTERS)
+    # XlsxWriter takes "<r>...</r>" for its own XML, and misses the second escape in
+    # "_x0041_x0042_". In pieces, such text is written as it is.
+    pieces = _AFTER_ESCAPE_MARK.split(text)
     if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for its own XML. In pieces it is escaped like any other text.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
+        pieces[:1] = "<", "r", pieces[0][2:]
+    if len(pieces) > 2:
+        sheet.write_rich_string(row, column, *pieces, *filter(None, [style]))
     else:
         sheet.write_string(row, column, text, style)
 
 
 def _without_rows(
-    frame: pd.DataFrame, name: str, add_sheets: Callable[[xlsxwriter.Workbook], None] | None
-) -> tuple[io.BytesIO, str]:
-    """Return the workbook with only the frame's header, and the path of that sheet in it."""
-    file = io.BytesIO()
+    header: pd.DataFrame, n_rows: int, name: str, add_sheets: AddSheets | None
+) -> tuple[dict[str, bytes], str, _Styles]:
+    """Return the files of the workbook with only the rows' header, and the path of that sheet."""
+    file, extent = io.BytesIO(), (0, 0, n_rows, header.shape[1] - 1)
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
-        for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"):
-            workbook.add_format({"num_format": form})._get_xf_index()  # Numbers the two styles.
         if add_sheets:
             add_sheets(workbook)
         sheet, bold = workbook.add_worksheet(name), workbook.add_format({"bold": True})
-        for position, (column, dtype) in enumerate(frame.dtypes.items()):
+        for position, (column, dtype) in enumerate(header.dtypes.items()):
             write_text(sheet, 0, position, column, bold)
             wide = 19 if dtype.kind == "M" else 12
             sheet.set_column(position, position, min(max(len(column) + 4, wide), 40))
-        sheet.dim_rowmax = len(frame)  # Some readers trust the declared size.
         sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
-    return file, f"xl/worksheets/sheet{len(workbook.worksheets())}.xml"
+        sheet.autofilter(*extent)
+        # A format is stored only if a cell has it, so a row of blanks is written, and cut below.
+        forms = [workbook.add_format({"num_format": form}) for form in _DATE_FORMS]
+        for position, form in enumerate(forms):
+            sheet.write_blank(1, position, None, form)
+    with zipfile.ZipFile(file) as outline:
+        parts = {path: outline.read(path) for path in outline.namelist()}
+    path = f"xl/worksheets/sheet{len(workbook.worksheets())}.xml"
+    xml = re.sub(r'<row r="2".*?</row>', "", parts[path].decode())
+    # Some readers trust the declared size.
+    parts[path] = re.sub(r'(?<=<dimension ref=")[^"]*', xl_range(*extent), xml, count=1).encode()
+    return parts, path, _Styles(*(form.xf_index for form in forms))
 
 
-def _rows(batch: pa.RecordBatch, first_row: int) -> pa.Buffer:
+def _rows(styles: _Styles, batch: pa.RecordBatch, first_row: int) -> pa.Buffer:
+    cells = [
+        _cells(column, name, styles)
+        for name, column in zip(batch.column_names, batch.columns, strict=True)
+    ]
     numbers = pa.arange(first_row + 2, first_row + 2 + len(batch))  # From 1, below the header.
-    rows = _joined('<row r="', numbers, '">', *map(_cells, batch.columns), "</row>")
+    rows = _joined('<row r="', numbers, '">', *cells, "</row>")
     return rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py() or 0]
 
 
-def _cells(column: pa.Array) -> pa.Array:
+def _cells(column: pa.Array, name: str, styles: _Styles) -> pa.Array:
     if pa.types.is_struct(column.type):
-        return pc.coalesce(_text_cells(column.field("text")), _cells(column.field("value")))
+        texts = _text_cells(column.field("text"), name)
+        return pc.coalesce(texts, _cells(column.field("value"), name, styles))
     if is_text(column):
-        cells = map_text(_text_cells, column)
+        cells = map_text(partial(_text_cells, name=name), column)
     elif pa.types.is_temporal(column.type):
         moments = column.cast(pa.timestamp("ms"), safe=False).cast(pa.int64())
         days = pc.add(pc.divide(moments, 86_400_000.0), _EPOCH)
-        style = _DAY_STYLE if pa.types.is_date(column.type) else _TIME_STYLE
+        style = styles.day if pa.types.is_date(column.type) else styles.time
         cells = _or_text(f'<c s="{style}">', days, pc.greater_equal(days, _FIRST_DATE), column)
     else:
         sizes = pc.abs(column.cast(pa.float64(), safe=False))
@@ -131,11 +192,14 @@ def _or_text(tag: str, numbers: pa.Array, fits: pa.Array, column: pa.Array) -> p
     return pc.if_else(fits, cells, _text_cells(column.cast(pa.large_string())))
 
 
-def _text_cells(texts: pa.Array) -> pa.Array:
+def _text_cells(texts: pa.Array, name: str = "") -> pa.Array:
     if (pc.max(pc.utf8_length(texts)).as_py() or 0) > MAX_CHARACTERS:
-        raise LimitError(f"A cell of a sheet holds {MAX_CHARACTERS:,} characters. Use CSV instead.")
+        raise LimitError(
+            f"A cell holds {MAX_CHARACTERS:,} characters, and “{name}” has longer text. "
+            "Use CSV instead."
+        )
     # XML cannot hold control characters; the format spells them _x001B_, and so escapes "_x".
-    texts = pc.replace_substring_regex(texts, "_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1")
+    texts = pc.replace_substring_regex(texts, "_(x[0-9A-Fa-f]{4})", r"_x005F_\1")
     escapes = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
     if pc.match_substring_regex(texts, f"[{''.join(_CONTROLS)}]").true_count:
         escapes |= {control: f"_x{ord(control):04X}_" for control in _CONTROLS}

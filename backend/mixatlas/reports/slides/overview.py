@@ -50,7 +50,7 @@ def add_segment_map(deck: Deck, briefing: Briefing) -> None:
     explorer, segments = briefing.explorer, briefing.segments
     slide = deck.add(
         "The map",
-        f"{count(len(explorer.analysis.units), 'row')} in {count(len(segments), 'segment')}, "
+        f"{count(explorer.analysis.n_rows, 'row')} in {count(len(segments), 'segment')}, "
         "with similar rows close together",
         LAYERS["segments"].draw(explorer, LayerOptions()).caption,
         "Only nearness matters: up, down, left and right mean nothing.",
