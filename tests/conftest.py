@@ -14,6 +14,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    # Linux shares the processors out by session first. In a shared one, the jobs that this
+    # process waits for, which run at a low priority, would starve beside the other's tests.
+    if hasattr(config, "workerinput"):
+        os.setsid()
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public tables, which holds papers/ and as-found/."""
