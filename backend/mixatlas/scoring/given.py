@@ -58,8 +58,9 @@ class Given:
                 {name: row.get(spellings[at].get(name, name)) for name in given}
                 for row, at in zip(rows, absence.tolist(), strict=True)
             ]
+        absences = [[n for n in optional if not _has(found, n, rules)] for found in spellings]
         if not len(rows):
-            return cls(pd.DataFrame(columns=required), [], absence)
+            return cls(pd.DataFrame(columns=required), absences, absence)
         lists = [name for name in given if name in rules and rules[name].separator]
         frame = conform(rows, reading, [name for name in given if name not in lists])
         options = conform(rows, reading, lists) if lists else {}
@@ -67,7 +68,6 @@ class Given:
             is_made = np.array([name not in found for found in spellings])[absence]
             own = frame[name].astype("str") if name in frame else None
             frame[name] = options[name].astype("str").where(is_made, own)
-        absences = [[n for n in optional if not _has(found, n, rules)] for found in spellings]
         return cls(frame, absences, absence)
 
     def absent_cells(self) -> dict[str, np.ndarray]:

@@ -1,6 +1,6 @@
 """Make columns comparable."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -60,19 +60,26 @@ class Scale(Record):
 
     def apply(self, numbers: np.ndarray, weight: float) -> np.ndarray:
         """Return scaled and weighted numbers, as ``float32``."""
-        with np.errstate(over="ignore"):
-            scaled = numbers - self.centre
-            scaled /= self.spread
-        out = scaled.clip(-_LARGEST, _LARGEST, out=np.empty(len(scaled), np.float32))
-        if self.soft_spread:
-            np.arcsinh(out, out=out)
-        out *= weight / (self.soft_spread or 1)
-        return out.clip(-_LARGEST, _LARGEST, out=out) if weight > 1 else out
+        return rescale(numbers, self.centre, self.spread, self.soft_spread, weight)
 
     def undo(self, scaled: float) -> float:
         """Return the number that :meth:`apply` turns into ``scaled``, at weight 1."""
         straight = np.sinh(float(scaled) * self.soft_spread) if self.soft_spread else scaled
         return self.centre + self.spread * float(straight)
+
+
+def rescale(
+    numbers: np.ndarray, centre: Any, spread: Any, soft_spread: Any, weight: float = 1
+) -> np.ndarray:
+    """Do what :class:`Scale` describes. Given arrays of its fields, scale many columns at once."""
+    with np.errstate(over="ignore"):
+        scaled = numbers - centre
+        scaled /= spread
+    out = scaled.clip(-_LARGEST, _LARGEST, out=np.empty(scaled.shape, np.float32))
+    if soft_spread is not None:
+        np.arcsinh(out, out=out)
+    out *= np.float32(weight if soft_spread is None else weight / soft_spread)
+    return out.clip(-_LARGEST, _LARGEST, out=out) if weight > 1 else out
 
 
 def skew(column: SampledColumn) -> float:

@@ -12,11 +12,11 @@ import pandas as pd
 from mixatlas._core.archive import State
 from mixatlas.data.coding import UNSEEN, Coding
 from mixatlas.data.inputs import Inputs
-from mixatlas.data.kinds import Kind
+from mixatlas.data.kinds import LARGEST_NUMBER, Kind
 from mixatlas.data.sample import SampledColumn, draw_sample
 from mixatlas.data.tally import Rows
 from mixatlas.errors import ColumnError
-from mixatlas.som.scaling import Scale
+from mixatlas.som.scaling import Scale, rescale
 
 UNKNOWN = -1
 
@@ -56,10 +56,18 @@ class Encoder:
         """How many codes each categorical column has."""
         return [len(coding.labels) + 1 for coding in self.codings[len(self.scales) :]]
 
+    @cached_property
+    def _scale_fields(self) -> np.ndarray:
+        """3 x measured columns x 1: their centres, spreads and soft spreads."""
+        fields = [(scale.centre, scale.spread, scale.soft_spread) for scale in self.scales]
+        return np.array(fields, float).reshape(-1, 3).T[..., None]
+
     def rows(self, n_rows: int, coded: list[np.ndarray]) -> Rows:
         """Scale and join columns that their codings have encoded."""
-        numbers = [scale.apply(cells, 1) for scale, cells in zip(self.scales, coded, strict=False)]
-        return Rows.stack(n_rows, numbers, coded[len(numbers) :], self.sizes)
+        n_measured = len(self.scales)
+        numbers = np.array(coded[:n_measured], float).reshape(n_measured, n_rows)
+        scaled = rescale(numbers, *self._scale_fields)
+        return Rows.stack(n_rows, list(scaled), coded[n_measured:], self.sizes)
 
     def encode(
         self, frame: pd.DataFrame, absent: Mapping[str, np.ndarray]
@@ -68,19 +76,23 @@ class Encoder:
 
         A column is unknown throughout if the frame lacks it, and else under its mask in ``absent``.
         """
+        present = set(frame.columns.tolist())
+        plain = _plain_numbers(frame, {c.name for c in self.codings if c.kind == "numeric"})
+        no_codes, no_numbers = np.full(len(frame), UNKNOWN, np.int16), np.full(len(frame), np.nan)
         coded, unseen = [], {}
         for coding in self.codings:
             name = coding.name
-            blank = np.int16(UNKNOWN) if coding.is_categorical else np.float64(np.nan)
-            if name not in frame:
-                coded.append(np.full(len(frame), blank))
+            blank = no_codes if coding.is_categorical else no_numbers
+            if name not in present:
+                coded.append(blank)
                 continue
-            series = frame[name]
-            cells = coding.encode(series)
-            if coding.values and len(new := _unseen(coding, series, cells)):
-                # An unseen rank goes further beyond the last than the first lies below it.
-                cells[new] = len(coding.labels) * (1 if coding.is_categorical else 2)
-                unseen[name] = new
+            if (cells := plain.get(name)) is None:
+                series = frame[name]
+                cells = coding.encode(series)
+                if coding.values and len(new := _unseen(coding, series, cells)):
+                    # An unseen rank goes further beyond the last than the first lies below it.
+                    cells[new] = len(coding.labels) * (1 if coding.is_categorical else 2)
+                    unseen[name] = new
             coded.append(np.where(absent[name], blank, cells) if name in absent else cells)
         return self.rows(len(frame), coded), unseen
 
@@ -116,6 +128,15 @@ def without(rows: Rows, cells: np.ndarray) -> Rows:
     numeric, categorical = np.split(cells, [rows.numbers.shape[1]], axis=-1)
     numbers = np.where(numeric, np.nan, rows.numbers)
     return Rows(numbers, np.where(categorical, UNKNOWN, rows.codes), rows.starts)
+
+
+def _plain_numbers(frame: pd.DataFrame, among: set[str]) -> dict[str, np.ndarray]:
+    """Return the columns that need no encoding, taken together: one by one is slow when wide."""
+    names, dtypes = frame.columns.tolist(), frame.dtypes.tolist()
+    places = [at for at, name in enumerate(names) if name in among and dtypes[at] == np.float64]
+    numbers = frame.take(places, axis="columns").to_numpy(float).T
+    is_vast = (np.abs(numbers) > LARGEST_NUMBER).any(axis=1)
+    return {names[at]: own for at, own, no in zip(places, numbers, is_vast, strict=True) if not no}
 
 
 def _is_flag(column: SampledColumn) -> bool:

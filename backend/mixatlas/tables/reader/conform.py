@@ -15,6 +15,7 @@ from mixatlas.tables.reader.columns.date_spellings import STAMP
 from mixatlas.tables.reader.columns.interpret import interpret
 from mixatlas.tables.reader.columns.numeric import check_fractions, marker_numbers
 from mixatlas.tables.reader.formats.arrow import series_array
+from mixatlas.tables.reader.frames import join_columns
 from mixatlas.tables.reader.grid import TEXT, cell_text
 from mixatlas.tables.reader.sheet import Sheet
 from mixatlas.tables.reading import ColumnRule, Reading
@@ -47,7 +48,7 @@ def conform(
         sheet = Sheet(list(cells), list(cells.values()))
         typed = interpret(sheet, ReadOptions(), reading, strict=True)
         arrays |= {name: column.values for name, column in typed.items()}
-    return pd.DataFrame(arrays, copy=False)
+    return join_columns(arrays)
 
 
 def _by_column(

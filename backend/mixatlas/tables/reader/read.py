@@ -1,12 +1,10 @@
 """Read a file into a typed table: unpack it, find the table in it, and type its columns."""
 
 import re
-from collections import defaultdict
 from collections.abc import Container
 from dataclasses import replace
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -22,6 +20,7 @@ from mixatlas.tables.reader.columns.interpret import interpret
 from mixatlas.tables.reader.columns.labels import fold
 from mixatlas.tables.reader.formats import excel, read_sheet
 from mixatlas.tables.reader.formats.arrow import frame_sheet, table_sheet, within_limits
+from mixatlas.tables.reader.frames import join_columns
 from mixatlas.tables.reader.grid import Grid, matches
 from mixatlas.tables.reader.layout.surveys import housekeeping
 from mixatlas.tables.reader.layout.transposing import (
@@ -151,26 +150,9 @@ def type_sheet(
         sheets=sheet.sheets or request.source.members,
         columns=rules,
     )
-    frame = _frame({name: column.values for name, column in typed.items()})
+    frame = join_columns({name: column.values for name, column in typed.items()})
     originals = {name: col.originals for name, col in typed.items() if col.originals is not None}
     return Table(frame, reading.kinds, to_findings(remarks), reading, sheet.target, originals)
-
-
-def _frame(columns: dict[str, Any]) -> pd.DataFrame:
-    """Join columns. A wide frame is slow to build and to use, unless like ones share an array."""
-    if len(columns) <= 100:
-        return pd.DataFrame(columns, copy=False)
-    alike, others = defaultdict(list), {}
-    for name, values in columns.items():
-        if isinstance(values, np.ndarray):
-            alike[values.dtype].append(name)
-        else:
-            others[name] = values
-    parts = [
-        pd.DataFrame(np.array([columns[name] for name in names]).T, columns=names, copy=False)
-        for names in alike.values()
-    ]
-    return pd.concat([*parts, pd.DataFrame(others, copy=False)], axis="columns")[list(columns)]
 
 
 def _checked(sheet: Sheet, request: Request) -> Sheet:
