@@ -55,11 +55,15 @@ class Link:
         A class with no rows counts as having half a row, so that its logit is finite.
         """
         if target.numbers is not None:
-            mean = np.average(self.responses(target), 0, target.weights)
-            return mean if self.kind == "identity" else np.log(mean)
+            return self.outputs_for(np.average(self.responses(target), 0, target.weights))
         counts = np.maximum(np.bincount(target.codes, target.weights, len(target.labels)), 0.5)
-        logs = np.log(counts / counts.sum())
-        return np.diff(logs) if self.kind == "logit" else logs
+        return self.outputs_for(counts / counts.sum())
+
+    def outputs_for(self, means: np.ndarray) -> np.ndarray:
+        """Return the outputs that predict these mean responses."""
+        if self.kind == "identity":
+            return means
+        return np.diff(np.log(means)) if self.kind == "logit" else np.log(means)
 
     def losses(self, outputs: np.ndarray, responses: np.ndarray) -> np.ndarray:
         """Return each row's log loss or, for a number, half its deviance."""
