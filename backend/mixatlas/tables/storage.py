@@ -39,6 +39,7 @@ _COUNTS_KEY = b"mixatlas value counts"
 _FORMAT = 2
 _BATCH_CELLS = 2**23
 _LEAST_BATCH_ROWS = 1024
+_COPY_BYTES = 2**22
 _PACK = 1000
 """Parquet is slow by the column, so a wide table's like columns are kept in lists of this many."""
 
@@ -196,6 +197,12 @@ class TableFile:
     def value_counts(self) -> dict[str, Any]:
         """By column, its :class:`ValueCounts` as JSON, if they were stored."""
         return json.loads(self._footer.metadata.get(_COUNTS_KEY, "{}"))
+
+    def copy_to(self, path: Path) -> None:
+        source = pa.input_stream(self._reopen(), compression=None)
+        with path.open("wb") as copy:
+            for start in range(0, source.size(), _COPY_BYTES):
+                copy.write(source.read_at(_COPY_BYTES, start))
 
     def read(
         self, rows: np.ndarray | slice, wanted: list[str]

@@ -89,6 +89,15 @@ class StoredTable(Table):
         rising, order = np.unique(positions, return_inverse=True)
         return self._read(rising, names).take(order)
 
+    def plain_files(self) -> list[TableFile]:
+        is_plain = all(
+            part.n_rows == part.file.n_rows
+            and not part.file.about.packs
+            and self.kinds.items() <= part.file.about.kinds.items()
+            for part in self._parts
+        )
+        return [part.file for part in self._parts] if is_plain else []
+
     def save(self, file: File, counts_values: bool = False) -> None:
         write_batches(file, self.batches() if self.n_rows else [self._whole], counts_values)
 

@@ -142,6 +142,13 @@ class Table:
         part = self.take(rows, list(self.kinds)[columns]).frame
         return [list(row) for row in zip(*(display(part[name]) for name in part), strict=True)]
 
+    def plain_files(self) -> list[storage.TableFile]:
+        """Return the files that hold just these rows, if any Parquet reader could read them so.
+
+        There are none unless the table is stored, and each part has every column under its name.
+        """
+        return []
+
     def save(self, file: File, counts_values: bool = False) -> None:
         """Write the table as Parquet, with its kinds, notes and reading.
 
