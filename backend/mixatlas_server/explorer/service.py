@@ -1,6 +1,7 @@
 """Explorers of stored analyses, and the saving of their segments."""
 
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -50,16 +51,27 @@ def explorer_at(
     return explorer.using(_segmentation(db, analysis, revision, count))
 
 
+class Edits(NamedTuple):
+    """The revisions of the parts of an analysis that people edit."""
+
+    segments: int
+    tree: int
+
+    @classmethod
+    def latest(cls, db: Session, analysis: Analysis) -> "Edits":
+        parts = SegmentationRevision, TreeRevision
+        return cls(*(part.latest_number(db, analysis.id) for part in parts))
+
+
 def model_of(db: Session, analysis: Analysis) -> Model:
     """Return the model with the saved segments and tree."""
-    segments = SegmentationRevision.latest_number(db, analysis.id)
-    return _model(db, analysis, segments, TreeRevision.latest_number(db, analysis.id))
+    return model_at(db, analysis, Edits.latest(db, analysis))
 
 
-@cached(key=lambda _db, analysis, *revisions: (analysis.id, analysis.options.positive, *revisions))
-def _model(db: Session, analysis: Analysis, segments_revision: int, tree_revision: int) -> Model:
-    tree = trees.saved(db, analysis, tree_revision).tree
-    return Model.of(explorer_at(db, analysis, segments_revision), tree)
+@cached(key=lambda _db, analysis, edits: (analysis.id, analysis.options.positive, edits))
+def model_at(db: Session, analysis: Analysis, edits: Edits) -> Model:
+    tree = trees.saved(db, analysis, edits.tree).tree
+    return Model.of(explorer_at(db, analysis, edits.segments), tree)
 
 
 def choose_positive(db: Session, user: User, analysis: Analysis, positive: str) -> None:

@@ -1,0 +1,202 @@
+"""Who changed segment between two scorings of the same subjects, who came and who left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mixatlas._core.archive import File
+from mixatlas._core.records import Record
+from mixatlas.errors import ColumnError
+from mixatlas.scoring.model import Model
+from mixatlas.segments import Segmentation
+from mixatlas.tables import Table
+
+Change = Literal["moved", "came", "left"]
+
+_ABSENT = 0  # No segment has this id.
+
+
+class SegmentSize(Record):
+    id: int
+    name: str
+    colour: str
+    size: int
+
+
+class Flow(Record):
+    """The subjects that were in one segment before, and are in one after."""
+
+    before: int | None
+    """None for those who came."""
+    after: int | None
+    """None for those who left."""
+    size: int
+
+
+class Movement(Record):
+    """How the subjects went from one scoring's segments to the next one's."""
+
+    key: str
+    stayed: int
+    moved: int
+    came: int
+    left: int
+    without_key: int
+    """The later rows whose key is missing. They are not counted elsewhere."""
+    before: list[SegmentSize]
+    after: list[SegmentSize]
+    flows: list[Flow]
+    """The cells of the from-to table that are not empty."""
+
+
+class Moved(NamedTuple):
+    summary: Movement
+    changes: pd.DataFrame
+    """A row for each subject that did not stay: ``key``, ``change`` (moved, came or left),
+    ``from_segment``, ``from_name``, ``to_segment`` and ``to_name``."""
+
+
+class _About(Record):
+    key: str
+    sizes: list[SegmentSize]
+    without_key: int
+
+
+@dataclass(frozen=True)
+class Members:
+    """Each subject's segment. A subject with several rows is where its last row is."""
+
+    key: str
+    keys: pa.Array
+    """Each different key, as text, so that 7, 7.0 and "7" are one subject and "007" another."""
+    segments: np.ndarray
+    sizes: list[SegmentSize]
+    without_key: int
+
+    @classmethod
+    def scored(cls, model: Model, rows: Table | pd.DataFrame, key: str) -> Self:
+        """Score some rows, whose column ``key`` names their subjects."""
+        frame = rows.frame if isinstance(rows, Table) else rows
+        if key not in frame:
+            raise ColumnError(f"The table has no column {key!r} to use as the key.")
+        keys = pa.table(frame[[key]])[key]
+        return cls.of(key, keys, model.score(rows)["segment"].to_numpy(), model.segmentation)
+
+    @classmethod
+    def of(
+        cls, key: str, keys: pa.ChunkedArray, segments: np.ndarray, segmentation: Segmentation
+    ) -> Self:
+        """Take each row's key and segment id."""
+        texts = _as_text(keys)
+        distinct = pc.unique(texts).drop_null()
+        subjects = _places(texts, distinct)
+        last_rows = np.zeros(len(distinct) + 1, np.intp)  # The spare place is for missing keys.
+        np.maximum.at(last_rows, subjects, np.arange(len(subjects)))
+        own = segments[last_rows[:-1]].astype(np.int32)
+        return cls(key, distinct, own, segment_sizes(own, segmentation), texts.null_count)
+
+    def save(self, file: File) -> None:
+        about = _About(key=self.key, sizes=self.sizes, without_key=self.without_key)
+        columns = {"key": self.keys, "segment": self.segments}
+        table = pa.table(columns, metadata={"mixatlas": about.model_dump_json()})
+        pq.write_table(table, file, compression="zstd", use_dictionary=["segment"])
+
+    @classmethod
+    def load(cls, file: File) -> Self:
+        table = pq.ParquetFile(file).read()
+        about = _About.model_validate_json(table.schema.metadata[b"mixatlas"])
+        return cls(
+            keys=table["key"].combine_chunks(), segments=table["segment"].to_numpy(), **dict(about)
+        )
+
+
+def segment_sizes(segments: np.ndarray, segmentation: Segmentation) -> list[SegmentSize]:
+    """Count how often each segment's id occurs in ``segments``."""
+    counts = np.bincount(segments, minlength=segmentation.next_id)
+    return [
+        SegmentSize(id=each.id, name=each.name, colour=each.colour, size=counts[each.id])
+        for each in segmentation.segments
+    ]
+
+
+def who_moved(before: Members, after: Members) -> Moved:
+    """Compare two scorings. Segments are matched by id, which renaming and retraining keep.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, Model, analyze, examples
+    >>> rows = examples.drink().reset_index(names="id")
+    >>> model = Model.of(Explorer(analyze(rows, key="id", target="Class"), rows))
+    >>> may, june = (Members.scored(model, part, "id") for part in (rows[:100], rows[10:105]))
+    >>> summary = who_moved(may, june).summary
+    >>> summary.stayed, summary.moved, summary.came, summary.left
+    (90, 0, 5, 10)
+    """
+    earlier = _places(after.keys, before.keys)
+    has_left = np.ones(len(before.keys) + 1, bool)
+    has_left[earlier] = False
+    has_left = has_left[:-1]
+    keys = pa.chunked_array([after.keys, before.keys.filter(has_left)])
+    was = np.r_[np.append(before.segments, _ABSENT)[earlier], before.segments[has_left]]
+    now = np.r_[after.segments, np.full(has_left.sum(), _ABSENT)]
+
+    differs = was != now
+    changes = _changes(keys.filter(differs), was[differs], now[differs], before.sizes, after.sizes)
+    flows = pd.DataFrame({"was": was, "now": now}).value_counts().sort_index()
+    summary = Movement(
+        key=after.key,
+        stayed=len(now) - len(changes),
+        **changes["change"].value_counts().to_dict(),
+        without_key=after.without_key,
+        before=before.sizes,
+        after=after.sizes,
+        flows=[
+            Flow(before=source or None, after=goal or None, size=size)
+            for (source, goal), size in flows.items()
+        ],
+    )
+    return Moved(summary, changes)
+
+
+def _changes(
+    keys: pa.ChunkedArray,
+    was: np.ndarray,
+    now: np.ndarray,
+    before: Sequence[SegmentSize],
+    after: Sequence[SegmentSize],
+) -> pd.DataFrame:
+    kinds = np.select([was == _ABSENT, now == _ABSENT], [1, 2], 0)
+    columns = {
+        "key": pd.array(keys, "str"),
+        "change": pd.Categorical.from_codes(kinds, ["moved", "came", "left"]),
+    }
+    for side, ids, segments in (("from", was, before), ("to", now, after)):
+        names = pd.Series({each.id: each.name for each in segments}, dtype="category")
+        columns[f"{side}_segment"] = pd.arrays.IntegerArray(ids.astype(np.int32), ids == _ABSENT)
+        columns[f"{side}_name"] = names.reindex(ids).array
+    return pd.DataFrame(columns)
+
+
+def _places(texts: pa.Array | pa.ChunkedArray, distinct: pa.Array) -> np.ndarray:
+    """Return where each text is among ``distinct``, or -1."""
+    return np.asarray(pc.index_in(texts, distinct).fill_null(-1))
+
+
+def _as_text(keys: pa.ChunkedArray) -> pa.ChunkedArray:
+    return whole_if_possible(keys).cast(pa.large_string())
+
+
+def whole_if_possible(keys: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Undo what one missing value does to a column of whole numbers, which is to make it floats."""
+    if not pa.types.is_floating(keys.type):
+        return keys
+    try:
+        return keys.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return keys
