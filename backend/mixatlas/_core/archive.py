@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from typing import IO, Any
@@ -28,8 +28,13 @@ _PARTS = {
 }
 
 
-def write_archive(file: File, part: str, state: State) -> None:
-    """Write ``state`` to a path or a binary file. ``part`` says what it is the state of."""
+def write_archive(
+    file: File, part: str, state: State, members: Iterable[tuple[str, bytes]] = ()
+) -> None:
+    """Write ``state`` to a path or a binary file. ``part`` says what it is the state of.
+
+    ``members`` are further files, by name. They are not compressed, so they are quick to read.
+    """
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
         def store(value: np.ndarray | np.generic) -> Any:
@@ -44,6 +49,8 @@ def write_archive(file: File, part: str, state: State) -> None:
         # Unlike ``writestr``, this notes no time, so that one state always gives the same bytes.
         with archive.open(_MANIFEST, "w") as member:
             member.write(manifest.encode())
+        for name, content in members:
+            archive.writestr(zipfile.ZipInfo(name), content)
 
 
 @contextmanager

@@ -131,7 +131,7 @@ def compare(
 
     Where the maps are not all of one table, ``tables`` has a name or number for each one's table.
     """
-    tables = tables or [len(analysis.units) for analysis, _ in maps]
+    tables = tables or [analysis.n_rows for analysis, _ in maps]
     by_key = [{metric.key: metric for metric in metrics(*pair)} for pair in maps]
     rows = []
     for key, rule in _RULES.items():

@@ -56,9 +56,8 @@ class Evaluation(Record):
 def evaluate(
     analysis: Analysis, table: Table | pd.DataFrame, progress: StageProgress = no_stages
 ) -> Evaluation:
-    """Evaluate ``analysis``, which was made from ``table``."""
-    table, target = as_table(table), analysis.target
-    analysis.check_table(table)
+    """Evaluate ``analysis``, which was made from ``table``; if that is long, on its sample."""
+    table, target = analysis.sample_of(as_table(table)), analysis.target
     if target is None:
         return Evaluation()
     if target.subjects is None and analysis.options.groups:  # Format 1 did not store them.

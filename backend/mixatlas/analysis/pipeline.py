@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 
 from mixatlas import examples
-from mixatlas._core.archive import File, opened, write_archive
+from mixatlas._core.archive import File, State, opened, write_archive
 from mixatlas._core.progress import StageProgress, no_stages, span
 from mixatlas._core.records import validated
 from mixatlas._core.stats import sample_rows
 from mixatlas._core.wording import count, some_names
 from mixatlas.analysis.checks import check_columns
+from mixatlas.analysis.sampling import Draw, TrainingRows, in_memory, set_aside
 from mixatlas.boosting.scorer import Scorer
 from mixatlas.data.holdout import held_out_rows
 from mixatlas.data.inputs import Inputs
 from mixatlas.data.kinds import MAPPABLE, Kind
 from mixatlas.data.positive import names_an_outcome
-from mixatlas.data.row_weights import read_weights, survey_weights, weights_note
+from mixatlas.data.row_weights import survey_weights, weights_note
 from mixatlas.data.subjects import with_subjects
 from mixatlas.data.target import Target
 from mixatlas.errors import MixatlasError, TargetError
@@ -45,7 +46,11 @@ _CHECKED_ROWS = 200
 
 @dataclass(frozen=True)
 class Analysis:
-    """A trained map, how it came about, and where each row of its table lies."""
+    """A trained map, how it came about, and where each row of its table lies.
+
+    Of a long table it holds a sample: every array, and the target, then has one entry for each of
+    ``positions``. :meth:`Explorer.placed` gives the results of any row.
+    """
 
     options: AnalysisOptions
     selection: SelectionReport | None
@@ -70,14 +75,21 @@ class Analysis:
     inherited: bool = False
     """Whether retraining handed it its columns, chosen by rows outside ``unbiased``."""
     weights: np.ndarray | None = None
-    """Each row's weight, scaled to a mean of 1. None if every row counts the same."""
+    """Each row's weight, scaled to a mean of 1. None if every row counts the same. The target's
+    weights are this very array."""
     offered_weights: tuple[str, ...] = ()
     """Columns that were excluded because they look like survey weights."""
+    draw: Draw | None = None
+    """Which rows are the sample. None if all are."""
+
+    def __post_init__(self) -> None:
+        if self.target and self.target.weights is not self.weights:
+            object.__setattr__(self, "target", replace(self.target, weights=self.weights))
 
     @classmethod
     def of(
         cls,
-        table: Table,
+        rows: TrainingRows,
         options: AnalysisOptions,
         selection: SelectionReport | None,
         som: GMixSOM,
@@ -85,11 +97,12 @@ class Analysis:
         unbiased: np.ndarray,
         predictors: Collection[str] | None = None,
     ) -> Self:
-        """Place every row of ``table`` on a fitted map, judge how unusual it is, and fit a scorer.
+        """Place ``rows`` on a fitted map, judge how unusual each is, and fit a scorer.
 
         The scorer may use the map's columns and ``predictors``. By default those are all that the
         experts could choose from, or none where the columns were given.
         """
+        table = rows.table
         found = som.assign(table)
         quality = som.quality(table, target, assignment=found)
         units, errors = found.units, found.errors
@@ -101,27 +114,65 @@ class Analysis:
             predictors = _predictors(table, selection) if predictors is None else predictors
             kinds = usable_kinds(table, options, {*som.columns_, *predictors} & unkeyed)
             scorer = Scorer.fit(table.frame, kinds, target, options.random_state)
+            scorer = rows.corrected(scorer, target)
             # Of several classes, one that was picked by size alone is not explained in every row.
             matters = len(target.labels) == 2 or any(map(names_an_outcome, target.labels))
             scorer = scorer.explaining(target.positive if matters else options.positive)
         placed = units, errors, table.reading, judge, misfits, scorer
-        weights = read_weights(table.frame, options.row_weights)
-        return cls(options, selection, som, quality, target, unbiased, *placed, weights=weights)
+        return cls(
+            options, selection, som, quality, target, unbiased, *placed, weights=rows.weights
+        )
+
+    def of_sample(self, rows: TrainingRows) -> Self:
+        """Keep only those of the ``rows`` it was made from that are a long table's sample."""
+        if rows.draw is None:
+            return self
+        kept = rows.in_sample
+        return replace(
+            self,
+            target=self.target and self.target.take(kept),
+            unbiased=self.unbiased[kept],
+            units=self.units[kept],
+            errors=self.errors[kept],
+            misfits=self.misfits[kept],
+            weights=None if self.weights is None else self.weights[kept],
+            draw=replace(rows.draw, rows=rows.table if kept.all() else rows.table.take(kept)),
+        )
 
     @property
     def is_long(self) -> bool:
         """Whether it was learned from a sample of its table."""
-        return len(self.units) < self.n_rows
+        return self.draw is not None
 
     @property
     def n_rows(self) -> int:
         """The rows of the whole table."""
-        return len(self.units)
+        return self.draw.n_rows if self.draw else len(self.units)
 
     @property
     def positions(self) -> np.ndarray:
         """Where the sample's rows lie in the table."""
-        return np.arange(len(self.units))
+        return self.draw.positions if self.draw else np.arange(len(self.units))
+
+    def sample_of(self, table: Table) -> Table:
+        """Return in memory the rows that the arrays describe, given the whole table."""
+        self.check_table(table)
+        if self.draw is None:
+            return in_memory(table)
+        at_hand = self.draw.rows
+        return at_hand if at_hand and at_hand.kinds == table.kinds else table.take(self.positions)
+
+    def held_out(self, rows: slice) -> np.ndarray:
+        """Return a mask of those of a range of the table's rows that may back a claim.
+
+        A row outside the sample shaped nothing, unless it has a copy or a subject in the sample,
+        or shaped an earlier map from which this one inherits.
+        """
+        stands_alone = self.target and self.target.subjects is None and not self.inherited
+        mask = set_aside(self.options, rows) & bool(stands_alone)
+        own = slice(*np.searchsorted(self.positions, [rows.start, rows.stop]))
+        mask[self.positions[own] - rows.start] = self.unbiased[own]
+        return mask
 
     def unit_weights(self) -> np.ndarray:
         """Return what the rows of each unit weigh; without weights, how many they are."""
@@ -138,13 +189,15 @@ class Analysis:
 
     def check_table(self, table: Table) -> None:
         """Refuse any table but the one that was analysed, with its rows in the same order."""
-        if len(table.frame) != len(self.units):
+        if table.n_rows != self.n_rows:
             raise MixatlasError(
-                f"The analysis was made from {len(self.units):,} rows, "
-                f"but this table has {len(table.frame):,}."
+                f"The analysis was made from {self.n_rows:,} rows, "
+                f"but this table has {table.n_rows:,}."
             )
         rows = sample_rows(len(self.units), _CHECKED_ROWS)
-        found = self.som.assign(table.take(rows))
+        if self.draw:  # Scattered rows would cost a pass over the table, so take both ends.
+            rows = np.arange(-len(rows) // 2, len(rows) // 2)
+        found = self.som.assign(table.take(self.positions[rows]))
         # Another processor may round a near tie the other way, and an error of 0 may be a tie too.
         has_moved = (found.units != self.units[rows]) & (self.errors[rows] > 0)
         has_moved &= ~np.isclose(found.errors, self.errors[rows], rtol=1e-3)
@@ -157,8 +210,14 @@ class Analysis:
     def notes(self) -> list[str]:
         """What was decided on the user's behalf."""
         notes = [self.target.note] if self.target and self.target.note else []
+        if self.is_long:
+            notes.append(
+                f"All {self.n_rows:,} rows are placed, and count in sizes, means and shares. The "
+                f"map, the scores, their tests, and the rules and names of segments come from a "
+                f"random sample of {len(self.units):,}."
+            )
         if self.options.row_weights is not None:
-            notes.append(weights_note(self.options.row_weights, self.weights))
+            notes.append(weights_note(self.options.row_weights, self.weights, self.is_long))
         advice = "Choose it as the row weights, or pin it to use it as an ordinary column."
         for name in self.offered_weights:
             notes.append(
@@ -177,8 +236,8 @@ class Analysis:
             )
         return list(dict.fromkeys([*notes, *self.som.notes_]))
 
-    def save(self, file: File) -> None:
-        state = {
+    def to_state(self) -> State:
+        return {
             "options": self.options.model_dump(mode="json"),
             "selection": self.selection and self.selection.model_dump(mode="json"),
             "som": self.som.to_state(),
@@ -194,30 +253,37 @@ class Analysis:
             "inherited": self.inherited,
             "weights": self.weights,
             "offered_weights": self.offered_weights,
+            "draw": self.draw and self.draw.to_state(),
         }
-        write_archive(file, "analysis", state)
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        return cls(
+            options=AnalysisOptions(**state["options"]),
+            selection=state["selection"] and SelectionReport(**state["selection"]),
+            som=GMixSOM.from_state(state["som"]),
+            quality=Quality(**state["quality"]),
+            target=state["target"] and Target(**state["target"]),
+            unbiased=state["unbiased"],
+            units=state["units"],
+            errors=state["errors"],
+            reading=state["reading"] and Reading(**state["reading"]),
+            judge=state.get("judge") and Judge.from_state(state["judge"]),
+            misfits=state.get("misfits", state["errors"]),
+            scorer=state.get("scorer") and Scorer.from_state(state["scorer"]),
+            inherited=state.get("inherited", False),
+            weights=state.get("weights"),
+            offered_weights=tuple(state.get("offered_weights", ())),
+            draw=state.get("draw") and Draw(**state["draw"]),
+        )
+
+    def save(self, file: File) -> None:
+        write_archive(file, "analysis", self.to_state())
 
     @classmethod
     def load(cls, file: File) -> Self:
         with opened(file, "analysis") as state:
-            weights = state.get("weights")
-            return cls(
-                options=AnalysisOptions(**state["options"]),
-                selection=state["selection"] and SelectionReport(**state["selection"]),
-                som=GMixSOM.from_state(state["som"]),
-                quality=Quality(**state["quality"]),
-                target=state["target"] and Target(**state["target"] | {"weights": weights}),
-                unbiased=state["unbiased"],
-                units=state["units"],
-                errors=state["errors"],
-                reading=state["reading"] and Reading(**state["reading"]),
-                judge=state.get("judge") and Judge.from_state(state["judge"]),
-                misfits=state.get("misfits", state["errors"]),
-                scorer=state.get("scorer") and Scorer.from_state(state["scorer"]),
-                inherited=state.get("inherited", False),
-                weights=weights,
-                offered_weights=tuple(state.get("offered_weights", ())),
-            )
+            return cls.from_state(state)
 
 
 def analyze(
@@ -233,7 +299,8 @@ def analyze(
     Parameters
     ----------
     table
-        The rows. A frame's dtypes decide its columns' kinds.
+        The rows. A frame's dtypes decide its columns' kinds. A long table from
+        :meth:`Table.open` is never loaded: everything is learned from a sample of it.
     options, **changes
         :class:`AnalysisOptions`, whole or field by field.
     progress
@@ -254,18 +321,18 @@ def analyze(
         changes["hierarchies"] = {name: as_json(tree) for name, tree in trees.items()}
     options = validated(AnalysisOptions, dict(options or {}) | changes)
     check_columns(table.kinds, options)
-    read_weights(table.frame, options.row_weights)  # Refuses bad ones before any work is done.
-    offered = _unclaimed_weights(table, options)
+    rows = TrainingRows.of(table, options)
+    offered = _unclaimed_weights(rows.table, options)
     options = options.model_copy(update={"excluded": [*options.excluded, *offered]})
-    target = target_of(table, options)
-    unbiased = np.zeros(len(table.frame), bool)
+    target = target_of(rows.table, options, rows.weights)
+    unbiased = np.zeros(rows.table.n_rows, bool)
     if target:
         unbiased = held_out_rows(target, options.holdout, options.random_state)
 
     visible = target and target.withhold(unbiased)
-    selection, som = fit_map(table, visible, options, progress, start_from)
+    selection, som = fit_map(rows.table, visible, options, progress, start_from, rows.weights)
     progress(PLACING, 0.9)
-    analysis = Analysis.of(table, options, selection, som, target, unbiased)
+    analysis = Analysis.of(rows, options, selection, som, target, unbiased).of_sample(rows)
     return replace(analysis, offered_weights=offered)
 
 
@@ -275,11 +342,14 @@ def fit_map(
     options: AnalysisOptions,
     progress: StageProgress = no_stages,
     start_from: GMixSOM | None = None,
+    weights: np.ndarray | None = None,
 ) -> tuple[SelectionReport | None, GMixSOM]:
     """Choose the columns, unless the options give them, and train the map on them.
 
     Without a target, groups are first sought in all the usable columns, to lay the map out around.
+    ``weights`` are the rows'; by default the target's.
     """
+    weights = target.weights if target and weights is None else weights
     selection, columns = None, options.columns
     usable, finds_groups = columns or [], not target and options.guided is None
     if columns is None:
@@ -293,7 +363,7 @@ def fit_map(
     if finds_groups:
         progress(GROUPING, 0.2)
         grouping = span(partial(progress, GROUPING), 0.2, 0.55)
-        groups = find_groups(table, usable, options, len(columns), grouping)
+        groups = find_groups(table, usable, options, len(columns), weights, grouping)
 
     progress(TRAINING, 0.55)
     settings = options.model_dump(include={*MapOptions.model_fields, "random_state"})
@@ -304,7 +374,6 @@ def fit_map(
     read = list(dict.fromkeys([*columns, *(groups.columns if groups else ())]))
     chosen = Table(table.frame[read], {name: table.kinds[name] for name in columns})
     training = span(partial(progress, TRAINING), 0.55, 0.9)
-    weights = read_weights(table.frame, options.row_weights)
     som.fit(
         chosen, target, progress=training, start_from=start_from, lens=groups, row_weights=weights
     )
@@ -357,12 +426,14 @@ def selector_for(options: AnalysisOptions) -> ConsensusSelector:
     return ConsensusSelector(**settings)
 
 
-def target_of(table: Table, options: AnalysisOptions) -> Target | None:
+def target_of(
+    table: Table, options: AnalysisOptions, weights: np.ndarray | None = None
+) -> Target | None:
     """Read the options' target, with its class of interest and its rows' weights and subjects."""
     target = split_inputs(table, options.target, options.target_kind).target
     if target is None:
         return None
-    target = replace(target, weights=read_weights(table.frame, options.row_weights))
+    target = replace(target, weights=weights)
     if target.weights is not None and len(pd.unique(target.codes[target.counted])) < 2:
         raise TargetError(f"The target {target.name!r} does not vary among rows that weigh over 0.")
     return with_subjects(

@@ -70,6 +70,14 @@ class Scorer:
     def explaining(self, label: str | None) -> Self:
         return replace(self, about=label)
 
+    def with_classes_scaled(self, factors: np.ndarray) -> Self:
+        """Correct for a sample in which each row stands for its class's factor of rows."""
+        link = self.booster.link
+        shares = link.shares(self.start[None])[0] * factors
+        start = link.outputs_for(shares / shares.sum())
+        booster = replace(self.booster, base=self.booster.base + start - self.start)
+        return replace(self, booster=booster, start=start)
+
     def score(self, frame: pd.DataFrame) -> "Scores":
         """Score rows. A column that ``frame`` lacks counts as unknown."""
         link = self.booster.link

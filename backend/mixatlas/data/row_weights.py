@@ -1,7 +1,7 @@
 """Row weights: how much each row counts, as in a survey that sampled some people more often."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -37,8 +37,13 @@ def read_weights(frame: pd.DataFrame, name: str | None) -> np.ndarray | None:
     """
     if name is None:
         return None
-    values = frame[name].to_numpy(np.float64, na_value=np.nan)
-    return scaled_weights(values, len(frame), f"The weights in {name!r}")
+    return scaled_weights(given_weights(frame[name]), len(frame), f"The weights in {name!r}")
+
+
+def given_weights(series: pd.Series) -> np.ndarray:
+    """Return a column's weights as they are written, with 0 for a missing one."""
+    values = series.to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.isnan(values), 0, values)
 
 
 def scaled_weights(
@@ -52,31 +57,45 @@ def scaled_weights(
     if weights.shape != (n_rows,):
         raise ColumnError(f"{subject} must be one number for each of the {n_rows:,} rows.")
     weights = np.where(np.isnan(weights), 0, weights)
-    if (wrong := np.flatnonzero((weights < 0) | np.isinf(weights))).size:
-        raise ColumnError(
-            f"{subject} must be 0 or more, and finite. That fails in "
-            f"{count(len(wrong), 'row')}, first in row {wrong[0] + 1:,} with "
-            f"{weights[wrong[0]]:g}. If that is a code for no weight, mark it as missing."
-        )
-    if np.count_nonzero(weights) < 2:
-        raise ColumnError(f"{subject} must be above 0 in at least two rows.")
-    if not np.ptp(weights):
+    if not check_weights([weights], subject):
         return None
     weights /= weights.max()  # The sum of vast weights would overflow.
     return weights / weights.mean()
 
 
-def weights_note(name: str, weights: np.ndarray | None) -> str:
+def check_weights(batches: Iterable[np.ndarray], subject: str) -> bool:
+    """Refuse a column of weights that cannot be used, and return whether they vary."""
+    n_rows = n_positive = n_wrong = 0
+    least, most, first_wrong = np.inf, -np.inf, ""
+    for weights in batches:
+        wrong = np.flatnonzero((weights < 0) | np.isinf(weights))
+        if wrong.size and not n_wrong:
+            first_wrong = f"row {n_rows + wrong[0] + 1:,} with {weights[wrong[0]]:g}"
+        n_rows, n_wrong = n_rows + len(weights), n_wrong + len(wrong)
+        n_positive += int(np.count_nonzero(weights))
+        least, most = weights.min(initial=least), weights.max(initial=most)
+    if n_wrong:
+        raise ColumnError(
+            f"{subject} must be 0 or more, and finite. That fails in {count(n_wrong, 'row')}, "
+            f"first in {first_wrong}. If that is a code for no weight, mark it as missing."
+        )
+    if n_positive < 2:
+        raise ColumnError(f"{subject} must be above 0 in at least two rows.")
+    return least < most
+
+
+def weights_note(name: str, weights: np.ndarray | None, is_sample: bool = False) -> str:
     """Say what the weights of a column do to the figures."""
     if weights is None:
         return f"The weights in {name!r} are all equal, so they change nothing."
+    row = "sampled row" if is_sample else "row"
     note = (
         f"Rows are weighted by {name!r}, so shares, means and rates are weighted. For intervals "
-        f"and tests, the {len(weights):,} rows are worth {effective_size(weights):,.0f}."
+        f"and tests, the {len(weights):,} {row}s are worth {effective_size(weights):,.0f}."
     )
     if n_weightless := int(np.count_nonzero(weights == 0)):
         note += (
-            f" The weight is 0 or missing in {count(n_weightless, 'row')}: such rows are placed "
+            f" The weight is 0 or missing in {count(n_weightless, row)}: such rows are placed "
             "and scored, but count in no share, mean or rate."
         )
     return note

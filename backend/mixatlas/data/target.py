@@ -126,6 +126,20 @@ class Target:
         codes = self.codes[rows]
         return replace(self, codes=codes, numbers=numbers, subjects=subjects, weights=weights)
 
+    def of_rows(self, frame: pd.DataFrame, weights: np.ndarray | None) -> Self:
+        """Read the target of other rows of the table, in the same classes or bins."""
+        numbers = None
+        if self.numbers is None:
+            own, labels = factorize(frame[self.name])
+            codes = np.append(pd.Index(self.labels, object).get_indexer(labels), -1)[own]
+        else:
+            numbers, tops = as_numbers(frame[self.name]), np.full(len(self.labels), -np.inf)
+            np.maximum.at(tops, self.codes[self.known], self.numbers[self.known])
+            bins = np.searchsorted(np.maximum.accumulate(tops[:-1]), numbers)
+            codes = np.where(np.isnan(numbers), -1, bins)
+        codes = codes.astype(np.int16)
+        return replace(self, codes=codes, numbers=numbers, subjects=None, weights=weights)
+
     def withhold(self, mask: np.ndarray) -> Self:
         """Return the target with some rows' values hidden."""
         numbers = None if self.numbers is None else np.where(mask, np.nan, self.numbers)

@@ -10,7 +10,6 @@ from mixatlas._core.progress import Progress, silent, span
 from mixatlas._core.stats import cross_counts, draw_by_weight
 from mixatlas.data.inputs import Inputs
 from mixatlas.data.kinds import Kind
-from mixatlas.data.row_weights import read_weights
 from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import principal_axes
 from mixatlas.groups.evidence import SEARCH_ROWS, Evidence
@@ -45,18 +44,19 @@ def find_groups(
     columns: list[str],
     options: AnalysisOptions,
     n_axes: int,
+    weights: np.ndarray | None,
     progress: Progress = silent,
 ) -> Groups | None:
     """Find groups in some columns of a table; None if there are too few different rows to tell.
 
-    ``n_axes`` is how many columns the map will have. The lens is scaled to match.
+    ``n_axes`` is how many columns the map will have. The lens is scaled to match. ``weights``
+    are the rows'.
     """
     kinds: dict[str, Kind] = {
         name: "categorical" if name in (options.hierarchies or ()) else table.kinds[name]
         for name in columns
         if (options.weights or {}).get(name) != 0
     }
-    weights = read_weights(table.frame, options.row_weights)
     n_rows = len(table.frame) if weights is None else np.count_nonzero(weights)
     if not kinds or n_rows < 2 * MIN_ROWS_A_SEGMENT:
         return None

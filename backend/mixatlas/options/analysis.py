@@ -42,6 +42,9 @@ class AnalysisOptions(MapOptions, SelectionOptions):
     Off gives the papers' plain map, cut by Ward's method. On needs a target."""
     holdout: float = Field(DEFAULT_HOLDOUT, ge=0, le=0.5)
     """The share of rows whose target is hidden from the map, and backs every claim about it."""
+    sample_size: int | None = Field(None, ge=100)
+    """Learn from a random sample of about this many rows; all are then placed and counted. By
+    default a stored table of over a million rows gives 500,000, and any other is used whole."""
     random_state: int = Field(0, ge=0, lt=2**32)
     """One seed gives one result."""
 

@@ -1,11 +1,12 @@
 """One whole retraining: the candidate map, its segments, the drift and the gate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from mixatlas._core.progress import StageProgress, no_stages
+from mixatlas._core.progress import StageProgress, no_stages, span
 from mixatlas.analysis import Analysis
 from mixatlas.data.row_weights import read_weights
 from mixatlas.errors import MixatlasError
@@ -15,12 +16,14 @@ from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.gate import Trial, judge
 from mixatlas.retraining.holds import UnusableTable, pairing_holds, segment_holds, table_holds
 from mixatlas.retraining.names import with_new_names, with_true_names
-from mixatlas.retraining.new_rows import Lineage, fingerprints, rows_to_test_on
+from mixatlas.retraining.new_rows import fingerprints, rows_to_test_on
+from mixatlas.retraining.next_version import NextVersion
 from mixatlas.retraining.recurring import earlier_rows, shared_key, with_departed_rows
 from mixatlas.retraining.refit import Successor, needs_new_distance, next_options, scorer_without
 from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
 from mixatlas.retraining.segments import carry_over, present_units
-from mixatlas.segments import Explorer
+from mixatlas.segments import Digest, Explorer
+from mixatlas.segments.census import COUNTING, Spread, in_process, learning_share
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
 from mixatlas.tables.accept import as_table
@@ -44,6 +47,7 @@ def retrain(
     tolerance: float = DEFAULT_TOLERANCE,
     yardstick: GMixSOM | None = None,
     progress: StageProgress = no_stages,
+    spread: Spread = in_process,
 ) -> Retrained:
     """Refit a map to the next version of its table, and say whether the result should replace it.
 
@@ -52,7 +56,8 @@ def retrain(
     current
         The map in use, with its segments and the table that it was made from.
     table
-        The whole next version: the earlier rows and more, or others in their place.
+        The whole next version: the earlier rows and more, or others in their place. A long one is
+        compared and learned from by a sample.
     tree
         A decision tree that was built on the current map, to carry over.
     reselect
@@ -61,6 +66,8 @@ def retrain(
         The share by which the candidate's errors may exceed the current map's.
     yardstick
         The map in whose distance to report MSE; by default the current one.
+    spread
+        As for :meth:`Digest.of`.
 
     Raises
     ------
@@ -75,37 +82,42 @@ def retrain(
     >>> retrain(current, frame).report.drift.drifting
     False
     """
-    table, old = as_table(table), current.som
-    lost = lost_columns(old, table)
+    whole, old = as_table(table), current.som
+    share = learning_share(whole, current.analysis.options)
+    lost = lost_columns(old, whole)
     columns = [name for name in old.space_.columns if name not in lost]
-    lineage = Lineage.of(current.table, table, columns)
-    holds = table_holds(current, table, lineage.incoming)
+    version = NextVersion.of(current, whole, columns)
+    table, incoming = version.rows.table, version.lineage.incoming
+    holds = table_holds(current, table, incoming, whole.n_rows)
     try:
         options = next_options(current.analysis, table, reselect)
+        version = version.weighed(whole, current)
         progress("Looking for drift", 0)
         key = shared_key(current, table)
-        drift = find_drift(current, table, lineage.incoming, key)
+        drift = find_drift(current, table, incoming, key)
         successor = Successor(
             current.analysis, options, reselect or needs_new_distance(current, drift)
         )
-        analysis, trial = _train(successor, current.table, table, lineage, key, progress)
+        learning = _part(progress, 0, share)
+        analysis, trial = _train(successor, current.sample, version, key, learning)
     except MixatlasError as error:
         if holds:
             raise UnusableTable(" ".join(holds)) from error
         raise
-    progress("Carrying the segments over", 0.94)
-    units = present_units(current, table, lineage.origins, drift.clocks)
-    segmentation, moves = carry_over(
-        current.segmentation, units, analysis.units, analysis.som.lattice_
+    digest = Digest.of(
+        analysis, whole, span(partial(progress, COUNTING), 0.9 * share, 0.94), spread
     )
-    candidate = with_true_names(current, Explorer(analysis, table, segmentation))
+    progress("Carrying the segments over", 0.94)
+    units = present_units(current, version, drift.clocks)[version.rows.in_sample]
+    segmentation, moves = carry_over(
+        current.segmentation, units, analysis.units, analysis.som.lattice_, analysis.n_rows
+    )
+    candidate = with_true_names(current, Explorer(analysis, whole, segmentation, digest))
     holds = holds or [*pairing_holds(drift)]
     lost_segments = [*segment_holds(current, candidate, moves, drift.clocks)]
     progress("Judging the candidate", 0.97)
     report = RunReport(
-        gate=judge(
-            current, trial, int(lineage.is_new.sum()), drift, holds, lost_segments, tolerance
-        ),
+        gate=judge(current, trial, version.n_new, drift, holds, lost_segments, tolerance),
         drift=drift,
         moves=with_new_names(moves, candidate.segmentation),
         current=_standing(current, yardstick or old),
@@ -118,38 +130,37 @@ def retrain(
 
 
 def _train(
-    successor: Successor,
-    old: Table,
-    table: Table,
-    lineage: Lineage,
-    key: str | None,
-    progress: StageProgress,
+    successor: Successor, old: Table, version: NextVersion, key: str | None, progress: StageProgress
 ) -> tuple[Analysis, Trial]:
     """Return the candidate, and its like without the test rows, for the gate to judge."""
-    keys, earlier = lineage.keys, lineage.origins
+    rows, lineage, seen = version.rows, version.lineage, version.may_have_shaped
+    table, keys, earlier = rows.table, lineage.keys, lineage.origins
     if key:
         is_named = table.frame[key].notna()
         keys = np.where(is_named, fingerprints(table, [key]), keys.astype(np.uint64))
         earlier = np.where(is_named, earlier_rows(old, table, key), earlier)
-    weights = read_weights(table.frame, successor.options.row_weights)
-    weights = np.ones(len(keys)) if weights is None else weights
+    weights = np.ones(len(keys)) if rows.weights is None else rows.weights
     test = rows_to_test_on(lineage.is_new & (weights > 0), keys, successor.options.random_state)
     weights = weights[test] * (len(test) / (weights[test].sum() or 1))
     if key and (padded := with_departed_rows(old, table, key, test, lineage.origins)):
         # The current map knows the tested subjects from rows that have since left the table, and
         # would win by that alone. So the judged map learns those rows too, and the candidate is
         # its twin, which learns the table as it is.
-        analysis = successor.fit(table, earlier, test[:0], _half(progress, 0))
-        table, earlier = padded, np.r_[earlier, earlier_rows(old, padded, key)[len(earlier) :]]
-        judged = successor.fit(table, earlier, test, _half(progress, 0.45))
+        analysis = successor.fit(rows, earlier, seen, test[:0], _part(progress, 0, 0.5))
+        earlier = np.r_[earlier, earlier_rows(old, padded, key)[len(earlier) :]]
+        seen = np.pad(seen, (0, len(earlier) - len(seen)))
+        all_weights = read_weights(padded.frame, successor.options.row_weights)
+        rows = replace(rows, table=padded, weights=all_weights)
+        judged = successor.fit(rows, earlier, seen, test, _part(progress, 0.45, 0.5))
     else:
-        judged = analysis = successor.fit(table, earlier, test, progress)
-    scorer = scorer_without(judged, table, test)
-    return analysis, Trial(judged.som, scorer, table, test, keys[test], weights, successor.relearns)
+        judged = analysis = successor.fit(rows, earlier, seen, test, progress)
+    scorer = scorer_without(judged, rows, test)
+    trial = Trial(judged.som, scorer, rows.table, test, keys[test], weights, successor.relearns)
+    return analysis.of_sample(version.rows), trial
 
 
-def _half(progress: StageProgress, start: float) -> StageProgress:
-    return lambda stage, done: progress(stage, start + done / 2)
+def _part(progress: StageProgress, start: float, share: float) -> StageProgress:
+    return lambda stage, done: progress(stage, start + done * share)
 
 
 def _standing(explorer: Explorer, yardstick: GMixSOM) -> Standing:

@@ -32,9 +32,9 @@ class Placed:
 
     @classmethod
     def of(cls, explorer: Explorer) -> "Placed":
-        """Return all the rows of a map's own table."""
+        """Return the rows that a map was learned from."""
         units = explorer.analysis.units
-        return cls(explorer.table, np.arange(len(units)), units)
+        return cls(explorer.sample, np.arange(len(units)), units)
 
     @classmethod
     def on(cls, som: GMixSOM, table: Table, rows: np.ndarray) -> "Placed":

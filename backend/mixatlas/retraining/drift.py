@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixatlas._core.stats import sample_rows
 from mixatlas._core.wording import count, listing
-from mixatlas.data.coding import MISSING_LABEL
+from mixatlas.data.coding import MISSING_LABEL, factorize
 from mixatlas.data.kinds import MAPPABLE, MEASURED
 from mixatlas.errors import ColumnError
 from mixatlas.retraining.distance import Placed, columns_for
@@ -38,7 +38,7 @@ def find_drift(
 
     Rows that share a value of the column ``key`` count as one.
     """
-    old, som, options = current.table, current.som, current.analysis.options
+    old, som, options = current.sample, current.som, current.analysis.options
     earlier = _independent(old, np.arange(len(old.frame)), key)
     later = _independent(table, incoming, key)
     roles = dict.fromkeys(som.space_.columns, "map") | {options.target: "target"}
@@ -91,7 +91,7 @@ def find_drift(
             found
             for name in names
             if old.kinds[name] not in MEASURED
-            and (found := _new_values(old.frame[name], table.frame[name]))
+            and (found := _new_values(old.frame[name], table.frame[name], current.analysis.is_long))
         ],
     )
 
@@ -138,8 +138,9 @@ def _fit(before: Table, after: Table, n_tests: int) -> Shift:
     return shift.model_copy(update={"psi": 0.0, "shifted": False})
 
 
-def _new_values(before: pd.Series, after: pd.Series) -> NewValues | None:
-    known = value_counts(before)
+def _new_values(before: pd.Series, after: pd.Series, is_sample: bool) -> NewValues | None:
+    # A sample lists the categories of its whole table, though it may have no row of some.
+    known = set(factorize(before)[1] if is_sample else value_counts(before))
     new = Counter({value: n for value, n in value_counts(after).items() if value not in known})
     if not new:
         return None

@@ -34,11 +34,16 @@ class UnusableTable(MixatlasError):
     """The new version is to be held, and so damaged that no candidate can be trained on it."""
 
 
-def table_holds(current: Explorer, table: Table, incoming: np.ndarray) -> list[str]:
-    """Say what ``table`` lacks of the current map's own. Its new rows are at ``incoming``."""
-    old, target = current.table, current.analysis.options.target
+def table_holds(
+    current: Explorer, table: Table, incoming: np.ndarray, n_rows: int | None = None
+) -> list[str]:
+    """Say what ``table`` lacks of the current map's own. Its new rows are at ``incoming``.
+
+    It may be a sample of a version with ``n_rows`` rows.
+    """
+    old, target = current.sample, current.analysis.options.target
     weights = current.analysis.options.row_weights  # Rows without one would count for nothing.
-    n_old, n_new = len(old.frame), len(table.frame)
+    n_old, n_new = current.analysis.n_rows, n_rows or table.n_rows
     if 2 * n_new < n_old:
         return [f"{count(n_new, 'row')} where there were {n_old:,}: did you mean to append?"]
     holds = []
@@ -52,6 +57,8 @@ def table_holds(current: Explorer, table: Table, incoming: np.ndarray) -> list[s
         )
         if hold := hold or _lost_values(before, after, old.kinds[name]):
             holds.append(hold)
+    if table.n_rows < n_new:
+        holds = [f"In a sample of {table.n_rows:,} rows: {hold}" for hold in holds[:1]] + holds[1:]
     # Columns that follow each other lose their values together, and a few tell the story.
     return holds[:_MAX_NAMED]
 

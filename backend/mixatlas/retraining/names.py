@@ -5,11 +5,9 @@ from functools import partial
 import numpy as np
 
 from mixatlas._core.stats import sample_rows
-from mixatlas.data.coding import MISSING_LABEL, factorize
 from mixatlas.data.kinds import MEASURED
 from mixatlas.retraining.report import Moves
 from mixatlas.segments import Explorer, Segmentation
-from mixatlas.segments.bins import finite_numbers
 from mixatlas.segments.conditions import Condition
 from mixatlas.segments.names import name_segments
 from mixatlas.tables import Table
@@ -24,7 +22,7 @@ def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:
     Naming all afresh would change ``segment_name`` in every run, as thresholds move by a hair.
     """
     segmentation = candidate.segmentation
-    table = candidate.table.take(sample_rows(len(candidate.analysis.units)))
+    table = candidate.sample.take(sample_rows(len(candidate.analysis.units)))
     kept = {}
     for segment in segmentation.segments:
         conditions = current.segmentation.name_rules.get(segment.name)
@@ -77,9 +75,8 @@ def _f1(conditions: list[Condition], explorer: Explorer, segment_id: int) -> flo
     """Measure how well some conditions together pick out a segment's rows."""
     rows = sample_rows(len(explorer.analysis.units))
     members = explorer.segmentation.mask(segment_id)[explorer.analysis.units[rows]]
-    kinds = {each.column: explorer.table.kinds[each.column] for each in conditions}
-    table = Table(explorer.table.frame[list(kinds)].take(rows), kinds)
-    passed = np.logical_and.reduce([_passes(condition, table) for condition in conditions])
+    table = explorer.sample.take(rows, dict.fromkeys(each.column for each in conditions))
+    passed = np.logical_and.reduce([condition.passes(table) for condition in conditions])
     return 2 * (passed & members).sum() / max(passed.sum() + members.sum(), 1)
 
 
@@ -96,15 +93,5 @@ def _applies(condition: Condition, table: Table) -> bool:
     else:
         return False
     known = table.frame[condition.column].notna().to_numpy() | (condition.values is not None)
-    results = (_passes(condition.model_copy(update=part), table)[known] for part in parts)
+    results = (condition.model_copy(update=part).passes(table)[known] for part in parts)
     return all(passed.any() and not passed.all() for passed in results)
-
-
-def _passes(condition: Condition, table: Table) -> np.ndarray:
-    series = table.frame[condition.column]
-    if condition.values is not None:
-        codes, labels = factorize(series)
-        return np.isin([*labels, MISSING_LABEL], condition.values)[codes] != condition.negated
-    numbers = finite_numbers(series, table.kinds[condition.column])
-    low = -np.inf if condition.at_least is None else condition.at_least
-    return (numbers >= low) & (numbers < (np.inf if condition.below is None else condition.below))

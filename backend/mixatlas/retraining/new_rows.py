@@ -50,6 +50,16 @@ class Lineage:
             incoming = everything
         return cls(origins, is_new, keys, incoming if incoming.size else everything)
 
+    def among(self, is_fair: np.ndarray, repeats: float, has_match: np.ndarray) -> "Lineage":
+        """Correct the lineage of two samples by what is known of the whole earlier version.
+
+        ``is_fair`` marks the rows that stand for the new version, and ``has_match`` those that the
+        earlier one has. ``repeats`` is the share of its rows that have a twin.
+        """
+        is_new = self.is_new & is_fair & ~(has_match & (repeats < _MOSTLY))
+        incoming = is_new if repeats < _RARELY and is_new.any() else is_fair
+        return Lineage(self.origins, is_new, self.keys, np.flatnonzero(incoming))
+
 
 def generator(random_state: int = 0) -> np.random.Generator:
     """Return a stream of our own. The usual one might repeat the draws that made a table."""

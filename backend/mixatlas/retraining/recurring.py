@@ -13,7 +13,7 @@ from mixatlas.tables import Table
 
 def shared_key(current: Explorer, table: Table) -> str | None:
     """Return the column that names a row's subject in the current map's table and in ``table``."""
-    old, options, target = current.table, current.analysis.options, current.analysis.target
+    old, options, target = current.sample, current.analysis.options, current.analysis.target
     key = options.key or options.groups or (target and target.key)
     key = key or find_key(old.frame, old.kinds, wanted=current.som.space_.columns)
     if key in table.kinds:
@@ -53,7 +53,7 @@ def _names_subjects(current: Explorer, table: Table, name: str) -> bool:
     """Tell a customer's number from a row's: a customer's rows lie close together on the map."""
     if name not in table.kinds:
         return False
-    earlier = earlier_rows(current.table, table, name)
+    earlier = earlier_rows(current.sample, table, name)
     rows = np.flatnonzero(earlier >= 0)
     if len(rows) < 2:
         return False

@@ -12,9 +12,10 @@ from mixatlas._core.wording import listing
 from mixatlas.analysis import Analysis
 from mixatlas.analysis.checks import check_columns
 from mixatlas.analysis.pipeline import TRAINING, fit_map, target_of, usable_kinds
+from mixatlas.analysis.sampling import TrainingRows
 from mixatlas.boosting.scorer import Scorer
 from mixatlas.data.holdout import held_out_rows
-from mixatlas.data.row_weights import read_weights
+from mixatlas.data.row_weights import scaled_weights
 from mixatlas.data.target import Target
 from mixatlas.errors import ColumnError
 from mixatlas.options.analysis import AnalysisOptions
@@ -42,7 +43,6 @@ def next_options(current: Analysis, table: Table, reselect: bool) -> AnalysisOpt
     changes["excluded"] = [name for name in current.options.excluded if name in table.kinds]
     options = current.options.model_copy(update=changes)
     check_columns(table.kinds, options)
-    read_weights(table.frame, options.row_weights)  # Refuses bad ones before any work is done.
     return options
 
 
@@ -70,36 +70,52 @@ class Successor:
     """Whether it learns its own weights and lens, and does not inherit them."""
 
     def fit(
-        self, table: Table, earlier: np.ndarray, test: np.ndarray, progress: StageProgress
+        self,
+        given: TrainingRows,
+        earlier: np.ndarray,
+        seen: np.ndarray,
+        test: np.ndarray,
+        progress: StageProgress,
     ) -> Analysis:
         """Train the map on every row but those at ``test``, place all, and fit a scorer to all.
 
         ``earlier`` gives for each row the position of itself or its subject in the current map's
-        table, or -1.
+        sample, or -1. ``seen`` marks further rows that cannot be held out.
         """
-        current, options = self.current, self.options
-        target = target_of(table, options)
+        current, options, table = self.current, self.options, given.table
+        target = target_of(table, options, given.weights)
         unbiased = np.zeros(len(table.frame), bool)
         if target:
             assert current.target
             if current.target.positive in target.labels:  # Another may have become the rarer.
                 target = target.about(current.target.positive)
-            unbiased = _held_out(current, target, earlier)
+            unbiased = _held_out(current, target, earlier, seen)
         rows = np.delete(np.arange(len(unbiased)), test)
         visible = target and target.withhold(unbiased).take(rows)
+        weights = None if given.weights is None else scaled_weights(given.weights[rows], len(rows))
         if self.relearns:
-            selection, som = fit_map(table.take(rows), visible, options, progress, current.som)
+            selection, som = fit_map(
+                table.take(rows), visible, options, progress, current.som, weights
+            )
         else:
-            selection, som = None, self._in_the_same_distance(table, rows, visible, progress)
+            selection, som = (
+                None,
+                self._in_the_same_distance(table, rows, visible, weights, progress),
+            )
         if selection:
-            return Analysis.of(table, options, selection, som, target, unbiased)
+            return Analysis.of(given, options, selection, som, target, unbiased)
         # No expert has vetted a column that is new to the table, which might give the target away.
         predictors = current.scorer.candidates if current.scorer else ()
-        analysis = Analysis.of(table, options, None, som, target, unbiased, predictors)
+        analysis = Analysis.of(given, options, None, som, target, unbiased, predictors)
         return replace(analysis, inherited=True)
 
     def _in_the_same_distance(
-        self, table: Table, rows: np.ndarray, target: Target | None, progress: StageProgress
+        self,
+        table: Table,
+        rows: np.ndarray,
+        target: Target | None,
+        weights: np.ndarray | None,
+        progress: StageProgress,
     ) -> GMixSOM:
         old = self.current.som
         kinds = {name: table.kinds[name] for name in self.options.columns or ()}
@@ -107,27 +123,30 @@ class Successor:
         frame = pd.concat([table.frame[list(kinds)].reset_index(drop=True), read], axis="columns")
         training = span(partial(progress, TRAINING), 0, 0.9)
         chosen = Table(frame, kinds).take(rows)
-        weights = read_weights(table.frame, self.options.row_weights)
         return clone(old).fit(
             chosen,
             target,
             progress=training,
             start_from=old,
             keep_weights=True,
-            row_weights=None if weights is None else weights[rows],
+            row_weights=weights,
         )
 
 
-def scorer_without(analysis: Analysis, table: Table, test: np.ndarray) -> Scorer | None:
+def scorer_without(analysis: Analysis, rows: TrainingRows, test: np.ndarray) -> Scorer | None:
     """Fit an analysis's scorer again, without the target of the rows at ``test``."""
     if not (analysis.scorer and analysis.target and test.size):
         return None
-    visible = analysis.target.withhold(np.isin(np.arange(len(table.frame)), test))
+    table = rows.table
+    visible = analysis.target.withhold(np.isin(np.arange(table.n_rows), test))
     kinds = usable_kinds(table, analysis.options, set(analysis.scorer.candidates))
-    return Scorer.fit(table.frame, kinds, visible, analysis.options.random_state)
+    scorer = Scorer.fit(table.frame, kinds, visible, analysis.options.random_state)
+    return rows.corrected(scorer, visible)
 
 
-def _held_out(current: Analysis, target: Target, earlier: np.ndarray) -> np.ndarray:
+def _held_out(
+    current: Analysis, target: Target, earlier: np.ndarray, seen: np.ndarray
+) -> np.ndarray:
     """Keep each earlier subject on its side, since its target may have shaped what is inherited."""
     assert current.target
     before, after, options = current.target.subject_codes, target.subject_codes, current.options
@@ -136,6 +155,7 @@ def _held_out(current: Analysis, target: Target, earlier: np.ndarray) -> np.ndar
         inherited = (earlier >= 0) & (np.bincount(before, old_rows) > 0)[before[earlier]]
         return (np.bincount(after, inherited) > 0)[after]
 
-    seen = subjects_with(current.target.known & ~current.unbiased)
+    seen = (np.bincount(after, seen) > 0)[after]
+    seen |= subjects_with(current.target.known & ~current.unbiased)
     fresh = held_out_rows(target, options.holdout, options.random_state)
     return target.known & ~seen & (subjects_with(current.unbiased) | fresh)

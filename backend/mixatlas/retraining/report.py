@@ -42,7 +42,7 @@ class LinkShift(Shift):
 
 
 class NewValues(Record):
-    """Categories of a column that no earlier row had."""
+    """Categories of a column that no earlier row had. Of a long table, those in its sample."""
 
     column: str
     n_values: int
@@ -92,6 +92,7 @@ class Gate(Record):
     sentence: str
     tolerance: float
     new_rows: int
+    """Of a long table, an estimate from its sample."""
     test_rows: int
     """The new rows that were kept out of the candidate's training, to judge both maps on."""
     checks: list[Check]
@@ -118,6 +119,8 @@ class Moves(Record):
     kept: float
     """The share that stays in its segment."""
     segments: list[SegmentMoves]
+    sample: int | None = None
+    """If the counts are estimates for a long table, the rows of the sample that they come from."""
 
 
 class Standing(Record):

@@ -4,33 +4,37 @@ import numpy as np
 
 from mixatlas._core.stats import cross_counts
 from mixatlas.retraining.distance import columns_for
+from mixatlas.retraining.next_version import NextVersion
 from mixatlas.retraining.report import Moves, SegmentMoves
 from mixatlas.segments import Explorer, Segmentation
 from mixatlas.som.lattice import Lattice
-from mixatlas.tables import Table
 
 
-def present_units(
-    current: Explorer, table: Table, origins: np.ndarray, clocks: list[str]
-) -> np.ndarray:
+def present_units(current: Explorer, version: NextVersion, clocks: list[str]) -> np.ndarray:
     """Place the next version's rows on the current map, to learn which segment each belongs in.
 
     By a date or counter, every new row lies at the map's late end. If earlier rows have left the
     table, the segments elsewhere would then run empty, so new rows are placed without ``clocks``.
     """
-    som, stayed = current.som, origins >= 0
-    blank = clocks if stayed.sum() < len(current.analysis.units) else []
-    units = som.predict(columns_for(som, table, blank=blank))
-    return np.where(stayed, current.analysis.units[origins], units) if blank else units
+    som, table = current.som, version.rows.table
+    units = som.predict(columns_for(som, table))
+    if not (clocks and version.has_departures):
+        return units
+    return np.where(version.stayed, units, som.predict(columns_for(som, table, blank=clocks)))
 
 
 def carry_over(
-    segmentation: Segmentation, units_before: np.ndarray, units_after: np.ndarray, lattice: Lattice
+    segmentation: Segmentation,
+    units_before: np.ndarray,
+    units_after: np.ndarray,
+    lattice: Lattice,
+    n_rows: int | None = None,
 ) -> tuple[Segmentation, Moves]:
     """Give each unit the segment that most of its rows were in, with its id, name and colour.
 
     The arrays are the same rows' units on both maps, and ``lattice`` is the new map's. Keeping each
-    unit's segment instead would leave a name behind when drift moves its rows across the map.
+    unit's segment instead would leave a name behind when drift moves its rows across the map. If
+    the rows are a sample, the moves are scaled to the table's ``n_rows``.
     """
     segments, own = segmentation.segments, segmentation.positions()
     before = own[units_before]
@@ -46,6 +50,8 @@ def carry_over(
         labels=segmentation.labels,
     )
     flows = cross_counts(before, positions[units_after], len(segments), len(segments))
+    sample = None if n_rows in (None, len(before)) else len(before)
+    flows = np.round(flows * ((n_rows or len(before)) / len(before))).astype(int)
     moves = [
         SegmentMoves(
             id=segment.id,
@@ -57,4 +63,4 @@ def carry_over(
         )
         for at, segment in enumerate(segments)
     ]
-    return carried, Moves(kept=flows.trace() / flows.sum(), segments=moves)
+    return carried, Moves(kept=flows.trace() / flows.sum(), segments=moves, sample=sample)

@@ -68,13 +68,24 @@ def _cut_numbers(numbers: np.ndarray, kind: Kind, fine: bool) -> Bins:
             edges = np.union1d(edges, [edge for steps in near for edge in steps[:2]])
         edges = edges / per_day
         edges = edges[edges > known.min()]
+    labels = range_labels(edges, kind, whole, known.min(initial=np.inf), known.max(initial=-np.inf))
+    return _with_missing(bin_of(numbers, edges), labels, missing, edges, whole)
+
+
+def bin_of(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Return how many of the rising ``edges`` each number reaches."""
+    return np.searchsorted(edges, numbers, "right")
+
+
+def range_labels(
+    edges: np.ndarray, kind: Kind, whole: bool, least: float, most: float
+) -> list[str]:
+    """Name the bins between ``edges``, for numbers that run from ``least`` to ``most``."""
     lows, highs = [None, *edges], [*edges, None]
     if whole and edges.size:  # An end bin with a single value is not "or less" or "or more".
-        lows[0] = known.min() if edges[0] == known.min() + 1 else None
-        highs[-1] = edges[-1] + 1 if edges[-1] == known.max() else None
-    bounds = zip(lows, highs, strict=True)
-    labels = [span_text(low, high, kind, whole) for low, high in bounds]
-    return _with_missing(np.searchsorted(edges, numbers, "right"), labels, missing, edges, whole)
+        lows[0] = least if edges[0] == least + 1 else None
+        highs[-1] = edges[-1] + 1 if edges[-1] == most else None
+    return [span_text(low, high, kind, whole) for low, high in zip(lows, highs, strict=True)]
 
 
 def _with_missing(

@@ -4,9 +4,10 @@ import numpy as np
 
 from mixatlas._core.records import Record
 from mixatlas._core.wording import exact, listing, span_text
-from mixatlas.data.coding import MISSING_LABEL
+from mixatlas.data.coding import MISSING_LABEL, factorize
 from mixatlas.data.kinds import Kind
-from mixatlas.segments.bins import Bins
+from mixatlas.segments.bins import Bins, finite_numbers
+from mixatlas.tables import Table
 
 MAX_LISTED_VALUES = 4
 _MAX_GIST = 26
@@ -26,6 +27,16 @@ class Condition(Record):
     text: str
     gist: str
     """The column's name, then the condition in two or three words."""
+
+    def passes(self, table: Table) -> np.ndarray:
+        """Return a mask of the rows that meet the condition."""
+        series = table.frame[self.column]
+        if self.values is not None:
+            codes, labels = factorize(series)
+            return np.isin([*labels, MISSING_LABEL], self.values)[codes] != self.negated
+        numbers = finite_numbers(series, table.kinds[self.column])
+        low = -np.inf if self.at_least is None else self.at_least
+        return (numbers >= low) & (numbers < (np.inf if self.below is None else self.below))
 
 
 def condition_of(

@@ -245,7 +245,7 @@ def crosstab_of(
 
     return Crosstab(
         segments=_headings(explorer, figures),
-        rows=len(explorer.analysis.units),
+        rows=explorer.analysis.n_rows,
         columns=[compare(np.arange(starts[at], stops[at])) for at in found[offset:][:limit]],
         total=len(found),
         wide=len(starts) > WIDE,

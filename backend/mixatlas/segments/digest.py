@@ -7,20 +7,25 @@ from typing import Self
 import numpy as np
 
 from mixatlas._core.archive import File, opened, write_archive
+from mixatlas._core.progress import Progress, silent
 from mixatlas.analysis import Analysis
 from mixatlas.data.kinds import MAPPABLE
 from mixatlas.groups.lens import Groups
 from mixatlas.groups.verdict import Grouping
 from mixatlas.segments.anomaly import Calibration
+from mixatlas.segments.census import Census, Spread, in_process
 from mixatlas.segments.grouping import cuts_by_groups, groups_of_units, judge_ward_tree
 from mixatlas.segments.links import Links
 from mixatlas.segments.names import labels_of, name_segments, traits_of
 from mixatlas.segments.outcomes import dependence_of
+from mixatlas.segments.placement import Placement
+from mixatlas.segments.pockets import PocketList, Pockets
 from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.regions import guided_merges
 from mixatlas.segments.rules import Rule, RuleFinder
 from mixatlas.segments.segmentation import Segmentation
 from mixatlas.segments.tallies import Tallies
+from mixatlas.segments.totals import Totals
 from mixatlas.segments.ward import cut, ward_merges
 from mixatlas.tables import Table
 
@@ -29,7 +34,7 @@ _NONE = np.empty((0, 0), np.int16)
 
 @dataclass(frozen=True)
 class Digest:
-    """Its size follows the units and columns, not the rows."""
+    """Its size in memory follows the units and columns, not the rows."""
 
     tallies: Tallies
     """Of every column but identifiers, text, the target and the row weights."""
@@ -49,42 +54,64 @@ class Digest:
     """By unit."""
     dependence: float
     """How many held-out rows are worth one independent row; 1 unless rows come in groups."""
+    totals: Totals | None = None
+    """Of a long table. With the next two, None where the analysis holds all the rows."""
+    pockets: Pockets | None = None
+    """Of the class that was of interest when the rows were counted."""
+    placement: Placement | None = None
 
     @classmethod
-    def of(cls, analysis: Analysis, table: Table) -> Self:
-        """Digest ``analysis``, which was made from ``table``."""
+    def of(
+        cls,
+        analysis: Analysis,
+        table: Table,
+        progress: Progress = silent,
+        spread: Spread = in_process,
+    ) -> Self:
+        """Digest ``analysis``, which was made from ``table``.
+
+        All the rows of a long table are placed now, a range at a time, wherever ``spread`` says.
+        """
         som, units, target = analysis.som, analysis.units, analysis.target
-        options, weights = analysis.options, analysis.weights
-        analysis.check_table(table)
+        options, weights, sample = analysis.options, analysis.weights, analysis.sample_of(table)
         columns = [
             name
             for name, kind in table.kinds.items()
             if kind in MAPPABLE and name not in (options.target, options.row_weights)
         ]
-        hits = analysis.unit_weights()
-        unit_groups = cuts = _NONE
-        if target and som.guide_:
-            merges, grouping = guided_merges(som, hits, analysis.options.n_segments, target.name)
-        elif isinstance(groups := som.space_.lens, Groups):
-            unit_groups, grouping = groups_of_units(groups, som, table, units), groups.grouping
-            cuts = cuts_by_groups(unit_groups, som.prototypes_, hits)
-            merges = ward_merges(som.prototypes_, hits, som.neighbours_, cuts[-1])
-        else:
-            merges = ward_merges(som.prototypes_, hits, som.neighbours_)
-            grouping = judge_ward_tree(som, table, units, merges)
-        count = min(analysis.options.n_segments or grouping.suggested, int(np.count_nonzero(hits)))
-        unnamed = Segmentation.of(_regions(cuts, merges, count), hits)
-        unnamed = unnamed.label(analysis.options.labels or {})
-        labels = labels_of(analysis, unnamed)
-        finder = RuleFinder(table, som.columns_, units, weights)
         calibration = Calibration.of(analysis.misfits)
         dependence = 1.0
         if target and target.subjects is not None:
             dependence = dependence_of(target, analysis.unbiased)
-        tallies = Tallies.of(table, columns, som.columns_, units, som.n_units_, weights)
+        tallies = Tallies.of(sample, columns, som.columns_, units, som.n_units_, weights)
+        ranks = Ranks.of(sample, tallies, units, Links.of(analysis, sample))
+        totals = pockets = placement = None
+        if analysis.is_long:
+            census = Census.of(analysis, sample, columns, calibration, dependence)
+            counted = census.count(table, sample, ranks, spread, progress)
+            tallies, ranks, anomaly_sums, totals, pockets, placement = counted
+        else:
+            anomaly_sums = np.bincount(units, calibration.score(analysis.misfits), som.n_units_)
+
+        hits = totals.weights if totals else analysis.unit_weights()
+        unit_groups = cuts = _NONE
+        if target and som.guide_:
+            merges, grouping = guided_merges(som, hits, analysis.options.n_segments, target.name)
+        elif isinstance(groups := som.space_.lens, Groups):
+            unit_groups, grouping = groups_of_units(groups, som, sample, units), groups.grouping
+            cuts = cuts_by_groups(unit_groups, som.prototypes_, hits)
+            merges = ward_merges(som.prototypes_, hits, som.neighbours_, cuts[-1])
+        else:
+            merges = ward_merges(som.prototypes_, hits, som.neighbours_)
+            grouping = judge_ward_tree(som, sample, units, merges)
+        count = min(analysis.options.n_segments or grouping.suggested, int(np.count_nonzero(hits)))
+        unnamed = Segmentation.of(_regions(cuts, merges, count), hits)
+        unnamed = unnamed.label(analysis.options.labels or {})
+        labels = labels_of(analysis, unnamed)
+        finder = RuleFinder(sample, som.columns_, units, weights)
         return cls(
             tallies=tallies,
-            ranks=Ranks.of(table, tallies, units, Links.of(analysis, table)),
+            ranks=ranks,
             merges=merges,
             unit_groups=unit_groups,
             cuts=cuts,
@@ -92,8 +119,11 @@ class Digest:
             suggested=name_segments(unnamed, partial(traits_of, finder), labels),
             rules=[finder.find(unnamed.mask(segment.id)) for segment in unnamed.segments],
             calibration=calibration,
-            anomaly_sums=np.bincount(units, calibration.score(analysis.misfits), len(hits)),
+            anomaly_sums=anomaly_sums,
             dependence=dependence,
+            totals=totals,
+            pockets=pockets,
+            placement=placement,
         )
 
     def regions(self, count: int) -> np.ndarray:
@@ -108,12 +138,17 @@ class Digest:
             "suggested": self.suggested.model_dump(),
             "rules": [rule and rule.model_dump() for rule in self.rules],
             "calibration": self.calibration._asdict(),
+            "totals": self.totals and self.totals.to_state(),
+            "pockets": self.pockets and [self.pockets.listed.model_dump(), self.pockets.numbers],
+            "placement": self.placement and self.placement.to_state(),
         }
-        write_archive(file, "digest", state)
+        write_archive(file, "digest", state, self.placement.members() if self.placement else ())
 
     @classmethod
     def load(cls, file: File) -> Self:
+        """The digest of a long table goes on reading ``file``, so leave it open and unchanged."""
         with opened(file, "digest") as state:
+            totals, pockets, placement = map(state.get, ("totals", "pockets", "placement"))
             return cls(
                 tallies=Tallies.from_state(state["tallies"]),
                 ranks=Ranks(**state["ranks"]) if state.get("ranks") else None,
@@ -126,6 +161,9 @@ class Digest:
                 calibration=Calibration(**state["calibration"]),
                 anomaly_sums=state["anomaly_sums"],
                 dependence=state["dependence"],
+                totals=Totals.from_state(totals) if totals else None,
+                pockets=Pockets(PocketList(**pockets[0]), pockets[1]) if pockets else None,
+                placement=Placement.from_state(placement, file) if placement else None,
             )
 
 

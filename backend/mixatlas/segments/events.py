@@ -76,7 +76,7 @@ def read_events(series: pd.Series, value: str | None) -> tuple[np.ndarray, str]:
 
 def survival_columns(explorer: Explorer) -> SurvivalColumns:
     """List what could be a time or an event: by name first, then those that shaped nothing."""
-    table, mapped = explorer.table, set(explorer.som.space_.columns)
+    table, mapped = explorer.sample, set(explorer.som.space_.columns)
     weights = explorer.analysis.options.row_weights
     numeric = [name for name, kind in table.kinds.items() if kind == "numeric" and name != weights]
     sample = table.frame.take(sample_rows(len(table.frame), 500))

@@ -4,7 +4,6 @@ import copy
 import math
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache
 from typing import Self
 
@@ -13,6 +12,7 @@ import pandas as pd
 
 from mixatlas._core.records import Record
 from mixatlas.analysis import Analysis
+from mixatlas.analysis.sampling import MOST_WHOLE_ROWS, in_memory
 from mixatlas.errors import MixatlasError
 from mixatlas.groups.lens import Groups
 from mixatlas.groups.support import Support
@@ -22,13 +22,14 @@ from mixatlas.segments.crosstab import crosstab_frame
 from mixatlas.segments.digest import Digest
 from mixatlas.segments.links import Links
 from mixatlas.segments.names import Trait, labels_of, name_segments, traits_of
-from mixatlas.segments.outcomes import Outcomes, TargetClaim
-from mixatlas.segments.placement import Placed
+from mixatlas.segments.outcomes import TargetClaim
+from mixatlas.segments.placement import RowResults, distances_from_units
 from mixatlas.segments.pockets import Pocket, Pockets
 from mixatlas.segments.profiles import Difference, differences
 from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.rules import MIN_PRECISION, Rule, RuleFinder
 from mixatlas.segments.segmentation import MAX_SEGMENTS, Segment, Segmentation, unit_mask
+from mixatlas.segments.totals import Totals
 from mixatlas.tables import Table
 from mixatlas.tables.accept import as_table
 
@@ -90,47 +91,50 @@ class Explorer:
         digest: Digest | None = None,
     ) -> None:
         self.analysis, self.som = analysis, analysis.som
-        # Neither function refers to the explorer: a cycle would keep a long table in memory.
-        self._table = load = table if callable(table) else cache(lambda: as_table(table))
-        self._finder = cache(
-            lambda: RuleFinder(load(), analysis.som.columns_, analysis.units, analysis.weights)
-        )
-        self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
         self._lock = threading.RLock()  # Simultaneous requests wait for one load.
-
+        # No function refers to the explorer: a cycle would keep a long table in memory.
+        self._table = load = table if callable(table) else cache(lambda: as_table(table))
         self.digest = digest = digest or Digest.of(analysis, self.table)
-        self._links = links = cache(lambda: Links.of(analysis, load()))
-        self._ranks = cache(lambda: Ranks.of(load(), digest.tallies, analysis.units, links()))
-        self.segmentation = self._checked(segmentation or self.digest.suggested)
-        self.hits = np.bincount(analysis.units, minlength=self.som.n_units_)
-        self.unit_weights = self.hits if analysis.weights is None else analysis.unit_weights()
+        placement, on_map = digest.placement, analysis.som.columns_
+        self._sample = sample = cache(placement.sample if placement else lambda: in_memory(load()))
+        self._finder = cache(
+            lambda: RuleFinder(
+                placement.sample(on_map) if placement else in_memory(load().select(on_map)),
+                on_map,
+                analysis.units,
+                analysis.weights,
+            )
+        )
+        self._links = links = cache(lambda: Links.of(analysis, sample()))
+        self._ranks = cache(lambda: Ranks.of(sample(), digest.tallies, analysis.units, links()))
+        self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
+        if digest.pockets:
+            self._pockets[digest.pockets.listed.positive] = digest.pockets
+
+        self.segmentation = self._checked(segmentation or digest.suggested)
+        totals = digest.totals or Totals.of(analysis, digest.dependence)
+        self.totals = totals.about(analysis.target.positive if analysis.target else None)
+        self.hits, self.unit_weights = totals.hits, totals.weights
+        self.outcomes = self.totals.held_out
         self.prototypes = self.som.prototypes_
         self.stand_ins = _stand_ins(self.prototypes, self.som.neighbours_, self.hits)
-        self.calibration = self.digest.calibration
-        self.outcomes = analysis.target and Outcomes.of(
-            analysis.target,
-            analysis.unbiased,
-            analysis.units,
-            self.som.n_units_,
-            self.digest.dependence,
-        )
-        self._all_outcomes = analysis.target and Outcomes.of(
-            analysis.target, analysis.target.known, analysis.units, self.som.n_units_, 1
-        )
+        self.calibration = digest.calibration
 
     @property
     def table(self) -> Table:
+        """The whole table, which may be too long to load."""
         with self._lock:
             return self._table()
 
     @property
     def sample(self) -> Table:
         """The rows that the analysis learned from, in memory: all of them, unless it is long."""
-        return self.table
+        with self._lock:
+            return self._sample()
 
     @property
     def links(self) -> Links:
-        """The rows' weights and subjects."""
+        """The weights and subjects of the sample's rows."""
         with self._lock:
             return self._links()
 
@@ -182,10 +186,8 @@ class Explorer:
             return self
         other = copy.copy(self)
         other.analysis = self.analysis.about(positive)
-        other.outcomes, other._all_outcomes = (
-            outcomes and replace(outcomes, target=outcomes.target.about(positive))
-            for outcomes in (self.outcomes, self._all_outcomes)
-        )
+        other.totals = self.totals.about(positive)
+        other.outcomes = other.totals.held_out
         return other
 
     def edited(self, segmentation: Segmentation) -> Self:
@@ -271,7 +273,7 @@ class Explorer:
         positive = self.analysis.target.positive if self.analysis.target else None
         with self._lock:
             if positive not in self._pockets:
-                found = Pockets.of(self.analysis, self.table, self.digest.dependence)
+                found = Pockets.of(self.analysis, self.sample, self.digest.dependence)
                 self._pockets[positive] = found
             return self._pockets[positive]
 
@@ -306,14 +308,30 @@ class Explorer:
             finder = self._finder()
         return traits_of(finder, units)
 
-    def placed(self, rows: np.ndarray | slice = slice(None)) -> Placed:
+    def placed(self, rows: np.ndarray | slice = slice(None)) -> RowResults:
         """Return the results of the rows at some positions of the whole table, or of all."""
+        return RowResults(*(self.result(name, rows) for name in RowResults._fields))
+
+    def result(self, name: str, rows: np.ndarray | slice) -> np.ndarray:
+        """Return just one field of :meth:`placed`, or the rows' "distances" from their units."""
+        if self.digest.placement:
+            return self.digest.placement.read(name, rows)
         analysis = self.analysis
-        return Placed(analysis.units[rows], analysis.misfits[rows], analysis.unbiased[rows])
+        if name == "distances":
+            cells = self.cells(rows, self.som.columns_)
+            return distances_from_units(self.som, cells, analysis.errors[rows])
+        return getattr(analysis, "unbiased" if name == "held_out" else name)[rows]
+
+    def cells(self, rows: np.ndarray | slice, columns: list[str]) -> Table:
+        """Return some columns of the rows at some positions, from wherever that is quickest."""
+        if (placement := self.digest.placement) and not isinstance(rows, slice):
+            return placement.listed_cells(rows, columns) or self.table.take(rows, columns)
+        is_short = not placement and self.analysis.n_rows <= MOST_WHOLE_ROWS
+        return (self.sample if is_short else self.table).take(rows, columns)
 
     def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return the anomaly of the rows at some positions, or of all."""
-        return self.calibration.score(self.analysis.misfits[rows])
+        return self.calibration.score(self.result("misfits", rows))
 
     def confidences(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray | None:
         """Return the probability that the rows at some positions, or all, are in the right segment.
@@ -322,8 +340,9 @@ class Explorer:
         """
         if not (support := self.support):
             return None
-        segments = self.segmentation.positions()[self.analysis.units[rows]]
-        return support.confidences(self.table.frame.iloc[rows], segments)
+        segments = self.segmentation.positions()[self.result("units", rows)]
+        columns = [name for name in self.som.space_.columns if name in self.table.kinds]
+        return support.confidences(self.cells(rows, columns).frame, segments)
 
     def claims(self) -> list[TargetClaim]:
         """Return what can be said of the target in each segment; nothing without a target."""
@@ -354,10 +373,10 @@ class Explorer:
         return differences(tallies, self.unit_weights, units, on_map, tested, limit, among)
 
     def _claim(self, units: np.ndarray, comparisons: int) -> TargetClaim | None:
-        if not (self.outcomes and self._all_outcomes):
+        if not (self.outcomes and self.totals.labelled):
             return None
         claim = self.outcomes.claim(units, comparisons)
-        return claim.model_copy(update={"recount": self._all_outcomes.recount(units)})
+        return claim.model_copy(update={"recount": self.totals.labelled.recount(units)})
 
     def _checked(self, segmentation: Segmentation) -> Segmentation:
         if len(segmentation.units) != self.som.n_units_:

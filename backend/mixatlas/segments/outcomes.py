@@ -1,6 +1,6 @@
 """What can be said about the target, from the rows whose target shaped nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from mixatlas._core.archive import State
 from mixatlas._core.chance import FALSE_SEGMENTS
 from mixatlas._core.records import Record
 from mixatlas._core.stats import cross_counts, design_effects, wilson
@@ -94,9 +95,18 @@ class Outcomes:
 
     @classmethod
     def of(
-        cls, target: Target, rows: np.ndarray, units: np.ndarray, n_units: int, dependence: float
+        cls,
+        target: Target,
+        rows: np.ndarray,
+        units: np.ndarray,
+        n_units: int,
+        dependence: float,
+        ranks: np.ndarray | None = None,
     ) -> Self:
-        """Add up the target of the rows under a mask, but for those that weigh nothing."""
+        """Add up the target of the rows under a mask, but for those that weigh nothing.
+
+        A number is ranked among those rows, unless ``ranks`` gives every row's scaled rank.
+        """
         rows = rows & target.counted
         target, units, n_classes = target.take(rows), units[rows], len(target.labels)
         counts = cross_counts(units, target.codes, n_units, n_classes)
@@ -109,13 +119,57 @@ class Outcomes:
             average = partial(np.average, weights=weights)
             mean = float(average(target.numbers))
             least, most = float(target.numbers.min()), float(target.numbers.max())
-            ranks = stats.rankdata(target.numbers) - (len(units) + 1) / 2
-            ranks -= average(ranks)
-            ranks /= np.sqrt(average(ranks * ranks)) or 1
-            terms = target.numbers - mean, (target.numbers - mean) ** 2, ranks
+            if ranks is None:
+                scaled = stats.rankdata(target.numbers) - (len(units) + 1) / 2
+                scaled -= average(scaled)
+                scaled /= np.sqrt(average(scaled * scaled)) or 1
+            else:
+                scaled = ranks[rows]
+            terms = target.numbers - mean, (target.numbers - mean) ** 2, scaled
             each = 1 if weights is None else weights
             moments = np.column_stack([np.bincount(units, term * each, n_units) for term in terms])
         return cls(target, counts, weighted, squares, moments, mean, least, most, dependence)
+
+    def plus(self, other: Self) -> Self:
+        """Add the outcomes of other rows, whose ranks are on the same scale."""
+        if not (self.rows.any() and other.rows.any()):
+            return other if other.rows.any() else self
+        both = self, other
+        mean = float(np.average([o.mean for o in both], weights=[o.weights.sum() for o in both]))
+        return replace(
+            self,
+            counts=self.counts + other.counts,
+            weighted=self.weighted + other.weighted,
+            squares=self.squares + other.squares,
+            moments=None if self.moments is None else self._about(mean) + other._about(mean),
+            mean=mean,
+            least=min(self.least, other.least),
+            most=max(self.most, other.most),
+        )
+
+    def _about(self, mean: float) -> np.ndarray:
+        """Return the moments with deviations from another mean."""
+        assert self.moments is not None
+        (total, squares, ranks), shift = self.moments.T, self.mean - mean
+        squares = squares + shift * (2 * total + shift * self.weights)
+        return np.column_stack([total + shift * self.weights, squares, ranks])
+
+    def centred(self) -> Self:
+        """Shift ranks that were scaled on other rows, so that they add up to 0 as tests assume."""
+        if self.moments is None:
+            return self
+        moments = self.moments.copy()
+        moments[:, 2] -= self.weights * (moments[:, 2].sum() / self.weights.sum())
+        return replace(self, moments=moments)
+
+    def to_state(self) -> State:
+        """Return the sums, and the target without its rows."""
+        return vars(self) | {"target": vars(self.target.take(slice(0)))}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        parts: State = {"target": Target(**state["target"])}
+        return cls(**state | parts)
 
     @property
     def rows(self) -> np.ndarray:

@@ -45,7 +45,7 @@ class Pocket(Record):
     colour: str
     rule: PocketRule
     rows: int
-    """All the table's rows that meet the rule."""
+    """All the table's rows that meet the rule. The list's sentence says if this is an estimate."""
     share: float
     """Of the table's rows."""
     held_out_rows: int
@@ -79,18 +79,33 @@ class PocketList(Record):
 class Pockets:
     listed: PocketList
     numbers: np.ndarray
-    """Each row's pocket, or 0 if it is in none."""
+    """The pocket of each of the analysis's rows, or 0 if it is in none."""
 
     @classmethod
     def of(cls, analysis: Analysis, table: Table, dependence: float) -> Self:
-        """Find and measure the pockets of ``analysis``, which was made from ``table``."""
+        """Find and measure the pockets of ``analysis``, whose own rows are ``table``."""
         if (target := analysis.target) is None:
             raise TargetError("This analysis has no target, so it has no pockets.")
-        rules, found = _search(analysis, target, table, dependence)
+        rules, found = find_rules(analysis, table, dependence)
         n_sets, unbiased = len(rules) + 1, analysis.unbiased
-        outcomes = Outcomes.of(_one_against_rest(target), unbiased, found, n_sets, dependence)
-        estimates = _confirmed(outcomes)
+        outcomes = Outcomes.of(one_against_rest(target), unbiased, found, n_sets, dependence)
         sizes, weights = (np.bincount(found, each, n_sets) for each in (None, target.weights))
+        sizes = np.round(sizes * (analysis.n_rows / len(found))).astype(int)
+        listed, numbers = cls.measured(rules, outcomes, sizes, weights)
+        if analysis.is_long:
+            sentence = f"{listed.sentence} This is estimated from a sample of {len(found):,} rows."
+            listed = listed.model_copy(update={"sentence": sentence})
+        return cls(listed, numbers[found])
+
+    @staticmethod
+    def measured(
+        rules: list[PocketRule], outcomes: Outcomes, sizes: np.ndarray, weights: np.ndarray
+    ) -> tuple[PocketList, np.ndarray]:
+        """List the rules that held-out rows bear out. Also return each rule's number, or 0.
+
+        The figures and the numbers start with the rows that meet no rule.
+        """
+        target, n_sets, estimates = outcomes.target, len(rules) + 1, _confirmed(outcomes)
         numbers, pockets = np.zeros(n_sets, np.uint8), []
         for number, at in enumerate(sorted(estimates, key=lambda at: -estimates[at].value), 1):
             numbers[at] = number
@@ -121,7 +136,7 @@ class Pockets:
             pockets=pockets,
             sentence=_sentence(pockets, outcomes, numbers > 0),
         )
-        return cls(listed, numbers[found])
+        return listed, numbers
 
     def pocket(self, number: int | str) -> Pocket:
         for pocket in self.listed.pockets:
@@ -136,10 +151,20 @@ class Pockets:
         return pd.DataFrame(rows, columns=names)
 
 
-def _search(
-    analysis: Analysis, target: Target, table: Table, dependence: float
+def rule_of_rows(rules: list[PocketRule], table: Table) -> np.ndarray:
+    """Return the rule that each row meets, counted from 1, or 0."""
+    found = np.zeros(table.n_rows, np.uint8)
+    for number, rule in enumerate(rules, 1):
+        found[np.logical_and.reduce([each.passes(table) for each in rule.conditions])] = number
+    return found
+
+
+def find_rules(
+    analysis: Analysis, table: Table, dependence: float
 ) -> tuple[list[PocketRule], np.ndarray]:
     """Return rules, found without the held-out labels, and each row's rule from 1, or 0."""
+    target = analysis.target
+    assert target
     found = np.zeros(len(target.codes), np.uint8)
     rows = np.flatnonzero(target.counted & ~analysis.unbiased)
     if not (analysis.unbiased.any() and len(rows)):
@@ -186,13 +211,14 @@ def _column(series: pd.Series, kind: Kind) -> BinnedColumn:
 def _response(target: Target) -> np.ndarray:
     """Return 1 for the class of interest and 0 for others, or a number scaled to that range."""
     if target.numbers is None:
-        return _one_against_rest(target).codes.astype(float)
+        return one_against_rest(target).codes.astype(float)
     # A few wild values should not make a pocket.
     low, high = np.quantile(np.unique(target.numbers), [0.005, 0.995])
     return (target.numbers.clip(low, high) - low) / ((high - low) or 1)
 
 
-def _one_against_rest(target: Target) -> Target:
+def one_against_rest(target: Target) -> Target:
+    """Return a target of classes with just two: that of interest, and the others."""
     if target.positive is None:
         return target
     codes = np.where(target.known, target.codes == target.labels.index(target.positive), -1)

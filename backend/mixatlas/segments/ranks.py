@@ -4,7 +4,7 @@ Both are added up once, so that any cut of the map is tested without going back 
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,48 @@ import pandas as pd
 from mixatlas._core.archive import State
 from mixatlas._core.compute import thread_map
 from mixatlas._core.stats import sample_rows
-from mixatlas.segments.bins import finite_numbers
+from mixatlas.segments.bins import bin_of, finite_numbers
 from mixatlas.segments.links import Links
 from mixatlas.segments.tallies import Tallies
 from mixatlas.tables import Table
 
 _KNOTS = 128  # A row's rank is its place among so many quantiles, which spares sorting the column.
 _MANY_ROWS = 20_000  # With fewer, threads would only queue for the interpreter.
+
+
+class RankScale(NamedTuple):
+    """Turns a column's numbers into mid-ranks with a weighted mean of 0 and a variance of 1."""
+
+    edges: np.ndarray
+    centre: float
+    spread: float
+    """Infinite if the numbers do not vary."""
+
+    @classmethod
+    def of(
+        cls, numbers: np.ndarray, weights: np.ndarray, sample: np.ndarray | None = None
+    ) -> tuple[Self, np.ndarray]:
+        """Return the scale of some numbers, and their own scores. ``sample`` sets the quantiles."""
+        known = ~np.isnan(numbers)
+        sample = sample_rows(len(numbers)) if sample is None else sample
+        drawn = np.sort(numbers[sample][known[sample]])
+        knots = drawn[:: len(drawn) // _KNOTS + 1]
+        # A number passes each knot below it twice and each equal one once, as mid-ranks ask.
+        edges = np.sort(np.concatenate([knots, np.nextafter(knots, np.inf)]))
+        scores = bin_of(numbers, edges).astype(np.float64)
+        weights = weights * known
+        total = weights.sum() or 1
+        centre = (scores * weights).sum() / total
+        scores -= centre
+        scores *= known
+        spread = np.sqrt((scores * scores * weights).sum() / total)
+        spread = spread if spread > 1e-9 else np.inf
+        return cls(edges, centre, spread), scores / spread
+
+    def scores(self, numbers: np.ndarray) -> np.ndarray:
+        """Return the scores of other numbers; 0 for a missing one."""
+        by_bin = (np.arange(len(self.edges) + 1) - self.centre) / self.spread
+        return np.where(np.isnan(numbers), 0, by_bin[bin_of(numbers, self.edges)])
 
 
 @dataclass(frozen=True)
@@ -47,7 +82,7 @@ class Ranks:
             numbers = finite_numbers(
                 table.frame[tallies.columns[position]], tallies.kinds[position]
             )
-            scores = _standard_ranks(numbers, sample, links.weights)
+            _, scores = RankScale.of(numbers, links.weights, sample)
             weighted = scores * links.weights
             sums[measure] = np.bincount(units, weighted, n_units)
             known = ~np.isnan(numbers)
@@ -65,19 +100,3 @@ class Ranks:
 
     def to_state(self) -> State:
         return vars(self)
-
-
-def _standard_ranks(numbers: np.ndarray, sample: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return mid-ranks with a weighted mean of 0 and a variance of 1; 0 for a missing number."""
-    known = ~np.isnan(numbers)
-    drawn = np.sort(numbers[sample][known[sample]])
-    knots = drawn[:: len(drawn) // _KNOTS + 1]
-    # A number passes each knot below it twice and each equal one once, as mid-ranks ask.
-    edges = np.sort(np.concatenate([knots, np.nextafter(knots, np.inf)]))
-    scores = edges.searchsorted(numbers, "right").astype(np.float64)
-    weights = weights * known
-    total = weights.sum() or 1
-    scores -= (scores * weights).sum() / total
-    scores *= known
-    spread = np.sqrt((scores * scores * weights).sum() / total)
-    return scores / spread if spread > 1e-9 else np.zeros(len(scores))

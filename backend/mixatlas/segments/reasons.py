@@ -32,10 +32,10 @@ class Reason(Record):
 
 def reasons_for(explorer: Explorer, positions: np.ndarray) -> list[list[Reason]]:
     """Return up to three reasons for each of some rows, the weightiest first."""
-    judge, frame = explorer.analysis.judge, explorer.table.frame
+    judge = explorer.analysis.judge
     if judge is None:
         return _by_unit(explorer, positions)
-    rows, tallies = frame[judge.columns].take(positions), explorer.digest.tallies
+    rows, tallies = explorer.cells(positions, judge.columns).frame, explorer.digest.tallies
     return [
         [
             Reason(column=blame.coding.name, share=blame.share, value=texts[0], usual=texts[1])
@@ -81,7 +81,8 @@ def _number_contrast(tallies: Tallies, cell: pd.Series, mean: float | None) -> _
 
 def _by_unit(explorer: Explorer, positions: np.ndarray) -> list[list[Reason]]:
     """Explain the anomaly of an analysis that has no judge: the distance to a row's unit."""
-    rows, units = explorer.table.take(positions).frame, explorer.analysis.units[positions]
+    rows = explorer.cells(positions, explorer.som.space_.columns).frame
+    units = explorer.result("units", positions)
     errors = explorer.som.column_errors(rows, units)
     shares = np.nan_to_num(ratio(errors.to_numpy(), errors.to_numpy().sum(axis=1, keepdims=True)))
     return [

@@ -1,18 +1,16 @@
 """Pages of rows: those of some units, the typical, the unusual, or those with an identifier."""
 
-from typing import Literal
-
 import numpy as np
 
 from mixatlas._core.records import Record
-from mixatlas.data.kinds import MEASURED, Kind
+from mixatlas.data.kinds import Kind
 from mixatlas.segments.explorer import Explorer
+from mixatlas.segments.pockets import rule_of_rows
 from mixatlas.segments.reasons import Reason, cell_texts, reasons_for
+from mixatlas.segments.shortlist import Order
 from mixatlas.tables import Table
 
 MAX_SHOWN_COLUMNS = 60
-
-Order = Literal["table", "typical", "unusual"]
 
 
 class Row(Record):
@@ -40,17 +38,24 @@ class RowPage(Record):
 def rows_of(
     explorer: Explorer, units: np.ndarray | None = None, search: str = "", pocket: int | None = None
 ) -> np.ndarray:
-    """Return the positions of the rows that lie under a mask of units and match ``search``.
+    """Return the positions of the rows under a mask of units, in a pocket, that match ``search``.
 
     The search is for a part of an identifier or text, in any letter case; exact matches come
     first. In a table without identifiers, a number also finds the row with that number.
     """
-    row_units = explorer.analysis.units
-    rows = _matches(explorer.table, search.strip()) if search.strip() else np.arange(len(row_units))
-    if pocket is not None:
-        found = explorer.found_pockets
-        rows = rows[found.numbers[rows] == found.pocket(pocket).number]
-    return rows if units is None else rows[units[row_units[rows]]]
+
+    def among(rows: np.ndarray) -> np.ndarray:
+        if units is not None and not units.all():
+            rows = rows[units[explorer.result("units", rows)]]
+        return rows if pocket is None else rows[_in_pocket(explorer, pocket, rows)]
+
+    placement = explorer.digest.placement
+    if search := search.strip():
+        return among(_matches(explorer.table if placement else explorer.sample, search))
+    if placement is None:
+        return among(np.arange(explorer.analysis.n_rows))
+    kind = np.int32 if placement.n_rows < 2**31 else np.int64
+    return np.concatenate([among(np.arange(b.start, b.stop, dtype=kind)) for b in placement.blocks])
 
 
 def row_page(
@@ -67,10 +72,62 @@ def row_page(
     Unless ``explained``, no row has ``reasons``, which are slow to find in a wide table.
     """
     page = in_order(explorer, rows, order, offset + limit)[offset:]
-    kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
-    shown = Table(explorer.table.frame[list(kinds)], kinds).take(page)
-    texts = {name: cell_texts(shown.frame[name], kind) for name, kind in kinds.items()}
-    units, anomalies = explorer.analysis.units[page], explorer.anomalies(page)
+    return _page(explorer, page, len(rows), explained)
+
+
+def listed_page(
+    explorer: Explorer,
+    units: np.ndarray | None = None,
+    pocket: int | None = None,
+    order: Order = "table",
+    offset: int = 0,
+    limit: int = 50,
+    *,
+    explained: bool = True,
+) -> RowPage | None:
+    """Return what :func:`row_page` would of :func:`rows_of`, without going through a long table.
+
+    None for a short table, and for a page that lies beyond the digest's shortlist.
+    """
+    placement = explorer.digest.placement
+    if placement is None or (stored := _stored_pockets(explorer, pocket)) is None:
+        return None
+    chosen = np.outer(np.ones(len(explorer.hits), bool) if units is None else units, stored)
+    hits = (placement.sizes * chosen).sum(axis=1)
+    total = int(hits.sum())
+    offsets = _from_centre(explorer, hits) if order == "typical" and total else np.zeros(len(hits))
+    count = min(offset + limit, total) if offset < total else 0
+    first = placement.shortlist.first(chosen, order, offsets, count)
+    return None if first is None else _page(explorer, first[offset:], total, explained)
+
+
+def in_order(
+    explorer: Explorer, rows: np.ndarray, order: Order, n_first: int | None = None
+) -> np.ndarray:
+    """Return the positions ``rows`` in an order: all of them, or only the first ``n_first``."""
+    n_first = len(rows) if n_first is None else n_first
+    if order == "table" or not len(rows):
+        return rows[:n_first]
+    if order == "typical":
+        units = explorer.result("units", rows)
+        keys = _from_centre(explorer, np.bincount(units, minlength=len(explorer.hits)))[units]
+        keys += explorer.result("distances", rows)
+    else:
+        keys = -explorer.result("misfits", rows)
+    last = min(n_first, len(rows)) - 1
+    first = np.flatnonzero(keys <= np.partition(keys, last)[last])
+    return rows[first[np.argsort(keys[first], kind="stable")[:n_first]]]
+
+
+def identifiers(table: Table) -> list[str]:
+    return [name for name, kind in table.kinds.items() if kind == "identifier"]
+
+
+def _page(explorer: Explorer, page: np.ndarray, total: int, explained: bool) -> RowPage:
+    """Describe the rows at the positions ``page``."""
+    shown = explorer.cells(page, _shown_columns(explorer))
+    texts = [cell_texts(shown.frame[name], kind) for name, kind in shown.kinds.items()]
+    units, anomalies = explorer.result("units", page), explorer.anomalies(page)
     confidences = explorer.confidences(page)
     reasons = reasons_for(explorer, page) if explained and len(page) else [[] for _ in page]
     items = [
@@ -81,52 +138,60 @@ def row_page(
             anomaly=anomalies[at],
             confidence=None if confidences is None else confidences[at],
             reasons=reasons[at],
-            values=[column[at] for column in texts.values()],
+            values=[column[at] for column in texts],
         )
         for at, (row, unit) in enumerate(zip(page, units, strict=True))
     ]
-    return RowPage(items=items, total=len(rows), columns=list(kinds), kinds=list(kinds.values()))
+    return RowPage(items=items, total=total, columns=[*shown.kinds], kinds=[*shown.kinds.values()])
 
 
-def identifiers(table: Table) -> list[str]:
-    return [name for name, kind in table.kinds.items() if kind == "identifier"]
+def _from_centre(explorer: Explorer, hits: np.ndarray) -> np.ndarray:
+    """Return each unit's squared distance from the centre of some rows, given those by unit."""
+    prototypes = explorer.prototypes
+    return np.square(prototypes - hits @ prototypes / hits.sum()).sum(axis=1)
+
+
+def _stored_pockets(explorer: Explorer, pocket: int | None) -> np.ndarray | None:
+    """Return a mask of the placement's pockets that make up one, or all for None.
+
+    None if the class of interest is no longer the one whose pockets were stored.
+    """
+    placement = explorer.digest.placement
+    assert placement
+    if pocket is None:
+        return np.ones(len(placement.pocket_numbers), bool)
+    found = explorer.found_pockets
+    is_own = placement.pocket_numbers == found.pocket(pocket).number
+    return is_own if found is explorer.digest.pockets else None
+
+
+def _in_pocket(explorer: Explorer, pocket: int, rows: np.ndarray) -> np.ndarray:
+    found, placement = explorer.found_pockets, explorer.digest.placement
+    if placement is None:
+        return found.numbers[rows] == found.pocket(pocket).number
+    if (stored := _stored_pockets(explorer, pocket)) is not None:
+        return stored[placement.read("pockets", rows)]
+    rule = found.pocket(pocket).rule
+    return rule_of_rows([rule], explorer.cells(rows, [c.column for c in rule.conditions])) > 0
 
 
 def _matches(table: Table, search: str) -> np.ndarray:
-    rank = np.zeros(len(table.frame), np.int8)  # 2 for an exact match, 1 for a part.
+    rank = np.zeros(table.n_rows, np.int8)  # 2 for an exact match, 1 for a part.
     if not identifiers(table) and search.isdecimal() and 0 < float(search) <= len(rank):
         rank[int(float(search)) - 1] = 2
-    for name, kind in table.kinds.items():
-        if kind in ("identifier", "text"):
-            text = table.frame[name].astype("str").str.lower()
+    names = [name for name, kind in table.kinds.items() if kind in ("identifier", "text")]
+    start = 0
+    for batch in table.batches(names) if names else ():
+        own, start = rank[start : start + batch.n_rows], start + batch.n_rows
+        for name in names:
+            text = batch.frame[name].astype("str").str.lower()
             found = text.str.contains(search.lower(), regex=False).to_numpy(np.int8)
-            rank = np.maximum(rank, found + (text == search.lower()).to_numpy(np.int8))
+            np.maximum(own, found + (text == search.lower()).to_numpy(np.int8), out=own)
     return np.concatenate([np.flatnonzero(rank == 2), np.flatnonzero(rank == 1)])
-
-
-def in_order(
-    explorer: Explorer, rows: np.ndarray, order: Order, n_first: int | None = None
-) -> np.ndarray:
-    """Return the positions ``rows`` in an order: all of them, or only the first ``n_first``."""
-    n_first = len(rows) if n_first is None else n_first
-    if order == "table" or not len(rows):
-        return rows[:n_first]
-    keys = -explorer.analysis.misfits[rows]
-    if order == "typical":
-        units, prototypes = explorer.analysis.units[rows], explorer.prototypes
-        centre = np.bincount(units, minlength=len(prototypes)) @ prototypes / len(rows)
-        keys = np.square(prototypes - centre).sum(axis=1)[units] + explorer.analysis.errors[rows]
-        # A missing number adds no distance, yet a row is not typical for being unknown.
-        for name, weight in explorer.som.column_weights_.items():
-            if explorer.table.kinds[name] in MEASURED:
-                keys += weight**2 * explorer.table.frame[name].isna().to_numpy()[rows]
-    last = min(n_first, len(rows)) - 1
-    first = np.flatnonzero(keys <= np.partition(keys, last)[last])
-    return rows[first[np.argsort(keys[first], kind="stable")[:n_first]]]
 
 
 def _shown_columns(explorer: Explorer) -> list[str]:
     table, target = explorer.table, explorer.analysis.options.target
     first = [*identifiers(table)[:3], *([target] if target else []), *explorer.som.columns_]
-    names = dict.fromkeys([*first, *table.frame.columns[:MAX_SHOWN_COLUMNS]])
+    names = dict.fromkeys([*first, *list(table.kinds)[:MAX_SHOWN_COLUMNS]])
     return list(names)[: max(MAX_SHOWN_COLUMNS, len(first))]

@@ -26,7 +26,7 @@ def target_summary(explorer: Explorer) -> TargetSummary | None:
         return TargetSummary(found=False, top_segment=None, sentence=basis, basis=basis)
     basis = (
         f"Figures about {name} come from {count(n_rows, 'held-out row')} of "
-        f"{len(explorer.analysis.units):,}, whose {name} was hidden while the map was made."
+        f"{explorer.analysis.n_rows:,}, whose {name} was hidden while the map was made."
     )
     if outcomes.target.weights is not None:
         basis += f" They are weighted by “{explorer.analysis.options.row_weights}”."

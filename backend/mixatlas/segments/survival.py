@@ -94,7 +94,9 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
         and 1 or of 1 and 2.
     """
     analysis, links = explorer.analysis, explorer.links
-    times, events, value = read_times_and_events(explorer.table, time, event, value)
+    times, events, value = read_times_and_events(
+        explorer.sample, time, event, value, analysis.positions
+    )
     is_complete = ~np.isnan(times + events)
     is_held_out = analysis.options.target in (time, event)
     rows = is_complete & (links.weights > 0) & (analysis.unbiased | (not is_held_out))
@@ -139,6 +141,8 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
     )
     if is_held_out:
         basis += f" Only those rows count, since “{analysis.options.target}” is the target."
+    if analysis.is_long:
+        basis += f" They are of a random sample of the table’s {analysis.n_rows:,} rows."
     if analysis.weights is not None:
         basis += f" The curves and the test are weighted by “{analysis.options.row_weights}”."
     if links.subjects is not None:
@@ -160,9 +164,16 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
 
 
 def read_times_and_events(
-    table: Table, time: str, event: str, value: str | None = None
+    table: Table,
+    time: str,
+    event: str,
+    value: str | None = None,
+    positions: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray, str]:
-    """Return each row's time and event, NaN where unknown, and the event's value; or refuse."""
+    """Return each row's time and event, NaN where unknown, and the event's value; or refuse.
+
+    If ``table`` is a sample, ``positions`` says where its rows lie in the whole table.
+    """
     for name in (time, event):
         if name not in table.kinds:
             raise ColumnError(no_such_column(name, table.kinds))
@@ -171,8 +182,9 @@ def read_times_and_events(
     if table.kinds[time] != "numeric":
         raise ColumnError(f"Column {time!r} must hold lengths of time as numbers, such as days.")
     times = finite_numbers(table.frame[time], "numeric")
-    if (times < 0).any():
-        raise ColumnError(f"Column {time!r} has a negative time in row {(times < 0).argmax() + 1}.")
+    if (wrong := np.flatnonzero(times < 0)).size:
+        row = (wrong if positions is None else positions[wrong])[0] + 1
+        raise ColumnError(f"Column {time!r} has a negative time in row {row}.")
     return times, *read_events(table.frame[event], value)
 
 

@@ -1,9 +1,9 @@
 """Every column added up by unit, so that planes and profiles never go back to the rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +17,9 @@ from mixatlas.data.kinds import LARGEST_NUMBER, MEASURED, Kind
 from mixatlas.errors import ColumnError
 from mixatlas.segments.bins import cut_column
 from mixatlas.tables import Table
+
+if TYPE_CHECKING:
+    from mixatlas.segments.rulers import Rulers
 
 MAX_HISTOGRAMS = 200
 """Numbers off the map get a histogram only if they are among this many first columns."""
@@ -50,6 +53,11 @@ class Extremes(NamedTuple):
         totals = (np.bincount(place_of, term) for term in terms)
         return cls(*np.divmod(places.astype(np.int64), n_units), *totals)
 
+    def plus(self, other: "Extremes", n_units: int) -> "Extremes":
+        measures, units, *terms = map(np.concatenate, zip(self, other, strict=True))
+        places, place_of = np.unique(measures * n_units + units, return_inverse=True)
+        return Extremes(*np.divmod(places, n_units), *(np.bincount(place_of, t) for t in terms))
+
 
 @dataclass(frozen=True)
 class Tallies:
@@ -82,8 +90,12 @@ class Tallies:
         units: np.ndarray,
         n_units: int,
         weights: np.ndarray | None = None,
+        rulers: "Rulers | None" = None,
     ) -> Self:
-        """Add up ``columns`` of a table whose rows lie in ``units``."""
+        """Add up ``columns`` of a table whose rows lie in ``units``.
+
+        Bins and extreme numbers are decided on these rows, unless ``rulers`` give them.
+        """
         kinds = [table.kinds[name] for name in columns]
         measured = np.flatnonzero([kind in MEASURED for kind in kinds])
         count_type = np.int32 if weights is None else np.float64
@@ -101,15 +113,22 @@ class Tallies:
             if bases is not None:
                 bases[measured[block]] = (members.sign() @ present).T
             n_known = np.maximum(known[block].sum(axis=1), np.finfo(float).tiny)
-            (row, column), pulled_in = _extreme_cells(numbers, present)
+            low, high, reach = rulers.fences[:, block] if rulers else _fences(numbers, present)
+            row, column = np.nonzero(present & ((numbers < low - reach) | (numbers > high + reach)))
             wild = numbers[row, column]
+            pulled_in = wild.clip(low[column], high[column])
             cells = block.start + column, units[row], each[row], wild, wild - pulled_in
             far.append(np.array(cells))
             numbers[row, column] = pulled_in
             spreads[block] = _spreads(numbers, present, n_known, weights)
 
         def count(position: int) -> tuple[list[str], np.ndarray, np.ndarray]:
-            bins = cut_column(table.frame[columns[position]], kinds[position])
+            name, series = columns[position], table.frame[columns[position]]
+            bins = (
+                rulers.by_column[name].cut(series)
+                if rulers
+                else cut_column(series, kinds[position])
+            )
             if bases is not None:
                 answered = (bins.codes < len(bins.labels) - bins.has_missing) & (each > 0)
                 bases[position] = np.bincount(units[answered], minlength=n_units)
@@ -117,10 +136,7 @@ class Tallies:
             filled = np.flatnonzero(cells)
             return bins.labels, filled, cells[filled]
 
-        histograms = {*on_map, *columns[:MAX_HISTOGRAMS]}
-        binned = np.flatnonzero(
-            [name in histograms or table.kinds[name] not in MEASURED for name in columns]
-        )
+        binned = with_histograms(table, columns, on_map)
         labels, cells, tallies = zip(*thread_map(count, binned.tolist()), strict=True)
         starts = np.zeros(len(columns) + 1, np.int64)
         starts[binned + 1] = [len(own) for own in labels]
@@ -134,6 +150,28 @@ class Tallies:
         extremes = Extremes.of(np.hstack(far), n_units)
         of_numbers = measured, known, sums, spreads, extremes
         return cls(columns, kinds, *of_numbers, counts, starts, every_label, bases)
+
+    def plus(self, other: Self) -> Self:
+        """Add the tallies of other rows, which were made with the same rulers."""
+        (mine, my_mean), (theirs, their_mean) = self._pulled_in(), other._pulled_in()
+        total = np.maximum(mine + theirs, np.finfo(float).tiny)
+        between = mine * theirs / total * (my_mean - their_mean) ** 2
+        squares = mine * self.spreads**2 + theirs * other.spreads**2 + between
+        return replace(
+            self,
+            known=self.known + other.known,
+            sums=self.sums + other.sums,
+            spreads=np.sqrt(squares / total),
+            extremes=self.extremes.plus(other.extremes, self.sums.shape[1]),
+            counts=self.counts + other.counts,
+            bases=None if self.bases is None or other.bases is None else self.bases + other.bases,
+        )
+
+    def _pulled_in(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return by measured column the known rows, and the mean that ``spreads`` are about."""
+        known = self.known.sum(axis=1, dtype=float)
+        excess = np.bincount(self.extremes.measures, self.extremes.excess, len(known))
+        return known, np.nan_to_num(ratio(self.sums.sum(axis=1) - excess, known))
 
     def to_state(self) -> State:
         counts = [self.counts.data, self.counts.indices, self.counts.indptr]
@@ -180,6 +218,19 @@ def ratio(top: np.ndarray, bottom: np.ndarray | float) -> np.ndarray:
     return top / np.where(bottom == 0, np.nan, bottom)
 
 
+def with_histograms(table: Table, columns: list[str], on_map: list[str]) -> np.ndarray:
+    """Return the positions of those of the ``columns`` whose rows are counted by bin."""
+    wanted = {*on_map, *columns[:MAX_HISTOGRAMS]}
+    return np.flatnonzero([name in wanted or table.kinds[name] not in MEASURED for name in columns])
+
+
+def fences_of(table: Table, names: list[str]) -> np.ndarray:
+    """Return 3 x columns: the ends of the middle 98%, and how far beyond them is extreme."""
+    blocks = _number_blocks(table.take(sample_rows(table.n_rows), names), names)
+    found = (_fences(numbers, np.abs(numbers) <= LARGEST_NUMBER) for _, numbers in blocks)
+    return np.hstack([np.empty((3, 0)), *found])
+
+
 def _spreads(
     numbers: np.ndarray, present: np.ndarray, totals: np.ndarray, weights: np.ndarray | None
 ) -> np.ndarray:
@@ -190,10 +241,7 @@ def _spreads(
     return np.sqrt(np.einsum("rc,rc->c", numbers, numbers) / totals)
 
 
-def _extreme_cells(
-    numbers: np.ndarray, present: np.ndarray
-) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    """Return the rows and columns of the extreme numbers, and each one's nearest ordinary value."""
+def _fences(numbers: np.ndarray, present: np.ndarray) -> np.ndarray:
     sample = sample_rows(len(numbers))
     ordered = np.sort(np.where(present[sample], numbers[sample], np.nan), axis=0)
     last = present[sample].sum(axis=0) - 1
@@ -201,8 +249,7 @@ def _extreme_cells(
     low, high = ordered[tail, columns], ordered[last - tail, columns]
     # Where nearly all are equal, as with a rare amount, the others are all that a column says.
     reach = np.where((high > low) & (last >= _FEWEST_NUMBERS), _FENCE * (high - low), np.inf)
-    cells = np.nonzero(present & ((numbers < low - reach) | (numbers > high + reach)))
-    return cells, numbers[cells].clip(low[cells[1]], high[cells[1]])
+    return np.array([low, high, reach])
 
 
 def _number_blocks(table: Table, names: list[str]) -> Iterator[tuple[slice, np.ndarray]]:

@@ -33,18 +33,16 @@ class Spots:
 
     @classmethod
     def of(cls, explorer: Explorer, options: LayerOptions) -> Self:
-        analysis, outcomes = explorer.analysis, explorer.outcomes
+        outcomes, every = explorer.outcomes, explorer.totals.labelled
         assert outcomes
-        assert analysis.target
+        assert every
         if outcomes.rows.any() and not options.in_sample:
             basis = f"Colours come from {count(outcomes.rows.sum(), 'held-out row')}."
             return cls(explorer, outcomes, basis, "no held-out row")
-        target = analysis.target
         basis = (
             "Colours come from the rows that shaped the map, "
             "so classes look better separated than they are, even by chance."
         )
-        every = Outcomes.of(target, target.known, analysis.units, len(explorer.hits), 1)
         return cls(explorer, every, basis, "not known")
 
     @cached_property
