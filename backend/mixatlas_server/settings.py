@@ -53,6 +53,7 @@ class Settings(BaseSettings):
     idle_seconds: PositiveFloat = 30
 
     worker_slots: PositiveInt = 1
+    worker_lanes: str = ""
     lease_seconds: PositiveFloat = 20
     housekeeping_seconds: PositiveFloat = 2
     stalled_upload_seconds: PositiveFloat = 3600

@@ -43,7 +43,7 @@ def test_flags_reach_the_reader_and_the_map(analyze, tmp_path):
     )
     assert result.exit_code == 0, result.output
     som = Model.load(tmp_path / "model.mixatlas").som
-    assert (som.n_units_, som.lattice, sorted(som.columns_)) == (20, "rect", ["Drink", "N2"])
+    assert (som.n_units_, som.lattice_.kind, sorted(som.columns_)) == (20, "rect", ["Drink", "N2"])
     assert som.hierarchies_["Drink"].method == "expert"
 
 

@@ -14,6 +14,7 @@ from uuid import uuid4
 
 from mixatlas_server.jobs.broker import WORK_TASK, celery
 from mixatlas_server.jobs.models import Lane
+from mixatlas_server.jobs.service import chosen_lanes
 from mixatlas_server.logs import configure_logs
 from mixatlas_server.settings import settings
 from mixatlas_worker import housekeeping, leases
@@ -33,6 +34,8 @@ def run(attached: bool = False) -> None:
         "background": (0, 1),
         "export": (0, 2),
     }
+    if not attached:  # The worker of `serve` is its only one, so it takes every lane.
+        children = {lane: children[lane] for lane in chosen_lanes(settings().worker_lanes)}
     lanes = {lane: LaneRunner(lane, *counts) for lane, counts in children.items()}
 
     def stop(status: int = 0) -> NoReturn:

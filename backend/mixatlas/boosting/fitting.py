@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize_scalar
+import scipy
 
 from mixatlas._core.compute import thread_map
 from mixatlas._core.progress import Progress, silent, span
@@ -196,7 +196,7 @@ def _trust(training: Training, rows: np.ndarray, start: np.ndarray, moves: np.nd
     def loss(factor: float) -> float:
         return float((link.losses(start + factor * moves, responses) * weights).sum())
 
-    best = minimize_scalar(loss, bounds=(0, 2), options={"xatol": 0.01})
+    best = scipy.optimize.minimize_scalar(loss, bounds=(0, 2), options={"xatol": 0.01})
     noise = design_effect(target.codes, target.subject_codes) * (
         len(rows) / effective_size(weights)
     )

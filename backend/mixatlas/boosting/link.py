@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 from scipy.special import expit, softmax, xlogy
 
 from mixatlas._core.stats import cross_counts
@@ -94,7 +94,9 @@ class Link:
         knots = np.unique(np.quantile(outputs[:, 0], (np.arange(size) + 0.5) / size))
         nearest = np.searchsorted((knots[1:] + knots[:-1]) / 2, outputs[:, 0])
         counts = cross_counts(nearest, codes, len(knots), n_bands, target.weights).astype(float)
-        counts = gaussian_filter1d(counts, 1, axis=0) + 0.5 * counts.sum(axis=0) / len(codes)
+        counts = scipy.ndimage.gaussian_filter1d(counts, 1, axis=0) + 0.5 * counts.sum(
+            axis=0
+        ) / len(codes)
         return replace(self, knots=knots, band_shares=counts / counts.sum(axis=1, keepdims=True))
 
     def _means(self, outputs: np.ndarray) -> np.ndarray:

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.cluster import hierarchy as clustering
-from scipy.spatial.distance import squareform
+import scipy
 
 from mixatlas.data.inputs import Inputs, no_such_column
 from mixatlas.data.sample import Sample, SampledColumn, draw_sample
@@ -45,7 +44,7 @@ def value_distances(
     measured = next(candidate for candidate in sample.columns if candidate.name == column)
     distances = measure(method, Evidence(measured, sample)).distances
     labels = measured.coding.labels
-    return pd.DataFrame(squareform(distances), index=labels, columns=labels)
+    return pd.DataFrame(scipy.spatial.distance.squareform(distances), index=labels, columns=labels)
 
 
 def learn_hierarchy(
@@ -70,11 +69,13 @@ def _cluster(
     distances: np.ndarray, counts: np.ndarray, linkage: Linkage
 ) -> tuple[list[int], list[float]]:
     if np.ptp(distances) > 0:
-        merges = clustering.linkage(distances, linkage)
-        in_tree = clustering.cophenet(merges)
+        merges = scipy.cluster.hierarchy.linkage(distances, linkage)
+        in_tree = scipy.cluster.hierarchy.cophenet(merges)
         height = common_height(in_tree, counts)
         if height > 1e-12:
-            order = clustering.leaves_list(merges)
-            joins = np.minimum(squareform(in_tree)[order[:-1], order[1:]] / height, 1)
+            order = scipy.cluster.hierarchy.leaves_list(merges)
+            joins = np.minimum(
+                scipy.spatial.distance.squareform(in_tree)[order[:-1], order[1:]] / height, 1
+            )
             return order.tolist(), joins.round(9).tolist()
     return np.argsort(-counts, kind="stable").tolist(), [1.0] * (len(counts) - 1)

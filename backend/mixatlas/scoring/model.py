@@ -1,24 +1,29 @@
 """The model file: everything needed to score new rows, and none of the rows it was made from."""
 
+import io
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from mixatlas._core.archive import File, State, opened, write_archive
 from mixatlas._core.records import Record
-from mixatlas.boosting.scorer import Scorer, ScoreReason
+from mixatlas.boosting.scorer import Predictions, Scorer, ScoreReason
 from mixatlas.data.coding import MISSING_LABEL, factorize
 from mixatlas.groups.support import Support
 from mixatlas.mining import Tree
 from mixatlas.scoring.given import Given, Rows
-from mixatlas.segments import Explorer, Segmentation
+from mixatlas.scoring.unit_scorer import UnitScorer
+from mixatlas.segments import Segmentation
 from mixatlas.segments.anomaly import Calibration
-from mixatlas.som import GMixSOM
+from mixatlas.som import FittedMap
 from mixatlas.tables import Reading
 from mixatlas.unusual import Judge
+
+if TYPE_CHECKING:
+    from mixatlas.segments import Explorer
 
 _MOST_ABSENT_NAMES = 50  # A wide table may have thousands, and they would be repeated on every row.
 
@@ -74,7 +79,7 @@ class Model:
     'Drink: Water'
     """
 
-    som: GMixSOM
+    som: FittedMap
     segmentation: Segmentation
     support: Support | None
     """None unless the map was laid out around groups."""
@@ -84,26 +89,20 @@ class Model:
     reading: Reading | None
     """How the training file was read. Pass it to ``read_table`` as ``like``."""
     target: str | None
-    classes: list[str]
-    scorer: Scorer | None
-    """None without a target, and in a model that scores by unit, as up to 0.2.0."""
-    shares: np.ndarray
-    """Units x classes, from held-out rows, in a model that scores by unit."""
-    means: np.ndarray | None
-    """Likewise each unit's mean of a numeric target."""
+    scorer: Scorer | UnitScorer | None
+    """What predicts the target, if there is one."""
     tree: Tree | None
     tree_shares: dict[int, dict[str, float]]
     """Each leaf's probability of each class. Empty in a model saved by 0.2.0 or earlier."""
 
     @classmethod
-    def of(cls, explorer: Explorer, tree: Tree | None = None) -> Self:
+    def of(cls, explorer: "Explorer", tree: Tree | None = None) -> Self:
+        """Take the model of an explorer's map and segments, with a decision tree if given."""
         som, reading, outcomes = explorer.som, explorer.analysis.reading, explorer.outcomes
-        classes, shares, means = [], np.empty((som.n_units_, 0)), None
-        if scorer := explorer.analysis.scorer:
-            classes = scorer.classes
-        elif outcomes and outcomes.rows.any():
-            classes, shares = outcomes.target.labels, outcomes.unit_shares(som.neighbours_)
-            means = outcomes.unit_means(som.neighbours_)
+        scorer: Scorer | UnitScorer | None = explorer.analysis.scorer
+        if not scorer and outcomes and outcomes.rows.any():
+            by_unit = outcomes.unit_shares(som.neighbours_), outcomes.unit_means(som.neighbours_)
+            scorer = UnitScorer(som, outcomes.target.labels, *by_unit)
         model = cls(
             som=som,
             segmentation=explorer.segmentation,
@@ -112,14 +111,16 @@ class Model:
             calibration=explorer.calibration,
             reading=None,
             target=explorer.analysis.options.target,
-            classes=classes,
             scorer=scorer,
-            shares=shares,
-            means=means,
             tree=tree,
             tree_shares=tree.shares(explorer.analysis, explorer.sample.frame) if tree else {},
         )
         return replace(model, reading=reading and reading.only(model.required + model.optional))
+
+    @property
+    def classes(self) -> list[str]:
+        """The target's classes, or the fifths of a numeric one."""
+        return self.scorer.classes if self.scorer else []
 
     @property
     def required(self) -> list[str]:
@@ -130,7 +131,7 @@ class Model:
     def optional(self) -> list[str]:
         """The further columns that are used where a row has them."""
         used = {*self.som.space_.columns, *(self.judge.columns if self.judge else ())}
-        used.update(self.scorer.booster.columns if self.scorer else ())
+        used.update(self.scorer.columns if self.scorer else ())
         return sorted(used.difference(self.required))
 
     def score(self, rows: Rows) -> pd.DataFrame:
@@ -147,56 +148,50 @@ class Model:
         scores = placement(self.segmentation, units, anomalies, confidences)
         if self.scorer:
             scores |= self.scorer.score(given.frame).columns()
-        for label, shares in zip(self.classes, self.shares.T, strict=False):
-            scores[f"share_{label}"] = shares[units]
-        if self.means is not None:
-            scores["expected"] = self.means[units]
         if self.tree:
             scores["tree_class"] = pd.Series(leaves).map(self.tree.leaves).astype("str").array
             scores["tree_leaf"] = leaves
             by_row = pd.DataFrame(self.tree_shares).T.reindex(leaves).add_prefix("tree_share_")
             scores |= {str(name): own.to_numpy() for name, own in by_row.items()}
-        scores["unseen"] = np.full(len(units), "", object)
-        for row, values in unseen.items():
-            scores["unseen"][row] = "; ".join(f"{name}: {value}" for name, value in values.items())
+        texts = ("; ".join(f"{name}: {v}" for name, v in own.items()) for own in unseen.values())
+        places = np.zeros(len(units), int)
+        places[list(unseen)] = range(1, len(unseen) + 1)
+        scores["unseen"] = pd.array(["", *texts], dtype="str").take(places)
         scores["absent"] = pd.Categorical([*map(_absent_text, given.absences)])[given.absence]
         return pd.DataFrame(scores, rows.index if isinstance(rows, pd.DataFrame) else None)
 
     def score_records(self, rows: Rows) -> list[ScoredRow]:
         """Like :meth:`score`, with a record for each row."""
-        given, units, anomalies, confidences, leaves, unseen = self._place(rows)
-        labels = self.tree.leaves if self.tree else {}
-        absences = [given.absences[at] for at in given.absence.tolist()]
-        scored = self.scorer.score(given.frame).records() if self.scorer else [{}] * len(units)
-        placed = zip(units, scored, anomalies.tolist(), leaves.tolist(), absences, strict=True)
-        return [
-            ScoredRow(
-                **self._by_unit[unit] | scores,
-                anomaly=anomaly,
-                confidence=None if confidences is None else confidences[row],
-                tree_class=labels.get(leaf),
-                tree_leaf=leaf or None,
-                tree_shares=self.tree_shares.get(leaf, {}),
-                unseen=unseen.get(row, {}),
-                absent=absent[:_MOST_ABSENT_NAMES],
-                n_absent=len(absent),
-            )
-            for row, (unit, scores, anomaly, leaf, absent) in enumerate(placed)
-        ]
+        return [ScoredRow(**row) for row in self.score_dicts(rows)]
 
-    @cached_property
-    def _by_unit(self) -> list[dict[str, Any]]:
+    def score_dicts(self, rows: Rows) -> list[dict[str, Any]]:
+        """Like :meth:`score_records`, with plain dictionaries, which are quicker to make."""
+        given, units, anomalies, confidences, leaves, unseen = self._place(rows)
+        nothing = Predictions([], np.empty((len(units), 0)), None)
+        predictions = self.scorer.score(given.frame) if self.scorer else nothing
+        segments, labels = self.segmentation.units, self.tree.leaves if self.tree else {}
         names = {segment.id: segment.name for segment in self.segmentation.segments}
+        absences = [(each[:_MOST_ABSENT_NAMES], len(each)) for each in given.absences]
+        sureness = [None] * len(units) if confidences is None else confidences.tolist()
+        lists = [each.tolist() for each in (units, anomalies, leaves, given.absence)]
         return [
             {
                 "unit": unit,
-                "segment": segment,
-                "segment_name": names[segment],
-                "shares": dict(zip(self.classes, self.shares[unit].tolist(), strict=False)),
-                "reasons": [],
-                "expected": None if self.means is None else self.means[unit],
+                "segment": segments[unit],
+                "segment_name": names[segments[unit]],
+                "anomaly": anomaly,
+                "confidence": confidence,
+                **predicted,
+                "tree_class": labels.get(leaf),
+                "tree_leaf": leaf or None,
+                "tree_shares": {**self.tree_shares[leaf]} if leaf in self.tree_shares else {},
+                "unseen": unseen.get(row, {}),
+                "absent": absences[absence][0].copy(),
+                "n_absent": absences[absence][1],
             }
-            for unit, segment in enumerate(self.segmentation.units)
+            for row, (unit, anomaly, leaf, absence, confidence, predicted) in enumerate(
+                zip(*lists, sureness, predictions.records(), strict=True)
+            )
         ]
 
     def _place(self, rows: Rows) -> _Placed:
@@ -210,9 +205,9 @@ class Model:
         new = {name: _rows_with(frame[name], values) for name, values in assignment.unseen.items()}
         if self.judge:
             misfits, also_new = self.judge.assess(frame, given.absent_cells())
-            new |= {name: rows for name, rows in also_new.items() if name not in new}
+            new |= {name: np.union1d(new.get(name, own), own) for name, own in also_new.items()}
         unseen: dict[int, dict[str, str]] = {}
-        for name, positions in new.items():
+        for name, positions in sorted(new.items()):  # A row reads the same in any batch.
             codes, labels = factorize(frame[name].take(positions))
             labels = [*labels, MISSING_LABEL]
             for row, code in zip(positions.tolist(), codes.tolist(), strict=True):
@@ -226,40 +221,60 @@ class Model:
             return None
         return self.support.confidences(frame, self.segmentation.positions()[units])
 
-    def save(self, file: File) -> None:
-        state = {
-            "som": self.som.to_state(),
+    def to_state(self) -> State:
+        by_unit = self.scorer.to_state() if isinstance(self.scorer, UnitScorer) else {}
+        return by_unit | {
+            "som": FittedMap.to_state(self.som),  # How it was trained is no part of the model.
             "segmentation": self.segmentation.model_dump(),
             "support": self.support and self.support.to_state(),
             "judge": self.judge and self.judge.to_state(),
             "calibration": self.calibration._asdict(),
             "reading": self.reading and self.reading.model_dump(mode="json", exclude_defaults=True),
             "target": self.target,
-            "classes": self.classes,
-            "scorer": self.scorer and self.scorer.to_state(),
-            "shares": self.shares,
-            "means": self.means,
+            "scorer": self.scorer.to_state() if isinstance(self.scorer, Scorer) else None,
             "tree": self.tree and self.tree.model_dump(mode="json"),
             "tree_shares": [[leaf, shares] for leaf, shares in self.tree_shares.items()],
         }
-        write_archive(file, "model", state)
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        som = FittedMap.from_state(state["som"])
+        scorer: Scorer | UnitScorer | None = None
+        if state.get("scorer"):
+            scorer = Scorer.from_state(state["scorer"])
+        elif state.get("classes"):
+            scorer = UnitScorer(som, state["classes"], state["shares"], state["means"])
+        return cls(
+            som=som,
+            segmentation=Segmentation(**state["segmentation"]),
+            support=Support.from_state(state["support"], som) if state.get("support") else None,
+            judge=Judge.from_state(state["judge"]) if state.get("judge") else None,
+            calibration=Calibration(**state["calibration"]),
+            reading=state["reading"] and Reading(**state["reading"]),
+            target=state["target"],
+            scorer=scorer,
+            tree=state["tree"] and Tree(**state["tree"]),
+            tree_shares=dict(state.get("tree_shares", ())),
+        )
+
+    def save(self, file: File) -> None:
+        """Write the model file, to a path or a binary file."""
+        write_archive(file, "model", self.to_state())
 
     @classmethod
     def load(cls, file: File) -> Self:
+        """Read a model file. One of another kind, or a damaged one, raises ReadError."""
         with opened(file, "model") as state:
-            som = GMixSOM.from_state(state["som"])
-            parts: State = {
-                "som": som,
-                "support": state.get("support") and Support.from_state(state["support"], som),
-                "segmentation": Segmentation(**state["segmentation"]),
-                "judge": state.get("judge") and Judge.from_state(state["judge"]),
-                "scorer": state.get("scorer") and Scorer.from_state(state["scorer"]),
-                "calibration": Calibration(**state["calibration"]),
-                "reading": state["reading"] and Reading(**state["reading"]),
-                "tree": state["tree"] and Tree(**state["tree"]),
-                "tree_shares": dict(state.get("tree_shares", ())),
-            }
-            return cls(**state | parts)
+            return cls.from_state(state)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the model file, which suits any processor and opens in any later release."""
+        self.save(file := io.BytesIO())
+        return _from_bytes, (file.getvalue(),)
+
+
+def _from_bytes(content: bytes) -> Model:
+    return Model.load(io.BytesIO(content))
 
 
 def placement(

@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import Query
+from fastapi import Query, Response
 
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
@@ -118,14 +118,13 @@ def delete_schedule(db: Db, user: CurrentUser, schedule: ScheduleAccess) -> None
     deletion.delete(db, user, schedule, schedule.name)
 
 
-@router.post("/schedules/{schedule_id}/score")
+@router.post("/schedules/{schedule_id}/score", response_model=ScheduleScores)
 @scoring_turns
 def score_rows_by_schedule(
     body: ScoreRequest, db: Db, schedule: Annotated[Schedule, access(Schedule, "viewer")]
-) -> ScheduleScores:
+) -> Response:
     """Place rows on the current map."""
-    rows = score(db, schedule.analysis, body.rows)
-    return ScheduleScores(rows=rows, analysis_id=schedule.analysis_id)
+    return score(db, schedule.analysis, body.rows, analysis_id=schedule.analysis_id)
 
 
 @router.post("/schedules/{schedule_id}/scorings", status_code=202, openapi_extra=RAW_BODY)

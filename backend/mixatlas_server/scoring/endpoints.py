@@ -25,11 +25,11 @@ router = Router(tags=["scoring"])
 ScoringAccess = Annotated[Scoring, access(Scoring)]
 
 
-@router.post("/analyses/{analysis_id}/score")
+@router.post("/analyses/{analysis_id}/score", response_model=Scores)
 @scoring_turns
-def score_rows(body: ScoreRequest, db: Db, analysis: AnalysisViewed) -> Scores:
+def score_rows(body: ScoreRequest, db: Db, analysis: AnalysisViewed) -> Response:
     """Place new rows on the map. A training row scores exactly as in rows.csv."""
-    return Scores(rows=score(db, analysis, body.rows))
+    return score(db, analysis, body.rows)
 
 
 @router.post("/analyses/{analysis_id}/scorings", status_code=202, openapi_extra=RAW_BODY)

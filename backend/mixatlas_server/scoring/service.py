@@ -1,10 +1,11 @@
 from typing import Any
 
+from fastapi import Response
+from pydantic_core import to_json
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import LimitError
 from mixatlas.options.reading import ReadOptions
-from mixatlas.scoring.model import ScoredRow
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import require_result
@@ -19,12 +20,15 @@ from mixatlas_server.web.uploads import UploadedFile
 SCORE = JobKind("score", lane="quick")
 
 
-def score(db: Session, analysis: Analysis, rows: list[dict[str, Any]]) -> list[ScoredRow]:
+def score(db: Session, analysis: Analysis, rows: list[dict[str, Any]], **beside: Any) -> Response:
+    """Answer with ``Scores``, and any fields ``beside`` its rows."""
     if len(rows) > (limit := settings().max_scoring_rows):
         raise LimitError(f"A request may score {limit:,} rows; this one has {len(rows):,}.")
     model = model_of(db, analysis)
     db.commit()  # This frees the connection. A rollback would also drop its prepared statements.
-    return model.score_records(rows)
+    # Making a Record of each row, only to turn it into JSON, would take longer than scoring it.
+    answer = to_json({"rows": model.score_dicts(rows), **beside}, inf_nan_mode="null")
+    return Response(answer, media_type="application/json")
 
 
 def start_scoring(

@@ -1,6 +1,7 @@
 """A table's rows with their place on the map, in files that are safe to open in a spreadsheet."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,16 @@ from mixatlas.reports.export.delimited import write_csv
 from mixatlas.reports.export.gathering import gather
 from mixatlas.reports.export.workbook import AddSheets, check_fits, write_xlsx
 from mixatlas.scoring.model import placement
-from mixatlas.segments import Explorer
+
+if TYPE_CHECKING:  # Scoring a file writes through this package, and needs no explorer.
+    from mixatlas.segments import Explorer
 
 __all__ = ["beside", "rows_frame", "write_csv", "write_rows_csv", "write_rows_xlsx", "write_xlsx"]
 
 _PREFIX = "mixatlas_"
 
 
-def rows_frame(explorer: Explorer, rows: np.ndarray | slice | None = None) -> pd.DataFrame:
+def rows_frame(explorer: "Explorer", rows: np.ndarray | slice | None = None) -> pd.DataFrame:
     """Return the rows at some positions, or all, with unit, segment, segment_name and anomaly.
 
     With a target they have their scores too, as :meth:`Model.score` gives them, and ``held_out``
@@ -40,7 +43,7 @@ def rows_frame(explorer: Explorer, rows: np.ndarray | slice | None = None) -> pd
 
 
 def rows_in_batches(
-    explorer: Explorer, rows: np.ndarray | None = None, progress: Progress = silent
+    explorer: "Explorer", rows: np.ndarray | None = None, progress: Progress = silent
 ) -> Frames:
     """Return what :func:`rows_frame` does, a batch at a time."""
     table = explorer.table
@@ -62,13 +65,13 @@ def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_rows_csv(
-    explorer: Explorer, file: File, rows: np.ndarray | None = None, *, progress: Progress = silent
+    explorer: "Explorer", file: File, rows: np.ndarray | None = None, *, progress: Progress = silent
 ) -> None:
     write_csv(rows_in_batches(explorer, rows, progress), file)
 
 
 def write_rows_xlsx(
-    explorer: Explorer,
+    explorer: "Explorer",
     file: File,
     rows: np.ndarray | None = None,
     *,
