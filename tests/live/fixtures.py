@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.live import MissingProgram, Postgres, Redis, Server
+from tests.live import MariaDB, MinIO, MissingProgram, Postgres, Redis, Server
 
 
 def _running(service):
@@ -21,6 +21,16 @@ def postgres():
 @pytest.fixture(scope="session")
 def redis():
     yield from _running(Redis)
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    yield from _running(MariaDB)
+
+
+@pytest.fixture(scope="session")
+def minio():
+    yield from _running(MinIO)
 
 
 @pytest.fixture(scope="session")

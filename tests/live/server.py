@@ -65,7 +65,8 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "server.log"
-        settings = {"data_dir": self.folder / "data", **settings}
+        key = {} if self.embedded else {"secret_key": "a key for tests alone"}
+        settings = {"data_dir": self.folder / "data", **key, **settings}
         inherited = {
             name: value
             for name, value in os.environ.items()

@@ -27,7 +27,7 @@ def find_program(name):
     return Path(found)
 
 
-class _Service:
+class Service:
     def __init__(self):
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="mixatlas-test-"))
@@ -51,7 +51,7 @@ class _Service:
         return {"cwd": self.folder, "user": "nobody"}
 
 
-class Postgres(_Service):
+class Postgres(Service):
     def __init__(self):
         self.programs = find_program("initdb").resolve().parent
         super().__init__()
@@ -88,7 +88,7 @@ class Postgres(_Service):
         return self.url(name)
 
 
-class PgBouncer(_Service):
+class PgBouncer(Service):
     """A pool in transaction mode, in which clients take turns on a few connections."""
 
     def __init__(self, postgres):
@@ -124,7 +124,7 @@ def _connects(url):
         return True
 
 
-class Redis(_Service):
+class Redis(Service):
     """It listens on ``port``, on ``socket``, and with a ``certificate`` on ``tls_port``."""
 
     def __init__(self):

@@ -1,5 +1,7 @@
 """One of everything that a route can name. A new kind of resource adds its id here."""
 
+from tests.live import closed_port
+
 SECRET = "Quetzal"
 """Part of every name and column, so that a leak can be recognised."""
 
@@ -21,7 +23,10 @@ def furnish(server, owner=None):
     owner.wait(owner.ok("GET", f"/analyses/{analysis}")["evaluation_job"]["id"])
     schedule = owner.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
     file = {"content": TABLE, "params": {"filename": f"{SECRET}.csv"}}
+    nowhere = {"name": SECRET, "url": f"postgresql://{SECRET}@127.0.0.1:{closed_port()}/{SECRET}"}
+    connection = owner.ok("POST", "/connections", json=nowhere, params={"project_id": project})
     return {
+        "connection_id": connection["id"],
         "project_id": project,
         "user_id": member.user["id"],
         "token_id": owner.ok("POST", "/tokens", json={"name": SECRET})["id"],

@@ -6,6 +6,9 @@ from tests.server.furnish import SECRET, TABLE
 
 OPEN = {"get_health", "get_api_health", "sign_in", "sign_in_by_link"}
 ADMIN_ONLY = {"list_users", "invite_user", "update_user", "reset_user", "get_metrics"}
+ADMIN_ONLY |= {"create_connection", "update_connection", "delete_connection"}
+ADMIN_ONLY |= {"list_grants", "grant_connection", "revoke_connection"}
+GETS_THAT_REACH_OUT = {"list_tables", "list_objects"}
 OWNER_ONLY = {"rename_project", "delete_project", "add_member", "change_role", "remove_member"}
 POSTS_THAT_ONLY_READ = {"score_rows", "score_rows_by_schedule"}
 POSTS_THAT_ONLY_READ |= {"pick_rows", "preview_split", "improve_split"}
@@ -47,6 +50,7 @@ class Route:
                 return schema[choices][0]
         if schema.get("type") == "object":
             fields, needed = schema.get("properties", {}), {*schema.get("required", []), *self._ids}
+            needed.add("query")  # A source needs either this or a path.
             return {key: self._value(key, field) for key, field in fields.items() if key in needed}
         if schema.get("type") == "array":
             return [self._value(name, schema["items"])] * schema.get("minItems", 1)
@@ -98,7 +102,7 @@ def test_a_viewer_reads_and_changes_nothing(server, routes, furnished):
     viewer = server.new_user(project_id=furnished["project_id"], role="viewer")
     for route, response in walk(routes, viewer):
         reads = route.method == "GET" or route.name in POSTS_THAT_ONLY_READ
-        if route.name in ADMIN_ONLY:
+        if route.name in ADMIN_ONLY | GETS_THAT_REACH_OUT:
             assert response.status_code == 403, route.name
         elif reads:
             # A made-up column or unit may be refused, but not the row that holds it.

@@ -31,6 +31,8 @@ def test_schemathesis_finds_nothing(team_server, tmp_path):
         *("--header", f"Authorization: Bearer {token}", "--checks", ",".join(CHECKS)),
         *("--phases", "coverage,fuzzing" if examples else "fuzzing"),
         *("--generation-deterministic", "--no-shrink", "--warnings", "off"),
+        # A made-up URL could name a real host.
+        *("--exclude-operation-id-regex", "^(create|update)_connection$"),
         *("--max-examples", examples or "10"),
         *("--request-timeout", "120", "--suppress-health-check", "all"),
     ]

@@ -21,11 +21,13 @@ def serve(
 
     from mixatlas_server.database.migrate import upgrade_schema
     from mixatlas_server.jobs.broker import reset_embedded_broker
+    from mixatlas_server.secret_key import keep_a_key
     from mixatlas_server.web.server import listen, note_origin, run_api
 
     listener = listen("127.0.0.1", port)
     origin = note_origin(listener)
     upgrade_schema()
+    keep_a_key()
     reset_embedded_broker()
     threading.Thread(target=_keep_a_worker, daemon=True).start()
 

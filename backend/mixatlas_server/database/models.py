@@ -4,6 +4,7 @@ import mixatlas_server.accounts.models
 import mixatlas_server.activity.models
 import mixatlas_server.analyses.models
 import mixatlas_server.blobs.models
+import mixatlas_server.connections.models
 import mixatlas_server.datasets.models
 import mixatlas_server.explorer.models
 import mixatlas_server.exports.models

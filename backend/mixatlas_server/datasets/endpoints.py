@@ -51,7 +51,7 @@ def _version(
 Version = Annotated[DatasetVersion, Depends(_version)]
 
 
-def _accepted(version: DatasetVersion) -> VersionAccepted:
+def accepted(version: DatasetVersion) -> VersionAccepted:
     return VersionAccepted(id=version.dataset_id, job_id=version.job_id, version=version.number)
 
 
@@ -64,7 +64,7 @@ def upload_dataset(
         db, user, project, file.filename, file.filename, file.blob_id, options
     )
     db.commit()
-    return _accepted(version)
+    return accepted(version)
 
 
 @router.get("/examples")
@@ -91,7 +91,7 @@ def add_example(name: str, db: Db, user: CurrentUser, project: Destination) -> V
         db, user, project, example.title, f"{name}.csv", file_id, ReadOptions(), example.target
     )
     db.commit()
-    return _accepted(version)
+    return accepted(version)
 
 
 @router.get("/datasets")
@@ -127,7 +127,7 @@ def upload_version(
         db, user, dataset, file.filename, file.blob_id, mode, options, duplicate
     )
     db.commit()
-    return _accepted(version)
+    return accepted(version)
 
 
 @router.post("/datasets/{dataset_id}/readings", status_code=202)
@@ -137,7 +137,7 @@ def reread_dataset(
     """Answer a question, correct how the rows are read, or restore them, as a new version."""
     version = service.reread(db, user, dataset, body)
     db.commit()
-    return _accepted(version)
+    return accepted(version)
 
 
 @router.get("/datasets/{dataset_id}/versions")
@@ -172,7 +172,7 @@ def remove_part(
     """Make a new version without one file's rows. Earlier versions keep them."""
     version = service.remove_part(db, user, dataset, part_id)
     db.commit()
-    return _accepted(version)
+    return accepted(version)
 
 
 @router.get("/datasets/{dataset_id}/reading")

@@ -8,11 +8,12 @@ from mixatlas.options.reading import ReadOptions
 from mixatlas.tables import Change
 from mixatlas_server.database.columns import AnyText, Entity, JsonOf
 from mixatlas_server.database.revisions import Revised
+from mixatlas_server.datasets.origins import Origin
 from mixatlas_server.jobs.models import ACTIVE, Job
 from mixatlas_server.projects.models import InProject
 
 Mode = Literal["replace", "append"]
-Action = Literal["replace", "append", "correct", "remove", "restore"]
+Action = Literal["replace", "append", "correct", "remove", "restore", "refresh"]
 UPLOADS: tuple[Action, ...] = ("replace", "append")
 ABANDONED = ("failed", "cancelled")
 
@@ -23,6 +24,10 @@ class Dataset(InProject, Revised):
     name: Mapped[str]
     last_number: Mapped[int] = mapped_column(default=0)
     """The highest number that a version has had. None is given out twice."""
+    origin: Mapped[Origin | None] = mapped_column(JsonOf(Origin))
+    """What a refresh runs. A dataset without one has uploaded rows."""
+    connection_id: Mapped[UUID | None] = mapped_column(ForeignKey("connections.id"), index=True)
+    """The origin's connection, which this key keeps from being deleted."""
 
     latest: Mapped["DatasetVersion"] = relationship(primaryjoin=lambda: _newest(), viewonly=True)
     current: Mapped["DatasetVersion | None"] = relationship(
@@ -33,6 +38,9 @@ class Dataset(InProject, Revised):
         primaryjoin=lambda: _waiting(), order_by="DatasetVersion.number", viewonly=True
     )
     """The files that were sent, and are neither in the table nor discarded."""
+
+    def adopt(self, origin: Origin) -> None:
+        self.origin, self.connection_id = origin, getattr(origin, "connection_id", None)
 
 
 class DatasetPart(Entity):
@@ -78,9 +86,11 @@ class DatasetVersion(InProject):
     # What was asked for.
     action: Mapped[Action] = mapped_column(AnyText)
     filename: Mapped[str]
-    file_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"), index=True)
-    """The file to add, correct or remove. Once read, one of the version's own."""
+    file_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"), index=True)
+    """The file to add, correct or remove, or none for a refresh. Once read, one of its own."""
     mode: Mapped[Mode] = mapped_column(AnyText)
+    origin: Mapped[Origin | None] = mapped_column(JsonOf(Origin))
+    """What to run in place of the dataset's origin. Once read, the one that gave its rows."""
     change: Mapped[dict[str, Any]]
     """The reading options to set, or with None to unset."""
     afresh: Mapped[bool] = mapped_column(default=False)

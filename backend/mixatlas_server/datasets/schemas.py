@@ -8,6 +8,7 @@ from mixatlas.data.kinds import Kind
 from mixatlas.options.reading import ReadOptions
 from mixatlas.tables import Change, ColumnSummary, Finding
 from mixatlas_server.datasets.models import Action, Mode
+from mixatlas_server.datasets.origins import Origin
 from mixatlas_server.jobs.schemas import Accepted, JobRead
 from mixatlas_server.web.schemas import Schema
 
@@ -21,10 +22,12 @@ class VersionRead(Schema):
     number: int
     action: Action
     """What made it: a file that replaces the rows or is appended, a correction of how they are
-    read, the removal of a file, or the restoring of an earlier version."""
+    read, the removal of a file, the restoring of an earlier version, or a refresh."""
     filename: str
     mode: Mode
     """Whether the file's rows stand alone, or follow those of other files."""
+    origin: Origin | None
+    """What was run to get its rows, or what a refresh that has not succeeded was to try."""
     rereads: int | None
     """The version that this one answers, corrects or restores."""
     options: ReadOptions
@@ -65,6 +68,8 @@ class DatasetRead(Schema):
     name: str
     revision: int
     created_at: datetime
+    origin: Origin | None
+    """What a refresh runs, or null if the rows are uploaded."""
     latest: VersionRead
     current: VersionRead | None
     """The latest version that has been read."""

@@ -34,7 +34,15 @@ _TITLES: dict[Action, str] = {
     "correct": "Read {dataset} another way",
     "remove": "Remove {file} from {dataset}",
     "restore": "Restore version {number} of {dataset}",
+    "refresh": "Refresh {dataset}",
 }
+
+
+def new_dataset(db: Session, user: User, project: Project, name: str) -> Dataset:
+    """Return a dataset that is added with its first version."""
+    dataset = Dataset(project_id=project.id, name=name, last_number=0)
+    record(db, user, f"added the dataset “{name}”", dataset)
+    return dataset
 
 
 def create_dataset(
@@ -48,10 +56,9 @@ def create_dataset(
     target: str | None = None,
 ) -> DatasetVersion:
     """Add a dataset and queue the reading of its first version."""
-    dataset = Dataset(project_id=project.id, name=name, last_number=0)
-    record(db, user, f"added the dataset “{name}”", dataset)
+    dataset = new_dataset(db, user, project, name)
     file = {"filename": filename, "file_id": file_id, "mode": "replace"}
-    return _add_version(db, user, dataset, "replace", options.stated(), target=target, **file)
+    return add_version(db, user, dataset, "replace", options.stated(), target=target, **file)
 
 
 def add_file(
@@ -66,10 +73,12 @@ def add_file(
 ) -> DatasetVersion:
     """Queue a file that replaces the dataset's rows or follows them."""
     take_turn(db, dataset)
+    if dataset.origin:
+        raise Conflict(f"“{dataset.name}” takes no files: its rows come by a refresh.")
     if mode == "append":
         refuse_to_pass_a_replacement(db, dataset, Job.state == "failed")
     file = {"filename": filename, "file_id": file_id, "mode": mode, "duplicate": duplicate}
-    return _add_version(db, user, dataset, mode, options.stated(), **file)
+    return add_version(db, user, dataset, mode, options.stated(), **file)
 
 
 def reread(db: Session, user: User, dataset: Dataset, request: Reread) -> DatasetVersion:
@@ -79,7 +88,7 @@ def reread(db: Session, user: User, dataset: Dataset, request: Reread) -> Datase
     if request.part:
         part = find_part(db, dataset.current, request.part)
         file = _file_of(part, "append" if part.previous_id else "replace")
-        return _add_version(db, user, dataset, "correct", change, afresh=request.afresh, **file)
+        return add_version(db, user, dataset, "correct", change, afresh=request.afresh, **file)
 
     source = _source(db, dataset, request.version, change)
     if source.superseded:
@@ -89,16 +98,17 @@ def reread(db: Session, user: User, dataset: Dataset, request: Reread) -> Datase
         _require_waiting(source)
     action: Action = "correct"
     fields = _file_of(source, source.mode) | {"rereads": source.number, "afresh": request.afresh}
-    if source.is_abandoned and source.action in (*UPLOADS, "correct"):
+    if source.is_abandoned and source.action in (*UPLOADS, "correct", "refresh"):
         action, source.superseded = source.action, True
         fields |= {"sent_as": source.sent_as, "duplicate": source.duplicate}
+        fields |= {"origin": source.origin}
         fields |= {"target": source.target, "afresh": request.afresh or source.afresh}
         if not request.afresh:
             both = changed_file(ReadOptions(**source.change), change)
             change = both.model_dump(include={*source.change, *change})
     elif source.last_part_id and request.version and not change and not request.afresh:
         action = "restore"
-    return _add_version(db, user, dataset, action, change, **fields)
+    return add_version(db, user, dataset, action, change, **fields)
 
 
 def remove_part(db: Session, user: User, dataset: Dataset, part_id: UUID) -> DatasetVersion:
@@ -107,7 +117,7 @@ def remove_part(db: Session, user: User, dataset: Dataset, part_id: UUID) -> Dat
     part = find_part(db, dataset.current, part_id)
     if len(parts_of(db, dataset.current)) == 1:
         raise Conflict(only_file(part))
-    return _add_version(db, user, dataset, "remove", {}, **_file_of(part, "append"))
+    return add_version(db, user, dataset, "remove", {}, **_file_of(part, "append"))
 
 
 def only_file(part: DatasetPart) -> str:
@@ -158,7 +168,7 @@ def find_version(db: Session, dataset: Dataset, number: int | None) -> DatasetVe
     raise NotFound(f"“{dataset.name}” has no version {number}.")
 
 
-def find_part(db: Session, version: DatasetVersion | None, part_id: UUID) -> DatasetPart:
+def find_part(db: Session, version: DatasetVersion | None, part_id: UUID | None) -> DatasetPart:
     for part in parts_of(db, version):
         if part.file_id == part_id:
             return part
@@ -208,8 +218,13 @@ def _file_of(holder: DatasetVersion | DatasetPart, mode: Mode) -> dict[str, Any]
     return {"filename": holder.filename, "file_id": holder.file_id, "mode": mode}
 
 
-def _add_version(
-    db: Session, user: User, dataset: Dataset, action: Action, change: dict[str, Any], **fields: Any
+def add_version(
+    db: Session,
+    user: User | None,
+    dataset: Dataset,
+    action: Action,
+    change: dict[str, Any],
+    **fields: Any,
 ) -> DatasetVersion:
     dataset.last_number += 1
     version = DatasetVersion(
@@ -225,6 +240,6 @@ def _add_version(
         file=version.filename, dataset=dataset.name, number=version.rereads
     )
     page = f"/datasets/{dataset.id}"
-    version.job = enqueue(db, READ, version, title=title, user_id=user.id, page=page)
+    version.job = enqueue(db, READ, version, title=title, user_id=user and user.id, page=page)
     db.add(version)
     return version

@@ -15,6 +15,7 @@ import mixatlas_server.activity.endpoints
 import mixatlas_server.analyses.comparing
 import mixatlas_server.analyses.endpoints
 import mixatlas_server.analyses.stages
+import mixatlas_server.connections.endpoints
 import mixatlas_server.datasets.endpoints
 import mixatlas_server.explorer.endpoints
 import mixatlas_server.explorer.exports
@@ -28,6 +29,7 @@ import mixatlas_server.schedules.endpoints
 import mixatlas_server.schedules.runs
 import mixatlas_server.scoring.columns
 import mixatlas_server.scoring.endpoints
+import mixatlas_server.sources.endpoints
 from mixatlas_server.accounts.auth import signed_in
 from mixatlas_server.web import middleware, problems
 from mixatlas_server.web.frontend import Frontend
@@ -38,6 +40,8 @@ OPEN_ROUTERS = [
 ]
 ROUTERS = [
     mixatlas_server.datasets.endpoints.router,
+    mixatlas_server.connections.endpoints.router,
+    mixatlas_server.sources.endpoints.router,
     mixatlas_server.analyses.endpoints.router,
     mixatlas_server.analyses.comparing.router,
     mixatlas_server.analyses.stages.router,

@@ -91,6 +91,7 @@ function origin({ number, rereads, action, filename, job }: VersionRead) {
     correct: "Changed how it is read",
     remove: `Removed ${filename}`,
     restore: `Restored version ${rereads}`,
+    refresh: number === 1 ? "Made" : "Refreshed",
   }[action];
 }
 

@@ -19,21 +19,32 @@ from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.models import Job
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.manifest import Manifest, digest_of, sheets_in
+from mixatlas_worker.handlers.origins import order_for, run_origin
 
 
 def read_version(job: JobContext) -> None:
     version = job.subject(DatasetVersion)
     newest = version.dataset.current
     before = parts_of(job.db, newest)
-    job.progress("Reading the file", 0.0)
+    if version.superseded:
+        raise Conflict(service.no_longer_waits(version))
+    is_restore = version.action == "restore"
+    base = service.find_version(job.db, version.dataset, version.rereads) if is_restore else newest
+    manifest, origin, produced = Manifest(job, version, base), base and base.origin, None
     try:
-        manifest = _changed(job, version, newest)
+        if version.action == "refresh":
+            order = order_for(version, before)
+            origin, produced = order.origin, run_origin(job, order, manifest)
+            manifest.check(version.change)
+        elif not is_restore:
+            job.progress("Reading the file", 0.0)
+            _change(job, version, manifest)
     except MixatlasError as error:
-        _leave_what_settles(job.db, version, error)
+        _leave_what_settles(job.db, version, manifest, error)
         raise
     job.progress("Storing the table", 0.9)
     parts, reading = manifest.parts, manifest.reading
-    changes = _row_changes(before, manifest)
+    changes = _refreshed_rows(before, parts) if produced else _row_changes(before, manifest)
     changes += schema_changes(stored_reading(before[-1].table_id), reading) if before else []
     notes = [finding.text for finding in findings_in(parts)]
     own = manifest.twin or next((p for p in parts if p.file_id == version.file_id), parts[-1])
@@ -47,7 +58,13 @@ def read_version(job: JobContext) -> None:
             _supersede(db, version, resent)
         version.last_part_id, version.basis_id = parts[-1].id, manifest.basis_id
         version.options = manifest.settings.changed(own.options.stated())
-        version.file_id = own.file_id
+        version.file_id, version.origin = own.file_id, origin
+        if produced and origin:
+            version.filename = own.filename
+            version.mode = "append" if own.previous_id else "replace"
+            version.dataset.adopt(origin)
+            if produced.publish:
+                produced.publish(db)
         version.n_rows, version.n_columns = sum(p.n_rows for p in parts), len(reading.columns)
         version.target = manifest.target if manifest.target in reading.columns else None
         version.notes, version.changes = notes, changes
@@ -56,36 +73,30 @@ def read_version(job: JobContext) -> None:
             record(db, version.job.user, deed, version.dataset)
 
 
-def _changed(job: JobContext, version: DatasetVersion, newest: DatasetVersion | None) -> Manifest:
-    if version.superseded:
-        raise Conflict(service.no_longer_waits(version))
-    if version.action == "restore":
-        return Manifest(
-            job, version, service.find_version(job.db, version.dataset, version.rereads)
-        )
-    manifest = Manifest(job, version, newest)
+def _change(job: JobContext, version: DatasetVersion, manifest: Manifest) -> None:
     if version.action == "append":
         is_earlier = DatasetVersion.sent_as < version.sent_as
         service.refuse_to_pass_a_replacement(
             job.db, version.dataset, is_earlier, Job.state != "cancelled"
         )
-        if newest is None:
+        if not manifest.parts:
             raise Conflict(f"“{version.dataset.name}” has no rows yet for these to follow.")
         manifest.append(version.change)
     elif version.action == "remove":
         manifest.remove()
-    elif version.action == "replace" or newest is None:
+    elif version.action == "replace" or not manifest.parts:
         manifest.replace(version.change)
     else:
         manifest.correct(version.change)
     manifest.check(version.change)
-    return manifest
 
 
-def _leave_what_settles(db: Session, version: DatasetVersion, error: MixatlasError) -> None:
+def _leave_what_settles(
+    db: Session, version: DatasetVersion, manifest: Manifest, error: MixatlasError
+) -> None:
     """Store the question and the sheets. They are no result, so they need not await the end."""
     with suppress(MixatlasError):
-        version.sheets = list(sheets_in(version))
+        version.sheets = list(sheets_in(manifest.file)) if manifest.file else []
     if isinstance(error, AmbiguityError):
         version.question, version.choices = error.question, list(error.changes)
     db.commit()
@@ -93,7 +104,7 @@ def _leave_what_settles(db: Session, version: DatasetVersion, error: MixatlasErr
 
 def _sent_before(version: DatasetVersion, manifest: Manifest) -> list[UUID]:
     """Return the waiting versions whose file has now been appended from another upload."""
-    if version.action != "append":
+    if version.action != "append" or not version.file_id:
         return []
     return [
         other.id
@@ -102,6 +113,7 @@ def _sent_before(version: DatasetVersion, manifest: Manifest) -> list[UUID]:
         and other.is_abandoned
         and not other.duplicate
         and other.change.get("sheet") in (None, version.change.get("sheet"))
+        and other.file_id
         and digest_of(other.file_id) == manifest.digests[version.file_id]
     ]
 
@@ -134,6 +146,16 @@ def _row_changes(before: list[DatasetPart], manifest: Manifest) -> list[str]:
     return changes
 
 
+def _refreshed_rows(before: list[DatasetPart], parts: list[DatasetPart]) -> list[str]:
+    """Say what a refresh did to the rows."""
+    n_before, n_now = (sum(part.n_rows for part in each) for each in (before, parts))
+    if not before:
+        return []
+    if parts[0].file_id != before[0].file_id:
+        return [f"Replaced {count(n_before, 'row')} with {n_now:,}."]
+    return [f"Added {count(n_now - n_before, 'row')}." if n_now > n_before else "No row is new."]
+
+
 def _deed(version: DatasetVersion, manifest: Manifest) -> str:
     """Say what was done, for the list of activity."""
     dataset, file = f"“{version.dataset.name}”", f"“{version.filename}”"
@@ -146,4 +168,5 @@ def _deed(version: DatasetVersion, manifest: Manifest) -> str:
         "correct": f"changed how {dataset} is read",
         "remove": f"removed the rows of {file} from {dataset}",
         "restore": f"restored version {version.rereads} of {dataset}",
+        "refresh": f"refreshed {dataset}",
     }[version.action]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import pandas as pd
@@ -33,12 +33,17 @@ Found = tuple[Sheet, Request]
 _typed = partial(type_sheet, reviews_stored=True)
 
 
+class NewFile(NamedTuple):
+    name: str
+    id: UUID
+
+
 def digest_of(file_id: UUID) -> str:
     return hashlib.file_digest(open_blob(file_id), "sha256").hexdigest()  # type: ignore[call-overload]
 
 
-def sheets_in(version: DatasetVersion) -> tuple[str, ...]:
-    return sheets_of(open_blob(version.file_id), version.filename, settings().limits)
+def sheets_in(file: NewFile) -> tuple[str, ...]:
+    return sheets_of(open_blob(file.id), file.name, settings().limits)
 
 
 class Manifest:
@@ -50,6 +55,8 @@ class Manifest:
 
     def __init__(self, job: JobContext, version: DatasetVersion, base: DatasetVersion | None):
         self._job, self._version = job, version
+        self.file = version.file_id and NewFile(version.filename, version.file_id)
+        """The file that is being added or changed. A refresh has none until it has fetched one."""
         self._progress: Progress = partial(job.progress, "Reading the file")
         self.parts = parts_of(job.db, base)
         self.settings = ReadOptions(**scopes.of_dataset(base.options.stated() if base else {}))
@@ -63,6 +70,21 @@ class Manifest:
     @property
     def reading(self) -> Reading:
         return stored_reading(self.parts[-1].table_id)
+
+    @contextmanager
+    def taking(self, file: NewFile, position: int, n_files: int) -> Iterator[None]:
+        """Let ``replace`` or ``append`` add one of the files that a refresh has fetched."""
+        whole = partial(self._job.progress, "Reading the rows")
+        self.file, self._progress = file, span(whole, position / n_files, (position + 1) / n_files)
+        with _naming(self._new_part(ReadOptions()), n_files > 1):
+            yield
+
+    def consists_of(self, files: list[NewFile]) -> bool:
+        """Tell whether the parts were read from files with just these bytes, in this order."""
+        return len(files) == len(self.parts) and all(
+            digest_of(file.id) == self._digest(part)
+            for file, part in zip(files, self.parts, strict=True)
+        )
 
     def replace(self, change: Change) -> None:
         """Make the version's file the only part. It is read like the parts that go."""
@@ -83,10 +105,11 @@ class Manifest:
             self._progress = span(self._progress, 0.5, 1)
         part = self._new_part(ReadOptions(**scopes.of_file(change)))
         part.digest = self.digests[part.file_id] = digest_of(part.file_id)
-        twins = [] if self._version.duplicate else self._with_digest(part.digest)
+        may_repeat = self._version.duplicate or self._version.action == "refresh"
+        twins = [] if may_repeat else [p for p in self.parts if self._digest(p) == part.digest]
         if twins and not scopes.of_file(change):  # What was answered is not asked again.
             part.options = twins[-1].options.changed({"sheet": None})
-        sheets = () if part.options.sheet else sheets_in(self._version)
+        sheets = () if part.options.sheet else sheets_in(NewFile(part.filename, part.file_id))
         if len(sheets) > 1:
             chosen = parts.sheet_to_append(partial(self._find_new, part, **change), sheets)
             part.options = part.options.changed({"sheet": chosen})
@@ -110,7 +133,7 @@ class Manifest:
             if afresh:  # Among several files, each stays with its sheet.
                 own = ReadOptions(sheet=own.sheet if len(self.parts) > 1 else None)
                 self.settings, self.basis_id = ReadOptions(), None
-            own = options[self._version.file_id] = scopes.changed_file(own, layout | notation)
+            own = options[self.parts[at].file_id] = scopes.changed_file(own, layout | notation)
             was = self.parts[at].options
             if at == 0 and any(getattr(own, o) != getattr(was, o) for o in scopes.ANOTHER_TABLE):
                 self.basis_id = None
@@ -159,18 +182,17 @@ class Manifest:
         """Store a reading without its rows, which can then be deleted."""
         self.basis_id = self._job.store(Table(pd.DataFrame(), {}, reading=reading).save)
 
-    def _with_digest(self, digest: str) -> list[DatasetPart]:
-        for part in self.parts:
-            self.digests[part.file_id] = part.digest or digest_of(part.file_id)
-        return [part for part in self.parts if self.digests[part.file_id] == digest]
+    def _digest(self, part: DatasetPart) -> str:
+        self.digests[part.file_id] = part.digest or digest_of(part.file_id)
+        return self.digests[part.file_id]
 
     def _new_part(self, options: ReadOptions) -> DatasetPart:
-        version = self._version
+        assert self.file
         return DatasetPart(
-            dataset_id=version.dataset_id,
+            dataset_id=self._version.dataset_id,
             previous_id=self.parts[-1].id if self.parts else None,
-            filename=version.filename,
-            file_id=version.file_id,
+            filename=self.file.name,
+            file_id=self.file.id,
             options=options,
         )
 

@@ -1,0 +1,1 @@
+"""Datasets whose rows are fetched through a connection."""
