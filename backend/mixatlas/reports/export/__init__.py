@@ -38,7 +38,7 @@ def rows_frame(explorer: "Explorer", rows: np.ndarray | slice | None = None) -> 
         ours = pd.concat([ours, pd.DataFrame(scorer.score(table.frame).columns())], axis="columns")
     if explorer.analysis.target:
         ours["held_out"] = placed.held_out
-    positions = pd.RangeIndex(explorer.analysis.n_rows)[chosen]
+    positions = pd.RangeIndex(explorer.table.n_rows)[chosen]
     return beside(table.as_written(), ours).set_axis(positions)
 
 
@@ -47,10 +47,10 @@ def rows_in_batches(
 ) -> Frames:
     """Return what :func:`rows_frame` does, a batch at a time."""
     table = explorer.table
-    chosen = range(explorer.analysis.n_rows) if rows is None else np.asarray(rows)
+    chosen = range(table.n_rows) if rows is None else np.asarray(rows)
     measured = [name for name, kind in table.kinds.items() if kind in MEASURED]
-    types = written_types([table.frame[measured]])
-    parts = partial(gather, partial(rows_frame, explorer), chosen, 2**18, progress)
+    types = written_types(batch.frame for batch in table.batches(measured))
+    parts = partial(gather, partial(rows_frame, explorer), chosen, table.batch_rows, progress)
     return Frames(len(chosen), parts, types)
 
 
@@ -79,7 +79,5 @@ def write_rows_xlsx(
     add_sheets: AddSheets | None = None,
 ) -> None:
     table = explorer.table
-    check_fits(
-        explorer.analysis.n_rows if rows is None else len(rows), len(table.kinds)
-    )  # Before any reading.
+    check_fits(table.n_rows if rows is None else len(rows), len(table.kinds))  # Before any reading.
     write_xlsx(rows_in_batches(explorer, rows, progress), file, add_sheets=add_sheets)
