@@ -46,6 +46,10 @@ def test_flags_reach_the_reader_and_the_map(analyze, tmp_path):
     assert (som.n_units_, som.lattice_.kind, sorted(som.columns_)) == (20, "rect", ["Drink", "N2"])
     assert som.hierarchies_["Drink"].method == "expert"
 
+    again = analyze("--lattice", "rect", "--start-from", str(tmp_path / "model.mixatlas"))
+    assert again.exit_code == 0, again.output
+    assert Model.load(tmp_path / "model.mixatlas").som.n_units_ == 20
+
 
 @pytest.mark.parametrize(
     ("flags", "cause"),

@@ -31,7 +31,7 @@ from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import MapOptions
 from mixatlas.options.selection import SelectionOptions
 from mixatlas.selection import ConsensusSelector, SelectionReport
-from mixatlas.som import GMixSOM, Quality
+from mixatlas.som import FittedMap, GMixSOM, Quality
 from mixatlas.tables import Reading, Table
 from mixatlas.tables.accept import as_table, split_inputs
 from mixatlas.unusual import Judge
@@ -291,7 +291,7 @@ def analyze(
     options: AnalysisOptions | None = None,
     progress: StageProgress = no_stages,
     *,
-    start_from: GMixSOM | None = None,
+    start_from: FittedMap | None = None,
     **changes: Any,
 ) -> Analysis:
     """Run the whole analysis.
@@ -341,7 +341,7 @@ def fit_map(
     target: Target | None,
     options: AnalysisOptions,
     progress: StageProgress = no_stages,
-    start_from: GMixSOM | None = None,
+    start_from: FittedMap | None = None,
     weights: np.ndarray | None = None,
 ) -> tuple[SelectionReport | None, GMixSOM]:
     """Choose the columns, unless the options give them, and train the map on them.

@@ -224,7 +224,7 @@ class Model:
     def to_state(self) -> State:
         by_unit = self.scorer.to_state() if isinstance(self.scorer, UnitScorer) else {}
         return by_unit | {
-            "som": FittedMap.to_state(self.som),  # How it was trained is no part of the model.
+            "som": self.som.to_state(),
             "segmentation": self.segmentation.model_dump(),
             "support": self.support and self.support.to_state(),
             "judge": self.judge and self.judge.to_state(),

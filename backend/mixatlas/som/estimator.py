@@ -106,7 +106,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         y: Any = None,
         *,
         progress: Progress = silent,
-        start_from: "GMixSOM | None" = None,
+        start_from: FittedMap | None = None,
         keep_weights: bool = False,
         lens: Lens | None = None,
         row_weights: np.ndarray | None = None,
@@ -121,6 +121,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         proportion to them, and the guide's model is weighted.
         """
         options = self._options()
+        if start_from is not None and not isinstance(start_from, GMixSOM):  # The map of a Model.
+            start_from = GMixSOM.from_state(start_from.to_state())
         if start_from is not None:
             start_from._check_fitted()
         inputs = self._inputs(X, y, options)
@@ -191,11 +193,10 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         self._check_fitted()
         return np.array([f"unit{unit}" for unit in range(self.n_units_)], object)
 
-    def to_state(self) -> State:
-        """Return the fitted map and how it was trained, as JSON values and arrays."""
+    def _training_state(self) -> State:
         seed = self.random_state if isinstance(self.random_state, int | np.integer) else None
         extra = {"guided": self.guided, "target_kind": self.target_kind, "random_state": seed}
-        return super().to_state() | {
+        return {
             "parameters": self._options().model_dump(mode="json") | extra,
             "history": [epoch.model_dump() for epoch in self.history_],
             "notes": self.notes_,

@@ -52,6 +52,8 @@ class FittedMap:
     space_: Space
     lattice_: Lattice
     codebook_: Codebook
+    _training: State
+    """What the estimator stored about its training, which this half only hands on."""
 
     @property
     def n_features_in_(self) -> int:
@@ -156,7 +158,7 @@ class FittedMap:
     def to_state(self) -> State:
         """Return the fitted map as JSON values and arrays. It holds no rows."""
         self._check_fitted()
-        return {
+        return self._training_state() | {
             "inputs": self.feature_names_in_.tolist(),
             "columns": self.columns_,
             "axes": [axis.model_dump(mode="json") for axis in self.space_.axes],
@@ -171,6 +173,7 @@ class FittedMap:
     def from_state(cls, state: State) -> Self:
         """Rebuild what :meth:`to_state` returned."""
         som = cls()
+        som._training = {name: state[name] for name in ("parameters", "history", "notes")}
         som.feature_names_in_, som.columns_ = np.array(state["inputs"], object), state["columns"]
         axes = [Axis(**axis) for axis in state["axes"]]
         som.space_ = Space(axes, lens_from_state(state.get("lens")))
@@ -179,6 +182,9 @@ class FittedMap:
             state["means"], state["shares"], state["table"], som.space_.importance
         )
         return som
+
+    def _training_state(self) -> State:
+        return self._training
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "columns_"):

@@ -7,6 +7,7 @@ from mixatlas_server.analyses.service import load_result, queue_evaluation
 from mixatlas_server.datasets.contents import load_table
 from mixatlas_server.mining import service as trees
 from mixatlas_worker.context import JobContext
+from mixatlas_worker.handlers.placing import across_workers
 
 
 def make_map(job: JobContext) -> None:
@@ -16,7 +17,7 @@ def make_map(job: JobContext) -> None:
     earlier = load_result(analysis.start_from).som if analysis.start_from else None
     result = analyze(table, analysis.options, job.progress, start_from=earlier)
     job.progress("Finding segments", 0.95)
-    digest = Digest.of(result, table)
+    digest = Digest.of(result, table, spread=across_workers(job, analysis.version))
     stored, carried = store_result(job, result, digest), []
     keeps_tree = analysis.start_from if job.params.get("keep_tree") else None
     if keeps_tree and (tree := trees.saved(job.db, keeps_tree).tree):

@@ -11,7 +11,10 @@ from mixatlas_worker.context import JobContext
 from mixatlas_worker.fan_out import Work
 from mixatlas_worker.parcels import read_parcel, write_parcel
 
-WORK: dict[str, str] = {}
+WORK = {
+    "PlaceRange": "mixatlas_worker.handlers.placing",
+    "ScoreRange": "mixatlas_worker.handlers.scoring",
+}
 """The module of each class that can be fanned out, by the class's name."""
 
 

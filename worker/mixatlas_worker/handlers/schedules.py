@@ -23,6 +23,7 @@ from mixatlas_server.schedules.retention import delete_superseded
 from mixatlas_server.schedules.service import real_runs
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.analyses import store_result
+from mixatlas_worker.handlers.placing import across_workers
 
 _OUTCOMES: dict[str, Outcome] = {"passed": "promoted", "refused": "refused"}
 
@@ -60,6 +61,7 @@ def _retrain(job: JobContext, run: Run, base: Analysis, table: Table) -> None:
             tolerance=run.schedule.tolerance,
             yardstick=GMixSOM.load(open_blob(run.schedule.yardstick_id)),
             progress=job.progress,
+            spread=across_workers(job, run.version),
         )
         stored = store_result(job, result.candidate.analysis, result.candidate.digest)
     candidate = Analysis(
