@@ -8,6 +8,7 @@ from .hierarchy import Hierarchy as Hierarchy
 from .hierarchy import value_distances as value_distances
 from .mining import Tree as Tree
 from .mining import Workspace as Workspace
+from .preparing import prepare as prepare
 from .reports import export as export
 from .reports import write_report as write_report
 from .reports import write_slides as write_slides

@@ -1,0 +1,10 @@
+from .running import prepare as prepare
+from .steps import Compute as Compute
+from .steps import Condition as Condition
+from .steps import Filter as Filter
+from .steps import Join as Join
+from .steps import Measure as Measure
+from .steps import RollUp as RollUp
+from .steps import Step as Step
+from .transactions import recency_frequency_spend as recency_frequency_spend
+from .writing import write_script as write_script
