@@ -8,7 +8,7 @@ run: .venv/.installed  ## Start Mixatlas and open it, signed in. ARGS="--port 90
 	$(BIN)/mixatlas serve $(ARGS)
 
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed-dev frontend/node_modules/.package-lock.json
 	$(BIN)/ruff check

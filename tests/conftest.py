@@ -15,10 +15,10 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    # Linux shares the processors out by session first. In a shared one, the jobs that this
-    # process waits for, which run at a low priority, would starve beside the other's tests.
+    # Jobs run at a low priority, and would starve beside another process's tests. So where tests
+    # run in several processes, everything gets the lowest priority.
     if hasattr(config, "workerinput"):
-        os.setsid()
+        os.nice(19)
 
 
 @pytest.fixture(scope="session")

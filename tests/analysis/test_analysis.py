@@ -48,7 +48,7 @@ def test_stages_are_reported_in_order(frame):
 def test_a_held_out_target_shapes_nothing(frame, categories, monkeypatch):
     before = analyze(frame, target="left", categories=categories)
     flipped = frame["left"].mask(before.unbiased, frame["left"].map({"Yes": "No", "No": "Yes"}))
-    monkeypatch.setattr("mixatlas.analysis.held_out_rows", lambda *_: before.unbiased)
+    monkeypatch.setattr("mixatlas.analysis.pipeline.held_out_rows", lambda *_: before.unbiased)
     after = analyze(frame.assign(left=flipped), target="left", categories=categories)
     np.testing.assert_array_equal(after.units, before.units)
 

@@ -105,7 +105,7 @@ def test_a_job_past_its_time_is_killed_and_fails_with_that_reason(db, add_job, m
 
 def test_warming_up_says_when_it_compiles(db, monkeypatch):
     kernel, stages = numba.njit(lambda x: x + 1), []
-    monkeypatch.setattr("mixatlas.analysis.warm_up", lambda: kernel(1))
+    monkeypatch.setattr("mixatlas.analysis.pipeline.warm_up", lambda: kernel(1))
     for _ in range(2):  # The second time, there is nothing to compile.
         warm_up("main", stages.append)
     assert stages == [COMPILING]
