@@ -11,6 +11,8 @@ import { SchedulesPage } from "./schedules/SchedulesPage";
 import { Crashed, NotFound } from "./shell/dead-ends";
 import { Layout } from "./shell/Layout";
 import { SignIn } from "./shell/SignIn";
+import { ConnectionsPage } from "./sources/ConnectionsPage";
+import { EditSourcePage, NewSourcePage } from "./sources/SourcePage";
 import { AccountPage } from "./team/AccountPage";
 import { ActivityPage } from "./team/ActivityPage";
 import { TeamPage } from "./team/TeamPage";
@@ -20,6 +22,9 @@ import { WelcomePage } from "./team/WelcomePage";
 const SCREENS = [
   { index: true, Component: HomePage },
   { path: "datasets/:datasetId", Component: DatasetPage },
+  { path: "datasets/:datasetId/source", Component: EditSourcePage },
+  { path: "fetch", Component: NewSourcePage },
+  { path: "connections", Component: ConnectionsPage },
   {
     path: "analyses/:analysisId",
     Component: AnalysisPage,

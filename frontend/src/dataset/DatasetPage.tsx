@@ -10,6 +10,7 @@ import { StartPanel } from "../analysis/start/StartPanel";
 import { api } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { DatasetRead, VersionRead } from "../api/schema";
+import { OriginPanel, RefreshButton } from "../sources/OriginPanel";
 import { count } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
 import { ManageMenu } from "../ui/ManageMenu";
@@ -73,6 +74,7 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
   // A correction is made to the newest rows, so it is offered only beside them.
   const shown = { ...own, canEdit: canEdit && !earlier };
   const [adding, { open, close }] = useDisclosure();
+  const origin = <OriginPanel {...{ dataset, canEdit }} />;
   return (
     <Page
       title={dataset.name}
@@ -81,9 +83,13 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
       actions={
         canEdit && (
           <>
-            <Button variant="default" leftSection={<IconUpload size={16} />} onClick={open}>
-              New version
-            </Button>
+            {dataset.origin ? (
+              <RefreshButton dataset={dataset} />
+            ) : (
+              <Button variant="default" leftSection={<IconUpload size={16} />} onClick={open}>
+                New version
+              </Button>
+            )}
             <ManageMenu collection="/datasets" thing={dataset} after="/" />
           </>
         )
@@ -97,6 +103,7 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
           <InlineLink to=".">Show the latest</InlineLink>
         </Alert>
       )}
+      {!dataset.current && origin}
       {dataset.current && (
         <>
           {canEdit && (
@@ -108,6 +115,7 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
             />
           )}
           <AnalysisList datasetId={dataset.id} />
+          {origin}
           <ReadingPanel shown={shown} />
           <Panel pt="xs">
             <Tabs defaultValue="columns" keepMounted={false}>

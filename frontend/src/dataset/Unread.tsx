@@ -96,7 +96,7 @@ function Stopped({ dataset, version }: { dataset: DatasetRead; version: VersionR
                 {label}
               </Button>
             ))}
-            {(isUpload || action === "correct") && (
+            {(isUpload || action === "correct" || version.sheets.length > 0) && (
               <Button variant="default" onClick={open}>
                 Read it another way
               </Button>

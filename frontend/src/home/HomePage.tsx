@@ -1,5 +1,6 @@
-import { Group, Title } from "@mantine/core";
-import { IconTable } from "@tabler/icons-react";
+import { Button, Group, Title } from "@mantine/core";
+import { IconDatabase, IconTable } from "@tabler/icons-react";
+import { Link } from "react-router";
 
 import { api, KEEP_LAST } from "../api/client";
 import { pollWhile } from "../api/jobs";
@@ -60,6 +61,18 @@ export function HomePage() {
         empty &&
         canEdit &&
         "Mixatlas picks the columns that matter, learns which values are alike, and lays your rows out so that you can see their groups."
+      }
+      actions={
+        canEdit && (
+          <Button
+            component={Link}
+            to="/fetch"
+            variant="default"
+            leftSection={<IconDatabase size={16} />}
+          >
+            From a database
+          </Button>
+        )
       }
     >
       <Attention />

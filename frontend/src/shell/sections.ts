@@ -11,4 +11,5 @@ export const SECTIONS = [
 export const ACCOUNT_LINKS: { label: string; to: string; admin?: boolean }[] = [
   { label: "Account and API tokens", to: "/account" },
   { label: "Users", to: "/users", admin: true },
+  { label: "Connections", to: "/connections", admin: true },
 ];

@@ -1,0 +1,95 @@
+import { Group, NativeSelect, PasswordInput, TextInput } from "@mantine/core";
+import { useState } from "react";
+
+const TYPES = [
+  { value: "postgresql", label: "PostgreSQL" },
+  { value: "mysql", label: "MySQL or MariaDB" },
+  { value: "s3", label: "S3 or a compatible store" },
+  { value: "url", label: "Any kind, by its URL" },
+];
+
+const ENCRYPTION = [
+  { value: "prefer", label: "If the server offers it" },
+  { value: "require", label: "Always" },
+  { value: "verify-full", label: "Always, with a public certificate" },
+];
+
+const ignoredByBrowsers = { autoComplete: "new-password" };
+
+/** Put the form's fields together. Typed apart, a password needs no escaping. */
+export function urlOf({ type, url, ...fields }: Record<string, string>) {
+  if (type === "url") return url;
+  const { user, password, host, port, path, endpoint, region, sslmode } = fields;
+  const account = user && `${encodeURIComponent(user.trim())}:${encodeURIComponent(password)}@`;
+  const sslrootcert = type === "postgresql" && sslmode === "verify-full" ? "system" : "";
+  const options = Object.entries({ endpoint, region, sslmode, sslrootcert })
+    .filter(([, value]) => value)
+    .map(([name, value]) => [name, value.trim()]);
+  const where = `${host.trim()}${port ? `:${port.trim()}` : ""}/${encodeURIComponent(path.trim())}`;
+  return `${type}://${account}${where}?${new URLSearchParams(options)}`;
+}
+
+/** The fields of a `Form` that `urlOf` reads. */
+export function UrlFields() {
+  const [type, setType] = useState(TYPES[0].value);
+  return (
+    <>
+      <NativeSelect
+        name="type"
+        label="Type"
+        data={TYPES}
+        value={type}
+        onChange={(event) => setType(event.currentTarget.value)}
+      />
+      {type === "url" ? (
+        <PasswordInput
+          name="url"
+          label="URL"
+          description="Such as postgresql://user:password@host/database."
+          required
+          {...ignoredByBrowsers}
+        />
+      ) : type === "s3" ? (
+        <Bucket />
+      ) : (
+        <Database port={type === "mysql" ? "3306" : "5432"} />
+      )}
+    </>
+  );
+}
+
+function Database({ port }: { port: string }) {
+  return (
+    <>
+      <Group wrap="nowrap">
+        <TextInput name="host" label="Host" required flex={1} />
+        <TextInput name="port" label="Port" placeholder={port} pattern="\d*" w={100} />
+      </Group>
+      <TextInput name="path" label="Database" required />
+      <Group grow>
+        <TextInput name="user" label="User" required autoComplete="off" />
+        <PasswordInput name="password" label="Password" {...ignoredByBrowsers} />
+      </Group>
+      <NativeSelect name="sslmode" label="Encrypt the traffic" data={ENCRYPTION} />
+    </>
+  );
+}
+
+function Bucket() {
+  return (
+    <>
+      <Group grow>
+        <TextInput name="host" label="Bucket" required />
+        <TextInput name="path" label="Folder" placeholder="The whole bucket" />
+      </Group>
+      <Group grow>
+        <TextInput name="endpoint" label="Endpoint" placeholder="Amazon’s" />
+        <TextInput name="region" label="Region" placeholder="us-east-1" />
+      </Group>
+      <Group grow>
+        <TextInput name="user" label="Access key" autoComplete="off" />
+        <PasswordInput name="password" label="Secret key" {...ignoredByBrowsers} />
+      </Group>
+    </>
+  );
+}
