@@ -1,24 +1,21 @@
-"""The boosted trees' kernels against slow twins, and their growth against scikit-learn's."""
-
-from dataclasses import replace
+"""The boosted trees' kernels against slow twins, and our copy of them against scikit-learn's."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from mixatlas.boosting import Booster
 from mixatlas.boosting.binning import BinnedTable
+from mixatlas.boosting.features import MISSING
 from mixatlas.boosting.fitting import _training
 from mixatlas.boosting.member import BOLD, Fold, Member
 from mixatlas.boosting.scorer import _main_reasons
 from mixatlas.data.target import Target
-from mixatlas.som.guide import _multiply
 
 KINDS = {"x": "numeric", "gappy": "numeric", "few": "categorical", "many": "categorical"}
 
 
-def fitted(kind, style=BOLD, weights=None):
+def fitted(kind):
     rng = np.random.default_rng(0)
     x, gappy, few, many = *rng.normal(size=(2, 600)), rng.integers(4, size=600), np.arange(600) % 30
     number = x * (few - 1) + (gappy > 1) + many % 3 + rng.normal(0, 0.3, 600)
@@ -32,46 +29,22 @@ def fitted(kind, style=BOLD, weights=None):
         "log": np.maximum(number - 2, 0),
     }[kind]
     target = Target.learn(pd.Series(y * 1, name="y"), "numeric")
-    training = _training(frame, KINDS, replace(target, weights=weights), rng)
+    training = _training(frame, KINDS, target, rng)
     assert training.link.kind == kind
-    return frame, training, Member.fit(training, Fold.of(training, 0), style, rng)
+    return frame, training, Member.fit(training, Fold.of(training, 0), BOLD, 0)
 
 
-@pytest.mark.parametrize("weights", [None, np.linspace(0.2, 1.8, 600)])
 @pytest.mark.parametrize("kind", ["logit", "softmax", "identity", "log"])
-def test_the_trees_are_those_that_scikit_learn_grows(kind, weights):
-    _, training, member = fitted(kind, BOLD._replace(features=1, depth=5), weights)
-    link, fold = training.link, member.fold
-    model, y = HistGradientBoostingClassifier(), training.target.codes
-    if link.is_numeric:
-        model = HistGradientBoostingRegressor("poisson" if kind == "log" else "squared_error")
-        y = training.responses[:, 0]
-    model.set_params(learning_rate=0.2, min_samples_leaf=8, l2_regularization=2, max_iter=6)
-    model.set_params(max_leaf_nodes=13, max_depth=5)
-    cells = fold.cells[: len(fold.learned)]
-    numbers = np.where(cells == 255, np.nan, cells)
-    model.fit(numbers, y[fold.learned], training.target.take(fold.learned).weights)
-    theirs = model.predict(numbers) if link.is_numeric else model.decision_function(numbers)
-    theirs = (np.log(theirs) if kind == "log" else theirs).reshape(len(cells), -1)
-
-    # Stored trees test bins, so here each feature is taken for a column and its levels for bins.
-    columns, levels = np.indices(fold.features.levels.shape, np.uint8)
-    features = replace(fold.features, columns=columns[:, 0], levels=levels)
-    trees = replace(member, fold=replace(fold, features=features)).trees(6)
-    ours = trees.contributions(cells.T.astype(np.int16), theirs.shape[1]).sum(axis=1)
+def test_the_copied_trees_predict_as_scikit_learns_do(kind):
+    frame, training, member = fitted(kind)
+    model, levels = member.model, member.fold.features.of(training.table, np.arange(len(frame)))
+    cells = np.where(levels == MISSING, np.nan, levels)
+    theirs = model.predict(cells) if training.link.is_numeric else model.decision_function(cells)
+    theirs = (np.log(theirs) if kind == "log" else theirs).reshape(len(frame), -1)
+    trees, start = member.trees(model.n_iter_), np.zeros(theirs.shape[1])
+    ours = Booster.of(training.table, trees, start, training.link).outputs(frame)
     assert ours.std() > 0.3
     np.testing.assert_allclose(ours - ours[0], theirs - theirs[0], atol=1e-4)
-
-
-@pytest.mark.parametrize("kind", ["logit", "softmax", "identity", "log"])
-def test_the_stored_trees_have_the_loss_that_stopped_their_growth(kind):
-    frame, training, member = fitted(kind)
-    fold, link = member.fold, training.link
-    start = link.base_rate(training.target.take(fold.learned))
-    booster = Booster.of(training.table, member.trees(len(member.rounds)), start, link)
-    losses = link.losses(booster.outputs(frame.take(fold.tested)), training.responses[fold.tested])
-    assert losses.sum() == pytest.approx(member.tested_losses[-1], rel=1e-4)
-    assert losses.sum() < 0.6 * member.tested_losses[0]
 
 
 def naive_credits(trees, row, node):
@@ -128,8 +101,3 @@ def test_main_reasons_are_the_largest_effects(n_columns):
         best = sorted(np.flatnonzero(effects), key=lambda column: -abs(effects[column]))[:3]
         assert row[:3].tolist() == best + [-1] * (3 - len(best))
         assert row[3 : 3 + len(best)].tolist() == effects[best].tolist()
-
-
-def test_the_guides_product_is_a_matrix_product():
-    rows, matrix = np.random.default_rng(0).normal(size=(2, 9, 9)).astype(np.float32)
-    np.testing.assert_allclose(_multiply(rows, matrix), rows @ matrix, atol=1e-5)

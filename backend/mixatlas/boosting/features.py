@@ -6,11 +6,13 @@ from typing import Self
 import numpy as np
 
 from mixatlas.boosting.binning import BinnedTable
-from mixatlas.boosting.growing import MISSING
 from mixatlas.boosting.trees import MAX_BINS
 from mixatlas.data.level_counts import LevelCounts
 from mixatlas.data.tally import Rows, tally
 from mixatlas.data.target import Target
+
+MISSING = 255
+"""The level of a missing number. A feature's other levels count from 0."""
 
 MOST_COLUMNS = 100
 """A fit's time grows with its columns, and few tables have more than this that matter."""
@@ -29,8 +31,6 @@ class Features:
     columns: np.ndarray
     levels: np.ndarray
     """``uint8``, features x bins."""
-    n_levels: np.ndarray
-    """By feature, not counting ``MISSING``."""
 
     @classmethod
     def learn(
@@ -57,8 +57,7 @@ class Features:
         levels, cells = np.zeros((len(columns), MAX_BINS), np.uint8), np.array(by_rows, np.uint8)
         for line, by_bin in zip(levels, by_bins, strict=True):
             line[: len(by_bin)] = by_bin
-        n_levels = (cells + 1).max(axis=1)  # MISSING, the largest byte, wraps round to 0.
-        return cls(np.array(columns), levels, n_levels), cells.T
+        return cls(np.array(columns), levels), cells.T
 
     def of(self, table: BinnedTable, rows: np.ndarray) -> np.ndarray:
         """Return rows x features of levels, for rows that were not learned from."""

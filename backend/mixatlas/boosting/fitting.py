@@ -1,5 +1,6 @@
 """Fit a booster: a model for each fold, all stopped together, then averaged and calibrated."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -29,7 +30,7 @@ _LEAST_MEMBERS = 2  # One in each style.
 # Bold trees must cut the loss to this share of gentle trees', which gain more from being averaged.
 _CLEARLY_LOWER = 0.95
 _LEAST_ROWS = 5_000  # However many classes and columns there are, a sample has this many rows.
-# The members together may cost this many cells for each round, which is about a millisecond.
+# There are as many members as can grow a round of trees for this many cells in all.
 _CELLS_FOR_ALL_MEMBERS = 1_000_000
 _CELLS_A_TREE = 20_000  # What growing a tree costs besides its rows, in cells that take as long.
 
@@ -92,7 +93,10 @@ def fit_booster(
     # Averaging helps a short table most, and there it is cheap.
     affordable = _CELLS_FOR_ALL_MEMBERS // (n_outputs * (len(rows) * width + _CELLS_A_TREE))
     n_members = min(max(affordable, _LEAST_MEMBERS), training.folds.max() + 1)
-    members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
+    # scikit-learn swaps the process's warning filters as it fits. Two threads doing so would leave
+    # the caller's filters changed, and make scikit-learn warn of its own doing.
+    with warnings.catch_warnings(record=True, action="ignore"):
+        members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
     losses = _losses(members)
     gains = losses[0] - losses
     n_rounds = int(np.argmax(gains >= thoroughness * gains.max()))
@@ -137,7 +141,7 @@ def _fit_members(training: Training, count: int, seed: int, progress: Progress) 
     def fit(jobs: Iterable[tuple[Style, int]], progress: Progress) -> list[Member]:
         def fit_one(job: tuple[Style, int]) -> Member:
             style, at = job
-            return Member.fit(training, folds[at], style, np.random.default_rng(seed + at))
+            return Member.fit(training, folds[at], style, seed + at)
 
         return thread_map(fit_one, jobs, progress)
 
@@ -153,7 +157,7 @@ def _fit_members(training: Training, count: int, seed: int, progress: Progress) 
 
 def _losses(members: list[Member]) -> np.ndarray:
     """Return the loss on the members' own folds after 0, 1... rounds."""
-    longest = max((len(member.rounds) for member in members), default=0)
+    longest = max((member.model.n_iter_ for member in members), default=0)
     return sum((member.losses(longest) for member in members), np.zeros(longest + 1))
 
 

@@ -1,23 +1,30 @@
-"""One model of an ensemble: trees boosted on all folds but one, and stopped by that one."""
+"""One model of an ensemble: scikit-learn's boosting on all folds but one, stopped by that one."""
 
-import math
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from mixatlas.boosting.binning import BinnedTable
-from mixatlas.boosting.features import Features
-from mixatlas.boosting.growing import LOSSES, MISSING, NODE, fill_derivatives, grow_round
+from mixatlas.boosting.features import MISSING, Features
 from mixatlas.boosting.link import Link
-from mixatlas.boosting.trees import MAX_BINS, Trees
+from mixatlas.boosting.sklearn_trees import trees_of
+from mixatlas.boosting.trees import Trees
 from mixatlas.data.target import Target
 
-# Boosting stops once the last ten rounds have saved less than this share of the base rate's loss.
-# All three were chosen on the tuning tables of `benchmarks.answers`.
+# Chosen on the tuning tables of `benchmarks.answers`, where nearby values do about as well.
+_SETTINGS = {
+    "learning_rate": 0.2,
+    "min_samples_leaf": 8,
+    "l2_regularization": 2.0,
+    "max_iter": 200,
+    "early_stopping": True,
+    "n_iter_no_change": 10,
+}
+# Boosting stops once that many rounds have saved less than this share of the base rate's loss.
 _LEAST_GAIN = 0.002
-_PATIENCE = 10
-_MOST_ROUNDS = 200
 
 
 class Style(NamedTuple):
@@ -61,7 +68,7 @@ class Fold:
     learned: np.ndarray
     tested: np.ndarray
     cells: np.ndarray
-    """Those rows x features of levels."""
+    """Those rows x features of levels, with NaN for a missing number."""
 
     @classmethod
     def of(cls, training: Training, fold: int) -> Self | None:
@@ -73,8 +80,10 @@ class Fold:
         if not len(tested) or (responses[learned] == responses[learned[:1]]).all():
             return None
         features, cells = Features.learn(table, learned, target, responses)
-        cells = np.ascontiguousarray(np.vstack([cells, features.of(table, tested)]))
-        return cls(features, learned, tested, cells)
+        cells = np.vstack([cells, features.of(table, tested)])
+        is_missing = cells == MISSING
+        is_missing &= ~is_missing[: len(learned)].all(axis=0)  # scikit-learn needs some number.
+        return cls(features, learned, tested, np.where(is_missing, np.nan, cells))
 
 
 @dataclass(frozen=True)
@@ -82,81 +91,54 @@ class Member:
     """A fitted model of the ensemble."""
 
     fold: Fold
-    rounds: list[bytes]
-    """Each round's nodes. NumPy joins many arrays of records far more slowly than bytes."""
-    tested_losses: list[float]
-    """The summed loss on its own fold after 0, 1... rounds."""
+    model: Any
+    """scikit-learn's estimator."""
+    outputs: np.ndarray
+    """The output that each of a round's trees adds to. A rare class may have none."""
 
     @classmethod
-    def fit(cls, training: Training, fold: Fold, style: Style, rng: np.random.Generator) -> Self:
-        link, n_learned = training.link, len(fold.learned)
-        rows = np.r_[fold.learned, fold.tested]
-        weights = training.target.take(rows).weights
-        weights = np.ones(len(rows)) if weights is None else weights.astype(float)
-        start = link.base_rate(training.target.take(fold.learned))
-        outputs, responses = np.tile(start, (len(rows), 1)), training.responses[rows]
-        # Two classes have one output, which is the second class's.
-        by_output = np.ascontiguousarray(responses[:n_learned, -len(start) :], float)
-        grown_for = np.flatnonzero(by_output.any(axis=0))
-        tested_weights = weights[n_learned:] / weights[n_learned:].mean()
+    def fit(cls, training: Training, fold: Fold, style: Style, seed: int) -> Self:
+        # Scoring rows needs no scikit-learn, and should not wait for its import.
+        from sklearn import config_context, ensemble
 
-        def tested_loss() -> float:
-            losses = link.losses(outputs[n_learned:], responses[n_learned:])
-            return float((losses * tested_weights).sum())
-
-        leaves = int(np.clip(style.leaves * n_learned**0.5, style.least_leaves, style.most_leaves))
-        shape = len(grown_for), 2 * leaves - 1, math.ceil(style.features * fold.cells.shape[1])
-        derivatives = np.empty((len(start), n_learned, 2))
-        nodes = np.zeros(shape[0] * shape[1], NODE)
-        grid = fold.cells, fold.features.n_levels, derivatives, grown_for, style.depth
-        least_gain = _LEAST_GAIN * training.base_loss * len(fold.tested)
-        rounds, losses = [], [tested_loss()]
-        while len(rounds) < _MOST_ROUNDS and _is_improving(losses, least_gain):
-            fill_derivatives(LOSSES[link.kind], outputs, by_output, weights, derivatives)
-            rounds.append(nodes[: grow_round(*grid, rng.random(shape), nodes, outputs)].tobytes())
-            losses.append(tested_loss())
-        return cls(fold, rounds, losses)
+        target, link, learned, tested = training.target, training.link, fold.learned, fold.tested
+        model, y = ensemble.HistGradientBoostingClassifier(), target.codes
+        if link.is_numeric:
+            loss = "poisson" if link.kind == "log" else "squared_error"
+            model, y = ensemble.HistGradientBoostingRegressor(loss), training.responses[:, 0]
+        leaves = style.leaves * len(learned) ** 0.5
+        model.set_params(
+            **_SETTINGS,
+            max_leaf_nodes=int(np.clip(leaves, style.least_leaves, style.most_leaves)),
+            max_depth=style.depth,
+            max_features=style.features,
+            tol=_LEAST_GAIN * training.base_loss,
+            random_state=seed,
+        )
+        # Members run side by side on our own threads. OpenMP's would also change the rounding.
+        with (
+            _thread_pools().limit(limits=1, user_api="openmp"),
+            config_context(assume_finite=True, skip_parameter_validation=True),
+        ):
+            model.fit(
+                fold.cells[: len(learned)],
+                y[learned],
+                target.take(learned).weights,
+                X_val=fold.cells[len(learned) :],
+                y_val=y[tested],
+                sample_weight_val=target.take(tested).weights,
+            )
+        outputs = np.unique(y[learned]) if link.kind == "softmax" else np.zeros(1, int)
+        return cls(fold, model, outputs[-model.n_trees_per_iteration_ :])
 
     def losses(self, n_rounds: int) -> np.ndarray:
         """Return its fold's summed loss after 0, 1... rounds. It stays put once fitting stopped."""
-        return np.take(self.tested_losses, np.arange(n_rounds + 1), mode="clip")
+        losses = -self.model.validation_score_ * len(self.fold.tested)
+        return losses.take(np.arange(n_rounds + 1), mode="clip")
 
     def trees(self, n_rounds: int) -> Trees:
         """Return the trees of the first rounds, with their splits restated in columns and bins."""
-        nodes, features = np.frombuffer(b"".join(self.rounds[:n_rounds]), NODE), self.fold.features
-        if not len(nodes):
-            return Trees.none()
-        is_leaf = nodes["to_left"] == 0
-        roots, inner = np.flatnonzero(nodes["depth"] == 0), np.flatnonzero(~is_leaf)
-        left = np.arange(len(nodes)) + nodes["to_left"]
-        right = left + ~is_leaf
-        columns = features.columns[nodes["feature"]]
-        for side in (left[inner], right[inner]):
-            columns[side[is_leaf[side]]] = columns[inner[is_leaf[side]]]
-
-        levels = features.levels[nodes["feature"][inner]]
-        is_right = levels > nodes["threshold"][inner, None].astype(np.uint8)
-        is_right &= (levels != MISSING) | nodes["missing_right"][inner, None]
-        goes_right = np.zeros((len(nodes), MAX_BINS // 8), np.uint8)
-        goes_right[inner] = np.packbits(is_right, axis=1, bitorder="little")
-
-        sizes = nodes["stop"] - nodes["start"]
-        right_shares, values = sizes[right] / sizes, nodes["value"]
-        for _ in range(nodes["depth"].max()):  # Each pass settles one more level above the leaves.
-            values = (1 - right_shares) * values[left] + right_shares * values[right]
-        return Trees(
-            roots=roots.astype(np.int32),
-            outputs=nodes["output"][roots],
-            depths=np.maximum.reduceat(nodes["depth"], roots).astype(np.int32),
-            columns=columns.astype(np.int32),
-            children=np.column_stack([left, right]).astype(np.int32),
-            goes_right=goes_right,
-            right_shares=right_shares.astype(np.float32),
-            values=values.astype(np.float32),
-        )
+        return trees_of(self.model, self.fold.features, self.outputs, n_rounds)
 
 
-def _is_improving(losses: list[float], least_gain: float) -> bool:
-    if len(losses) <= _PATIENCE:
-        return True
-    return min(losses[-_PATIENCE:]) < losses[-_PATIENCE - 1] - least_gain
+_thread_pools = cache(ThreadpoolController)  # First called once scikit-learn has loaded OpenMP.
