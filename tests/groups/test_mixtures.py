@@ -5,13 +5,13 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
+from mixatlas._core.linear import project
 from mixatlas._core.peaks import peakedness
 from mixatlas.data.tally import Rows
 from mixatlas.groups import mixtures
 from mixatlas.groups.chance import explained, null_tables
 from mixatlas.groups.kmeans import k_means
 from mixatlas.groups.mixtures import Emphasis, Fitter
-from mixatlas.groups.reducer import _components
 from mixatlas.groups.stability import stabilities
 from mixatlas.hierarchy import Hierarchy
 
@@ -66,7 +66,7 @@ def test_mixtures_side_by_side_agree_with_their_twin():
 def test_components_are_a_matrix_product():
     numbers, basis = np.random.default_rng(0).normal(size=(2, 5, 5)).astype(np.float32)
     expected = (numbers - numbers[0]) @ basis
-    assert _components(numbers, numbers[0], basis) == pytest.approx(expected, abs=1e-5)
+    assert project(numbers, numbers[0], basis) == pytest.approx(expected, abs=1e-5)
 
 
 def test_k_means_ends_with_each_point_nearest_to_the_mean_of_its_cluster():

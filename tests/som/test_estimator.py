@@ -202,9 +202,9 @@ def test_held_out_information_by_hand():
 @pytest.mark.parametrize("method", ["dcul", "cofc"])
 @pytest.mark.parametrize("name", table4.PUBLISHED)
 def test_table_4_is_met(data, name, method, trainer):
-    measured = table4.measure(
-        table4.as_in_the_paper(data, name), name, categories=method, trainer=trainer
-    )
+    frame, options = table4.as_in_the_paper(data, name), {"categories": method, "trainer": trainer}
+    seeds = range(1 if name == "adult" else 5)  # Only the short tables vary much with the seed.
+    measured = np.mean([table4.measure(frame, name, random_state=s, **options) for s in seeds], 0)
     assert np.less_equal(measured, table4.PUBLISHED[name][method]).all()
 
 

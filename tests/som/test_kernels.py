@@ -1,6 +1,7 @@
 """Each kernel against a slow, obvious twin."""
 
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -32,7 +33,10 @@ def naive_distances(rows, codebook):
 
 @pytest.mark.parametrize(("n_rows", "n_units"), [(1, 2), (6, 32), (203, 77)])
 @pytest.mark.parametrize(("n_numeric", "sizes"), [(5, []), (0, [3, 9]), (3, [2, 4])])
-def test_search_finds_the_nearest_and_second_nearest(n_rows, n_units, n_numeric, sizes):
+@pytest.mark.parametrize("by_vectors", [True, False])
+def test_search_finds_the_two_nearest(n_rows, n_units, n_numeric, sizes, by_vectors, monkeypatch):
+    assert search._vectors_work()
+    monkeypatch.setattr(search, "_vectors_work", lambda: by_vectors)
     rng = np.random.default_rng(n_rows)
     rows = random_rows(rng, n_rows, n_numeric, sizes)
     table = rng.random((sum(sizes), n_units), np.float32)
@@ -51,6 +55,12 @@ def test_search_finds_the_nearest_and_second_nearest(n_rows, n_units, n_numeric,
     np.testing.assert_allclose(everything, expected, rtol=1e-5)
 
 
+def test_a_numba_that_breaks_the_vector_search_is_noticed(monkeypatch):
+    monkeypatch.setitem(sys.modules, "mixatlas.som.simd", None)  # Importing it now fails.
+    with pytest.warns(RuntimeWarning, match="Maps will be slower"):
+        assert not search._vectors_work.__wrapped__()
+
+
 def test_ties_go_to_the_first_unit():
     means = np.ones((100, 1), np.float32)
     means[[37, 38, 69, 90]] = 0
@@ -63,7 +73,7 @@ def test_a_codebook_pickled_on_another_processor_finds_the_same_units(monkeypatc
     rows, means = random_rows(rng, 200, 3, []), rng.standard_normal((37, 3), np.float32)
     codebook = Codebook(means, means[:, :0], means.T[:0], np.ones(3, np.float32))
     with monkeypatch.context() as narrower:
-        narrower.setattr(search, "LANES", 8)
+        narrower.setattr(search, "_WIDEST_VECTOR", 8)
         codebook.search(rows[:0])  # It prepares for that processor, and reads nothing.
         pickled = pickle.dumps(codebook)
     here = Codebook(means, means[:, :0], means.T[:0], np.ones(3, np.float32))

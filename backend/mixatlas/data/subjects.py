@@ -156,7 +156,7 @@ def find_copies(frame: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     hashes = np.zeros(len(frame), np.uint64)
     compared: list[str] = []
     for name in columns:
-        if not _numbers_the_rows(frame[name]):
+        if not _differs_in_every_row(frame[name]):
             hashes += _cell_hashes(frame[name], len(compared))
             compared.append(name)
             if len(compared) % 32 == 0 and pd.Index(hashes).is_unique:
@@ -195,7 +195,7 @@ def _rows_alike(hashes: np.ndarray, sizes: np.ndarray, asked: np.ndarray) -> np.
     return np.bincount(pd.Index(values).get_indexer(hashes) + 1, sizes)[codes + 1]
 
 
-def _numbers_the_rows(series: pd.Series) -> bool:
+def _differs_in_every_row(series: pd.Series) -> bool:
     """Whether a column is a counter, name or time stamp, in which even copies differ."""
     first = series.iloc[:_FIRST_ROWS]
     return first.is_unique and not _has_fractions(first) and series.is_unique

@@ -37,6 +37,10 @@ class Rows:
     def __getitem__(self, rows: slice | np.ndarray) -> "Rows":
         return Rows(self.numbers[rows], self.codes[rows], self.starts)
 
+    def unknown_cells(self) -> np.ndarray:
+        """Return a mask of rows x columns, the numeric ones first."""
+        return np.hstack([np.isnan(self.numbers), self.codes < 0])
+
     def columns_with_unknowns(self) -> np.ndarray:
         """Return a mask of the numeric columns, then the categorical ones."""
         # A scan by column is several times slower than one of the whole array, so do that first.

@@ -7,14 +7,13 @@ from typing import Self
 import numpy as np
 from scipy.linalg import eigh
 
+from mixatlas._core.linear import principal_components
 from mixatlas.data.tally import Rows
 from mixatlas.som.space import Axis, Space
 
 _MOST_COORDINATES = 16  # Of one categorical column, so that 500 values cost no more than 17.
 _DONORS = 400
 _FEWEST_DONORS = 30
-_SPARE_DIRECTIONS = 8
-_POWER_STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -61,18 +60,13 @@ def without_missing_values(space: Space, rows: Rows) -> Rows:
     return Rows(rows.numbers, codes, rows.starts)
 
 
-def unknown_cells(rows: Rows) -> np.ndarray:
-    """Return a mask of rows x columns."""
-    return np.hstack([np.isnan(rows.numbers), rows.codes < 0])
-
-
 def filled_in(rows: Rows, embedding: Embedding) -> Rows:
     """Give each unknown cell the value of the most similar row that has one.
 
     Left at the centre, rows that skip the same questions would form a cloud of their own.
     Similarity is judged on the columns that the row does have.
     """
-    unknown = unknown_cells(rows)
+    unknown = rows.unknown_cells()
     gappy = np.flatnonzero(unknown.any(axis=1))
     if not gappy.size:
         return rows
@@ -95,21 +89,8 @@ def filled_in(rows: Rows, embedding: Embedding) -> Rows:
 
 
 def principal_axes(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Return coordinates x at most ``count`` directions of most variance, the widest first.
-
-    A wide table is first reduced by power iteration, whose time is linear in its columns.
-    """
-    centred = points - points.mean(axis=0)
-    if points.shape[1] <= 8 * count:
-        basis = np.eye(points.shape[1], dtype=np.float32)
-    else:
-        basis = rng.standard_normal((points.shape[1], count + _SPARE_DIRECTIONS), np.float32)
-        for _ in range(_POWER_STEPS):
-            basis = np.linalg.qr(centred.T @ (centred @ basis)).Q
-    scores = centred @ basis
-    variances, directions = np.linalg.eigh((scores.T @ scores).astype(float))
-    count = min(count, int(np.count_nonzero(variances > 1e-6 * variances[-1])) or 1)
-    return basis @ directions[:, ::-1][:, :count].astype(np.float32)
+    """Return coordinates x at most ``count`` directions of most variance, the widest first."""
+    return principal_components(points - points.mean(axis=0), count, rng)[0]
 
 
 def _coordinates(axis: Axis, codes: np.ndarray) -> np.ndarray:

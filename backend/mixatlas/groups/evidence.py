@@ -9,7 +9,7 @@ from mixatlas._core.progress import Progress
 from mixatlas.data.inputs import Inputs
 from mixatlas.data.sample import draw_sample
 from mixatlas.data.tally import Rows
-from mixatlas.groups.embedding import Embedding, filled_in, unknown_cells, without_missing_values
+from mixatlas.groups.embedding import Embedding, filled_in, without_missing_values
 from mixatlas.groups.relevance import relevance
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.som.learn_space import learn_space
@@ -80,7 +80,7 @@ class Evidence:
         filled = filled_in(rows, embedding)
 
         # A column that few rows answer must not decide the groups of all the others.
-        known = 1 - unknown_cells(rows).mean(axis=0)
+        known = 1 - rows.unknown_cells().mean(axis=0)
         given = np.array([axis.weight for axis in space.axes])
         squares, powers = known * worth[kept], known * given**2
         if options.scaling == "auto":

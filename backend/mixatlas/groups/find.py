@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mixatlas._core.compute import thread_map
+from mixatlas._core.linear import one_blas_thread
 from mixatlas._core.progress import Progress, silent, span
 from mixatlas._core.stats import cross_counts, draw_by_weight
 from mixatlas.data.inputs import Inputs
@@ -62,8 +62,7 @@ def find_groups(
         return None
     inputs = Inputs(table.frame, kinds, None)
     rng = np.random.default_rng(options.random_state)
-    # On one thread BLAS always adds in one order, so the result ignores the machine's cores.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         evidence = Evidence.of(inputs, weights, options, rng, span(progress, 0, 0.3))
         if not evidence:
             return None

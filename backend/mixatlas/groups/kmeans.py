@@ -1,14 +1,15 @@
-"""k-means, for the many short runs that start the mixtures.
+"""k-means, for the many short runs that start the mixtures, and for smoothing segments' borders.
 
-scikit-learn's spends longer on checking its input than these runs take, and its sums follow the
-thread count.
+scikit-learn's spends longer on checking its input than these runs take, and its rounding depends on
+the number of threads.
 """
 
 import numpy as np
 
 from mixatlas._core.compute import kernel
+from mixatlas._core.linear import one_blas_thread
 
-_MOST_STEPS = 20
+_MOST_STEPS = 20  # By then only a few points on the borders still move.
 
 
 def k_means(points: np.ndarray, count: int, n_starts: int, rng: np.random.Generator) -> np.ndarray:
@@ -16,8 +17,16 @@ def k_means(points: np.ndarray, count: int, n_starts: int, rng: np.random.Genera
     points = np.ascontiguousarray(points, np.float32)
     columns = points.T.copy()
     draws = rng.random((n_starts, count, 2 + int(np.log(count))))
-    runs = (_lloyd(points, columns, points[_spread_out(columns, drawn)]) for drawn in draws)
+    starts, weights = (points[_spread_out(columns, drawn)] for drawn in draws), np.ones(len(points))
+    runs = (_lloyd(points, columns, weights, centres) for centres in starts)
     return max(runs, key=lambda run: run[0])[1]
+
+
+def k_means_from(points: np.ndarray, weights: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Return each weighted point's cluster in one run from given centres. One may end up empty."""
+    points, centres = (np.array(each, np.float32, order="C") for each in (points, centres))
+    with one_blas_thread():
+        return _lloyd(points, points.T.copy(), weights.astype(float), centres)[1]
 
 
 def memberships(labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -57,7 +66,7 @@ def _spread_out(columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
 
 @kernel
 def _lloyd(
-    points: np.ndarray, columns: np.ndarray, centres: np.ndarray
+    points: np.ndarray, columns: np.ndarray, weights: np.ndarray, centres: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Move the centres until no point changes cluster. ``columns`` is ``points`` transposed.
 
@@ -83,18 +92,18 @@ def _lloyd(
             old, new = labels[row], nearest[row]
             if old != new:
                 has_moved, labels[row] = True, new
-                for cluster, sign in ((new, 1), (old, -1)):
+                for cluster, weight in ((new, weights[row]), (old, -weights[row])):
                     if cluster >= 0:
-                        sizes[cluster] += sign
+                        sizes[cluster] += weight
                         for coordinate in range(n_coordinates):
-                            sums[cluster, coordinate] += sign * points[row, coordinate]
+                            sums[cluster, coordinate] += weight * points[row, coordinate]
         if not has_moved:
             break
         for cluster in range(len(centres)):
-            if sizes[cluster]:
+            if sizes[cluster] > 1e-9:  # An empty one keeps its centre.
                 for coordinate in range(n_coordinates):
                     centres[cluster, coordinate] = sums[cluster, coordinate] / sizes[cluster]
     total = 0.0
     for row in range(n_rows):
-        total += best[row]
+        total += weights[row] * best[row]
     return total, labels

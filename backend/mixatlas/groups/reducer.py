@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixatlas._core.archive import State
-from mixatlas._core.compute import exact_kernel
+from mixatlas._core.linear import project
 from mixatlas.data.tally import Rows, tally
 from mixatlas.groups.embedding import principal_axes, without_missing_values
 from mixatlas.groups.evidence import Evidence
@@ -61,7 +61,7 @@ class Reducer:
             typical = self.means[self._typical.search(self.space.placeable(rows[gappy])).units]
             numbers = numbers.copy()
             numbers[gappy] = np.where(unknown[gappy], typical, numbers[gappy])
-        components = _components(numbers, self.centres, self.basis).clip(-_FARTHEST, _FARTHEST)
+        components = project(numbers, self.centres, self.basis).clip(-_FARTHEST, _FARTHEST)
         return Rows(components, rows.codes, rows.starts)
 
     @cached_property
@@ -76,15 +76,3 @@ class Reducer:
     def from_state(cls, state: State) -> Self:
         arrays = dict(state)
         return cls(Space([Axis(**axis) for axis in arrays.pop("axes")]), **arrays)
-
-
-@exact_kernel
-def _components(numbers: np.ndarray, centres: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """Return ``(numbers - centres) @ basis``. BLAS would round a row by its place in the batch."""
-    out = np.zeros((len(numbers), basis.shape[1]), np.float32)
-    for row in range(len(numbers)):
-        for column in range(len(centres)):
-            gap = numbers[row, column] - centres[column]
-            for component in range(basis.shape[1]):
-                out[row, component] += gap * basis[column, component]
-    return out

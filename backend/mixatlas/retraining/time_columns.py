@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from mixatlas.data.counters import counts_rows
 from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.segments.bins import finite_numbers
 
@@ -27,9 +28,7 @@ def is_clock(earlier: pd.Series, new: pd.Series, kind: Kind) -> bool:
 
 
 def _counts(numbers: np.ndarray) -> bool:
-    """Whole numbers count if the rows are in their order, or if they number the rows densely."""
-    steps, span = np.diff(numbers), np.ptp(numbers)
-    if not span or (numbers % 1).any():
-        return False
-    in_order = (steps >= 0).all() or (steps <= 0).all()
-    return bool(in_order or (span < 2 * len(numbers) and pd.Index(numbers).is_unique))
+    """Whether numbers are a counter: row numbers, or whole numbers that the rows are sorted by."""
+    steps = np.diff(numbers)
+    in_order = steps.any() and ((steps >= 0).all() or (steps <= 0).all())
+    return bool(in_order and not (numbers % 1).any()) or counts_rows(numbers)

@@ -1,8 +1,8 @@
 """Cut a map that no target guides into segments, and judge whether they are real groups."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from mixatlas._core.linear import one_blas_thread
 from mixatlas._core.stats import cross_counts, sample_rows
 from mixatlas.groups.embedding import Embedding
 from mixatlas.groups.lens import Groups
@@ -67,5 +67,5 @@ def judge_ward_tree(som: GMixSOM, table: Table, units: np.ndarray, merges: np.nd
         return TOO_FEW
     rows = som.space_.encode(table.frame[som.space_.columns].take(drawn))
     regions = np.column_stack([cut(merges, count)[units[drawn]] for count in range(2, most + 1)])
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return judge(rows, Embedding.of(som.space_, rows).points, regions)

@@ -4,13 +4,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from mixatlas.groups.kmeans import k_means_from
 from mixatlas.groups.verdict import MAX_SUGGESTED, Grouping
 from mixatlas.segments.ward import EMPTY_WEIGHT, cut, ward_merges
 from mixatlas.som import GMixSOM
 
 _SEGMENT_COST = 0.025
 """The share of the map's variance that one more segment must explain to be worth reading."""
-_MOST_ROUNDS = 20
 
 
 def guided_merges(
@@ -42,19 +42,20 @@ def _polished(
     regions: np.ndarray, points: np.ndarray, weights: np.ndarray, neighbours: np.ndarray
 ) -> np.ndarray:
     """Move the borders by rounds of k-means, keeping every region filled and in one piece."""
-    gaps = _gaps(points, weights, regions)
-    for _ in range(_MOST_ROUNDS):
-        nearest = gaps.argmin(axis=1)
-        if (nearest == regions).all() or np.bincount(nearest, weights, gaps.shape[1]).min() < 1:
-            break
-        regions, gaps = nearest, _gaps(points, weights, nearest)
-    return _without_islands(regions, gaps, weights, neighbours)
+    moved = k_means_from(points, weights, _centres(points, weights, regions))
+    if np.bincount(moved, weights, regions.max() + 1).min() >= 1:
+        regions = moved
+    return _without_islands(regions, _gaps(points, weights, regions), weights, neighbours)
+
+
+def _centres(points: np.ndarray, weights: np.ndarray, regions: np.ndarray) -> np.ndarray:
+    members = (regions == np.arange(regions.max() + 1)[:, None]) * weights
+    return np.einsum("ru,ud->rd", members, points) / members.sum(axis=1)[:, None]
 
 
 def _gaps(points: np.ndarray, weights: np.ndarray, regions: np.ndarray) -> np.ndarray:
     """Return units x regions of squared distance to each region's mean."""
-    members = (regions == np.arange(regions.max() + 1)[:, None]) * weights
-    centres = np.einsum("ru,ud->rd", members, points) / members.sum(axis=1)[:, None]
+    centres = _centres(points, weights, regions)
     products = np.einsum("ud,rd->ur", points, centres)
     return np.square(points).sum(axis=1)[:, None] - 2 * products + np.square(centres).sum(axis=1)
 

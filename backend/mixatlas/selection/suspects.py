@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from mixatlas.data.coding import MAX_VALUES, numbers_of
+from mixatlas.data.coding import MAX_VALUES, as_numbers, numbers_of
+from mixatlas.data.counters import counts_rows
 from mixatlas.data.inputs import Inputs
 from mixatlas.data.kinds import Kind
 from mixatlas.selection.expert_sample import ExpertSample
@@ -40,9 +41,7 @@ def identifiers(
 def _identifies(series: pd.Series, kind: Kind) -> bool:
     if kind == "categorical":
         return bool(series.nunique() > series.count() / 2)
-    if kind != "numeric":
-        return False
-    return bool(float(series.max()) - float(series.min()) < 2 * len(series) and series.is_unique)
+    return kind == "numeric" and counts_rows(as_numbers(series))
 
 
 def leaks(

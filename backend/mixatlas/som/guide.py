@@ -6,10 +6,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from mixatlas._core.archive import State
-from mixatlas._core.compute import exact_kernel
+from mixatlas._core.linear import principal_components, project
 from mixatlas._core.progress import Progress
 from mixatlas._core.stats import draw_by_weight, sample_rows
 from mixatlas.boosting import Booster, fit_booster
@@ -85,7 +84,7 @@ class Guide:
         reasons = factors**2 * (1 - _PREDICTIONS) / own[:n_reasons].sum()
         predictions = np.full(len(own) - n_reasons, _PREDICTIONS / own[n_reasons:].sum())
         scales = np.sqrt(len(kinds) * np.r_[reasons, predictions])
-        directions, variances = _principal_directions(described * scales, rng)
+        directions, variances = principal_components(described * scales, _MOST_DIMENSIONS, rng)
         by_column = (own[:n_reasons] * reasons).reshape(-1, n_outputs).sum(axis=1)
         influence = by_column * variances.sum() / by_column.sum()
         return cls(
@@ -103,7 +102,7 @@ class Guide:
     def project(self, frame: pd.DataFrame) -> np.ndarray:
         def condense(outputs: np.ndarray, contributions: np.ndarray) -> np.ndarray:
             described = _describe(self.booster, outputs, contributions)
-            return _multiply(described - self.centre, self.components)
+            return project(described, self.centre, self.components)
 
         return self.booster.explain(frame, condense)
 
@@ -143,27 +142,3 @@ def _describe(booster: Booster, outputs: np.ndarray, contributions: np.ndarray) 
     """Square roots of shares give Hellinger's distance, in which 1% and 5% lie well apart."""
     roots = np.sqrt(booster.link.shares(outputs), dtype=np.float32)
     return np.hstack([contributions.reshape(len(roots), np.prod(contributions.shape[1:])), roots])
-
-
-def _principal_directions(
-    centred: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return entries x dimensions of the widest directions, and the variance along each."""
-    from sklearn.utils.extmath import randomized_svd  # Slow to import, and not for scoring.
-
-    with threadpool_limits(1, "blas"):
-        seed = int(rng.integers(2**31))
-        _, lengths, directions = randomized_svd(centred, _MOST_DIMENSIONS, random_state=seed)
-    wide = lengths > 1e-4 * lengths[0]
-    return directions[wide].T, lengths[wide] ** 2 / len(centred)
-
-
-@exact_kernel
-def _multiply(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """A matrix product whose rounding, unlike BLAS's, does not depend on the other rows."""
-    out = np.zeros((len(rows), matrix.shape[1]), np.float32)
-    for row in range(len(rows)):
-        for entry in range(len(matrix)):
-            for dimension in range(matrix.shape[1]):
-                out[row, dimension] += rows[row, entry] * matrix[entry, dimension]
-    return out

@@ -1,17 +1,19 @@
 """The units' prototypes, and the search for each row's nearest one."""
 
+import warnings
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mixatlas._core.compute import exact_kernel, kernel, n_threads, row_blocks, thread_map
+from mixatlas._core.compute import kernel, n_threads, row_blocks, thread_map
 from mixatlas.data.tally import Rows
-from mixatlas.som.simd import LANES, add, add_product, keep_lower, load, place_of_lowest, splat
 
 _WORK_WORTH_A_THREAD = 16_000_000  # Rows x units x columns: about a third of a millisecond.
 _CACHE_LINE = 64
+_WIDEST_VECTOR = 32  # A multiple of `simd.LANES` on any processor.
+_PLAIN_BLOCK_CELLS = 100_000
 
 
 class Found(NamedTuple):
@@ -34,21 +36,18 @@ class Codebook:
     """Each column's squared weight, numeric ones first, to make up for unknown cells."""
 
     def __getstate__(self) -> dict[str, np.ndarray]:
-        """Pickle only the fields. The cached panel is laid out for this processor's vector width,
-        and a processor with wider vectors would read past its end."""
+        """Leave the cached panel out of a pickle: it is large, and would lose its alignment."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def search(self, rows: Rows, excluded: np.ndarray | None = None) -> Found:
         """Find each row's nearest unit, other than its ``excluded`` one. Ties go to the first."""
         units = np.full(len(rows), -1, np.int32) if excluded is None else excluded.copy()
         errors = np.empty(len(rows), np.float32)
-        panel, stride = self._panel.reshape(-1), self._panel.shape[1]
+        find = self._find_by_vectors if _vectors_work() else self._find_plainly
 
         def search_block(block: slice) -> None:
+            find(rows[block], units[block])
             cells = rows.numbers[block], rows.codes[block], rows.starts
-            room = np.empty((rows.numbers.shape[1], 4), np.float32)
-            lookups = np.empty((len(self.importance) + 1, 4), np.int64)
-            _nearest(*cells, panel, stride, room, lookups, units[block])
             _errors(*cells, self.means, self.table, self.importance, units[block], errors[block])
 
         thread_map(search_block, self._blocks(len(rows)))
@@ -70,6 +69,23 @@ class Codebook:
         numeric = np.nan_to_num(rows.numbers - self.means[units]) ** 2
         return np.hstack([numeric, np.where(rows.codes < 0, 0, looked_up)])
 
+    def _find_by_vectors(self, rows: Rows, units: np.ndarray) -> None:
+        """Replace each row's excluded unit, or -1, by its nearest."""
+        from mixatlas.som.simd import find_nearest  # Even importing it may fail on a new numba.
+
+        panel = self._panel.reshape(-1), self._panel.shape[1]
+        known = np.empty((rows.numbers.shape[1], 4), np.float32)
+        lookups = np.empty((len(self.importance) + 1, 4), np.int64)
+        find_nearest(rows.numbers, rows.codes, rows.starts, *panel, known, lookups, units)
+
+    def _find_plainly(self, rows: Rows, units: np.ndarray) -> None:
+        """Do the same from a table of all the distances."""
+        for block in row_blocks(len(rows), _PLAIN_BLOCK_CELLS // len(self.means) + 1):
+            excluded = units[block, None] == np.arange(len(self.means))
+            squares = np.zeros(excluded.shape, np.float32)
+            self.add_squared_distances(rows[block], squares)
+            units[block] = np.where(excluded, np.inf, squares).argmin(axis=1)
+
     def _blocks(self, n_rows: int) -> list[slice]:
         n_blocks = min(
             n_rows * len(self.means) * len(self.importance) // _WORK_WORTH_A_THREAD, 4 * n_threads()
@@ -86,7 +102,10 @@ class Codebook:
         which a look-up can slide under any unit to exclude it.
         """
         n_units, n_numeric = self.means.shape
-        shape = (2 * n_numeric + len(self.table) + 3, -(-n_units // LANES) * LANES)
+        shape = (
+            2 * n_numeric + len(self.table) + 3,
+            -(-n_units // _WIDEST_VECTOR) * _WIDEST_VECTOR,
+        )
         memory = np.zeros(shape[0] * shape[1] + _CACHE_LINE, np.float32)
         skip = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
         panel = memory[skip : skip + shape[0] * shape[1]].reshape(shape)
@@ -99,75 +118,20 @@ class Codebook:
         return panel
 
 
-@exact_kernel
-def _nearest(
-    numbers: np.ndarray,
-    codes: np.ndarray,
-    starts: np.ndarray,
-    panel: np.ndarray,
-    stride: int,
-    known: np.ndarray,
-    lookups: np.ndarray,
-    units: np.ndarray,
-) -> None:
-    """Replace each row's excluded unit, or -1, by its nearest. Four rows share each load."""
-    n_rows, n_numeric = numbers.shape
-    spike = len(panel) - stride
-    zeros, lengths = spike - stride, spike - 2 * stride
-    last = n_rows - 1
-    for first in range(0, n_rows, 4):
-        n_lookups = 0
-        for slot in range(4):
-            row = first + slot if first + slot < last else last
-            count = 0
-            for column in range(codes.shape[1]):
-                if codes[row, column] >= 0:
-                    line = 2 * n_numeric + starts[column] + codes[row, column]
-                    lookups[count, slot] = line * stride
-                    count += 1
-            for column in range(n_numeric):
-                number = numbers[row, column]
-                known[column, slot] = number
-                if number != number:
-                    known[column, slot] = 0
-                    lookups[count, slot] = (n_numeric + column) * stride
-                    count += 1
-            if units[row] >= 0:
-                lookups[count, slot] = spike - units[row]
-                count += 1
-            for spare in range(count, len(lookups)):
-                lookups[spare, slot] = zeros
-            if count > n_lookups:
-                n_lookups = count
-
-        best0 = best1 = best2 = best3 = splat(np.inf)
-        at0 = at1 = at2 = at3 = splat(0)
-        for tile in range(0, stride, LANES):
-            sum0 = sum1 = sum2 = sum3 = load(panel, lengths + tile)
-            for column in range(n_numeric):
-                factors = load(panel, column * stride + tile)
-                sum0 = add_product(sum0, known[column, 0], factors)
-                sum1 = add_product(sum1, known[column, 1], factors)
-                sum2 = add_product(sum2, known[column, 2], factors)
-                sum3 = add_product(sum3, known[column, 3], factors)
-            for lookup in range(n_lookups):
-                sum0 = add(sum0, load(panel, lookups[lookup, 0] + tile))
-                sum1 = add(sum1, load(panel, lookups[lookup, 1] + tile))
-                sum2 = add(sum2, load(panel, lookups[lookup, 2] + tile))
-                sum3 = add(sum3, load(panel, lookups[lookup, 3] + tile))
-            here = splat(tile)
-            best0, at0 = keep_lower(best0, at0, sum0, here)
-            best1, at1 = keep_lower(best1, at1, sum1, here)
-            best2, at2 = keep_lower(best2, at2, sum2, here)
-            best3, at3 = keep_lower(best3, at3, sum3, here)
-
-        units[first] = place_of_lowest(best0, at0)
-        if first + 1 <= last:
-            units[first + 1] = place_of_lowest(best1, at1)
-        if first + 2 <= last:
-            units[first + 2] = place_of_lowest(best2, at2)
-        if first + 3 <= last:
-            units[first + 3] = place_of_lowest(best3, at3)
+@cache
+def _vectors_work() -> bool:
+    """Try the search in vector instructions on one row, and warn if it fails or is wrong."""
+    means, none = np.array([[0], [1]], np.float32), np.empty((0, 2), np.float32)
+    codebook, unit = Codebook(means, none.T, none, means[1]), np.array([-1], np.int32)
+    try:
+        codebook._find_by_vectors(Rows.stack(1, [means[1]], [], []), unit)
+        fault = "" if unit[0] == 1 else "it gave a wrong answer"
+    except Exception as error:  # There is no telling how numba's internals will change.
+        fault = repr(error)
+    if fault:
+        message = f"Maps will be slower: the fast search does not work with this numba ({fault})."
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return not fault
 
 
 @kernel

@@ -104,7 +104,11 @@ class Crowds:
 
 
 def _cluster(rows: Rows, rng: np.random.Generator) -> tuple[np.ndarray, Tally]:
-    """Return each row's crowd, and the crowds' sums, after a few rounds of k-means."""
+    """Return each row's crowd, and the crowds' sums, after a few rounds of k-means.
+
+    ``groups.kmeans`` needs complete points, with a coordinate for each value of a category. The
+    map's own search takes rows as they are, so a round is one search and one tally.
+    """
     n_crowds = int(np.clip(len(rows) // _ROWS_PER_CROWD, 1, _MOST_CROWDS))
     seeds = rows[rng.choice(len(rows), n_crowds, replace=False)]
     sums = tally(seeds, np.arange(n_crowds), n_crowds)

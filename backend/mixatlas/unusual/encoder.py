@@ -118,11 +118,6 @@ def survey(inputs: Inputs, rows: np.ndarray) -> list[SampledColumn]:
     return others + draw_sample(replace(inputs, kinds=flags), rows).columns
 
 
-def unknown_cells(rows: Rows) -> np.ndarray:
-    """Return a mask of rows x columns."""
-    return np.hstack([np.isnan(rows.numbers), rows.codes == UNKNOWN])
-
-
 def without(rows: Rows, cells: np.ndarray) -> Rows:
     """Return the rows with some cells unknown. The mask is of columns, or of rows x columns."""
     numeric, categorical = np.split(cells, [rows.numbers.shape[1]], axis=-1)

@@ -14,7 +14,7 @@ from mixatlas.data.coding import Coding
 from mixatlas.data.inputs import Inputs
 from mixatlas.data.tally import Rows
 from mixatlas.unusual.crowds import Crowds
-from mixatlas.unusual.encoder import Encoder, survey, unknown_cells, without
+from mixatlas.unusual.encoder import Encoder, survey, without
 from mixatlas.unusual.relations import Relations
 
 _SAMPLE_ROWS = 4096
@@ -177,7 +177,7 @@ class Judge:
 
     def _views(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         """Return rows x views of scores on one scale, and the spreads that they were divided by."""
-        n_gaps = np.count_nonzero(unknown_cells(rows) & self.is_optional, axis=1)
+        n_gaps = np.count_nonzero(rows.unknown_cells() & self.is_optional, axis=1)
         centres, spreads = (
             np.column_stack([np.interp(n_gaps, self.gaps, by_gaps) for by_gaps in by_view])
             for by_view in (self.levels[:, 0], self.levels[:, 1])

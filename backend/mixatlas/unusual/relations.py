@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mixatlas._core.compute import exact_kernel
+from mixatlas._core.linear import principal_components
 from mixatlas.data.tally import Rows, tally
 from mixatlas.unusual.crowds import FEWEST_ROWS
 
@@ -54,7 +54,8 @@ class Relations:
         rank = min(_MOST_COMPONENTS, len(rows) // _ROWS_PER_COMPONENT, len(lines))
         loadings = np.zeros((len(means), rank), np.float32)
         if rank and centred.any():
-            loadings[lines] = _loadings(centred, rank, int(rng.integers(2**31)))
+            found = _loadings(centred, rank, rng)
+            loadings[lines, : found.shape[1]] = found
         n_columns = sums.n_numeric + rows.codes.shape[1]
         offsets = np.add.reduceat(means[:, None] * loadings, sums.n_numeric + rows.starts[:-1])
         relations = cls(means, loadings, offsets, np.zeros(n_columns, np.float32))
@@ -97,16 +98,12 @@ class Relations:
         return scores, costs
 
 
-def _loadings(centred: np.ndarray, rank: int, seed: int) -> np.ndarray:
+def _loadings(centred: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
     """Return the principal axes, each shrunk by the share of its variance that is not noise."""
-    from sklearn.utils.extmath import randomized_svd  # Slow to import, and not for scoring.
-
-    with threadpool_limits(1, "blas"):  # More threads would round differently.
-        _, singular, axes = randomized_svd(centred, rank, n_iter=2, random_state=seed)
-    variances, total = singular.astype(float) ** 2, np.square(centred).sum(dtype=float)
-    n_lines = centred.shape[1]
+    axes, variances = principal_components(centred, rank, rng)
+    n_lines, total = centred.shape[1], np.square(centred).sum(dtype=float) / len(centred)
     noise = max(total - variances.sum(), 0) / max(n_lines - rank, 1)
-    return axes.T * np.sqrt((variances - noise).clip(0) / (variances + _RIDGE * total / n_lines))
+    return axes * np.sqrt((variances - noise).clip(0) / (variances + _RIDGE * total / n_lines))
 
 
 @exact_kernel
