@@ -109,7 +109,7 @@ def test_the_columns_of_an_array_may_come_in_any_order():
     rng = np.random.default_rng(0)
     X, y = rng.integers(2, size=(40, 30)), np.arange(40) % 2
     forward, backward = (ConsensusSelector().fit_transform(x, y) for x in (X, X[:, ::-1]))
-    np.testing.assert_array_equal(forward, backward)
+    np.testing.assert_array_equal(forward, backward[:, ::-1])
 
 
 def test_rows_without_a_target_shape_nothing(planted):
@@ -233,6 +233,16 @@ def test_works_in_a_pipeline(planted):
     assert list(X.columns[pipeline[0].get_support()]) == ["strong", "weak"]
     with pytest.raises(MixatlasError, match="'weak' is not in the table"):
         pipeline.predict(X.drop(columns="weak"))
+
+
+def test_it_follows_scikit_learns_selectors(planted):
+    frame = planted().dropna().select_dtypes("number")
+    X, y = frame.drop(columns="y").iloc[:, ::-1], frame["y"]
+    selector = ConsensusSelector(random_state=np.random.RandomState(0)).fit(X, y)
+    assert selector.report_.columns == ["strong", "weak"]
+    assert list(selector.get_feature_names_out()) == ["weak", "strong"]
+    for support in (selector.get_support(), selector.get_support(indices=True)):
+        pd.testing.assert_frame_equal(selector.transform(X), X.iloc[:, support])
 
 
 def test_adult_keeps_its_informative_columns_once_each(data):

@@ -24,6 +24,7 @@ from mixatlas.som.quality import unit_losses
 from mixatlas.tables import Table
 from mixatlas.tables.accept import as_table
 
+CHOOSING = "Choosing columns again without the test rows"
 REFITTING = "Testing the map on unseen rows"
 SCORING = "Testing the scores on unseen rows"
 ASSESSING = "Testing the choice of columns"
@@ -56,7 +57,28 @@ class Evaluation(Record):
 def evaluate(
     analysis: Analysis, table: Table | pd.DataFrame, progress: StageProgress = no_stages
 ) -> Evaluation:
-    """Evaluate ``analysis``, which was made from ``table``; if that is long, on its sample."""
+    """Measure how well an analysis predicts its target in rows that it never saw.
+
+    A map always looks pure on the rows that trained it. So the choice of columns, the map and the
+    scorer are each made again without some rows, and tested on those. With fewer than 2,000
+    labelled subjects that is done five times, and every row is tested once.
+
+    Parameters
+    ----------
+    analysis, table
+        What :func:`analyze` returned, and the table that it was given. Of a long table, only the
+        analysis's sample is used.
+    progress
+        Called with the stage's name and the share of the whole that is done.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, examples
+    >>> table = examples.subscribers().head(500)
+    >>> evaluation = evaluate(analyze(table, target="left"), table)
+    >>> evaluation.scores.beats_chance, evaluation.scores.rows
+    (True, 500)
+    """
     table, target = analysis.sample_of(as_table(table)), analysis.target
     if target is None:
         return Evaluation()
@@ -64,18 +86,31 @@ def evaluate(
         target = with_subjects(target, table.frame, table.kinds, [analysis.options.groups])
     if target.known.sum() < MIN_TEST_ROWS:
         return Evaluation()
-    test_sets = _test_sets(analysis, target)
-    refitting = span(partial(progress, REFITTING), 0, 0.4)
-    information = _information(analysis, table, target, test_sets, refitting)
+    folds = _folds(analysis, target)
+    test_sets = [folds == fold for fold in range(folds.max() + 1)]
+    selector, choices, voted = selector_for(analysis.options), None, 0.0
+    columns: list[list[str] | None] = [analysis.options.columns] * len(test_sets)
+    if analysis.selection and len(test_sets) > 1:  # One vote a fold serves the map and the choice.
+        voted = 0.5
+        with suppress(TargetError, ColumnError):  # Then each refit votes by itself, if it can.
+            choosing = span(partial(progress, CHOOSING), 0, voted)
+            choices = selector.choose_in_folds(table, target, folds, progress=choosing)
+            columns = [*choices.columns]
+    elif analysis.selection and np.array_equal(folds == 0, analysis.unbiased):
+        # The experts never saw the classes of these rows, so they need not vote again.
+        columns = [analysis.selection.columns]
+
+    refitting = span(partial(progress, REFITTING), voted, voted + 0.3)
+    information = _information(analysis, table, target, test_sets, columns, refitting)
     if information is None:
         return Evaluation()
-    scoring = span(partial(progress, SCORING), 0.4, 0.5)
+    scoring = span(partial(progress, SCORING), voted + 0.3, voted + 0.45)
     scores, gains = _scores(analysis, table, target, test_sets, scoring)
     assessment = None
     if analysis.selection:
-        assessing = span(partial(progress, ASSESSING), 0.5, 1)
-        with suppress(TargetError):  # Too few rows or groups in a class to make folds.
-            assessment = selector_for(analysis.options).assess(table, target, progress=assessing)
+        assessing = span(partial(progress, ASSESSING), voted + 0.45, 1)
+        with suppress(TargetError, ColumnError):  # Some fold leaves too little to choose by.
+            assessment = selector.assess(table, target, progress=assessing, choices=choices)
             assessment = assessment.listing(analysis.selection.columns)
     return Evaluation(
         held_out_information=information.value,
@@ -91,16 +126,17 @@ def _information(
     table: Table,
     target: Target,
     test_sets: list[np.ndarray],
+    columns: list[list[str] | None],
     progress: Progress,
 ) -> Skill | None:
-    """Refit the map without each set of test rows, and see how well its units predict them."""
+    """Refit the map without each set of test rows, and see how well its units predict them.
+
+    ``columns`` has those of each refit, or None where the refit is to choose its own.
+    """
     losses = np.full((2, len(target.codes)), np.nan)
     for done, held_out in enumerate(test_sets):
         progress(done / len(test_sets))
-        options = analysis.options
-        if analysis.selection and np.array_equal(held_out, analysis.unbiased):
-            # The experts never saw the classes of these rows, so they need not vote again.
-            options = options.model_copy(update={"columns": list(analysis.selection.columns)})
+        options = analysis.options.model_copy(update={"columns": columns[done]})
         train, test = np.flatnonzero(target.known & ~held_out), np.flatnonzero(held_out)
         if len(np.unique(target.codes[train])) < 2:
             continue
@@ -132,12 +168,9 @@ def _scores(
         visible, test = target.withhold(held_out), np.flatnonzero(held_out)
         if visible.counted.any():
             scorer = Scorer.fit(table.frame, kinds, visible, analysis.options.random_state)
-            losses[:, test] = scorer.losses(table.frame.take(test), target.take(test))
+            predicted, losses[:, test] = scorer.test(table.frame.take(test), target.take(test))
             tested.append(test[target.counted[test]])
-            scores = scorer.score(table.frame.take(tested[-1]))
-            predictions.append(
-                scores.shares if scores.expected is None else scores.expected[:, None]
-            )
+            predictions.append(predicted[target.counted[test]])
     if (found := _skill(losses, target, len(test_sets))) is None:
         return None, []
     judged = target.take(np.concatenate(tested))
@@ -153,14 +186,16 @@ def _skill(losses: np.ndarray, target: Target, n_test_sets: int) -> Skill | None
     )
 
 
-def _test_sets(analysis: Analysis, target: Target) -> list[np.ndarray]:
-    """Return masks of rows to test on: the folds of a short table, or one share of a long one."""
-    seed = analysis.options.random_state
-    if analysis.inherited:  # The vote cannot be repeated without a fold, so folds would flatter it.
-        return [analysis.unbiased] if analysis.unbiased.any() else []
-    if len(pd.unique(target.subject_codes[target.known])) < SHORT_TABLE:
-        folds = labelled_folds(target, _N_FOLDS, np.random.default_rng(seed))
-        return [folds == fold for fold in range(folds.max() + 1)]
-    if analysis.unbiased.any():
-        return [analysis.unbiased]
-    return [held_out_rows(target, DEFAULT_HOLDOUT, seed)]
+def _folds(analysis: Analysis, target: Target) -> np.ndarray:
+    """Number the sets of rows to test on: the folds of a short table, or one share of a long one.
+
+    A row that is never tested has -1.
+    """
+    seed, tested = analysis.options.random_state, analysis.unbiased
+    # A retrained map inherits columns that were chosen on its other rows, so only these are fair.
+    if not analysis.inherited:
+        if len(pd.unique(target.subject_codes[target.known])) < SHORT_TABLE:
+            return labelled_folds(target, _N_FOLDS, np.random.default_rng(seed))
+        if not tested.any():
+            tested = held_out_rows(target, DEFAULT_HOLDOUT, seed)
+    return np.where(tested, 0, -1)

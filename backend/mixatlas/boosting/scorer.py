@@ -57,15 +57,18 @@ class Scorer:
         """The columns that it uses."""
         return self.booster.columns
 
-    def losses(self, frame: pd.DataFrame, target: Target) -> np.ndarray:
-        """Return 2 x rows: the base rate's loss, then this model's.
+    def test(self, frame: pd.DataFrame, target: Target) -> tuple[np.ndarray, np.ndarray]:
+        """Return the predictions for some rows, and how wrong they are.
 
-        That is the log loss or, for a number, the squared error.
+        The predictions are rows x classes of shares, or rows x 1 of numbers. The losses are
+        2 x rows, the base rate's and then this model's: log losses, or a number's squared errors.
         """
-        link, outputs = self.booster.link, [self.start[None], self.booster.outputs(frame)]
+        link, both = self.booster.link, [self.start[None], self.booster.outputs(frame)]
         if target.numbers is None:
-            return np.array([link.losses(each, link.responses(target)) for each in outputs])
-        return np.square([link.expected(each) - target.numbers for each in outputs])
+            losses = [link.losses(each, link.responses(target)) for each in both]
+            return link.shares(both[1]), np.array(losses)
+        losses = [np.square(link.expected(each) - target.numbers) for each in both]
+        return link.expected(both[1])[:, None], np.array(losses)
 
     def explaining(self, label: str | None) -> Self:
         return replace(self, about=label)

@@ -1,7 +1,7 @@
 """Nested cross-validation: the whole selection is repeated without the rows that test it."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -23,25 +23,57 @@ from mixatlas.selection.performance import performance, verdict
 from mixatlas.selection.report import Assessment, ColumnFrequency, Performance
 
 _MIN_ROWS = 10
-_MAX_ROWS = 5_000
+_SHORT_TABLE = 500  # It gets ten folds, not five, since each row left out makes a difference.
+# Nearest neighbours take time in rows squared times columns, so the rows tested are limited.
+_TESTED_ROWS = (500, 5_000)
 _MAX_CELLS = 10_000_000
 
 
-def assess(
-    inputs: Inputs, options: SelectionOptions, rng: np.random.Generator, progress: Progress
-) -> Assessment:
-    """Select once without each fold's target, and classify that fold on the chosen columns."""
-    target = inputs.target
-    if target is None:
-        raise TargetError("Assessing a selection needs a target.")
-    kinds = eligible_kinds(inputs, options)
-    groups = target.subject_codes
-    folds = _outer_folds(target, rng)
+@dataclass(frozen=True)
+class FoldChoices:
+    """The columns that a selector chose for each fold, without seeing that fold's target."""
+
+    folds: np.ndarray
+    """Each row's fold, from 0; -1 for a row without a target."""
+    columns: list[list[str]]
+    """By fold."""
+    set_aside: set[str]
+    """The columns that any fold took for an identifier or a leak."""
+
+
+def choose_in_folds(
+    inputs: Inputs,
+    options: SelectionOptions,
+    folds: np.ndarray | None,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> FoldChoices:
+    """Repeat the selection without each fold's target. Without ``folds``, some are dealt."""
+    target = _assessable(inputs.target)
+    if folds is None:
+        folds = labelled_folds(target, 10 if target.known.sum() < _SHORT_TABLE else 5, rng)
     n_folds = int(folds.max()) + 1
+    columns, set_aside = [], set()
+    for fold in range(n_folds):
+        progress(fold / n_folds)
+        training = replace(inputs, target=target.withhold(folds == fold))
+        _, candidates, outcome = select(training, options, rng)
+        columns.append(candidates.sample.names[outcome.chosen].tolist())
+        set_aside |= {warning.column for warning in candidates.warnings if warning.set_aside}
+    return FoldChoices(folds, columns, set_aside)
+
+
+def assess(
+    inputs: Inputs, options: SelectionOptions, choices: FoldChoices, rng: np.random.Generator
+) -> Assessment:
+    """Classify each fold on the columns that were chosen without it."""
+    target, kinds = _assessable(inputs.target), eligible_kinds(inputs, options)
+    groups, folds, selections = target.subject_codes, choices.folds, choices.columns
+    n_folds = len(selections)
 
     def draw(strata: np.ndarray) -> np.ndarray:
         known = np.flatnonzero(target.known)
-        size = int(np.clip(_MAX_CELLS // len(kinds), 500, _MAX_ROWS))
+        size = int(np.clip(_MAX_CELLS // len(kinds), *_TESTED_ROWS))
         return known[draw_evenly(strata[known], size, rng)]
 
     # Accuracy needs rows as they come; balanced accuracy needs enough of each class.
@@ -56,17 +88,8 @@ def assess(
         balanced_credit = _credit(even, columns_by_fold, balanced=True)
         return performance(credit, balanced_credit, even.classes, inflation)
 
-    selections = []
-    set_aside: set[str] = set()
-    for fold in range(n_folds):
-        progress(fold / (n_folds + 1))
-        training = replace(inputs, target=target.withhold(folds == fold))
-        _, candidates, outcome = select(training, options, rng)
-        selections.append(candidates.sample.names[outcome.chosen].tolist())
-        set_aside |= {warning.column for warning in candidates.warnings if warning.set_aside}
-
     selected = test(selections)
-    all_columns = test([sorted(kinds.keys() - set_aside) or sorted(kinds)] * n_folds)
+    all_columns = test([sorted(kinds.keys() - choices.set_aside) or sorted(kinds)] * n_folds)
     in_commonest = [each.classes == np.bincount(each.classes).argmax() for each in (natural, even)]
     majority = performance(in_commonest[0], in_commonest[1], even.classes, inflation)
 
@@ -74,7 +97,6 @@ def assess(
     stability = sum(n * (n - 1) for n in counts.values()) / ((n_folds - 1) * counts.total())
     found = selected.balanced_accuracy_interval.low > majority.balanced_accuracy
     ranked = sorted(counts, key=lambda name: (-counts[name], name))
-    progress(1)
     return Assessment(
         **dict(selected),
         all_columns=all_columns,
@@ -88,8 +110,10 @@ def assess(
     )
 
 
-def _outer_folds(target: Target, rng: np.random.Generator) -> np.ndarray:
-    """Return each row's fold, or -1 for a row without a target."""
+def _assessable(target: Target | None) -> Target:
+    """Return the target, or raise if it has too few rows for cross-validation."""
+    if target is None:
+        raise TargetError("Assessing a selection needs a target.")
     known = target.known
     classes, groups = target.codes[known], target.subject_codes[known]
     # With two rows or groups of each of two classes, every fold has something to learn from.
@@ -99,7 +123,7 @@ def _outer_folds(target: Target, rng: np.random.Generator) -> np.ndarray:
             f"Assessing a selection needs at least {_MIN_ROWS} rows with a target, "
             "and two classes that each occur in two or more rows or groups."
         )
-    return labelled_folds(target, 10 if len(classes) < 500 else 5, rng)
+    return target
 
 
 def _credit(sample: ExpertSample, selections: list[list[str]], *, balanced: bool) -> np.ndarray:

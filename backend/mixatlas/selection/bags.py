@@ -8,7 +8,7 @@ from mixatlas.data.holdout import deal_folds
 from mixatlas.selection.association import MAX_LEVELS
 from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts import expert_named
-from mixatlas.selection.experts.base import as_toggle
+from mixatlas.selection.experts.base import Wrapper, as_toggle
 from mixatlas.selection.experts.distance import Distance
 from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.screening import evidence_of
@@ -83,7 +83,8 @@ def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
     trials = []
     for name in task.experts:
         expert = expert_named(name)(sample, smooth=True)
-        found = floating_search(expert, start, task.n_pinned, task.max_features, PATIENCE).subset
+        limits = task.n_pinned, task.max_features, PATIENCE
+        found = floating_search(expert, start, *limits, hasty=isinstance(expert, Wrapper)).subset
         if bag.random_start:  # Early entry counts in the vote, so the random columns go last.
             found.sort(key=start[task.n_pinned :].__contains__)
         subset = [columns[position] for position in found]

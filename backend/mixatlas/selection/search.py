@@ -1,6 +1,7 @@
 """Sequential floating selection (Pudil, Novovičová and Kittler), from several starts."""
 
 from collections.abc import Collection, Iterable
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,9 @@ from mixatlas.selection.experts import Expert
 
 MIN_GAIN = 1e-4  # A larger subset must beat a smaller by this much, which no tie-break does.
 _DECIMALS = 9  # Scores that differ by rounding alone tie, and a tie goes to the earlier column.
+# A hasty search tries this many of the columns that did best when last tried, and as many again of
+# those that have waited longest. Of 100 columns, each is then tried at least every fourth step.
+_TRIED_AGAIN = 20
 
 
 class Scored(NamedTuple):
@@ -17,36 +21,57 @@ class Scored(NamedTuple):
 
 
 def floating_search(
-    expert: Expert, start: list[int], n_pinned: int, max_size: int, patience: int
+    expert: Expert,
+    start: list[int],
+    n_pinned: int,
+    max_size: int,
+    patience: int,
+    *,
+    hasty: bool = False,
 ) -> Scored:
     """Return the best score met and its subset, in order of entry; of equals, the smallest.
 
     Add the best column, then drop columns while that beats the best known subset of that size.
     The first ``n_pinned`` of ``start`` stay. The search ends at ``max_size``, or ``patience``
-    columns past the best subset.
+    columns past the best subset. If ``hasty``, a step among many columns tries only some of them.
     """
     columns = np.arange(expert.sample.n_columns)
+    gains, tried_at = np.zeros(len(columns)), np.full(len(columns), -1)
     subset = list(start)
     score = round(expert.score(subset), _DECIMALS) if subset else -np.inf
     best = {len(subset): Scored(score, subset)}  # By size.
-    while True:
+    for step in count():
         size, leader = len(subset), len(_leader(best.values()).subset)
         inside = np.array(subset[n_pinned:] if size > 1 else [], int)
         growing = size < min(max_size, leader + patience)
-        toggles = np.concatenate([inside, np.delete(columns, subset) if growing else inside[:0]])
+        outside = np.delete(columns, subset) if growing else inside[:0]
+        if hasty and step >= 2:  # The first step may have no score to measure gains from.
+            outside = _worth_trying(outside, gains, tried_at)
+        toggles = np.concatenate([inside, outside])
         if not len(toggles):
-            return best[leader]
+            break
         scores = expert.toggled(subset, toggles).round(_DECIMALS)
         drops, adds = scores[: len(inside)], scores[len(inside) :]
+        gains[outside], tried_at[outside] = adds - score, step
         to_beat = best[size - 1].score if size - 1 in best else score
         if len(drops) and drops.max() > to_beat:
             score, subset = drops.max(), [c for c in subset if c != inside[drops.argmax()]]
         elif len(adds):
-            score, subset = adds.max(), [*subset, int(toggles[len(inside) + adds.argmax()])]
+            score, subset = adds.max(), [*subset, int(outside[adds.argmax()])]
         else:
-            return best[leader]
+            break
         if len(subset) not in best or score > best[len(subset)].score:
             best[len(subset)] = Scored(float(score), subset)
+    return best[leader]
+
+
+def _worth_trying(columns: np.ndarray, gains: np.ndarray, tried_at: np.ndarray) -> np.ndarray:
+    """Return those of ``columns`` that a hasty search tries next, in their own order."""
+    if len(columns) <= 2 * _TRIED_AGAIN:
+        return columns
+    best, others = np.split(columns[np.argsort(-gains[columns], kind="stable")], [_TRIED_AGAIN])
+    waiting = others[np.argsort(tried_at[others], kind="stable")[:_TRIED_AGAIN]]
+    return np.sort(np.concatenate([best, waiting]))
 
 
 def forward_ranking(expert: Expert, start: list[int], size: int) -> list[int]:

@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
+from mixatlas._core.linear import one_blas_thread
 from mixatlas._core.progress import Progress, silent, span
 from mixatlas._core.records import validated
 from mixatlas.data.inputs import Inputs, no_such_column
@@ -19,7 +19,7 @@ from mixatlas.data.subjects import with_subjects
 from mixatlas.data.target import Target
 from mixatlas.errors import ColumnError
 from mixatlas.options.selection import ExpertName, SelectionOptions, Selector, Voting
-from mixatlas.selection.assess import assess
+from mixatlas.selection.assess import FoldChoices, assess, choose_in_folds
 from mixatlas.selection.describe import describe
 from mixatlas.selection.methods import select
 from mixatlas.selection.report import Assessment
@@ -39,7 +39,7 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         See :class:`mixatlas.options.selection.SelectionOptions`.
     target_kind
         Whether ``y`` holds classes or numbers. Numbers are binned by quantiles.
-    random_state
+    random_state : int, RandomState or None
         One seed gives one answer, whatever the thread count or the order of the columns.
 
     Attributes
@@ -68,7 +68,7 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         excluded: Sequence[str] = (),
         groups: str | None = None,
         target_kind: TargetKind = "auto",
-        random_state: int | None = 0,
+        random_state: Any = 0,
     ) -> None:
         self.max_features = max_features
         self.selector = selector
@@ -86,8 +86,8 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         With no ``y``, keep every usable column if they fit, and otherwise choose by structure.
         """
         options, inputs = self._options(), self._inputs(X, y)
-        rng = np.random.default_rng(self.random_state)
-        with threadpool_limits(1, "blas"):
+        rng = self._rng()
+        with one_blas_thread():
             method, candidates, outcome = select(inputs, options, rng, span(progress, 0.1, 0.95))
             self.report_ = describe(method, candidates, outcome, rng)
         self.usable_ = candidates.sample.names.tolist()
@@ -96,17 +96,44 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         progress(1)
         return self
 
-    def assess(self, X: Any, y: Any, *, progress: Progress = silent) -> Assessment:
+    def assess(
+        self, X: Any, y: Any, *, progress: Progress = silent, choices: FoldChoices | None = None
+    ) -> Assessment:
         """Measure accuracy on unseen rows, repeating the selection inside each fold.
 
-        It takes five to ten times as long as :meth:`fit`, which it neither needs nor changes.
+        Columns always look good on the rows that chose them, so this is the figure to trust. It
+        takes five to ten times as long as :meth:`fit`, which it neither needs nor changes. Nearly
+        all that time is saved by giving the ``choices`` that :meth:`choose_in_folds` returned.
+
+        Examples
+        --------
+        >>> from mixatlas.examples import subscribers
+        >>> ConsensusSelector().assess(subscribers().head(600), "left").found_signal
+        True
+        """
+        options, inputs, rng = self._options(), self._inputs(X, y), self._rng()
+        with one_blas_thread():
+            choices = choices or choose_in_folds(inputs, options, None, rng, span(progress, 0, 0.9))
+            assessment = assess(inputs, options, choices, rng)
+        progress(1)
+        return assessment
+
+    def choose_in_folds(
+        self, X: Any, y: Any, folds: np.ndarray, *, progress: Progress = silent
+    ) -> FoldChoices:
+        """Choose columns once for each fold, without that fold's target.
+
+        ``folds`` has each row's fold, counted from 0, and -1 for a row without a target.
         """
         options, inputs = self._options(), self._inputs(X, y)
-        with threadpool_limits(1, "blas"):
-            return assess(inputs, options, np.random.default_rng(self.random_state), progress)
+        with one_blas_thread():
+            return choose_in_folds(inputs, options, folds, self._rng(), progress)
 
     def transform(self, X: Any) -> pd.DataFrame | np.ndarray:
-        """Return the chosen columns, best first: an array for an array, and otherwise a frame."""
+        """Return the chosen columns: an array for an array, and otherwise a frame.
+
+        They keep the order that they had in :meth:`fit`. ``report_.columns`` has the best first.
+        """
         names = list(self.get_feature_names_out())
         frame = as_frame(X, self.feature_names_in_, type(self).__name__)
         for name in names:
@@ -115,16 +142,32 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
         return frame[names] if isinstance(X, Table | pd.DataFrame) else frame[names].to_numpy()
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Return the chosen columns' names, best first, or their entries in ``input_features``."""
-        check_is_fitted(self)
-        positions = pd.Index(self.feature_names_in_).get_indexer(self.report_.columns)
-        names = self.feature_names_in_ if input_features is None else input_features
-        return np.asarray(names, object)[positions]
+        """Return the names of the columns that :meth:`transform` returns.
 
-    def get_support(self) -> np.ndarray:
-        """Return a mask of the chosen columns among those given to :meth:`fit`."""
-        chosen = self.get_feature_names_out()
-        return pd.Index(self.feature_names_in_).isin(chosen)
+        ``input_features`` may give other names for all the columns that :meth:`fit` saw.
+        """
+        support = self.get_support()
+        names = self.feature_names_in_ if input_features is None else input_features
+        return np.asarray(names, object)[support]
+
+    def get_support(self, indices: bool = False) -> np.ndarray:
+        """Return a mask of the chosen columns among those given to :meth:`fit`, or their positions.
+
+        Examples
+        --------
+        >>> y = np.arange(100) % 2
+        >>> X = np.column_stack([np.ones(100), y + np.linspace(0, 1.5, 100)])
+        >>> ConsensusSelector().fit(X, y).get_support(indices=True).tolist()
+        [1]
+        """
+        check_is_fitted(self)
+        mask = pd.Index(self.feature_names_in_).isin(self.report_.columns)
+        return np.flatnonzero(mask) if indices else mask
+
+    def _rng(self) -> np.random.Generator:
+        seed = self.random_state
+        is_legacy = isinstance(seed, np.random.RandomState)  # It cannot spawn further generators.
+        return np.random.default_rng(seed.randint(2**31) if is_legacy else seed)
 
     def _inputs(self, X: Any, y: Any) -> Inputs:
         table, options = as_given(X), self._options()
