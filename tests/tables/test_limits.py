@@ -83,7 +83,7 @@ def sparse_arff():
 
 def test_small_files_that_unpack_to_huge_ones_are_refused_under_a_memory_cap(tmp_path):
     files = [
-        (gzip.compress(b"1,2\n" * 2**20) * 2000, "20,000,000 rows"),
+        (gzip.compress(b"1,2\n" * 2**20) * 2000, "100,000,000 rows"),
         (gzip.compress((b"1," * 999 + b"1\n") * 2000) * 2000, "500,000,000 cells"),
         (gzip.compress(b"0" * 2**22) * 2000, "256 MiB"),
         (overstated_zip(), "4,096 MiB"),
@@ -92,12 +92,12 @@ def test_small_files_that_unpack_to_huge_ones_are_refused_under_a_memory_cap(tmp
         (sparse_workbook(), "500,000,000 cells"),
         (repetitive_parquet(), "4,096 MiB"),
         (sparse_arff(), "500,000,000 cells"),
-        (None, "1,024 MiB"),
+        (None, "4,096 MiB"),
     ]
     paths = [tmp_path / str(number) for number in range(len(files))]
     for path, (content, _) in zip(paths, files, strict=True):
         with path.open("wb") as file:
-            file.write(content) if content else file.truncate(2**30 + 1)
+            file.write(content) if content else file.truncate(2**32 + 1)
     run = subprocess.run(
         [sys.executable, "-c", UNDER_A_CAP, *paths], capture_output=True, text=True
     )

@@ -80,8 +80,21 @@ def merge(fields: dict[str, Any], change: dict[str, Any]) -> dict[str, Any]:
 class Limits(Record):
     """The largest input that is read."""
 
-    file_bytes: int = 2**30
-    unpacked_bytes: int = 4 * 2**30
-    rows: int = 20_000_000
+    file_bytes: int = 32 * 2**30
+    unpacked_bytes: int = 64 * 2**30
+    rows: int = 100_000_000
     columns: int = 60_000
-    cells: int = 500_000_000
+    cells: int = 2_500_000_000
+    loaded_bytes: int = 4 * 2**30
+    """The size, packed or unpacked, of a file that is loaded whole rather than read in batches."""
+    loaded_cells: int = 500_000_000
+
+    def when_loaded(self) -> "Limits":
+        """Return the limits of a file that is loaded whole."""
+        return self.model_copy(
+            update={
+                "file_bytes": min(self.file_bytes, self.loaded_bytes),
+                "unpacked_bytes": min(self.unpacked_bytes, self.loaded_bytes),
+                "cells": min(self.cells, self.loaded_cells),
+            }
+        )

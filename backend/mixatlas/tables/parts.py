@@ -7,7 +7,8 @@ from dataclasses import replace
 from mixatlas.errors import MixatlasError
 from mixatlas.options.reading import BY_COLUMN, Limits, ReadOptions
 from mixatlas.tables.findings import AmbiguityError, listed
-from mixatlas.tables.reader.read import find_sheet, type_sheet
+from mixatlas.tables.reader.decide import type_sheet
+from mixatlas.tables.reader.find import find_sheet
 from mixatlas.tables.reader.sheet import Request, Sheet
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.scopes import OF_DATASET, of_dataset

@@ -137,7 +137,7 @@ class Writer(ExitStack):
     def _count(self, frame: pd.DataFrame) -> None:
         for name, series in frame.items():
             earlier = [self._counts[name]] if name in self._counts else []
-            total = ValueCounts.sum([*earlier, ValueCounts.of(series).shortened()])
+            total = ValueCounts.sum([*earlier, ValueCounts.in_short(series)])
             is_coded = isinstance(series.dtype, pd.CategoricalDtype)
             self._counts[name] = total if is_coded else total.shortened()
 

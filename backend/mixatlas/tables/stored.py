@@ -112,7 +112,7 @@ class StoredTable(Table):
             others = [name for name in names if name not in stored]
             for batch in self.batches(others, start, stop) if others else ():
                 for name in others:
-                    found[name].append(ValueCounts.of(batch.frame[name]).shortened())
+                    found[name].append(ValueCounts.in_short(batch.frame[name]))
         return [self._in_own_type(name, ValueCounts.sum(found[name])) for name in names]
 
     def _in_own_type(self, name: str, found: ValueCounts) -> ValueCounts:

@@ -6,11 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 _N_RANGES = 1000
 _N_TEXTS = 250
 _N_HASHES = 2500
 """A count of distinct values is then estimated with a standard error of 2%."""
+_HASHED_BYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,29 @@ class ValueCounts:
 
     @classmethod
     def of(cls, series: pd.Series) -> Self:
+        """Count every value."""
         if isinstance(series.dtype, np.dtype) and series.dtype.kind in "ifM":
             values, n_rows = np.unique(series.dropna().to_numpy(), return_counts=True)
-            counts = pd.Series(n_rows, values)
         else:
-            counts = series.value_counts(sort=False)
-            counts = counts[counts > 0]
-        return cls(counts, int(counts.sum()))
+            found = series.value_counts(sort=False)
+            values, n_rows = found.index, found.to_numpy()
+        counts = pd.Series(n_rows, values)
+        return cls(counts if n_rows.all() else counts[n_rows > 0], int(n_rows.sum()))
+
+    @classmethod
+    def in_short(cls, series: pd.Series) -> Self:
+        """Count values, and drop some if there are too many."""
+        if series.dtype != "str":
+            return cls.of(series).shortened()
+        # Sorting hashes is several times as fast as counting texts.
+        texts = series.dropna()
+        hashes = _hashed(texts)
+        distinct, n_rows = np.unique(hashes, return_counts=True)
+        if len(distinct) <= _N_TEXTS:
+            return cls.of(texts)
+        commonest = distinct[np.argsort(-n_rows, kind="stable")[:_N_TEXTS]]
+        counts = cls.of(texts[pd.Index(hashes).isin(commonest)]).counts
+        return cls(counts, len(texts), distinct[:_N_HASHES].copy())
 
     @classmethod
     def sum(cls, several: Sequence[Self]) -> Self:
@@ -84,10 +102,33 @@ class ValueCounts:
     def _hashes(self) -> np.ndarray:
         if self.hashes is not None:
             return self.hashes
-        values = self.counts.index.to_numpy()
-        values = values.astype(float) if values.dtype.kind == "i" else values  # 1 is 1.0.
-        hashes = (pd.util.hash_array(values, categorize=False) >> np.uint64(11)).astype(np.int64)
-        return np.unique(np.partition(hashes, min(_N_HASHES, len(hashes) - 1))[:_N_HASHES])
+        return np.sort(_hashed(self.counts.index))[:_N_HASHES].copy()
+
+
+def _hashed(values: pd.Series | pd.Index) -> np.ndarray:
+    """Hash values to 53 bits, which JSON holds exactly."""
+    if values.dtype == "str":
+        plain = _folded(
+            pa.table([pa.array(values.array, pa.large_string())], [""])[0].combine_chunks()
+        )
+    else:
+        plain = np.asarray(values, float if values.dtype.kind == "i" else None)  # 1 is 1.0.
+    return (pd.util.hash_array(plain, categorize=False) >> np.uint64(11)).astype(np.int64)
+
+
+def _folded(texts: pa.Array) -> np.ndarray:
+    """Mix each text into one number, eight bytes at a time and without making Python strings."""
+    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
+    data = np.r_[np.frombuffer(texts.buffers()[2] or b"", np.uint8), np.zeros(8, np.uint8)]
+    words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # One starts at every byte.
+    lengths = np.diff(offsets)
+    folded, rows = pd.util.hash_array(lengths), np.arange(len(texts))
+    for done in range(0, min(lengths.max(initial=0), _HASHED_BYTES), 8):
+        rows = rows[lengths[rows] > done]
+        n_foreign_bits = 8 * np.maximum(done + 8 - lengths[rows], 0).astype(np.uint64)
+        word = words[offsets[rows] + done] << n_foreign_bits
+        folded[rows] = pd.util.hash_array(folded[rows] ^ word)
+    return folded
 
 
 def _ends_of_ranges(counts: pd.Series) -> pd.Series:

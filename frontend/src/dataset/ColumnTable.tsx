@@ -88,7 +88,7 @@ export function ColumnTable({ columns, shown }: { columns: ColumnRead[]; shown: 
             ),
           },
           { title: "Missing", width: 130, right: true, cell: missing },
-          { title: "Distinct", width: 100, right: true, cell: ({ distinct }) => number(distinct) },
+          { title: "Distinct", width: 120, right: true, cell: distinctValues },
           shown.canEdit && { width: 52, cell: edit },
         ]}
       />
@@ -97,6 +97,10 @@ export function ColumnTable({ columns, shown }: { columns: ColumnRead[]; shown: 
       )}
     </>
   );
+}
+
+function distinctValues({ distinct, estimated }: ColumnRead) {
+  return estimated ? `≈ ${number(Number(distinct.toPrecision(2)))}` : number(distinct);
 }
 
 function valuesOf({ kind, low, high, unit, distinct, histogram }: ColumnRead) {

@@ -38,17 +38,17 @@ class Grid:
     def from_columns(cls, columns: Sequence[pa.Array | pa.ChunkedArray]) -> Self:
         height = len(columns[0]) if columns else 0
         chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
-        is_tall = height > BLOCK_CELLS // 8
+        is_tall = height > BLOCK_CELLS // 64
         cells = pa.chunked_array(map(trimmed, chunks), TEXT) if is_tall else _joined(chunks)
         rows = np.arange(height)
         return cls(cells, rows, np.arange(len(columns)) * height, rows + 1)
 
     @classmethod
     def from_rows(
-        cls, numbered: Iterable[tuple[int, list[str] | pa.Array]], limits: Limits
+        cls, numbered: Iterable[tuple[int, list[str] | pa.Array]], limits: Limits, width: int = 0
     ) -> Self:
         """Gather rows of any lengths, each given with its line. All are lists, or all arrays."""
-        lines, lengths, chunks, width = [], [], [], 0
+        lines, lengths, chunks = [], [], []
         pending: list[str] = []
         for line, row in numbered:
             lines.append(line)
@@ -102,10 +102,12 @@ class Grid:
         return self.select([position]).flat().to_pylist()
 
     def occupancy(self) -> np.ndarray:
-        """Return ABSENT, EMPTY or FILLED for each cell of a grid that is still whole."""
+        """Return ABSENT, EMPTY or FILLED for each cell of a grid that lacks only last rows."""
         states = np.concatenate([_states(chunk) for chunk in self.cells.chunks])
-        by_row = self.columns[-1] == len(self.columns) - 1
-        return states.reshape(self.shape, order="C" if by_row else "F")
+        height, width = self.shape
+        if self.columns[-1] == width - 1:
+            return states.reshape(-1, width)[:height]
+        return states.reshape(width, -1).T[:height]
 
 
 def _joined(chunks: list[pa.Array]) -> pa.ChunkedArray:

@@ -7,14 +7,16 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 
 from mixatlas._core.archive import File
 from mixatlas.errors import LimitError, MixatlasError, ReadError
@@ -22,11 +24,12 @@ from mixatlas.options.reading import Limits
 from mixatlas.tables.limits import check_bytes, check_text
 
 Buffer = bytes | memoryview
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _CHUNK = 2**20
-_KEPT = 2**26
-"""How much is unpacked into memory before the whole is known to be within the limits."""
-_LONGEST_LINE = 2**28
+KEPT_BYTES = 2**26
+"""A file up to this size is loaded at once. A larger one is measured first."""
+LONGEST_LINE = 2**28
 _PACKINGS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     (b"\xfd7zXZ\0",): lzma.open,
@@ -49,36 +52,99 @@ _TABLE_SUFFIXES = {
 
 
 @dataclass(frozen=True)
-class Source:
-    """An unpacked file."""
+class Survey:
+    """What one pass over a file's bytes shows."""
 
-    data: Buffer
+    size: int
+    n_lines: int
+    plain_bytes: int
+    """About how many of its first bytes are ASCII, or 0 if all are."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """An unpacked file, whose bytes are in memory or can be read from the start again."""
+
+    content: Buffer | Opener
     name: str
     members: tuple[str, ...] = ()
     """The files of the zip archive that this one came from."""
+    limits: Limits = Limits()  # noqa: RUF009
+    unpacked: Survey | None = None
+    """Set if the file was compressed."""
+
+    @property
+    def is_loaded(self) -> bool:
+        return not callable(self.content)
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        """Open the bytes. Only the stream that was opened last may be read."""
+        return self.content() if callable(self.content) else _in_memory(self.content)
+
+    @cached_property
+    def size(self) -> int:
+        if self.unpacked:
+            return self.unpacked.size
+        with self.open() as stream:
+            return stream.seek(0, io.SEEK_END)
+
+    @cached_property
+    def data(self) -> Buffer:
+        """All the bytes, within the limit of what is loaded."""
+        if not callable(self.content):
+            return self.content
+        subject = "Unpacked, the file is" if self.unpacked else "The file is"
+        check_bytes(self.size, self.limits.loaded_bytes, subject)
+        # NumPy asks for large pages, which fill four times as fast as those of ``bytes``.
+        buffer, filled = np.empty(self.size, np.uint8).data, 0
+        with self.open() as stream:
+            while count := stream.readinto(buffer[filled : filled + KEPT_BYTES]):  # type: ignore[attr-defined]
+                filled += count
+        return buffer[:filled]
+
+    @cached_property
+    def survey(self) -> Survey:
+        return self.unpacked or _surveyed(self.open, self.limits)[0]
+
+    def read(self, start: int, size: int) -> bytes:
+        with self.open() as stream:
+            stream.seek(start)
+            return stream.read(size)
+
+    @cached_property
+    def start(self) -> bytes:
+        return self.read(0, 100)
 
     def starts_with(self, *signatures: bytes) -> bool:
-        return bytes(self.data[:16]).startswith(signatures)
+        return self.start.startswith(signatures)
+
+    def loaded(self) -> "Source":
+        return replace(self, content=self.data)
 
 
-def open_source(file: File, name: str | None, member: str | None, limits: Limits) -> Source:
-    """Load a path or a binary file, and unpack it if it is compressed."""
+def open_source(
+    file: File, name: str | None, member: str | None, limits: Limits, streams: bool = False
+) -> Source:
+    """Open a path or a binary file, compressed or not. Unless it ``streams``, load it."""
     is_path = isinstance(file, str | PathLike)
-    source = Source(_load(file, limits), name or (str(file) if is_path else ""))
+    source = Source(_content(file, limits), name or (str(file) if is_path else ""), limits=limits)
+    check_bytes(source.size, limits.file_bytes, "The file is")
+    source = source.loaded() if source.size <= KEPT_BYTES else source
     try:
         if source.starts_with(b"PK\x03\x04"):
-            source = _unzip(source, member, limits)
+            source = _unzip(source, member)
         for signatures, unpacker in _PACKINGS.items():
             if source.starts_with(*signatures):
-                data = _unpack(partial(_reopen, unpacker, source.data), limits)
-                source = replace(source, data=data)
+                source = _unpacked(source, unpacker)
         if source.starts_with(b"PK\x03\x04"):
-            _check_workbook(source.data, limits)
+            source = source.loaded()
+            _check_workbook(source.data, limits.when_loaded())
     except MixatlasError:
         raise
     except _DAMAGED as error:
         raise ReadError(f"The archive is damaged, cut short or locked: {error}.") from error
-    if not re.search(rb"\S", source.data):
+    source = source if streams else source.loaded()
+    if source.is_loaded and not re.search(rb"\S", source.data):
         raise ReadError("The file is empty.")
     return source
 
@@ -89,68 +155,84 @@ def count_bytes(data: Buffer, marks: bytes) -> np.ndarray:
     return np.array([sum(np.count_nonzero(chunk == mark) for chunk in chunks) for mark in marks])
 
 
-def _load(file: File, limits: Limits) -> Buffer:
-    if not isinstance(file, str | PathLike):
-        return _read_all(file, limits)
+def _content(file: Any, limits: Limits) -> Buffer | Opener:
+    if isinstance(file, str | PathLike):
+        with _opened(file) as stream:  # It may be a pipe, which can only be read once.
+            return partial(_opened, file) if stream.seekable() else _content(stream, limits)
+    if file.seekable():
+        return partial(_rewound, file)
+    data = file.read((limit := limits.when_loaded().file_bytes) + 1)
+    check_bytes(len(data), limit, "The file is")
+    return data
+
+
+def _in_memory(data: Buffer) -> IO[bytes]:
+    return io.BytesIO(data) if isinstance(data, bytes) else pa.BufferReader(data)
+
+
+def _opened(path: str | PathLike[str]) -> IO[bytes]:
     try:
-        with Path(file).open("rb") as stream:
-            return _read_all(stream, limits)
+        return Path(path).open("rb")
     except OSError as error:
-        raise ReadError(f"Cannot open {file}: {error.strerror}.") from error
+        raise ReadError(f"Cannot open {path}: {error.strerror}.") from error
 
 
-def _read_all(stream: Any, limits: Limits) -> Buffer:
-    if not stream.seekable():
-        data = stream.read(limits.file_bytes + 1)
-        check_bytes(len(data), limits.file_bytes, "The file is")
-        return data
-    size = stream.seek(0, io.SEEK_END)
-    check_bytes(size, limits.file_bytes, "The file is")
-    stream.seek(0)
-    # NumPy asks for large pages, which fill four times as fast as those of ``bytes``.
-    buffer = np.empty(size, np.uint8).data
-    filled = 0
-    while count := stream.readinto(buffer[filled:]):
-        filled += count
-    return buffer[:filled]
+@contextmanager
+def _rewound(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    file.seek(0)
+    yield file
 
 
-def _reopen(unpacker: Callable[[IO[bytes]], IO[bytes]], data: Buffer) -> IO[bytes]:
-    return unpacker(io.BytesIO(data))
+def _unpacked(source: Source, unpacker: Callable[[IO[bytes]], IO[bytes]]) -> Source:
+    @contextmanager
+    def reopen() -> Iterator[IO[bytes]]:
+        with source.open() as packed, unpacker(packed) as stream:
+            yield stream
+
+    survey, data = _surveyed(reopen, source.limits, is_packed=True)
+    return replace(source, content=reopen if data is None else data, unpacked=survey)
 
 
-def _unpack(reopen: Callable[[], IO[bytes]], limits: Limits) -> bytes:
-    """Measure a large stream without keeping it, so that refusing it takes no memory."""
-    kept, size, counts = [], 0, np.zeros(5, np.int64)
+def _surveyed(
+    reopen: Opener, limits: Limits, is_packed: bool = False
+) -> tuple[Survey, bytes | None]:
+    """Measure a stream, and keep it only if it is small, so that refusing it takes no memory."""
+    kept, size, plain_bytes, counts = [], 0, None, np.zeros(5, np.int64)
+    marks = b"\n\r,;\t" if is_packed else b"\n\r"
     with reopen() as stream:
         while chunk := stream.read(_CHUNK):
+            if plain_bytes is None and np.frombuffer(chunk, np.int8).min() <= 0:
+                plain_bytes = size
             size += len(chunk)
-            counts += count_bytes(chunk, b"\n\r,;\t")
+            counts[: len(marks)] += count_bytes(chunk, marks)
             check_bytes(size, limits.unpacked_bytes, "Unpacked, the file is")
             check_text(counts[:2].max(), counts[2:].max(), limits)
-            if size > _LONGEST_LINE * (counts[:2].max() + 1):
-                raise LimitError("Unpacked, the file has a line past the limit of 256 MiB.")
-            if size <= _KEPT:
+            if size > LONGEST_LINE * (counts[:2].max() + 1):
+                raise LimitError("The file has a line past the limit of 256 MiB.")
+            if is_packed and size <= KEPT_BYTES:
                 kept.append(chunk)
-    if size <= _KEPT:
-        return b"".join(kept)
-    with reopen() as stream:
-        return stream.read(size)
+    survey = Survey(size, int(counts[:2].max()), plain_bytes or 0)
+    return survey, b"".join(kept) if size <= KEPT_BYTES else None
 
 
-def _unzip(source: Source, member: str | None, limits: Limits) -> Source:
-    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        if _WORKBOOK_PARTS & set(archive.namelist()):
-            return source
-        if "[Content_Types].xml" in archive.namelist():
-            raise ReadError("The file is a document or a presentation, not a table.")
+def _unzip(source: Source, member: str | None) -> Source:
+    with source.open() as stream, zipfile.ZipFile(stream) as archive:
+        names = archive.namelist()
         files = {info.filename: info for info in archive.infolist() if _is_content(info)}
-        if not files:
-            raise ReadError("The zip archive holds no files.")
-        if member not in files:
-            member = max(files, key=lambda name: _likeness_to_a_table(files[name]))
-        check_bytes(files[member].file_size, limits.unpacked_bytes, "Unpacked, the file is")
-        return Source(_unpack(partial(archive.open, member), limits), member, tuple(files))
+    if _WORKBOOK_PARTS & set(names):
+        return source
+    if "[Content_Types].xml" in names:
+        raise ReadError("The file is a document or a presentation, not a table.")
+    if not files:
+        raise ReadError("The zip archive holds no files.")
+    name = member if member in files else max(files, key=lambda n: _likeness_to_a_table(files[n]))
+    check_bytes(files[name].file_size, source.limits.unpacked_bytes, "Unpacked, the file is")
+    unpacked = _unpacked(source, partial(_member, name))
+    return replace(unpacked, name=name, members=tuple(files))
+
+
+def _member(name: str, archive: IO[bytes]) -> IO[bytes]:
+    return zipfile.ZipFile(archive).open(name)
 
 
 def _is_content(info: zipfile.ZipInfo) -> bool:

@@ -58,7 +58,7 @@ def _read_numbers(column: Known, values: np.ndarray, type_: pa.DataType) -> Type
         is_exact = pa.types.is_integer(type_) or getattr(type_, "scale", None) == 0
         if is_exact and np.fmax.reduce(np.abs(values)) >= _LONGEST_NUMBER:
             return None
-        if (kind := kind_of_whole_numbers(column.name, values)) != "numeric":
+        if (kind := kind_of_whole_numbers(column, values)) != "numeric":
             column.declared = ColumnRule(kind=kind, markers=column.markers)
             return None
     before = column.stored if column.stored and column.stored.kind == "numeric" else None
@@ -70,12 +70,12 @@ def _read_numbers(column: Known, values: np.ndarray, type_: pa.DataType) -> Type
     if blanked.any():
         originals = written_numbers(values, blanked)
         texts = list(map(cell_text, np.unique(values[blanked]).tolist()))
-        column.say(f"{listed(texts)} read as missing", cells=int(blanked.sum()))
+        column.say(f"{listed(texts)} read as missing", cells=column.count(blanked))
         values = np.where(blanked, np.nan, values)
     if is_duration:
         column.say("durations were read as seconds")
     largest = None
-    if before and before.largest:
+    if before and before.largest and not column.settled:
         check_fractions(column.name, values, before)
         largest = max(before.largest, largest_of(values))
     unit = SECONDS if is_duration else before.unit if before else ""
@@ -84,6 +84,14 @@ def _read_numbers(column: Known, values: np.ndarray, type_: pa.DataType) -> Type
     return TypedColumn(
         values, numeric_rule(markers, decimal, unit, largest), column.remarks, originals=originals
     )
+
+
+def plain_numbers(array: pa.ChunkedArray) -> np.ndarray | None:
+    """Return numbers, durations and booleans as floats and dates as such, or None for the rest."""
+    if (stamps := _stamps(array)) is not None:
+        return stamps.to_numpy()
+    # Floats are only ranked, which needs no exact digits.
+    return array.to_numpy().astype(float) if array.type == pa.float32() else _numbers(array, True)
 
 
 def _numbers(array: pa.ChunkedArray, takes_booleans: bool) -> np.ndarray | None:

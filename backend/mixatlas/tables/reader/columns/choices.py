@@ -46,7 +46,7 @@ def find_tick(column: TextColumn, label: str) -> str | None:
         return None
     tick = max(texts.to_pylist())
     is_option = column.seen & WORD and re.search(rf"\b{re.escape(fold(tick))}\W*$", fold(label))
-    is_tick = fold(tick) in _TICKS and np.count_nonzero(column.traits != BLANK) > 1
+    is_tick = fold(tick) in _TICKS and column.count(column.traits != BLANK) > 1
     return tick if is_option or is_tick else None
 
 
@@ -92,7 +92,7 @@ def read_lists(column: TextColumn, separator: str) -> TypedColumn:
     texts = distinct.to_pylist()
     lists = [_parts(text, separator) for text in texts]
     known = column.stored.values if column.stored and column.stored.separator else ()
-    options = _options(column, lists, np.bincount(codes).tolist(), separator, known)
+    options = known if column.settled else _options(column, lists, separator, known)
     is_missing = np.zeros(len(texts), bool)
     is_missing[codes[(column.traits == MARKER) | column.marked()]] = True
     is_missing &= [text.lower() not in ("none", "-") for text in texts]
@@ -122,14 +122,13 @@ def option_rule(source: str) -> ColumnRule:
 def _options(
     column: TextColumn,
     lists: list[list[str]],
-    rows: list[int],
     separator: str,
     known: tuple[str, ...],
 ) -> tuple[str, ...]:
     """Return the known options, then those that two rows or more have chosen."""
     counts: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
-    for parts, n_rows in zip(lists, rows, strict=True):
+    for parts, n_rows in zip(lists, column.count_distinct(), strict=True):
         counts.update(dict.fromkeys(parts, n_rows))
         pairs.update(dict.fromkeys(pairwise(parts), n_rows))
     # Parts that never come apart are one option with a comma in it: "Apps (iOS, Android)".

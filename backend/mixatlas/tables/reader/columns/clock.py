@@ -102,7 +102,7 @@ def read_times(column: TextColumn) -> TypedColumn:
     is_known = (minutes >= 0) & ~missing
     earlier = column.stored.values if column.stored and column.stored.unit == TIME_OF_DAY else ()
     earlier = tuple((column.options.orders or {}).get(column.name, earlier))
-    counts = np.bincount(minutes[is_known], minlength=_DAY)
+    counts = np.bincount(np.where(is_known, minutes, _DAY), column.weights, _DAY + 1)[:_DAY]
     step = int(np.gcd.reduce([60, _DAY // (len(earlier) or 1), *np.flatnonzero(counts)]))
     start = 60 * (int(earlier[0][:2]) if earlier else _quietest_hour(counts))
     values = _steps(start, step)

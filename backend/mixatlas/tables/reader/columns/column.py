@@ -1,6 +1,6 @@
 """One column's cells on their way to values."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -122,6 +122,20 @@ def _spread_sample(cells: pa.Array) -> pa.Array:
     return cells.take(np.arange(0, len(cells), len(cells) // 2000 + 1))
 
 
+@dataclass(frozen=True)
+class Excerpt:
+    """Some cells of a long column, in the file's order, that stand for all of them."""
+
+    cells: pa.ChunkedArray
+    lines: np.ndarray
+    weights: np.ndarray
+    """How many of the column's cells each stands for."""
+    is_sampled: np.ndarray
+    """Which were drawn at random, from the same rows in every column."""
+    n_unseen: int
+    """About how many distinct values the column has besides these."""
+
+
 @dataclass
 class Known:
     """What is known of a column before its cells are seen, and what has been said of it."""
@@ -135,6 +149,23 @@ class Known:
     strict: bool
     """Whether a single word among numbers or dates is an error."""
     remarks: list[Remark]
+    _: KW_ONLY
+    excerpt: Excerpt | None = None
+    """Set if the cells at hand stand for more."""
+    settled: "TypedColumn | None" = None
+    """Set if the cells are one batch of a column whose reading has been decided, as this was."""
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        return self.excerpt.weights if self.excerpt else None
+
+    @property
+    def n_unseen(self) -> int:
+        return self.excerpt.n_unseen if self.excerpt else 0
+
+    def count(self, rows: np.ndarray) -> int:
+        """Count the cells that those under a mask stand for."""
+        return count_rows(rows, self.weights)
 
     @property
     def rule(self) -> ColumnRule | None:
@@ -188,6 +219,11 @@ class TextColumn(Known):
         return len(self.block.lines)
 
     @property
+    def sampled(self) -> np.ndarray:
+        """Tell which cells make a fair sample of the column."""
+        return self.excerpt.is_sampled if self.excerpt else np.ones(self.height, bool)
+
+    @property
     def seen(self) -> int:
         return self.block.seen[self.position]
 
@@ -207,9 +243,14 @@ class TextColumn(Known):
         encoded = self.cells.dictionary_encode()
         return encoded.indices.to_numpy(), encoded.dictionary
 
+    def count_distinct(self) -> list[int]:
+        """Count the cells with each of the :attr:`distinct` texts."""
+        return np.bincount(self.distinct[0], self.weights).round().astype(int).tolist()
+
     def sample(self) -> pa.Array:
         """Return up to 2,000 cells, from all parts of the column."""
-        at = np.arange(0, self.height, self.height // 2000 + 1) + self.position * self.height
+        rows = np.flatnonzero(self.sampled)
+        at = rows[:: len(rows) // 2000 + 1] + self.position * self.height
         return self.block.texts.take(at if self.block.codes is None else self.block.codes[at])
 
     def marked(self) -> np.ndarray:
@@ -239,15 +280,17 @@ class TextColumn(Known):
     def report_missing(self, missing: np.ndarray, **details: Any) -> None:
         """Say which cells were read as missing although they hold something."""
         missing = missing & (self.traits != BLANK)
-        if n_cells := np.count_nonzero(missing):
+        if not self.settled and (n_cells := self.count(missing)):
             self.say(
                 f"{listed(sorted(self.texts(missing)))} read as missing", cells=n_cells, **details
             )
 
     def report_strays(self, strays: np.ndarray, what: str, missing: np.ndarray) -> None:
         """Say which cells are not numbers or dates. Many of them break a stored rule."""
+        if self.settled:
+            return
         strays = strays & ~missing
-        n_cells, n_present = np.count_nonzero(strays), np.count_nonzero(~missing)
+        n_cells, n_present = self.count(strays), self.count(~missing)
         if n_cells and self.strict:
             value, row = listed(self.texts(strays), 1), strays.argmax() + 1
             raise ColumnError(f"Column {self.name!r} holds {what}, but row {row:,} has {value}.")
@@ -263,7 +306,7 @@ class TextColumn(Known):
         if n_cells:
             self.say(
                 f"among {what}, {listed(self.texts(strays))} could not be read, so "
-                f"{count(int(n_cells), 'cell')} became missing, first {self.example(strays)}",
+                f"{count(n_cells, 'cell')} became missing, first {self.example(strays)}",
                 level="hint",
                 offers={
                     "Read as categories": as_kind(self.name, "categorical"),
@@ -287,6 +330,18 @@ class TypedColumn:
     """The cells that its values do not fully hold, such as 90+, and missing elsewhere."""
     derived: dict[str, pa.DictionaryArray] | None = None
     """If its cells are lists, the yes/no cells of each option."""
+    bare_percentages: float = 0
+    """Among percentages, numbers up to this size were read as such although they had no sign."""
+    weights: np.ndarray | None = None
+    """If the values are those of an :class:`Excerpt`, its weights."""
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.values) if self.weights is None else round(self.weights.sum())
+
+
+def count_rows(rows: np.ndarray, weights: np.ndarray | None) -> int:
+    return int(np.count_nonzero(rows)) if weights is None else round(weights[rows].sum())
 
 
 def as_originals(cells: pa.Array) -> Any:

@@ -30,7 +30,9 @@ def holds_dates(column: TextColumn) -> bool:
     if not column.seen & traits.DATE:
         return _holds_numbered_dates(column)
     present = ~column.unfilled()
-    if (column.traits[present] & traits.DATE > 0).mean() < 1 - MOST_STRAYS:
+    if column.count(present & (column.traits & traits.DATE == 0)) > MOST_STRAYS * column.count(
+        present
+    ):
         return False
     # Times such as 18.00.00 and seasons such as 2012-13 look like dates, but most are none.
     rows = np.flatnonzero(column.traits & traits.DATE)
@@ -44,12 +46,14 @@ def holds_dates(column: TextColumn) -> bool:
 
 def read_dates(column: TextColumn, day_first: bool | None) -> TypedColumn:
     """Read a column as dates. ``day_first`` decides only where its own cells do not."""
-    dates = _parse(column)
+    dates = parse_column(column)
     no_day_first, no_month_first = np.isnat(dates.day_first), np.isnat(dates.month_first)
     only_day, only_month = no_month_first & ~no_day_first, no_day_first & ~no_month_first
     is_open = ~no_day_first & ~no_month_first & (dates.day_first != dates.month_first)
     shown = bool(only_day.any()) if only_day.any() != only_month.any() else None
     given, stored = column.options.day_first, column.stored.day_first if column.stored else None
+    if column.settled:
+        shown, given = None, bool(stored)
     if given is None and only_day.any() and only_month.any() and is_open.any():
         raise _ambiguity(
             f"Column {column.name!r} has the day first in {column.example(only_day)} and the month "
@@ -90,15 +94,16 @@ def read_dates(column: TextColumn, day_first: bool | None) -> TypedColumn:
 
 def guess_order(column: TextColumn, sheet: Sheet, proved: dict[str, set[object]]) -> bool:
     """Settle dates such as 01/02/2024 by the columns beside them, or refuse to."""
-    dates = _parse(column)
+    dates = parse_column(column)
     known = ~np.isnat(dates.day_first) & ~np.isnat(dates.month_first)
     months = {
         order: stamps[known].astype("datetime64[M]").astype(int)
         for order, stamps in ((True, dates.day_first), (False, dates.month_first))
     }
     for position in (at for at, name in enumerate(sheet.names) if _MONTH_NAME.search(name)):
-        beside = month_numbers(sheet.texts(slice(position, position + 1)).select(known).flat())
-        fits = [order for order in months if (months[order] % 12 + 1 == beside).all()]
+        cells = sheet.texts(slice(position, position + 1)).select(known[column.sampled]).flat()
+        beside, sampled = month_numbers(cells), column.sampled[known]
+        fits = [order for order in months if (months[order][sampled] % 12 + 1 == beside).all()]
         if len(fits) == 1:
             return fits[0]
     if len(proved["day_first"]) == 1:
@@ -120,7 +125,7 @@ def guess_order(column: TextColumn, sheet: Sheet, proved: dict[str, set[object]]
 def _blank_stand_ins(column: TextColumn, values: np.ndarray) -> tuple[str, ...]:
     """Blank the dates that databases write for "never", and return them as markers."""
     options = column.options
-    is_kept = column.stored and column.stored.kind and not column.stored.markers
+    is_kept = column.settled or (column.stored and column.stored.kind and not column.stored.markers)
     if is_kept or options.stand_ins is False or column.name in (options.markers or ()):
         return ()
     never = is_never(values)
@@ -140,7 +145,8 @@ def _ambiguity(message: str) -> AmbiguityError:
     )
 
 
-def _parse(column: TextColumn) -> Dates:
+def parse_column(column: TextColumn) -> Dates:
+    """Read each cell under both orders of day and month."""
     is_coded = column.block.codes is not None
     codes, texts = column.distinct if is_coded else (np.arange(column.height), column.cells)
     written = np.zeros(len(texts), bool)

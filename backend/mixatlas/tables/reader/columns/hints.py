@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,12 @@ import numpy as np
 from mixatlas._core.wording import listing
 from mixatlas.options.reading import ReadOptions
 from mixatlas.tables.findings import Remark, as_kind
-from mixatlas.tables.reader.columns.column import TypedColumn, column_blocks, written_numbers
+from mixatlas.tables.reader.columns.column import (
+    TypedColumn,
+    column_blocks,
+    count_rows,
+    written_numbers,
+)
 from mixatlas.tables.reader.columns.numeric import largest_of
 from mixatlas.tables.reader.grid import BLOCK_CELLS
 
@@ -49,7 +54,9 @@ def review_numbers(
     scales: dict[str, list[float]] = {}
     extremes: dict[float, list[_Extreme]] = defaultdict(list)
     height = len(typed[names[0]].values) if names else 0
-    for span in column_blocks(len(names), height, BLOCK_CELLS):
+    # Excerpts differ in length, so they cannot share a block.
+    n_cells = BLOCK_CELLS if names and typed[names[0]].weights is None else 0
+    for span in column_blocks(len(names), height, n_cells):
         columns = [typed[name].values for name in names[span]]
         numbers = np.array(columns) if len(columns) > 1 else columns[0][None]
         lows, highs = np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)
@@ -63,9 +70,9 @@ def review_numbers(
                     scales[name] = codes
                 for value in {low, high}:
                     if (value < 0 and value == low and value.is_integer()) or _is_nines(value):
-                        extremes[value].append(_extreme(name, row, value))
+                        extremes[value].append(_extreme(name, typed[name], value))
             if is_whole and name not in known:
-                remarks += _whole_number_hints(name, row, high - low, options)
+                remarks += _whole_number_hints(name, typed[name], high - low, options)
     # One code may be a chance outlier. So may 8 and 9 beside 1 to 5, unless three items have them.
     several = [codes for codes in scales.values() if len(codes) > 1]
     near = [codes for codes in several if set(codes) <= {7, 8, 9}]
@@ -88,19 +95,28 @@ def review_numbers(
         # Without its 99, a scale from 1 to 5 shows as one.
         rest = typed[name].values
         spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
-        remarks += [] if name in known else _whole_number_hints(name, rest, spread, options)
+        remarks += [] if name in known else _whole_number_hints(name, typed[name], spread, options)
     remarks += [_doubt(name, typed[name], values) for name, values in doubts.items()]
     return remarks
 
 
-def review_last_row(typed: dict[str, TypedColumn], skipped: int) -> list[Remark]:
-    """Point out a last row of totals that has no label to tell it by."""
-    columns = [column.values for column in typed.values() if column.rule.kind == "numeric"][:20]
+def summed_columns(typed: dict[str, TypedColumn]) -> list[str]:
+    """Name the columns by which :func:`review_last_row` judges."""
+    return [name for name, column in typed.items() if column.rule.kind == "numeric"][:20]
+
+
+def review_last_row(
+    typed: dict[str, TypedColumn], skipped: int, earlier: Mapping[str, float]
+) -> list[Remark]:
+    """Point out a last row of totals that has no label to tell it by.
+
+    ``earlier`` has the columns' sums over the batches before this one.
+    """
     sums = [
         abs(values[-1]) > np.fmax.reduce(np.abs(values[:-1][:1000]))
-        and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4)
-        for values in columns
-        if len(values) > 4
+        and np.isclose(values[-1], np.nansum(values[:-1]) + earlier.get(name, 0), rtol=1e-4)
+        for name in summed_columns(typed)
+        if len(values := typed[name].values) > 4
     ]
     if sum(sums) <= len(sums) / 2:
         return []
@@ -133,12 +149,13 @@ def _refusal_codes(numbers: np.ndarray, low: float, high: float) -> list[float]:
     return codes if is_scale and is_apart and are_codes else []
 
 
-def _extreme(name: str, numbers: np.ndarray, value: float) -> _Extreme:
-    others = numbers[numbers != value]
+def _extreme(name: str, column: TypedColumn, value: float) -> _Extreme:
+    is_extreme = column.values == value
+    others = column.values[~is_extreme]
     low, high = (np.fmin.reduce(others), np.fmax.reduce(others)) if len(others) else (np.nan,) * 2
     is_far = 0 < high - low < max(low - value, value - high)
     is_apart = is_far or (value < 0 <= low if high > low else abs(value) >= 99)
-    return _Extreme(name, len(numbers) - len(others), bool(is_far), bool(is_apart))
+    return _Extreme(name, count_rows(is_extreme, column.weights), bool(is_far), bool(is_apart))
 
 
 def _is_unmistakable(value: float, found: list[_Extreme], n_columns: int) -> bool:
@@ -172,7 +189,7 @@ def _blank(name: str, column: TypedColumn, values: list[float]) -> Remark:
         f"{listing(texts)} {lie} far outside the other values, and {was} read as missing",
         name,
         offers={"Keep as a number": {"markers": {name: list(rule.markers)}}},
-        cells=int(is_blanked.sum()),
+        cells=count_rows(is_blanked, column.weights),
     )
 
 
@@ -185,20 +202,21 @@ def _doubt(name: str, column: TypedColumn, values: list[float]) -> Remark:
         name,
         "hint",
         {"Read as missing": {"markers": {name: [*column.rule.markers, *texts]}}},
-        int(np.isin(column.values, values).sum()),
+        count_rows(np.isin(column.values, values), column.weights),
     )
 
 
 def _whole_number_hints(
-    name: str, numbers: np.ndarray, span: float, options: ReadOptions
+    name: str, column: TypedColumn, span: float, options: ReadOptions
 ) -> list[Remark]:
     if name in (options.kinds or ()):
         return []
-    if span == len(numbers) - 1 >= 20 and (np.diff(numbers) == 1).all():
+    numbers = column.values
+    if span == column.n_rows - 1 >= 20 and (np.diff(numbers) >= 1).all():
         offers = {"Read as an identifier": as_kind(name, "identifier")}
         return [Remark("rises by one each row, so it may only number them", name, "hint", offers)]
     if (
-        not 0 < span <= min(_MOST_CODES + 1, len(numbers) / 3)
+        not 0 < span <= min(_MOST_CODES + 1, column.n_rows / 3)
         or (np.floor(numbers) < numbers).any()
     ):
         return []

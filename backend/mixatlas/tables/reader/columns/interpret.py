@@ -1,7 +1,8 @@
 """Decide what each column of a sheet means, and turn its cells into values."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -31,6 +32,7 @@ from mixatlas.tables.reader.columns.clock import (
 )
 from mixatlas.tables.reader.columns.column import (
     Block,
+    Excerpt,
     Known,
     TextColumn,
     TypedColumn,
@@ -55,6 +57,9 @@ _TEXT_CELLS = BLOCK_CELLS // 4
 _ANSWERS = traits.BLANK | traits.WORD | traits.COMMA
 """Ticks and lists have at least one of these traits."""
 
+BlockTask = tuple[dict[int, int], Callable[[], Block]]
+"""Some columns' positions in their sheet, each with its position in a block; and that block."""
+
 
 def interpret(
     sheet: Sheet,
@@ -62,51 +67,70 @@ def interpret(
     like: Reading,
     progress: Progress = silent,
     strict: bool = False,
+    settled: dict[str, TypedColumn] | None = None,
 ) -> dict[str, TypedColumn]:
     """Type every column: by the options, else as stored or declared, else by its cells.
 
     A multiple-choice column is followed by one for each option. If ``strict``, a single word
-    among numbers or dates is an error.
+    among numbers or dates is an error. The ``settled`` columns are read as decided, without
+    question.
     """
-    if sheet.markers:
-        options = options.changed({"missing": [*(options.missing or ()), *sheet.markers]})
-    known = [
-        Known(name, options, like.columns.get(name), sheet.declared.get(name), strict, [])
-        for name in sheet.names
-    ]
+    known = known_columns(sheet, options, like, strict, settled or {})
     typed: dict[str, TypedColumn] = {}
-    if isinstance(grid := sheet.cells, Grid):
-        spans = column_blocks(len(known), sheet.shape[0], _TEXT_CELLS)
-        tasks = [(known[at], partial(Block.of, grid.select(columns=at))) for at in spans]
-    else:
-        tasks = _read_arrays(known, grid, typed)
+    if sheet.has_types:
+        for column, array in zip(known, sheet.arrays, strict=True):
+            if result := read_array(column, array):
+                typed[column.name] = result
+    rest = [at for at, column in enumerate(known) if column.name not in typed]
     # A column holds on to its whole block, so only these are kept.
     undecided: dict[str, TextColumn] = {}
 
-    def read_block(task: tuple[list[Known], Callable[[], Block]]) -> list[tuple[str, TypedColumn]]:
+    def read_block(task: BlockTask) -> list[tuple[str, TypedColumn]]:
         block, results = task[1](), []
-        for at, about in enumerate(task[0]):
-            column = TextColumn(**vars(about), block=block, position=at)
+        for position, at in task[0].items():
+            column = TextColumn(**vars(known[position]), block=block, position=at)
             results.append((column.name, result := _read(column, sheet)))
             if result.needs:
                 undecided[column.name] = column
         return results
 
-    typed.update(chain.from_iterable(thread_map(read_block, tasks, progress)))
+    typed.update(chain.from_iterable(thread_map(read_block, block_tasks(sheet, rest), progress)))
     if undecided:
         typed |= _settled([undecided[n] for n in sheet.names if n in undecided], typed, sheet, like)
     in_order = {}
     for column in known:
         in_order[column.name] = result = typed[column.name]
+        result.weights = column.weights
         label = sheet.labels.get(column.name) or (column.stored.label if column.stored else "")
         _label(result, label)
         for option, cells in (result.derived or {}).items():
             if (name := f"{column.name}: {option}") not in typed:
                 rules = like.columns.get(name), option_rule(column.name)
-                made = TextColumn(name, options, *rules, strict, [], Block.coded(cells), 0)
+                given = name, column.options, *rules, strict, []
+                made = TextColumn(*given, Block.coded(cells), 0, excerpt=column.excerpt)
                 in_order[name] = _read(made, sheet)
                 _label(in_order[name], label and f"{label} - {option}", source=column.name)
     return in_order
+
+
+def known_columns(
+    sheet: Sheet, options: ReadOptions, like: Reading, strict: bool, settled: dict[str, TypedColumn]
+) -> list[Known]:
+    if sheet.markers:
+        options = options.changed({"missing": [*(options.missing or ()), *sheet.markers]})
+    return [
+        Known(
+            name,
+            options,
+            like.columns.get(name),
+            sheet.declared.get(name),
+            strict,
+            [],
+            excerpt=sheet.excerpts[at] if sheet.excerpts else None,
+            settled=settled.get(name),
+        )
+        for at, name in enumerate(sheet.names)
+    ]
 
 
 def _label(typed: TypedColumn, label: str, source: str = "") -> None:
@@ -114,23 +138,35 @@ def _label(typed: TypedColumn, label: str, source: str = "") -> None:
         typed.rule = typed.rule.model_copy(update={"label": label, "source": source})
 
 
-def _read_arrays(
-    known: list[Known], arrays: list[pa.ChunkedArray], typed: dict[str, TypedColumn]
-) -> list[Any]:
-    """Put the numbers and dates in ``typed``. Return the other columns, as blocks to be made."""
-    tasks: list[Any] = []
-    rest = []
-    for column, array in zip(known, arrays, strict=True):
-        if result := read_array(column, array):
-            typed[column.name] = result
-        elif pa.types.is_dictionary(array.type) and len(array) > _TEXT_CELLS // 16:
-            tasks.append(([column], partial(_coded_block, array)))
+def block_tasks(sheet: Sheet, positions: Sequence[int]) -> list[BlockTask]:
+    """Group some columns into blocks of text, which have yet to be scanned."""
+    if sheet.excerpts:
+        return [({at: 0}, partial(_excerpt_block, sheet.excerpts[at])) for at in positions]
+    tasks: list[BlockTask] = []
+    rest, height = [], sheet.shape[0]
+    for at in positions:
+        if at in sheet.scanned:
+            block, place = sheet.scanned[at]
+            tasks.append(({at: place}, partial(lambda scanned: scanned, block)))
+        elif (
+            sheet.has_types
+            and pa.types.is_dictionary(sheet.arrays[at].type)
+            and height > _TEXT_CELLS // 16
+        ):
+            tasks.append(({at: 0}, partial(_coded_block, sheet.arrays[at])))
         else:
-            rest.append((column, array))
-    for span in column_blocks(len(rest), len(arrays[0]), _TEXT_CELLS) if rest else ():
-        columns, cells = zip(*rest[span], strict=True)
-        tasks.append((columns, partial(_text_block, list(cells))))
+            rest.append(at)
+    for span in column_blocks(len(rest), height, _TEXT_CELLS):
+        places = {at: place for place, at in enumerate(rest[span])}
+        if isinstance(sheet.cells, Grid):
+            tasks.append((places, partial(Block.of, sheet.cells.select(columns=rest[span]))))
+        else:
+            tasks.append((places, partial(_text_block, [sheet.cells[at] for at in places])))
     return tasks
+
+
+def _excerpt_block(excerpt: Excerpt) -> Block:
+    return replace(_text_block([excerpt.cells]), lines=excerpt.lines)
 
 
 def _text_block(arrays: list[pa.ChunkedArray]) -> Block:
@@ -173,7 +209,7 @@ def _settled(
             # Only now is a customer number such as 1.584 known to be whole.
             if (
                 not column.known_kind
-                and kind_of_whole_numbers(column.name, result.values) == "identifier"
+                and kind_of_whole_numbers(column, result.values) == "identifier"
             ):
                 result = read_text(column, "identifier")
             settled[column.name] = result
@@ -200,7 +236,7 @@ def _read(column: TextColumn, sheet: Sheet) -> TypedColumn:
     if separator := column.known_separator:
         return read_lists(column, separator)
     kind, unit = column.known_kind, column.known_unit
-    if kind is None:
+    if kind is None and not column.settled:
         if column.seen & _ANSWERS and (typed := _read_answers(column, sheet)):
             return typed
         kind, unit = _kind(column)
@@ -254,7 +290,7 @@ def _kind(column: TextColumn) -> tuple[Kind | None, str]:
     if not column.declared and seen & traits.NUMBER:
         kind = "numeric"
         if not seen & (traits.FRACTION | traits.UNIT):
-            kind = kind_of_whole_numbers(column.name, column.block.point[column.position])
+            kind = kind_of_whole_numbers(column, column.block.point[column.position])
         if kind == "numeric" and not holds_numbers(column):
             kind = None
     return kind or label_kind(column), ""

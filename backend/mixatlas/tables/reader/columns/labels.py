@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from mixatlas.data.kinds import Kind
 from mixatlas.errors import ColumnError
 from mixatlas.tables.findings import Offers, as_kind, listed
-from mixatlas.tables.reader.columns.column import TextColumn, TypedColumn, as_originals
+from mixatlas.tables.reader.columns.column import Known, TextColumn, TypedColumn, as_originals
 from mixatlas.tables.reader.columns.scales import MOST_STEPS, is_non_answer, scale_order
 from mixatlas.tables.reader.columns.traits import BLANK, MARKER, NUMBER, SURE_MARKERS, WORD
 from mixatlas.tables.reader.grid import TEXT, gather
@@ -36,14 +36,17 @@ _SUBJECT = (
 _KEY_NAME = re.compile(rf"(?i)(?:{_SUBJECT}|.*(?:num(?:[bm]er)?|no|nbr|nr|key|code|ref|#|id))\.?")
 _TRUTHS = {"true": 1, "1": 1, "yes": 1, "t": 1, "y": 1, "false": 0, "0": 0, "no": 0, "f": 0, "n": 0}
 _FEW = 20
+MOST_CATEGORIES = 100_000
+"""A column with more values names its rows or their subjects, however often each recurs."""
 
 
-def kind_of_whole_numbers(name: str, numbers: np.ndarray) -> Kind | None:
+def kind_of_whole_numbers(column: Known, numbers: np.ndarray) -> Kind | None:
     """Tell measurements from identifiers, by the column's name. None for other codes.
 
     A name such as "customer_id" or "zip" settles it. One such as "CLIENTNUM" or "row" needs
     numbers that never repeat.
     """
+    name = column.name
     is_code, is_counter = _CODE_NAME.search(name), _COUNTER_NAME.fullmatch(name)
     is_key = _KEY_NAME.fullmatch(name) and not re.search(r"(?i)(?:pa|b|ac|lip|flu)id$", name)
     is_phone = "phone" in name.lower()
@@ -52,10 +55,12 @@ def kind_of_whole_numbers(name: str, numbers: np.ndarray) -> Kind | None:
     # The name alone would also catch "calls by phone".
     if is_code or (is_phone and np.fmin.reduce(numbers) > 1e6):
         return None
-    steps = np.diff(np.sort(numbers[~np.isnan(numbers)]))
-    counts_rows = is_counter and len(steps) > 1 and (steps == 1).all()
-    is_unique = is_key and len(steps) >= _FEW and (steps > 0).mean() >= 0.99
-    return "identifier" if counts_rows or is_unique else "numeric"
+    is_filled = ~np.isnan(numbers)
+    n_rows, values = column.count(is_filled), np.unique(numbers[is_filled])
+    n_values = len(values) + column.n_unseen
+    counts_rows = is_counter and n_values == n_rows > 2 and np.ptp(values) == n_rows - 1
+    is_unique = n_rows > _FEW and n_values - 1 >= min(0.99 * (n_rows - 1), MOST_CATEGORIES)
+    return "identifier" if counts_rows or (is_key and is_unique) else "numeric"
 
 
 def holds_scale(column: TextColumn) -> bool:
@@ -67,20 +72,23 @@ def holds_scale(column: TextColumn) -> bool:
 
 def label_kind(column: TextColumn) -> Kind:
     """Decide whether a column's words are categories, identifiers or free text."""
-    if sample := _unrepeated_sample(column):
-        return "text" if _is_prose(sample[:200]) else "identifier"
-    texts, n_rows = column.distinct[1], column.height
+    is_tall = column.block.codes is None and column.height > 2 * MOST_CATEGORIES
+    texts = column.cells[: 2 * MOST_CATEGORIES].unique() if is_tall else ()
+    if len(texts) < 1.5 * MOST_CATEGORIES:  # With more, there is no need to count them all.
+        texts = column.distinct[1]
+    n_rows = column.count(np.ones(column.height, bool))
     if column.seen & (BLANK | MARKER):
         gaps = column.traits & (BLANK | MARKER) > 0
         texts = texts.filter(pc.invert(pc.is_in(texts, column.cells.filter(gaps).unique())))
-        n_rows -= int(np.count_nonzero(gaps))
-    n_values = len(texts)
+        n_rows -= column.count(gaps)
+    n_values = len(texts) + column.n_unseen
     is_named = bool(_CODE_NAME.search(column.name))
     if n_values <= min(_FEW, n_rows / 2):
         return "categorical"
     sample = texts[:200]
     is_prose = _is_prose(sample)
-    if n_values >= 0.95 * n_rows and (n_rows >= 8 or is_named or column.name.lower() == "name"):
+    is_telling = n_rows >= 8 or is_named or column.name.lower() == "name"
+    if n_values > MOST_CATEGORIES or (n_values >= 0.95 * n_rows and is_telling):
         return "text" if is_prose else "identifier"
     if is_named and n_values > 5 * _FEW:
         return "identifier"
@@ -92,17 +100,6 @@ def label_kind(column: TextColumn) -> Kind:
 
 def _is_prose(texts: pa.Array) -> bool:
     return pc.mean(pc.count_substring(texts, " ")).as_py() >= 6
-
-
-def _unrepeated_sample(column: TextColumn) -> pa.Array | None:
-    """Show that a tall column's cells all but never repeat, without counting every one."""
-    n_rows = column.height
-    if column.block.codes is not None or n_rows < 100_000 or column.seen & (BLANK | MARKER):
-        return None
-    # If each value came twice, a sample of this size would hold some 200 pairs.
-    rows = np.random.default_rng(0).choice(n_rows, int(20 * n_rows**0.5), replace=False)
-    sample = column.cells.take(rows).unique()
-    return sample if len(rows) - len(sample) < 10 else None
 
 
 def read_text(column: TextColumn, kind: Kind, is_quiet: bool = False) -> TypedColumn:
@@ -211,7 +208,7 @@ def _decoded(column: TextColumn, texts: list[str], known: tuple[str, ...]) -> li
 
 
 def _worked_out_markers(column: TextColumn, kind: Kind, texts: list[str]) -> tuple[str, ...]:
-    if not column.seen & MARKER or column.name in (column.options.markers or ()):
+    if column.settled or not column.seen & MARKER or column.name in (column.options.markers or ()):
         return ()
     known = {*_known_values(column), *column.markers}
     candidates = [text for text in column.texts(column.traits == MARKER) if text not in known]
@@ -244,6 +241,8 @@ def _known_values(column: TextColumn) -> tuple[str, ...]:
 def _spellings(column: TextColumn, texts: list[str], known: tuple[str, ...]) -> dict[str, str]:
     """Map each text to the known or else the commonest spelling of its category."""
     spelled = {text: text for text in texts}
+    if spelled.keys() <= set(known):
+        return spelled
     groups: dict[str, list[str]] = {}
     # 02100 loses its zero in a spreadsheet, or as a number in JSON.
     has_zeros = known and known[0].startswith("0") and all(map(str.isdigit, known))
@@ -256,8 +255,9 @@ def _spellings(column: TextColumn, texts: list[str], known: tuple[str, ...]) -> 
     is_declared = column.declared and not column.stored and not column.options.unify_case
     if not mixed or is_declared or column.options.unify_case is False:
         return spelled
-    codes, distinct = column.distinct
-    counts = Counter(dict(zip(distinct.to_pylist(), np.bincount(codes).tolist(), strict=True)))
+    counts = Counter(
+        dict(zip(column.distinct[1].to_pylist(), column.count_distinct(), strict=True))
+    )
     settled = set(known)
     for group in mixed:
         best = max(group, key=lambda text: (text in settled, counts[text]))

@@ -45,18 +45,18 @@ def holds_numbers(column: TextColumn) -> bool:
         return True
     present = ~column.unfilled()
     strays = present & _strays(column)[0]
-    n_strays, n_present = np.count_nonzero(strays), np.count_nonzero(present)
+    n_strays, n_present = column.count(strays), column.count(present)
     if not n_strays:
         return True
     qualified = _qualified(column, strays, ".")
-    if n_strays - np.count_nonzero(~np.isnan(qualified)) > n_present / 2:
+    if n_strays - column.count(~np.isnan(qualified)) > n_present / 2:
         return False
     # In 0, 1, 2, 3+ the last is a category like the others.
     n_numbers = len(column.cells.filter(present & ~strays)[:1000].unique())
     are_measures = n_numbers > min(12, (n_present - n_strays) / 2) or n_strays < n_present / 100
     words = strays & np.isnan(qualified)
     are_few = len(column.texts(words)) <= max(_MOST_STRAY_WORDS, n_present / 1000)
-    if are_measures and are_few and words.sum() <= MOST_STRAYS * n_present:
+    if are_measures and are_few and column.count(words) <= MOST_STRAYS * n_present:
         return True
     if n_strays > n_present / 2:
         return False
@@ -76,14 +76,15 @@ def read_numbers(column: TextColumn, decimal: DecimalMark | None) -> TypedColumn
     unit = before.unit if before else ""
     earlier_mark = before.decimal if before else None
     is_clean = not seen & ~_CLEAN and not markers and unit != "%"
-    if is_clean and (seen & traits.POINT or not seen & _EITHER):  # The usual case, kept quick.
+    shows_point = seen & traits.POINT and not (column.settled and earlier_mark == ",")
+    if is_clean and (shows_point or not seen & _EITHER):  # The usual case, kept quick.
         is_whole = not seen & (traits.BLANK | traits.FRACTION)
         values = point.astype(np.int64 if is_whole else float, copy=not point.flags.writeable)
         if seen & traits.POINT:
             return TypedColumn(values, numeric_rule((), ".", unit), column.remarks, _PROVES_POINT)
         return TypedColumn(values, numeric_rule((), earlier_mark, unit), column.remarks)
 
-    shown = _shown_mark(column)
+    shown = earlier_mark or "." if column.settled else _shown_mark(column)
     settled = shown or (decimal if seen & _EITHER else earlier_mark)
     needs = "decimal" if settled is None and seen & _EITHER else None
     mark = settled or "."
@@ -103,11 +104,13 @@ def read_numbers(column: TextColumn, decimal: DecimalMark | None) -> TypedColumn
             _report_qualified(column, is_read)
         column.report_strays(strays, "numbers", missing)
         values[missing | strays] = np.nan
-    largest = _settle_percentages(column, values, before) if unit == "%" else None
+    largest, bare = _settle_percentages(column, values, before) if unit == "%" else (None, 0)
     _describe(column, mark, unit)
     proves = {"decimal": shown} if shown else None
     rule = numeric_rule(markers, settled, unit, largest)
-    return TypedColumn(narrowed(values), rule, column.remarks, proves, needs, originals)
+    return TypedColumn(
+        narrowed(values), rule, column.remarks, proves, needs, originals, bare_percentages=bare
+    )
 
 
 def check_fractions(name: str, numbers: np.ndarray, rule: ColumnRule) -> None:
@@ -126,24 +129,30 @@ def largest_of(fractions: np.ndarray) -> float:
 
 def _settle_percentages(
     column: TextColumn, values: np.ndarray, before: ColumnRule | None
-) -> float | None:
-    """Decide, in place, what the numbers with no percent sign mean. Return the largest value."""
+) -> tuple[float | None, float]:
+    """Decide, in place, what the numbers with no percent sign mean.
+
+    Return the largest value, and the size up to which such numbers were read as percentages.
+    """
     if before and before.largest is None:  # With nothing to go by, they are fractions as before.
-        return None
+        return None, 0
     is_bare = column.traits & (traits.UNIT | traits.WORD) == 0
-    largest = max(largest_of(values[~is_bare]), (before and before.largest) or 1)
-    if before and not column.asked_kind and (column.strict or not column.seen & traits.UNIT):
+    largest, limit = max(largest_of(values[~is_bare]), (before and before.largest) or 1), 0.0
+    if column.settled:
+        limit = column.settled.bare_percentages
+    elif before and not column.asked_kind and (column.strict or not column.seen & traits.UNIT):
         check_fractions(column.name, values[is_bare], before)
     elif column.seen & traits.UNIT:
         is_bare &= np.abs(values) <= 100 * largest  # Not a stand-in such as -999.
         if (is_beyond := is_bare & (np.abs(values) > largest)).any():
             bare = f"bare numbers such as {column.example(is_beyond)}"
-            if is_beyond.sum() > np.count_nonzero(values[is_bare]) / 2:
-                values[is_bare] /= 100
+            if column.count(is_beyond) > column.count(is_bare & (values != 0)) / 2:
+                limit = 100 * largest
                 column.say(f"{bare} were read as percentages too", level="hint")
             else:
                 column.say(f"{bare} were read as fractions, in which 1 is 100%", level="hint")
-    return max(largest, largest_of(values))
+    values[is_bare & (np.abs(values) <= limit)] /= 100
+    return max(largest, largest_of(values)), limit
 
 
 def guess_mark(column: TextColumn, separator: str | None) -> DecimalMark:
@@ -162,7 +171,11 @@ def guess_mark(column: TextColumn, separator: str | None) -> DecimalMark:
                 offers={"It separates thousands": {"decimal": ","}},
             )
         return "."
-    if is_grouped or _strays(column)[1] in tuple("$£¥₹") or (has_short and either.sum() >= 5):
+    if (
+        is_grouped
+        or _strays(column)[1] in tuple("$£¥₹")
+        or (has_short and column.count(either) >= 5)
+    ):
         return "."
     raise AmbiguityError(
         f"In column {column.name!r}, the comma of {column.example(either)} may separate thousands "
@@ -194,7 +207,7 @@ def _shown_mark(column: TextColumn) -> DecimalMark | None:
         "and each number was read by its own",
         level="hint",
     )
-    return column.options.decimal or ("." if points.sum() >= commas.sum() else ",")
+    return column.options.decimal or ("." if column.count(points) >= column.count(commas) else ",")
 
 
 def _strays(column: TextColumn) -> tuple[np.ndarray, str]:
@@ -203,7 +216,8 @@ def _strays(column: TextColumn) -> tuple[np.ndarray, str]:
     unit = column.stored.unit if column.stored else ""
     if column.seen & traits.UNIT:
         units, names = column.block.units[column.position], column.block.found.unit_names
-        unit = unit or names[np.bincount(units[~strays])[1:].argmax() + 1]
+        weights = None if column.weights is None else column.weights[~strays]
+        unit = unit or names[np.bincount(units[~strays], weights)[1:].argmax() + 1]
         strays |= np.array([name not in ("", unit) for name in names])[units]
     return strays, unit
 
@@ -226,7 +240,7 @@ def _report_qualified(column: TextColumn, rows: np.ndarray) -> None:
         column.say(
             f"only the number was kept of {listed(column.texts(rows))}",
             level="hint",
-            cells=int(rows.sum()),
+            cells=column.count(rows),
             offers={"Read as categories": as_kind(column.name, "categorical")},
         )
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -55,6 +56,7 @@ _WRITTEN = (
     rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?{_EXPONENT})"
     rf"(?P<after>[-) ]*(?:{_CURRENCY}|{UNITS}| [mslLhtWV])?[-) ]*)$"
 )
+_FEW_BYTES = 4000
 _SIGNS = {"|": 1, "+|": 1, "-|": -1, "|-": -1, "(|)": -1}
 
 
@@ -77,10 +79,17 @@ def scan(texts: pa.Array) -> Scan:
     if plain.all():
         return _scan_plain(texts)
     rest = texts.filter(~plain).dictionary_encode()
-    easy, hard = _scan_plain(texts.filter(plain)), _scan_written(rest.dictionary)
+    easy, codes = _scan_plain(texts.filter(plain)), rest.indices.to_numpy()
+    if rest.dictionary.nbytes <= _FEW_BYTES:
+        words, places = np.unique(
+            rest.dictionary.to_numpy(zero_copy_only=False), return_inverse=True
+        )
+        hard, codes = _scan_few(tuple(words)), places[codes]
+    else:
+        hard = _scan_written(rest.dictionary)
     order = np.empty(len(texts), np.intp)
     order[plain] = np.arange(len(easy.traits))
-    order[~plain] = rest.indices.to_numpy() + len(easy.traits)
+    order[~plain] = codes + len(easy.traits)
     traits, point, comma, units = (
         np.concatenate([getattr(easy, name), getattr(hard, name)])[order]
         for name in ("traits", "point", "comma", "units")
@@ -142,6 +151,12 @@ def _scan_plain(texts: pa.Array) -> Scan:
     traits[either] = EITHER_POINT
     comma[either] = np.rint(point[either] * 1000)
     return _finished(Scan(traits, point, comma, np.zeros(len(texts), np.int16), [""]))
+
+
+@lru_cache(maxsize=128)
+def _scan_few(texts: tuple[str, ...]) -> Scan:
+    """Spare compiling the patterns for the same few categories in batch after batch."""
+    return _scan_written(pa.array(texts, TEXT))
 
 
 def _scan_written(texts: pa.Array) -> Scan:

@@ -34,7 +34,7 @@ Lines = Iterator[tuple[int, str]]
 
 
 def recognises(request: Request) -> bool:
-    return bool(re.match(rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*@relation\b", request.text.utf8))
+    return bool(re.match(rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*@relation\b", request.text.start))
 
 
 def read(request: Request) -> Sheet:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -15,14 +16,16 @@ import pyarrow.csv
 from mixatlas.errors import ReadError
 from mixatlas.tables.limits import MARGIN, check_shape
 from mixatlas.tables.reader.grid import TEXT, Grid
-from mixatlas.tables.reader.layout.body import find_table
-from mixatlas.tables.reader.sheet import Request, Sheet
-from mixatlas.tables.reader.source import Buffer, count_bytes
+from mixatlas.tables.reader.layout.body import Body, find_table
+from mixatlas.tables.reader.sheet import Request, Sheet, in_batches
+from mixatlas.tables.reader.source import LONGEST_LINE, Buffer, count_bytes
+from mixatlas.tables.reader.text import Text
 
 _SEPARATORS = "\t;|, "
 """In order of preference: a comma or a space is the likeliest to be part of a cell."""
 _WIDE = 500
 """From this many columns, Arrow's CSV reader is slow, since it has a cost for each."""
+_MOST_BATCH_BYTES = 2**25
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,]*(?:[eE][-+]?\d+)?[%)]?")
 _ONE_NUMBER = re.compile(
     r"[-+(]?[$€£]?(?:\d+(?:\.\d{3})*,\d+|\d{1,3}(?:[, ]\d{3})*(?:[.,]\d+)?)\W*"
@@ -43,40 +46,101 @@ def read(request: Request) -> Sheet:
     separator = request.options.separator or (declared[1] if declared else None)
     separator = separator or _find_separator(head, request.like.options.separator)
     request.settled["separator"] = separator
-    grid = read_grid(request, separator, skip=bool(declared))
-    if any('="' in line for line in head):
-        # ="02100" is how exports keep Excel from dropping the zero.
-        grid = replace(grid, cells=pc.replace_substring_regex(grid.cells, '^="([^"]*)"$', r"\1"))
-    return replace(find_table(grid, request), separator=separator)
+    splitter = _Splitter(request, separator, skip=bool(declared))
+    n_lines, size = request.text.n_lines, request.source.size
+    check_shape(n_lines, splitter.usual_width, request.long_limits or request.limits, MARGIN)
+    if n_rows := request.batch_rows(n_lines, splitter.usual_width, size):
+        batch_bytes = min(n_rows * size // n_lines, _MOST_BATCH_BYTES)
+        return in_batches(
+            partial(_sheets, request, splitter, batch_bytes, len(request.remarks)), n_lines
+        )
+    return replace(find_table(splitter.unwrapped(splitter.whole()), request), separator=separator)
 
 
-def read_grid(request: Request, separator: str, skip: bool = False) -> Grid:
-    """Split the text into cells, leaving out its first line if ``skip``."""
-    if separator in '"\\\r\n\0':
-        raise ReadError(f"{separator!r} cannot separate cells.")
-    text = request.text
-    dialect = _dialect(text.head, separator)
-    lengths = sorted(len(row) for row in csv.reader(text.head, **dialect)) or [0]
-    check_shape(0, lengths[-1], request.limits, MARGIN)
-    check_shape(text.n_lines, lengths[len(lengths) // 2], request.limits, MARGIN)
-    is_plain = dialect.keys() == {"delimiter"} and separator.isascii()
-    if is_plain and lengths[-1] < _WIDE:
-        with suppress(pa.ArrowInvalid):  # Such as a longer row, which the csv module can place.
-            grid = _read_with_arrow(text.utf8, separator, lengths[-1], skip)
-            if grid.shape[0] + skip == text.n_lines:
-                return replace(grid, lines=grid.lines + skip)
-    lines: Iterable[str] = text.lines()
-    if separator == " ":  # The # of a comment, or of NumPy's header, is no cell of its own.
-        lines = ("#\xa0" + line[2:].lstrip(" ") if line[:2] == "# " else line for line in lines)
-    rows: Iterable[tuple[int, Any]] = _numbered_rows(lines, dialect)
-    if is_plain and lengths[len(lengths) // 2] >= _WIDE and not count_bytes(text.utf8, b'"')[0]:
-        cells = (pc.split_pattern(pa.array([line], TEXT), separator).values for line in lines)
-        rows = enumerate(cells, 1)
-    return Grid.from_rows((row for row in rows if row[0] > skip), request.limits)
+def read_grid(request: Request, separator: str) -> Grid:
+    """Split the whole text into cells."""
+    return _Splitter(request, separator, skip=False).whole()
+
+
+def _sheets(
+    request: Request, splitter: "_Splitter", batch_bytes: int, n_remarks: int
+) -> Iterator[Sheet]:
+    body = Body(request, n_remarks)
+    for grid, is_last in splitter.batches(batch_bytes):
+        if sheet := body.cut(splitter.unwrapped(grid), is_last):
+            yield replace(sheet, separator=splitter.separator)
+
+
+class _Splitter:
+    """Splits a file into cells in the dialect of its head. ``skip`` leaves out the first line."""
+
+    def __init__(self, request: Request, separator: str, skip: bool) -> None:
+        if separator in '"\\\r\n\0':
+            raise ReadError(f"{separator!r} cannot separate cells.")
+        self.separator, self._request, self._skip = separator, request, skip
+        head = request.text.head
+        self._dialect = _dialect(head, separator)
+        lengths = sorted(len(row) for row in csv.reader(head, **self._dialect)) or [0]
+        check_shape(0, lengths[-1], request.limits, MARGIN)
+        self.usual_width, self._width = lengths[len(lengths) // 2], lengths[-1]
+        self._has_formulas = any('="' in line for line in head)
+
+    def whole(self) -> Grid:
+        text = self._request.text
+        check_shape(text.n_lines, self.usual_width, self._request.limits, MARGIN)
+        return self._split(Text(text.utf8), self._skip)
+
+    def batches(self, size: int) -> Iterator[tuple[Grid, bool]]:
+        """Yield the cells of about ``size`` bytes at a time, and whether they are the last."""
+        rest, n_above = b"", 0
+        least_width = max(self._width, *(at + 1 for at in self._request.filled), 0)
+        for piece, is_last in self._request.text.pieces(size):
+            text = Text(rest + piece)
+            # A cell in quotes may go on in the next piece, so the last row waits for that.
+            is_cut = not is_last and b'"' in text.utf8
+            grid = self._split(text, self._skip and not n_above, least_width, n_above, is_cut)
+            n_lines, rest = grid.lines[-1] - n_above, b""
+            if is_cut:
+                grid, rest, n_lines = grid.select(slice(-1)), text.from_line(n_lines), n_lines - 1
+            if len(rest) > LONGEST_LINE:
+                raise _open_quote(n_above + n_lines + 1)
+            n_above, least_width = n_above + n_lines, max(least_width, grid.shape[1])
+            if grid.shape[0]:
+                yield grid, is_last
+
+    def unwrapped(self, grid: Grid) -> Grid:
+        """Read ="02100", which is how exports keep Excel from dropping the zero."""
+        if not self._has_formulas:
+            return grid
+        return replace(grid, cells=pc.replace_substring_regex(grid.cells, '^="([^"]*)"$', r"\1"))
+
+    def _split(
+        self, text: Text, skip: bool, least_width: int = 0, n_above: int = 0, is_cut: bool = False
+    ) -> Grid:
+        separator, width = self.separator, max(self._width, least_width)
+        is_plain = self._dialect.keys() == {"delimiter"} and separator.isascii()
+        if is_plain and width < _WIDE:
+            with suppress(pa.ArrowInvalid):  # Such as a longer row, which the csv module can place.
+                grid = _read_with_arrow(text.utf8, separator, width, skip)
+                if grid.shape[0] + skip == text.n_lines:
+                    return replace(grid, lines=grid.lines + skip + n_above)
+        lines: Iterable[str] = text.lines()
+        if separator == " ":  # The # of a comment, or of NumPy's header, is no cell of its own.
+            lines = ("#\xa0" + line[2:].lstrip(" ") if line[:2] == "# " else line for line in lines)
+        rows: Iterable[tuple[int, Any]] = _numbered_rows(lines, self._dialect, n_above + 1, is_cut)
+        if is_plain and self.usual_width >= _WIDE and not count_bytes(text.utf8, b'"')[0]:
+            cells = (pc.split_pattern(pa.array([line], TEXT), separator).values for line in lines)
+            rows = enumerate(cells, n_above + 1)
+        kept = (row for row in rows if row[0] > skip)
+        return Grid.from_rows(kept, self._request.limits, least_width)
+
+
+def _open_quote(line: int) -> ReadError:
+    return ReadError(f"A quote on line {line:,} is not closed. Close it, or remove it.")
 
 
 def _numbered_rows(
-    lines: Iterable[str], dialect: dict[str, Any]
+    lines: Iterable[str], dialect: dict[str, Any], number: int, is_cut: bool
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with the line where it starts. A quote that is left open is an error."""
     taken: list[str] = []
@@ -86,11 +150,10 @@ def _numbered_rows(
             taken.append(line)
             yield line.strip(" \n") + "\n" if dialect["delimiter"] == " " else line
 
-    number = 1
     for row in csv.reader(watched(), **dialect):
         # Left open, a quote would quietly swallow the lines up to the next one.
-        if len(taken) > 1 and not _is_well_quoted(taken, dialect):
-            raise ReadError(f"A quote on line {number:,} is not closed. Close it, or remove it.")
+        if len(taken) > 1 and not _is_well_quoted(taken, dialect, is_cut):
+            raise _open_quote(number)
         yield number, row
         number += len(taken)
         taken.clear()

@@ -29,7 +29,7 @@ from mixatlas.tables.reading import SECONDS, ColumnRule
 
 
 def recognises(request: Request) -> bool:
-    return is_container(bytes(request.source.data[:4]))
+    return is_container(request.source.start[:4])
 
 
 def is_container(start: bytes) -> bool:

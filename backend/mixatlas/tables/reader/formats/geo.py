@@ -21,7 +21,7 @@ def recognises(request: Request) -> bool:
     return (
         not keeps_genes_in_rows
         and bool(re.match(r'"?!S(?:eries|ample)_', request.text.head[0]))
-        and bool(re.search(rb'!Sample_geo_accession"?\t', request.text.utf8))
+        and bool(re.search(rb'!Sample_geo_accession"?\t', request.text.start))
     )
 
 

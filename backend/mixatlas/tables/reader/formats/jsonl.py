@@ -16,7 +16,7 @@ _START = re.compile(rb'\s*+(?:(?://|```).*+\s*+)*+(?:\[\s*)?\{\s*(?:"(?:[^"\\]|\
 
 
 def recognises(request: Request) -> bool:
-    return bool(_START.match(request.text.utf8))
+    return bool(_START.match(request.text.start))
 
 
 def read(request: Request) -> Sheet:

@@ -49,7 +49,7 @@ def recognises(request: Request) -> bool:
 
 
 def _kind_of_file(request: Request) -> str | None:
-    start = bytes(request.source.data[:100])
+    start = request.source.start
     return next((kind for kind, pattern in _STARTS.items() if re.match(pattern, start)), None)
 
 

@@ -40,6 +40,11 @@ def find_subtotals(outline: Outline, rows: np.ndarray, remarks: list[Remark]) ->
     return rows[:0]
 
 
+def may_be_grand_total(outline: Outline, rows: np.ndarray, at: int) -> bool:
+    """Tell whether the row at one end of ``rows`` is labelled as a total, and no other is."""
+    return bool(_says_total(outline, rows[[at]])[0] and _says_total(outline, rows).sum() == 1)
+
+
 def find_headings(outline: Outline, rows: np.ndarray, subtotals: np.ndarray) -> np.ndarray:
     """Return those of ``rows`` that only name the group below them, such as "Expenses".
 
