@@ -27,10 +27,12 @@ from mixatlas_server.errors import Conflict
 from mixatlas_server.exports.models import StoredExport
 from mixatlas_server.jobs.models import ACTIVE, Job
 from mixatlas_server.jobs.service import cancel_where
+from mixatlas_server.prepared.graph import why_an_input
+from mixatlas_server.prepared.models import Preview
 from mixatlas_server.schedules.models import Schedule
 from mixatlas_server.schedules.uses import why_needed
 
-_BOOKKEEPING = (Activity, DatasetPart, Job, StoredExport)
+_BOOKKEEPING = (Activity, DatasetPart, Job, Preview, StoredExport)
 
 Doomed = dict[Table, ColumnElement[bool]]
 """For each table that loses rows, the condition that picks them."""
@@ -72,11 +74,14 @@ def preview(db: Session, row: Entity) -> Deletion:
             noun = model.noun() if count == 1 else table.name.replace("_", " ")
             also += [f"{count:,} {noun}"] if count else []
     freed = int(db.scalar(_freed_bytes(doomed)) or 0)
-    return Deletion(also=also, bytes=freed, refusal=_refusal(db, doomed))
+    return Deletion(also=also, bytes=freed, refusal=_refusal(db, row, doomed))
 
 
-def _refusal(db: Session, doomed: Doomed) -> str | None:
-    """The maps that a schedule needs go only with their whole dataset."""
+def _refusal(db: Session, row: Entity, doomed: Doomed) -> str | None:
+    """An input of other datasets goes only with its project, and the maps that a schedule needs
+    only with their whole dataset."""
+    if isinstance(row, Dataset):
+        return why_an_input(db, row)
     analyses, datasets = (metadata.tables[each.__tablename__] for each in (Analysis, Dataset))
     if analyses not in doomed or datasets in doomed:
         return None
@@ -129,7 +134,7 @@ def delete_rows(db: Session, user: User | None, row: Entity, name: str) -> Seque
             subjects = select(table.c.id).where(condition).correlate(None)
             cancel_where(db, Job.subject_id.in_(subjects))
     lock_schedules(db, getattr(row, "project_id", None))
-    if refusal := _refusal(db, doomed):
+    if refusal := _refusal(db, row, doomed):
         raise Conflict(refusal)
     root = metadata.tables[row.__tablename__]
     db.execute(root.delete().where(doomed[root]))

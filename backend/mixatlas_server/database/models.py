@@ -9,6 +9,7 @@ import mixatlas_server.datasets.models
 import mixatlas_server.explorer.models
 import mixatlas_server.exports.models
 import mixatlas_server.jobs.models
+import mixatlas_server.prepared.models
 import mixatlas_server.projects.models
 import mixatlas_server.schedules.models
 import mixatlas_server.scoring.models  # noqa: F401

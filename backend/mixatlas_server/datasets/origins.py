@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import Field
 
 from mixatlas._core.records import Record
+from mixatlas.preparing.steps import Step
 
 
 class QueryOrigin(Record):
@@ -25,4 +26,13 @@ class ObjectsOrigin(Record):
     """Whether a refresh appends the objects of new names, and leaves the others as they were."""
 
 
-Origin = Annotated[QueryOrigin | ObjectsOrigin, Field(discriminator="kind")]
+class PreparedOrigin(Record):
+    kind: Literal["prepared"] = "prepared"
+    inputs: dict[str, UUID]
+    """Datasets of the same project, by the name that each has in the SQL or the steps."""
+    sql: str | None = None
+    steps: list[Step] | None = None
+    """If there is no SQL, what is done to the first input."""
+
+
+Origin = Annotated[QueryOrigin | ObjectsOrigin | PreparedOrigin, Field(discriminator="kind")]

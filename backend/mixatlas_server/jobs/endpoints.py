@@ -9,6 +9,7 @@ from mixatlas_server.datasets.service import READ, prepare_retry
 from mixatlas_server.jobs import service
 from mixatlas_server.jobs.models import PIECE, Job, JobState
 from mixatlas_server.jobs.schemas import JobRead
+from mixatlas_server.prepared.previews import PREVIEW
 from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
@@ -27,7 +28,8 @@ def list_jobs(
     project_id: UUID | None = None,
 ) -> Page[JobRead]:
     """The jobs of your projects, newest first. Those that write downloads are not listed."""
-    query = visible(Job, user, project_id=project_id).where(Job.kind != PIECE, Job.lane != "export")
+    query = visible(Job, user, project_id=project_id)
+    query = query.where(Job.kind.not_in([PIECE, PREVIEW.name]), Job.lane != "export")
     query = query.where(Job.state.in_(state)) if state else query
     return newest_first(db, user, paging, query, JobRead)
 

@@ -17,6 +17,7 @@ from mixatlas_server.datasets.manifests import parts_of
 from mixatlas_server.datasets.models import UPLOADS, DatasetPart, DatasetVersion
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.models import Job
+from mixatlas_server.prepared.following import follow
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.manifest import Manifest, digest_of, sheets_in
 from mixatlas_worker.handlers.origins import order_for, run_origin
@@ -63,14 +64,16 @@ def read_version(job: JobContext) -> None:
             version.filename = own.filename
             version.mode = "append" if own.previous_id else "replace"
             version.dataset.adopt(origin)
-            if produced.publish:
-                produced.publish(db)
         version.n_rows, version.n_columns = sum(p.n_rows for p in parts), len(reading.columns)
         version.target = manifest.target if manifest.target in reading.columns else None
         version.notes, version.changes = notes, changes
         version.question, version.choices, version.sheets = None, [], []
+        if produced and produced.publish:
+            produced.publish(db)
         if before:
             record(db, version.job.user, deed, version.dataset)
+        if not before or before[-1].id != parts[-1].id:
+            follow(db, version)
 
 
 def _change(job: JobContext, version: DatasetVersion, manifest: Manifest) -> None:

@@ -86,6 +86,11 @@ class Manifest:
             for file, part in zip(files, self.parts, strict=True)
         )
 
+    def start_like(self, reading: Reading) -> None:
+        """Drop the parts, and have the next one read by the rules of ``reading``."""
+        self.parts = []
+        self._keep_as_basis(reading)
+
     def replace(self, change: Change) -> None:
         """Make the version's file the only part. It is read like the parts that go."""
         if self._version.afresh:

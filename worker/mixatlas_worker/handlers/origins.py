@@ -17,6 +17,7 @@ from mixatlas_worker.handlers.manifest import Manifest, NewFile
 PRODUCERS = {
     "query": "sources:fetch_query",
     "objects": "sources:fetch_objects",
+    "prepared": "preparing:prepare_version",
 }
 
 
@@ -38,6 +39,8 @@ class Produced:
     """Whether the files follow the present parts. If so, there may be none."""
     keeps_columns: bool = False
     """Whether to fail unless the files have the columns of the present parts."""
+    like: Reading | None = None
+    """The rules by which the files are read, in place of those of the present parts."""
     publish: Callable[[Session], object] | None = None
     """Writes the producer's own rows, in the commit that publishes the version."""
 
@@ -64,6 +67,8 @@ def run_origin(job: JobContext, order: Order, manifest: Manifest) -> Produced:
     if order.is_edit and not produced.appends:
         # Another query may give a name another type. The settings that people made stay.
         manifest.parts, manifest.basis_id = [], None
+    if produced.like is not None:
+        manifest.start_like(produced.like)
     # What was set for a file, such as its sheet, still holds when it is fetched again.
     options = {} if order.version.afresh else {p.filename: p.options.stated() for p in order.parts}
     for at, file in enumerate(files):

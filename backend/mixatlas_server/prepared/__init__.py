@@ -1,0 +1,1 @@
+"""Datasets that are made from others, by steps or by SQL."""
