@@ -14,6 +14,7 @@ from mixatlas.analysis.sampling import TrainingRows
 from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.segments import Digest, survival_of
+from mixatlas.segments.bins import bin_of
 from mixatlas.segments.census import Census
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.segments.rows import listed_page, row_page, rows_of
@@ -233,6 +234,25 @@ def test_bad_input_outside_the_sample_is_refused(by_class, table):
         explore(Table(frame, table.kinds), row_weights="weight")
     with pytest.raises(MixatlasError, match="not in the same order"):
         Digest.of(by_class.analysis, table.take(np.arange(3000)[::-1]))
+
+
+@pytest.mark.parametrize("n_edges", [0, 1, 2, 7, 8, 256])
+def test_bins_are_those_of_a_plain_count(n_edges):
+    rng = np.random.default_rng(n_edges)
+    edges = np.sort(rng.integers(-50, 50, n_edges)).astype(float)
+    numbers = np.r_[rng.integers(-60, 60, 2500) / 1, rng.normal(0, 30, 50), np.nan, np.inf, -np.inf]
+    assert bin_of(numbers, edges).tolist() == (numbers[:, None] >= edges).sum(axis=1).tolist()
+
+
+def test_a_rare_code_is_not_unusual_for_being_outside_the_sample():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(4000, 2)), columns=[*"ab"])
+    frame["code"] = pd.Categorical([f"c{code}" for code in rng.integers(1500, size=4000)])
+    table = Table.from_frame(frame)
+    analysis = analyze(table, columns=[*frame], guided=False, sample_size=1500, shape=(3, 4))
+    assert frame["code"].take(analysis.positions).nunique() < 0.8 * frame["code"].nunique()
+    assert not analysis.som.assign(table).unseen
+    assert not analysis.judge.assess(frame).unseen
 
 
 def test_a_stored_table_is_sampled_only_past_the_limit(table, tiny_batches, monkeypatch):

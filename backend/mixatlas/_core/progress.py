@@ -18,5 +18,10 @@ def span(progress: Progress, start: float, stop: float) -> Progress:
     return lambda done: progress(start + (stop - start) * done)
 
 
+def stages_from(progress: StageProgress, start: float, stop: float) -> StageProgress:
+    """Like :func:`span`, for a step that names its own stages."""
+    return lambda stage, done: progress(stage, start + (stop - start) * done)
+
+
 def no_stages(_stage: str, _done: float) -> None:
     """Report stages to nobody."""

@@ -70,6 +70,16 @@ class Coding(Record):
             has_missing=n_missing > 0,
         )
 
+    def pooling_absent(self, series: pd.Series) -> Self:
+        """If rare values are pooled, add the categories that the column lists but no row has.
+
+        A sample lists those of its whole table, whose other rows are no stranger for having one.
+        """
+        if not (self.pooled and isinstance(series.dtype, pd.CategoricalDtype)):
+            return self
+        absent = [label for label in factorize(series)[1] if not self.knows(label)]
+        return type(self)(**dict(self) | {"pooled": (*self.pooled, *absent)})
+
     @property
     def is_categorical(self) -> bool:
         return self.kind == "categorical"

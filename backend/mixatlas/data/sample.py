@@ -92,6 +92,7 @@ def draw_sample(inputs: Inputs, rows: np.ndarray) -> Sample:
 
     def survey(item: tuple[pd.Series, Kind]) -> SampledColumn:
         coding, values = Coding.learn_and_encode(*item)
+        coding = coding.pooling_absent(item[0])
         counts = np.bincount(values) if coding.is_categorical else np.zeros(0, int)
         low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
         return SampledColumn(coding, values[rows], item[0], counts, low, high)

@@ -4,6 +4,7 @@ from functools import cache
 from importlib.metadata import version
 
 import jinja2
+import numpy as np
 import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
@@ -20,8 +21,8 @@ from mixatlas.mining import Tree, Workspace
 from mixatlas.reports.briefing import POCKET_NOTE, ROLE_HEADINGS, SIGNS, TINT_NOTE, Briefing
 from mixatlas.reports.export.columns import writing
 from mixatlas.segments import Explorer
+from mixatlas.segments.rows import Order, RowPage, listed_page, row_page, rows_of
 from mixatlas.segments.rows import identifiers as identifier_columns
-from mixatlas.segments.rows import row_page, rows_of
 
 _PLANES = 9
 _TYPICAL_ROWS = 3
@@ -61,13 +62,8 @@ def report_html(
     segments, summary = briefing.segments, briefing.summary
     crosstab = briefing.table(_COMPARED_COLUMNS, _VALUES_A_COLUMN)
     typical = {
-        segment.id: row_page(
-            explorer,
-            rows_of(explorer, explorer.segmentation.mask(segment.id)),
-            "typical",
-            0,
-            _TYPICAL_ROWS,
-            explained=False,
+        segment.id: _first_rows(
+            explorer, explorer.segmentation.mask(segment.id), "typical", _TYPICAL_ROWS
         )
         for segment in segments
     }
@@ -91,7 +87,7 @@ def report_html(
         summary=summary,
         segments=segments,
         typical=typical,
-        unusual=row_page(explorer, rows_of(explorer), "unusual", 0, _UNUSUAL_ROWS),
+        unusual=_first_rows(explorer, None, "unusual", _UNUSUAL_ROWS),
         metrics=metrics(analysis, evaluation),
         notes=[*table.notes, *analysis.notes],
         segment_map=map_figure(explorer, "segments"),
@@ -136,3 +132,12 @@ def _template() -> jinja2.Template:
         "listing": wording.listing,
     }
     return environment.get_template("report.html.jinja")
+
+
+def _first_rows(explorer: Explorer, units: np.ndarray | None, order: Order, limit: int) -> RowPage:
+    """Return the first rows under a mask of units, with reasons if they are the unusual ones."""
+    explained = order == "unusual"
+    page = listed_page(explorer, units, None, order, 0, limit, explained=explained)
+    return page or row_page(
+        explorer, rows_of(explorer, units), order, 0, limit, explained=explained
+    )

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from mixatlas._core.progress import StageProgress, no_stages, span
+from mixatlas._core.progress import StageProgress, no_stages, span, stages_from
 from mixatlas.analysis import Analysis
 from mixatlas.data.row_weights import read_weights
 from mixatlas.errors import MixatlasError
@@ -98,7 +98,7 @@ def retrain(
         successor = Successor(
             current.analysis, options, reselect or needs_new_distance(current, drift)
         )
-        learning = _part(progress, 0, share)
+        learning = stages_from(progress, 0, share)
         analysis, trial = _train(successor, current.sample, version, key, learning)
     except MixatlasError as error:
         if holds:
@@ -146,21 +146,17 @@ def _train(
         # The current map knows the tested subjects from rows that have since left the table, and
         # would win by that alone. So the judged map learns those rows too, and the candidate is
         # its twin, which learns the table as it is.
-        analysis = successor.fit(rows, earlier, seen, test[:0], _part(progress, 0, 0.5))
+        analysis = successor.fit(rows, earlier, seen, test[:0], stages_from(progress, 0, 0.5))
         earlier = np.r_[earlier, earlier_rows(old, padded, key)[len(earlier) :]]
         seen = np.pad(seen, (0, len(earlier) - len(seen)))
         all_weights = read_weights(padded.frame, successor.options.row_weights)
         rows = replace(rows, table=padded, weights=all_weights)
-        judged = successor.fit(rows, earlier, seen, test, _part(progress, 0.45, 0.5))
+        judged = successor.fit(rows, earlier, seen, test, stages_from(progress, 0.45, 0.95))
     else:
         judged = analysis = successor.fit(rows, earlier, seen, test, progress)
     scorer = scorer_without(judged, rows, test)
     trial = Trial(judged.som, scorer, rows.table, test, keys[test], weights, successor.relearns)
     return analysis.of_sample(version.rows), trial
-
-
-def _part(progress: StageProgress, start: float, share: float) -> StageProgress:
-    return lambda stage, done: progress(stage, start + done * share)
 
 
 def _standing(explorer: Explorer, yardstick: GMixSOM) -> Standing:

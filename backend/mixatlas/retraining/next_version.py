@@ -33,7 +33,8 @@ class NextVersion:
         """Compare the rows of two versions by their values in ``columns``."""
         earlier, old = current.analysis, current.sample
         arrivals = _arrivals(current, table.n_rows)
-        rows = TrainingRows.drawn(table, earlier.options, arrivals)
+        kind = {"target_kind": earlier.target.kind} if earlier.target else {}
+        rows = TrainingRows.drawn(table, earlier.options.model_copy(update=kind), arrivals)
         if not (earlier.is_long or rows.draw):
             lineage = Lineage.of(old, rows.table, columns)
             stayed = lineage.origins >= 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.compute import exact_kernel
 from mixatlas._core.stats import sample_rows
 from mixatlas._core.wording import round_steps, span_text
 from mixatlas.data.coding import MISSING_LABEL, Coding, as_numbers
@@ -73,8 +74,32 @@ def _cut_numbers(numbers: np.ndarray, kind: Kind, fine: bool) -> Bins:
 
 
 def bin_of(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """Return how many of the rising ``edges`` each number reaches."""
-    return np.searchsorted(edges, numbers, "right")
+    """Return how many of the rising ``edges`` each number reaches; 0 for a missing one.
+
+    Examples
+    --------
+    >>> bin_of(np.array([0.5, 1.0, 7.0]), np.array([1.0, 2.0])).tolist()
+    [0, 1, 2]
+    """
+    padded = np.full(2 ** len(edges).bit_length(), np.nan)  # No number reaches NaN.
+    padded[: len(edges)] = edges
+    return _bisect(np.require(numbers, np.float64, ["C", "W"]), padded)
+
+
+@exact_kernel
+def _bisect(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Search a power of two of edges, a step at a time for many numbers, so that none branches."""
+    found = np.zeros(len(numbers), np.uint32)
+    for start in range(0, len(numbers), 1024):
+        some, places = numbers[start : start + 1024], found[start : start + 1024]
+        step = np.uint32(len(edges) // 2)
+        while step:
+            for row in range(len(some)):
+                places[row] += step * np.uint32(
+                    edges[np.uint32(places[row] + step - 1)] <= some[row]
+                )
+            step = np.uint32(step // 2)
+    return found
 
 
 def range_labels(

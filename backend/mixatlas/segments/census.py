@@ -57,8 +57,8 @@ def in_process(census: "Census", table: Table, ranges: list[tuple[int, int]]) ->
 def learning_share(table: Table, options: AnalysisOptions) -> float:
     """Return, for a progress bar, about what part of the time goes by before the census."""
     size = sample_size(table, options)
-    # Learning from a row takes about as long as placing eight.
-    return 1.0 if size == table.n_rows else 8 * size / (8 * size + table.n_rows)
+    # Learning from a row takes about as long as placing three.
+    return 1.0 if size == table.n_rows else 3 * size / (3 * size + table.n_rows)
 
 
 class Counted(NamedTuple):
@@ -223,7 +223,7 @@ class Census:
     @cached_property
     def _read(self) -> list[str]:
         """The columns that the pass needs: no identifiers or text, unless they are mapped."""
-        options, mapped = self.analysis.options, self.analysis.som.space_.columns
+        options, mapped = self.analysis.options, self.analysis.som.columns_
         named = [name for name in (options.target, options.row_weights) if name is not None]
         return list(dict.fromkeys([*self.columns, *mapped, *named]))
 

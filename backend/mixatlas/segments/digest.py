@@ -28,6 +28,7 @@ from mixatlas.segments.tallies import Tallies
 from mixatlas.segments.totals import Totals
 from mixatlas.segments.ward import cut, ward_merges
 from mixatlas.tables import Table
+from mixatlas.tables.stored import StoredTable
 
 _NONE = np.empty((0, 0), np.int16)
 
@@ -55,9 +56,9 @@ class Digest:
     dependence: float
     """How many held-out rows are worth one independent row; 1 unless rows come in groups."""
     totals: Totals | None = None
-    """Of a long table. With the next two, None where the analysis holds all the rows."""
+    """With ``placement``, None where the analysis holds all the rows."""
     pockets: Pockets | None = None
-    """Of the class that was of interest when the rows were counted."""
+    """Of the class that was then of interest. None if they are left until they are asked for."""
     placement: Placement | None = None
 
     @classmethod
@@ -92,6 +93,8 @@ class Digest:
             tallies, ranks, anomaly_sums, totals, pockets, placement = counted
         else:
             anomaly_sums = np.bincount(units, calibration.score(analysis.misfits), som.n_units_)
+            if target and isinstance(table, StoredTable) and table.is_long:
+                pockets = Pockets.of(analysis, sample, dependence)  # Too slow to find on request.
 
         hits = totals.weights if totals else analysis.unit_weights()
         unit_groups = cuts = _NONE

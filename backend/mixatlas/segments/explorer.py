@@ -12,7 +12,7 @@ import pandas as pd
 
 from mixatlas._core.records import Record
 from mixatlas.analysis import Analysis
-from mixatlas.analysis.sampling import MOST_WHOLE_ROWS, in_memory
+from mixatlas.analysis.sampling import in_memory
 from mixatlas.errors import MixatlasError
 from mixatlas.groups.lens import Groups
 from mixatlas.groups.support import Support
@@ -105,6 +105,7 @@ class Explorer:
                 analysis.weights,
             )
         )
+        self._distances = cache(lambda: distances_from_units(analysis.som, load(), analysis.errors))
         self._links = links = cache(lambda: Links.of(analysis, sample()))
         self._ranks = cache(lambda: Ranks.of(sample(), digest.tallies, analysis.units, links()))
         self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
@@ -145,6 +146,11 @@ class Explorer:
             return self.digest.ranks
         with self._lock:
             return self._ranks()
+
+    @property
+    def read_columns(self) -> list[str]:
+        """Those of the table's columns that the map reads to place a row."""
+        return [name for name in self.som.space_.columns if name in self.table.kinds]
 
     @property
     def labels(self) -> dict[str, str]:
@@ -316,33 +322,34 @@ class Explorer:
         """Return just one field of :meth:`placed`, or the rows' "distances" from their units."""
         if self.digest.placement:
             return self.digest.placement.read(name, rows)
-        analysis = self.analysis
         if name == "distances":
-            cells = self.cells(rows, self.som.columns_)
-            return distances_from_units(self.som, cells, analysis.errors[rows])
-        return getattr(analysis, "unbiased" if name == "held_out" else name)[rows]
+            with self._lock:
+                return self._distances()[rows]
+        return getattr(self.analysis, "unbiased" if name == "held_out" else name)[rows]
 
     def cells(self, rows: np.ndarray | slice, columns: list[str]) -> Table:
         """Return some columns of the rows at some positions, from wherever that is quickest."""
-        if (placement := self.digest.placement) and not isinstance(rows, slice):
-            return placement.listed_cells(rows, columns) or self.table.take(rows, columns)
-        is_short = not placement and self.analysis.n_rows <= MOST_WHOLE_ROWS
-        return (self.sample if is_short else self.table).take(rows, columns)
+        placement, listed = self.digest.placement, None
+        if placement and not isinstance(rows, slice):
+            listed = placement.listed_cells(rows, columns)
+        return listed or self.table.take(rows, columns)
 
     def anomalies(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return the anomaly of the rows at some positions, or of all."""
         return self.calibration.score(self.result("misfits", rows))
 
-    def confidences(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray | None:
+    def confidences(
+        self, rows: np.ndarray | slice = slice(None), cells: Table | None = None
+    ) -> np.ndarray | None:
         """Return the probability that the rows at some positions, or all, are in the right segment.
 
-        None with a target, or if the map was not laid out around groups.
+        None with a target, or if the map was not laid out around groups. ``cells`` are those
+        rows, if they are at hand.
         """
         if not (support := self.support):
             return None
         segments = self.segmentation.positions()[self.result("units", rows)]
-        columns = [name for name in self.som.space_.columns if name in self.table.kinds]
-        return support.confidences(self.cells(rows, columns).frame, segments)
+        return support.confidences((cells or self.cells(rows, self.read_columns)).frame, segments)
 
     def claims(self) -> list[TargetClaim]:
         """Return what can be said of the target in each segment; nothing without a target."""

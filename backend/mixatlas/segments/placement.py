@@ -54,7 +54,8 @@ class Placement:
         if isinstance(rows, slice):
             rows = np.arange(*rows.indices(self.n_rows))
         rows = np.asarray(rows)
-        rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64, copy=False)
+        if rows.dtype not in (np.int32, np.int64):
+            rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
         if (listed := self.shortlist.find(rows)) is not None:
             return self.shortlist.rows[name][listed]
         order = None if (rows[:-1] <= rows[1:]).all() else np.argsort(rows)
@@ -63,7 +64,7 @@ class Placement:
             raise IndexError(f"Positions run from 0 to {self.n_rows - 1:,}.")
         found = np.empty(len(rows), RESULTS[name])
         for number, block in enumerate(self.blocks):
-            own = slice(*np.searchsorted(rising, [block.start, block.stop]))
+            own = slice(*np.searchsorted(rising, np.array([block.start, block.stop], rows.dtype)))
             if own.start < own.stop:
                 values = np.frombuffer(self.archive.read(_member(name, number)), RESULTS[name])
                 found[own if order is None else order[own]] = values[rising[own] - block.start]
@@ -130,15 +131,17 @@ class PlacementWriter:
         return Placement(self._n_rows, self._block_rows, *parts)
 
 
-def distances_from_units(som: GMixSOM, rows: Table, errors: np.ndarray) -> np.ndarray:
+def distances_from_units(som: GMixSOM, table: Table, errors: np.ndarray) -> np.ndarray:
     """Return how untypical of its unit each row is: its error, and more for each missing number.
 
     A missing number adds nothing to the error, yet a row is not typical for being unknown.
     """
-    distances = errors.astype(np.float32)
-    for name, weight in som.column_weights_.items():
-        if rows.kinds[name] in MEASURED:
-            distances[rows.frame[name].isna().to_numpy()] += weight**2
+    distances, start = errors.astype(np.float32), 0
+    weights = {name: w for name, w in som.column_weights_.items() if table.kinds[name] in MEASURED}
+    for batch in table.batches(weights) if weights else ():
+        own, start = distances[start : start + batch.n_rows], start + batch.n_rows
+        for name, weight in weights.items():
+            own[batch.frame[name].isna().to_numpy()] += weight**2
     return distances
 
 

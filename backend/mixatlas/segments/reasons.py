@@ -9,6 +9,7 @@ from mixatlas.data.coding import MISSING_LABEL, as_numbers, label_of
 from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.segments.explorer import Explorer
 from mixatlas.segments.tallies import Tallies, ratio
+from mixatlas.tables import Table
 from mixatlas.unusual import Blame
 
 _MAX_REASONS = 3
@@ -30,12 +31,12 @@ class Reason(Record):
     """What rows that are like this one in the other columns have, if there are any."""
 
 
-def reasons_for(explorer: Explorer, positions: np.ndarray) -> list[list[Reason]]:
-    """Return up to three reasons for each of some rows, the weightiest first."""
+def reasons_for(explorer: Explorer, cells: Table, units: np.ndarray) -> list[list[Reason]]:
+    """Return up to three reasons for each of some rows in some units, the weightiest first."""
     judge = explorer.analysis.judge
     if judge is None:
-        return _by_unit(explorer, positions)
-    rows, tallies = explorer.cells(positions, judge.columns).frame, explorer.digest.tallies
+        return _by_unit(explorer, cells.frame, units)
+    rows, tallies = cells.frame[judge.columns], explorer.digest.tallies
     return [
         [
             Reason(column=blame.coding.name, share=blame.share, value=texts[0], usual=texts[1])
@@ -79,10 +80,8 @@ def _number_contrast(tallies: Tallies, cell: pd.Series, mean: float | None) -> _
     return None if usual == amount(number, kind, scale) else (exact(number, kind), usual)
 
 
-def _by_unit(explorer: Explorer, positions: np.ndarray) -> list[list[Reason]]:
+def _by_unit(explorer: Explorer, rows: pd.DataFrame, units: np.ndarray) -> list[list[Reason]]:
     """Explain the anomaly of an analysis that has no judge: the distance to a row's unit."""
-    rows = explorer.cells(positions, explorer.som.space_.columns).frame
-    units = explorer.result("units", positions)
     errors = explorer.som.column_errors(rows, units)
     shares = np.nan_to_num(ratio(errors.to_numpy(), errors.to_numpy().sum(axis=1, keepdims=True)))
     return [

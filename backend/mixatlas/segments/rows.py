@@ -51,7 +51,7 @@ def rows_of(
 
     placement = explorer.digest.placement
     if search := search.strip():
-        return among(_matches(explorer.table if placement else explorer.sample, search))
+        return among(_matches(explorer.table, search))
     if placement is None:
         return among(np.arange(explorer.analysis.n_rows))
     kind = np.int32 if placement.n_rows < 2**31 else np.int64
@@ -71,7 +71,7 @@ def row_page(
 
     Unless ``explained``, no row has ``reasons``, which are slow to find in a wide table.
     """
-    page = in_order(explorer, rows, order, offset + limit)[offset:]
+    page = in_order(explorer, rows, order, offset, offset + limit)
     return _page(explorer, page, len(rows), explained)
 
 
@@ -102,21 +102,16 @@ def listed_page(
 
 
 def in_order(
-    explorer: Explorer, rows: np.ndarray, order: Order, n_first: int | None = None
+    explorer: Explorer, rows: np.ndarray, order: Order, start: int = 0, stop: int | None = None
 ) -> np.ndarray:
-    """Return the positions ``rows`` in an order: all of them, or only the first ``n_first``."""
-    n_first = len(rows) if n_first is None else n_first
-    if order == "table" or not len(rows):
-        return rows[:n_first]
-    if order == "typical":
-        units = explorer.result("units", rows)
-        keys = _from_centre(explorer, np.bincount(units, minlength=len(explorer.hits)))[units]
-        keys += explorer.result("distances", rows)
-    else:
-        keys = -explorer.result("misfits", rows)
-    last = min(n_first, len(rows)) - 1
-    first = np.flatnonzero(keys <= np.partition(keys, last)[last])
-    return rows[first[np.argsort(keys[first], kind="stable")[:n_first]]]
+    """Return the positions ``rows`` in an order: all, or those from ``start`` up to ``stop``."""
+    start, stop, _ = slice(start, stop).indices(len(rows))
+    if order == "table" or start >= stop:
+        return rows[start:stop]
+    keys = _keys(explorer, rows, order)
+    low, high = np.partition(keys, [start, stop - 1])[[start, stop - 1]]
+    near, n_before = np.flatnonzero((keys >= low) & (keys <= high)), np.count_nonzero(keys < low)
+    return rows[near[np.argsort(keys[near], kind="stable")[start - n_before : stop - n_before]]]
 
 
 def identifiers(table: Table) -> list[str]:
@@ -125,11 +120,14 @@ def identifiers(table: Table) -> list[str]:
 
 def _page(explorer: Explorer, page: np.ndarray, total: int, explained: bool) -> RowPage:
     """Describe the rows at the positions ``page``."""
-    shown = explorer.cells(page, _shown_columns(explorer))
-    texts = [cell_texts(shown.frame[name], kind) for name, kind in shown.kinds.items()]
+    kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
+    judged = explorer.analysis.judge.columns if explorer.analysis.judge and explained else []
+    needed = dict.fromkeys([*kinds, *explorer.read_columns, *judged])
+    cells = explorer.cells(page, list(needed))  # Once, since a long table is slow to pick from.
+    texts = [cell_texts(cells.frame[name], kind) for name, kind in kinds.items()]
     units, anomalies = explorer.result("units", page), explorer.anomalies(page)
-    confidences = explorer.confidences(page)
-    reasons = reasons_for(explorer, page) if explained and len(page) else [[] for _ in page]
+    confidences = explorer.confidences(page, cells)
+    reasons = reasons_for(explorer, cells, units) if explained and len(page) else [[] for _ in page]
     items = [
         Row(
             number=row + 1,
@@ -142,7 +140,17 @@ def _page(explorer: Explorer, page: np.ndarray, total: int, explained: bool) -> 
         )
         for at, (row, unit) in enumerate(zip(page, units, strict=True))
     ]
-    return RowPage(items=items, total=total, columns=[*shown.kinds], kinds=[*shown.kinds.values()])
+    return RowPage(items=items, total=total, columns=list(kinds), kinds=list(kinds.values()))
+
+
+def _keys(explorer: Explorer, rows: np.ndarray, order: Order) -> np.ndarray:
+    """Return what to sort some rows by, the lowest first."""
+    if order == "unusual":
+        return -explorer.result("misfits", rows)
+    units, n_units = explorer.result("units", rows), len(explorer.hits)
+    keys = _from_centre(explorer, np.bincount(units, minlength=n_units))[units]
+    keys += explorer.result("distances", rows)
+    return keys
 
 
 def _from_centre(explorer: Explorer, hits: np.ndarray) -> np.ndarray:

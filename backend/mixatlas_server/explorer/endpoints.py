@@ -1,6 +1,7 @@
 """The map, its segments and its rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -11,10 +12,10 @@ from mixatlas.figures.cells import Geometry
 from mixatlas.figures.layers import LAYERS
 from mixatlas.reports.briefing import Briefing
 from mixatlas.segments import Explorer, Profile
-from mixatlas.segments.rows import Order, RowPage, row_page
+from mixatlas.segments.rows import Order, RowPage, listed_page, row_page
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess
-from mixatlas_server.explorer import service
+from mixatlas_server.explorer import recipes, service
 from mixatlas_server.explorer.answers import Answer
 from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.explorer.parameters import Choice, RowChoice, UnitChoice
@@ -26,10 +27,12 @@ from mixatlas_server.explorer.schemas import (
     RevisionRead,
     SegmentsRead,
 )
+from mixatlas_server.exports.service import Export, cells_of
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.paging import Item, Page, Paging, Window
 from mixatlas_server.web.routes import Router
 from mixatlas_server.web.session import Db
+from mixatlas_server.web.waiting import MAY_WAIT
 
 router = Router(prefix="/analyses/{analysis_id}", tags=["explorer"])
 
@@ -90,13 +93,33 @@ def get_profile_figure(answer: Answer, choice: UnitChoice, limit: ColumnLimit = 
     return answer(lambda explorer: profile_figure(_profile(explorer, choice, limit)))
 
 
-@router.get("/rows", response_model=RowPage)
+@router.get("/rows", response_model=RowPage, responses=MAY_WAIT)
 def list_rows(
-    answer: Answer, choice: RowChoice, paging: Paging, order: Order = "table"
+    answer: Answer, export: Export, choice: RowChoice, paging: Paging, order: Order = "table"
 ) -> Response:
-    """Rows with their unit, segment and anomaly, and the columns responsible for that."""
-    window = paging.offset, paging.limit
-    return answer(lambda explorer: row_page(explorer, choice.rows(explorer), order, *window))
+    """Rows with their unit, segment and anomaly, and the columns responsible for that.
+
+    In a long table, a search or a page far down the list waits for a job.
+    """
+    analysis, offset, limit = answer.analysis, paging.offset, paging.limit
+
+    def page(explorer: Explorer) -> RowPage:
+        if not explorer.analysis.is_long:
+            return row_page(explorer, choice.rows(explorer), order, offset, limit)
+        units, pocket = choice.unit_mask(explorer), choice.pocket
+        if not choice.search and (
+            found := listed_page(explorer, units, pocket, order, offset, limit)
+        ):
+            return found
+        view = recipes.View.of(answer.db, analysis, replace(answer.cut, revision=answer.revision))
+        recipe = recipes.PageOfRows(
+            view=view, choice=choice, order=order, offset=offset, limit=limit
+        )
+        title = f"Find rows of {analysis.dataset.name}"
+        file = export(analysis, recipe, title=title, cells=cells_of(analysis))
+        return RowPage.model_validate_json(b"".join(file.chunks))
+
+    return answer(page)
 
 
 @router.get("/segments", response_model=SegmentsRead)

@@ -10,7 +10,7 @@ from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.reports import write_report, write_slides, write_workbook
 from mixatlas.reports.export import write_rows_csv, write_rows_xlsx
 from mixatlas.segments import Explorer
-from mixatlas.segments.rows import Order, in_order
+from mixatlas.segments.rows import Order, in_order, row_page
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer import trees
@@ -52,6 +52,25 @@ class Rows(Recipe):
             rows = in_order(explorer, self.choice.rows(explorer), self.order)
         write = write_rows_csv if self.format == "csv" else write_rows_xlsx
         write(explorer, file, rows, progress=progress)
+
+
+class PageOfRows(Recipe):
+    """A page that takes a search of all of a long table."""
+
+    stage: ClassVar = "Finding the rows"
+
+    view: View
+    choice: Choice
+    order: Order
+    offset: int
+    limit: int
+
+    def write(self, db: Session, analysis: Analysis, file: BinaryIO, progress: Progress) -> None:
+        explorer = self.view.explorer(db, analysis)
+        rows = self.choice.rows(explorer)
+        progress(0.7)
+        page = row_page(explorer, rows, self.order, self.offset, self.limit)
+        file.write(page.model_dump_json().encode())
 
 
 class _Briefing(Recipe):

@@ -24,6 +24,7 @@ def list_score_columns(answer: Answer, paging: Paging) -> Response:
 def _columns(explorer: Explorer, window: Window) -> Page[ScoreColumn]:
     model, table = Model.of(explorer), explorer.table
     required, optional = set(model.required), set(model.optional)
+    first = table.take(slice(1), required | optional & table.kinds.keys())
 
     def describe(name: str) -> ScoreColumn:
         labels = dict.fromkeys(map_column(explorer, name).values)
@@ -32,7 +33,7 @@ def _columns(explorer: Explorer, window: Window) -> Page[ScoreColumn]:
             kind=table.kinds[name],
             required=name in required,
             values=[label for label in labels if label not in (MISSING_LABEL, POOLED_LABEL)],
-            example=cell_texts(table.frame[name][:1], table.kinds[name])[0],
+            example=cell_texts(first.frame[name], table.kinds[name])[0],
         )
 
     return window.cut([*model.required, *(n for n in table.kinds if n in optional)], describe)

@@ -32,7 +32,7 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
   // A search covers the whole table, whatever is selected.
   const filter = search ? { search, ...view.cut } : view.chosen;
   const [paging, setOffset] = usePaging(12, [filter, order]);
-  // Rows need the whole table on the server, so they wait until they are scrolled into view.
+  // Rows cost the server more than figures do, so they wait until they are scrolled into view.
   const { ref, inViewport } = useInViewport();
   const [seen, setSeen] = useState(false);
   if (inViewport && !seen) setSeen(true);

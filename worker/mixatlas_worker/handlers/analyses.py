@@ -1,7 +1,11 @@
+from functools import partial
+
 import mixatlas
+from mixatlas._core.progress import span, stages_from
 from mixatlas.analysis import analyze
 from mixatlas.analysis.evaluation import evaluate
 from mixatlas.segments import Digest, Explorer
+from mixatlas.segments.census import COUNTING, learning_share
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import load_result, queue_evaluation
 from mixatlas_server.datasets.contents import load_table
@@ -15,9 +19,13 @@ def make_map(job: JobContext) -> None:
     job.progress("Loading the table", 0)
     table = load_table(analysis.version)
     earlier = load_result(analysis.start_from).som if analysis.start_from else None
-    result = analyze(table, analysis.options, job.progress, start_from=earlier)
-    job.progress("Finding segments", 0.95)
-    digest = Digest.of(result, table, spread=across_workers(job, analysis.version))
+    share = learning_share(table, analysis.options)
+    learning = stages_from(job.progress, 0, share)
+    result = analyze(table, analysis.options, learning, start_from=earlier)
+    stage = COUNTING if result.is_long else "Finding segments"
+    counting = span(partial(job.progress, stage), 0.95 * share, 1)
+    counting(0)
+    digest = Digest.of(result, table, counting, across_workers(job, analysis.version))
     stored, carried = store_result(job, result, digest), []
     keeps_tree = analysis.start_from if job.params.get("keep_tree") else None
     if keeps_tree and (tree := trees.saved(job.db, keeps_tree).tree):

@@ -85,7 +85,9 @@ def _retrain(job: JobContext, run: Run, base: Analysis, table: Table) -> None:
 
 
 def _same_rows(new: Table, old: Table) -> bool:
-    return new.kinds == old.kinds and new.frame.equals(old.frame)
+    pairs = zip(new.batches(), old.batches(), strict=True)
+    is_alike = (new.kinds, new.n_rows) == (old.kinds, old.n_rows)
+    return is_alike and all(one.frame.equals(other.frame) for one, other in pairs)
 
 
 def _edits(db: Session, analysis: Analysis) -> list[int]:

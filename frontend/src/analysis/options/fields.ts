@@ -39,6 +39,7 @@ export const GROUPS: Record<string, Partial<Record<OptionName, string>>> = {
     trainer: "Trainer",
     epochs: "Epochs",
     radius: "Final radius",
+    sample_size: "Rows to learn from",
     random_state: "Seed",
   },
 };
