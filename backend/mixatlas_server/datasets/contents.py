@@ -60,10 +60,6 @@ def stored_table(parts: Sequence[DatasetPart], findings: list[Finding]) -> "mixa
     return StoredTable(ranges, findings)
 
 
-def stored_tables(parts: Sequence[DatasetPart]) -> list["mixatlas.Table"]:
-    return [stored_table([part], []) for part in parts]
-
-
 @cached()
 def table_by_id(last_part_id: UUID) -> "mixatlas.Table":
     findings = [Finding(**each.model_dump(exclude={"part"})) for each in _findings(last_part_id)]

@@ -1,10 +1,11 @@
 """A version's manifest in the making: it starts as the newest one, and takes one change."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from io import SEEK_END
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -13,13 +14,15 @@ import pandas as pd
 from mixatlas._core.progress import Progress, span
 from mixatlas.errors import MixatlasError, ReadError
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables import AmbiguityError, Reading, Table, parts, scopes
+from mixatlas.tables import AmbiguityError, Reading, Table, parts, scopes, storage, write_batches
 from mixatlas.tables.limits import check_shape
-from mixatlas.tables.reader.read import check_named_columns, find_sheet, sheets_of, type_sheet
+from mixatlas.tables.reader.batches import type_in_batches
+from mixatlas.tables.reader.find import find_sheet
+from mixatlas.tables.reader.read import check_named_columns, sheets_of
 from mixatlas.tables.reader.sheet import Request, Sheet
 from mixatlas.tables.versions import check_follows
 from mixatlas_server.blobs.files import open_blob
-from mixatlas_server.datasets.contents import stored_reading, stored_tables
+from mixatlas_server.datasets.contents import stored_reading, stored_table
 from mixatlas_server.datasets.manifests import parts_of
 from mixatlas_server.datasets.models import DatasetPart, DatasetVersion
 from mixatlas_server.datasets.service import only_file
@@ -30,16 +33,26 @@ from mixatlas_worker.context import JobContext
 Change = dict[str, Any]
 Found = tuple[Sheet, Request]
 
-_typed = partial(type_sheet, reviews_stored=True)
-
 
 class NewFile(NamedTuple):
     name: str
     id: UUID
 
 
+class _Stored(NamedTuple):
+    """A part's typed rows."""
+
+    table_id: UUID
+    n_rows: int
+    target: str | None
+
+
 def digest_of(file_id: UUID) -> str:
     return hashlib.file_digest(open_blob(file_id), "sha256").hexdigest()  # type: ignore[call-overload]
+
+
+def _size_of(file_id: UUID) -> int:
+    return open_blob(file_id).seek(0, SEEK_END)
 
 
 def sheets_in(file: NewFile) -> tuple[str, ...]:
@@ -100,7 +113,7 @@ class Manifest:
         self.parts = []
         self.settings = self.settings.changed(scopes.of_dataset(change))
         part = self._new_part(ReadOptions(**scopes.of_file(change)))
-        self._add(part, _typed(*self._find_new(part, **change), self._stage()))
+        self._add(part, self._typed(self._find_new(part, **change), self._stage()))
 
     def append(self, change: Change) -> None:
         """Add the version's file after the others, unless it is one of them."""
@@ -111,7 +124,9 @@ class Manifest:
         part = self._new_part(ReadOptions(**scopes.of_file(change)))
         part.digest = self.digests[part.file_id] = digest_of(part.file_id)
         may_repeat = self._version.duplicate or self._version.action == "refresh"
-        twins = [] if may_repeat else [p for p in self.parts if self._digest(p) == part.digest]
+        twins = (
+            [] if may_repeat else [each for each in self.parts if self._has_same_bytes(each, part)]
+        )
         if twins and not scopes.of_file(change):  # What was answered is not asked again.
             part.options = twins[-1].options.changed({"sheet": None})
         sheets = () if part.options.sheet else sheets_in(NewFile(part.filename, part.file_id))
@@ -125,7 +140,7 @@ class Manifest:
             if (before.sheet, before.skip_rows) == (settled.get("sheet"), settled.get("skip_rows")):
                 self.twin = twin
                 return
-        self._add(part, _typed(sheet, request, self._stage()))
+        self._add(part, self._typed((sheet, request), self._stage()))
 
     def correct(self, change: Change) -> None:
         """Read the files again. A change of layout is made to the version's file alone."""
@@ -175,7 +190,7 @@ class Manifest:
         return files.index(self._version.file_id)
 
     def _stage(self) -> Progress:
-        return span(self._progress, 0.3, 0.8)
+        return span(self._progress, 0.05, 0.9)
 
     def _like(self) -> Reading:
         """Return the reading that the next part follows."""
@@ -186,6 +201,12 @@ class Manifest:
     def _keep_as_basis(self, reading: Reading) -> None:
         """Store a reading without its rows, which can then be deleted."""
         self.basis_id = self._job.store(Table(pd.DataFrame(), {}, reading=reading).save)
+
+    def _has_same_bytes(self, old: DatasetPart, new: DatasetPart) -> bool:
+        """Compare two files. Their sizes mostly spare reading a long one for its digest."""
+        if not old.digest and _size_of(old.file_id) != _size_of(new.file_id):
+            return False
+        return self._digest(old) == new.digest
 
     def _digest(self, part: DatasetPart) -> str:
         self.digests[part.file_id] = part.digest or digest_of(part.file_id)
@@ -210,7 +231,7 @@ class Manifest:
 
     def _find(self, part: DatasetPart, options: ReadOptions) -> Found:
         file, limits = open_blob(part.file_id), settings().limits
-        return find_sheet(file, options, part.filename, self._like(), limits)
+        return find_sheet(file, options, part.filename, self._like(), limits, streams=True)
 
     def _find_new(self, part: DatasetPart, **change: Any) -> Found:
         standing = parts.options_for_new_file(self.settings, self._like())
@@ -233,35 +254,58 @@ class Manifest:
             with _naming(part, len(old) > 1):
                 self._add(part, self._read_again(part, at == free, share))
 
-    def _read_again(self, part: DatasetPart, is_free: bool, progress: Progress) -> Table:
+    def _read_again(self, part: DatasetPart, is_free: bool, progress: Progress) -> _Stored:
         options = self.settings.changed(part.options.stated())
         if is_free:
-            return _typed(*self._find(part, options), progress)
+            return self._typed(self._find(part, options), progress)
         # An earlier release may have found other rows in the file, and those are the ones to keep.
         found = None
         with suppress(ReadError):
             found = self._find(part, options)
-        if found and found[0].shape[0] == part.n_rows:
-            return _typed(*found, progress)
-        (stored,) = stored_tables([part])
-        return parts.read_again(stored, options, self._like(), settings().limits)
+        if found and (found[0].batches or found[0].shape[0] == part.n_rows):
+            stored = self._typed(found, progress)
+            if stored.n_rows == part.n_rows:
+                return stored
+        table = stored_table([part], [])
+        return self._store([parts.read_again(table, options, self._like(), settings().limits)])
 
-    def _add(self, part: DatasetPart, table: Table) -> None:
-        """Store a table as the rows of ``part``, and put that last."""
-        assert table.reading
-        if self.parts:
-            before = self.reading
-            empty = {name for name, rule in before.columns.items() if rule.kind is None}
-            check_follows(before.kinds, table.kinds, empty)
-            names = list(before.kinds | table.kinds)
-            if names != list(table.kinds):
-                kinds, reading = {n: table.kinds[n] for n in names}, table.reading.only(names)
-                table = replace(table, frame=table.frame[names], kinds=kinds, reading=reading)
-        part.first_row, part.n_rows = 0, len(table.frame)
-        n_rows = part.n_rows + sum(other.n_rows for other in self.parts)
-        check_shape(n_rows, len(table.kinds), settings().limits)
-        part.table_id = self._job.store(table.save)
-        self.target = table.target or self.target
+    def _typed(self, found: Found, progress: Progress) -> _Stored:
+        sheet, request = found
+        n_rows = sheet.shape[0] + sum(part.n_rows for part in self.parts)
+        # The summaries of a short table are quickly made from its rows.
+        store = partial(
+            self._store, counts_values=bool(sheet.batches) or n_rows > storage.GROUP_ROWS
+        )
+        return type_in_batches(sheet, request, store, progress, reviews_stored=True)
+
+    def _store(self, batches: Iterable[Table], counts_values: bool = True) -> _Stored:
+        """Store the rows of the next part, with their columns in the order of the table's."""
+        before = self.reading if self.parts else Reading()
+        empty = {name for name, rule in before.columns.items() if rule.kind is None}
+        n_before, n_rows, target = sum(part.n_rows for part in self.parts), 0, None
+
+        def following() -> Iterator[Table]:
+            nonlocal n_rows, target
+            for batch in batches:
+                assert batch.reading
+                check_follows(before.kinds, batch.kinds, empty)
+                names = list(before.kinds | batch.kinds)
+                n_rows, target = n_rows + batch.n_rows, batch.target
+                check_shape(n_before + n_rows, len(names), settings().limits)
+                is_in_order = names == list(batch.kinds)
+                yield (
+                    batch
+                    if is_in_order
+                    else replace(batch.select(names), reading=batch.reading.only(names))
+                )
+
+        write = partial(write_batches, batches=following(), counts_values=counts_values)
+        return _Stored(self._job.store(write), n_rows, target)
+
+    def _add(self, part: DatasetPart, stored: _Stored) -> None:
+        """Give ``part`` its rows, and put it last."""
+        part.table_id, part.first_row, part.n_rows = stored.table_id, 0, stored.n_rows
+        self.target = stored.target or self.target
         self.parts.append(part)
 
 
