@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from mixatlas_server.blobs.files import BlobWriter
 from mixatlas_server.database.columns import Entity
+from mixatlas_server.database.engine import engine
 from mixatlas_server.errors import Conflict, NotFound
 from mixatlas_server.jobs.models import ACTIVE, Job
 from mixatlas_worker.leases import Lease, ending
@@ -71,6 +72,11 @@ class JobContext:
             self.finished or self.db.new or self.db.dirty or self.db.deleted
         ):
             self.db.commit()
+
+    def holds_lease(self) -> bool:
+        """Ask the database, from any thread. Do so last before changing anything outside it."""
+        with engine().connect() as connection:
+            return connection.scalar(select(Job.id).where(self._lease.held)) is not None
 
     def store(self, save: Callable[[BinaryIO], object]) -> UUID:
         """Make a blob of what ``save`` writes. It is kept only if a published row refers to it."""

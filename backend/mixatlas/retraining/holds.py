@@ -41,13 +41,27 @@ def table_holds(
 
     It may be a sample of a version with ``n_rows`` rows.
     """
-    old, target = current.sample, current.analysis.options.target
+    target = current.analysis.options.target
     weights = current.analysis.options.row_weights  # Rows without one would count for nothing.
+    names = [*current.som.space_.columns, *filter(None, [target, weights])]
     n_old, n_new = current.analysis.n_rows, n_rows or table.n_rows
+    return holds_against(current.sample, n_old, table, n_new, incoming, names, target)
+
+
+def holds_against(
+    old: Table,
+    n_old: int,
+    table: Table,
+    n_new: int,
+    incoming: np.ndarray,
+    names: list[str],
+    target: str | None = None,
+) -> list[str]:
+    """Say what ``table`` lacks of ``old``, in the columns ``names``. Either may be a sample."""
     if 2 * n_new < n_old:
         return [f"{count(n_new, 'row')} where there were {n_old:,}: did you mean to append?"]
     holds = []
-    for name in [*current.som.space_.columns, *filter(None, [target, weights])]:
+    for name in names:
         if name not in table.kinds:
             continue
         before, after = old.frame[name], table.frame[name]

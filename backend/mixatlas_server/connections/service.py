@@ -20,7 +20,7 @@ from mixatlas_server.remote.deadline import call_within
 from mixatlas_server.secret_key import seal
 
 _FIRST_CONTACT_SECONDS = 5
-_NOUNS = {"database": "a database", "objects": "an object store"}
+_NOUNS = {"database": "a database", "objects": "an object store", "notice": "a receiver of notices"}
 
 
 def require_granted(
@@ -36,7 +36,7 @@ def require_granted(
 
 def of_kind(connection: Connection, kind: Kind) -> Connection:
     if connection.kind != kind:
-        raise Conflict(f"“{connection.name}” is not a connection to {_NOUNS.get(kind, kind)}.")
+        raise Conflict(f"“{connection.name}” is not a connection to {_NOUNS[kind]}.")
     return connection
 
 

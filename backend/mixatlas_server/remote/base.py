@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 from mixatlas._core.wording import shorten
 from mixatlas.errors import MixatlasError
 
-Kind = Literal["database", "objects"]
+Kind = Literal["database", "objects", "notice"]
 
 CONNECT_SECONDS = 10
 _LONGEST_CAUSE = 600

@@ -12,18 +12,28 @@ from mixatlas_server.schedules.models import Run, Schedule
 def needs_attention() -> ColumnElement[bool]:
     """Match each schedule's last run, while it has a warning that is true and unseen."""
     dismissed = Run.job.has(Job.attempt == Run.dismissed_attempt)
-    return _is_last() & ~dismissed & or_(_left_the_map_behind(), _promoted_with_drift)
+    return _still_stands() & ~dismissed & or_(_left_the_map_behind(), _went_on_with_drift)
 
 
-_promoted_with_drift = (Run.outcome == "promoted") & Run.drift.is_not(None)
+_went_on_with_drift = Run.outcome.in_(("promoted", "scored")) & Run.drift.is_not(None)
+_other = aliased(Run)
 
 
-def _is_last() -> ColumnElement[bool]:
+def _still_stands() -> ColumnElement[bool]:
+    """Scoring the same rows again overturns no verdict, and following an edit mends no failure."""
+    follows_an_edit = _other.repeats & (_other.trigger == "rescore")
+    return or_(
+        _is_last(),
+        _is_last(~follows_an_edit),
+        _is_last(~_other.repeats) & Run.outcome.is_not(None),
+    )
+
+
+def _is_last(*among: ColumnElement[bool]) -> ColumnElement[bool]:
     """A run that was cancelled or had no job settles nothing, so it hides no warning."""
-    other = aliased(Run)
-    counts = other.job.has(Job.state != "cancelled")
-    runs = select(other.id).where(other.schedule_id == Schedule.id, counts)
-    last = runs.order_by(other.created_at.desc()).limit(1).scalar_subquery()
+    counts = _other.job.has(Job.state != "cancelled")
+    runs = select(_other.id).where(_other.schedule_id == Schedule.id, counts, *among)
+    last = runs.order_by(_other.created_at.desc()).limit(1).scalar_subquery()
     return Run.id.in_(select(last).select_from(Schedule))
 
 
@@ -42,4 +52,6 @@ def _left_the_map_behind() -> ColumnElement[bool]:
         .correlate(Run)
     )
     tried = select(DatasetVersion.number).filter_by(id=Run.version_id).correlate(Run)
-    return in_trouble & (mapped.scalar_subquery() < tried.scalar_subquery())
+    # A refresh or a write can also fail on the version that the current map was made from.
+    has_same_map = Run.schedule.has(Schedule.analysis_id == Run.base_id)
+    return in_trouble & (has_same_map | (mapped.scalar_subquery() < tried.scalar_subquery()))

@@ -37,12 +37,12 @@ from mixatlas_server.web.uploads import RAW_BODY, Upload
 router = Router(tags=["schedules"])
 ScheduleAccess = Annotated[Schedule, access(Schedule)]
 
-_NULLABLE = ("cron", "keep_maps")
+_NULLABLE = ("cron", "keep_maps", "key", "destination")
 
 
 @router.post("/schedules", status_code=201)
 def create_schedule(body: ScheduleCreate, db: Db, user: CurrentUser) -> ScheduleRead:
-    """Keep an analysis current: retrain it by cron, or on each new version of its dataset."""
+    """Refresh, retrain and write the scored rows, by cron or on each new version of a dataset."""
     analysis = require(db, user, Analysis, body.analysis_id, "editor")
     schedule = service.create(db, user, analysis, body, body.name)
     db.commit()
@@ -81,7 +81,7 @@ def update_schedule(
     """Rename, pause or resume it, change its plan, or choose its current analysis."""
     if body.analysis_id:
         service.check_fits(schedule, require(db, user, Analysis, body.analysis_id, "viewer"))
-    given = body.model_dump(exclude_unset=True)
+    given = {name: getattr(body, name) for name in body.model_fields_set}
     fields = {
         name: value for name, value in given.items() if value is not None or name in _NULLABLE
     }

@@ -1,9 +1,10 @@
 """Start runs. Whoever starts one holds the schedule's row, so runs never double or overlap."""
 
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select
+from sqlalchemy import ColumnElement, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from mixatlas_server.database.columns import now
@@ -11,8 +12,9 @@ from mixatlas_server.database.engine import new_session
 from mixatlas_server.database.revisions import lock
 from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.errors import Conflict
+from mixatlas_server.explorer.models import SegmentationRevision, TreeRevision
 from mixatlas_server.jobs.models import ACTIVE, Job
-from mixatlas_server.jobs.service import JobKind, enqueue
+from mixatlas_server.jobs.service import JobKind, cancel_where, enqueue
 from mixatlas_server.schedules.models import Run, Schedule, Trigger
 from mixatlas_server.schedules.times import next_times
 
@@ -32,31 +34,55 @@ _has_new_version = exists().where(
 )
 
 
+def _edits(part: Any) -> ColumnElement[int]:
+    own = select(func.max(part.revision)).where(part.analysis_id == Schedule.analysis_id)
+    return func.coalesce(own.scalar_subquery(), 0)
+
+
+_n_edits = _edits(SegmentationRevision) + _edits(TreeRevision)
+_wrote_another_map = (
+    Schedule.connection_id.is_not(None)
+    & Schedule.scored_version_id.is_not(None)
+    & or_(
+        Schedule.seen_analysis_id.is_distinct_from(Schedule.analysis_id),
+        Schedule.seen_edits.is_distinct_from(_n_edits),
+    )
+)
+
+
 def fire_schedules(at: datetime | None = None) -> list[Run]:
     """Start every run that is due. One that must wait stays due, and misses count as one."""
     at = at or now()
     is_due = or_(Schedule.due_at <= at, Schedule.cron.is_(None) & _has_new_version)
-    is_ready = is_due & ~Schedule.paused & ~_is_running & ~_is_reading
+    is_ready = (is_due | _wrote_another_map) & ~Schedule.paused & ~_is_running & ~_is_reading
     fired = []
     with new_session() as db:
         for schedule_id in db.scalars(select(Schedule.id).where(is_ready)).all():
             lock(db, Schedule, schedule_id)
             if _holds(db, schedule_id, is_ready):
-                fired.append(_fire(db, db.get_one(Schedule, schedule_id), at))
+                schedule = db.get_one(Schedule, schedule_id)
+                is_its_time = _holds(db, schedule_id, is_due)
+                fired.append(_fire(db, schedule, at) if is_its_time else _follow_map(db, schedule))
             db.commit()
             db.expunge_all()
     return fired
 
 
-def run_now(db: Session, schedule: Schedule, user_id: UUID) -> Run:
+def run_now(
+    db: Session, schedule: Schedule, user_id: UUID, trigger: Trigger = "manual", **params: bool
+) -> Run:
     """Queue a run, even of a paused schedule or of a version that was tried. The caller commits."""
     lock(db, Schedule, schedule.id)
+    following = select(Run.job_id).filter_by(schedule_id=schedule.id, trigger="rescore")
+    if cancel_where(db, Job.id.in_(following) & Job.user_id.is_(None)):
+        # This run takes over. Should it write nothing, the map will be followed again.
+        db.execute(update(Schedule).filter_by(id=schedule.id).values(seen_edits=None))
     if _holds(db, schedule.id, _is_running):
         raise Conflict(f"“{schedule.name}” has a run under way.")
     if _holds(db, schedule.id, _is_reading):
         raise Conflict(f"A new version of “{schedule.dataset.name}” is still being read.")
-    run = _add_run(db, schedule, "manual")
-    _queue(db, run, user_id)
+    run = _add_run(db, schedule, trigger)
+    _queue(db, run, user_id, **params)
     return run
 
 
@@ -64,12 +90,23 @@ def _fire(db: Session, schedule: Schedule, at: datetime) -> Run:
     run = _add_run(db, schedule, "cron" if schedule.cron else "version")
     run.due_at = schedule.due_at
     schedule.due_at = first_due(schedule, at)
-    if run.version.number > schedule.seen_version:
+    if run.version.number > schedule.seen_version or schedule.dataset.origin or schedule.place:
         _queue(db, run, None)
     else:
         # Only the last such run is kept, or an hourly schedule would bury the others.
         db.execute(delete(Run).filter_by(schedule_id=schedule.id, job_id=None))
         run.outcome, run.reason = "skipped", "The dataset has no new version."
+    return run
+
+
+def _follow_map(db: Session, schedule: Schedule) -> Run:
+    """Write the destination's rows again, since another map is current or this one was edited."""
+    run = _add_run(db, schedule, "rescore")
+    versions = filter(None, (schedule.scored_version, schedule.analysis.version))
+    run.version, run.repeats = max(versions, key=lambda version: version.number), True
+    schedule.seen_analysis_id = schedule.analysis_id
+    schedule.seen_edits = db.scalar(select(_n_edits).where(Schedule.id == schedule.id))
+    _queue(db, run, None)
     return run
 
 
@@ -80,15 +117,17 @@ def first_due(schedule: Schedule, after: datetime) -> datetime | None:
 def _add_run(db: Session, schedule: Schedule, trigger: Trigger) -> Run:
     version = schedule.dataset.current
     run = Run(project_id=schedule.project_id, schedule=schedule, version=version, trigger=trigger)
-    run.schedule_id = schedule.id
+    run.schedule_id, run.base_id = schedule.id, schedule.analysis_id
     db.add(run)
     return run
 
 
-def _queue(db: Session, run: Run, user_id: UUID | None) -> None:
-    title = f"Retrain “{run.schedule.name}”"
-    run.job = enqueue(db, RETRAIN, run, title=title, user_id=user_id, page=run.page)
-    run.schedule.seen_version = run.version.number
+def _queue(db: Session, run: Run, user_id: UUID | None, **params: bool) -> None:
+    schedule, only_rescores = run.schedule, run.trigger == "rescore"
+    title = f"{'Rescore' if only_rescores or not schedule.retrain else 'Retrain'} “{schedule.name}”"
+    run.job = enqueue(db, RETRAIN, run, title=title, user_id=user_id, page=run.page, **params)
+    if not only_rescores:
+        schedule.seen_version = run.version.number
 
 
 def _holds(db: Session, schedule_id: UUID, condition: ColumnElement[bool]) -> bool:

@@ -2,19 +2,35 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, false
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from mixatlas._core.records import Record
 from mixatlas.retraining import RunReport
+from mixatlas.retraining.movement import Movement, SegmentSize
+from mixatlas.retraining.report import Drift
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.database.columns import JsonOf
+from mixatlas_server.connections.models import Connection
+from mixatlas_server.database.columns import Entity, JsonOf
 from mixatlas_server.database.revisions import Revised
 from mixatlas_server.datasets.models import Dataset, DatasetVersion
 from mixatlas_server.jobs.models import Job
 from mixatlas_server.projects.models import InProject
 
-Trigger = Literal["cron", "version", "manual"]
-Outcome = Literal["promoted", "refused", "held", "skipped"]
+Trigger = Literal["cron", "version", "manual", "rescore"]
+Outcome = Literal["promoted", "refused", "held", "scored", "skipped"]
+
+
+class Scored(Record):
+    """What a run scored, and where the rows went."""
+
+    rows: int
+    analysis_name: str
+    """The map that scored them: the current one, as the run ended."""
+    sizes: list[SegmentSize]
+    """With a key, in subjects; otherwise in rows."""
+    written_to: str | None
+    """The table or object. None without a destination."""
 
 
 class Schedule(InProject, Revised):
@@ -37,17 +53,64 @@ class Schedule(InProject, Revised):
     tolerance: Mapped[float]
     keep_maps: Mapped[int | None]
     paused: Mapped[bool] = mapped_column(default=False)
+    retrain: Mapped[bool] = mapped_column(server_default=true())
+    key: Mapped[str | None]
+    connection_id: Mapped[UUID | None] = mapped_column(ForeignKey("connections.id"), index=True)
+    """The destination's connection."""
+    place: Mapped[str | None]
+    """The destination's table or path, as that connection's kind needs."""
 
     due_at: Mapped[datetime | None]
     seen_version: Mapped[int]
     """The latest version that a run was started for. So a rollback lasts until there is more."""
+    seen_analysis_id: Mapped[UUID | None]
+    seen_edits: Mapped[int | None]
+    """The map that last scored, or was last asked to, and how often it had been edited."""
+    scored_version_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("dataset_versions.id", ondelete="SET NULL"), index=True
+    )
+    """The version that was last scored, whose rows the destination therefore holds."""
+    members_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"), index=True)
+    """Each key's segment at that time, for the next run to compare with."""
 
     dataset: Mapped[Dataset] = relationship(lazy="joined")
     analysis: Mapped[Analysis] = relationship(lazy="joined")
+    scored_version: Mapped[DatasetVersion | None] = relationship()
+    connection: Mapped[Connection | None] = relationship()
+    recipients: Mapped[list["Recipient"]] = relationship(
+        cascade="all, delete-orphan", order_by="Recipient.created_at"
+    )
+
+    @property
+    def destination(self) -> dict[str, object] | None:
+        if self.connection is None:
+            return None
+        field = "table" if self.connection.kind == "database" else "path"
+        return {"connection_id": self.connection_id, field: self.place}
+
+    @property
+    def notify(self) -> list[UUID]:
+        return [recipient.connection_id for recipient in self.recipients]
+
+    @property
+    def recipient_names(self) -> list[str]:
+        return [recipient.connection.name for recipient in self.recipients]
 
     @property
     def page(self) -> str:
         return f"/schedules/{self.id}"
+
+
+class Recipient(Entity):
+    """A connection that is told of a schedule's runs in trouble, from its creation on."""
+
+    __tablename__ = "notice_recipients"
+    __table_args__ = (UniqueConstraint("schedule_id", "connection_id"),)
+
+    schedule_id: Mapped[UUID] = mapped_column(ForeignKey("schedules.id", ondelete="CASCADE"))
+    connection_id: Mapped[UUID] = mapped_column(ForeignKey("connections.id"), index=True)
+
+    connection: Mapped[Connection] = relationship(lazy="joined")
 
 
 class Run(InProject):
@@ -83,6 +146,16 @@ class Run(InProject):
         ForeignKey("analyses.id", ondelete="SET NULL"), index=True
     )
     report: Mapped[RunReport | None] = mapped_column(JsonOf(RunReport), deferred=True)
+    repeats: Mapped[bool] = mapped_column(server_default=false())
+    """Whether it only scores rows that an earlier run judged, whose warning therefore stands."""
+    rescored_drift: Mapped[Drift | None] = mapped_column(JsonOf(Drift), deferred=True)
+    """The drift that a run without a report found."""
+    scored: Mapped[Scored | None] = mapped_column(JsonOf(Scored))
+    withheld: Mapped[str | None]
+    """Why its rows were not scored."""
+    movement: Mapped[Movement | None] = mapped_column(JsonOf(Movement), deferred=True)
+    changes_id: Mapped[UUID | None] = mapped_column(ForeignKey("blobs.id"), index=True)
+    """The keys that moved, came or left, as Parquet."""
 
     schedule: Mapped[Schedule] = relationship()
     version: Mapped[DatasetVersion] = relationship()
@@ -90,6 +163,11 @@ class Run(InProject):
     """Read with the run, or a job that ends in between would show as done without an outcome."""
     base: Mapped[Analysis | None] = relationship(foreign_keys=base_id)
     analysis: Mapped[Analysis | None] = relationship(foreign_keys=analysis_id)
+    notices: Mapped[list["Notice"]] = relationship(order_by="Notice.recipient_name", viewonly=True)
+
+    @property
+    def drift_report(self) -> Drift | None:
+        return self.report.drift if self.report else self.rescored_drift
 
     @property
     def dismissed(self) -> bool:
@@ -102,3 +180,22 @@ class Run(InProject):
     @property
     def page(self) -> str:
         return f"/schedules/{self.schedule_id}?run={self.id}"
+
+
+class Notice(InProject):
+    """One message about a run, to one recipient. Its job's state says whether it was sent."""
+
+    __tablename__ = "notices"
+    __table_args__ = (UniqueConstraint("run_id", "recipient_id"),)
+
+    run_id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"))
+    recipient_id: Mapped[UUID | None] = mapped_column(
+        ForeignKey("notice_recipients.id", ondelete="SET NULL"), index=True
+    )
+    recipient_name: Mapped[str]
+    title: Mapped[str]
+    body: Mapped[str]
+    job_id: Mapped[UUID] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+
+    recipient: Mapped[Recipient | None] = relationship()
+    job: Mapped[Job] = relationship(lazy="joined")

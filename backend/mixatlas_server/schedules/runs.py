@@ -32,9 +32,23 @@ MAX_CHARTED = 60
 
 @router.post("/schedules/{schedule_id}/run", status_code=202)
 def run_schedule(db: Db, user: CurrentUser, schedule: ScheduleAccess) -> Accepted:
-    """Retrain on the dataset's latest version now. `id` is the run's."""
+    """Refresh the dataset, retrain and write the rows now. `id` is the run's."""
     run = firing.run_now(db, schedule, user.id)
     record(db, user, f"ran the schedule “{schedule.name}”", schedule)
+    db.commit()
+    return Accepted(id=run.id, job_id=run.job_id)
+
+
+@router.post("/schedules/{schedule_id}/rescore", status_code=202)
+def rescore_schedule(
+    db: Db,
+    user: CurrentUser,
+    schedule: ScheduleAccess,
+    anyway: Annotated[bool, Query(description="Even if the table looks incomplete.")] = False,
+) -> Accepted:
+    """Score and write the newest rows, with no refresh and no retraining. `id` is the run's."""
+    run = firing.run_now(db, schedule, user.id, "rescore", anyway=anyway)
+    record(db, user, f"rescored the rows of “{schedule.name}”", schedule)
     db.commit()
     return Accepted(id=run.id, job_id=run.job_id)
 
@@ -52,18 +66,18 @@ def list_runs(
 ) -> Page[RunSummary]:
     """The runs of your projects, newest first."""
     query = visible(Run, user, schedule_id=schedule_id, project_id=project_id)
-    query = query.options(selectinload(Run.schedule), selectinload(Run.version))
+    query = query.options(*map(selectinload, (Run.schedule, Run.version, Run.notices)))
     query = query.where(needs_attention()) if attention else query
     return newest_first(db, user, paging, query, RunSummary)
 
 
 @router.get("/runs/{run_id}")
 def get_run(db: Db, run: RunAccess) -> RunRead:
-    """A run with its report: the gate, the drift, and the rows that changed segment."""
+    """A run with its report: the gate, the drift, who moved, and where its rows went."""
     figure = None
-    if run.report:
+    if drift := run.drift_report:
         # The drift is by the base's units, which the candidate shares unless it has grown.
-        drift, maps = run.report.drift, filter(None, (run.base, run.analysis))
+        maps = filter(None, (run.base, run.analysis))
         if fitting := [each for each in maps if each.n_units == len(drift.units_before)]:
             figure = unit_drift(explorer_at(db, fitting[0]), drift)
     return RunRead.model_validate(run).model_copy(update={"unit_drift": figure})

@@ -1,13 +1,15 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import AliasPath, Field, StringConstraints
+from pydantic import AliasPath, Field, StringConstraints, model_validator
 
 from mixatlas._core.records import Record
 from mixatlas.retraining import DEFAULT_TOLERANCE, RunReport
+from mixatlas.retraining.movement import Movement, SegmentSize
+from mixatlas.retraining.report import Drift
 from mixatlas_server.jobs.schemas import JobRead
-from mixatlas_server.schedules.models import Outcome, Trigger
+from mixatlas_server.schedules.models import Outcome, Scored, Trigger
 from mixatlas_server.scoring.schemas import Scores
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.schemas import Name, Revision, Schema
@@ -18,12 +20,33 @@ Cron = Annotated[
 Zone = Annotated[str, Field(max_length=100, examples=["Europe/Paris"])]
 
 
+Place = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+class Destination(Schema):
+    """Where each run writes its scored rows."""
+
+    connection_id: UUID
+    table: Place | None = Field(None, examples=["analytics.customer_segments"])
+    """In a database. Mixatlas makes it, and touches no other."""
+    path: Place | None = Field(None, examples=["segments/customers.parquet"])
+    """In an object store, ending in .parquet or .csv."""
+
+    @model_validator(mode="after")
+    def _names_one_place(self) -> Self:
+        if (self.table is None) == (self.path is None):
+            raise ValueError("needs either a table or a path")
+        return self
+
+
 class Plan(Schema):
-    """When and how a schedule retrains."""
+    """When and how a schedule runs."""
 
     cron: Cron | None = None
     """Minute, hour, day, month and weekday. Without it, each new version starts a run."""
     timezone: Zone = "UTC"
+    retrain: bool = True
+    """Off keeps the map as it is, and only scores the newest rows."""
     reselect: bool = False
     """Let the experts choose the columns again in each run."""
     tolerance: float = Field(DEFAULT_TOLERANCE, ge=0, le=1)
@@ -33,6 +56,11 @@ class Plan(Schema):
 
     Maps that someone edited or scored a file with always stay, as does the one for a rollback.
     """
+    key: str | None = Field(None, max_length=1000)
+    """The column that names each row's subject. A new schedule takes its map's by default."""
+    destination: Destination | None = None
+    notify: list[UUID] = Field(default_factory=list, max_length=20)
+    """Connections of the kind notice, to be told of a failed, refused, held or drifting run."""
 
 
 class ScheduleCreate(Plan):
@@ -55,6 +83,35 @@ class Upcoming(Record):
     times: list[datetime]
 
 
+class NoticeRead(Schema):
+    recipient_name: str
+    job: JobRead
+    """It has succeeded once the notice is sent. If it failed, it can be retried."""
+
+
+class NoticeTest(Record):
+    recipient_name: str
+    error: str | None
+    """None if the notice was sent."""
+
+
+class NoticeTests(Record):
+    results: list[NoticeTest]
+
+
+class SizesAt(Record):
+    run_id: UUID | None
+    """None for the rows that the first run compared with."""
+    at: datetime
+    sizes: list[SegmentSize]
+
+
+class SizeHistory(Record):
+    points: list[SizesAt]
+    """Oldest first."""
+    figure: Figure
+
+
 class RunSummary(Schema):
     id: UUID
     project_id: UUID
@@ -67,10 +124,10 @@ class RunSummary(Schema):
     job: JobRead | None
     state: Literal["queued", "running", "failed", "cancelled", Outcome]
     """held: the table or the segments lack something, the gate could not decide, or someone
-    chose another map while it ran.
+    chose another map while it ran. scored: no map was trained, and the current one scored.
     """
     reason: str | None
-    """Why it was promoted, refused, held or skipped."""
+    """Why it was promoted, refused, held, scored or skipped."""
     drift: str | None
     """What drifted, if anything did."""
     dismissed: bool
@@ -78,10 +135,18 @@ class RunSummary(Schema):
     """The analysis that was current when it ran."""
     analysis_id: UUID | None
     """The candidate that it trained."""
+    scored: Scored | None
+    withheld: str | None
+    """Why its rows were not scored, which leaves the destination as it was."""
+    notices: list[NoticeRead]
 
 
 class RunRead(RunSummary):
     report: RunReport | None
+    drift_report: Drift | None
+    """The report's drift, which a run that trains no map measures too."""
+    movement: Movement | None
+    """Who moved, came and left since the rows were last scored. None without a key."""
     unit_drift: Figure | None = None
     """Where on the map the new rows gather; None once no analysis with those units is left."""
 
@@ -101,6 +166,12 @@ class ScheduleRead(Plan):
     revision: int
     created_at: datetime
     paused: bool
+    connection_name: str | None = Field(None, validation_alias=AliasPath("connection", "name"))
+    """That of the destination."""
+    recipient_names: list[str]
+    """Those of the connections in `notify`."""
+    refreshes: bool = False
+    """Whether a run first refreshes the dataset, as it does unless the rows are uploaded."""
     dataset_id: UUID
     dataset_name: str = Field(validation_alias=AliasPath("dataset", "name"))
     analysis_id: UUID

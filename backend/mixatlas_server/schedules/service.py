@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from mixatlas.errors import MixatlasError
+from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas_server.accounts.models import User
 from mixatlas_server.activity.service import record
 from mixatlas_server.analyses.models import Analysis
@@ -14,6 +14,8 @@ from mixatlas_server.analyses.service import load_result, require_result
 from mixatlas_server.blobs.files import store_bytes
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.revisions import revise
+from mixatlas_server.datasets.contents import kinds_of
+from mixatlas_server.schedules import destination, notices
 from mixatlas_server.schedules.firing import first_due
 from mixatlas_server.schedules.models import Run, Schedule
 from mixatlas_server.schedules.schemas import Current, Plan, RunSummary, ScheduleRead
@@ -24,14 +26,22 @@ N_UPCOMING = 5
 
 
 def create(db: Session, user: User, analysis: Analysis, plan: Plan, name: str | None) -> Schedule:
+    require_result(analysis)
+    fields = plan.model_dump(include=set(Plan.model_fields) - {"destination", "notify"})
+    fields["key"] = plan.key
+    if "key" not in plan.model_fields_set:
+        fields["key"] = analysis.options.key or analysis.options.groups
+    _check_key(analysis, plan.key)
     schedule = Schedule(
         project_id=analysis.project_id,
         name=name or f"{analysis.dataset.name}: {analysis.name}"[:200],
         dataset=analysis.dataset,
         analysis=analysis,
         seen_version=analysis.version.number,
-        **plan.model_dump(include=set(Plan.model_fields)),
+        **fields,
     )
+    schedule.connection_id, schedule.place = destination.choose(db, schedule, plan.destination)
+    notices.set_recipients(db, schedule, plan.notify)
     schedule.due_at = first_due(schedule, now())
     yardstick = io.BytesIO()
     load_result(analysis).som.save(yardstick)
@@ -42,9 +52,16 @@ def create(db: Session, user: User, analysis: Analysis, plan: Plan, name: str | 
 
 
 def change(db: Session, user: User, schedule: Schedule, revision: int, **fields: Any) -> None:
+    if "destination" in fields:
+        chosen = destination.choose(db, schedule, fields.pop("destination"))
+        fields["connection_id"], fields["place"] = chosen
     changes = {name: value for name, value in fields.items() if value != getattr(schedule, name)}
+    _check_key(schedule.analysis, changes.get("key"))
     name = f"the schedule “{schedule.name}”"
-    revise(db, schedule, revision, **changes)
+    revise(db, schedule, revision, **{key: changes[key] for key in changes.keys() - {"notify"}})
+    db.expire(schedule, ["connection"])
+    if "notify" in changes:
+        notices.set_recipients(db, schedule, changes["notify"])
     if changes.keys() & {"cron", "timezone", "paused"}:  # What a pause missed is not caught up.
         # A worker's clock may be ahead of this one, and no time can fire twice.
         fired = db.scalar(select(func.max(Run.due_at)).filter_by(schedule_id=schedule.id))
@@ -56,6 +73,11 @@ def change(db: Session, user: User, schedule: Schedule, revision: int, **fields:
         record(db, user, f"made “{schedule.analysis.name}” current for {name}", schedule)
     if changes:
         record(db, user, f"changed {name}", schedule)
+
+
+def _check_key(analysis: Analysis, key: str | None) -> None:
+    if key is not None and key not in kinds_of(analysis.version):
+        raise ColumnError(f"The table has no column {key!r} to use as the key.")
 
 
 def check_fits(schedule: Schedule, analysis: Analysis) -> None:
@@ -82,5 +104,6 @@ def describe(db: Session, schedule: Schedule) -> ScheduleRead:
         "previous": earlier and Current.model_validate(earlier),
         "last_run": last and RunSummary.model_validate(last),
         "next_runs": upcoming,
+        "refreshes": schedule.dataset.origin is not None,
     }
     return ScheduleRead.model_validate(schedule).model_copy(update=details)

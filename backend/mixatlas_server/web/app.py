@@ -26,6 +26,7 @@ import mixatlas_server.mining.endpoints
 import mixatlas_server.operations.endpoints
 import mixatlas_server.projects.endpoints
 import mixatlas_server.schedules.endpoints
+import mixatlas_server.schedules.results
 import mixatlas_server.schedules.runs
 import mixatlas_server.scoring.columns
 import mixatlas_server.scoring.endpoints
@@ -54,6 +55,7 @@ ROUTERS = [
     mixatlas_server.scoring.columns.router,
     mixatlas_server.schedules.endpoints.router,
     mixatlas_server.schedules.runs.router,
+    mixatlas_server.schedules.results.router,
     mixatlas_server.jobs.endpoints.router,
     mixatlas_server.projects.endpoints.router,
     mixatlas_server.activity.endpoints.router,

@@ -27,9 +27,11 @@ export function useRevise<Thing extends { id: string }>(
     const [before, current] = [seen.current, found.data as unknown as Thing];
     seen.current = current;
     const fields = Object.keys(changes) as (keyof Thing & string)[];
-    const clash = fields.find((field) => before[field] !== current[field]);
+    const clash = fields.find((field) => JSON.stringify(before[field]) !== JSON.stringify(current[field]));
     if (clash) {
-      const what = `“${clash.replaceAll("_", " ")}” to “${String(current[clash] ?? "")}”`;
+      const value = current[clash] ?? "";
+      const to = typeof value === "object" ? "" : ` to “${String(value)}”`;
+      const what = `“${clash.replaceAll("_", " ")}”${to}`;
       throw new Error(`Someone changed ${what} while you were editing. Save again to replace it.`);
     }
     const body = { ...changes, revision: found.data.revision } as never;

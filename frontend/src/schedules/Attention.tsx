@@ -9,9 +9,9 @@ import { Panel } from "../ui/Panel";
 import { pollRuns, runPath } from "./runs";
 
 const TROUBLES: Record<string, [string, string]> = {
-  failed: ["Retraining failed", "red"],
+  failed: ["A run failed", "red"],
   refused: ["A new map was refused", "red"],
-  held: ["A new map was held", "orange"],
+  held: ["A run was held", "orange"],
 };
 
 /** The runs that need someone to look at them, in all of the user's projects. */

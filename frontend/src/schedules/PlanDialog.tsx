@@ -1,4 +1,4 @@
-import { Modal, Paper, Select, Switch, Text, TextInput } from "@mantine/core";
+import { Modal, Paper, Select, SimpleGrid, Stack, Switch, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 
@@ -6,7 +6,8 @@ import { api, KEEP_LAST, messageOf } from "../api/client";
 import { Form } from "../ui/Form";
 import { NumberField } from "../ui/NumberField";
 import { Note } from "../ui/text";
-import { inZone, type Plan, presetOf, PRESETS } from "./plan";
+import { DeliveryFields } from "./DeliveryFields";
+import { inZone, type Plan, presetOf, PRESETS, type Subject } from "./plan";
 
 const CUSTOM = "By a cron expression";
 const ZONES = ["UTC", ...Intl.supportedValuesOf("timeZone")];
@@ -17,12 +18,14 @@ interface Props {
   title: string;
   action: string;
   initial: Plan;
+  subject: Subject;
   mutation: { isPending: boolean; error: unknown };
   onSubmit: (plan: Plan) => void;
   onClose: () => void;
 }
 
-export function PlanDialog({ title, action, initial, mutation, onSubmit, onClose }: Props) {
+export function PlanDialog(props: Props) {
+  const { title, action, initial, subject, mutation, onSubmit, onClose } = props;
   const [plan, setPlan] = useState(initial);
   const [choice, setChoice] = useState(presetOf(initial)?.label ?? CUSTOM);
   const [tolerance, setTolerance] = useState<number | string>(percentOf(initial));
@@ -45,7 +48,7 @@ export function PlanDialog({ title, action, initial, mutation, onSubmit, onClose
   }
 
   return (
-    <Modal opened onClose={onClose} title={title}>
+    <Modal opened onClose={onClose} title={title} size={860}>
       <Form
         mutation={mutation}
         submit={action}
@@ -59,67 +62,86 @@ export function PlanDialog({ title, action, initial, mutation, onSubmit, onClose
           })
         }
       >
-        <Select
-          label="When"
-          description="A run is skipped if the data has not changed."
-          data={[...PRESETS.map(({ label }) => label), CUSTOM]}
-          value={choice}
-          onChange={(label) => choose(label!)}
-        />
-        {choice === CUSTOM && (
-          <TextInput
-            label="Cron expression"
-            description="Minute, hour, day, month and weekday."
-            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
-            value={plan.cron ?? ""}
-            onChange={(event) => change({ cron: event.currentTarget.value })}
-            error={upcoming.error && messageOf(upcoming.error)}
-          />
-        )}
-        {plan.cron !== null && (
-          <Select
-            label="Time zone"
-            searchable
-            limit={Infinity}
-            data={[...new Set([...ZONES, plan.timezone])]}
-            value={plan.timezone}
-            onChange={(timezone) => change({ timezone: timezone! })}
-          />
-        )}
-        {plan.cron !== null && upcoming.data && (
-          <Paper bg="var(--wash)" p="sm" radius="md">
-            <Note fw={560} mb={2}>
-              Next runs
-            </Note>
-            {upcoming.data.times.slice(0, 3).map((time) => (
-              <Text key={time} size="sm">
-                {inZone(time, plan.timezone)}
-              </Text>
-            ))}
-          </Paper>
-        )}
-        <NumberField
-          label="Tolerance"
-          description="A new map becomes current unless its error on new rows is this much higher."
-          rightSection="%"
-          error={!isTolerable && "Write a number from 0 to 100"}
-          value={tolerance}
-          onChange={setTolerance}
-        />
-        <NumberField
-          label="Earlier maps to keep"
-          description="Each run deletes older ones, unless someone edited them or scored a file with them. Leave it empty to keep all."
-          placeholder="All"
-          error={!isCount && "Write a whole number, 1 or more"}
-          value={kept}
-          onChange={setKept}
-        />
-        <Switch
-          label="Choose the columns again in each run"
-          description="The scoring address may then need other columns from one run to the next."
-          checked={plan.reselect}
-          onChange={(event) => change({ reselect: event.currentTarget.checked })}
-        />
+        <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xl" verticalSpacing="md">
+          <Stack>
+            <Select
+              label="When"
+              description={
+                subject.refreshes && plan.cron !== null
+                  ? "Each run first fetches the newest rows."
+                  : "No map is trained if the data has not changed."
+              }
+              data={[...PRESETS.map(({ label }) => label), CUSTOM]}
+              value={choice}
+              onChange={(label) => choose(label!)}
+            />
+            {choice === CUSTOM && (
+              <TextInput
+                label="Cron expression"
+                description="Minute, hour, day, month and weekday."
+                styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+                value={plan.cron ?? ""}
+                onChange={(event) => change({ cron: event.currentTarget.value })}
+                error={upcoming.error && messageOf(upcoming.error)}
+              />
+            )}
+            {plan.cron !== null && (
+              <Select
+                label="Time zone"
+                searchable
+                limit={Infinity}
+                data={[...new Set([...ZONES, plan.timezone])]}
+                value={plan.timezone}
+                onChange={(timezone) => change({ timezone: timezone! })}
+              />
+            )}
+            {plan.cron !== null && upcoming.data && (
+              <Paper bg="var(--wash)" p="sm" radius="md">
+                <Note fw={560} mb={2}>
+                  Next runs
+                </Note>
+                {upcoming.data.times.slice(0, 3).map((time) => (
+                  <Text key={time} size="sm">
+                    {inZone(time, plan.timezone)}
+                  </Text>
+                ))}
+              </Paper>
+            )}
+            <Switch
+              label="Retrain the map"
+              description="Off keeps the map as it is, and only scores the newest rows."
+              checked={plan.retrain}
+              onChange={(event) => change({ retrain: event.currentTarget.checked })}
+            />
+            {(plan.retrain || !isTolerable || !isCount) && (
+              <>
+                <NumberField
+                  label="Tolerance"
+                  description="A new map becomes current unless its error on new rows is this much higher."
+                  rightSection="%"
+                  error={!isTolerable && "Write a number from 0 to 100"}
+                  value={tolerance}
+                  onChange={setTolerance}
+                />
+                <NumberField
+                  label="Earlier maps to keep"
+                  description="Each run deletes older ones, unless someone edited them or scored a file with them. Leave it empty to keep all."
+                  placeholder="All"
+                  error={!isCount && "Write a whole number, 1 or more"}
+                  value={kept}
+                  onChange={setKept}
+                />
+                <Switch
+                  label="Choose the columns again in each run"
+                  description="The scoring address may then need other columns from one run to the next."
+                  checked={plan.reselect}
+                  onChange={(event) => change({ reselect: event.currentTarget.checked })}
+                />
+              </>
+            )}
+          </Stack>
+          <DeliveryFields plan={plan} subject={subject} onChange={change} />
+        </SimpleGrid>
       </Form>
     </Modal>
   );

@@ -1,8 +1,7 @@
-import { Badge, Button, Grid, Group, Text } from "@mantine/core";
+import { Badge, Button, Grid, Group, Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 
 import { api } from "../api/client";
-import { pollWhile } from "../api/jobs";
 import type { Check, Moves, RunRead, RunReport, ScheduleRead } from "../api/schema";
 import { SegmentName } from "../segments/SegmentName";
 import { useCanEdit } from "../shell/session";
@@ -14,7 +13,9 @@ import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
 import { DriftTable } from "./DriftTable";
-import { RunBadges } from "./runs";
+import { RunResults } from "./RunResults";
+import { pollRuns, RunBadges } from "./runs";
+import { WhoMoved } from "./WhoMoved";
 
 const VERDICTS = {
   passed: <Badge>Passed</Badge>,
@@ -31,7 +32,7 @@ export function RunDetails({ runId, schedule }: { runId: string; schedule: Sched
     "get",
     "/runs/{run_id}",
     { params: { path: { run_id: runId } } },
-    { refetchInterval: ({ state }) => pollWhile([state.data?.job]) },
+    { refetchInterval: ({ state }) => pollRuns([state.data ?? null]) },
   );
   return (
     <Loaded query={query} height={240}>
@@ -46,13 +47,24 @@ export function RunDetails({ runId, schedule }: { runId: string; schedule: Sched
             description={run.reason}
             actions={<Candidate run={run} schedule={schedule} />}
           >
-            {run.job && !run.reason ? (
-              <JobProgress job={run.job} failure="The current map stays" />
-            ) : (
-              !!run.report?.gate.checks.length && <Checks checks={run.report.gate.checks} />
-            )}
+            <Stack>
+              {run.job && !run.reason ? (
+                <JobProgress
+                  job={run.job}
+                  failure={
+                    schedule.destination
+                      ? "The current map and the written rows stay"
+                      : "The current map stays"
+                  }
+                />
+              ) : (
+                !!run.report?.gate.checks.length && <Checks checks={run.report.gate.checks} />
+              )}
+              <RunResults run={run} schedule={schedule} />
+            </Stack>
           </Panel>
-          {run.report && <Report report={run.report} figure={run.unit_drift} />}
+          {run.movement && <WhoMoved runId={run.id} movement={run.movement} />}
+          <Report run={run} />
         </>
       )}
     </Loaded>
@@ -117,18 +129,15 @@ function Checks({ checks }: { checks: Check[] }) {
   );
 }
 
-function Report({ report, figure }: { report: RunReport; figure: unknown }) {
-  const columns = [
-    ...report.columns_added.map((name) => `“${name}” joined the map.`),
-    ...report.columns_dropped.map((name) => `“${name}” left the map.`),
-  ];
-  const kept = `${percent(report.moves.kept, 1)} of the rows keep their segment on the new map.`;
+function Report({ run: { report, drift_report: drift, unit_drift: figure } }: { run: RunRead }) {
+  if (!drift) return null;
+  const span = { base: 12, md: figure && report ? 6 : 12 };
   return (
     <>
-      <DriftTable drift={report.drift} />
+      <DriftTable drift={drift} />
       <Grid align="stretch">
         {!!figure && (
-          <Grid.Col span={{ base: 12, md: 6 }}>
+          <Grid.Col span={span}>
             <Panel
               h="100%"
               title="Where the new rows land"
@@ -138,15 +147,24 @@ function Report({ report, figure }: { report: RunReport; figure: unknown }) {
             </Panel>
           </Grid.Col>
         )}
-        <Grid.Col span={{ base: 12, md: figure ? 6 : 12 }}>
-          <Panel h="100%" title="Segments" description={[kept, ...columns].join(" ")}>
-            <SegmentMoves {...report.moves} />
-          </Panel>
-        </Grid.Col>
+        {report && (
+          <Grid.Col span={span}>
+            <Panel h="100%" title="Segments" description={aboutSegments(report)}>
+              <SegmentMoves {...report.moves} />
+            </Panel>
+          </Grid.Col>
+        )}
       </Grid>
     </>
   );
 }
+
+const aboutSegments = ({ moves, columns_added, columns_dropped }: RunReport) =>
+  [
+    `${percent(moves.kept, 1)} of the rows keep their segment on the new map.`,
+    ...columns_added.map((name) => `“${name}” joined the map.`),
+    ...columns_dropped.map((name) => `“${name}” left the map.`),
+  ].join(" ");
 
 function SegmentMoves({ segments }: Moves) {
   return (

@@ -15,7 +15,12 @@ import { NameLink } from "../ui/text";
 import { RunDetails } from "./RunDetails";
 import { pollRuns, RunBadges, runPath } from "./runs";
 
-const TRIGGERS = { cron: "The clock", version: "New version", manual: "Run now" };
+const TRIGGERS = {
+  cron: "The clock",
+  version: "New version",
+  manual: "Run now",
+  rescore: "A change of map",
+};
 
 /** The runs, their trend, and the report of the one that is chosen. */
 export function RunHistory({ schedule }: { schedule: ScheduleRead }) {
@@ -34,6 +39,9 @@ export function RunHistory({ schedule }: { schedule: ScheduleRead }) {
   const trend = api.useQuery("get", "/schedules/{schedule_id}/trend", {
     params: { path: { schedule_id: id } },
   });
+  const sizes = api.useQuery("get", "/schedules/{schedule_id}/sizes", {
+    params: { path: { schedule_id: id } },
+  }).data;
   // When a run starts or ends, all that is on this screen changes with it.
   useEffect(() => void queries.invalidateQueries(), [last_run?.id, last_run?.state]);
 
@@ -76,7 +84,10 @@ export function RunHistory({ schedule }: { schedule: ScheduleRead }) {
           <>
             <Panel
               title="Runs"
-              description="The charts measure each map on its own rows, which flatters a small version. Runs are judged on unseen rows."
+              description={
+                !!trend.data?.data.length &&
+                "The charts measure each map on its own rows, which flatters a small version. Runs are judged on unseen rows."
+              }
               pb="sm"
             >
               {!!trend.data?.data.length && (
@@ -90,13 +101,22 @@ export function RunHistory({ schedule }: { schedule: ScheduleRead }) {
               />
               <Pager page={page} onChange={setOffset} />
             </Panel>
+            {sizes && sizes.points.length > 1 && (
+              <Panel
+                title="Segment sizes"
+                description={`${schedule.key ? `Different values of “${schedule.key}”` : "Rows"} in each segment, at each run that scored them.`}
+              >
+                <Figure figure={sizes.figure} name="Segment sizes over time" height={300} />
+              </Panel>
+            )}
             {chosen && <RunDetails key={chosen} runId={chosen} schedule={schedule} />}
           </>
         ) : (
           <Panel>
             <Empty icon={IconHistory} title="No runs yet">
-              Each run trains a new map from the current one, reports what has drifted, and tests
-              both maps on rows that neither has seen.
+              {schedule.retrain
+                ? "Each run trains a new map from the current one, reports what has drifted, and tests both maps on rows that neither has seen."
+                : "Each run scores the newest rows with the current map, and reports what has drifted."}
             </Empty>
           </Panel>
         )

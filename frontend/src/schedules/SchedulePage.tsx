@@ -23,6 +23,7 @@ import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { InlineLink, NameLink } from "../ui/text";
+import { Notices, ScoredRows } from "./Outputs";
 import { describePlan, inZone, type Plan } from "./plan";
 import { PlanDialog } from "./PlanDialog";
 import { RunHistory } from "./RunHistory";
@@ -45,12 +46,14 @@ export function SchedulePage() {
 function Schedule({ schedule }: { schedule: ScheduleRead }) {
   const canEdit = useCanEdit(schedule.project_id);
   const sample = useSampleRow(schedule.analysis_id);
-  const facts = [
-    describePlan(schedule),
+  const [planning, setPlanning] = useState(false);
+  const plan = canEdit ? () => setPlanning(true) : undefined;
+  const retraining = [
     `tolerance ${+(100 * schedule.tolerance).toFixed(2)}%`,
     schedule.reselect ? "columns chosen again" : "columns stay",
     schedule.keep_maps ? `keeps ${count(schedule.keep_maps, "earlier map")}` : "keeps every map",
   ];
+  const facts = [describePlan(schedule), ...(schedule.retrain ? retraining : ["only scores"])];
   return (
     <Page
       title={schedule.name}
@@ -59,12 +62,15 @@ function Schedule({ schedule }: { schedule: ScheduleRead }) {
         { label: "Schedules", to: "/schedules" },
         { label: schedule.dataset_name, to: `/datasets/${schedule.dataset_id}` },
       ]}
-      actions={canEdit && <Actions schedule={schedule} />}
+      actions={plan && <Actions schedule={schedule} onPlan={plan} />}
     >
       <SimpleGrid cols={{ base: 1, sm: 2 }}>
         <CurrentMap schedule={schedule} canEdit={canEdit} />
         <NextRuns schedule={schedule} />
+        <ScoredRows schedule={schedule} onChange={plan} />
+        <Notices schedule={schedule} onChange={plan} />
       </SimpleGrid>
+      {planning && <ChangePlan schedule={schedule} close={() => setPlanning(false)} />}
       <RunHistory schedule={schedule} />
       <Panel
         title="Scoring address"
@@ -83,11 +89,10 @@ function Schedule({ schedule }: { schedule: ScheduleRead }) {
   );
 }
 
-function Actions({ schedule }: { schedule: ScheduleRead }) {
+function Actions({ schedule, onPlan }: { schedule: ScheduleRead; onPlan: () => void }) {
   const { id, revision, paused } = schedule;
   const params = { path: { schedule_id: id } };
   const [, setSearch] = useSearchParams();
-  const [planning, setPlanning] = useState(false);
   const update = api.useMutation("patch", "/schedules/{schedule_id}");
   const run = api.useMutation("post", "/schedules/{schedule_id}/run", {
     onSuccess: ({ id }) => setSearch({ run: id }),
@@ -109,14 +114,10 @@ function Actions({ schedule }: { schedule: ScheduleRead }) {
         Run now
       </Button>
       <ManageMenu collection="/schedules" thing={schedule} after="/schedules">
-        <Menu.Item
-          leftSection={<IconAdjustmentsHorizontal size={16} />}
-          onClick={() => setPlanning(true)}
-        >
+        <Menu.Item leftSection={<IconAdjustmentsHorizontal size={16} />} onClick={onPlan}>
           Change when and how
         </Menu.Item>
       </ManageMenu>
-      {planning && <ChangePlan schedule={schedule} close={() => setPlanning(false)} />}
     </>
   );
 }
@@ -124,7 +125,8 @@ function Actions({ schedule }: { schedule: ScheduleRead }) {
 /** It sends only the fields that were changed, so that a colleague's change of others stays. */
 function ChangePlan({ schedule, close }: { schedule: ScheduleRead; close: () => void }) {
   const [opened] = useState(schedule);
-  const { cron, timezone, reselect, tolerance, keep_maps } = opened;
+  const { cron, timezone, retrain, reselect, tolerance, keep_maps, key, destination, notify } =
+    opened;
   const update = useRevise("/schedules", opened, close);
   function save(plan: Plan) {
     const changes = Object.fromEntries(
@@ -136,7 +138,23 @@ function ChangePlan({ schedule, close }: { schedule: ScheduleRead; close: () => 
     <PlanDialog
       title="Change when and how"
       action="Save"
-      initial={{ cron, timezone, reselect, tolerance, keep_maps }}
+      subject={{
+        projectId: opened.project_id,
+        datasetId: opened.dataset_id,
+        version: opened.analysis.version,
+        refreshes: opened.refreshes,
+      }}
+      initial={{
+        cron,
+        timezone,
+        retrain,
+        reselect,
+        tolerance,
+        keep_maps,
+        key,
+        destination,
+        notify,
+      }}
       mutation={update}
       onSubmit={save}
       onClose={close}
@@ -179,7 +197,7 @@ function CurrentMap({ schedule, canEdit }: { schedule: ScheduleRead; canEdit: bo
 }
 
 function NextRuns({ schedule }: { schedule: ScheduleRead }) {
-  const { paused, next_runs, timezone, dataset_id } = schedule;
+  const { paused, next_runs, timezone, dataset_id, refreshes } = schedule;
   const [first, ...later] = next_runs.slice(0, 3).map((time) => inZone(time, timezone));
   const upload = <InlineLink to={`/datasets/${dataset_id}`}>the dataset’s page</InlineLink>;
   return (
@@ -188,7 +206,13 @@ function NextRuns({ schedule }: { schedule: ScheduleRead }) {
         {paused ? "None while it is paused" : (first ?? "With the next version")}
       </Text>
       <Text size="sm" c="dimmed">
-        {first ? `Then ${later.join(" and ")}` : <>Replace or append rows on {upload}.</>}
+        {first ? (
+          `Then ${later.join(" and ")}`
+        ) : (
+          <>
+            {refreshes ? "Refresh the rows" : "Replace or append rows"} on {upload}.
+          </>
+        )}
       </Text>
     </Panel>
   );

@@ -61,7 +61,7 @@ export function SchedulesPage() {
     },
   );
   return (
-    <Page title="Schedules" subtitle="Maps that are retrained as their data changes.">
+    <Page title="Schedules" subtitle="Maps that follow their data, and hand on the scored rows.">
       <Attention />
       <Panel py="sm">
         <PagedTable
@@ -71,7 +71,7 @@ export function SchedulesPage() {
           empty={
             <Empty icon={IconCalendarRepeat} title="No schedules yet">
               Open a map and press Schedule. Each run retrains it on the newest data, reports what
-              drifted, and replaces it only if the new map is as good.
+              drifted and who moved, and can write each row’s segment to your database.
             </Empty>
           }
         />

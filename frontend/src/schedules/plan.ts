@@ -1,13 +1,27 @@
-import type { ScheduleRead } from "../api/schema";
+import type { Destination, ScheduleRead } from "../api/schema";
 
-export type Plan = Pick<ScheduleRead, "cron" | "timezone" | "reselect" | "tolerance" | "keep_maps">;
+export type Plan = Pick<
+  ScheduleRead,
+  "cron" | "timezone" | "retrain" | "reselect" | "tolerance" | "keep_maps" | "key" | "notify"
+> & { destination: Destination | null };
+
+/** What a schedule works on, which decides the choices in its form. */
+export interface Subject {
+  projectId: string;
+  datasetId: string;
+  version: number;
+  /** Whether its rows come from a source or from other datasets, and not from uploads. */
+  refreshes: boolean;
+}
+
+export const MONTHLY = "0 3 1 * *";
 
 export const PRESETS = [
   { label: "On each new version", cron: null },
   { label: "Every hour", cron: "0 * * * *" },
   { label: "Every night at 03:00", cron: "0 3 * * *" },
   { label: "Mondays at 03:00", cron: "0 3 * * 1" },
-  { label: "The first of each month at 03:00", cron: "0 3 1 * *" },
+  { label: "The first of each month at 03:00", cron: MONTHLY },
 ];
 
 export const presetOf = ({ cron }: Plan) => PRESETS.find((preset) => preset.cron === cron);

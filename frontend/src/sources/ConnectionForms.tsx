@@ -77,8 +77,9 @@ export function Grants({ connection }: { connection: ConnectionRead }) {
   return (
     <Stack>
       <Text size="sm">
-        A project’s editors can read all that this connection can. If you take it away, they keep
-        the rows that they have fetched.
+        {connection.kind === "notice"
+          ? "A project’s editors can have their schedules send notices here."
+          : "A project’s editors can read all that this connection can, and have schedules make tables or objects there. If you take it away, they keep the rows that they have fetched."}
       </Text>
       <SearchInput name="Find a project" w="100%" onSearch={setSearch} />
       <Loaded query={grants}>

@@ -72,7 +72,7 @@ function Row({ connection, isAdmin }: { connection: ConnectionRead; isAdmin: boo
         </Box>
         <Group gap={4}>
           <Button variant="subtle" size="compact-sm" loading={test.isPending} onClick={test.run}>
-            Test
+            {kind === "notice" ? "Send a test" : "Test"}
           </Button>
           {isAdmin && (
             <>

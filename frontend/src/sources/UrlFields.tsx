@@ -5,8 +5,15 @@ const TYPES = [
   { value: "postgresql", label: "PostgreSQL" },
   { value: "mysql", label: "MySQL or MariaDB" },
   { value: "s3", label: "S3 or a compatible store" },
+  { value: "notice", label: "Notices: Slack, Teams, mail or a webhook" },
   { value: "url", label: "Any kind, by its URL" },
 ];
+
+/** The types that are given as one URL, each with its hint. */
+const BY_URL: Record<string, string> = {
+  notice: "Paste the webhook’s https:// address. For mail, write mailtos://user:password@host?to=team@example.org.",
+  url: "Such as postgresql://user:password@host/database.",
+};
 
 const ENCRYPTION = [
   { value: "prefer", label: "If the server offers it" },
@@ -18,7 +25,7 @@ const ignoredByBrowsers = { autoComplete: "new-password" };
 
 /** Put the form's fields together. Typed apart, a password needs no escaping. */
 export function urlOf({ type, url, ...fields }: Record<string, string>) {
-  if (type === "url") return url;
+  if (type in BY_URL) return url;
   const { user, password, host, port, path, endpoint, region, sslmode } = fields;
   const account = user && `${encodeURIComponent(user.trim())}:${encodeURIComponent(password)}@`;
   const sslrootcert = type === "postgresql" && sslmode === "verify-full" ? "system" : "";
@@ -41,11 +48,11 @@ export function UrlFields() {
         value={type}
         onChange={(event) => setType(event.currentTarget.value)}
       />
-      {type === "url" ? (
+      {type in BY_URL ? (
         <PasswordInput
           name="url"
           label="URL"
-          description="Such as postgresql://user:password@host/database."
+          description={BY_URL[type]}
           required
           {...ignoredByBrowsers}
         />

@@ -15,7 +15,8 @@ HANDLERS = {
     "evaluate": "analyses:evaluate_map",
     "score": "scoring:score_file",
     "export": "exports:write_export",
-    "retrain": "schedules:run_schedule",
+    "retrain": "runs:run_schedule",
+    "notify": "notices:send_notice",
     PIECE: "pieces:do_piece",
 }
 

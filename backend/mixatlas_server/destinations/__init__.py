@@ -1,0 +1,1 @@
+"""Write scored rows to another system's table or object, all of them or none."""
