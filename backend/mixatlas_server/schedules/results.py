@@ -61,7 +61,7 @@ class Moves(Recipe):
     stage: ClassVar = "Writing the keys"
 
     changes_id: UUID
-    key: str
+    key_name: str
     wanted: dict[str, str | int]
     """By column, the value that a row must have."""
 
@@ -74,7 +74,7 @@ class Moves(Recipe):
     def _chosen(self, changes: pd.DataFrame) -> pd.DataFrame:
         for name, value in self.wanted.items():
             changes = changes[changes[name].isin([value])]
-        return beside(changes["key"].to_frame(self.key), changes.drop(columns="key"))
+        return beside(changes["key"].to_frame(self.key_name), changes.drop(columns="key"))
 
 
 @router.get("/schedules/{schedule_id}/rows.csv", **gives(CSV, by_job=True))
@@ -110,7 +110,7 @@ def download_moves(
         raise Conflict("This run compared no keys: it scored no rows, or its schedule had no key.")
     given = {"change": change, "from_segment": from_segment, "to_segment": to_segment}
     wanted = {name: value for name, value in given.items() if value is not None}
-    recipe = Moves(changes_id=run.changes_id, key=movement.key, wanted=wanted)
+    recipe = Moves(changes_id=run.changes_id, key_name=movement.key, wanted=wanted)
     cells = 6 * (movement.moved + movement.came + movement.left)
     file = export(run.schedule.analysis, recipe, title="List who moved", cells=cells)
     parts = [run.schedule.name, f"version {run.version.number}"]
