@@ -36,8 +36,6 @@ Mark = int | float | Decimal | date
 
 OWN_TABLES = ("blob_chunks", "dataset_versions", "heartbeats")
 """A database that has all of these is Mixatlas's own, or a copy, whatever its URL calls it."""
-CELLS_A_BATCH = 500_000
-"""For drivers that make a Python object of each cell, at about 60 bytes each."""
 _CATALOGUES = {"information_schema", "mysql", "performance_schema", "sys"}
 
 
@@ -153,12 +151,3 @@ def check_names(names: Sequence[str]) -> None:
             f"The query gives more than one column named {some_names(twice)}. Leave one out, or "
             "rename it with AS."
         )
-
-
-def row_batches(cursor: Any, query: Query) -> Iterator[list[Sequence[Any]]]:
-    """Yield a cursor's rows as lists of columns, of which only the first can be empty."""
-    width = len(cursor.description)
-    size = query.first_rows or max(1, CELLS_A_BATCH // width)
-    yield list(zip(*cursor.fetchmany(size), strict=True)) or [()] * width
-    while not query.first_rows and (rows := cursor.fetchmany(size)):
-        yield list(zip(*rows, strict=True))

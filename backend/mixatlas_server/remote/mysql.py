@@ -2,7 +2,7 @@
 
 import math
 import ssl
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 import pymysql
 from pymysql.constants import FIELD_TYPE, FLAG
 from pymysql.converters import convert_timedelta
-from pymysql.cursors import SSCursor
 from sqlalchemy import URL, Connection
 
 from mixatlas.errors import MixatlasError
 from mixatlas_server.remote.base import CONNECT_SECONDS
-from mixatlas_server.remote.database import Batches, Database, Query, check_names, row_batches
+from mixatlas_server.remote.database import Batches, Database, Query, check_names
+from mixatlas_server.remote.mysql_cursor import ColumnCursor
 from mixatlas_server.remote.urls import options_of, require_host
 
 _OPTIONS = {"charset", "password", "sslmode", "user"}
@@ -26,6 +26,18 @@ _BINARY = 63
 """The number of the character set that stands for bytes."""
 _INTEGERS = {
     getattr(FIELD_TYPE, name) for name in ("TINY", "SHORT", "INT24", "LONG", "LONGLONG", "YEAR")
+}
+_STRINGS = {
+    getattr(FIELD_TYPE, name)
+    for name in (
+        "STRING",
+        "VAR_STRING",
+        "TINY_BLOB",
+        "BLOB",
+        "MEDIUM_BLOB",
+        "LONG_BLOB",
+        "GEOMETRY",
+    )
 }
 _TYPES = {
     FIELD_TYPE.FLOAT: pa.float64(),
@@ -40,19 +52,6 @@ _TABLES = """
     WHERE table_schema = coalesce(database(), table_schema)
       AND table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
 """
-
-
-class _Streaming(SSCursor):
-    """A cursor that fetches rows as they are asked for, and shows its columns' flags."""
-
-    @property
-    def fields(self) -> list[Any]:
-        return self._result.fields
-
-    def abandon(self) -> None:
-        """Let the cursor be closed without reading the rest of its rows."""
-        if self._result:
-            self._result.unbuffered_active = False
 
 
 class MySql(Database):
@@ -82,8 +81,6 @@ class MySql(Database):
         return iter(connection.exec_driver_sql(_TABLES).all())
 
     def _fetch(self, connection: Connection, sql: str, query: Query) -> Batches:
-        driver: Any = connection.connection.driver_connection
-        driver.decoders = {}
         seconds = query.seconds + 0.2  # The database stops just after Mixatlas has given up.
         if self._product(connection) == "MariaDB":
             timeout = f"max_statement_time = {seconds}"
@@ -92,7 +89,7 @@ class MySql(Database):
         rows = query.first_rows or "DEFAULT"
         if query.since and isinstance(mark := query.since[1], datetime):
             query = replace(query, since=(query.since[0], mark.replace(tzinfo=None)))
-        cursor = driver.cursor(_Streaming)
+        cursor = connection.connection.cursor(ColumnCursor)
         try:
             cursor.execute(f"SET time_zone = '+00:00', {timeout}, sql_select_limit = {rows}")
             cursor.execute("SET SESSION TRANSACTION READ ONLY")
@@ -104,7 +101,7 @@ class MySql(Database):
             fields = cursor.fields
             names = [field.name for field in fields]
             check_names(names)
-            for columns in row_batches(cursor, query):
+            for columns in cursor.batches(query.first_rows):
                 yield pa.record_batch([*map(_array, fields, columns)], names)
         finally:
             cursor.abandon()
@@ -138,16 +135,16 @@ def _type_of(field: Any) -> pa.DataType:
     return _TYPES.get(code, pa.string())
 
 
-def _array(field: Any, cells: Sequence[Any]) -> pa.Array:
+def _array(field: Any, cells: pa.Array) -> pa.Array:
+    """Convert a column from the bytes that the server sent."""
     type_ = _type_of(field)
     if field.type_code == FIELD_TYPE.BIT:
-        numbers = [None if cell is None else int.from_bytes(cell) for cell in cells]
-        return pa.array(numbers, pa.uint64()).cast(type_)
+        return _each(int.from_bytes, cells, pa.uint64()).cast(type_)
     if field.type_code == FIELD_TYPE.TIME:
-        return pa.array([cell and convert_timedelta(cell) for cell in cells], type_)
-    if type_ == pa.string() and field.charsetnr == _BINARY:
-        cells = [cell.hex() if isinstance(cell, bytes) else cell for cell in cells]
-    texts = pa.array(cells, pa.string())
+        return _each(convert_timedelta, cells, type_)
+    if field.type_code in _STRINGS and field.charsetnr == _BINARY:
+        return _each(bytes.hex, cells, type_)
+    texts = cells.cast(pa.string())
     if type_ == pa.bool_() and not set(texts.unique().to_pylist()) <= {"0", "1", None}:
         raise MixatlasError(
             f"Column {field.name!r} is a TINYINT(1), MySQL’s boolean, but holds other numbers than "
@@ -156,3 +153,7 @@ def _array(field: Any, cells: Sequence[Any]) -> pa.Array:
     if pa.types.is_temporal(type_):  # A month or day of 00 stands for an unknown date.
         texts = pc.if_else(pc.match_substring(texts, "-00"), None, texts)
     return texts.cast(pa.timestamp("us") if pa.types.is_timestamp(type_) else type_).cast(type_)
+
+
+def _each(convert: Callable[[bytes], object], cells: pa.Array, type_: pa.DataType) -> pa.Array:
+    return pa.array([None if cell is None else convert(cell) for cell in cells.to_pylist()], type_)

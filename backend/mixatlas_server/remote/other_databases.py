@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -11,9 +11,10 @@ from sqlalchemy.exc import NoSuchModuleError
 
 from mixatlas.errors import MixatlasError
 from mixatlas.tables.limits import check_bytes, check_shape
-from mixatlas_server.remote.database import Batches, Database, Query, check_names, row_batches
+from mixatlas_server.remote.database import Batches, Database, Query, check_names
 from mixatlas_server.remote.urls import LOCAL, require_host
 
+_CELLS_A_BATCH = 500_000
 _IN_FILES = re.compile("sqlite|duckdb|libsql|^access$|excel|csv|shillelagh|chdb")
 _LOCAL_OPTION = re.compile(
     r"file|path|dir|socket|wallet|config|cert$|key$|_ca$|keytab|odbc_connect|dsn|plugin|host"
@@ -71,7 +72,7 @@ class OtherDatabase(Database):
         # Such drivers show types only in their values, so all rows are seen before one goes on.
         schemas, n_rows = [], 0
         with tempfile.TemporaryFile() as spool:
-            for columns in row_batches(cursor, query):
+            for columns in _row_batches(cursor, query):
                 batch = pa.record_batch([*map(_array, columns)], names)
                 with pa.ipc.new_stream(spool, batch.schema) as stream:
                     stream.write_batch(batch)
@@ -84,6 +85,15 @@ class OtherDatabase(Database):
             for _ in schemas:
                 (batch,) = pa.ipc.open_stream(spool)
                 yield batch.cast(schema)
+
+
+def _row_batches(cursor: Any, query: Query) -> Iterator[list[Sequence[Any]]]:
+    """Yield a cursor's rows as lists of columns, of which only the first can be empty."""
+    width = len(cursor.description)
+    size = query.first_rows or max(1, _CELLS_A_BATCH // width)
+    yield list(zip(*cursor.fetchmany(size), strict=True)) or [()] * width
+    while not query.first_rows and (rows := cursor.fetchmany(size)):
+        yield list(zip(*rows, strict=True))
 
 
 def _array(cells: Sequence[Any]) -> pa.Array:

@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import Any
 
 import psycopg
@@ -114,8 +115,9 @@ class Postgres(Database):
             "TO STDOUT (FORMAT csv)"
         )
         types = {name: type_ for name, (type_, _) in zip(names, plans, strict=True)}
-        for text in _copied(driver, copy):
-            yield _parsed(text, types)
+        with closing(_copied(driver, copy)) as texts:
+            for text in texts:
+                yield _parsed(text, types)
 
 
 def _plan(column: psycopg.Column) -> tuple[pa.DataType | None, str]:
@@ -130,30 +132,15 @@ def _plan(column: psycopg.Column) -> tuple[pa.DataType | None, str]:
     return None, "{0}"
 
 
-def _copied(driver: psycopg.Connection[Any], statement: str) -> Iterator[bytearray]:
+def _copied(driver: psycopg.Connection[Any], statement: str) -> Generator[bytearray, None, None]:
     """Run a COPY, and yield whole lines, many at a time."""
-    # psycopg's own loop over a COPY takes several times as long as this one over libpq's.
-    libpq = driver.pgconn
-    libpq.send_query_params(statement.encode(), None)
-    result = libpq.get_result()
     lines = bytearray()
-    if result and result.status == psycopg.pq.ExecStatus.COPY_OUT:
-        size, line = libpq.get_copy_data(0)
-        while size > 0:
+    with driver.cursor().copy(statement.encode()) as copy:
+        for line in copy:
             if len(lines) > _BYTES_A_BATCH:
-                try:
-                    yield lines
-                except GeneratorExit:
-                    driver.close()  # A rollback would wait for the rest of the rows.
-                    raise
+                yield lines
                 lines = bytearray()
             lines += line
-            size, line = libpq.get_copy_data(0)
-        result = libpq.get_result()
-    while libpq.get_result():
-        pass
-    if result and result.status != psycopg.pq.ExecStatus.COMMAND_OK:
-        raise psycopg.errors.error_from_result(result)
     yield lines
 
 

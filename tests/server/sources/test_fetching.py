@@ -1,5 +1,6 @@
 """Queries against real databases, with no Mixatlas server."""
 
+import socket
 import sqlite3
 from contextlib import closing
 from datetime import UTC, date, datetime, time, timedelta
@@ -11,7 +12,7 @@ from sqlalchemy import make_url
 
 from mixatlas.errors import MixatlasError
 from mixatlas.options.reading import Limits
-from mixatlas_server.remote import database, open_url, postgres
+from mixatlas_server.remote import mysql_cursor, open_url, other_databases, postgres
 from mixatlas_server.remote.database import Query
 from mixatlas_server.remote.other_databases import OtherDatabase
 from tests.live import closed_port, run_sql, wait_until
@@ -92,8 +93,12 @@ def test_mariadb_types(mariadb):
         ("year", "2024", 2024),
         ("varbinary(2)", "x'00ff'", "00ff"),
         ("enum('S')", "'S'", "S"),
+        *[("mediumtext", f"repeat('x', {n})", "x" * n) for n in (250, 251, 300, 70_000)],
+        ("json", "'{}'", "{}"),
     ]
     check_cells(url, cells)
+    with pytest.raises(MixatlasError, match="more than 1 row"):  # After many rows were sent.
+        fetch(url, "SELECT (SELECT seq FROM seq_1_to_2 WHERE t.seq > 5000) FROM seq_1_to_9999 t")
     run_sql(url, "CREATE TABLE stars (n tinyint(1))", "INSERT INTO stars VALUES (1), (5)")
     with pytest.raises(MixatlasError, match="other numbers than 0 and 1"):
         fetch(url, "SELECT n FROM stars")
@@ -141,7 +146,7 @@ def test_a_query_only_reads(database_url, mariadb):
 
 def test_rows_keep_their_order_across_batches(database_url, monkeypatch):
     monkeypatch.setattr(postgres, "_BYTES_A_BATCH", 100)
-    monkeypatch.setattr(database, "CELLS_A_BATCH", 30)
+    monkeypatch.setattr(mysql_cursor, "_BYTES_A_BATCH", 100)
     values = ", ".join(f"({n}, 'a\n{n}')" for n in range(100))
     table = 'CREATE TABLE "odd % name" (n int, s text)', f'INSERT INTO "odd % name" VALUES {values}'
     quote = "`" if database_url.startswith("mysql") else '"'
@@ -174,7 +179,7 @@ def test_a_source_that_dies_half_way_is_no_short_table(postgres):
 
 
 def test_another_dialect(tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "CELLS_A_BATCH", 6)
+    monkeypatch.setattr(other_databases, "_CELLS_A_BATCH", 6)
     rows = [(1, None, 1), (2, None, 2), (2.5, "007", "x"), (None, "a", 3)]
     with closing(sqlite3.connect(tmp_path / "shop.db")) as connection, connection:
         connection.execute("CREATE TABLE t (widens, late, mixed)")
@@ -252,3 +257,11 @@ def test_postgres_is_never_sent_the_password_of_the_environment(postgres, monkey
     assert "PostgreSQL" in open_url(url.replace("mixatlas@", "guarded:hunter2@")).test()
     with pytest.raises(MixatlasError, match="no password supplied"):
         open_url(url.replace("mixatlas@", "guarded@")).test()
+
+
+@pytest.mark.parametrize("scheme", ["postgresql", "mysql"])
+def test_a_host_that_never_answers_is_given_up(scheme):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"{scheme}://u@127.0.0.1:{silent.getsockname()[1]}/shop"
+        with pytest.raises(MixatlasError, match="longer than the limit"):
+            fetch(url, "SELECT 1", seconds=0.2)
