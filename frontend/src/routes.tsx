@@ -6,6 +6,7 @@ import { DatasetPage } from "./dataset/DatasetPage";
 import { HomePage } from "./home/HomePage";
 import { JobsPage } from "./jobs/JobsPage";
 import { ComparisonPage } from "./metrics/ComparisonPage";
+import { EditPreparationPage, PreparePage } from "./prepare/PreparePage";
 import { SchedulePage } from "./schedules/SchedulePage";
 import { SchedulesPage } from "./schedules/SchedulesPage";
 import { Crashed, NotFound } from "./shell/dead-ends";
@@ -23,6 +24,8 @@ const SCREENS = [
   { index: true, Component: HomePage },
   { path: "datasets/:datasetId", Component: DatasetPage },
   { path: "datasets/:datasetId/source", Component: EditSourcePage },
+  { path: "datasets/:datasetId/prepare", Component: PreparePage },
+  { path: "datasets/:datasetId/preparation", Component: EditPreparationPage },
   { path: "fetch", Component: NewSourcePage },
   { path: "connections", Component: ConnectionsPage },
   {

@@ -25,7 +25,9 @@ def furnish(server, owner=None):
     file = {"content": TABLE, "params": {"filename": f"{SECRET}.csv"}}
     nowhere = {"name": SECRET, "url": f"postgresql://{SECRET}@127.0.0.1:{closed_port()}/{SECRET}"}
     connection = owner.ok("POST", "/connections", json=nowhere, params={"project_id": project})
+    preparation = {"inputs": {"t": dataset}, "sql": "FROM t"}
     return {
+        "preview_id": owner.finish("/previews", json=preparation),
         "connection_id": connection["id"],
         "project_id": project,
         "user_id": member.user["id"],

@@ -40,6 +40,8 @@ class Route:
     def _value(self, name, schema):
         while inner := schema.get("anyOf", schema.get("oneOf", [None]))[0] or self._target(schema):
             schema = inner
+        if name == "inputs":
+            return {"t": self._value("dataset_id", schema["additionalProperties"])}
         if schema.get("format") == "uuid":
             key = next((key for key in self._ids if key in name), None)
             assert key, f"{self.name} takes {name}: add one to tests/server/furnish.py"

@@ -24,6 +24,7 @@ import mixatlas_server.explorer.side_by_side
 import mixatlas_server.jobs.endpoints
 import mixatlas_server.mining.endpoints
 import mixatlas_server.operations.endpoints
+import mixatlas_server.prepared.endpoints
 import mixatlas_server.projects.endpoints
 import mixatlas_server.schedules.endpoints
 import mixatlas_server.schedules.results
@@ -43,6 +44,7 @@ ROUTERS = [
     mixatlas_server.datasets.endpoints.router,
     mixatlas_server.connections.endpoints.router,
     mixatlas_server.sources.endpoints.router,
+    mixatlas_server.prepared.endpoints.router,
     mixatlas_server.analyses.endpoints.router,
     mixatlas_server.analyses.comparing.router,
     mixatlas_server.analyses.stages.router,

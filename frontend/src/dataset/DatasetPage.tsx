@@ -2,14 +2,16 @@ import "./dataset.css";
 
 import { Alert, Button, Tabs } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { IconHistory, IconUpload } from "@tabler/icons-react";
-import { useParams, useSearchParams } from "react-router";
+import { IconHistory, IconTransform, IconUpload } from "@tabler/icons-react";
+import { Link, useParams, useSearchParams } from "react-router";
 
 import { AnalysisList } from "../analysis/AnalysisList";
 import { StartPanel } from "../analysis/start/StartPanel";
 import { api } from "../api/client";
 import { pollWhile } from "../api/jobs";
 import type { DatasetRead, VersionRead } from "../api/schema";
+import { PreparationPanel } from "../prepare/PreparationPanel";
+import { RollUpOffer } from "../prepare/Purchases";
 import { OriginPanel, RefreshButton } from "../sources/OriginPanel";
 import { count } from "../ui/format";
 import { LoadedPage } from "../ui/LoadedPage";
@@ -57,11 +59,14 @@ function useEarlier({ id, current }: DatasetRead) {
   return enabled && data?.job.state === "succeeded" ? data : undefined;
 }
 
-const describe = ({ n_rows, n_columns, number, filename, mode }: VersionRead, name: string) =>
+const describe = (
+  { n_rows, n_columns, number, filename, mode, origin }: VersionRead,
+  name: string,
+) =>
   [
     n_rows && count(n_rows, "row"),
     n_columns && count(n_columns, "column"),
-    mode === "replace" && filename !== name && filename,
+    mode === "replace" && origin?.kind !== "prepared" && filename !== name && filename,
     number > 1 && `version ${number}`,
   ]
     .filter(Boolean)
@@ -74,7 +79,12 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
   // A correction is made to the newest rows, so it is offered only beside them.
   const shown = { ...own, canEdit: canEdit && !earlier };
   const [adding, { open, close }] = useDisclosure();
-  const origin = <OriginPanel {...{ dataset, canEdit }} />;
+  const origin = (
+    <>
+      <OriginPanel {...{ dataset, canEdit }} />
+      <PreparationPanel {...{ dataset, shown }} />
+    </>
+  );
   return (
     <Page
       title={dataset.name}
@@ -83,6 +93,16 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
       actions={
         canEdit && (
           <>
+            {dataset.current && (
+              <Button
+                component={Link}
+                to={`/datasets/${dataset.id}/prepare`}
+                variant="default"
+                leftSection={<IconTransform size={16} />}
+              >
+                Prepare
+              </Button>
+            )}
             {dataset.origin ? (
               <RefreshButton dataset={dataset} />
             ) : (
@@ -106,6 +126,7 @@ function Screen({ dataset }: { dataset: DatasetRead }) {
       {!dataset.current && origin}
       {dataset.current && (
         <>
+          {shown.canEdit && <RollUpOffer shown={shown} />}
           {canEdit && (
             <StartPanel
               datasetId={dataset.id}

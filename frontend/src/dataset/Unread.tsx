@@ -61,7 +61,7 @@ function wording({ action, filename }: VersionRead) {
     correct: ["The table could not be read this way", unchanged],
     remove: [`${filename} could not be removed`, unchanged],
     restore: ["The version could not be restored", unchanged],
-    refresh: ["The rows could not be fetched", unchanged],
+    refresh: ["This version could not be made", unchanged],
   }[action];
 }
 

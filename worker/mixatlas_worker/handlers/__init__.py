@@ -11,6 +11,7 @@ from mixatlas_worker.context import JobContext
 # By name, so that the process that reads uploads starts without importing what training needs.
 HANDLERS = {
     "read": "datasets:read_version",
+    "preview": "preparing:make_preview",
     "analyze": "analyses:make_map",
     "evaluate": "analyses:evaluate_map",
     "score": "scoring:score_file",
