@@ -1,6 +1,11 @@
+import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Annotated
 
 import typer
 
@@ -21,28 +26,41 @@ def score(
     reading: ReadOptions,
 ) -> None:
     """Give each row of a file its unit, segment, anomaly and class shares, with no server."""
+    if out and out.exists() and (out.samefile(file) or out.samefile(model)):
+        raise MixatlasError(f"The result would overwrite {out}; choose another --out file.")
     with loading_libraries():
         from mixatlas import Model
         from mixatlas._core.wording import count, printable, some_names
-        from mixatlas.reports.export import write_csv, write_xlsx
-        from mixatlas.tables.reader.every_row import read_every_row
-        from mixatlas_server.scoring.files import UNUSUAL, score_table
+        from mixatlas.reports.export import write_xlsx
+        from mixatlas.tables.reader.every_row import Batch, EveryRow, read_every_row
+        from mixatlas_server.scoring import files
         from mixatlas_server.settings import settings
 
-    if out and out.exists() and (out.samefile(file) or out.samefile(model)):
-        raise MixatlasError(f"The result would overwrite {out}; choose another --out file.")
     loaded = Model.load(model)
-    table, cells = read_every_row(file, reading, None, loaded.reading, settings().limits)
-    is_workbook = out and out.suffix.lower() == ".xlsx"
-    # In a workbook, numbers and dates keep their type.
-    scored, summary = score_table(loaded, table, table.as_written() if is_workbook else cells)
-    try:
-        write = write_xlsx if is_workbook else write_csv
-        write(scored, out or sys.stdout.buffer)
-    except BrokenPipeError:
-        raise  # Typer ends quietly, as `| head` expects.
-    except OSError as error:
-        raise MixatlasError(f"The result cannot be written: {error.strerror}.") from None
+    is_workbook = bool(out and out.suffix.lower() == ".xlsx")
+
+    def write(draft: IO[bytes], rows: EveryRow) -> files.ScoreSummary:
+        draft.seek(0)
+        draft.truncate()
+        if is_workbook:  # There, numbers and dates keep their type.
+            table = rows.first.table
+            scored, only = files.score_batch(loaded, Batch(table, table.as_written()))
+            write_xlsx(scored, draft)
+            return files.summarise(loaded, rows, [only])
+        counts = [files.write_batch(loaded, rows.first, draft, header=True)]
+        for packed in rows.rest:
+            counts.append(files.write_batch(loaded, rows.reader(packed), draft, header=False))
+        return files.summarise(loaded, rows, counts)
+
+    with _delivered(out) as draft:
+        summary = read_every_row(
+            file,
+            reading,
+            partial(write, draft),
+            like=loaded.reading,
+            limits=settings().limits,
+            streams=not is_workbook,
+        )
     for note in summary.notes:
         typer.echo(f"Note: {printable(note)}", err=True)
     if summary.absent:
@@ -50,6 +68,33 @@ def score(
         typer.echo(f"Note: The file lacks {absent}, which counted as unknown.", err=True)
     typer.echo(
         f"Scored {count(summary.rows, 'row')}: {summary.unusual:,} with an anomaly above "
-        f"{UNUSUAL}, and {summary.unseen:,} with a category never seen in training.",
+        f"{files.UNUSUAL}, and {summary.unseen:,} with a category never seen in training.",
         err=True,
     )
+
+
+@contextmanager
+def _delivered(out: Path | None) -> Iterator[IO[bytes]]:
+    """Yield a temporary file, which becomes ``out`` or is printed only if the block succeeds.
+
+    A fault far down a long file then leaves no half result, and an earlier result as it was.
+    """
+    try:
+        if out and (out.is_file() or not out.exists()):
+            target = out.resolve()
+            with TemporaryDirectory(dir=target.parent) as folder:
+                with (path := Path(folder, target.name)).open("w+b") as draft:
+                    yield draft
+                if target.exists():
+                    shutil.copymode(target, path)
+                path.replace(target)
+            return
+        with TemporaryFile() as draft:
+            yield draft
+            draft.seek(0)
+            with out.open("wb") if out else nullcontext(sys.stdout.buffer) as sink:
+                shutil.copyfileobj(draft, sink)
+    except BrokenPipeError:
+        raise  # Typer ends quietly, as `| head` expects.
+    except OSError as error:
+        raise MixatlasError(f"The result cannot be written: {error.strerror}.") from None

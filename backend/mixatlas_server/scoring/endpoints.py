@@ -1,3 +1,4 @@
+from itertools import chain
 from typing import Annotated
 from uuid import UUID
 
@@ -60,7 +61,8 @@ def download_scores(scoring: ScoringAccess, bom: Bom = False) -> Response:
     if scoring.result_id is None:
         raise Conflict(f"“{scoring.filename}” has not been scored: {scoring.job.why_no_result}")
     name = scoring.filename.partition(".")[0]
-    return csv_download(blob_chunks(scoring.result_id), name, "scored.csv", bom)
+    files = [scoring.result_id, *(part.file_id for part in scoring.parts)]
+    return csv_download(chain.from_iterable(map(blob_chunks, files)), name, "scored.csv", bom)
 
 
 @router.delete("/scorings/{scoring_id}", status_code=204)

@@ -13,6 +13,7 @@ from mixatlas_worker.parcels import read_parcel, write_parcel
 
 WORK = {
     "PlaceRange": "mixatlas_worker.handlers.placing",
+    "ScoreFileBatch": "mixatlas_worker.handlers.scoring",
     "ScoreRange": "mixatlas_worker.handlers.scoring",
 }
 """The module of each class that can be fanned out, by the class's name."""

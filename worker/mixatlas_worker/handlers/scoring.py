@@ -1,7 +1,9 @@
+"""Score a file, or the rows of a version, in batches that idle workers share."""
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import BinaryIO, Self, cast
 from uuid import UUID
 
 import pandas as pd
@@ -12,42 +14,81 @@ from mixatlas._core.compute import row_blocks
 from mixatlas._core.progress import span
 from mixatlas._core.wording import count
 from mixatlas.options.reading import ReadOptions
-from mixatlas.reports.export import write_csv
 from mixatlas.scoring.model import Model
 from mixatlas.tables import Table
-from mixatlas.tables.reader.every_row import read_every_row
+from mixatlas.tables.reader.every_row import Batch, BatchReader, EveryRow, read_every_row
 from mixatlas_server.activity.service import record
-from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.blobs.files import BlobWriter, open_blob
 from mixatlas_server.datasets.contents import load_reading, require_read, table_by_id
 from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.explorer.service import model_of
-from mixatlas_server.scoring.files import score_table
-from mixatlas_server.scoring.models import Scoring
+from mixatlas_server.scoring.files import BatchCounts, ScoreSummary, summarise, write_batch
+from mixatlas_server.scoring.models import Scoring, ScoringPart
 from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.fan_out import fan_out
 
+_SCORING = "Scoring the rows"
+
 
 def score_file(job: JobContext) -> None:
     scoring = job.subject(Scoring)
-    model = model_of(job.db, scoring.analysis)
-    table, cells = read_every_row(
+    model, like = model_of(job.db, scoring.analysis), load_reading(scoring.analysis.version)
+    job.progress("Reading the file", 0)
+
+    def score_all(rows: EveryRow) -> tuple[list[UUID], ScoreSummary]:
+        job.progress(_SCORING, 0.05)
+        work = ScoreFileBatch(model, rows.reader, job.id)
+        stored = [work.store(rows.first, header=True), *fan_out(job, work, rows.rest)]
+        summary = summarise(model, rows, [BatchCounts(**each["counts"]) for each in stored])
+        return [UUID(each["file"]) for each in stored], summary
+
+    (first, *others), summary = read_every_row(
         open_blob(scoring.file_id),
         ReadOptions(**job.params),
+        score_all,
         filename=scoring.filename,
-        like=load_reading(scoring.analysis.version),
+        like=like,
         limits=settings().limits,
-        progress=span(partial(job.progress, "Reading the file"), 0, 0.5),
+        progress=span(partial(job.progress, _SCORING), 0.05, 0.98),
     )
-    job.progress("Scoring the rows", 0.5)
-    scored, summary = score_table(model, table, cells)
-    job.progress("Writing the result", 0.7)
-    result_id = job.store(partial(write_csv, scored))
     with job.finish() as db:
-        scoring.result_id, scoring.summary = result_id, summary.model_dump()
+        scoring.result_id, scoring.summary = first, summary.model_dump()
+        for number, file_id in enumerate(others, 1):
+            db.add(ScoringPart(scoring_id=scoring.id, number=number, file_id=file_id))
         rows = f"{count(summary.rows, 'row')} of “{scoring.filename}”"
         deed = f"scored the {rows} with “{scoring.analysis.name}”"
         record(db, scoring.job.user, deed, scoring.analysis)
+
+
+@dataclass(frozen=True)
+class ScoreFileBatch:
+    """Types and scores a batch of a file, and stores it as a part of the result.
+
+    Each worker stores its own batches: passing them back would cost a third as much as scoring.
+    """
+
+    model: Model
+    reader: BatchReader
+    job_id: UUID
+    """The job that holds the parts until it publishes them."""
+
+    def __call__(self, packed: State) -> State:
+        return self.store(self.reader(packed), header=False)
+
+    def store(self, batch: Batch, *, header: bool) -> State:
+        writer = BlobWriter(self.job_id)
+        counts = write_batch(self.model, batch, cast(BinaryIO, writer), header=header)
+        return {"file": writer.finish().hex, "counts": counts.model_dump(mode="json")}
+
+    def to_state(self) -> State:
+        model, reader = self.model.to_state(), self.reader.to_state()
+        return {"model": model, "reader": reader, "job_id": self.job_id.hex}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        model, reader = Model.from_state(state["model"]), BatchReader.from_state(state["reader"])
+        return cls(model, reader, UUID(state["job_id"]))
 
 
 def scored_batches(
