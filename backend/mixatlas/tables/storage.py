@@ -104,11 +104,9 @@ class Writer(ExitStack):
             )
             self._thread = self.enter_context(ThreadPoolExecutor(1))
             self.push(self._finish)
-        if self._counts_values and len(frame) and not is_packed(frame.shape[1]):
-            self._count(frame)
         if self._writing:
             self._writing.result()
-        self._writing = self._thread.submit(self._write, table)
+        self._writing = self._thread.submit(self._write, table, frame)
         self._last = frame.dtypes, about
 
     def _lay_out(self, frame: pd.DataFrame, with_originals: list[str]) -> None:
@@ -141,8 +139,10 @@ class Writer(ExitStack):
             is_coded = isinstance(series.dtype, pd.CategoricalDtype)
             self._counts[name] = total if is_coded else total.shortened()
 
-    def _write(self, table: pa.Table) -> None:
+    def _write(self, table: pa.Table, frame: pd.DataFrame) -> None:
         assert self._writer
+        if self._counts_values and len(frame) and not is_packed(frame.shape[1]):
+            self._count(frame)
         size = min(GROUP_ROWS, batch_rows(len(self._names)))
         for start in range(0, len(table), size):
             columns = [_with_few_categories(each) for each in table.slice(start, size).columns]

@@ -32,14 +32,14 @@ def inspect(
         from rich.text import Text
 
         from mixatlas._core.wording import printable, shorten
-        from mixatlas.tables import AmbiguityError, Reading, read_table
-        from mixatlas_server.settings import settings
+        from mixatlas.tables import AmbiguityError, Reading
+        from mixatlas_server.cli.tables import read_file
 
     try:
-        table = read_table(file, reading, limits=settings().limits)
+        table = read_file(file, reading)
     except AmbiguityError as error:
         raise AmbiguityError("\n".join([str(error), *map(_offer, error.changes)])) from error
-    n_rows, n_columns = table.frame.shape
+    n_rows, n_columns = table.n_rows, len(table.kinds)
     settled = (table.reading or Reading()).options.stated()
     columns = table.summary(list(table.kinds)[:max_columns])
     if as_json:

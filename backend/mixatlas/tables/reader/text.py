@@ -74,13 +74,13 @@ class FileText(Text):
     def pieces(self, size: int) -> Iterator[tuple[bytes, bool]]:
         """Yield whole lines, about ``size`` bytes at a time, and whether they are the last.
 
-        The last piece is no shorter than the others.
+        The last piece is at least a quarter as long as the others, so that it holds any footer.
         """
         with self._source.open() as stream, _refusing_faults(self.encoding):
             decoder = None if self._is_utf8 else codecs.getincrementaldecoder(self.encoding)()
             chunk, rest, mark = stream.read(size), b"", codecs.BOM_UTF8
             while chunk:
-                if len(following := stream.read(size)) < size:
+                if len(following := stream.read(size)) < size / 4:
                     chunk, following = chunk + following, b""
                 text = rest + (decoder.decode(chunk, not following).encode() if decoder else chunk)
                 text, mark, chunk = text.removeprefix(mark), b"", following

@@ -54,6 +54,8 @@ from mixatlas.tables.reading import SECONDS, TIME_OF_DAY, Reading
 
 _TEXT_CELLS = BLOCK_CELLS // 4
 """How many cells are scanned at once."""
+_TALL = 2**15
+"""With more rows, a column is scanned alone, which allows shortcuts."""
 _ANSWERS = traits.BLANK | traits.WORD | traits.COMMA
 """Ticks and lists have at least one of these traits."""
 
@@ -156,7 +158,7 @@ def block_tasks(sheet: Sheet, positions: Sequence[int]) -> list[BlockTask]:
             tasks.append(({at: 0}, partial(_coded_block, sheet.arrays[at])))
         else:
             rest.append(at)
-    for span in column_blocks(len(rest), height, _TEXT_CELLS):
+    for span in column_blocks(len(rest), height, 0 if height > _TALL else _TEXT_CELLS):
         places = {at: place for place, at in enumerate(rest[span])}
         if isinstance(sheet.cells, Grid):
             tasks.append((places, partial(Block.of, sheet.cells.select(columns=rest[span]))))

@@ -25,7 +25,7 @@ _SEPARATORS = "\t;|, "
 """In order of preference: a comma or a space is the likeliest to be part of a cell."""
 _WIDE = 500
 """From this many columns, Arrow's CSV reader is slow, since it has a cost for each."""
-_MOST_BATCH_BYTES = 2**25
+_MOST_BATCH_BYTES = 20 * 2**20
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,]*(?:[eE][-+]?\d+)?[%)]?")
 _ONE_NUMBER = re.compile(
     r"[-+(]?[$€£]?(?:\d+(?:\.\d{3})*,\d+|\d{1,3}(?:[, ]\d{3})*(?:[.,]\d+)?)\W*"
