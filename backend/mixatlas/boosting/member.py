@@ -21,10 +21,10 @@ _SETTINGS = {
     "l2_regularization": 2.0,
     "max_iter": 200,
     "early_stopping": True,
-    "n_iter_no_change": 10,
+    "n_iter_no_change": 5,
 }
 # Boosting stops once that many rounds have saved less than this share of the base rate's loss.
-_LEAST_GAIN = 0.002
+_LEAST_GAIN = 0.001
 
 
 class Style(NamedTuple):

@@ -1,14 +1,15 @@
 """One pass over a table: how each column is coded, and a sample of rows to learn from."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from mixatlas._core.compute import thread_map
-from mixatlas.data.coding import Coding, quantile_bins
+from mixatlas._core.compute import row_blocks, thread_map
+from mixatlas.data.coding import Coding, numbers_of, quantile_bins
 from mixatlas.data.inputs import Inputs
 from mixatlas.data.kinds import Kind
 from mixatlas.data.tally import Rows
@@ -16,6 +17,7 @@ from mixatlas.data.target import Target
 
 N_BINS = 8
 _ROWS_WORTH_A_THREAD = 20_000
+_BLOCK_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,8 @@ class SampledColumn:
 
     coding: Coding
     values: np.ndarray
-    series: pd.Series
-    """The whole column, as it was given."""
+    frame: pd.DataFrame
+    """The whole table, as it was given."""
     counts: np.ndarray
     """A categorical column's rows by code; empty for any other."""
     low: float
@@ -35,6 +37,10 @@ class SampledColumn:
     @property
     def name(self) -> str:
         return self.coding.name
+
+    def all_values(self) -> np.ndarray:
+        """Return the codes or numbers of every row, sampled or not."""
+        return self.coding.encode(self.frame[self.name])
 
     @property
     def varies(self) -> bool:
@@ -89,16 +95,28 @@ def draw_sample(inputs: Inputs, rows: np.ndarray) -> Sample:
     Columns are sorted by content, so that neither their order nor their names can change the
     rounding of any later sum.
     """
+    frame, kinds = inputs.frame, inputs.kinds
 
     def survey(item: tuple[pd.Series, Kind]) -> SampledColumn:
         coding, values = Coding.learn_and_encode(*item)
         coding = coding.pooling_absent(item[0])
         counts = np.bincount(values) if coding.is_categorical else np.zeros(0, int)
         low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-        return SampledColumn(coding, values[rows], item[0], counts, low, high)
+        return SampledColumn(coding, values[rows], frame, counts, low, high)
 
-    items = [(inputs.frame[name], kind) for name, kind in inputs.kinds.items()]
-    threaded = len(inputs.frame) >= _ROWS_WORTH_A_THREAD
-    columns = thread_map(survey, items) if threaded else [survey(item) for item in items]
+    def survey_numbers(names: list[str]) -> Iterator[SampledColumn]:
+        numbers, no_counts = numbers_of(frame, dict.fromkeys(names, "numeric")), np.zeros(0, int)
+        ends = np.fmin.reduce(numbers, 1).tolist(), np.fmax.reduce(numbers, 1).tolist()
+        for name, values, low, high in zip(names, numbers.take(rows, 1), *ends, strict=True):
+            coding = Coding(name=name, kind="numeric")
+            yield SampledColumn(coding, values, frame, no_counts, low, high)
+
+    if len(frame) >= _ROWS_WORTH_A_THREAD:
+        columns = thread_map(survey, [(frame[name], kind) for name, kind in kinds.items()])
+    else:  # Taking a short column out of a frame costs more than surveying it, so take many.
+        numeric = [name for name, kind in kinds.items() if kind == "numeric"]
+        columns = [survey((frame[name], kind)) for name, kind in kinds.items() if kind != "numeric"]
+        for block in row_blocks(len(numeric), _BLOCK_CELLS // (len(frame) + 1)):
+            columns += survey_numbers(numeric[block])
     columns.sort(key=lambda column: (zlib.crc32(column.values[:4096].tobytes()), column.name))
     return Sample(columns, None if inputs.target is None else inputs.target.take(rows))

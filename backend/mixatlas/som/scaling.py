@@ -39,7 +39,7 @@ class Scale(Record):
         if scaling == "none" and width > _WIDEST_UNSCALED:
             raise ColumnError(f"Column {column.name!r} spans {width:.3g}; scale it to map it.")
         if scaling == "standard":
-            mean, deviation = _moments(_known(column.coding.encode(column.series)), width)
+            mean, deviation = _moments(_known(column.all_values()), width)
             return cls(centre=mean, spread=deviation)
         median, tamed = _tame(column)
         if scaling != "auto":

@@ -137,7 +137,7 @@ def _plain_numbers(frame: pd.DataFrame, among: set[str]) -> dict[str, np.ndarray
 def _is_flag(column: SampledColumn) -> bool:
     if column.coding.kind != "numeric" or column.high - column.low != 1:
         return False
-    numbers = column.coding.encode(column.series)
+    numbers = column.all_values()
     return not ((column.low < numbers) & (numbers < column.high)).any()
 
 
