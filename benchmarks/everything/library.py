@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 import mixatlas
 from benchmarks.everything.measuring import TARGET, UPLOAD_LIMIT, Cost, Files, Meter
 from mixatlas import export, figures
-from mixatlas.analysis.comparison import compare, method_options
+from mixatlas.analysis.comparison import compare, method_maps
 from mixatlas.figures import hierarchy, selection, wall
 from mixatlas.mining import ROOT
 from mixatlas.options.reading import Limits
@@ -71,8 +71,7 @@ def _features(files: Files) -> dict[str, Cost]:
     del again
     if analysis.som.hierarchies_:
         with timed("Compare methods"):
-            maps = [mixatlas.analyze(table, each) for each in method_options(analysis).values()]
-            compare([(each, mixatlas.evaluate(each, table)) for each in maps])
+            compare(list(method_maps(analysis, table).values()))
     with timed("Append"):
         longer = append(table, mixatlas.read_table(files.more, like=table.reading))
     with timed("Retrain"):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mixatlas import Analysis, Explorer, MixatlasError, analyze, evaluate, examples
-from mixatlas.analysis.comparison import compare, method_options
+from mixatlas.analysis.comparison import compare, method_maps, method_options
 from mixatlas.analysis.scorecard import metrics
 from mixatlas.data.holdout import held_out_rows
 from mixatlas.data.target import Target
@@ -121,13 +121,25 @@ def test_unusable_options_name_their_cause(frame, options, cause):
         analyze(frame.assign(one="same", id=frame.index.astype(str)), **options)
 
 
+def test_a_twin_lends_its_models_and_changes_no_result(frame, analysis):
+    first, second, *_ = method_options(analysis).values()
+    twin, alone = analyze(frame, first), analyze(frame, second)
+    helped = analyze(frame, second, twin=twin)
+    assert helped.scorer is twin.scorer
+    assert helped.judge is twin.judge
+    assert (helped.misfits == alone.misfits).all()
+    assert (helped.scorer.score(frame).shares == alone.scorer.score(frame).shares).all()
+    assert evaluate(helped, frame, twin=evaluate(twin, frame)) == evaluate(alone, frame)
+    assert analyze(frame, second, twin=twin, random_state=1).scorer is not twin.scorer
+
+
 def test_methods_are_compared_at_one_size_and_only_where_fair(frame, analysis):
-    options = method_options(analysis)
-    maps = [analyze(frame, each) for each in options.values()]
-    assert list(options) == ["1-of-k", "DCUL", "COFC", "Profile"]
+    made = method_maps(analysis, frame)
+    maps = [each for each, _ in made.values()]
+    assert list(made) == ["1-of-k", "DCUL", "COFC", "Profile"]
     assert len({each.som.n_units_ for each in maps}) == 1
 
-    rows = {row.key: row for row in compare([(each, evaluate(each, frame)) for each in maps])}
+    rows = {row.key: row for row in compare(list(made.values()))}
     comparable = {key for key, row in rows.items() if row.comparable}
     assert comparable == {"held_out_information", "entropy", "topographic_error"}
     assert rows["mse"].best == []

@@ -4,12 +4,18 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
+from mixatlas._core.progress import StageProgress, no_stages
 from mixatlas._core.records import Record, validated
 from mixatlas.analysis import Analysis
-from mixatlas.analysis.evaluation import Evaluation
+from mixatlas.analysis.evaluation import Evaluation, evaluate
+from mixatlas.analysis.pipeline import analyze
 from mixatlas.analysis.scorecard import Metric, metrics
 from mixatlas.errors import MixatlasError
 from mixatlas.options.analysis import AnalysisOptions
+from mixatlas.tables import Table
+from mixatlas.tables.accept import as_table
 
 METHODS = {"onehot": "1-of-k", "dcul": "DCUL", "cofc": "COFC", "profile": "Profile"}
 
@@ -17,6 +23,8 @@ _CLEAR_GAP = 0.1  # Another seed moves an in-sample figure by a few hundredths o
 
 
 class ComparedMetric(Record):
+    """One figure for each of some maps, and whether it is fair to compare them by it."""
+
     key: str
     label: str
     values: list[Metric | None]
@@ -122,6 +130,34 @@ def method_options(analysis: Analysis) -> dict[str, AnalysisOptions]:
         for method, label in METHODS.items()
         if analysis.target or method != "cofc"
     }
+
+
+def method_maps(
+    analysis: Analysis, table: Table | pd.DataFrame, progress: StageProgress = no_stages
+) -> dict[str, tuple[Analysis, Evaluation]]:
+    """Make and evaluate each map of :func:`method_options`, ready for :func:`compare`.
+
+    The maps share one scorer and one judge of unusual rows, which are fitted and tested once.
+
+    Examples
+    --------
+    >>> from mixatlas import examples
+    >>> table = examples.drink()
+    >>> maps = method_maps(analyze(table, target="Class"), table)
+    >>> list(maps)
+    ['1-of-k', 'DCUL', 'COFC', 'Profile']
+    >>> [row.label for row in compare(list(maps.values())) if row.comparable]
+    ['Held-out information', 'Entropy (in-sample)', 'Topographic error']
+    """
+    table, methods = as_table(table), method_options(analysis)
+    maps: dict[str, tuple[Analysis, Evaluation]] = {}
+    other, evaluation = None, None
+    for label, options in methods.items():
+        progress(label, len(maps) / len(methods))
+        other = analyze(table, options, twin=other)
+        evaluation = evaluate(other, table, twin=evaluation)
+        maps[label] = other, evaluation
+    return maps
 
 
 def compare(

@@ -55,7 +55,11 @@ class Evaluation(Record):
 
 
 def evaluate(
-    analysis: Analysis, table: Table | pd.DataFrame, progress: StageProgress = no_stages
+    analysis: Analysis,
+    table: Table | pd.DataFrame,
+    progress: StageProgress = no_stages,
+    *,
+    twin: Evaluation | None = None,
 ) -> Evaluation:
     """Measure how well an analysis predicts its target in rows that it never saw.
 
@@ -70,6 +74,9 @@ def evaluate(
         analysis's sample is used.
     progress
         Called with the stage's name and the share of the whole that is done.
+    twin
+        The evaluation of an analysis with the same scorer (see :meth:`Analysis.is_twin`). Its
+        figures for the scores are used again.
 
     Examples
     --------
@@ -105,7 +112,9 @@ def evaluate(
     if information is None:
         return Evaluation()
     scoring = span(partial(progress, SCORING), voted + 0.3, voted + 0.45)
-    scores, gains = _scores(analysis, table, target, test_sets, scoring)
+    scores, gains = (twin.scores, twin.gains) if twin else (None, [])
+    if scores is None:
+        scores, gains = _scores(analysis, table, target, test_sets, scoring)
     assessment = None
     if analysis.selection:
         assessing = span(partial(progress, ASSESSING), voted + 0.45, 1)

@@ -96,21 +96,23 @@ class Analysis:
         target: Target | None,
         unbiased: np.ndarray,
         predictors: Collection[str] | None = None,
+        twin: "Analysis | None" = None,
     ) -> Self:
         """Place ``rows`` on a fitted map, judge how unusual each is, and fit a scorer.
 
         The scorer may use the map's columns and ``predictors``. By default those are all that the
-        experts could choose from, or none where the columns were given.
+        experts could choose from, or none where the columns were given. A ``twin`` lends its judge
+        and its scorer, so that neither is fitted.
         """
         table = rows.table
         found = som.assign(table)
         quality = som.quality(table, target, assignment=found)
         units, errors = found.units, found.errors
         unkeyed = table.kinds.keys() - {target.key if target else None}
-        judge = _fit_judge(table, options, som, unkeyed)
+        judge = twin.judge if twin else _fit_judge(table, options, som, unkeyed)
         misfits = judge.assess(table.frame).misfits if judge else errors
-        scorer = None
-        if target:
+        scorer = twin.scorer if twin else None
+        if target and not scorer:
             predictors = _predictors(table, selection) if predictors is None else predictors
             kinds = usable_kinds(table, options, {*som.columns_, *predictors} & unkeyed)
             scorer = Scorer.fit(table.frame, kinds, target, options.random_state)
@@ -122,6 +124,15 @@ class Analysis:
         return cls(
             options, selection, som, quality, target, unbiased, *placed, weights=rows.weights
         )
+
+    def is_twin(self, options: AnalysisOptions) -> bool:
+        """Whether ``options`` differ from its own only in the distance between categories.
+
+        That shapes nothing but the map. On the same table, both analyses have the same judge of
+        unusual rows and the same scorer.
+        """
+        ours = self.options.model_copy(update={"categories": options.categories})
+        return ours == options and self.judge is not None and not self.inherited
 
     def of_sample(self, rows: TrainingRows) -> Self:
         """Keep only those of the ``rows`` it was made from that are a long table's sample."""
@@ -292,6 +303,7 @@ def analyze(
     progress: StageProgress = no_stages,
     *,
     start_from: FittedMap | None = None,
+    twin: Analysis | None = None,
     **changes: Any,
 ) -> Analysis:
     """Run the whole analysis.
@@ -307,6 +319,9 @@ def analyze(
         Called with the stage's name and the share of the whole that is done.
     start_from
         An earlier map, whose orientation the new one keeps.
+    twin
+        An analysis of the same table. If only its ``categories`` differ, its scorer and its judge
+        of unusual rows are used again. That saves time, and changes no result.
 
     Examples
     --------
@@ -332,7 +347,9 @@ def analyze(
     visible = target and target.withhold(unbiased)
     selection, som = fit_map(rows.table, visible, options, progress, start_from, rows.weights)
     progress(PLACING, 0.9)
-    analysis = Analysis.of(rows, options, selection, som, target, unbiased).of_sample(rows)
+    twin = twin if twin and twin.is_twin(options) else None
+    analysis = Analysis.of(rows, options, selection, som, target, unbiased, twin=twin)
+    analysis = analysis.of_sample(rows)
     return replace(analysis, offered_weights=offered)
 
 

@@ -1,5 +1,7 @@
 from functools import partial
 
+from sqlalchemy import select
+
 import mixatlas
 from mixatlas._core.progress import span, stages_from
 from mixatlas.analysis import analyze
@@ -7,7 +9,7 @@ from mixatlas.analysis.evaluation import evaluate
 from mixatlas.segments import Digest, Explorer
 from mixatlas.segments.census import COUNTING, learning_share
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.analyses.service import load_result, queue_evaluation
+from mixatlas_server.analyses.service import evaluation_of, load_result, queue_evaluation
 from mixatlas_server.datasets.contents import load_table
 from mixatlas_server.mining import service as trees
 from mixatlas_worker.context import JobContext
@@ -21,7 +23,9 @@ def make_map(job: JobContext) -> None:
     earlier = load_result(analysis.start_from).som if analysis.start_from else None
     share = learning_share(table, analysis.options)
     learning = stages_from(job.progress, 0, share)
-    result = analyze(table, analysis.options, learning, start_from=earlier)
+    twin = _twin(job, analysis, "result_id")
+    twins_result = twin and load_result(twin)
+    result = analyze(table, analysis.options, learning, start_from=earlier, twin=twins_result)
     stage = COUNTING if result.is_long else "Finding segments"
     counting = span(partial(job.progress, stage), 0.95 * share, 1)
     counting(0)
@@ -50,6 +54,24 @@ def store_result(job: JobContext, result: mixatlas.Analysis, digest: Digest) -> 
 
 def evaluate_map(job: JobContext) -> None:
     analysis = job.subject(Analysis)
-    evaluation = evaluate(load_result(analysis), load_table(analysis.version), job.progress)
+    result, twin = load_result(analysis), _twin(job, analysis, "evaluation")
+    is_alike = twin and not result.inherited and load_result(twin).is_twin(result.options)
+    tested = evaluation_of(twin) if twin and is_alike else None
+    evaluation = evaluate(result, load_table(analysis.version), job.progress, twin=tested)
     with job.finish():
         analysis.evaluation = evaluation.model_dump(mode="json")
+
+
+def _twin(job: JobContext, analysis: Analysis, done: str) -> Analysis | None:
+    """Find another of the maps that compare methods, among those whose field ``done`` is set.
+
+    They differ only in the distance between categories, so much of their work is the same.
+    """
+    if analysis.options.columns is None:
+        return None
+    others = select(Analysis).filter_by(version_id=analysis.version_id)
+    for other in job.db.scalars(others.where(Analysis.id != analysis.id)).all():
+        ours = analysis.options.model_copy(update={"categories": other.options.categories})
+        if ours == other.options and getattr(other, done) is not None:
+            return other
+    return None
