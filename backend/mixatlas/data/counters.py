@@ -18,8 +18,16 @@ def counts_rows(numbers: np.ndarray) -> bool:
     >>> counts_rows(np.delete(np.arange(100.0), [5, 6, 70]))
     True
     """
-    ordered = np.sort(numbers[~np.isnan(numbers)])
-    steps = np.diff(ordered)
-    if len(ordered) < 3 or (ordered % 1).any() or not steps.all():
+    known = numbers[~np.isnan(numbers)]
+    if not known.size or (known % 1).any():
         return False
-    return bool(steps.max() == 1 or (len(ordered) >= _MANY and steps.mean() < 2))
+    return are_row_numbers(len(known), len(np.unique(known)), np.ptp(known))
+
+
+def are_row_numbers(n_rows: int, n_distinct: int, span: float) -> bool:
+    """Apply the rule of :func:`counts_rows` to whole numbers that are known only by a summary.
+
+    ``span`` is the greatest number less the least.
+    """
+    is_dense = span == n_rows - 1 or (n_rows >= _MANY and span < 2 * n_rows)
+    return bool(n_distinct == n_rows > 2 and is_dense)

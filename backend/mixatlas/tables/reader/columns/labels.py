@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixatlas.data.counters import are_row_numbers
 from mixatlas.data.kinds import Kind
 from mixatlas.errors import ColumnError
 from mixatlas.tables.findings import Offers, as_kind, listed
@@ -58,7 +59,7 @@ def kind_of_whole_numbers(column: Known, numbers: np.ndarray) -> Kind | None:
     is_filled = ~np.isnan(numbers)
     n_rows, values = column.count(is_filled), np.unique(numbers[is_filled])
     n_values = len(values) + column.n_unseen
-    counts_rows = is_counter and n_values == n_rows > 2 and np.ptp(values) == n_rows - 1
+    counts_rows = is_counter and len(values) and are_row_numbers(n_rows, n_values, np.ptp(values))
     is_unique = n_rows > _FEW and n_values - 1 >= min(0.99 * (n_rows - 1), MOST_CATEGORIES)
     return "identifier" if counts_rows or (is_key and is_unique) else "numeric"
 
