@@ -166,6 +166,8 @@ def compare(
     """Tabulate the figures of several analyses, and say which can be compared.
 
     Where the maps are not all of one table, ``tables`` has a name or number for each one's table.
+    A figure is comparable only where it means the same for every map: errors, for instance, only
+    if the maps measure distance alike. :func:`method_maps` has an example.
     """
     tables = tables or [analysis.n_rows for analysis, _ in maps]
     by_key = [{metric.key: metric for metric in metrics(*pair)} for pair in maps]

@@ -16,7 +16,7 @@ from mixatlas.data.kinds import Kind
 from mixatlas.data.tally import Rows
 
 _MOST_EDGES = 127  # One less than a power of two, for the binary search.
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS = 250_000  # Bounds the memory that sorting takes.
 _COARSE_BINS = 4  # Few enough for a test of independence on a table of a hundred rows.
 
 

@@ -25,7 +25,11 @@ def _just_outputs(outputs: np.ndarray, _contributions: np.ndarray) -> np.ndarray
 
 @dataclass(frozen=True)
 class Booster:
-    """A row's outputs are ``base`` plus every column's contribution."""
+    """A sum of small trees, which predicts rows and says what each column contributes.
+
+    A row's *outputs* are ``base`` plus every column's contribution. For classes they are logits.
+    ``link`` turns them into predictions. :func:`fit_booster` makes one, and has an example.
+    """
 
     binned: list[Binned]
     """The columns that some tree tests. There are none if nothing predicts the target."""

@@ -20,7 +20,7 @@ MOST_COLUMNS = 100
 _MOST_ORDERS = 3  # Each is one more feature, and later directions are mostly noise.
 _FEW_VALUES = 10  # So few values cannot be ordered to fit noise.
 _PSEUDO_ROWS = 10  # A value's mean is pulled toward the overall mean, as if by so many more rows.
-_INNER_FOLDS = 5
+_INNER_FOLDS = 5  # As in scikit-learn's target encoding.
 _LEVELS_A_SIDE = 64  # Means are rounded to this many steps each side of the overall mean.
 
 

@@ -25,7 +25,7 @@ from mixatlas.data.kinds import Kind
 from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
 
-_N_FOLDS = 5
+_N_FOLDS = 5  # Each member learns from four fifths of the rows, and is stopped by the rest.
 _LEAST_MEMBERS = 2  # One in each style.
 # Bold trees must cut the loss to this share of gentle trees', which gain more from being averaged.
 _CLEARLY_LOWER = 0.95

@@ -21,7 +21,7 @@ from mixatlas.data.target import Target
 N_REASONS = 3
 
 _TEXT = pa.large_string()
-_MOST_CELLS = 2_500_000
+_MOST_CELLS = 2_500_000  # Rows x columns x outputs. Bounds the time that a long table takes.
 
 
 class ScoreReason(Record):
@@ -36,7 +36,18 @@ class ScoreReason(Record):
 
 @dataclass(frozen=True)
 class Scorer:
-    """A calibrated model of the target, fitted to every row that has one."""
+    """Boosted trees that predict the target, and name the columns behind each prediction.
+
+    Its shares are calibrated: of the rows that get 20% for a class, about 20% have that class.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"age": np.arange(200) % 80})
+    >>> target = Target.learn(frame["age"] > 60, "categorical")
+    >>> scorer = Scorer.fit(frame, {"age": "numeric"}, target, seed=0)
+    >>> scorer.score(pd.DataFrame({"age": [70]})).columns()["reason_1"][0]
+    'age is 70 (more likely True)'
+    """
 
     booster: Booster
     start: np.ndarray

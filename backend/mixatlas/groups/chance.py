@@ -16,9 +16,9 @@ from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import principal_axes
 from mixatlas.groups.kmeans import k_means, memberships
 
-_NULL_TABLES = 5
+_NULL_TABLES = 5  # Enough for a mean and a rough deviation. Each is clustered at every count.
 _STARTS = 2
-_KNOTS = 21
+_KNOTS = 21  # A column's shape is judged at every twentieth of its rows.
 
 
 def explained(points: np.ndarray, regions: np.ndarray) -> np.ndarray:

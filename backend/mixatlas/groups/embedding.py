@@ -12,8 +12,8 @@ from mixatlas.data.tally import Rows
 from mixatlas.som.space import Axis, Space
 
 _MOST_COORDINATES = 16  # Of one categorical column, so that 500 values cost no more than 17.
-_DONORS = 400
-_FEWEST_DONORS = 30
+_DONORS = 400  # Each row with a gap is compared with so many of the most complete rows.
+_FEWEST_DONORS = 30  # For any one column, so that its gaps are not all filled alike.
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from mixatlas.som.space import Space
 SEARCH_ROWS = 3000
 """Columns are judged, and groups sought, on this many of the sample's rows."""
 
+# The sample is as long as a bound on its cells allows, within these two.
 _MOST_ROWS = 10_000
 _FEWEST_ROWS = 1000
 _MOST_CELLS = 2_000_000
@@ -72,8 +73,8 @@ class Evidence:
         named = {*options.pinned, *(options.hierarchies or ())}
         worth[[axis.name in named or axis.weight > 1 for axis in space.axes]] = worth.max()
         kept = worth > 0
-        # No test can prove a rare value to matter. A mixture ignores a category that does not, as
-        # long as it has more rows than such values, so those categories stay in with no weight.
+        # A categorical column may fail the test only because its values are rare. A mixture learns
+        # to ignore a useless one, given more rows than values, so they stay, with no weight.
         doubtful = ~kept & (np.arange(len(kept)) >= space.n_numeric)
         kept |= doubtful & (embedding.widths[doubtful].sum() <= len(rows))
         space, rows, embedding = _only(kept, space, rows, embedding)

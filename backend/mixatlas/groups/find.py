@@ -28,14 +28,15 @@ _COUNTS = (*range(2, MAX_SUGGESTED + 1), 15, 19, 24, 30)
 # Of k-means and of EM, on SEARCH_ROWS rows. A shorter table gets up to twice as many.
 _STARTS = 16
 _STEPS = 15
-_LAST_STEPS = 3
+_LAST_STEPS = 3  # Of EM on the whole sample, which starts close to its end.
+# Refits only measure stability, so each is a shorter search on fewer rows.
 _REFITS = 4
 _REFIT_ROWS = 1000
 _REFIT_STARTS = 3
 _REFIT_STEPS = 6
 
-_DIMENSIONS = 24
-_PULL = 2  # The lens's variance over the axes'. Less leaves more units astride a border.
+_DIMENSIONS = 24  # Of the lens. Each adds to every search for a row's unit.
+_PULL = 2  # The lens's variance over the axes'. With less, more units mix two groups.
 _LONG_TABLE = 20_000  # Its map is fine enough without the larger mixtures, which cost the most.
 
 
@@ -49,8 +50,16 @@ def find_groups(
 ) -> Groups | None:
     """Find groups in some columns of a table; None if there are too few different rows to tell.
 
-    ``n_axes`` is how many columns the map will have. The lens is scaled to match. ``weights``
-    are the rows'.
+    A mixture model is fitted for each of several numbers of groups, and again to resamples of the
+    rows. The result says which number to suggest, and gives a map dimensions that keep each group
+    together. ``n_axes`` is how many columns the map will have, to scale those dimensions by.
+
+    Examples
+    --------
+    >>> from mixatlas import examples
+    >>> table = Table.from_frame(examples.drink())
+    >>> find_groups(table, ["Drink", "N1"], AnalysisOptions(), n_axes=2).grouping.clear
+    True
     """
     kinds: dict[str, Kind] = {
         name: "categorical" if name in (options.hierarchies or ()) else table.kinds[name]
@@ -91,7 +100,7 @@ def _find(
     jobs = zip([search.fit, *[search.refit] * _REFITS], rng.spawn(1 + _REFITS), strict=True)
     mixtures, *refits = thread_map(lambda job: job[0](job[1]), jobs, span(progress, 0, 0.8))
 
-    # From here on rows are seen as a later row would be: its unknown cells have no donors.
+    # From here on, gaps are filled as in a row that is scored later: not from other rows.
     placing = Fitter(reducer.reduce(evidence.rows[:SEARCH_ROWS]), emphasis)
     labels, *again = thread_map(placing.labels, [mixtures, *refits])
     overlaps = [

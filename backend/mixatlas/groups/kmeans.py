@@ -13,7 +13,14 @@ _MOST_STEPS = 20  # By then only a few points on the borders still move.
 
 
 def k_means(points: np.ndarray, count: int, n_starts: int, rng: np.random.Generator) -> np.ndarray:
-    """Return each point's cluster in the tightest of several runs from greedy k-means++ starts."""
+    """Return each point's cluster in the tightest of several runs from greedy k-means++ starts.
+
+    Examples
+    --------
+    >>> labels = k_means(np.array([[0], [1], [8], [9]]), 2, 3, np.random.default_rng(0))
+    >>> (labels == labels[0]).tolist()
+    [True, True, False, False]
+    """
     points = np.ascontiguousarray(points, np.float32)
     columns = points.T.copy()
     draws = rng.random((n_starts, count, 2 + int(np.log(count))))

@@ -13,7 +13,7 @@ from mixatlas.groups.mixtures import Mixtures
 from mixatlas.groups.reducer import Reducer
 from mixatlas.groups.verdict import Grouping
 
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 2048  # Bounds the memory of a score for every row and group.
 
 
 @dataclass(frozen=True)

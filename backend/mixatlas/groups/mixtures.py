@@ -23,7 +23,7 @@ _OWN_COVARIANCE = 0.6
 # And this much a sphere's. Otherwise a group closes in on one value of a count or a rating, where
 # the likelihood has no bound.
 _ROUNDNESS = 0.2
-_PSEUDO_ROWS = 4
+_PSEUDO_ROWS = 4  # Pull a group's shares of values toward the table's, so that none is 0.
 _NEGLIGIBLE = -12  # A log probability, against the likeliest group's.
 
 
@@ -109,7 +109,7 @@ class Fitter:
         return mixtures
 
     def labels(self, mixtures: Mixtures) -> np.ndarray:
-        """Like :meth:`Mixtures.labels` for these rows, but faster, since a near tie may differ."""
+        """A faster :meth:`Mixtures.labels` for these rows. It may settle a near tie otherwise."""
         return _likeliest(self._scores(mixtures), mixtures.bounds)
 
     def _scores(self, mixtures: Mixtures) -> np.ndarray:

@@ -15,7 +15,8 @@ from mixatlas.groups.embedding import Embedding
 # A noise column passes a test with a chance of this over the rows: 1% at 3,000. A short table
 # cannot prove that a column matters, so it gives its columns the benefit of the doubt.
 _DOUBTED_ROWS = 30
-_CERTAIN = 0.001
+_CERTAIN = 0.001  # The chance that a table of pure noise seems to have a related column.
+# These two keep the time and the memory linear in the columns.
 _MOST_PARTNERS = 512
 _BLOCK_COORDINATES = 1024
 

@@ -15,7 +15,7 @@ from mixatlas.groups.mixtures import Mixtures
 from mixatlas.groups.stability import stabilities
 from mixatlas.som import FittedMap
 
-_BLOCK_ROWS = 16_384
+_BLOCK_ROWS = 16_384  # Bounds the memory of a probability for every row and group.
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,17 @@ from mixatlas._core.wording import percent
 from mixatlas.data.tally import Rows
 from mixatlas.groups.chance import explained, explained_by_chance
 
-MAX_SUGGESTED = 12
-MIN_ROWS_A_SEGMENT = 8
-JUDGED_ROWS = 1000
+MAX_SUGGESTED = 12  # People cannot act on more segments, nor tell their colours apart.
+MIN_ROWS_A_SEGMENT = 8  # On average. Smaller groups arise by chance.
+JUDGED_ROWS = 1000  # Tables of this length are drawn and clustered many times over.
 
 _MIN_LEAD = 0.05  # Of the variation. Tables drawn from one cloud stay below it.
 _SEGMENT_COST = 0.02  # Of the variation too.
 
 
 class Cut(Record):
+    """How well one number of segments divides the rows."""
+
     count: int
     explained: float
     """The share of the variation between rows that lies between this many segments."""
@@ -28,6 +30,8 @@ class Cut(Record):
 
 
 class Grouping(Record):
+    """Whether a table has groups, with the evidence for each number of segments."""
+
     suggested: int
     """The suggested number of segments."""
     clear: bool

@@ -52,7 +52,7 @@ class Evidence:
 
 
 def common_height(distances: np.ndarray, counts: np.ndarray) -> float:
-    """Return the distance that spans nine in ten pairs of rows with different values.
+    """Return the 90th percentile of the distance between two rows with different values.
 
     Scaling by the greatest distance instead would let one rare value flatten all the others.
     """

@@ -19,7 +19,19 @@ class Node(NamedTuple):
 
 
 class Hierarchy(Record):
-    """The values of one categorical column, as a tree."""
+    """The values of one categorical column, as a tree in which alike values are close.
+
+    A map learns one for each categorical column, and keeps them in ``hierarchies_``. The distance
+    between two values is the height, from 0 to 1, at which their branches join.
+
+    Examples
+    --------
+    >>> from mixatlas import GMixSOM, examples
+    >>> tree = GMixSOM().fit(examples.drink(), "Class").hierarchies_["Drink"]
+    >>> between = dict(zip(tree.labels, tree.distances[tree.labels.index("Coke")]))
+    >>> bool(between["Pepsi"] < between["Latte"])
+    True
+    """
 
     column: str
     method: str

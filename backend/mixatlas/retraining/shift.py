@@ -43,7 +43,7 @@ def measure_shift(
     psi = max(0.0, observed - first.mean())
     shifted = (
         psi >= MIN_PSI
-        and observed > first.max()  # Most of the dealing can be spared.
+        and observed > first.max()  # A quick test first, which spares the long one below.
         and observed > by_chance(round(n_tests / FALSE_ALARMS)).max()
     )
     shares = counts / counts.sum(axis=1, keepdims=True)

@@ -22,7 +22,7 @@ from mixatlas.selection.methods import select
 from mixatlas.selection.performance import performance, verdict
 from mixatlas.selection.report import Assessment, ColumnFrequency, Performance
 
-_MIN_ROWS = 10
+_MIN_ROWS = 10  # Each of ten folds needs a row.
 _SHORT_TABLE = 500  # It gets ten folds, not five, since each row left out makes a difference.
 # Nearest neighbours take time in rows squared times columns, so the rows tested are limited.
 _TESTED_ROWS = (500, 5_000)

@@ -8,8 +8,8 @@ import numpy as np
 from mixatlas._core.compute import row_blocks, thread_map
 from mixatlas.selection.expert_sample import ExpertSample
 
-MAX_LEVELS = 32
-_COLUMNS_PER_BLOCK = 500
+MAX_LEVELS = 32  # Rarer values of a category are pooled, since each costs as much as a column.
+_COLUMNS_PER_BLOCK = 500  # Bounds the memory of a wide table.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The experts' searches on part of the rows, each judged on the rest."""
+"""The experts' searches on part of the rows, a *bag*, each judged on the rest."""
 
 from dataclasses import dataclass, replace
 
@@ -15,11 +15,14 @@ from mixatlas.selection.screening import evidence_of
 from mixatlas.selection.search import floating_search, forward_ranking, random_start
 from mixatlas.selection.task import Task
 
-PATIENCE = 3
+PATIENCE = 3  # A search goes on this many columns past its best subset, to get over a plateau.
+# A search's time grows with its columns, and five for each of 20 places leave it a choice.
 SHORTLIST = 100
-_SHORT_TABLE = 300
+_SHORT_TABLE = 300  # With fewer rows, one deal into folds gives a noisy vote.
+# KNN's time grows with the square of the rows. Many classes get more, within these bounds.
 _SEARCH_ROWS = (512, 768)
 _SEARCH_ROWS_PER_CLASS = 32
+# The distance filter holds a vector for each number and each value that it screens.
 _MAX_SCREENED = 640
 _MAX_LEVELS_SCREENED = 3_000
 
@@ -65,7 +68,10 @@ def draw_bags(
 
 
 def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
-    """Return each expert's trial. Screening too sees only the bag, or the trials would flatter."""
+    """Let each expert search the bag's rows, and test its subset on the rows left out.
+
+    The shortlist is also drawn up without those rows, or the test would be too easy.
+    """
     sample = task.sample.take_rows(np.flatnonzero(~bag.held_out), bag.rng)
     columns = _shortlist(sample, required, shortlist_size(task))
     n_rows = int(np.clip(_SEARCH_ROWS_PER_CLASS * sample.n_classes, *_SEARCH_ROWS))
@@ -93,6 +99,7 @@ def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
 
 
 def shortlist_size(task: Task) -> int:
+    """Return how many columns each bag offers to the experts."""
     return min(max(SHORTLIST, 2 * task.max_features), task.sample.n_columns)
 
 

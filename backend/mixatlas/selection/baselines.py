@@ -7,8 +7,8 @@ from mixatlas.selection.experts.lda import LinearDiscriminant
 from mixatlas.selection.paper import searchable
 from mixatlas.selection.task import Outcome, Task
 
-LVF_DRAWS = 1_000
-STEPCLASS_IMPROVEMENT = 0.05
+LVF_DRAWS = 1_000  # The filter has no natural end, so it gets a fixed number of tries.
+STEPCLASS_IMPROVEMENT = 0.05  # The default of R's stepclass.
 
 
 def lvf(task: Task) -> Outcome:

@@ -15,9 +15,9 @@ from mixatlas.selection.report import ColumnWarning
 from mixatlas.selection.screening import canonical_order, evidence_of
 from mixatlas.selection.suspects import identifiers, leaks
 
-MAX_ROWS = 8_000
+MAX_ROWS = 8_000  # Plenty to rank single columns. A wide table gets fewer, to bound the memory.
 _MAX_CELLS = 20_000_000
-_MIN_ROWS = 4
+_MIN_ROWS = 4  # Two for each of two classes.
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,11 @@ from mixatlas.selection.report import (
 )
 from mixatlas.selection.task import Ballot, Outcome
 
+# These two keep the report readable, whatever the table's width.
 N_RUNNERS_UP = 30
 N_SUBSTITUTES = 3
-MIN_SIMILARITY = 0.7
-_MAX_ROWS = 1_000
+MIN_SIMILARITY = 0.7  # Two such columns share half their variance.
+_MAX_ROWS = 1_000  # The curve takes time in the square of the rows.
 
 _HOW: dict[Method, str] = {
     "stable": "by the experts' vote, each weighted by how its choices did on held-out rows",
@@ -44,6 +45,7 @@ _KEPT: dict[Standing, str] = {
 def describe(
     method: Method, candidates: Candidates, outcome: Outcome, rng: np.random.Generator
 ) -> SelectionReport:
+    """Write the report: each column's standing, each expert's choice and the accuracy curve."""
     sample = candidates.sample.at_most(_MAX_ROWS, rng)
     chosen, preferences = outcome.chosen, outcome.preferences
     passed_over = [column for column in preferences if column not in chosen]

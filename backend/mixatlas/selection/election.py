@@ -11,11 +11,12 @@ from mixatlas.selection.report import Standing
 from mixatlas.selection.screening import informative
 from mixatlas.selection.task import Task
 
-COPY_SIMILARITY = 0.98
-TWO_SIGMA = 2.0
+COPY_SIMILARITY = 0.98  # Below 1, so that a rounded copy counts too.
+TWO_SIGMA = 2.0  # A z-score that noise reaches about once in forty times.
+# A column with this correlation has a z-score of it times the root of the rows.
 SOME_CORRELATION = 0.15
-_CONSIDERED_PER_PLACE = 5
-_MAX_ROWS = 1_000
+_CONSIDERED_PER_PLACE = 5  # Every pair of those considered is tested for being copies.
+_MAX_ROWS = 1_000  # KNN's time grows with the square of the rows.
 
 
 def elect(
@@ -47,7 +48,7 @@ def elect(
             standings[position] = "informative"
         chosen.append(position)
 
-    # Weak evidence is all that a short table can give, but in a long one it points to noise.
+    # A real effect's z-score grows with the root of the rows, so a long table must show more.
     plausible = task.evidence >= max(TWO_SIGMA, SOME_CORRELATION * np.sqrt(sample.n_rows))
     doubtful = ~(clear | plausible | pinned)[ranked] & ~np.isin(ranked, paired)
     useful = _without_noise(sample.at_most(_MAX_ROWS, task.rng), chosen, doubtful)

@@ -17,7 +17,7 @@ from mixatlas.selection.class_weights import N_FOLDS, class_weights
 # Numbers are rounded to this many steps. Sums of their squares are then exact in float32, so
 # that tied neighbours tie whatever the order in which columns are added.
 STEPS = 256
-_CELLS_PER_BLOCK = 250_000
+_CELLS_PER_BLOCK = 250_000  # Bounds the memory that sorting takes.
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,8 @@ def _scale_and_bin(
         if n == 0:
             continue
 
-        # The range ends at fences, or one wild number would squeeze the rest into a single step.
+        # One wild number would squeeze the rest into a single step. So the range reaches no further
+        # beyond the middle 98% of the numbers than those are wide.
         low, high = x[ranked[0]], x[ranked[n - 1]]
         tail = min(1 + n // 100, (n - 1) // 2)
         inner_low, inner_high = x[ranked[tail]], x[ranked[n - 1 - tail]]

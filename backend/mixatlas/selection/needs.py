@@ -16,9 +16,10 @@ from mixatlas.data.kinds import Kind
 from mixatlas.data.target import Target
 from mixatlas.selection.expert_sample import ExpertSample
 
+# The model only ranks columns, so it can learn from fewer rows than the scorer.
 _MOST_CELLS = 300_000
-_FALSE_NEEDS = 0.1
-_AFFORDABLE = 0.05
+_FALSE_NEEDS = 0.1  # The chance that some useless column passes for clearly needed.
+_AFFORDABLE = 0.05  # The share of the model's gain that may be lost with the columns left out.
 
 
 def needed_columns(
@@ -26,9 +27,10 @@ def needed_columns(
 ) -> Iterator[int]:
     """Yield the columns that a model needs beside the ``elected``, most needed first.
 
-    A column is needed if its contribution clearly helps on unseen rows. So is the best of those
-    left out, for as long as they help together, or might hold 5% of what the model gains. A long
-    table soon rules that out; on a short one, dropping a column is the greater risk.
+    Columns are ranked by how much their contributions help on unseen rows. One is yielded if it
+    clearly helps by itself. It is also yielded if it and all those below it help together, or
+    might, within two standard errors, hold 5% of the model's gain. So a short table, whose errors
+    are large, keeps more columns than a long one.
     """
     others = np.setdiff1d(np.arange(min(sample.n_columns, MOST_COLUMNS)), [*elected, *barred])
     if not others.size:
@@ -40,8 +42,8 @@ def needed_columns(
     with_rest = gains[:, order[::-1]].cumsum(axis=1)[:, ::-1]
     gained, errors = with_rest.sum(axis=0), np.linalg.norm(with_rest, axis=0)
     may_matter = (gained > 0) | (gained + 2 * errors >= affordable)
-    # The best of a wider table were picked by these very rows, which flatters them. And a model
-    # that finds nothing speaks for no column, so those stay only if all of them fit.
+    # The second rule is off where the model saw only a wide table's best columns: these same rows
+    # picked them, so they seem to help. If the model found nothing, it holds only if all can stay.
     may_matter &= sample.n_columns <= MOST_COLUMNS and (affordable > 0 or len(others) <= room)
     clearly = -ndtri(_FALSE_NEEDS / (sample.n_columns - len(elected)))
     for place, is_kept in zip(order, may_matter, strict=True):

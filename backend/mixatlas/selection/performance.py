@@ -6,10 +6,10 @@ from mixatlas._core.stats import effective_size, wilson
 from mixatlas.selection.report import Interval, Performance
 
 # Cross-validated hits are not independent, since neighbours classify each other: on shuffled
-# labels their mean varies half as much again as a binomial's, with a heavier tail. At two rows a
-# trial, one shuffled table in forty still seemed to hold something.
+# labels their mean varies half as much again as a binomial's, with a heavier tail. So three rows
+# count as one independent trial. With two, one shuffled table in forty still seemed predictable.
 _ROWS_PER_TRIAL = 3
-_UNSTABLE = 0.5
+_UNSTABLE = 0.5  # Two folds then share under half of their columns.
 # A class with fewer rows counts by its rows. Otherwise one mistyped label would make the interval
 # of balanced accuracy too wide for anything to be found.
 _FULL_CLASS = 10
@@ -49,6 +49,7 @@ def verdict(
     stability: float,
     n_rows: int,
 ) -> str:
+    """Say in plain words whether the ``selected`` columns beat chance, and ``every`` column."""
     interval = selected.balanced_accuracy_interval
     figures = (
         f"on {n_rows:,} unseen rows their balanced accuracy is {selected.balanced_accuracy:.0%} "

@@ -96,7 +96,15 @@ class ColumnWarning(Record):
 
 
 class SelectionReport(Record):
-    """The chosen columns and the reasons. Its size does not grow with the table."""
+    """The chosen columns and the reasons. Its size does not grow with the table.
+
+    Examples
+    --------
+    >>> from mixatlas import ConsensusSelector, examples
+    >>> report = ConsensusSelector().fit(examples.subscribers().head(500), "left").report_
+    >>> [(warning.column, warning.reason) for warning in report.warnings]
+    [('subscriber id', 'identifier')]
+    """
 
     method: Method
     """With no target: `all` if every usable column fitted, and `structure` otherwise."""

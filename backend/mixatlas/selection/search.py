@@ -16,6 +16,8 @@ _TRIED_AGAIN = 20
 
 
 class Scored(NamedTuple):
+    """A subset of columns, by position, and an expert's score of it."""
+
     score: float
     subset: list[int]
 
@@ -86,6 +88,7 @@ def forward_ranking(expert: Expert, start: list[int], size: int) -> list[int]:
 def best_of_starts(
     expert: Expert, starts: Iterable[list[int]], n_pinned: int, max_size: int, patience: int
 ) -> list[int]:
+    """Run :func:`floating_search` from each start, and return the best subset of all."""
     found = [floating_search(expert, start, n_pinned, max_size, patience) for start in starts]
     return _leader(found).subset
 

@@ -16,6 +16,7 @@ from mixatlas.selection.screening import informative
 from mixatlas.selection.task import Ballot, Outcome, Task
 
 LAST_PLACE = 0.5  # What the last column to enter a subset gets of the first one's vote.
+# Every trial is judged by KNN on these rows, in time that grows with their square.
 _MAX_ROWS = 2_500
 
 

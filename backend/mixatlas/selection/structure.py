@@ -6,8 +6,8 @@ from mixatlas._core.peaks import peakedness
 from mixatlas.selection.association import similarities
 from mixatlas.selection.task import Outcome, Task
 
-_MAX_ROWS = 2_000
-_MAX_REFERENCES = 500
+_MAX_ROWS = 2_000  # Enough to measure a correlation to about 0.02.
+_MAX_REFERENCES = 500  # Keeps the time linear in the columns.
 _COPY = 0.95  # The share of a column that another must explain to make it needless.
 
 

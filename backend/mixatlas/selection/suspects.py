@@ -18,9 +18,9 @@ from mixatlas.selection.screening import informative
 LEAK_CORRELATION = 0.99  # Of ranks, with a numeric target.
 LEAK_ERRORS = 0.05  # As a share of the errors that guessing makes.
 _STRONG_ERRORS = 0.2  # A column this good is no leak, but no ordinary column either.
-_N_TESTED = 40
-_MAX_ROWS = 1_000
-_MIN_ROWS = 30
+_N_TESTED = 40  # A leak has more evidence than ordinary columns, so only the first need testing.
+_MAX_ROWS = 1_000  # KNN's time grows with the square of the rows.
+_MIN_ROWS = 30  # In fewer rows, even an ordinary category seldom repeats.
 
 
 def identifiers(

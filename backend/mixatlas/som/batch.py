@@ -32,7 +32,8 @@ class BatchTrainer:
         """Learn from some rows, and return each unit's sum of squared errors."""
         near = self._near(lattice, radius)
         if len(lattice) > len(self._sums) or radius < self._radius:
-            # Two values that share a unit and lie equally far from all others would never part.
+            # Break ties. Two categories that share a unit, and are equally far from every other
+            # unit, would otherwise always move together and never get a unit each.
             near.counts[:] *= _wobble(near.counts.shape)
         codebook, self._radius = self._mean_of(near), radius
         self._sums = np.zeros((len(lattice), self._sums.shape[1]))

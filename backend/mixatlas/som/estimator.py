@@ -26,7 +26,7 @@ from mixatlas.som.schedule import MOST_ROWS_PER_UNIT
 from mixatlas.som.training import Epoch, Feed, retrain, train
 from mixatlas.tables.accept import split_inputs
 
-_SAMPLE_ROWS = 100_000
+_SAMPLE_ROWS = 100_000  # No epoch but the last needs more, unless the map is very large.
 
 
 class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
@@ -154,8 +154,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         frame = space.completed(inputs.frame)
         projected = lens.project(frame[lens.columns].take(sampled)) if lens else None
         rows = space.rows([values[axis.name] for axis in space.axes], projected)
-        # A last pass over a long table would cost a lens more than all the rest of training.
-        # It would also count every row alike.
+        # The last epoch usually sees every row, but here only the sample. Computing a lens for a
+        # whole long table would outlast training, and only the sample reflects the rows' weights.
         ends_on_sample = lens or row_weights is not None
         feed = Feed(rows, n_sampled if ends_on_sample else n_rows, lambda: space.blocks(frame))
 
@@ -179,6 +179,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         return self
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
+        """Train the map, and return each row's nearest unit."""
         return self.fit(X, y, **fit_params).predict(X)
 
     def transform(self, X: Any) -> np.ndarray:
@@ -190,6 +191,7 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         return np.sqrt(out, out=out)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each column of :meth:`transform`: "unit0", "unit1" and so on."""
         self._check_fitted()
         return np.array([f"unit{unit}" for unit in range(self.n_units_)], object)
 
@@ -213,10 +215,12 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         return som
 
     def save(self, file: File) -> None:
+        """Write the map to a path or an open file, as a zip of JSON and arrays."""
         write_archive(file, "som", self.to_state())
 
     @classmethod
     def load(cls, file: File) -> Self:
+        """Read a map that :meth:`save` wrote."""
         with opened(file, "som") as state:
             return cls.from_state(state)
 

@@ -57,10 +57,12 @@ class FittedMap:
 
     @property
     def n_features_in_(self) -> int:
+        """How many columns ``fit`` was given, mapped or not."""
         return len(self.feature_names_in_)
 
     @property
     def n_units_(self) -> int:
+        """How many units the map has."""
         return len(self.lattice_)
 
     @property
@@ -101,7 +103,18 @@ class FittedMap:
         return {name: trees[name] for name in self.columns_ if name in trees}
 
     def assign(self, X: Any) -> Assignment:
-        """Return each row's unit and error, the same for a row alone as in any batch."""
+        """Return each row's nearest unit, its squared distance to it, and any unseen categories.
+
+        A row gets the same answer alone as in any batch.
+
+        Examples
+        --------
+        >>> from mixatlas import GMixSOM, examples
+        >>> rows = examples.drink()
+        >>> som = GMixSOM(shape=(4, 4)).fit(rows, "Class")
+        >>> som.assign(rows.head(1).assign(Drink="Cider")).unseen
+        {'Drink': ['Cider']}
+        """
         frame = self._frame(X)
         units, errors = np.empty(len(frame), np.int32), np.empty(len(frame), np.float32)
         has_unknown = np.zeros(len(self.space_.axes), bool)

@@ -8,9 +8,9 @@ from mixatlas.data.tally import Rows
 from mixatlas.options.map import LARGEST_DEFAULT, SPREAD_ROOM, MapOptions
 from mixatlas.som.lattice import Lattice
 
-_SMALLEST_DEFAULT = 7
+_SMALLEST_DEFAULT = 7  # One hexagon and its neighbours.
 _ASPECT = 1.3  # Screens are wider than tall, and the rows' widest direction starts along x.
-_NEARBY = 1.5
+_NEARBY = 1.5  # The radius within which a free site counts the units around it.
 
 
 def largest_size(n_rows: int, sample: Rows, options: MapOptions) -> int:

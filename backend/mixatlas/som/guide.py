@@ -24,8 +24,10 @@ _OWN_DISTANCE = 0.04
 # Boosting's last rounds add fine detail, which blurs the segments' rules and seldom holds up.
 _THOROUGHNESS = 0.97
 
+# The guide only lays out the map, so it can learn from fewer rows than the scorer.
 _MOST_CELLS = 300_000
-_MOST_DIMENSIONS = 16
+_MOST_DIMENSIONS = 16  # Each adds to every search for a row's unit.
+# These two limit the rows that the principal components are taken from.
 _MEASURED_ROWS = 10_000
 _MEASURED_CELLS = 2_000_000
 

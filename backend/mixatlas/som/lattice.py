@@ -17,7 +17,7 @@ _STEPS = {
 _SPACING = {"hex": np.array([0.5, 0.75**0.5]), "rect": np.array([1.0, 1.0])}
 
 _REACH = 5  # In radii. Beyond it a Gaussian is under four millionths.
-_LEAST_EXPONENT = -200
+_LEAST_EXPONENT = -200  # Keeps the weight of the furthest unit above 0.
 
 
 @dataclass(frozen=True)

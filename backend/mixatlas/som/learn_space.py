@@ -15,7 +15,7 @@ from mixatlas.som.scaling import Scale
 from mixatlas.som.space import Axis, Space
 from mixatlas.som.weights import structure_weights
 
-_MOST_CONTEXT = 200
+_MOST_CONTEXT = 200  # Each categorical column is counted against every column of its context.
 
 
 def learn_space(
@@ -33,7 +33,7 @@ def learn_space(
 
     learns = options.scaling == "auto" and not kept
     weights = structure_weights(sample) if learns else np.ones(len(sample.columns))
-    # Hierarchies cost columns x context, so a wide table lends only some of its columns.
+    # In a wide table, only some of the columns serve as the context of the hierarchies.
     is_wide = len(sample.columns) > _MOST_CONTEXT
     context = Sample(sample.columns[:_MOST_CONTEXT], sample.target) if is_wide else sample
     given = options.weights or {}

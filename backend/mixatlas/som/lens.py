@@ -15,9 +15,9 @@ _KINDS = {"guide": "mixatlas.som.guide:Guide", "groups": "mixatlas.groups.lens:G
 class Lens(Protocol):
     """A fitted function from a row to a few numbers.
 
-    Weights on columns can only stretch the table. A lens can also bend it, so that rows lie
-    together because a model treats them alike. Its dimensions are added to the columns' own, each
-    of which has a variance of about 1, so the larger its variances, the more the lens decides.
+    A map trains on these numbers as if they were further columns, so rows that a model treats
+    alike lie together. Each ordinary column has a variance of about 1. The larger the lens's
+    variances, the more it decides the layout.
     """
 
     kind: ClassVar[str]
@@ -40,8 +40,10 @@ class Lens(Protocol):
 
 
 def lens_to_state(lens: Lens | None) -> State | None:
+    """Return a lens as JSON values and arrays, under the name of its kind."""
     return {"kind": lens.kind, "state": lens.to_state()} if lens else None
 
 
 def lens_from_state(stored: State | None) -> Lens | None:
+    """Rebuild what :func:`lens_to_state` returned."""
     return resolve_name(_KINDS[stored["kind"]]).from_state(stored["state"]) if stored else None

@@ -11,9 +11,9 @@ from mixatlas.som.lattice import Lattice
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Space, one_hot
 
-_STEPS_AT_ONCE = 2048
-_LEAST_PULL = 1e-3
-_LEAST_ROWS_PER_UNIT = 20
+_STEPS_AT_ONCE = 2048  # Bounds the memory of rows with 1-of-k columns.
+_LEAST_PULL = 1e-3  # Units that a row would pull less than this are skipped.
+_LEAST_ROWS_PER_UNIT = 20  # In an epoch. A row moves a unit only part of the way, so it needs many.
 
 
 class OnlineTrainer:

@@ -6,7 +6,7 @@ from mixatlas._core.records import Record
 from mixatlas._core.stats import cross_counts, total_entropy
 from mixatlas.errors import TargetError
 
-PSEUDO_ROWS = 2
+PSEUDO_ROWS = 2  # Without them, one test row of a class that its unit lacks has an infinite loss.
 
 
 class Quality(Record):
@@ -39,6 +39,14 @@ def held_out_information(
     Each unit predicts the class shares of its training rows, plus two pseudo-rows of the overall
     shares. 1 is perfect, and 0 or less is no better than the overall shares. Rows whose code is
     -1 are left out, and so are test rows of a class that no training row has.
+
+    Examples
+    --------
+    Each of two units holds eight rows of one class, so it gives that class a share of 0.9:
+
+    >>> units = classes = np.arange(16) % 2
+    >>> round(held_out_information(units, classes, units, classes, 2), 2)
+    0.85
     """
     base, losses = unit_losses(train_units, train_codes, test_units, test_codes, n_classes)
     if np.isnan(base).all():

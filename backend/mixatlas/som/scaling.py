@@ -13,9 +13,9 @@ from mixatlas.options.map import Scaling
 
 # Squares of numbers beyond this, summed over columns, would overflow float32.
 _LARGEST = 1e16
-_SMALLEST = 1e-300
-_WIDEST_UNSCALED = 1e13
-_ROWS_FOR_SHAPE = 10_000
+_SMALLEST = 1e-300  # A spread is divided by, so it must not be 0.
+_WIDEST_UNSCALED = 1e13  # Leaves room below that limit for a column's weight.
+_ROWS_FOR_SHAPE = 10_000  # Enough to know a median and a deviation to about 1%.
 
 # A column that is nearly all one value must not send its few other rows far away.
 _LEAST_NUMBER_SPREAD = 0.3
@@ -51,7 +51,7 @@ class Scale(Record):
 
     @classmethod
     def of_categories(cls, hierarchy: Hierarchy, scaling: Scaling) -> Self:
-        """Only the spread counts here: it divides the tree's distances."""
+        """Return the scale of a categorical column, whose spread divides its tree's distances."""
         if scaling != "auto":
             return cls(spread=1 / APART if hierarchy.method == "onehot" else 1.0)
         shares = np.array(hierarchy.counts) / sum(hierarchy.counts)
@@ -107,7 +107,11 @@ def _moments(numbers: np.ndarray, width: float) -> tuple[float, float]:
 
 
 def _tame(column: SampledColumn) -> tuple[float, np.ndarray]:
-    """Return the median, and some numbers clipped to five times the gap that holds nine in ten."""
+    """Return the median, and a sample of the numbers with its outliers pulled in.
+
+    Nine in ten of the numbers that differ from the median lie within some distance of it. Any
+    that lie over five times as far are moved to that limit.
+    """
     numbers = _known(column.values)[:_ROWS_FOR_SHAPE]
     if not numbers.size or not np.ptp(numbers):  # It varies only in other rows.
         numbers = np.append(numbers, [column.low, column.high])

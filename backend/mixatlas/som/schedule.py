@@ -1,4 +1,4 @@
-"""The plan of training: how many units, how wide a neighbourhood and how many rows, when."""
+"""Plan a map's training: its size, its neighbourhood's radius and its rows in each epoch."""
 
 import math
 from typing import Literal, NamedTuple
@@ -9,15 +9,19 @@ from mixatlas.options.map import MapOptions
 
 Phase = Literal["grow", "order", "tune"]
 
+# An epoch sees so many rows for each unit: few while the map only needs its rough shape, and more
+# as the units settle.
 MOST_ROWS_PER_UNIT = 60
 _LEAST_ROWS_PER_UNIT = 10
-_LEAST_ROWS = 2000
-_GROWTH = 1.2
-_ORDERING_SHARE = 0.7
-_WARM_EPOCHS = 3
+_LEAST_ROWS = 2000  # Fewer would save no time.
+_GROWTH = 1.2  # Small steps let the new units settle before more are added.
+_ORDERING_SHARE = 0.7  # Of the epochs. They see few rows, so most can go to ordering the map.
+_WARM_EPOCHS = 3  # A refit starts close to where it will end.
 
 
 class Step(NamedTuple):
+    """One planned epoch: the map's size, the neighbourhood's radius and the rows to see."""
+
     phase: Phase
     units: int
     radius: float

@@ -11,12 +11,14 @@ from mixatlas._core.compute import kernel, n_threads, row_blocks, thread_map
 from mixatlas.data.tally import Rows
 
 _WORK_WORTH_A_THREAD = 16_000_000  # Rows x units x columns: about a third of a millisecond.
-_CACHE_LINE = 64
+_CACHE_LINE = 64  # In bytes. Vectors load fastest from the start of one.
 _WIDEST_VECTOR = 32  # A multiple of `simd.LANES` on any processor.
-_PLAIN_BLOCK_CELLS = 100_000
+_PLAIN_BLOCK_CELLS = 100_000  # So many distances fit in a core's cache.
 
 
 class Found(NamedTuple):
+    """Each row's nearest unit, and how far away it is."""
+
     units: np.ndarray
     errors: np.ndarray
     """Squared distances."""

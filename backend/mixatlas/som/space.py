@@ -18,7 +18,7 @@ from mixatlas.som.lens import Lens
 from mixatlas.som.scaling import Scale
 from mixatlas.som.search import Codebook
 
-_BLOCK_ROWS = 32_768
+_BLOCK_ROWS = 32_768  # Bounds the memory of placing a long table.
 
 
 class Axis(Record):

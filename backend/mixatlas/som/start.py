@@ -4,7 +4,7 @@ import numpy as np
 
 from mixatlas.som.lattice import Lattice
 
-_POWER_STEPS = 8
+_POWER_STEPS = 8  # Training only needs a rough plane to start from.
 
 
 def along_principal_plane(

@@ -1,4 +1,4 @@
-"""Carry a plan out, with either trainer."""
+"""Train a map epoch by epoch, as `schedule` plans it, with the batch or the online trainer."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -24,9 +24,11 @@ _TRAINERS: dict[str, type[BatchTrainer | OnlineTrainer]] = {
     "batch": BatchTrainer,
     "online": OnlineTrainer,
 }
+# The online trainer's learning rate: high for a new map, and low for a refit.
 _FIRST_RATE = 0.95
 _WARM_RATE = 0.05
-_START_ROWS = 512
+_START_ROWS = 512  # Enough to find the two main directions.
+# A refit adds units only for a whole round of growth, so that most maps stay put.
 _WORTH_GROWING = 1.2
 
 
@@ -43,6 +45,8 @@ class Epoch(Record):
 
 
 class Trained(NamedTuple):
+    """What training leaves: where the units lie, their prototypes and the training curve."""
+
     lattice: Lattice
     codebook: Codebook
     history: list[Epoch]

@@ -7,6 +7,7 @@ from mixatlas.data.sample import Sample
 from mixatlas.data.tally import Rows
 from mixatlas.som.scaling import skew
 
+# Relating every pair of columns takes rows x columns², which these two limit.
 _MOST_PAIRED_COLUMNS = 128
 _PAIRED_ROWS = 4000
 
@@ -34,24 +35,19 @@ def _associations(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     Both come from mutual information, so they hold for any kind of column. Diagonals are zero.
     """
     levels = sample.levels[:_PAIRED_ROWS]
-    measured = [_beyond_chance(levels, codes, 1) for codes in levels.codes.T]
-    information = np.array([excess for excess, _ in measured])
+    information = np.array([_beyond_chance(levels, codes) for codes in levels.codes.T])
     information = np.maximum(information + information.T, 0) / 2
     own = information.diagonal()[:, None] + 1e-9
     np.fill_diagonal(information, 0)
     return np.sqrt(-np.expm1(-2 * information)), np.minimum(information / own, 1)
 
 
-def _beyond_chance(
-    levels: Rows, groups: np.ndarray, n_trials: int
-) -> tuple[np.ndarray, LevelCounts]:
+def _beyond_chance(levels: Rows, groups: np.ndarray) -> np.ndarray:
     """Return each column's information about the groups, less what it has about shifted ones.
 
     The sample is in random order, so a shift is a shuffle. The textbook correction for chance
     falls short on columns with many rare values.
     """
     n_groups = int(groups.max()) + 1
-    real, *shifted = (
-        LevelCounts.of(levels, np.roll(groups, shift), n_groups) for shift in range(n_trials + 1)
-    )
-    return real.information - np.mean([trial.information for trial in shifted], axis=0), real
+    shifted = LevelCounts.of(levels, np.roll(groups, 1), n_groups)
+    return LevelCounts.of(levels, groups, n_groups).information - shifted.information

@@ -16,21 +16,21 @@ from mixatlas.data.tally import Rows, Tally, tally
 from mixatlas.som.search import Codebook
 
 FEWEST_ROWS = 5
-"""No mean of fewer rows is kept, unless the table is that short, so none gives a row away."""
+"""A crowd has at least this many rows, if the table has, so a model file reveals no single row."""
 
 _MOST_CROWDS = 128  # Twice as many found no more on the tuning tables, and half as many less.
-_ROWS_PER_CROWD = 10
-_ROUNDS = 3
-_PRIOR_ROWS = 5
+_ROWS_PER_CROWD = 10  # On average, so that most crowds have enough rows to be kept.
+_ROUNDS = 3  # Crowds only have to cover the rows, so k-means need not converge.
+_PRIOR_ROWS = 5  # Pull a crowd's shares of values toward the table's, so that no cost is infinite.
 # Added to each number's variance within crowds, where the whole column's is about 1. Otherwise a
 # column that the crowds happen to split exactly would outweigh all the others.
 _BLUR = 0.2
-_ROWS_FOR_USUAL = 256
+_ROWS_FOR_USUAL = 256  # Enough for a mean cost.
 
 
 @dataclass(frozen=True)
 class Crowds:
-    """All arrays are ``float32``."""
+    """Small clusters of rows, and what a cell costs in each. All arrays are ``float32``."""
 
     centres: np.ndarray
     """Numeric columns x crowds."""
@@ -115,7 +115,7 @@ def _cluster(rows: Rows, rng: np.random.Generator) -> tuple[np.ndarray, Tally]:
     for fewest in [1] * (_ROUNDS - 1) + [min(FEWEST_ROWS, len(rows))]:
         members = _codebook(sums, rows).search(rows).units
         is_kept = np.bincount(members, minlength=len(sums.sizes)) >= fewest
-        if not is_kept.all():  # The others can only gain rows by this.
+        if not is_kept.all():  # Hand the rows of the smallest crowds to the others.
             members = _codebook(replace(sums, cells=sums.cells[is_kept]), rows).search(rows).units
         _, members = np.unique(members, return_inverse=True)
         sums = tally(rows, members, members.max() + 1)

@@ -90,7 +90,7 @@ class Encoder:
                 series = frame[name]
                 cells = coding.encode(series)
                 if coding.values and len(new := _unseen(coding, series, cells)):
-                    # An unseen rank goes further beyond the last than the first lies below it.
+                    # An unseen category gets the spare code; an unseen rank, a far higher rank.
                     cells[new] = len(coding.labels) * (1 if coding.is_categorical else 2)
                     unseen[name] = new
             coded.append(np.where(absent[name], blank, cells) if name in absent else cells)

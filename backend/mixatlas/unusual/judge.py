@@ -1,4 +1,8 @@
-"""Join the two views of a row into one misfit, and say which columns are to blame for it."""
+"""Measure how unusual a row is, its *misfit*, and say which columns are to blame.
+
+A misfit joins two *views* of the row: how far it is from other rows (`crowds`), and how badly its
+cells go together (`relations`).
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
@@ -17,19 +21,22 @@ from mixatlas.unusual.crowds import Crowds
 from mixatlas.unusual.encoder import Encoder, survey, without
 from mixatlas.unusual.relations import Relations
 
-_SAMPLE_ROWS = 4096
-_ENCODED_CELLS = 1_000_000
+_SAMPLE_ROWS = 4096  # 32 for each crowd, and 64 for each component of the relations.
+_ENCODED_CELLS = 1_000_000  # Bounds the memory of judging a long table.
 _SCORED_ROWS = 1024  # Their costs in every crowd fit in a core's cache.
+# Scores are calibrated for so many counts of unknown cells, on so many rows each.
 _N_LEVELS = 5
 _BLANKED_ROWS = 1024
 _UNSEEN_ROWS = 0.5  # An unseen category is rarer than one that a single row has.
 # Relations are learned without the rows that are furthest from the others, which would bend them.
 _TRUSTED_SHARE = 0.95
-_TRIES_PER_BLAME = 3
+_TRIES_PER_BLAME = 3  # A costly cell may prove to hold what was expected, and is then passed over.
 _LEAST_GAP = 0.15  # In deviations of the column. Predictions are no finer than this.
 
 
 class Verdict(NamedTuple):
+    """What :meth:`Judge.assess` says of some rows."""
+
     misfits: np.ndarray
     """``float32``: higher is more unusual. The same for a row alone as in any batch."""
     unseen: dict[str, np.ndarray]
@@ -219,8 +226,8 @@ def _blanked(rows: Rows, is_optional: np.ndarray, n_gaps: int, rng: np.random.Ge
 def _level(scores: np.ndarray) -> tuple[float, float]:
     """Return the median, and the mean excess of the scores above it.
 
-    If that tail is exponential, a score less the one and over the other is the negative log of the
-    chance of a higher score, so two views compare whatever their units.
+    If high scores thin out exponentially, ``(score - median) / excess`` is, up to a constant, the
+    negative log of the chance of a higher score. That puts both views on one scale.
     """
     median = float(np.median(scores))
     excess = 2 * float((scores - median).clip(0).mean())

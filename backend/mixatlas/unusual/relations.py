@@ -17,20 +17,24 @@ from mixatlas._core.linear import principal_components
 from mixatlas.data.tally import Rows, tally
 from mixatlas.unusual.crowds import FEWEST_ROWS
 
-_MOST_COMPONENTS = 64
-_ROWS_PER_COMPONENT = 10
+_MOST_COMPONENTS = 64  # Scoring a cell takes time in proportion to them.
+_ROWS_PER_COMPONENT = 10  # With fewer, components would fit the noise of a short table.
 # Noise that is added to every direction, as a share of the mean variance. It keeps an exact
 # relation, such as a copied column, from dividing by zero.
 _RIDGE = 0.02
 # Rarer values would not reach the leading components, and leaving them out bounds the memory.
 _LEAST_SHARE = 0.005
+# These two end the conjugate gradients that fill in unknown cells.
 _MOST_STEPS = 32
 _TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True)
 class Relations:
-    """A *line* is a numeric column or a category's value. All arrays are ``float32``."""
+    """How the columns vary together, from which each cell is predicted by the rest of its row.
+
+    A *line* is one numeric column, or one value of a category. All arrays are ``float32``.
+    """
 
     means: np.ndarray
     """By line."""
@@ -157,7 +161,7 @@ def _fill_in(
     by_known = 2 * n_unknown > len(is_unknown)
     lines = np.flatnonzero(is_unknown != by_known)
     left, direction, image = np.empty_like(point), np.empty_like(point), np.empty_like(point)
-    _echo(lines, by_known, loadings, lengths, point, left)
+    _gram_product(lines, by_known, loadings, lengths, point, left)
     size = np.float32(0)
     for axis in range(len(point)):
         direction[axis] = left[axis]
@@ -166,7 +170,7 @@ def _fill_in(
     for _ in range(min(n_unknown, _MOST_STEPS)):
         if size <= small_enough:
             return
-        _echo(lines, by_known, loadings, lengths, direction, image)
+        _gram_product(lines, by_known, loadings, lengths, direction, image)
         curvature = new_size = np.float32(0)
         for axis in range(len(point)):
             image[axis] = direction[axis] - image[axis]
@@ -183,7 +187,7 @@ def _fill_in(
 
 
 @exact_kernel
-def _echo(
+def _gram_product(
     lines: np.ndarray,
     by_known: bool,
     loadings: np.ndarray,

@@ -8,6 +8,7 @@ from mixatlas.hierarchy.evidence import Evidence, Measured
 
 
 def measure(evidence: Evidence) -> Measured:
+    """Return the mean, over the classes, of the gap between two values' shares of that class."""
     target = evidence.sample.target
     if target is None:
         raise TargetError("COFC compares values by their classes, so it needs a target.")

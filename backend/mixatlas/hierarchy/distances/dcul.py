@@ -8,6 +8,7 @@ from mixatlas.hierarchy.evidence import Evidence, Measured
 
 
 def measure(evidence: Evidence) -> Measured:
+    """Compare two values by each other column: by its mean, or by how its categories divide."""
     context, sample = evidence.others, evidence.sample
     if not context.any():
         return evidence.flat()

@@ -7,6 +7,7 @@ from mixatlas.hierarchy.evidence import Evidence, Measured
 
 
 def measure(evidence: Evidence) -> Measured:
+    """Take as context the columns with at least the mean symmetric uncertainty."""
     others, crosstab = evidence.others, evidence.crosstab
     if not others.any():
         return evidence.flat()

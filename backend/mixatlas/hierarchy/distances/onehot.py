@@ -2,8 +2,9 @@
 
 from mixatlas.hierarchy.evidence import Evidence, Measured
 
-APART = 2**0.5
+APART = 2**0.5  # The distance between two different 0/1 codes.
 
 
 def measure(evidence: Evidence) -> Measured:
+    """Put every two values equally far apart."""
     return Measured(evidence.flat().distances * APART, [])

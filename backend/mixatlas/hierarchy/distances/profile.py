@@ -9,13 +9,18 @@ from scipy.spatial.distance import pdist
 
 from mixatlas.hierarchy.evidence import Evidence, Measured, common_height
 
-PSEUDO_ROWS = 10
-SIGNIFICANCE = 0.01
+PSEUDO_ROWS = 10  # A value's shares are pulled toward the table's, as if by so many more rows.
+SIGNIFICANCE = 0.01  # The chance that some unrelated column is taken as context.
 MOST_LEVELS = 600  # Of the context, best columns first: each pair of values walks them all.
 FLOOR = 0.04  # Of the squared distance: values that differ in nothing else still differ.
 
 
 def measure(evidence: Evidence) -> Measured:
+    """Return distances from 0 to 1, by Hellinger's distance between the values' profiles.
+
+    A value's profile is how its rows spread over the levels of the columns that are clearly related
+    to this one. What sampling noise would add to a distance is taken off it.
+    """
     others = evidence.others
     if not others.any():
         return evidence.flat()

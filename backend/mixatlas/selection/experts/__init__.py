@@ -6,4 +6,5 @@ from mixatlas.selection.experts.base import Expert
 
 
 def expert_named(name: str) -> type[Expert]:
+    """Return the class of the expert that an option such as "knn" names."""
     return import_module(f"{__name__}.{name}").EXPERT

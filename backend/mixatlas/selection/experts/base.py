@@ -1,4 +1,4 @@
-"""What an expert is: a measure of a subset of columns, quick to take for its neighbours."""
+"""An expert scores subsets of columns. To *toggle* a column is to add it, or else to drop it."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar
@@ -10,7 +10,7 @@ from mixatlas.selection.expert_sample import ExpertSample
 
 # Rows of an array of criteria: the paper's four, and the mean probability of the true class.
 CORRECTNESS, ACCURACY, SEPARATION, CONFIDENCE, TRUE_SHARE = range(5)
-_VOTES_PER_BLOCK = 2_000_000
+_VOTES_PER_BLOCK = 2_000_000  # Bounds the memory where there are many classes.
 
 
 class Expert(ABC):
