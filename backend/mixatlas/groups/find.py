@@ -58,7 +58,8 @@ def find_groups(
     --------
     >>> from mixatlas import examples
     >>> table = Table.from_frame(examples.drink())
-    >>> find_groups(table, ["Drink", "N1"], AnalysisOptions(), n_axes=2).grouping.clear
+    >>> groups = find_groups(table, ["Drink", "N1"], AnalysisOptions(), n_axes=2, weights=None)
+    >>> groups.grouping.clear
     True
     """
     kinds: dict[str, Kind] = {
