@@ -3,6 +3,8 @@
 import gzip
 import io
 import zipfile
+from datetime import time
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -240,6 +242,29 @@ def test_parquet(both, passes, group_rows):
     pq.write_table(pa.table(columns), file := io.BytesIO(), row_group_size=group_rows)
     assert both(file.getvalue(), streams=False).kinds["customer"] == "identifier"
     assert passes
+
+
+def test_the_types_of_a_query_and_of_pandas(both, passes):
+    steps = np.arange(N) * 37 % 1009
+    columns = {
+        "price": [Decimal(int(step)) / 100 for step in steps],
+        "serial": late(steps.tolist(), 2**60 + 1),
+        "seen": pd.Timestamp("2024-01-01", tz="Europe/Oslo") + pd.to_timedelta(steps, "h"),
+        "wait": pd.to_timedelta(steps, "s"),
+        "opens": [time(step % 24, 30) for step in steps],
+        "tags": cycle(["a", "b"], ["b", "c"], ["c", "a"], []),
+        "grade": pd.Categorical(late(cycle(3, 1), 2), ordered=True),
+        "nothing": None,
+    }
+    frame = pd.DataFrame(columns, index=[f"r{at}" for at in range(N)])
+    assert both(frame.to_parquet(), streams=False).n_rows == N
+    assert passes
+
+
+def test_a_table_too_wide_for_a_parquet_column_each(both, monkeypatch):
+    monkeypatch.setattr("mixatlas.tables.storage._PACK", 3)
+    grown = {"a": late(cycle("x", "y"), "w", "n/a"), "b": cycle("x", "y"), "c": WHOLE}
+    assert both(text(lines(**grown)), kinds={"c": "categorical"}).n_rows == N
 
 
 def test_a_failed_reading_leaves_the_earlier_table(tmp_path):

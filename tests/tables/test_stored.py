@@ -67,6 +67,19 @@ def test_the_three_ways_in_agree(parts, n_parts, columns):
         table.take([table.n_rows])
 
 
+def test_parts_may_be_ranges_of_one_large_row_group(parts, monkeypatch):
+    whole = join(parts, [])
+    with monkeypatch.context() as patch:
+        patch.setattr("mixatlas.tables.storage.BATCH_ROWS", 1000)
+        patch.setattr("mixatlas.tables.storage.GROUP_ROWS", 1000)
+        file = as_part(whole).file
+    table = StoredTable([Part(file, 10, 120), Part(file, 230, 140)], [])
+    kept = whole.take(np.r_[10:130, 230:370])
+    same(join(list(table.batches()), []), kept)
+    same(table.take([259, 0, 120]), kept.take([259, 0, 120]))
+    assert table.summary(["n", "city"]) == kept.summary(["n", "city"])
+
+
 def test_only_the_needed_row_groups_are_read():
     class Counting(io.BytesIO):
         n_read = 0

@@ -27,8 +27,11 @@ class Part:
         """Return rows by rising position in the part, in those of ``columns`` that it has."""
         about, first = self.file.about, self.first_row
         kinds = {name: about.kinds[name] for name in columns if name in about.kinds}
-        is_range = isinstance(rows, slice)
-        in_file = slice(first + rows.start, first + rows.stop) if is_range else first + rows  # type: ignore[union-attr, operator]
+        in_file = (
+            slice(first + rows.start, first + rows.stop)
+            if isinstance(rows, slice)
+            else rows + first
+        )
         frame, originals = self.file.read(in_file, list(kinds))
         return Table(frame, kinds, about.findings, about.reading, about.target, originals)
 
@@ -58,11 +61,11 @@ class StoredTable(Table):
         return f"StoredTable(n_rows={self.n_rows}, kinds={self.kinds})"
 
     @property
-    def frame(self) -> pd.DataFrame:  # type: ignore[override]
+    def frame(self) -> pd.DataFrame:
         return self._whole.frame
 
     @property
-    def originals(self) -> dict:  # type: ignore[override]
+    def originals(self) -> dict:
         return self._whole.originals
 
     @property
@@ -155,7 +158,7 @@ class StoredTable(Table):
         else:
             cuts = np.searchsorted(rows, self._starts)
         needed, pieces = self._with_answers(names), []
-        for at in np.flatnonzero(np.diff(cuts)):
+        for at in np.flatnonzero(np.diff(cuts)).tolist():
             low, high, start = cuts[at], cuts[at + 1], self._starts[at]
             own = (
                 slice(low - start, high - start)

@@ -5,9 +5,9 @@ the census leads to the same rules, one pass was enough. Otherwise the file is r
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -77,7 +77,8 @@ class _LongTyping:
         last = applied.last, applied.earlier_sums
         yield to_table(_without_rows(typed), remarks, self._sheet, self._request, *last)
 
-    def _by_first_batch(self) -> Any:
+    def _by_first_batch(self) -> Generator[Table, None, "_Rules | None"]:
+        """Take the census, and meanwhile yield batches while the first one's rules fit them."""
         census, guessed = Census(self._sheet, self._request), None
         for at, batch in enumerate(self._counted(span(self._progress, 0, 0.8))):
             scanned = census.add(batch)
@@ -89,7 +90,7 @@ class _LongTyping:
         self._rules = self._decide(census.sheet())
         return guessed
 
-    def _by_known_rules(self) -> Any:
+    def _by_known_rules(self) -> Generator[Table, None, "_Rules | None"]:
         rules = self._rules
         assert rules
         rules.start()

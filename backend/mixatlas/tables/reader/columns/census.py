@@ -166,7 +166,7 @@ class _ColumnCensus:
 
 def _n_unseen(counts: np.ndarray, n_cells: int) -> int:
     """Estimate how many values a sample missed, from those it has once and twice (Chao, 1984)."""
-    n_once, n_twice = np.count_nonzero(counts == 1), np.count_nonzero(counts == 2)
+    n_once, n_twice = int(np.sum(counts == 1)), int(np.sum(counts == 2))
     n_undrawn = n_cells - int(counts.sum())
     if n_once == len(counts):
         return n_undrawn

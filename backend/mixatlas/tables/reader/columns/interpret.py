@@ -108,8 +108,16 @@ def interpret(
         for option, cells in (result.derived or {}).items():
             if (name := f"{column.name}: {option}") not in typed:
                 rules = like.columns.get(name), option_rule(column.name)
-                given = name, column.options, *rules, strict, []
-                made = TextColumn(*given, Block.coded(cells), 0, excerpt=column.excerpt)
+                made = TextColumn(
+                    name,
+                    column.options,
+                    *rules,
+                    strict,
+                    [],
+                    Block.coded(cells),
+                    0,
+                    excerpt=column.excerpt,
+                )
                 in_order[name] = _read(made, sheet)
                 _label(in_order[name], label and f"{label} - {option}", source=column.name)
     return in_order

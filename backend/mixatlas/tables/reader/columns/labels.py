@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,9 +75,9 @@ def holds_scale(column: TextColumn) -> bool:
 def label_kind(column: TextColumn) -> Kind:
     """Decide whether a column's words are categories, identifiers or free text."""
     is_tall = column.block.codes is None and column.height > 2 * MOST_CATEGORIES
-    texts = column.cells[: 2 * MOST_CATEGORIES].unique() if is_tall else ()
-    if len(texts) < 1.5 * MOST_CATEGORIES:  # With more, there is no need to count them all.
-        texts = column.distinct[1]
+    head: Any = column.cells[: 2 * MOST_CATEGORIES].unique() if is_tall else ()
+    # If the first cells show more than enough values, there is no need to count them all.
+    texts = head if len(head) > 1.5 * MOST_CATEGORIES else column.distinct[1]
     n_rows = column.count(np.ones(column.height, bool))
     if column.seen & (BLANK | MARKER):
         gaps = column.traits & (BLANK | MARKER) > 0

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from mixatlas.tables.limits import check_bytes, check_shape
 from mixatlas.tables.reader.formats.arrow import TEXTS, UNPACKED, refusing_damage, table_sheet
 from mixatlas.tables.reader.sheet import Request, Sheet, in_batches
+from mixatlas.tables.reading import ColumnRule
 
 _BUFFER_BYTES = 2**26
 """How much of a long file is fetched at a time, for all columns together."""
@@ -56,7 +57,8 @@ def _needs_pandas(type_: pa.DataType) -> bool:
 
 def _sheets(request: Request, about: pq.FileMetaData, n_rows: int) -> Iterator[Sheet]:
     """Yield a long file in batches. Each declares the categories of those before it too."""
-    schema, known = about.schema.to_arrow_schema(), {}
+    schema = about.schema.to_arrow_schema()
+    known: dict[str, ColumnRule] = {}
     buffer_size = min(_BUFFER_BYTES // about.num_columns, 2**22)
     with refusing_damage("Parquet"), request.source.open() as stream:
         file = _opened(
