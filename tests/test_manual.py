@@ -39,7 +39,10 @@ def reader(tmp_path, monkeypatch, embedded_server):
 
 
 @pages_with("python")
-def test_python_examples_run(page, reader):
+def test_python_examples_run(page, reader, request, monkeypatch):
+    if "SHOP_URL" in page.read_text():
+        monkeypatch.setenv("SHOP_URL", request.getfixturevalue("shop_url"))
+        monkeypatch.setenv("WEBHOOK_URL", f"http://{request.getfixturevalue('webhook').host}/")
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {})
 
 

@@ -1,8 +1,11 @@
 """Fixtures that the whole suite shares. tests/conftest.py loads them as a plugin."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.live import MariaDB, MinIO, MissingProgram, Postgres, Redis, Server
+from tests.live import MariaDB, MinIO, MissingProgram, Postgres, Redis, Server, run_sql
+from tests.live.receiver import webhook_receiver
 
 
 def _running(service):
@@ -31,6 +34,20 @@ def mariadb():
 @pytest.fixture(scope="session")
 def minio():
     yield from _running(MinIO)
+
+
+@pytest.fixture
+def shop_url(postgres):
+    """A database with the manual's made-up shop."""
+    url = postgres.new_database()
+    run_sql(url, (Path(__file__).parents[2] / "docs/guides/shop.sql").read_text())
+    return url
+
+
+@pytest.fixture
+def webhook():
+    with webhook_receiver() as receiver:
+        yield receiver
 
 
 @pytest.fixture(scope="session")

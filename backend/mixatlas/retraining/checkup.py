@@ -45,6 +45,10 @@ def what_is_missing(current: Explorer, table: Table, earlier: Table | None) -> l
         return [cause]
     if earlier is None:
         return []
+    scorer = current.analysis.scorer
+    scored_by = scorer.booster.columns if scorer else []
+    if gone := [repr(n) for n in scored_by if n in earlier.kinds and n not in table.kinds]:
+        return [f"The new version lacks {listing(gone)}, which the scores use."]
     names = [name for name in current.som.space_.columns if name in earlier.kinds]
     old, new = earlier.sample(_MOST_ROWS, names), table.sample(_MOST_ROWS, names)
     alike = [name for name in names if old.kinds[name] == new.kinds[name]]

@@ -3,7 +3,8 @@
 For Postgres and MySQL, Arrow spells whole columns at once, so no cell becomes a Python object.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from pyarrow import csv
 
 _STATEMENT_BYTES = 2**19
 """Half of the smallest ``max_allowed_packet`` that a MySQL server has had by default."""
-_INSERTED_ROWS = 5000
+_PART_ROWS = 4096
 
 
 def load(connection: sa.Connection, table: sa.Table, batches: Iterable[pa.RecordBatch]) -> int:
@@ -53,7 +54,7 @@ def _target(connection: sa.Connection, table: sa.Table) -> str:
 def _copy(connection: sa.Connection, table: sa.Table, batch: pa.RecordBatch) -> None:
     statement = f"COPY {_target(connection, table)} FROM STDIN (FORMAT csv, ENCODING 'UTF8')"
     with connection.connection.cursor() as cursor, cursor.copy(statement) as copy:
-        for part in pa.table(batch).to_batches(8192):  # The server parses one as we spell the next.
+        for part in pa.table(batch).to_batches(_PART_ROWS):
             lines = pa.BufferOutputStream()
             csv.write_csv(part, lines, csv.WriteOptions(include_header=False))
             copy.write(memoryview(lines.getvalue()))
@@ -62,12 +63,11 @@ def _copy(connection: sa.Connection, table: sa.Table, batch: pa.RecordBatch) -> 
 def _insert_literals(connection: sa.Connection, table: sa.Table, batch: pa.RecordBatch) -> None:
     """LOAD DATA LOCAL would be faster still, but lets the server ask for any file of ours."""
     start = f"INSERT INTO {_target(connection, table)} VALUES (".encode()
-    rows = pc.binary_join_element_wise(
-        *map(_literals, batch.columns), ",", null_handling="replace", null_replacement="NULL"
-    )
-    with connection.connection.cursor() as cursor:
-        for values in _joined(rows):
-            cursor.execute(start + values + b")")
+    # The server works through one part while a thread spells the next.
+    with connection.connection.cursor() as cursor, ThreadPoolExecutor(1) as pool:
+        for runs in pool.map(_values, pa.table(batch).to_batches(_PART_ROWS)):
+            for values in runs:
+                cursor.execute(start + values + b")")
 
 
 def _literals(column: pa.Array) -> pa.Array:
@@ -80,16 +80,19 @@ def _literals(column: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise("'", texts, "'", "") if is_text or is_time else texts
 
 
-def _joined(rows: pa.Array) -> Iterator[bytes]:
-    """Join the rows' values into runs that each fit a statement."""
+def _values(part: pa.RecordBatch) -> list[bytes]:
+    """Spell rows as "1,'a'),(2,'b'", in runs that each fit a statement."""
+    rows = pc.binary_join_element_wise(
+        *map(_literals, part.columns), ",", null_handling="replace", null_replacement="NULL"
+    )
     statements = np.cumsum(pc.binary_length(rows).to_numpy() + 3) // _STATEMENT_BYTES
     edges = np.r_[0, np.flatnonzero(np.diff(statements)) + 1, len(rows)]
-    for run in pc.binary_join(pa.ListArray.from_arrays(edges, rows), "),("):
-        yield run.as_buffer().to_pybytes()
+    runs = pc.binary_join(pa.ListArray.from_arrays(edges, rows), "),(")
+    return runs.cast(pa.binary()).to_pylist()
 
 
 def _insert(connection: sa.Connection, table: sa.Table, batch: pa.RecordBatch) -> None:
-    for part in pa.table(batch).to_batches(_INSERTED_ROWS):
+    for part in pa.table(batch).to_batches(_PART_ROWS):
         connection.execute(table.insert(), part.to_pylist())
 
 

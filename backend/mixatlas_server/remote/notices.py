@@ -53,6 +53,7 @@ class Channel(Remote):
                 )
             self.service = _plugin(name)(**parts | {"asset": self._asset})
             self.address = _address(name, self.service)
+            self._is_chat = name in (_SLACK, _TEAMS)
         except MixatlasError:
             raise
         except Exception:
@@ -73,6 +74,8 @@ class Channel(Remote):
         sender = apprise.Apprise(self.service, asset=self._asset)
         kind = "warning" if warning else "info"
         title = " ".join(title.split())
+        if self._is_chat:  # Apprise escapes markup in a body, but not in a title.
+            title, body = "Mixatlas", f"{title}\n\n{body}"
         with (
             self.explaining(),
             sender.notify(body, title, kind, "text", timeout=SEND_SECONDS) as sent,

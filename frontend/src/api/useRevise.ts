@@ -27,7 +27,9 @@ export function useRevise<Thing extends { id: string }>(
     const [before, current] = [seen.current, found.data as unknown as Thing];
     seen.current = current;
     const fields = Object.keys(changes) as (keyof Thing & string)[];
-    const clash = fields.find((field) => JSON.stringify(before[field]) !== JSON.stringify(current[field]));
+    const clash = fields.find(
+      (field) => JSON.stringify(before[field]) !== JSON.stringify(current[field]),
+    );
     if (clash) {
       const value = current[clash] ?? "";
       const to = typeof value === "object" ? "" : ` to “${String(value)}”`;

@@ -117,7 +117,7 @@ export function PlanDialog(props: Props) {
               <>
                 <NumberField
                   label="Tolerance"
-                  description="A new map becomes current unless its error on new rows is this much higher."
+                  description="A new map is refused if its error on new rows is this much higher."
                   rightSection="%"
                   error={!isTolerable && "Write a number from 0 to 100"}
                   value={tolerance}

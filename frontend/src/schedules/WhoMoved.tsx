@@ -1,4 +1,4 @@
-import { Anchor, ColorSwatch, Group, Text } from "@mantine/core";
+import { Anchor, Box, ColorSwatch, Group, Text } from "@mantine/core";
 
 import { apiUrl } from "../api/client";
 import { useDownload } from "../api/download";
@@ -49,7 +49,7 @@ export function WhoMoved({ runId, movement }: { runId: string; movement: Movemen
       title: "From",
       wraps: true,
       width: "36%",
-      cell: (from) => (from ? <SegmentName segment={from} /> : "Came"),
+      cell: (from) => <Box miw={150}>{from ? <SegmentName segment={from} /> : "Came"}</Box>,
     },
     ...after.map((to) => ({
       title: (

@@ -11,7 +11,8 @@ const TYPES = [
 
 /** The types that are given as one URL, each with its hint. */
 const BY_URL: Record<string, string> = {
-  notice: "Paste the webhook’s https:// address. For mail, write mailtos://user:password@host?to=team@example.org.",
+  notice:
+    "Paste the webhook’s https:// address. For mail, write mailtos://user:password@host?to=team@example.org.",
   url: "Such as postgresql://user:password@host/database.",
 };
 

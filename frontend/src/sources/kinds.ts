@@ -2,7 +2,11 @@ import type { ConnectionRead, DatasetRead } from "../api/schema";
 
 export type Kind = ConnectionRead["kind"];
 
-export const KINDS: Record<Kind, string> = { database: "Database", objects: "Object store", notice: "Notices" };
+export const KINDS: Record<Kind, string> = {
+  database: "Database",
+  objects: "Object store",
+  notice: "Notices",
+};
 
 /** The kinds from which rows can be fetched. */
 export const SOURCE_KINDS: Kind[] = ["database", "objects"];

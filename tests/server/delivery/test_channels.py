@@ -62,6 +62,14 @@ def test_a_webhook_gets_json_and_its_refusal_is_explained():
             assert "hunter2" not in str(refusal.value)
 
 
+def test_a_name_is_no_link_in_a_chat(monkeypatch):
+    channel, sent = open_url("workflows://127.0.0.1:1/abc/def"), []
+    monkeypatch.setattr(channel.service, "send", lambda **parts: sent.append(parts) or True)
+    channel.send("[Shop](elsewhere) failed", "Why")
+    assert "Shop" in sent[0]["body"]
+    assert "[Shop](" not in sent[0]["title"] + sent[0]["body"]
+
+
 def test_mail_keeps_users_text_as_text():
     with mail_receiver() as receiver:
         channel = open_url(f"mailto://{receiver.host}?from=maps@example.org&to=ana@example.org")

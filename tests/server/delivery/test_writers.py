@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pandas as pd
 import pyarrow as pa
@@ -22,7 +22,7 @@ from mixatlas_server.remote import open_url
 from mixatlas_server.schedules.destination import Outlet
 from tests.live import run_sql
 
-OWNER = Owner(uuid4(), uuid4())
+OWNER = Owner(UUID(int=1), UUID(int=2))
 TEXTS = [
     "007",
     "",

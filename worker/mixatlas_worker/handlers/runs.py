@@ -4,7 +4,6 @@ All that a run found is published in its last commit, once the rows are written.
 leaves both the current map and the destination as they were.
 """
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from mixatlas.errors import ColumnError
@@ -48,7 +47,7 @@ def run_schedule(job: JobContext) -> None:
         _rescore(job, run, "The current map scored the rows again.", repeats=run.repeats)
     elif _was_judged(job.db, run):
         _rescore(job, run, "The rows have not changed since an earlier run.", repeats=True)
-    elif same_rows(load_table(run.version), load_table(base.version)):
+    elif _are_alike(run.version, base.version):
         _rescore(job, run, "The current map was made from these very rows.")
     elif schedule.retrain:
         _retrain(job, run, base)
@@ -73,18 +72,18 @@ def _refresh(job: JobContext, run: Run) -> None:
 
 
 def _was_judged(db: Session, run: Run) -> bool:
-    """Tell whether a refresh found nothing new, so that retraining would only undo a rollback.
+    """Tell whether the last verdict was on these very rows. A second would only undo a rollback.
 
     Run now is a request to try again.
     """
-    judged = ["promoted", "refused", "held"] + ["scored"] * (not run.schedule.retrain)
-    earlier = select(Run.id).where(
-        Run.schedule_id == run.schedule_id,
-        Run.trigger != "rescore",
-        Run.outcome.in_(judged),
-        Run.version.has(DatasetVersion.last_part_id == run.version.last_part_id),
-    )
-    return run.trigger != "manual" and db.scalar(earlier.limit(1)) is not None
+    verdicts = ["promoted", "refused", "held", *([] if run.schedule.retrain else ["scored"])]
+    judged = real_runs(run.schedule).where(Run.trigger != "rescore", Run.outcome.in_(verdicts))
+    last = db.scalar(judged.limit(1))
+    return run.trigger != "manual" and last is not None and _are_alike(run.version, last.version)
+
+
+def _are_alike(new: DatasetVersion, old: DatasetVersion) -> bool:
+    return new.last_part_id == old.last_part_id or same_rows(load_table(new), load_table(old))
 
 
 def _rescore(

@@ -14,7 +14,8 @@ from mixatlas.retraining.movement import whole_if_possible
 from mixatlas.tables import Table
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.database.columns import now
-from mixatlas_server.datasets.models import DatasetPart, DatasetVersion
+from mixatlas_server.datasets.models import Dataset, DatasetPart, DatasetVersion
+from mixatlas_server.datasets.origins import PreparedOrigin
 
 
 class Spool:
@@ -59,9 +60,21 @@ def keys_of(rows: Table, key: str) -> pd.Series:
 
 def key_type(db: Session, version: DatasetVersion, key: str, keys: pa.ChunkedArray) -> pa.DataType:
     """A source's whole numbers go back as such, though Mixatlas holds identifiers as text."""
-    if version.dataset.origin and not pa.types.is_floating(keys.type):
-        part = db.get_one(DatasetPart, version.last_part_id)
-        with suppress(pa.ArrowException, KeyError):  # An object need not be Parquet.
-            if pa.types.is_integer(pq.read_schema(open_blob(part.file_id)).field(key).type):
-                return keys.cast(pa.int64()).type
+    at_source = next(_types_at_source(db, version, key), pa.null())
+    if pa.types.is_integer(at_source):
+        with suppress(pa.ArrowException):  # A preparation may have made something else of them.
+            return keys.cast(pa.int64()).type
     return _plain(whole_if_possible(keys).type)
+
+
+def _types_at_source(db: Session, version: DatasetVersion, name: str) -> Iterator[pa.DataType]:
+    """Yield the type of each column of that name in the typed files behind a version."""
+    origin = version.dataset.origin
+    if isinstance(origin, PreparedOrigin):
+        for dataset_id in origin.inputs.values():
+            if (source := db.get(Dataset, dataset_id)) and source.current:
+                yield from _types_at_source(db, source.current, name)
+        return
+    part = db.get_one(DatasetPart, version.last_part_id)
+    with suppress(pa.ArrowException, KeyError):  # What a query gives is kept as Parquet.
+        yield pq.read_schema(open_blob(part.file_id)).field(name).type
