@@ -1,12 +1,16 @@
 """A model travels to other processes, and scores partitions of any size there."""
 
+import io
 import pickle
+from uuid import uuid4
 
 import dask.dataframe as dd
 import pandas as pd
 from distributed import Client, LocalCluster
 
-from mixatlas import Model
+from mixatlas import Model, read_table
+from mixatlas_worker.handlers import scoring
+from mixatlas_worker.parcels import read_parcel, write_parcel
 
 
 def test_a_pickle_holds_the_model_file_and_nothing_that_was_cached(model, rows):
@@ -45,3 +49,16 @@ def test_dask_scores_each_partition_as_the_whole_is_scored(model, rows, tmp_path
         scores = frame.map_partitions(model.score, meta=meta).compute()
     pd.testing.assert_frame_equal(scores, model.score(rows[is_kept]), check_index_type=False)
     assert scores.loc[1003, "unseen"] == "plan: Student"
+
+
+def test_scores_are_the_same_after_passing_between_workers(model, rows, monkeypatch):
+    table = read_table(rows, like=model.reading)
+    monkeypatch.setattr(scoring, "table_by_id", lambda _: table)
+
+    def passed(value):
+        write_parcel(value, file := io.BytesIO())
+        return read_parcel(io.BytesIO(file.getvalue()))
+
+    work = scoring.ScoreRange.from_state(passed(scoring.ScoreRange(model, uuid4()).to_state()))
+    scores = passed(work([100, 300])).to_pandas()
+    pd.testing.assert_frame_equal(scores, model.score(table)[100:300].reset_index(drop=True))

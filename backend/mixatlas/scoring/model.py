@@ -222,6 +222,7 @@ class Model:
         return self.support.confidences(frame, self.segmentation.positions()[units])
 
     def to_state(self) -> State:
+        """Return what the model file holds, as JSON values and arrays."""
         by_unit = self.scorer.to_state() if isinstance(self.scorer, UnitScorer) else {}
         return by_unit | {
             "som": self.som.to_state(),
@@ -238,6 +239,7 @@ class Model:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
+        """Rebuild what :meth:`to_state` returned."""
         som = FittedMap.from_state(state["som"])
         scorer: Scorer | UnitScorer | None = None
         if state.get("scorer"):

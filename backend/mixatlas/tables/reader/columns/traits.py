@@ -198,8 +198,8 @@ def _scan_digits(texts: pa.Array, found: Scan) -> None:
     )
     traits[(units > 0) & (traits != WORD)] |= UNIT
     traits[matches(texts, r"0\d+|-?\d{16,}|\+\d{9,}")] |= CODE
-    # This pattern is the slowest to compile, and every date has two digits together.
-    if len(words := np.flatnonzero((traits == WORD) & matches(texts, r".*\d\d.*"))):
+    # This pattern is slow to prepare, and every date has three digits or is like Jan-24.
+    if len(words := np.flatnonzero((traits == WORD) & matches(texts, r"(?:\D*\d){3}.*|.*-\d\d"))):
         traits[words[matches(texts.take(words), date_pattern())]] = WORD | DATE
 
 
