@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import rankdata
 
 from mixatlas import Explorer, analyze, examples
 from mixatlas._core.archive import opened, write_archive
@@ -17,6 +18,7 @@ from mixatlas.segments import Digest, survival_of
 from mixatlas.segments.bins import bin_of
 from mixatlas.segments.census import Census
 from mixatlas.segments.outcomes import Outcomes
+from mixatlas.segments.ranks import RankScale
 from mixatlas.segments.rows import listed_page, row_page, rows_of
 from mixatlas.tables import Table
 from tests.long_tables import stored
@@ -151,15 +153,18 @@ def test_claims_rest_on_rows_that_shaped_nothing(request, table, name):
     weights = None if analysis.weights is None else table.frame["weight"].to_numpy()
     target = analysis.target.of_rows(table.frame, weights)
     assert np.array_equal(target.codes[analysis.positions], analysis.target.codes)
-    at_once = Outcomes.of(target, placed.held_out, placed.units, 12, 1)
+    ranks = None
+    if target.numbers is not None:
+        ranks = RankScale.of(analysis.target.numbers, analysis.weights)[0].scores(target.numbers)
+        assert np.corrcoef(ranks, rankdata(target.numbers))[0, 1] > 0.995
+    at_once = Outcomes.of(target, placed.held_out, placed.units, 12, 1, ranks).centred()
+    assert ranks is None or at_once.moments[:, 2].sum() == pytest.approx(0, abs=1e-6)
     for segment in explorer.segments():
         units, claim = explorer.segmentation.mask(segment.id), segment.target
         expected = at_once.claim(units, len(explorer.segmentation.segments))
         assert claim.sentence == expected.sentence
         assert claim.headline.high == pytest.approx(expected.headline.high)
-        assert np.log(claim.headline.p_value) == pytest.approx(
-            np.log(expected.headline.p_value), rel=0.15, abs=0.3
-        )
+        assert claim.headline.p_value == pytest.approx(expected.headline.p_value)
         assert claim.recount.rows == (units[placed.units] & target.counted).sum()
     assert evaluate(analysis, table).scores.beats_chance
 
@@ -203,6 +208,18 @@ def test_the_shortlist_gives_the_page_of_a_full_search_or_none(by_class, order):
                 assert page or offset
                 assert page in (None, row_page(by_class, rows, *window, explained=False))
     assert listed_page(by_class, None, None, order, 2900) is None
+
+
+def test_the_shortlist_settles_pages_of_rows_that_are_all_alike():
+    codes = np.random.default_rng(0).integers(2, size=(3000, 3))
+    frame = pd.DataFrame(np.array(["no", "yes"])[codes], columns=[*"abc"])
+    explorer = explore(frame, columns=[*"abc"], guided=False)
+    for order in ("typical", "unusual"):
+        for offset in range(0, 600, 60):
+            window = order, offset, 4
+            page = listed_page(explorer, None, None, *window, explained=False)
+            assert page or offset
+            assert page in (None, row_page(explorer, rows_of(explorer), *window, explained=False))
 
 
 def test_first_pages_and_recuts_read_nothing_of_the_table(by_class, table):

@@ -7,7 +7,7 @@ import pytest
 from mixatlas import Explorer, analyze, examples, read_table
 from mixatlas.figures.layers import LAYERS
 from mixatlas.segments.rows import row_page, rows_of
-from tests.live import Server
+from tests.live import Server, wait_until
 from tests.long_tables import ENVIRONMENT
 
 ROWS = examples.subscribers()
@@ -61,16 +61,16 @@ def test_the_explorer_answers_as_the_library_does_in_memory(client, made):
 
 def test_a_schedule_retrains_on_appended_rows_and_the_result_is_evaluated(client, made):
     dataset, analysis = made
-    schedule_id = client.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
-    schedule = f"/schedules/{schedule_id}"
+    created = client.ok("POST", "/schedules", json={"analysis_id": analysis})
+    schedule = f"/schedules/{created['id']}"
     more = ROWS[2000:2300].to_csv(index=False).encode()
     params = {"filename": "more.csv", "mode": "append"}
     client.finish(f"/datasets/{dataset}/versions", content=more, params=params)
-    client.wait(client.ok("POST", f"{schedule}/run")["job_id"])
-    runs = client.ok("GET", "/runs", params={"schedule_id": schedule_id})["items"]
-    (run,) = (each for each in runs if each["state"] != "skipped")
+    run = wait_until(
+        lambda: (run := client.ok("GET", schedule)["last_run"]) and run["reason"] and run, 120
+    )
     assert run["state"] == "promoted", run
-    path = f"/analyses/{client.ok('GET', schedule)['analysis_id']}"
+    path = f"/analyses/{run['analysis_id']}"
     assert sum(client.ok("GET", f"{path}/map")["hits"]) == 2300
     evaluation = client.ok("GET", path)["evaluation_job"]
     assert client.wait(evaluation["id"])["state"] == "succeeded"

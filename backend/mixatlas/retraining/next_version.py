@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.compute import row_blocks
 from mixatlas._core.stats import sample_rows
 from mixatlas.analysis.sampling import TrainingRows, set_aside
 from mixatlas.retraining.new_rows import Lineage, fingerprints
@@ -14,6 +15,7 @@ from mixatlas.tables import Table
 
 _MOST_ARRIVALS = 20_000
 """So many of a long table's last rows join its sample, which alone might have few appended ones."""
+_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,12 @@ def _arrivals(current: Explorer, n_rows: int) -> np.ndarray:
     start, options = min(current.analysis.n_rows, n_rows), current.analysis.options
     most = min(_MOST_ARRIVALS, len(current.analysis.units) // 10)
     drawn = sample_rows(n_rows - start, most)
-    return start + drawn[~set_aside(options, slice(start, n_rows))[drawn]]
+    kept = [drawn[:0]]
+    for block in row_blocks(n_rows - start, _AT_ONCE):
+        own = drawn[(drawn >= block.start) & (drawn < block.stop)]
+        is_held_out = set_aside(options, slice(start + block.start, start + block.stop))
+        kept.append(start + own[~is_held_out[own - block.start]])
+    return np.concatenate(kept)
 
 
 def _occurrences(table: Table, columns: list[str], *hashes: np.ndarray) -> list[np.ndarray]:

@@ -23,17 +23,20 @@ class Shortlist:
     rows: Results
     """By rising position."""
     bounds: np.ndarray
-    """Orders x units x pockets: no row that is left out has a lower key."""
+    """Orders x units x pockets: the lowest key of a row that is left out."""
+    firsts: np.ndarray
+    """Likewise, the first position of such a row. Equal keys are in the table's order."""
     n_places: int
     """How many rows each group keeps for each order."""
 
     @classmethod
     def empty(cls, n_units: int, n_pockets: int, n_places: int) -> Self:
-        return cls({}, np.full((len(_ORDERS), n_units, n_pockets), np.inf), n_places)
+        none = np.full((len(_ORDERS), n_units, n_pockets), np.inf)
+        return cls({}, none, none, n_places)
 
     def offered(self, later: Results) -> Self:
         """Return the shortlist of the earlier rows and some later ones."""
-        bounds = self.bounds.reshape(len(_ORDERS), -1).copy()
+        bounds, firsts = (a.reshape(len(_ORDERS), -1).copy() for a in (self.bounds, self.firsts))
         has_hope = (_keys(later) < bounds[:, self._groups(later)]).any(axis=0)
         rows = {
             name: np.concatenate([self.rows.get(name, own[:0]), own[has_hope]])
@@ -49,10 +52,14 @@ class Shortlist:
                 is_kept[ranked[: _UNUSUAL_PER_PLACE * self.n_places]] = True
             by_group = ranked[np.argsort(groups[ranked], kind="stable")]
             is_kept[by_group[places < self.n_places]] = True
-        for bound, own in zip(bounds, keys, strict=True):
+        for bound, first, own in zip(bounds, firsts, keys, strict=True):
+            earlier = bound.copy()
             np.minimum.at(bound, groups[~is_kept], own[~is_kept])
-        kept = {name: own[is_kept] for name, own in rows.items()}
-        return type(self)(kept, bounds.reshape(self.bounds.shape), self.n_places)
+            first[bound < earlier] = np.inf
+            at_bound = ~is_kept & (own == bound[groups])
+            np.minimum.at(first, groups[at_bound], rows["positions"][at_bound].astype(float))
+        kept, shape = {name: own[is_kept] for name, own in rows.items()}, self.bounds.shape
+        return type(self)(kept, bounds.reshape(shape), firsts.reshape(shape), self.n_places)
 
     def first(
         self, chosen: np.ndarray, order: Order, offsets: np.ndarray, count: int
@@ -65,9 +72,11 @@ class Shortlist:
         among = np.flatnonzero(chosen[rows["units"], rows["pockets"]])
         keys = offsets[rows["units"][among]] + _keys(rows)[at, among]
         best = np.argsort(keys, kind="stable")[:count]
-        limit = (offsets[:, None] + self.bounds[at])[chosen].min(initial=np.inf)
-        is_sure = limit == np.inf or (len(best) == count and (keys[best] < limit).all())
-        return rows["positions"][among[best]] if is_sure else None
+        positions, limits = rows["positions"][among[best]], (offsets[:, None] + self.bounds[at])
+        rival = min(zip(limits[chosen], self.firsts[at][chosen], strict=True), default=(np.inf,))
+        if not count or rival[0] == np.inf:
+            return positions
+        return positions if len(best) == count and (keys[best[-1]], positions[-1]) < rival else None
 
     def find(self, positions: np.ndarray) -> np.ndarray | None:
         """Return where the rows at some positions are listed, or None unless all of them are."""

@@ -162,6 +162,7 @@ function Report({ run: { report, drift_report: drift, unit_drift: figure } }: { 
 const aboutSegments = ({ moves, columns_added, columns_dropped }: RunReport) =>
   [
     `${percent(moves.kept, 1)} of the rows keep their segment on the new map.`,
+    ...(moves.sample ? [`The counts are estimated from ${number(moves.sample)} rows.`] : []),
     ...columns_added.map((name) => `“${name}” joined the map.`),
     ...columns_dropped.map((name) => `“${name}” left the map.`),
   ].join(" ");
