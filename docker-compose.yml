@@ -1,4 +1,5 @@
-# Put POSTGRES_PASSWORD, and any MIXATLAS_ settings, in a file named .env beside this one. Then:
+# Put POSTGRES_PASSWORD, MIXATLAS_SECRET_KEY and any other MIXATLAS_ settings in a file named .env
+# beside this one. Then:
 #   docker compose up --build --wait
 #   docker compose exec api mixatlas login-link
 name: mixatlas

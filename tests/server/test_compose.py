@@ -61,6 +61,7 @@ def test_the_env_file_overrides_every_default(compose):
     chosen = {
         "MIXATLAS_DATABASE_URL": "postgresql://me:secret@elsewhere/maps",
         "MIXATLAS_BROKER_URL": "rediss://elsewhere/3",
+        "MIXATLAS_SECRET_KEY": "a-key-for-every-service",
         "FORWARDED_ALLOW_IPS": "10.1.2.3",
     }
     dotenv = "".join(f"{name}={value}\n" for name, value in chosen.items())

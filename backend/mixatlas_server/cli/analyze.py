@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,12 +9,17 @@ from mixatlas.options.reading import ReadOptions
 from mixatlas_server.cli.flags import split_pair, with_flags
 from mixatlas_server.startup import loading_libraries
 
+if TYPE_CHECKING:
+    from mixatlas_server.cli.fetching import Fetch
+
 
 @with_flags
 def analyze(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="The table to map.")],
+    file: Annotated[str, typer.Argument(help="The table to map, or a database’s or bucket’s URL.")],
     *,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write the results to.")],
+    query: Annotated[str | None, typer.Option(help="The SELECT to run at the URL.")] = None,
+    path: Annotated[str | None, typer.Option(help="The objects to read at an s3:// URL.")] = None,
     options: AnalysisOptions,
     reading: ReadOptions,
     hierarchies: Annotated[
@@ -50,12 +55,13 @@ def analyze(
     if event_value is not None and not survival:
         raise MixatlasError("--event-value needs --survival TIME EVENT.")
     with loading_libraries():
+        source = _source(file, query, path)
         from mixatlas_server.cli.local_analysis import run, with_hierarchies
 
     files = dict(split_pair("hierarchies", pair) for pair in hierarchies or ())
-    options = with_hierarchies(options, {column: Path(path) for column, path in files.items()})
+    options = with_hierarchies(options, {column: Path(name) for column, name in files.items()})
     run(
-        file,
+        source,
         out,
         options,
         reading,
@@ -65,3 +71,15 @@ def analyze(
         identifiers=identifiers,
         outcome=survival and (*survival, event_value),
     )
+
+
+def _source(file: str, query: str | None, path: str | None) -> "Path | Fetch":
+    if "://" in file:
+        from mixatlas_server.cli.fetching import Fetch
+
+        return Fetch(file, query, path)
+    if query or path:
+        raise MixatlasError("--query and --path need a URL in place of the file.")
+    if not Path(file).exists() or Path(file).is_dir():
+        raise typer.BadParameter(f"There is no file {file!r}.", param_hint="'FILE'")
+    return Path(file)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -26,6 +27,9 @@ from mixatlas.reports.export import write_csv, write_rows_csv
 from mixatlas.segments.summary import target_summary
 from mixatlas.segments.survival import Survival, read_times_and_events, survival_of
 from mixatlas_server.settings import settings
+
+if TYPE_CHECKING:
+    from mixatlas_server.cli.fetching import Fetch
 
 REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"
 SLIDES, WORKBOOK = "report.pptx", "report.xlsx"
@@ -51,7 +55,7 @@ def with_hierarchies(options: AnalysisOptions, files: dict[str, Path]) -> Analys
 
 
 def run(
-    file: Path,
+    source: "Path | Fetch",
     out: Path,
     options: AnalysisOptions,
     reading: ReadOptions,
@@ -62,15 +66,19 @@ def run(
     identifiers: bool,
     outcome: tuple[str, str, str | None] | None,
 ) -> None:
-    """Analyse a file. ``outcome`` is a time column, an event column and its value for an event."""
+    """Map a table. ``outcome`` is a time column, an event column and its value for an event."""
     further = [POCKETS] * bool(options.target) + [SURVIVAL] * bool(outcome)
     names = [REPORT, SLIDES, WORKBOOK, CROSSTAB, *further, ROWS, MODEL]
-    if any((out / name).exists() and file.samefile(out / name) for name in names):
-        raise MixatlasError(f"The results would overwrite {file}; choose another --out folder.")
+    earlier_results = filter(Path.exists, (out / name for name in names))
+    if isinstance(source, Path) and any(map(source.samefile, earlier_results)):
+        raise MixatlasError(f"The results would overwrite {source}; choose another --out folder.")
     earlier = Model.load(start_from).som if start_from else None
     with _bar("Read") as progress:
-        reporting = partial(progress, printable(file.name))
-        table = read_table(file, reading, limits=settings().limits, progress=reporting)
+        if isinstance(source, Path):
+            reporting = partial(progress, printable(source.name))
+            table = read_table(source, reading, limits=settings().limits, progress=reporting)
+        else:
+            table = source.read(reading, progress)
     if outcome:
         read_times_and_events(table, *outcome)  # Refuses before the map is made.
         wanted = {options.target, *options.excluded, *options.pinned, *(options.columns or ())}
@@ -87,7 +95,7 @@ def run(
         explorer = Explorer(analysis, table)
         survival = survival_of(explorer, *outcome) if outcome else None
         progress("Writing the results", 0.4)
-        _write(out, explorer, evaluation, survival, file.name, identifiers)
+        _write(out, explorer, evaluation, survival, source.name, identifiers)
     _summarise(table, explorer, evaluation, survival)
     if comparing:
         _compare_methods(analysis, table)

@@ -42,4 +42,6 @@ def refresh(
         raise Conflict(f"“{dataset.name}” has nothing to refresh: its rows are uploaded.")
     mode = "replace" if replace else "append"
     fields = {"filename": dataset.name, "mode": mode, "origin": origin}
-    return add_version(db, user, dataset, "refresh", {}, **fields)
+    # Until a first run succeeds, only its version holds the reading options that were given.
+    change = {} if dataset.current or origin else dataset.latest.change
+    return add_version(db, user, dataset, "refresh", change, **fields)

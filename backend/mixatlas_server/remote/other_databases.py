@@ -48,7 +48,7 @@ class OtherDatabase(Database):
                 raise MixatlasError("The URL must name a user, so that none is assumed.")
         try:
             url.get_dialect().import_dbapi()
-        except (NoSuchModuleError, ImportError):
+        except (NoSuchModuleError, ImportError, ValueError):
             raise MixatlasError(
                 f"No driver for {url.drivername}:// is installed. Install its SQLAlchemy dialect "
                 "beside Mixatlas, for the API and every worker."

@@ -12,7 +12,7 @@ class ChangedShape(ColumnError):
     def __init__(self, how: str) -> None:
         super().__init__(
             f"The source has changed in shape: {how}. If that is meant, edit the dataset’s source "
-            "and save it."
+            "and save it, to fetch all rows anew."
         )
 
 
@@ -37,9 +37,10 @@ def check_same_names(old: Collection[str], new: Collection[str]) -> None:
         raise ChangedShape(", and ".join(changes))
 
 
-def check_same_types(old: pa.Schema, new: pa.Schema) -> None:
-    check_same_names(dict.fromkeys(old.names), dict.fromkeys(new.names))
-    for field in new:
-        was, now = family_of(old.field(field.name).type), family_of(field.type)
+def check_same_types(old: pa.Schema, new: pa.Schema, *, may_widen: bool = False) -> None:
+    known = dict.fromkeys(old.names)
+    check_same_names(known, dict.fromkeys(n for n in new.names if n in known or not may_widen))
+    for field in old:
+        was, now = family_of(field.type), family_of(new.field(field.name).type)
         if was and now and was != now:
             raise ChangedShape(f"{field.name!r} held {was}, and now holds {now}")

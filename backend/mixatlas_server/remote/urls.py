@@ -11,14 +11,15 @@ from mixatlas.errors import MixatlasError
 
 LOCAL = "A connection must name another host, and no file or socket on Mixatlas’s own."
 _HOST = re.compile(r"[\w.:-]+")
-# An @ that follows the one at which a password is taken to end.
-_SECOND_AT = re.compile(r"[^/]*//[^:/]*:[^@]*@.*@")
+# An @ after the one that ends the password, or among the options. Part of a secret would be taken
+# for the host, and so be shown.
+_STRAY_AT = re.compile(r"[^/]*//[^:/]*:[^@]*@.*@|[^?]*\?[^=]*=.*@")
 
 
 def parse_url(text: str) -> URL:
     text = text.strip()
-    if _SECOND_AT.match(text):
-        raise MixatlasError("The URL has more than one @. Write one in a password as %40.")
+    if _STRAY_AT.match(text):
+        raise MixatlasError("In a password or an option, write @ as %40 and ? as %3F.")
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):

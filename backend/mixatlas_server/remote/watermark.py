@@ -79,7 +79,7 @@ def _surplus(found: pa.Table, held: pa.Table) -> pa.Table:
     rows are compared by as many columns as still let every held row be found, the most varied
     first. If the source has lost some, no column does, and all are compared.
     """
-    both = {name: _cells(held, name) + _cells(found, name) for name in found.column_names}
+    both = {name: _cells(held, name) + _cells(found, name) for name in held.column_names}
     n_held = held.num_rows
     has_lost = n_held > found.num_rows
     keys = [0] * (n_held + found.num_rows)

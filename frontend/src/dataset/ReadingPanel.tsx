@@ -24,6 +24,8 @@ export function ReadingPanel({ shown }: { shown: Shown }) {
   const query = useReading(shown);
   const [tuning, { open, close }] = useDisclosure();
   const [isWhole, { toggle }] = useDisclosure();
+  // A query’s rows pass through a file, of which the user need not know.
+  const hasFile = !shown.version.origin || shown.version.origin.kind === "objects";
   const lines = [
     ...shown.version.changes.map((text) => (
       <Line key={`change ${text}`} icon={IconArrowsDiff} label="Changed" text={text} />
@@ -36,7 +38,7 @@ export function ReadingPanel({ shown }: { shown: Shown }) {
   ];
   return (
     <Panel
-      title="How the file was read"
+      title={hasFile ? "How the file was read" : "How the rows were read"}
       actions={
         shown.canEdit && (
           <Button
@@ -51,7 +53,7 @@ export function ReadingPanel({ shown }: { shown: Shown }) {
       }
     >
       <Loaded query={query} height={90}>
-        {(reading) => <Settings reading={reading} />}
+        {(reading) => hasFile && <Settings reading={reading} />}
       </Loaded>
       {lines.length > 0 && (
         <ul className="findings">{isWhole ? lines : lines.slice(0, FIRST_LINES)}</ul>

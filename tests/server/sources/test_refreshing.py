@@ -108,12 +108,12 @@ def test_corrections_and_edits_of_a_dataset_that_appends(shop):
     correction = {"options": {"markers": {"shop": ["0"]}}}
     shop.client.finish(f"/datasets/{dataset}/readings", json=correction)
     shop.sql("DELETE FROM orders", "INSERT INTO orders VALUES (5, 1), (6, 0), (7, 9)")
-    narrower = f"{ORDERS} WHERE shop < 9"
-    assert shop.edit(dataset, narrower, watermark="n", keep_rows=True) == "Added 2 rows."
+    narrower = "SELECT *, 1.5 AS more FROM orders WHERE shop < 9"
+    assert shop.edit(dataset, narrower, watermark="n", keep_rows=True).startswith("Added 2 rows.")
     assert shop.columns(dataset)["shop"] == ["1", None] * 3
     # Rows that another query gave are not appended to unasked.
     shop.client.finish(f"/datasets/{dataset}/readings", json={"version": 1})
-    assert shop.refresh(dataset) == "Replaced 4 rows with 2."
+    assert shop.refresh(dataset).startswith("Replaced 4 rows with 2.")
 
 
 def test_objects_by_path_and_pattern(bucket, minio):

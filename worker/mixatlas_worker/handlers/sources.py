@@ -44,7 +44,7 @@ def fetch_query(job: JobContext, order: Order) -> Produced:
         shape = pq.read_schema(open_blob(order.parts[-1].file_id))
     since = held and (held.column, held.mark.as_py())
     fetched = database.fetch(Query(origin.query, settings().max_source_seconds, limits, since))
-    batches = _of_shape(fetched, shape) if shape else fetched
+    batches = _of_shape(fetched, shape, order.is_edit) if shape else fetched
     batches = watermark.checked(batches, origin.watermark) if origin.watermark else batches
     batches = watermark.not_yet_held(batches, held) if held else batches
     n_held, n_rows = sum(part.n_rows for part in order.parts) if held else 0, 0
@@ -63,9 +63,11 @@ def fetch_query(job: JobContext, order: Order) -> Produced:
     return Produced([file] if n_rows else [], appends=bool(held))
 
 
-def _of_shape(batches: Iterator[pa.RecordBatch], shape: pa.Schema) -> Iterator[pa.RecordBatch]:
+def _of_shape(
+    batches: Iterator[pa.RecordBatch], shape: pa.Schema, may_widen: bool
+) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        check_same_types(shape, batch.schema)
+        check_same_types(shape, batch.schema, may_widen=may_widen)
         yield batch
 
 
