@@ -50,7 +50,7 @@ class Settings(BaseSettings):
     cache_bytes: ByteSize = ByteSize(512 * 2**20)
     short_table_cells: NonNegativeInt = 2_000_000
     export_seconds: PositiveFloat = 3600
-    idle_seconds: PositiveFloat = 30
+    idle_seconds: PositiveFloat = 60
 
     worker_slots: PositiveInt = 1
     worker_lanes: str = ""

@@ -2,10 +2,12 @@
 
 import logging
 import multiprocessing
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
+from typing import Any
 
 import psutil
 
@@ -15,30 +17,53 @@ from mixatlas_worker.leases import Lease
 from mixatlas_worker.messages import Ended, Progressed
 
 logger = logging.getLogger(__name__)
-_spawn = multiprocessing.get_context("spawn")  # A fork would inherit threads' locks and sockets.
+# A fork of the worker would inherit its threads' locks and its sockets. The fork server has none,
+# and has imported the libraries, so its children start at once and share that memory. Only on
+# Linux is it safe to fork after those imports.
+_context: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
+if sys.platform == "linux":
+    _context.set_forkserver_preload(["mixatlas_worker.template"])
 
 
 class Child:
     def __init__(self, lane: Lane) -> None:
-        self.idle_since = time.monotonic()
+        self.used_at = time.monotonic()
         self._lane = lane
         self._process: BaseProcess | None = None
+        # multiprocessing loses sight of a process if the fork server dies, and psutil does not.
+        self._seen: psutil.Process | None = None
+
+    def _status(self) -> str:
+        with suppress(psutil.Error):
+            if self._seen and self._seen.is_running():
+                return self._seen.status()
+        return psutil.STATUS_DEAD
 
     @property
     def pid(self) -> int | None:
-        return self._process.pid if self._process and self._process.is_alive() else None
+        has_ended = self._status() in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE)
+        return self._seen.pid if self._seen and not has_ended else None
+
+    @property
+    def is_computing(self) -> bool:
+        """Whether it is on a processor, or waits for one."""
+        return self._status() == psutil.STATUS_RUNNING
 
     def start(self) -> None:
         """Start the process unless it lives. It warms up while it waits for a job."""
         if self.pid is None:
-            self._pipe, theirs = _spawn.Pipe()
-            self._process = _spawn.Process(target=boot, args=(theirs, self._lane))
-            self._process.start()
+            self._pipe, theirs = _context.Pipe()
+            self._process = process = _context.Process(target=boot, args=(theirs, self._lane))
+            process.start()
             theirs.close()
+            with suppress(psutil.Error):
+                self._seen = psutil.Process(process.pid)
 
     def kill(self) -> None:
-        if self._process:
-            self._process.kill()
+        seen, self._seen = self._seen, None
+        if seen and self._process:
+            with suppress(psutil.Error):
+                seen.kill()
             self._process.join()
 
     def send(self, lease: Lease) -> None:

@@ -19,7 +19,7 @@ _MAX_IDLE_BYTES = 2 * 2**30
 
 
 class LaneRunner:
-    """``warm`` children start at once, and ``spare`` ones only for as long as they are needed.
+    """``warm`` children start before they are needed, and ``spare`` ones when they are.
 
     A spare child is kept for a user who has no job running here, so nobody can take the whole lane.
     """
@@ -31,8 +31,7 @@ class LaneRunner:
         self._idle = [Child(lane) for _ in range(spare + warm)]  # Taken from the end.
         self._busy: dict[Lease, Child] = {}
         self._stopped = False
-        for child in self._idle[spare:]:
-            child.start()
+        self.rouse()
 
     def work(self) -> None:
         """Run jobs until none waits. Return at once if every child is busy: they will get to it."""
@@ -52,12 +51,20 @@ class LaneRunner:
             for child in self._idle:
                 child.kill()
 
-    def end_idle_spares(self) -> None:
-        """End the spare children that have had no job for a while, which frees all they hold."""
+    def rouse(self) -> None:
+        """Start the warm children if they have ended, since work is likely to come."""
         with self._lock:
-            n_spare = len(self._idle) - max(self._warm - len(self._busy), 0)
-            for child in self._idle[:n_spare]:
-                if time.monotonic() - child.idle_since > settings().idle_seconds:
+            n_missing = 0 if self._stopped else max(self._warm - len(self._busy), 0)
+            for child in self._idle[::-1][:n_missing]:
+                child.used_at = time.monotonic()
+                child.start()
+
+    def end_idle(self) -> None:
+        """End the children that have gone unused for a while, which frees all that they hold."""
+        with self._lock:
+            for child in self._idle:
+                is_unused = time.monotonic() - child.used_at > settings().idle_seconds
+                if is_unused and not child.is_computing:  # It may still be compiling its kernels.
                     child.kill()
 
     def _claim(self) -> Lease | None:
@@ -86,7 +93,7 @@ class LaneRunner:
             if child.memory() > min(_MAX_IDLE_BYTES, settings().max_job_bytes // 2):
                 child.kill()  # What it has kept would count against the next job.
             with self._lock:
-                child.idle_since = time.monotonic()
+                child.used_at = time.monotonic()
                 self._idle.append(self._busy.pop(lease))
                 if not self._stopped:
                     child.start()

@@ -15,7 +15,6 @@ from mixatlas_server.database.room import DISK_FULL, means_disk_full
 from mixatlas_server.jobs.models import Lane
 from mixatlas_server.logs import configure_logs
 from mixatlas_server.memory import give_back_memory
-from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext, LeaseLost, MustWait
 from mixatlas_worker.handlers import find_handler
 from mixatlas_worker.leases import Lease
@@ -23,6 +22,8 @@ from mixatlas_worker.messages import Ended, Progressed
 from mixatlas_worker.warm_up import warm_up
 
 logger = logging.getLogger(__name__)
+
+_FORGET_SECONDS = 10
 
 Send = Callable[[Progressed | Ended], None]
 
@@ -39,7 +40,7 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
     keep_within_budget()
     while True:
         try:
-            if not pipe.poll(settings().idle_seconds):
+            if not pipe.poll(_FORGET_SECONDS):
                 _forget()
             lease = pipe.recv()
         except EOFError:

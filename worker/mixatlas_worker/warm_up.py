@@ -5,13 +5,9 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy.orm import configure_mappers
-
 import mixatlas
 from mixatlas_server.database.engine import engine
 from mixatlas_server.jobs.models import Lane
-from mixatlas_server.startup import loading_libraries
-from mixatlas_worker.handlers import find_handler
 
 COMPILING = "Compiling for this machine, which happens once after installing"
 
@@ -21,9 +17,6 @@ logger = logging.getLogger(__name__)
 def warm_up(lane: Lane, report: Callable[[str], None]) -> None:
     """``report`` is given the stage that a waiting job should show."""
     try:
-        with loading_libraries():
-            find_handler({"quick": "read", "export": "export"}.get(lane, "analyze"))
-            configure_mappers()
         engine().connect().close()
         if lane == "quick":
             table = mixatlas.read_table(io.BytesIO(b"a,b\n1,x\n2,y\n"), filename="warm.csv")

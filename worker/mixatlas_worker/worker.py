@@ -27,6 +27,7 @@ _LONGEST_PAUSE = 600
 
 def run(attached: bool = False) -> None:
     configure_logs()
+    os.environ["PYTHONSAFEPATH"] = "1"  # Or the fork server would import from the working folder.
     worker_id = uuid4()
     children: dict[Lane, tuple[int, int]] = {  # Warm, and spare.
         "quick": (1, 1),
@@ -52,12 +53,14 @@ def run(attached: bool = False) -> None:
         for lane in lanes.values():
             _in_thread(lane.work)
 
-    def end_idle_spares() -> None:
+    def end_idle() -> None:
         for lane in lanes.values():
-            lane.end_idle_spares()
+            lane.end_idle()
 
     @celery().task(name=WORK_TASK)
     def work(lane: Lane) -> None:
+        for each in lanes.values():  # One job leads to another, as an upload to a map.
+            each.rouse()
         if lane in lanes:
             lanes[lane].work()
 
@@ -70,7 +73,7 @@ def run(attached: bool = False) -> None:
     beat = partial(leases.heartbeat, worker_id, capacity)
     # Leases have a thread of their own, so that no slow chore holds them up.
     _in_thread(partial(_repeat, [beat, leases.recover_expired, look_for_jobs]))
-    _in_thread(partial(_repeat, [*housekeeping.CHORES, end_idle_spares]))
+    _in_thread(partial(_repeat, [*housekeeping.CHORES, end_idle]))
     _in_thread(partial(_repeat, housekeeping.SWEEPS, rest=50))
 
     logger.info("worker started", extra={"fields": {"worker_id": worker_id}})

@@ -15,12 +15,16 @@ def is_gone(process):
         return True
 
 
+def worker_of(child):
+    return next(each for each in child.parents() if "forkserver" not in " ".join(each.cmdline()))
+
+
 def kill_job_process(rig, child):
     child.kill()
 
 
 def kill_worker(rig, child):
-    child.parent().kill()
+    worker_of(child).kill()
     wait_until(lambda: is_gone(child))
     if not rig.embedded:  # `serve` restarts its own.
         rig.start_worker()
@@ -85,7 +89,7 @@ def test_every_accepted_job_ends_exactly_once(request, mode, kill, attempts):
 def test_a_frozen_worker_loses_its_job_and_cannot_publish_when_it_thaws(team_rig):
     job = team_rig.hold()
     child = job.process()
-    frozen = child.parent()
+    frozen = worker_of(child)
     frozen.suspend()
     team_rig.start_worker()
     successor = job.process(attempt=2)
@@ -106,7 +110,7 @@ def test_a_graceful_stop_hands_the_job_back_and_is_no_crash(team_rig):
     wait_until(lambda: team_rig.client.ok("GET", "/health")["workers"] == 1)
     job = team_rig.hold()
     child = job.process()
-    worker = child.parent()
+    worker = worker_of(child)
     for process in (child, worker):  # As systemd does.
         process.send_signal(signal.SIGTERM)
     wait_until(lambda: is_gone(worker))

@@ -57,7 +57,7 @@ def _serve_jobs(pipe, lane):
     _real_serve_jobs(pipe, lane)
 
 
-if "--multiprocessing-fork" in sys.orig_argv:
+if any(sign in " ".join(sys.orig_argv) for sign in ("--multiprocessing-fork", "forkserver")):
     from mixatlas_worker import runner
 
     _real_serve_jobs, runner.serve_jobs = runner.serve_jobs, _serve_jobs
