@@ -6,19 +6,16 @@ then until the commit it holds SQLite's only write lock, so write last and commi
 
 import json
 import sqlite3
-import time
 from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import Engine, create_engine, event, make_url
-from sqlalchemy.exc import InvalidatePoolError
 from sqlalchemy.orm import Session
 
 from mixatlas_server.settings import settings
 
 _KEPT_CONNECTIONS, _MOST_CONNECTIONS = 16, 40
 """A request with a turn holds one, and may take another for a moment, as to read a blob."""
-_TRUSTED_SECONDS = 0.1
 
 
 @cache
@@ -34,24 +31,13 @@ def engine() -> Engine:
     if url.get_backend_name() != "sqlite":
         url = url.set(drivername="postgresql+psycopg")
         options = {"connect_timeout": 3, "client_encoding": "utf8"}
-        shared = create(url, pool_use_lifo=True, connect_args=options)
+        shared = create(url, pool_use_lifo=True, pool_pre_ping=True, connect_args=options)
         event.listen(shared, "connect", _prepare_postgres, insert=True)
-        event.listen(shared, "checkout", partial(_ping_unless_busy, shared))
         return shared
     settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     embedded = create(url, connect_args={"timeout": 30})
     event.listen(embedded, "connect", _prepare_sqlite)
     return embedded
-
-
-def _ping_unless_busy(shared: Engine, connection: Any, record: Any, _proxy: Any) -> None:
-    """Do as ``pool_pre_ping`` does, but trust a connection that has only just answered."""
-    if time.monotonic() - record.info.get("pinged", 0) > _TRUSTED_SECONDS:
-        try:
-            shared.dialect.do_ping(connection)
-        except shared.dialect.loaded_dbapi.Error as error:
-            raise InvalidatePoolError from error  # The pool then connects anew.
-        record.info["pinged"] = time.monotonic()
 
 
 def _prepare_postgres(connection: Any, _record: Any) -> None:

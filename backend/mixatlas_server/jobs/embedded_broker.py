@@ -29,12 +29,12 @@ class _WatchfulChannel(Channel):
     def _watcher(self) -> sqlite3.Connection:
         return sqlite3.connect(_path())
 
-    def _get(self, queue: str, timeout: object = None) -> Any:
+    def drain_events(self, timeout: float | None = None, callback: Any = None) -> Any:
         version = self._watcher.execute("PRAGMA data_version").fetchall()
         if version == self._empty_at:
             raise Empty
         try:
-            return super()._get(queue)
+            return super().drain_events(timeout, callback)
         except Empty:
             self._empty_at = version
             raise
