@@ -1,15 +1,21 @@
 import { useMutation } from "@tanstack/react-query";
 
-/** Fetch a file and hand it to the browser to save. A plain link could not show a refusal. */
+import { askOrFollow } from "./waiting";
+
+function save(href: string, name = "") {
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+/** Fetch a file and hand it to the browser. A plain link could show no progress and no refusal. */
 async function download(url: string) {
-  const response = await fetch(url);
+  const response = await askOrFollow(new Request(url));
+  // A job's file may be larger than a page can hold, so the browser takes it straight to disk.
+  if (!response) return save(url);
   if (!response.ok) throw await response.json().catch(() => new Error(response.statusText));
   const name = response.headers.get("Content-Disposition")!.split("UTF-8''")[1];
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
-  link.download = decodeURIComponent(name);
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000); // The browser reads it meanwhile.
+  const href = URL.createObjectURL(await response.blob());
+  save(href, decodeURIComponent(name));
+  setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser reads it meanwhile.
 }
 
 /** The props of a link that downloads a file of the API, and whether one is on its way. */

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE_KEEP_LAST, queries, statusOf } from "../api/client";
 import type { operations, TreeRead, View } from "../api/schema";
+import { fetchWithProgress } from "../api/waiting";
 import { FOLLOWING, useView } from "../explorer/useView";
 import type { Split } from "./drawing";
 
@@ -94,7 +95,7 @@ export function useEditTree(tree: TreeRead) {
   function edit(change: Change, then?: (saved: TreeRead) => void) {
     const revision = (change.action === "split" ? draft?.revision : undefined) ?? tree.revision;
     mutate(
-      { params, body: { ...change, revision } as Edit },
+      { params, body: { ...change, revision } as Edit, fetch: fetchWithProgress },
       {
         onSuccess(saved) {
           queries.setQueryData(api.queryOptions("get", route, { params }).queryKey, saved);
