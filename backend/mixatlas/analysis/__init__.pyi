@@ -1,2 +1,2 @@
-from .pipeline import Analysis as Analysis
 from .pipeline import analyze as analyze
+from .result import Analysis as Analysis

@@ -11,7 +11,7 @@ from mixatlas._core.progress import StageProgress, span
 from mixatlas._core.wording import listing
 from mixatlas.analysis import Analysis
 from mixatlas.analysis.checks import check_columns
-from mixatlas.analysis.pipeline import TRAINING, fit_map, target_of, usable_kinds
+from mixatlas.analysis.pipeline import TRAINING, fit_map, place_rows, target_of, usable_kinds
 from mixatlas.analysis.sampling import TrainingRows
 from mixatlas.boosting.scorer import Scorer
 from mixatlas.data.holdout import held_out_rows
@@ -103,10 +103,10 @@ class Successor:
                 self._in_the_same_distance(table, rows, visible, weights, progress),
             )
         if selection:
-            return Analysis.of(given, options, selection, som, target, unbiased)
+            return place_rows(given, options, selection, som, target, unbiased)
         # No expert has vetted a column that is new to the table, which might give the target away.
         predictors = current.scorer.candidates if current.scorer else ()
-        analysis = Analysis.of(given, options, None, som, target, unbiased, predictors)
+        analysis = place_rows(given, options, None, som, target, unbiased, predictors)
         return replace(analysis, inherited=True)
 
     def _in_the_same_distance(
