@@ -178,16 +178,6 @@ def place_rows(
     )
 
 
-def is_twin(self, options: AnalysisOptions) -> bool:
-    """Whether ``options`` differ from its own only in the distance between categories.
-
-    That shapes nothing but the map. On the same table, both analyses have the same judge of
-    unusual rows and the same scorer.
-    """
-    ours = self.options.model_copy(update={"categories": options.categories})
-    return ours == options and self.judge is not None and not self.inherited
-
-
 def usable_kinds(table: Table, options: AnalysisOptions, among: Container[Any]) -> dict[str, Kind]:
     """Return the kinds of those columns, ``among`` some, that the options do not rule out."""
     weightless = [name for name, weight in (options.weights or {}).items() if weight == 0]

@@ -64,6 +64,15 @@ class Analysis:
         if self.target and self.target.weights is not self.weights:
             object.__setattr__(self, "target", replace(self.target, weights=self.weights))
 
+    def is_twin(self, options: AnalysisOptions) -> bool:
+        """Whether ``options`` differ from its own only in the distance between categories.
+
+        That shapes nothing but the map. On the same table, both analyses have the same judge of
+        unusual rows and the same scorer.
+        """
+        ours = self.options.model_copy(update={"categories": options.categories})
+        return ours == options and self.judge is not None and not self.inherited
+
     def of_sample(self, rows: TrainingRows) -> Self:
         """Keep only those of the ``rows`` it was made from that are a long table's sample."""
         if rows.draw is None:

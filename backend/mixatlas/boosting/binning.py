@@ -97,7 +97,7 @@ class BinnedTable:
             numbers = numbers_of(frame, {name: kinds[name] for name in names[columns]})
             _bin_numbers(numbers, np.sort(numbers), columns, has_missing, n_bins, edges, bins)
 
-        order = np.lexsort((names, [zlib.crc32(line) for line in bins]))
+        order = np.lexsort((names, np.array([zlib.crc32(line.tobytes()) for line in bins])))
         arrays = is_categorical, has_missing, n_bins, edges, bins
         return cls(names[order], codings, *(array[order] for array in arrays))
 

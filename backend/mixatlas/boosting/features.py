@@ -42,7 +42,9 @@ class Features:
         """
         centred = (responses[rows] - responses[rows].mean(axis=0)).astype(np.float32)
         inner_folds = np.unique(target.subject_codes[rows], return_inverse=True)[1] % _INNER_FOLDS
-        columns, by_bins, by_rows = [], [], []
+        columns: list[int] = []
+        by_bins: list[np.ndarray] = []
+        by_rows: list[np.ndarray] = []
         for column in _promising(table, rows, target.codes):
             own, n_bins = table.bins[column].take(rows), table.n_bins[column]
             if table.is_categorical[column] and n_bins > 2:

@@ -76,7 +76,7 @@ class Fold:
         table, target, responses = training.table, training.target, training.responses
         learned, tested = (np.flatnonzero((training.folds == fold) == own) for own in (False, True))
         if not training.link.is_numeric:  # A class that was never learned cannot be tested.
-            tested = tested[responses[learned].any(axis=0)[target.codes[tested]]]
+            tested = tested[np.isin(target.codes[tested], target.codes[learned])]
         if not len(tested) or (responses[learned] == responses[learned[:1]]).all():
             return None
         features, cells = Features.learn(table, learned, target, responses)

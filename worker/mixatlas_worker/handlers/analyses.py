@@ -24,7 +24,7 @@ def make_map(job: JobContext) -> None:
     share = learning_share(table, analysis.options)
     learning = stages_from(job.progress, 0, share)
     twin = _twin(job, analysis, "result_id")
-    twins_result = twin and load_result(twin)
+    twins_result = load_result(twin) if twin else None
     result = analyze(table, analysis.options, learning, start_from=earlier, twin=twins_result)
     stage = COUNTING if result.is_long else "Finding segments"
     counting = span(partial(job.progress, stage), 0.95 * share, 1)
