@@ -27,8 +27,8 @@ class Totals:
         return cls(
             np.bincount(units, minlength=n_units),
             analysis.unit_weights(),
-            target and Outcomes.of(target, analysis.unbiased, units, n_units, dependence),
-            target and Outcomes.of(target, target.known, units, n_units, 1),
+            Outcomes.of(target, analysis.unbiased, units, n_units, dependence) if target else None,
+            Outcomes.of(target, target.known, units, n_units, 1) if target else None,
         )
 
     def about(self, positive: str | None) -> Self:
