@@ -215,5 +215,6 @@ def test_order_lines_become_recency_frequency_and_spend(read, purchases):
         **{"CustomerID": ["17", "18"], "recency": [2, 0], "frequency": [2, 1], "spend": [9, 1]}
     }
     assert offered(purchases)[0].measures[1].what == "count"
-    assert offered(read_table(purchases.frame.drop_duplicates("customer_id"))) == []
+    one_each = purchases.frame.drop_duplicates("customer_id")
+    assert offered(read_table(pd.concat([one_each, one_each[:2]]))) == []
     assert offered(read_table(purchases.frame.drop(columns="day"))) == []

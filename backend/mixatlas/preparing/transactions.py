@@ -8,6 +8,8 @@ from mixatlas.preparing.stage import Rules, free_names
 from mixatlas.preparing.steps import Compute, Measure, RollUp, Step
 from mixatlas.tables.summary import ColumnSummary
 
+_MOST_DISTINCT = 0.9
+"""A table of customers may list a few twice, and a long one's count of them is an estimate."""
 _TOTAL = re.compile(r"\b(amount|amt|total|revenue|sales|spend|spent|paid|payment|value)\b")
 _PRICE = re.compile(r"\b(unit ?)?price\b")
 _QUANTITY = re.compile(r"\b(quantity|qty|units)\b")
@@ -42,7 +44,9 @@ def recency_frequency_spend(
     if not dates or not (amount := amount or price):
         return []
     subjects = summary([name for name in columns if names_a_subject(name)])
-    repeating = [each for each in subjects if 1 < each.distinct < n_rows - each.missing]
+    repeating = [
+        each for each in subjects if 1 < each.distinct < _MOST_DISTINCT * (n_rows - each.missing)
+    ]
     if not repeating:
         return []
     steps: list[Step] = []
