@@ -221,7 +221,7 @@ class Analysis:
             errors=state["errors"],
             reading=state["reading"] and Reading(**state["reading"]),
             judge=state.get("judge") and Judge.from_state(state["judge"]),
-            misfits=state.get("misfits", state["errors"]),
+            misfits=state["misfits" if "misfits" in state else "errors"],
             scorer=state.get("scorer") and Scorer.from_state(state["scorer"]),
             inherited=state.get("inherited", False),
             weights=state.get("weights"),
