@@ -41,6 +41,8 @@ class Settings(BaseSettings):
     max_rows: PositiveInt = _DEFAULT_LIMITS.rows
     max_columns: PositiveInt = _DEFAULT_LIMITS.columns
     max_cells: PositiveInt = _DEFAULT_LIMITS.cells
+    max_loaded_bytes: ByteSize = ByteSize(_DEFAULT_LIMITS.loaded_bytes)
+    max_loaded_cells: PositiveInt = _DEFAULT_LIMITS.loaded_cells
     max_units: int = Field(10_000, ge=2)
     max_scoring_rows: PositiveInt = 10_000
     max_json_bytes: ByteSize = ByteSize(64 * 2**20)
@@ -92,6 +94,8 @@ class Settings(BaseSettings):
             rows=self.max_rows,
             columns=self.max_columns,
             cells=self.max_cells,
+            loaded_bytes=self.max_loaded_bytes,
+            loaded_cells=self.max_loaded_cells,
         )
 
 

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table as Grid
 
-from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate, read_table
+from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate
 from mixatlas._core.progress import StageProgress
 from mixatlas._core.wording import count, listing, printable
 from mixatlas.analysis.comparison import compare, method_options
@@ -26,7 +26,7 @@ from mixatlas.reports import write_report, write_slides, write_workbook
 from mixatlas.reports.export import write_csv, write_rows_csv
 from mixatlas.segments.summary import target_summary
 from mixatlas.segments.survival import Survival, read_times_and_events, survival_of
-from mixatlas_server.settings import settings
+from mixatlas_server.cli.tables import read_file
 
 if TYPE_CHECKING:
     from mixatlas_server.cli.fetching import Fetch
@@ -76,7 +76,7 @@ def run(
     with _bar("Read") as progress:
         if isinstance(source, Path):
             reporting = partial(progress, printable(source.name))
-            table = read_table(source, reading, limits=settings().limits, progress=reporting)
+            table = read_file(source, reading, reporting)
         else:
             table = source.read(reading, progress)
     if outcome:
@@ -131,7 +131,7 @@ def _write(
             explorer, out / REPORT, evaluation=evaluation, title=title, identifiers=identifiers
         )
         write_slides(explorer, out / SLIDES, evaluation, title)
-        is_short = explorer.table.frame.size <= _MOST_WORKBOOK_CELLS
+        is_short = explorer.table.n_rows * len(explorer.table.kinds) <= _MOST_WORKBOOK_CELLS
         write_workbook(explorer, out / WORKBOOK, evaluation, title, rows=is_short)
         write_csv(explorer.crosstab(details=True), out / CROSSTAB)
         if explorer.analysis.target:
@@ -150,7 +150,7 @@ def _summarise(
     analysis = explorer.analysis
     summary = Grid(show_header=False, box=None, pad_edge=False)
     summary.add_column(style="bold", no_wrap=True)
-    summary.add_row("Rows", f"{len(table.frame):,} on {analysis.som.n_units_:,} units")
+    summary.add_row("Rows", f"{table.n_rows:,} on {analysis.som.n_units_:,} units")
     summary.add_row("Columns", printable(", ".join(analysis.som.columns_)))
     summary.add_row("Segments", str(len(explorer.segmentation.segments)))
     if target := target_summary(explorer):
