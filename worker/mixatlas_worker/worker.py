@@ -34,6 +34,7 @@ def run(attached: bool = False) -> None:
         "main": (settings().worker_slots, 0),
         "background": (0, 1),
         "export": (0, 2),
+        "fetch": (0, 2),
     }
     if not attached:  # The worker of `serve` is its only one, so it takes every lane.
         children = {lane: children[lane] for lane in chosen_lanes(settings().worker_lanes)}

@@ -27,6 +27,8 @@ from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.projects.models import Project
 
 READ = JobKind("read", lane="quick")
+_FETCH = JobKind(READ.name, lane="fetch")
+"""The same work, where waiting for a slow source keeps no upload waiting."""
 
 _TITLES: dict[Action, str] = {
     "replace": "Read {file}",
@@ -240,6 +242,7 @@ def add_version(
         file=version.filename, dataset=dataset.name, number=version.rereads
     )
     page = f"/datasets/{dataset.id}"
-    version.job = enqueue(db, READ, version, title=title, user_id=user and user.id, page=page)
+    kind = _FETCH if action == "refresh" and dataset.connection_id else READ
+    version.job = enqueue(db, kind, version, title=title, user_id=user and user.id, page=page)
     db.add(version)
     return version

@@ -12,7 +12,7 @@ from mixatlas_server.projects.models import InProject
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[JobState, ...] = ("queued", "running")
 
-Lane = Literal["quick", "main", "background", "export"]
+Lane = Literal["quick", "main", "background", "export", "fetch"]
 """Each worker has processes for each lane, so that a job waits only behind its own sort."""
 
 PIECE = "piece"

@@ -90,7 +90,7 @@ class Database(Remote):
         """List the tables and views, those of the default schema first."""
         with self.connect() as connection:
             found = sorted(self._tables(connection), key=lambda pair: (pair[0] or "", pair[1]))
-        everything = select(literal_column("*"))
+        everything: Any = select(literal_column("*"))
         return [
             RemoteTable(
                 name=f"{schema}.{name}" if schema else name,
@@ -107,7 +107,11 @@ class Database(Remote):
 
         def batches() -> Batches:
             with self.connect() as connection:
-                yield from self._fetch(connection, sql, query)
+                try:
+                    yield from self._fetch(connection, sql, query)
+                finally:
+                    # Hanging up ends the transaction, even amid rows or with the host gone.
+                    connection.invalidate()
 
         return within(query.seconds, batches())
 

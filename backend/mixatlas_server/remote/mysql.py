@@ -105,7 +105,6 @@ class MySql(Database):
                 yield pa.record_batch([*map(_array, fields, columns)], names)
         finally:
             cursor.abandon()
-            connection.invalidate()
 
 
 def _encryption(mode: str) -> dict[str, Any]:

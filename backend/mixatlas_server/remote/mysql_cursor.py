@@ -24,7 +24,8 @@ class ColumnCursor(SSCursor):
     def batches(self, most_rows: int | None = None) -> Iterator[list[pa.Array]]:
         """Yield the rows as one array of bytes for each column. Only the first may be empty."""
         read, width = self.connection._read_packet, len(self.fields)
-        data, starts = bytearray(), []
+        data = bytearray()
+        starts: list[int] = []
         while len(starts) != most_rows and not (row := read()).is_eof_packet():
             if len(data) > _BYTES_A_BATCH and not most_rows:
                 yield split_rows(data, starts, width)

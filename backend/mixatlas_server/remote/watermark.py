@@ -35,7 +35,8 @@ def can_be_watermark(type_: pa.DataType) -> bool:
 
 def held_in(files: Iterable[BinaryIO], column: str) -> Held:
     """Find the mark in Parquet files. Their statistics say which row groups need reading."""
-    mark, groups = None, []
+    mark = None
+    groups: list[tuple[pq.ParquetFile, int]] = []
     for file in map(pq.ParquetFile, files):
         _check_type(file.schema_arrow, column)
         position = [each.path for each in file.schema].index(column)

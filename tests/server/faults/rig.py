@@ -111,6 +111,7 @@ class Rig(Server):
     def wait_until_nothing_is_half_written(self):
         """Wait until the chunks add up to exactly the files that datasets refer to."""
         owned = "SELECT file_id FROM dataset_versions UNION SELECT table_id FROM dataset_parts"
+        owned += " UNION SELECT basis_id FROM dataset_versions"
         excess = (
             "SELECT (SELECT coalesce(sum(length(data)), 0) FROM blob_chunks) "
             f"- (SELECT coalesce(sum(size), 0) FROM blobs WHERE id IN ({owned}))"

@@ -31,7 +31,7 @@ def read_version(job: JobContext) -> None:
         raise Conflict(service.no_longer_waits(version))
     is_restore = version.action == "restore"
     base = service.find_version(job.db, version.dataset, version.rereads) if is_restore else newest
-    manifest, origin, produced = Manifest(job, version, base), base and base.origin, None
+    manifest, origin, produced = Manifest(job, version, base), base.origin if base else None, None
     try:
         if version.action == "refresh":
             order = order_for(version, before)

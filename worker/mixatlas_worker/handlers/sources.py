@@ -42,7 +42,7 @@ def fetch_query(job: JobContext, order: Order) -> Produced:
     shape = None
     if order.parts and (held or not order.is_edit):
         shape = pq.read_schema(open_blob(order.parts[-1].file_id))
-    since = held and (held.column, held.mark.as_py())
+    since = (held.column, held.mark.as_py()) if held else None
     fetched = database.fetch(Query(origin.query, settings().max_source_seconds, limits, since))
     batches = _of_shape(fetched, shape, order.is_edit) if shape else fetched
     batches = watermark.checked(batches, origin.watermark) if origin.watermark else batches
