@@ -43,7 +43,8 @@ INSTANT = 0.2
 PASSES = {
     **dict.fromkeys(("Read", "Map", "Test on unseen rows", "Recut", "Unusual rows", "Plots"), 1),
     **dict.fromkeys(("Finish a tree", "Report", "rows.csv", "Append"), 1),
-    **dict.fromkeys(("rows.xlsx", "Score a file", "Retrain"), 3),
+    **dict.fromkeys(("Pockets", "Slides", "Workbook", "Find groups", "Prepare"), 1),
+    **dict.fromkeys(("rows.xlsx", "Score a file", "Retrain", "Write back", "Fetch"), 3),
     "Compare methods": 8,
 }
 

@@ -7,20 +7,27 @@ import re
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks.everything.measuring import TARGET, Cost, Files, Meter, until
+from benchmarks.everything.measuring import NEVER, TARGET, Cost, Files, Meter, until
 from benchmarks.everything.rest import wait_until_idle, warm_server
 from tests.browser.driver import chromium, open_page
 from tests.browser.steps import view_links
 from tests.live import Client
 
 _TABS = {
+    "Side by side": "Side by side",
+    "Pockets": "Pockets",
     "Planes": "Planes",
     "Unusual rows": "Unusual rows",
     "Votes": "Columns",
     "Hierarchies": "Hierarchies",
     "Plots": "Plots",
 }
-_FILES = {"Report": "Report", "rows.csv": "Rows as CSV", "rows.xlsx": "Rows for Excel"}
+_FILES = {
+    "Report": "Report",
+    "Slides": "Slides",
+    "rows.csv": "Rows as CSV",
+    "rows.xlsx": "Rows for Excel",
+}
 
 _COUNT_REQUESTS = """
 window.pending = 0;
@@ -149,7 +156,7 @@ def _keep_current(user: _User, client: Client, files: Files, timed: Meter) -> No
         wait_until_idle(client)
         user.sees(user.role("combobox", name="Target"))
 
-    yearly = {"analysis_id": analysis["id"], "cron": "0 0 29 2 *"}
+    yearly = {"analysis_id": analysis["id"], "cron": NEVER}
     page.goto(f"/schedules/{client.ok('POST', '/schedules', json=yearly)['id']}")
     user.sees(user.role("button", name="Run now"))
     with timed("Retrain"):

@@ -5,7 +5,7 @@ import os
 from concurrent.futures import ProcessPoolExecutor
 
 import mixatlas
-from benchmarks.everything.measuring import TARGET, UPLOAD_LIMIT, Cost, Files, Meter
+from benchmarks.everything.measuring import FILTER, TARGET, UPLOAD_LIMIT, Cost, Files, Meter
 from mixatlas import export, figures
 from mixatlas.analysis.comparison import compare, method_maps
 from mixatlas.figures import hierarchy, selection, wall
@@ -40,6 +40,10 @@ def _features(files: Files) -> dict[str, Cost]:
         figures.target_figure(explorer)
     with timed("Recut"):
         explorer.recut(len(explorer.segmentation.segments) + 1).segments()
+    with timed("Side by side"):
+        explorer.crosstab()
+    with timed("Pockets"):
+        explorer.pockets()
     with timed("Planes"):
         for name in wall.column_names(explorer)[:24]:
             wall.plane_of(explorer, name)
@@ -59,6 +63,10 @@ def _features(files: Files) -> dict[str, Cost]:
         workspace.summarise(workspace.finish(workspace.start(), ROOT))
     with timed("Report"):
         mixatlas.write_report(explorer, out("report.html"), evaluation)
+    with timed("Slides"):
+        mixatlas.write_slides(explorer, out("report.pptx"))
+    with timed("Workbook"):
+        mixatlas.write_workbook(explorer, out("report.xlsx"), rows=False)
     with timed("rows.csv"):
         export.write_rows_csv(explorer, out("rows.csv"))
     if files.fits_a_sheet:
@@ -76,4 +84,8 @@ def _features(files: Files) -> dict[str, Cost]:
         longer = append(table, mixatlas.read_table(files.more, like=table.reading))
     with timed("Retrain"):
         mixatlas.retrain(explorer, longer)
+    with timed("Find groups"):
+        figures.map_figure(mixatlas.Explorer(mixatlas.analyze(longer, excluded=[TARGET]), longer))
+    with timed("Prepare"):
+        mixatlas.prepare({"given": longer}, FILTER)
     return timed.costs

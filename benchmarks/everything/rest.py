@@ -6,15 +6,28 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from benchmarks.everything.measuring import TARGET, UPLOAD_LIMIT, Cost, Files, Meter, until
+from benchmarks.everything.measuring import (
+    FILTER,
+    NEVER,
+    TARGET,
+    UPLOAD_LIMIT,
+    Cost,
+    Files,
+    Meter,
+    until,
+)
 from benchmarks.service import running
 from mixatlas.mining import ROOT
-from tests.live import Client, Server
+from tests.live import Client, Postgres, Server
+
+_SCORED = "SELECT * FROM scored"
 
 
 def run(files: Files, mode: str = "embedded") -> dict[str, Cost]:
-    with warm_server(files, mode) as (_, client, timed):
-        _features(client, files, timed)
+    with warm_server(files, mode) as (server, client, timed):
+        analysis = _features(client, files, timed)
+        if files.fits_a_sheet:
+            _to_a_database_and_back(server, client, analysis, timed)
     return timed.costs
 
 
@@ -45,7 +58,7 @@ def wait_until_idle(client: Client) -> None:
     until(lambda: not client.ok("GET", "/jobs?state=queued&state=running&limit=1")["total"])
 
 
-def _features(client: Client, files: Files, timed: Meter) -> None:
+def _features(client: Client, files: Files, timed: Meter) -> str:
     def get(*routes: str) -> None:
         for route in routes:
             with client.stream("GET", route) as response:
@@ -67,12 +80,16 @@ def _features(client: Client, files: Files, timed: Meter) -> None:
         get(f"{path}/segments/figure")
     views = {
         "Recut": f"segments?count={n_segments + 1}",
+        "Side by side": "crosstab",
+        "Pockets": "pockets",
         "Planes": "map/planes?limit=24",
         "Unusual rows": "rows?order=unusual",
         "Votes": "selection",
         "Hierarchies": files.has_categories and "hierarchies",
         "Plots": "plots",
         "Report": "report.html",
+        "Slides": "report.pptx",
+        "Workbook": "report.xlsx?rows=false",
         "rows.csv": "rows.csv",
         "rows.xlsx": files.fits_a_sheet and "rows.xlsx",
     }
@@ -91,8 +108,30 @@ def _features(client: Client, files: Files, timed: Meter) -> None:
             client.ok("GET", "/comparison", params={"analysis_id": [each["id"] for each in made]})
     with timed("Append"):
         upload(client, f"/datasets/{dataset}/versions", files.more, mode="append")
-    yearly = {"analysis_id": analysis, "cron": "0 0 29 2 *"}
+    yearly = {"analysis_id": analysis, "cron": NEVER}
     with timed("Retrain"):
         schedule = client.ok("POST", "/schedules", json=yearly)["id"]
         get(f"/runs/{finish(client, f'/schedules/{schedule}/run')}")
     wait_until_idle(client)
+    with timed("Find groups"):
+        groups = finish(client, "/analyses", json={"dataset_id": dataset, "excluded": [TARGET]})
+        get(f"/analyses/{groups}/map/figure")
+    with timed("Prepare"):
+        finish(client, "/datasets/derived", json={"inputs": {"given": dataset}, "sql": FILTER})
+    return analysis
+
+
+def _to_a_database_and_back(server: Server, client: Client, analysis: str, timed: Meter) -> None:
+    """Write every row with its scores to Postgres, and fetch them as a new dataset."""
+    project = client.ok("GET", f"/analyses/{analysis}")["project_id"]
+    with Postgres() as postgres:
+        shop = {"name": "Shop", "url": postgres.new_database()}
+        connection = {"connection_id": server.client.ok("POST", "/connections", json=shop)["id"]}
+        server.client.ok("PUT", f"/connections/{connection['connection_id']}/grants/{project}")
+        plan = {"analysis_id": analysis, "cron": NEVER, "retrain": False}
+        plan["destination"] = connection | {"table": "scored"}
+        schedule = client.ok("POST", "/schedules", json=plan)["id"]
+        with timed("Write back"):
+            finish(client, f"/schedules/{schedule}/run")
+        with timed("Fetch"):
+            finish(client, "/datasets/from-source", json=connection | {"query": _SCORED})
