@@ -47,7 +47,9 @@ def _prepare_postgres(connection: Any, _record: Any) -> None:
     """
     if connection.execute("SELECT pg_backend_pid()").fetchone()[0] != connection.info.backend_pid:
         connection.prepare_threshold = None
-    connection.rollback()
+    else:  # Compiling a query with many subqueries, as a deletion's, takes far longer than it runs.
+        connection.execute("SET jit = off")
+    connection.commit()
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
