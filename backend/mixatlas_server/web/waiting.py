@@ -20,9 +20,8 @@ from mixatlas_server.settings import settings
 
 MAY_WAIT: dict[int | str, dict[str, Any]] = {
     202: {
-        "model": Accepted,
         "description": "With the header `Prefer: respond-async`, if a job has to work out the "
-        "answer. Send the request again once that job has succeeded.",
+        "answer. Send the request again once the job `job_id` has succeeded.",
     }
 }
 """Part of the ``responses`` of a route that may raise :class:`Pending`."""

@@ -23,7 +23,13 @@ function noticeOf(job: JobRead, cancel: () => void) {
       </Group>
     </Stack>
   );
-  return { title: job.title, message, autoClose: false, withCloseButton: false, position: "bottom-right" } as const;
+  return {
+    title: job.title,
+    message,
+    autoClose: false,
+    withCloseButton: false,
+    position: "bottom-right",
+  } as const;
 }
 
 /** Show a job's progress until it has succeeded. Throws if it does not. */
