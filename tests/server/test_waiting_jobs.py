@@ -13,8 +13,9 @@ from mixatlas_server.jobs.models import PIECE, Job
 from mixatlas_server.jobs.service import JobKind, cancel_where, enqueue, retry
 from mixatlas_server.projects.models import Project
 from mixatlas_worker import handlers, leases, runner, supervisor
-from mixatlas_worker.fan_out import drop_stray_pieces, fan_out
+from mixatlas_worker.fan_out import fan_out
 from mixatlas_worker.handlers import pieces
+from mixatlas_worker.leases import drop_stray_pieces
 
 
 class Bench:

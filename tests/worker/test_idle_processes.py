@@ -45,3 +45,9 @@ def test_the_process_that_is_forked_has_no_thread_that_a_fork_would_break():
     assert (
         len([name for name in names if not name.startswith("jemalloc")]) == 1
     )  # It expects forks.
+
+
+def test_the_worker_itself_loads_no_library_that_only_jobs_need():
+    look = "import mixatlas_worker.worker, sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", look], text=True).split()
+    assert not {"pandas", "pyarrow", "numba"} & {*loaded}

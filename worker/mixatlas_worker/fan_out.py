@@ -10,18 +10,17 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Protocol, Self, get_args
+from typing import Any, Protocol, Self
 from uuid import UUID
 
-from sqlalchemy import delete, exists, func, select, update
-from sqlalchemy.orm import aliased
+from sqlalchemy import delete, func, select, update
 
 from mixatlas._core.archive import State
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.blobs.models import Blob
 from mixatlas_server.blobs.sweep import free_blobs
 from mixatlas_server.database.engine import engine, new_session
-from mixatlas_server.jobs.models import PIECE, Job, JobState
+from mixatlas_server.jobs.models import PIECE, Job
 from mixatlas_server.jobs.service import JobKind, enqueue, processes_by_lane
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.parcels import read_parcel, write_parcel
@@ -166,14 +165,3 @@ def _remove(entry: _Offered, *conditions: Any) -> None:
         blobs = [UUID(files[name]) for name in ("item", "result") if name in files]
         connection.execute(update(Blob).where(Blob.id.in_(blobs)).values(held_by_job=None))
     free_blobs(blobs)
-
-
-def drop_stray_pieces() -> None:
-    """Delete the pieces of jobs that no longer run. A helper that holds one is then stopped."""
-    parent = aliased(Job)
-    is_wanted = exists().where(parent.id == Job.subject_id, parent.state == "running")
-    # Naming every state lets the index on state and kind find the pieces.
-    is_stray = Job.state.in_(get_args(JobState)) & (Job.kind == PIECE) & ~is_wanted
-    if _scalar(select(Job.id).where(is_stray).limit(1)):  # On SQLite, any write takes the lock.
-        with engine().begin() as connection:
-            connection.execute(delete(Job).where(is_stray))

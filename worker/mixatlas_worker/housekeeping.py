@@ -12,7 +12,7 @@ from mixatlas_server.exports.sweep import forget_exports
 from mixatlas_server.prepared.previews import sweep_previews
 from mixatlas_server.schedules.firing import fire_schedules
 from mixatlas_server.schedules.notices import queue_notices
-from mixatlas_worker.fan_out import drop_stray_pieces
+from mixatlas_worker.leases import drop_stray_pieces
 
 Chore = Callable[[], object]
 

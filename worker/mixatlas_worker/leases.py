@@ -4,6 +4,7 @@ import logging
 import socket
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import get_args
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Update, and_, delete, exists, func, insert, select, update
@@ -146,6 +147,19 @@ def recover_expired() -> None:
     # A frozen worker may hold a row's lock, and must not freeze this one too.
     for lease in crashed(Job.id.in_(expired.with_for_update(skip_locked=True).correlate(None))):
         logger.warning("lease expired", extra={"fields": {"job_id": lease.job_id}})
+
+
+def drop_stray_pieces() -> None:
+    """Delete the pieces of jobs that no longer run. A helper that holds one is then stopped."""
+    parent = aliased(Job)
+    is_wanted = exists().where(parent.id == Job.subject_id, parent.state == "running")
+    # Naming every state lets the index on state and kind find the pieces.
+    is_stray = Job.state.in_(get_args(JobState)) & (Job.kind == PIECE) & ~is_wanted
+    with engine().connect() as connection:  # Look first: on SQLite, any write takes the lock.
+        found = connection.scalar(select(Job.id).where(is_stray).limit(1))
+    if found:
+        with engine().begin() as connection:
+            connection.execute(delete(Job).where(is_stray))
 
 
 def heartbeat(worker_id: UUID, lanes: dict[Lane, int]) -> None:

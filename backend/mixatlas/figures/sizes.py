@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from mixatlas._core.wording import shorten
 from mixatlas.figures.theme import make_figure, plain
-from mixatlas.retraining.movement import SegmentSize
+from mixatlas.retraining.report import SegmentSize
 
 _MOST_TICKS = 8
 

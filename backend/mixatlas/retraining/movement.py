@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from mixatlas._core.archive import File
 from mixatlas._core.records import Record
 from mixatlas.errors import ColumnError
+from mixatlas.retraining.report import Flow, Movement, SegmentSize
 from mixatlas.scoring.model import Model
 from mixatlas.segments import Segmentation
 from mixatlas.tables import Table
@@ -20,39 +21,6 @@ from mixatlas.tables import Table
 Change = Literal["moved", "came", "left"]
 
 _ABSENT = 0  # No segment has this id.
-
-
-class SegmentSize(Record):
-    id: int
-    name: str
-    colour: str
-    size: int
-
-
-class Flow(Record):
-    """The subjects that were in one segment before, and are in one after."""
-
-    before: int | None
-    """None for those who came."""
-    after: int | None
-    """None for those who left."""
-    size: int
-
-
-class Movement(Record):
-    """How the subjects went from one scoring's segments to the next one's."""
-
-    key: str
-    stayed: int
-    moved: int
-    came: int
-    left: int
-    without_key: int
-    """The later rows whose key is missing. They are not counted elsewhere."""
-    before: list[SegmentSize]
-    after: list[SegmentSize]
-    flows: list[Flow]
-    """The cells of the from-to table that are not empty."""
 
 
 class Moved(NamedTuple):

@@ -139,3 +139,36 @@ class RunReport(Record):
     candidate: Standing
     columns_added: list[str]
     columns_dropped: list[str]
+
+
+class SegmentSize(Record):
+    id: int
+    name: str
+    colour: str
+    size: int
+
+
+class Flow(Record):
+    """The subjects that were in one segment before, and are in one after."""
+
+    before: int | None
+    """None for those who came."""
+    after: int | None
+    """None for those who left."""
+    size: int
+
+
+class Movement(Record):
+    """How the subjects went from one scoring's segments to the next one's."""
+
+    key: str
+    stayed: int
+    moved: int
+    came: int
+    left: int
+    without_key: int
+    """The later rows whose key is missing. They are not counted elsewhere."""
+    before: list[SegmentSize]
+    after: list[SegmentSize]
+    flows: list[Flow]
+    """The cells of the from-to table that are not empty."""

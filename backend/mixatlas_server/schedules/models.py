@@ -7,8 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from mixatlas._core.records import Record
 from mixatlas.retraining import RunReport
-from mixatlas.retraining.movement import Movement, SegmentSize
-from mixatlas.retraining.report import Drift
+from mixatlas.retraining.report import Drift, Movement, SegmentSize
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.connections.models import Connection
 from mixatlas_server.database.columns import Entity, JsonOf

@@ -11,6 +11,7 @@ from sqlalchemy import exists, or_, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from mixatlas._core.records import Record
 from mixatlas._core.wording import count
 from mixatlas.errors import MixatlasError
 from mixatlas_server.connections.service import require_granted
@@ -20,7 +21,6 @@ from mixatlas_server.jobs.models import Job
 from mixatlas_server.jobs.service import JobKind, enqueue
 from mixatlas_server.remote.notices import Channel
 from mixatlas_server.schedules.models import Notice, Recipient, Run, Schedule
-from mixatlas_server.schedules.schemas import NoticeTest
 from mixatlas_server.settings import settings
 
 NOTIFY = JobKind("notify", lane="quick")
@@ -40,6 +40,12 @@ _untold = (
         ~exists().where(Notice.run_id == Run.id, Notice.recipient_id == Recipient.id),
     )
 )
+
+
+class NoticeTest(Record):
+    recipient_name: str
+    error: str | None
+    """None if the notice was sent."""
 
 
 def set_recipients(db: Session, schedule: Schedule, connection_ids: Sequence[UUID]) -> None:

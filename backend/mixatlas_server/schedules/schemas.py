@@ -6,10 +6,10 @@ from pydantic import AliasPath, Field, StringConstraints, model_validator
 
 from mixatlas._core.records import Record
 from mixatlas.retraining import DEFAULT_TOLERANCE, RunReport
-from mixatlas.retraining.movement import Movement, SegmentSize
-from mixatlas.retraining.report import Drift
+from mixatlas.retraining.report import Drift, Movement, SegmentSize
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.schedules.models import Outcome, Scored, Trigger
+from mixatlas_server.schedules.notices import NoticeTest
 from mixatlas_server.scoring.schemas import Scores
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.schemas import Name, Revision, Schema
@@ -87,12 +87,6 @@ class NoticeRead(Schema):
     recipient_name: str
     job: JobRead
     """It has succeeded once the notice is sent. If it failed, it can be retried."""
-
-
-class NoticeTest(Record):
-    recipient_name: str
-    error: str | None
-    """None if the notice was sent."""
 
 
 class NoticeTests(Record):

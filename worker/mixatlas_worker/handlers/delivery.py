@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 from mixatlas.retraining.checkup import what_is_missing
 from mixatlas.retraining.movement import (
     Members,
-    Movement,
     segment_sizes,
     who_moved,
 )
+from mixatlas.retraining.report import Movement
 from mixatlas.scoring.model import Model
 from mixatlas.tables import Table
 from mixatlas_server.analyses.models import Analysis
