@@ -60,6 +60,12 @@ def test_unique_numbers_are_identifiers_under_a_name_that_says_so(column, name, 
     assert column(numbers % 7, name="cylindernum")[1].kinds["cylindernum"] == "numeric"
 
 
+def test_row_numbers_stay_identifiers_after_rows_are_deleted(column):
+    left = np.delete(np.arange(1, 60), [4, 20, 21])
+    assert column(left, name="index")[1].kinds["index"] == "identifier"
+    assert column(left * 3, name="index")[1].kinds["index"] == "numeric"
+
+
 @pytest.mark.parametrize(
     "text",
     [

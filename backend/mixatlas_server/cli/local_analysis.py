@@ -16,7 +16,7 @@ from rich.table import Table as Grid
 from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate
 from mixatlas._core.progress import StageProgress
 from mixatlas._core.wording import count, listing, printable
-from mixatlas.analysis.comparison import compare, method_options
+from mixatlas.analysis.comparison import compare, method_maps
 from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.analysis.scorecard import Metric, metrics
 from mixatlas.errors import MixatlasError
@@ -179,14 +179,10 @@ def _written(metric: Metric) -> str:
 
 
 def _compare_methods(analysis: Analysis, table: Table) -> None:
-    methods, maps = method_options(analysis), []
     with _bar("Compare") as progress:
-        for position, (label, options) in enumerate(methods.items()):
-            progress(label, position / len(methods))
-            other = analyze(table, options)
-            maps.append((other, evaluate(other, table)))
-    grid = Grid("", *methods, "Comparable", box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in compare(maps):
+        maps = method_maps(analysis, table, progress)
+    grid = Grid("", *maps, "Comparable", box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in compare(list(maps.values())):
         values = [_written(metric) if metric else "" for metric in row.values]
         grid.add_row(row.label, *values, "yes" if row.comparable else "no")
     _console.print(grid)
