@@ -18,6 +18,7 @@ from mixatlas.reports.export.delimited import csv_chunks
 from mixatlas.retraining.checkup import require_columns
 from mixatlas.retraining.movement import Change
 from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.service import load_result
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.connections.asking import ask
 from mixatlas_server.datasets.contents import require_read, table_by_id
@@ -48,7 +49,7 @@ class NewestRows(Recipe):
 
     def write(self, db: Session, analysis: Analysis, file: BinaryIO, progress: Progress) -> None:
         model, table = model_at(db, analysis, self.edits), table_by_id(self.last_part_id)
-        require_columns(model.som, table)
+        require_columns(load_result(analysis).som, table)
         done = 0
         for rows in table.batches():
             scored = beside(rows.as_written(), model.score(rows))
