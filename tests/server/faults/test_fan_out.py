@@ -36,10 +36,11 @@ class Cluster(Server):
         held.write_text("")
         hold.touch()
         accepted = self.client.ok("POST", path, **request)
-        helper = psutil.Process(int(wait_until(held.read_text, 120))).ppid()
+        helping = psutil.Process(int(wait_until(held.read_text, 240)))
+        above = {process.pid for process in helping.parents()}
         running = self.client.ok("GET", "/jobs?state=running")["items"]
         assert [job["id"] for job in running] == [accepted["job_id"]]
-        (doomed,) = (each for each in self.workers if (each.pid == helper) == (victim == "helper"))
+        (doomed,) = (each for each in self.workers if (each.pid in above) == (victim == "helper"))
         doomed.kill()
         doomed.wait()
         hold.unlink()

@@ -13,7 +13,7 @@ from tests.long_tables import shrink_batches
 
 shrink_batches()
 
-if "--multiprocessing-fork" in sys.orig_argv:
+if any(sign in " ".join(sys.orig_argv) for sign in ("--multiprocessing-fork", "forkserver")):
     from mixatlas_worker import fan_out, runner
     from mixatlas_worker.handlers import pieces
 
