@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from mixatlas_server.errors import Conflict
-from mixatlas_server.source_settings import settings
+from mixatlas_server.settings import settings
 
 
 def seal(secret: str) -> str:

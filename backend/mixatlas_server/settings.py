@@ -11,6 +11,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    SecretStr,
     ValidationError,
     field_validator,
     model_validator,
@@ -23,6 +24,7 @@ from mixatlas_server import redis_urls
 from mixatlas_server.memory import usable_memory
 
 _DEFAULT_LIMITS = Limits()
+_SHORTEST_KEY = 16
 
 
 class Settings(BaseSettings):
@@ -34,6 +36,7 @@ class Settings(BaseSettings):
     database_url: str = ""
     broker_url: str = ""
     public_url: str = ""
+    secret_key: SecretStr | None = None
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
 
     max_upload_bytes: ByteSize = ByteSize(_DEFAULT_LIMITS.file_bytes)
@@ -48,6 +51,7 @@ class Settings(BaseSettings):
     max_json_bytes: ByteSize = ByteSize(64 * 2**20)
     max_job_bytes: ByteSize = Field(default_factory=lambda: ByteSize(usable_memory() * 3 // 4))
     max_job_seconds: PositiveFloat = 6 * 3600
+    max_source_seconds: PositiveFloat = 1800
 
     cache_bytes: ByteSize = ByteSize(512 * 2**20)
     short_table_cells: NonNegativeInt = 2_000_000
@@ -69,6 +73,13 @@ class Settings(BaseSettings):
     def _check_redis_url(cls, url: str) -> str:
         return redis_urls.normalised(url) if url.startswith("redis") else url
 
+    @field_validator("secret_key")
+    @classmethod
+    def _check_secret_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and len(key) < _SHORTEST_KEY:
+            raise ValueError(f"must have at least {_SHORTEST_KEY} characters")
+        return key
+
     @model_validator(mode="after")
     def _default_to_embedded(self) -> Self:
         self.data_dir = self.data_dir.expanduser().absolute()
@@ -80,6 +91,11 @@ class Settings(BaseSettings):
     def origin_file(self) -> Path:
         """Where the API notes its address, for `login-link`."""
         return self.data_dir / "origin.txt"
+
+    @property
+    def secret_key_file(self) -> Path:
+        """Where `serve` keeps a key of its own, if it is given none."""
+        return self.data_dir / "secret.key"
 
     @property
     def uses_redis(self) -> bool:

@@ -19,7 +19,7 @@ from mixatlas_server.remote.objects import ObjectStore
 from mixatlas_server.remote.other_databases import OtherDatabase
 from mixatlas_server.remote.parquet import write_parquet
 from mixatlas_server.remote.urls import parse_url
-from mixatlas_server.source_settings import settings
+from mixatlas_server.settings import settings
 
 
 class Fetch:

@@ -12,7 +12,7 @@ from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.connections.models import Connection
 from mixatlas_server.connections.service import require_for
 from mixatlas_server.remote.deadline import call_within
-from mixatlas_server.source_settings import settings
+from mixatlas_server.settings import settings
 from mixatlas_server.web.session import Db, stepping_aside
 
 Answer = TypeVar("Answer")

@@ -27,7 +27,7 @@ from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.service import Edits, explorer_at, model_at, model_of
 from mixatlas_server.schedules.destination import Outlet
 from mixatlas_server.schedules.models import Run, Scored
-from mixatlas_server.source_settings import settings
+from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.scoring import scored_batches
 from mixatlas_worker.handlers.spool import Spool, key_type, keys_of

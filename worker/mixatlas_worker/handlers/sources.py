@@ -21,7 +21,7 @@ from mixatlas_server.remote.database import Query
 from mixatlas_server.remote.deadline import call_within, within
 from mixatlas_server.remote.parquet import write_parquet
 from mixatlas_server.remote.shapes import check_same_types
-from mixatlas_server.source_settings import settings
+from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.manifest import NewFile
 from mixatlas_worker.handlers.origins import Order, Produced
