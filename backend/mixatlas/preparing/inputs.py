@@ -58,7 +58,7 @@ def show(database: Database, alias: str, table: Table, query: Node, stem: Path) 
 
 def _mentioned(names: dict[str, str], query: Node) -> dict[str, str]:
     """Return the columns that a query can reach: those that it names, unless it has a star."""
-    used = set()
+    used: set[str] = set()
     for node in walk(query):
         if node.get("class") in ("STAR", "POSITIONAL_REFERENCE") or (
             node.get("ref_type") == "NATURAL" or node.get("column_name_alias") or "pivots" in node

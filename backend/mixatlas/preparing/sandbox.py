@@ -28,6 +28,7 @@ _CLOSED = {
 }
 _LOCKS = (
     "TimeZone = 'UTC'",
+    "enable_progress_bar = false",
     "allowed_configs = ['threads']",
     "enable_external_access = false",
     "lock_configuration = true",
