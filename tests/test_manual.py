@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import doctest
+import inspect
 import os
 import re
 import shutil
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+import mixatlas
+from docs import reference
 from mixatlas import examples
 
 ROOT = Path(__file__).parents[1]
@@ -57,12 +60,30 @@ def test_shell_examples_run(page, reader):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("path", sorted(LIBRARY), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(LIBRARY), ids=lambda path: "/".join(path.parts[-2:]))
 def test_docstring_examples_hold(path):
     name = ".".join(path.relative_to(ROOT / "backend").with_suffix("").parts)
     results = doctest.testmod(import_module(name.removesuffix(".__init__")))
     assert results.attempted
     assert not results.failed
+
+
+def test_the_reference_is_up_to_date():
+    assert reference.PAGE.read_text() == reference.reference(), "Run python -m docs.reference"
+
+
+@pytest.mark.parametrize("name", mixatlas.__all__)
+def test_a_public_name_has_an_example_and_its_members_a_docstring(name):
+    thing = getattr(mixatlas, name)
+    assert ">>> " in inspect.getdoc(thing)
+    assert not [own for own, member in reference.members(thing) if not inspect.getdoc(member)]
+
+
+def test_the_library_loads_nothing_of_the_server():
+    program = "from mixatlas import *; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "mixatlas.reports.page" in loaded
+    assert not {"mixatlas_server", "celery", "fastapi", "sqlalchemy"}.intersection(loaded)
 
 
 def anchors(page):

@@ -2,7 +2,20 @@
 
 
 class MixatlasError(ValueError):
-    """The data or the options cannot be used as given."""
+    """The data or the options cannot be used as given.
+
+    It is a ``ValueError``, and the base of every error that a user can put right. Its message names
+    the cause, and can be shown as it is.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, examples
+    >>> try:
+    ...     analyze(examples.drink(), target="Clas")
+    ... except MixatlasError as error:
+    ...     "Did you mean 'Class'?" in str(error)
+    True
+    """
 
 
 class ReadError(MixatlasError):

@@ -28,6 +28,15 @@ class Analysis:
 
     Of a long table it holds a sample: every array, and the target, then has one entry for each of
     ``positions``. :meth:`Explorer.placed` gives the results of any row.
+
+    :func:`analyze` makes one, and an :class:`Explorer` answers questions about it.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, examples
+    >>> analysis = analyze(examples.drink(), target="Class")
+    >>> analysis.n_rows, round(analysis.unbiased.mean().item(), 1)  # The share held out.
+    (1600, 0.3)
     """
 
     options: AnalysisOptions
@@ -189,6 +198,7 @@ class Analysis:
         return list(dict.fromkeys([*notes, *self.som.notes_]))
 
     def to_state(self) -> State:
+        """Return the analysis as JSON values and NumPy arrays."""
         return {
             "options": self.options.model_dump(mode="json"),
             "selection": self.selection and self.selection.model_dump(mode="json"),
@@ -210,6 +220,7 @@ class Analysis:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
+        """Rebuild an analysis from what :meth:`to_state` gave."""
         return cls(
             options=AnalysisOptions(**state["options"]),
             selection=state["selection"] and SelectionReport(**state["selection"]),
@@ -230,9 +241,11 @@ class Analysis:
         )
 
     def save(self, file: File) -> None:
+        """Write the analysis to a path or a binary file. The table is not part of it."""
         write_archive(file, "analysis", self.to_state())
 
     @classmethod
     def load(cls, file: File) -> Self:
+        """Read what :meth:`save` wrote, in this release or an earlier one."""
         with opened(file, "analysis") as state:
             return cls.from_state(state)

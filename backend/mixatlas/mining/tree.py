@@ -24,7 +24,15 @@ _PSEUDO_ROWS = 2
 
 
 class Tree(Record):
-    """The root is node 1. Node ``n`` sends "yes" to node ``2n`` and "no" to node ``2n + 1``."""
+    """A decision tree over a map's columns, as a :class:`Workspace` builds and edits it.
+
+    The root is node 1. Node ``n`` sends "yes" to node ``2n`` and "no" to node ``2n + 1``.
+
+    Examples
+    --------
+    >>> Tree(splits={}, leaves={1: "No"}).path(1)  # A tree of one leaf asks nothing.
+    []
+    """
 
     splits: dict[int, Split]
     """By node."""

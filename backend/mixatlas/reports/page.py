@@ -44,6 +44,16 @@ def write_report(
 
     Those rows go by their numbers, since a report is passed on and an identifier may name a
     person. With ``identifiers``, they go by the table's first identifier.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> write_report(explorer, file := io.BytesIO(), title="Drinks")  # Or give a path.
+    >>> b"<title>Drinks" in file.getvalue()
+    True
     """
     with writing(file) as sink:
         sink.write(report_html(explorer, evaluation, title, tree, identifiers=identifiers).encode())

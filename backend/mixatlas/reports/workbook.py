@@ -43,6 +43,16 @@ def write_workbook(
 
     The rows are those of :func:`mixatlas.export.rows_frame`, identifiers included. They are left
     out if ``rows`` is false, or if a sheet cannot hold them, and then the summary says why.
+
+    Examples
+    --------
+    >>> import io, pandas
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> write_workbook(explorer, file := io.BytesIO())  # Or give a path.
+    >>> len(pandas.read_excel(file, "Rows", engine="calamine"))
+    200
     """
     briefing, why_no_rows = Briefing(explorer, evaluation, title), None
     if rows:

@@ -159,6 +159,7 @@ class Explorer:
 
     @property
     def max_segments(self) -> int:
+        """The most segments that the map can be cut into: each needs a unit with rows."""
         return min(MAX_SEGMENTS, int(np.count_nonzero(self.unit_weights)))
 
     @property

@@ -65,6 +65,7 @@ class Table:
 
     @property
     def n_rows(self) -> int:
+        """The number of rows. Unlike ``len(table.frame)``, it loads no stored table."""
         return len(self.frame)
 
     @property

@@ -1,4 +1,13 @@
-"""A table's rows with their place on the map, in files that are safe to open in a spreadsheet."""
+"""A table's rows with their place on the map, in files that are safe to open in a spreadsheet.
+
+Examples
+--------
+>>> from mixatlas import Explorer, analyze, examples
+>>> frame = examples.drink()[:200]
+>>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+>>> list(rows_frame(explorer).columns[5:])
+['unit', 'segment', 'segment_name', 'anomaly']
+"""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -67,6 +76,7 @@ def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
 def write_rows_csv(
     explorer: "Explorer", file: File, rows: np.ndarray | None = None, *, progress: Progress = silent
 ) -> None:
+    """Write :func:`rows_frame` as CSV, a batch at a time."""
     write_csv(rows_in_batches(explorer, rows, progress), file)
 
 
@@ -78,6 +88,7 @@ def write_rows_xlsx(
     progress: Progress = silent,
     add_sheets: AddSheets | None = None,
 ) -> None:
+    """Write :func:`rows_frame` as a workbook, or refuse rows that a sheet cannot hold."""
     table = explorer.table
     check_fits(table.n_rows if rows is None else len(rows), len(table.kinds))  # Before any reading.
     write_xlsx(rows_in_batches(explorer, rows, progress), file, add_sheets=add_sheets)

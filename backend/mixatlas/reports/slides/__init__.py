@@ -20,6 +20,16 @@ def write_slides(
     """Write slides: the answer, the map, the table, any pockets, and one for each segment.
 
     They quote no row and no identifier. ``evaluation`` adds its verdict to the first slide.
+
+    Examples
+    --------
+    >>> import io, pptx
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> write_slides(explorer.recut(2), file := io.BytesIO())  # Or give a path.
+    >>> len(pptx.Presentation(file).slides) >= 5  # The answer, map and table, and two segments.
+    True
     """
     briefing, deck = Briefing(explorer, evaluation, title, _LONGEST_LABEL), Deck(title)
     add_summary(deck, briefing)
