@@ -5,6 +5,7 @@ For Postgres and MySQL, Arrow spells whole columns at once, so no cell becomes a
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import pyarrow as pa
@@ -53,7 +54,7 @@ def _target(connection: sa.Connection, table: sa.Table) -> str:
 
 def _copy(connection: sa.Connection, table: sa.Table, batch: pa.RecordBatch) -> None:
     statement = f"COPY {_target(connection, table)} FROM STDIN (FORMAT csv, ENCODING 'UTF8')"
-    with connection.connection.cursor() as cursor, cursor.copy(statement) as copy:
+    with closing(connection.connection.cursor()) as cursor, cursor.copy(statement) as copy:
         for part in pa.table(batch).to_batches(_PART_ROWS):
             lines = pa.BufferOutputStream()
             csv.write_csv(part, lines, csv.WriteOptions(include_header=False))
@@ -64,7 +65,7 @@ def _insert_literals(connection: sa.Connection, table: sa.Table, batch: pa.Recor
     """LOAD DATA LOCAL would be faster still, but lets the server ask for any file of ours."""
     start = f"INSERT INTO {_target(connection, table)} VALUES (".encode()
     # The server works through one part while a thread spells the next.
-    with connection.connection.cursor() as cursor, ThreadPoolExecutor(1) as pool:
+    with closing(connection.connection.cursor()) as cursor, ThreadPoolExecutor(1) as pool:
         for runs in pool.map(_values, pa.table(batch).to_batches(_PART_ROWS)):
             for values in runs:
                 cursor.execute(start + values + b")")

@@ -6,6 +6,7 @@ deleted, not truncated: readers are then never blocked, and see the old rows unt
 
 from collections.abc import Iterator
 from hashlib import sha256
+from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -98,7 +99,7 @@ def _lock_out_writers(connection: sa.Connection, table: sa.Table) -> None:
 
 def _table(connection: sa.Connection, name: str, rows: Consignment) -> sa.Table:
     schema, table = split_name(name)
-    options = {}
+    options: dict[str, Any] = {}
     if _is_mysql(connection):
         options[f"{connection.dialect.name}_engine"] = "InnoDB"
         # Naming the set would also change the collation, which joins need to be the database's.
@@ -134,7 +135,7 @@ def _add_columns(connection: sa.Connection, table: sa.Table, name: str) -> None:
     found = sa.inspect(connection).get_columns(table.name, table.schema)
     fold = str.casefold if _is_mysql(connection) else str
     # MySQL's dialect reflects a name with its escapes left in, but a query gives it as it is.
-    none = sa.select(sa.literal_column("*")).select_from(table).where(sa.false())
+    none = sa.select(sa.text("*")).select_from(table).where(sa.false())
     names = connection.execute(none).keys()
     present = {fold(own): column["type"] for own, column in zip(names, found, strict=True)}
     for column in table.columns:

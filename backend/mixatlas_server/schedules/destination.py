@@ -108,8 +108,10 @@ def choose(
 def _owner(db: Session, schedule: Schedule, place: str) -> Owner:
     """Two connections, or two spellings, may lead to one table. So only its bare name counts."""
     others = select(Schedule.id, Schedule.place).filter_by(project_id=schedule.project_id)
-    found = db.execute(others.where(Schedule.id != schedule.id, Schedule.place.is_not(None)))
-    rivals = frozenset(other for other, its in found if _bare_name(its) == _bare_name(place))
+    found = db.execute(others.where(Schedule.id != schedule.id))
+    rivals = frozenset(
+        other for other, its in found if its and _bare_name(its) == _bare_name(place)
+    )
     return Owner(schedule.project_id, schedule.id, rivals)
 
 

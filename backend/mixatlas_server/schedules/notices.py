@@ -89,7 +89,7 @@ def _queue(db: Session, run: Run, recipient: Recipient) -> None:
 
 
 def _body(run: Run) -> str:
-    lines = [run.reason or (run.job and run.job.error), run.drift]
+    lines = [run.reason or (run.job.error if run.job else None), run.drift]
     if run.scored and run.scored.written_to:
         rows = count(run.scored.rows, "row")
         lines.append(f"{rows} went to “{run.scored.written_to}”.")
