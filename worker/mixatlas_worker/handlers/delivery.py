@@ -66,7 +66,7 @@ def deliver_by_current_map(job: JobContext, run: Run, start: float) -> Delivered
     analysis = run.schedule.analysis
     current, table = explorer_at(job.db, analysis), load_table(run.version)
     earlier = None if job.params.get("anyway") else _last_accepted(run)
-    if missing := what_is_missing(current, table, earlier and load_table(earlier)):
+    if missing := what_is_missing(current, table, load_table(earlier) if earlier else None):
         return Withheld(" ".join(missing))
     edits = Edits.latest(job.db, analysis)
     return deliver(job, run, analysis, model_at(job.db, analysis, edits), edits, start)
