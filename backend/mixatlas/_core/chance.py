@@ -1,4 +1,4 @@
-"""Tell a result on held-out rows from luck.
+"""Test whether a result on held-out rows is statistically significant.
 
 A target that is pure noise may earn a finding, on any screen, in at most one analysis of 100. The
 tests share that allowance, so none of them may use it all.

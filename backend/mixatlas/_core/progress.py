@@ -10,11 +10,11 @@ StageProgress = Callable[[str, float], None]
 
 
 def silent(_done: float) -> None:
-    """Report to nobody."""
+    """Ignore progress: the default callback."""
 
 
 def span(progress: Progress, start: float, stop: float) -> Progress:
-    """Return the callback for a step that takes the whole from ``start`` to ``stop``."""
+    """Return a callback that maps a step's progress, 0 to 1, onto ``start`` to ``stop``."""
     return lambda done: progress(start + (stop - start) * done)
 
 
@@ -24,4 +24,4 @@ def stages_from(progress: StageProgress, start: float, stop: float) -> StageProg
 
 
 def no_stages(_stage: str, _done: float) -> None:
-    """Report stages to nobody."""
+    """Ignore stages and their progress: the default callback."""

@@ -52,8 +52,9 @@ def roc_area(
     beaten, beaten_by = share_below(of_others), 1 - share_below(of_cases)
     area = float(np.clip(of_cases @ beaten, 0, 1))
     pulls = np.bincount(subjects, of_cases * (beaten - area) + of_others * (beaten_by - area))
-    # A few cases that all rank high have no variance, yet prove little. Against any number of
-    # other rows, n cases that rank at random are worth 3n trials, so none are taken for more.
+    # If a few cases all rank high, DeLong's variance is 0 although they prove little. So cap the
+    # sample size at 3n: under random ranking, the area of n cases varies as a share of 3n trials
+    # does.
     size = 3 * min(effective_size(np.bincount(subjects, side)) for side in sides)
     if (variance := float(pulls @ pulls)) > 1e-20:
         size = min(size, area * (1 - area) / variance)

@@ -55,7 +55,7 @@ def span_text(low: float | None, high: float | None, kind: str, whole: bool = Fa
 
 
 def percent(share: float, *, fine: bool = False) -> str:
-    """Write a share, with enough digits to tell it from none and from all.
+    """Write a share as a percentage, with enough digits to tell it from 0% and 100%.
 
     ``fine`` adds a decimal to shares under a tenth, for rates that are set side by side.
 

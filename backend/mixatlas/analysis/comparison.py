@@ -19,7 +19,7 @@ from mixatlas.tables.accept import as_table
 
 METHODS = {"onehot": "1-of-k", "dcul": "DCUL", "cofc": "COFC", "profile": "Profile"}
 
-_CLEAR_GAP = 0.1  # Another seed moves an in-sample figure by a few hundredths of itself.
+_CLEAR_GAP = 0.1  # With another seed, an in-sample figure changes by a few percent.
 
 
 class ComparedMetric(Record):

@@ -89,7 +89,8 @@ def evaluate(
     table, target = analysis.sample_of(as_table(table)), analysis.target
     if target is None:
         return Evaluation()
-    if target.subjects is None and analysis.options.groups:  # Format 1 did not store them.
+    # Analyses that were saved in format 1 do not store their subjects.
+    if target.subjects is None and analysis.options.groups:
         target = with_subjects(target, table.frame, table.kinds, [analysis.options.groups])
     if target.known.sum() < MIN_TEST_ROWS:
         return Evaluation()
@@ -97,9 +98,11 @@ def evaluate(
     test_sets = [folds == fold for fold in range(folds.max() + 1)]
     selector, choices, voted = selector_for(analysis.options), None, 0.0
     columns: list[list[str] | None] = [analysis.options.columns] * len(test_sets)
-    if analysis.selection and len(test_sets) > 1:  # One vote a fold serves the map and the choice.
+    # Select columns once in each fold, for both the refitted map and the assessment.
+    if analysis.selection and len(test_sets) > 1:
         voted = 0.5
-        with suppress(TargetError, ColumnError):  # Then each refit votes by itself, if it can.
+        # If this fails, each refit selects its own columns.
+        with suppress(TargetError, ColumnError):
             choosing = span(partial(progress, CHOOSING), 0, voted)
             choices = selector.choose_in_folds(table, target, folds, progress=choosing)
             columns = [*choices.columns]

@@ -169,7 +169,8 @@ def place_rows(
         kinds = usable_kinds(table, options, {*som.columns_, *predictors} & unkeyed)
         scorer = Scorer.fit(table.frame, kinds, target, options.random_state)
         scorer = rows.corrected(scorer, target)
-        # Of several classes, one that was picked by size alone is not explained in every row.
+        # With over two classes, the default class of interest may have been chosen only for its
+        # size. Unless the user named one, each row's reasons are then about its likeliest class.
         matters = len(target.labels) == 2 or any(map(names_an_outcome, target.labels))
         scorer = scorer.explaining(target.positive if matters else options.positive)
     placed = units, errors, table.reading, judge, misfits, scorer

@@ -140,7 +140,7 @@ class Analysis:
         return np.bincount(self.units, self.weights, self.som.n_units_)
 
     def about(self, positive: str) -> Self:
-        """Return the analysis with another class of interest, which shaped nothing in it."""
+        """Return the analysis with another class of interest. Nothing needs refitting."""
         if self.target is None:
             raise TargetError("This analysis has no target, so it has no class of interest.")
         target = self.target.about(positive)
@@ -156,7 +156,8 @@ class Analysis:
                 f"but this table has {table.n_rows:,}."
             )
         rows = sample_rows(len(self.units), _CHECKED_ROWS)
-        if self.draw:  # Scattered rows would cost a pass over the table, so take both ends.
+        # Check the first and last rows: reading scattered ones would take a pass over the table.
+        if self.draw:
             rows = np.arange(-len(rows) // 2, len(rows) // 2)
         found = self.som.assign(table.take(self.positions[rows]))
         # Another processor may round a near tie the other way, and an error of 0 may be a tie too.

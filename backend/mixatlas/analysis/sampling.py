@@ -112,7 +112,7 @@ class TrainingRows:
 
     @cached_property
     def in_sample(self) -> np.ndarray:
-        """A mask of the rows that chance alone chose. Only they stand for the table."""
+        """A mask of the randomly sampled rows, without those added for rare classes."""
         if self.draw is None:
             return np.ones(len(self.positions), bool)
         return np.isin(self.positions, self.draw.positions, assume_unique=True)
@@ -142,7 +142,7 @@ def in_memory(table: Table) -> Table:
 
 
 def set_aside(options: AnalysisOptions, rows: slice) -> np.ndarray:
-    """Return a mask of the ``holdout`` share of a range of rows, which top up no rare class."""
+    """Return a mask of the held-out rows in a range. Rare classes get no extra rows from them."""
     return _lots(b"held out", options.random_state, rows) < options.holdout
 
 

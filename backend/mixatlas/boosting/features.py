@@ -1,4 +1,4 @@
-"""What one fit is shown of the binned columns: the most promising, with categories in order."""
+"""The features of one fit: the most promising binned columns, with their categories ordered."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -17,8 +17,8 @@ MISSING = 255
 MOST_COLUMNS = 100
 """A fit's time grows with its columns, and few tables have more than this that matter."""
 
-_MOST_ORDERS = 3  # Each is one more feature, and later directions are mostly noise.
-_FEW_VALUES = 10  # So few values cannot be ordered to fit noise.
+_MOST_ORDERS = 3  # Each direction adds a feature, and later ones are mostly noise.
+_FEW_VALUES = 10  # With this few values, ordering them by the target cannot overfit.
 _PSEUDO_ROWS = 10  # A value's mean is pulled toward the overall mean, as if by so many more rows.
 _INNER_FOLDS = 5  # As in scikit-learn's target encoding.
 _LEVELS_A_SIDE = 64  # Means are rounded to this many steps each side of the overall mean.

@@ -26,13 +26,14 @@ from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
 
 _N_FOLDS = 5  # Each member learns from four fifths of the rows, and is stopped by the rest.
-_LEAST_MEMBERS = 2  # One in each style.
+_LEAST_MEMBERS = 2  # One for each style of tree, gentle and bold.
 # Bold trees must cut the loss to this share of gentle trees', which gain more from being averaged.
 _CLEARLY_LOWER = 0.95
-_LEAST_ROWS = 5_000  # However many classes and columns there are, a sample has this many rows.
-# There are as many members as can grow a round of trees for this many cells in all.
+_LEAST_ROWS = 5_000  # The smallest sample, however many classes and columns there are.
+# The budget that sets the number of members: the cells that they all go through in one round.
 _CELLS_FOR_ALL_MEMBERS = 1_000_000
-_CELLS_A_TREE = 20_000  # What growing a tree costs besides its rows, in cells that take as long.
+# The fixed cost of growing a tree, as a number of cells that would take as long.
+_CELLS_A_TREE = 20_000
 
 
 class Fitted(NamedTuple):
@@ -181,14 +182,14 @@ def _rescaled(target: Target) -> Target:
 
 
 def _moves(training: Training, member: Member, trees: Trees) -> np.ndarray:
-    """Return rows x outputs: what a member's trees add up to in the rows of its own fold."""
+    """Return rows x outputs: the sum of a member's trees on its own validation fold."""
     table = training.table
     alone = Booster.of(table, trees, 0 * training.start, training.link)
     return alone.explain_bins(table.bins[np.unique(trees.columns)][:, member.fold.tested])
 
 
 def _trust(training: Training, rows: np.ndarray, start: np.ndarray, moves: np.ndarray) -> float:
-    """Return the factor to multiply the trees' sum by: near 1 for a clear signal, 0 for noise.
+    """Return the shrinkage factor for the trees' sum: near 1 for a clear signal, 0 for noise.
 
     It is the factor that fits the unseen rows best, times ``1 - 1 / ratio``. There ``ratio`` is the
     likelihood ratio statistic of that fit, which is about 1 on noise (James and Stein's rule).

@@ -88,7 +88,7 @@ class Link:
         return np.column_stack(bands)
 
     def with_bands(self, outputs: np.ndarray, target: Target) -> Self:
-        """Learn the bands' shares from rows that the model had not seen, in order of output."""
+        """Learn which share of rows falls in each band at each output, from held-out rows."""
         codes, n_bands = target.codes, len(target.labels)
         size = int(np.clip(len(codes) ** 0.5, 1, _MOST_KNOTS))
         knots = np.unique(np.quantile(outputs[:, 0], (np.arange(size) + 0.5) / size))

@@ -1,4 +1,4 @@
-"""One model of an ensemble: scikit-learn's boosting on all folds but one, stopped by that one."""
+"""One model of an ensemble: scikit-learn's boosting, with one fold held out for early stopping."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -71,9 +71,10 @@ class Coding(Record):
         )
 
     def pooling_absent(self, series: pd.Series) -> Self:
-        """If rare values are pooled, add the categories that the column lists but no row has.
+        """If rare values are pooled, also pool the categories that the dtype lists but no row has.
 
-        A sample lists those of its whole table, whose other rows are no stranger for having one.
+        A sample's dtype lists the categories of its whole table. Rows outside the sample that have
+        one of them should not be reported as having an unseen value.
         """
         if not (self.pooled and isinstance(series.dtype, pd.CategoricalDtype)):
             return self

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_MANY = 30  # Fewer measurements than this may all differ by luck, even in a narrow range.
+_MANY = 30  # Fewer measurements than this could all differ by chance, even in a narrow range.
 
 
 def counts_rows(numbers: np.ndarray) -> bool:

@@ -1,4 +1,4 @@
-"""What a column can mean."""
+"""The kinds of column, such as numeric, categorical and date."""
 
 from typing import Literal
 

@@ -54,7 +54,8 @@ class SampledColumn:
         bins, _ = quantile_bins(self.values, N_BINS)
         bins -= bins.min()
         counts = np.bincount(bins)
-        if len(bins) / 2 < counts.max() < len(bins):  # Mostly one value: bin the rest apart.
+        # One bin holds most rows, so bin the other rows separately.
+        if len(bins) / 2 < counts.max() < len(bins):
             rest = bins != counts.argmax()
             inner, _ = quantile_bins(self.values[rest], N_BINS // 2)
             bins[:] = 0

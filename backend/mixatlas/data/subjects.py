@@ -213,7 +213,7 @@ def _key_codes(series: pd.Series) -> np.ndarray:
 
 
 def _fixes(codes: np.ndarray, target: Target) -> bool:
-    """Whether most rows share their code with another, and each code has just one class."""
+    """Whether most rows share their code with another row, and the code determines the class."""
     rows = target.known & (codes >= 0)
     n_values = len(pd.unique(codes[rows]))
     n_pairs = len(pd.unique(codes[rows] * len(target.labels) + target.codes[rows]))

@@ -16,7 +16,7 @@ from mixatlas.errors import TargetError
 
 N_TARGET_BINS = 5
 _MOST_SINGLE_ROW_CLASSES = 10
-_FEW_WHOLE_NUMBERS = 12  # Ratings, digits and months.
+_FEW_WHOLE_NUMBERS = 12  # Enough for ratings, digits and months.
 _MOST_CLASS_NUMBERS = 50
 _CLASS_NAME = re.compile(r"(?i)(.*[\W_])?(class|label|category|type|code|cluster|group|id)")
 

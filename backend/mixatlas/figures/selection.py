@@ -119,7 +119,7 @@ def frequencies(assessment: Assessment, mapped: Collection[str] = ()) -> go.Figu
     ]
     names = [column.name for column in shown]
     bars = _bars(list(range(len(shown))), names, [column.share for column in shown], ACCENT, ".0%")
-    # A bar of no length would pass for a gap in the figure.
+    # A bar of zero length would look like a gap in the figure.
     bars |= {"text": ["" if c.share else "0%" for c in shown], "textposition": "outside"}
     xaxis = {"title": {"text": "Folds that chose it"}, "tickformat": ".0%", "range": [0, 1.02]}
     return _by_column([bars], names, xaxis=xaxis)

@@ -1,4 +1,4 @@
-"""The wall of planes: each column's colours, for a client to paint small and side by side."""
+"""The colours of each column's component plane, for a client to draw as small multiples."""
 
 from mixatlas._core.records import Record
 from mixatlas.data.kinds import Kind

@@ -1,4 +1,4 @@
-"""How well a table with no groups can be cut, to judge a real table's segments by.
+"""Null tables: how well rows with no groups can be clustered, as a baseline for real segments.
 
 Any cloud of rows can be cut into regions, and the more regions, the more of its variation they
 explain. So segments are compared with the best cuts of tables that have no groups by
@@ -76,7 +76,7 @@ def null_tables(rows: Rows, n_tables: int) -> Iterator[Rows]:
 
 
 def _one_peak(ordered: np.ndarray) -> np.ndarray:
-    """Move sorted numbers so that the gaps between their quantiles only fall and then rise."""
+    """Make sorted numbers unimodal: the gaps between their quantiles only fall and then rise."""
     if np.count_nonzero(np.diff(ordered)) < FEW_VALUES:
         return ordered
     places = np.linspace(0, len(ordered) - 1, min(_KNOTS, len(ordered) // 4))

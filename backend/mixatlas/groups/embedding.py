@@ -11,8 +11,9 @@ from mixatlas._core.linear import principal_components
 from mixatlas.data.tally import Rows
 from mixatlas.som.space import Axis, Space
 
-_MOST_COORDINATES = 16  # Of one categorical column, so that 500 values cost no more than 17.
-_DONORS = 400  # Each row with a gap is compared with so many of the most complete rows.
+# The most coordinates for one categorical column, so that 500 values cost no more than 17.
+_MOST_COORDINATES = 16
+_DONORS = 400  # Each row with a missing cell is compared with this many of the most complete rows.
 _FEWEST_DONORS = 30  # For any one column, so that its gaps are not all filled alike.
 
 
@@ -49,7 +50,7 @@ class Embedding:
 
 
 def without_missing_values(space: Space, rows: Rows) -> Rows:
-    """Make a missing category unknown, as a missing number is, so that it joins no rows together.
+    """Treat a missing category as unknown, so that rows are not alike for both lacking it.
 
     The exception is a column such as a tick box, whose only contrast is a value or none.
     """

@@ -25,19 +25,22 @@ from mixatlas.tables import Table
 # Any other count is made by merging the groups of the next larger one.
 _COUNTS = (*range(2, MAX_SUGGESTED + 1), 15, 19, 24, 30)
 
-# Of k-means and of EM, on SEARCH_ROWS rows. A shorter table gets up to twice as many.
+# Runs of k-means and steps of EM, on SEARCH_ROWS rows. A shorter table gets up to twice as many.
 _STARTS = 16
 _STEPS = 15
-_LAST_STEPS = 3  # Of EM on the whole sample, which starts close to its end.
+_LAST_STEPS = 3  # Steps of EM on the whole sample. Few are needed, since it has nearly converged.
 # Refits only measure stability, so each is a shorter search on fewer rows.
 _REFITS = 4
 _REFIT_ROWS = 1000
 _REFIT_STARTS = 3
 _REFIT_STEPS = 6
 
-_DIMENSIONS = 24  # Of the lens. Each adds to every search for a row's unit.
-_PULL = 2  # The lens's variance over the axes'. With less, more units mix two groups.
-_LONG_TABLE = 20_000  # Its map is fine enough without the larger mixtures, which cost the most.
+_DIMENSIONS = 24  # The lens's dimensions. Each one slows every search for a row's unit.
+# The lens's variance as a multiple of the columns'. With less, more units mix two groups.
+_PULL = 2
+# Beyond this many rows, skip the largest mixtures: they cost the most, and the map is fine enough
+# without them.
+_LONG_TABLE = 20_000
 
 
 def find_groups(
@@ -110,7 +113,8 @@ def _find(
     ]
     judged = np.arange(len(labels))
     if evidence.row_weights is not None:
-        # Light rows are thinned out, but no heavy one is repeated: copies would pass for groups.
+        # Drop rows of low weight at random, but repeat no heavy row: its copies would look like a
+        # group.
         judged = np.unique(draw_by_weight(evidence.row_weights[judged], len(judged), rng))
         judged = np.union1d(judged, np.arange(2 * MIN_ROWS_A_SEGMENT))
     judged = judged[:JUDGED_ROWS]
@@ -170,7 +174,7 @@ class _Search:
 def _places(
     labels: np.ndarray, counts: np.ndarray, shown: int, n_axes: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give each group a point, such that rows lie apart by the number of cuts that part them.
+    """Give each group a point, so that rows lie further apart the more mixtures separate them.
 
     Returns the points, and the variance of each dimension among rows. The cut that is ``shown``
     first counts most, and coarse cuts more than fine ones.

@@ -16,9 +16,9 @@ from mixatlas.groups.kmeans import k_means
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Axis, Space
 
-_COMPONENTS = 16  # A Gaussian costs their square.
+_COMPONENTS = 16  # A Gaussian's cost grows with the square of this number.
 _TYPICAL_ROWS = 64  # The model file holds them all, and each row with a gap is compared with them.
-_FEWEST_MEMBERS = 4  # The mean of fewer would give a row away in the model file.
+_FEWEST_MEMBERS = 4  # A mean of fewer rows could reveal one of them in the model file.
 _FARTHEST = 1e6  # In standard deviations. The square of an unscaled outlier must not overflow.
 
 

@@ -12,8 +12,8 @@ from mixatlas._core.peaks import peakedness
 from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import Embedding
 
-# A noise column passes a test with a chance of this over the rows: 1% at 3,000. A short table
-# cannot prove that a column matters, so it gives its columns the benefit of the doubt.
+# The tests' significance level is this number divided by the rows: 1% at 3,000 rows. It is lenient
+# on a short table, which has too few rows to prove that a column matters.
 _DOUBTED_ROWS = 30
 _CERTAIN = 0.001  # The chance that a table of pure noise seems to have a related column.
 # These two keep the time and the memory linear in the columns.
@@ -60,7 +60,7 @@ def _related(points: np.ndarray, embedding: Embedding) -> np.ndarray:
         with_one = embedding.by_column(largest > chdtri(1, level / freedom)[owners]) > 0
         return with_one | (embedding.by_column(total) > chdtri(freedom, level))
 
-    # Unless something is certain, a column that passed by chance would decide every segment.
+    # Require one clearly related column, or a false positive could decide every segment.
     if not passes(_CERTAIN / len(freedom)).any():
         return np.zeros(len(freedom))
     shared = embedding.by_column(shared.clip(0) * variances) / embedding.by_column(variances)

@@ -1,4 +1,4 @@
-"""How well segments come back when groups are sought in another sample of the rows."""
+"""The stability of segments: how well they are reproduced in resamples of the rows."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What the groups say for some segments: how stable each is, and how sure each row's place."""
+"""Segments' stabilities and rows' confidences, worked out from the mixture models."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -10,11 +10,13 @@ from mixatlas.data.tally import Rows
 from mixatlas.groups.chance import explained, explained_by_chance
 
 MAX_SUGGESTED = 12  # People cannot act on more segments, nor tell their colours apart.
-MIN_ROWS_A_SEGMENT = 8  # On average. Smaller groups arise by chance.
-JUDGED_ROWS = 1000  # Tables of this length are drawn and clustered many times over.
+MIN_ROWS_A_SEGMENT = 8  # An average over the segments. Smaller groups arise by chance.
+JUDGED_ROWS = 1000  # The rows of each null table, which is clustered many times over.
 
-_MIN_LEAD = 0.05  # Of the variation. Tables drawn from one cloud stay below it.
-_SEGMENT_COST = 0.02  # Of the variation too.
+# How much more of the variance clear groups must explain than the null tables' clusters do. Tables
+# without groups stay below it.
+_MIN_LEAD = 0.05
+_SEGMENT_COST = 0.02  # The penalty for each segment, as a share of the variance.
 
 
 class Cut(Record):

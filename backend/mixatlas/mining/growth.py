@@ -27,7 +27,7 @@ def grow(
 
     def consider(node: int, group: Group) -> None:
         if group.counts.sum() - group.counts.max() > 1 and depth_of(node) < MAX_DEPTH:
-            # Luck gains more with every column that is tried, and with every class.
+            # The gain to expect by chance rises with the number of columns tried, and of classes.
             luck = math.log(len(columns)) + np.count_nonzero(group.counts) / 2
             for found in best_splits(columns, group)[:1]:
                 if found.worth > luck:

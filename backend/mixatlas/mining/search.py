@@ -120,7 +120,7 @@ def best_line(
         line = Line(column=up, across=across, slope=slope, intercept=intercept, missing=cut.missing)
         return Found(line, cut.gain, 2 * math.log(len(x)))
 
-    # Few rows make a rugged landscape that needs many starts; many rows make a smooth one.
+    # With few rows the gain has many local maxima, so the search needs more starts.
     n_starts = int(np.clip(1_000_000 // (len(x) * np.count_nonzero(group.counts)), 6, 60))
     step = (math.pi if near is None else math.pi / 2) / n_starts
     angles = math.atan((near or 0) / aspect) + step * (np.arange(n_starts) - (n_starts - 1) / 2)
@@ -154,7 +154,8 @@ def _choose(passing: np.ndarray, missing: np.ndarray, total: np.ndarray) -> tupl
     sides = np.stack([passing, passing + missing]) if missing.any() else passing[None]
     gains = gain_of(sides, total)
     with_missing, index = divmod(int(gains.argmax()), len(passing))
-    if not missing.any():  # No row tells, so missing values will follow the crowd.
+    # No training row has a missing value, so send missing values to the larger side.
+    if not missing.any():
         return index, "yes" if 2 * passing[index].sum() > total.sum() else "no", gains[0, index]
     return index, "yes" if with_missing else "no", gains[with_missing, index]
 

@@ -105,7 +105,7 @@ class Picked(Record):
 
 
 def draw_rows(group: Group, errors: np.ndarray) -> Group:
-    """Keep the rows that fit the map worst, a floor of every class, and the rest in proportion."""
+    """Sample the rows that fit the map worst, a minimum of each class, and others in proportion."""
     if len(group.rows) <= MAX_DRAWN:
         return group
     counts = group.counts[group.counts > 0]

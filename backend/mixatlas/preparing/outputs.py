@@ -41,7 +41,7 @@ class Outputs:
                 raise ColumnError(f"Column {name!r} is a struct. Select its fields, or unnest it.")
             rule = _passed_on(column.rule, type_.id)
             sums.append(adds_up and rule is None and type_.id == "double")
-            # Or a count named "orders_id" would be taken for a code.
+            # Otherwise a count named "orders_id" would be read as a code.
             if rule := rule or (NUMBER if is_grouped and _NUMBERS.fullmatch(type_.id) else None):
                 rules[name] = rule
         return cls(names, Reading(columns=rules), sums)

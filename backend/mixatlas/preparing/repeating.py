@@ -63,7 +63,7 @@ def sort_groups(database: Database, query: Node, sums: Sequence[bool]) -> bool:
 def suits_threads(
     database: Database, query: Node, names: Sequence[str], sums: Sequence[bool]
 ) -> bool:
-    """Tell whether a query, once its groups are sorted, is indifferent to the order of its input.
+    """Tell whether a query's sorted result is the same whatever the order of its input rows.
 
     ``names`` are its result's columns, and ``sums`` tells which of them may hold sums of fractions.
     """

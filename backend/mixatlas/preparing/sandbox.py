@@ -24,7 +24,8 @@ _CLOSED = {
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
     "allow_persistent_secrets": False,
-    "python_enable_replacements": False,  # Or a table's name could be a Python variable.
+    # Otherwise a table name in SQL could refer to a Python variable.
+    "python_enable_replacements": False,
 }
 _LOCKS = (
     "TimeZone = 'UTC'",

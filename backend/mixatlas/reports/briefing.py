@@ -33,8 +33,8 @@ POCKET_NOTE = (
 
 _SHARE_FORMATS = "0%", "[=0]0%;[<0.1]0.0%;0%", "[<0.01]0.00%;[<0.1]0.0%;0%"
 _COLUMNS_A_SEGMENT = 5
-_TINTED_GAP = 20  # Points of the index: the convention of market research.
-_TINTED_SHARE = 0.1  # Or every rare value would be shaded.
+_TINTED_GAP = 20  # Shade an index that is this far from 100, as is usual in market research.
+_TINTED_SHARE = 0.1  # A share must also differ by this much, or every rare value would be shaded.
 
 
 class Line(NamedTuple):

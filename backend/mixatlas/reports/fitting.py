@@ -22,7 +22,7 @@ def clean(text: str) -> str:
 
 
 def abridge(text: str, length: int) -> str:
-    """Cut out the middle, since a question's end or a label's value tells it from its like."""
+    """Shorten text by cutting out its middle, since similar labels often differ only at the end."""
     if len(text) <= length:
         return text
     n_first = max(length - 1, 0) * 2 // 5

@@ -132,7 +132,7 @@ def retrain(
 def _train(
     successor: Successor, old: Table, version: NextVersion, key: str | None, progress: StageProgress
 ) -> tuple[Analysis, Trial]:
-    """Return the candidate, and its like without the test rows, for the gate to judge."""
+    """Return the candidate, and a map and scorer fitted without the test rows for the gate."""
     rows, lineage, seen = version.rows, version.lineage, version.may_have_shaped
     table, keys, earlier = rows.table, lineage.keys, lineage.origins
     if key:
@@ -143,9 +143,9 @@ def _train(
     test = rows_to_test_on(lineage.is_new & (weights > 0), keys, successor.options.random_state)
     weights = weights[test] * (len(test) / (weights[test].sum() or 1))
     if key and (padded := with_departed_rows(old, table, key, test, lineage.origins)):
-        # The current map knows the tested subjects from rows that have since left the table, and
-        # would win by that alone. So the judged map learns those rows too, and the candidate is
-        # its twin, which learns the table as it is.
+        # The current map trained on rows of the tested subjects that have since left the table,
+        # which would give it an unfair advantage. So train two maps: the judged one also gets those
+        # rows, while the candidate trains on the table as it is.
         analysis = successor.fit(rows, earlier, seen, test[:0], stages_from(progress, 0, 0.5))
         earlier = np.r_[earlier, earlier_rows(old, padded, key)[len(earlier) :]]
         seen = np.pad(seen, (0, len(earlier) - len(seen)))

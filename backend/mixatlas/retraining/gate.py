@@ -90,7 +90,7 @@ def judge(
 
 
 def _map_errors(current: Explorer, candidate: Trial, found: Assignment, has_faded: bool) -> _Errors:
-    """Measure both maps in the current one's distance, which the new rows cannot have bent.
+    """Measure both maps' errors in the current map's distance, which owes nothing to the new rows.
 
     That distance is blind to new categories, and any distance favours the map that was trained in
     it. So with such categories, or a distance learned anew, it is averaged with the candidate's.
@@ -177,7 +177,7 @@ def _decide(checks: list[Check], n_new: int, n_test: int, tolerance: float) -> t
             f"With {count(n_new, 'new row')} the candidate cannot be judged; that takes "
             f"{2 * MIN_TEST_ROWS}. The next run counts them too."
         )
-    # The target's error is far noisier than the map's, so it only has a veto.
+    # The target's error is far noisier than the map's, so it can only refuse a candidate.
     worst = next((check for check in checks if check.verdict == "refused"), checks[0])
     finding = (
         f"The candidate’s {worst.name.lower()} is {abs(worst.change):.1%} "

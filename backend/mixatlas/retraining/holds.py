@@ -73,12 +73,12 @@ def holds_against(
             holds.append(hold)
     if table.n_rows < n_new:
         holds = [f"In a sample of {table.n_rows:,} rows: {hold}" for hold in holds[:1]] + holds[1:]
-    # Columns that follow each other lose their values together, and a few tell the story.
+    # Related columns go blank together, so naming a few of them is enough.
     return holds[:_MAX_NAMED]
 
 
 def pairing_holds(drift: Drift) -> Iterator[str]:
-    """Notice cells that have slipped into other rows. A real change would move some column too."""
+    """Detect a column that is misaligned with the rest: combinations shift, but no column does."""
     has_moved = any(column.shifted and column.role == "map" for column in drift.columns)
     if drift.fit.shifted and drift.fit.psi >= _MAJOR_SHIFT and not has_moved:
         yield (

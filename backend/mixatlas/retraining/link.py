@@ -14,7 +14,7 @@ from mixatlas.segments import Explorer
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.som import GMixSOM
 
-_FADED = 0.5  # What is left of the link.
+_FADED = 0.5  # The link has faded once it falls to this share of its earlier strength.
 _MIN_ROWS = 30
 
 

@@ -15,12 +15,17 @@ MIN_TEST_ROWS = 20
 MAX_TEST_ROWS = 5000
 
 _AMPLE_ROWS = 50
-_RARELY, _MOSTLY = 0.02, 0.5  # Shares of the earlier rows that have a twin.
+# Thresholds on the share of earlier rows that equal another earlier row.
+_RARELY, _MOSTLY = 0.02, 0.5
 
 
 @dataclass(frozen=True)
 class Lineage:
-    """Rows are known by their values on the map, so that a new timestamp makes no new row."""
+    """Which rows of a new version were in the earlier one.
+
+    Rows are matched by their values in the map's columns, so a changed time stamp elsewhere does
+    not make a row new.
+    """
 
     origins: np.ndarray
     """For each row, its position in the earlier version, or -1. Copies are matched in order."""
@@ -39,7 +44,8 @@ class Lineage:
         everything = np.arange(len(after))
         repeats = twins.mean()
         is_new, keys = origins < 0, everything
-        if repeats < _MOSTLY:  # Unless most rows have a twin by chance, a further copy is not new.
+        # A further copy of an earlier row is not new, unless equal rows are common in this table.
+        if repeats < _MOSTLY:
             is_new[is_new], keys = first_matches(before, after[is_new]) < 0, after
 
         if np.array_equal(before, after[: len(before)]):
@@ -62,7 +68,7 @@ class Lineage:
 
 
 def generator(random_state: int = 0) -> np.random.Generator:
-    """Return a stream of our own. The usual one might repeat the draws that made a table."""
+    """Return a separate random stream. The default one may be what generated a synthetic table."""
     return np.random.default_rng([random_state, *b"retraining"])
 
 
@@ -112,7 +118,7 @@ def rows_to_test_on(is_new: np.ndarray, keys: np.ndarray, random_state: int) -> 
 
 
 def _numbered(hashes: np.ndarray, twins: np.ndarray) -> np.ndarray:
-    """Tell the first copy of a row from the second."""
+    """Make equal fingerprints distinct by numbering each repeat."""
     numbered, copies = hashes.copy(), pd.Series(hashes[twins])
     numbered[twins] += copies.groupby(copies, sort=False).cumcount().to_numpy(np.uint64)
     return numbered

@@ -38,7 +38,8 @@ def next_options(current: Analysis, table: Table, reselect: bool) -> AnalysisOpt
     chosen = current.selection.columns if current.selection else current.options.columns
     kept = [name for name in chosen or () if name not in blank]
     changes: dict[str, object] = {"columns": None if reselect else kept}
-    if current.target:  # A few more distinct values must not turn classes into numbers.
+    # Keep the target's kind, even if it has gained enough values to be read as a number.
+    if current.target:
         changes["target_kind"] = current.target.kind
     changes["excluded"] = [name for name in current.options.excluded if name in table.kinds]
     options = current.options.model_copy(update=changes)
@@ -87,7 +88,8 @@ class Successor:
         unbiased = np.zeros(len(table.frame), bool)
         if target:
             assert current.target
-            if current.target.positive in target.labels:  # Another may have become the rarer.
+            # Keep the class of interest, even if another has become the rarer.
+            if current.target.positive in target.labels:
                 target = target.about(current.target.positive)
             unbiased = _held_out(current, target, earlier, seen)
         rows = np.delete(np.arange(len(unbiased)), test)
@@ -147,7 +149,7 @@ def scorer_without(analysis: Analysis, rows: TrainingRows, test: np.ndarray) -> 
 def _held_out(
     current: Analysis, target: Target, earlier: np.ndarray, seen: np.ndarray
 ) -> np.ndarray:
-    """Keep each earlier subject on its side, since its target may have shaped what is inherited."""
+    """Keep earlier subjects held out or not, as they were: their targets may shape this map."""
     assert current.target
     before, after, options = current.target.subject_codes, target.subject_codes, current.options
 

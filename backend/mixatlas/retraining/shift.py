@@ -27,8 +27,9 @@ def measure_shift(
 ) -> Shift:
     """Compare two arrays of codes into ``labels``, in one of a report's ``n_tests``.
 
-    Size alone would raise false alarms on few rows, and a test alone would on very many. The test
-    deals the pooled rows out again at random, so it is exact at any number of rows.
+    A shift must be both large and significant: size alone would raise false alarms on few rows, and
+    significance alone on very many. The test is a permutation test, so it is exact at any number of
+    rows.
     """
     counts = np.array([np.bincount(codes, minlength=len(labels)) for codes in (before, after)])
     if not counts.any(axis=1).all():

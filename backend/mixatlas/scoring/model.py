@@ -25,7 +25,9 @@ from mixatlas.unusual import Judge
 if TYPE_CHECKING:
     from mixatlas.segments import Explorer
 
-_MOST_ABSENT_NAMES = 50  # A wide table may have thousands, and they would be repeated on every row.
+# The most absent columns to name. A wide table may lack thousands, and they are listed on every
+# row.
+_MOST_ABSENT_NAMES = 50
 
 
 class ScoredRow(Record):

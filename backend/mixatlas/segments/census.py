@@ -173,7 +173,8 @@ class Census:
             of_pockets = sums["sizes"].sum(axis=0), sums["weights"].sum(axis=0)
             listed, numbers = Pockets.measured(self.rules, outcomes["pockets"], *of_pockets)
             pockets = Pockets(listed, numbers[rule_of_rows(self.rules, sample)])
-        # Two rows of one subject are both in the sample with the square of one row's chance.
+        # Scale the sum over pairs of rows by the square of the sampling ratio, since both rows of a
+        # pair must be sampled.
         pairs = ranks.totals[:, 2] * (table.n_rows / sample.n_rows) ** 2
         least, most = total.ends[0], -total.ends[1]
         return Counted(

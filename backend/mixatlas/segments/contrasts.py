@@ -69,7 +69,7 @@ class Contrasts:
         rest = effective_sizes(other_totals, agreement) * ratio(_rest(weights), other_totals[:, 0])
         effects = _gaps(scores, weights)
         chances = _chances(effects, here, rest, skews, steps)
-        # The table shows means, so ranks that lean the other way are no evidence for its figure.
+        # The table shows means, so ignore a rank test that points the opposite way to the mean.
         chances[(effects * _gaps(sums, weights) <= 0) & ~np.isnan(chances)] = 1
 
         is_amount = np.array([tallies.kinds[at] == "numeric" for at in measured], bool)
@@ -110,7 +110,7 @@ class Contrasts:
 
     @cached_property
     def nominal_p_values(self) -> np.ndarray:
-        """The same, with mapped columns tested as if they had shaped nothing, which flatters."""
+        """Like ``p_values``, but also for mapped columns, whose p-values are too small."""
         everything = self.n_tests(np.ones(len(self.mapped), bool))
         flattering = np.minimum(self.chances * everything, 1)
         return np.where(self.mapped[:, None], flattering, self.p_values)

@@ -94,7 +94,8 @@ class Digest:
         else:
             anomaly_sums = np.bincount(units, calibration.score(analysis.misfits), som.n_units_)
             if target and isinstance(table, StoredTable) and table.is_long:
-                pockets = Pockets.of(analysis, sample, dependence)  # Too slow to find on request.
+                # Find the pockets now, since a request could not wait for them.
+                pockets = Pockets.of(analysis, sample, dependence)
 
         hits = totals.weights if totals else analysis.unit_weights()
         unit_groups = cuts = _NONE

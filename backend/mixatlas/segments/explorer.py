@@ -295,7 +295,8 @@ class Explorer:
         for at, segment in enumerate(segments):
             if (chosen == self.segmentation.mask(segment.id)).all():
                 return self._profile(chosen, len(segments), (self.contrasts(), at), limit)
-        # The eye picked this region from all those of its size, so allow for as many.
+        # The user chose this region by eye, so correct for as many comparisons as there are regions
+        # of its size on the map.
         comparisons = math.ceil(len(chosen) / chosen.sum())
         return self._profile(chosen, comparisons, (self.contrasts(chosen.astype(int)), 1), limit)
 

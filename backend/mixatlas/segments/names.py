@@ -17,11 +17,14 @@ from mixatlas.segments.segmentation import Segmentation
 _MOST_LETTERS = 60
 _MOST_LETTERS_A_COLUMN = 28
 _MOST_VALUES = 2
-_FEW_NUMBERS = 5  # So few are codes or counts, which read best as they are.
+# A column with this few numbers holds codes or counts, so quote them instead of "high" or "low".
+_FEW_NUMBERS = 5
 _LEAST_COVERAGE = 0.7
 """A trait must be true of this share of the segment's rows, or the name would mislead."""
-_LEAST_STRENGTHS = (0.01, 0.22, 0.35)  # Of the first, second and third trait.
-_RULE_BONUS = 0.15  # So that the name and the rule beneath it start from the same column.
+# The least strength of a name's first, second and third trait.
+_LEAST_STRENGTHS = (0.01, 0.22, 0.35)
+# Favours a first trait on a column of the segment's rule, so that name and rule agree.
+_RULE_BONUS = 0.15
 _SAME_ROWS = 0.99
 
 _YES = re.compile(r"(?i)yes|y|true|t|1")
@@ -146,7 +149,8 @@ def _strongest(
         bounds = np.unique(np.linspace(0, n_known, 30).round())
         starts, stops = bounds[np.array(np.triu_indices(len(bounds), 1))]
         options = (places >= starts[:, None]) & (places < stops[:, None])
-        costs = 0.1 * ((starts > 0) & (stops < n_known))  # One end is easier to grasp than two.
+        # Prefer a range that is open at one end, which is easier to read.
+        costs = 0.1 * ((starts > 0) & (stops < n_known))
         options, costs = np.vstack([options, places == n_known]), np.append(costs, 0.1)
     strengths = np.where(options @ own >= _LEAST_COVERAGE, options @ excess - costs, 0).round(9)
     return float(strengths.max()), options[strengths.argmax()]

@@ -217,7 +217,7 @@ class Outcomes:
         return self.mean + self._steadied(self.moments[:, :1], neighbours)[:, 0]
 
     def _steadied(self, sums: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-        """Average by unit, leaning on the neighbourhood where rows are few, and that on the map."""
+        """Average by unit, shrunk toward the neighbourhood's mean, and that toward the map's."""
         own = np.column_stack([sums, self.weights])
         around = own + sum(own[side] * (side >= 0)[:, None] for side in neighbours.T)
         estimate = ratio(sums.sum(axis=0), self.weights.sum())

@@ -74,8 +74,8 @@ class _Search:
         self.variance = np.average((response - base) ** 2, weights=weights)
         # A rare class's pockets may be smaller: down to a tenth of the number of its cases.
         self.fewest = max(_FEWEST_ROWS, len(rows) * min(_SMALLEST_SHARE, base / 10))
-        # On a long table a slight gap is sure, but of no use: ask for half as much again, or for a
-        # fifth of a standard deviation.
+        # On a long table even a useless gap is significant. So require a rate 50% above the base
+        # rate, or a fifth of a standard deviation above it if that is less.
         self.least_gap = min(base / 2, self.variance**0.5 / 5)
         self.luck = dependence * np.mean(weights**2)
         self.cost = max(self.luck * np.log(2 * len(columns)), _POCKET_WORTH * len(rows))
@@ -95,7 +95,7 @@ class _Search:
         return max(choices, key=lambda choice: sum(found.worth for found in choice))
 
     def shortened(self, boxes: list[Box]) -> list[Box]:
-        """Drop each condition that neither earns its place nor keeps two pockets apart."""
+        """Drop each condition that adds too little, unless it keeps two pockets disjoint."""
         for at, box in enumerate(boxes):
             others = boxes[:at] + boxes[at + 1 :]
             for place in list(box):

@@ -17,8 +17,8 @@ from mixatlas.segments.links import Links
 from mixatlas.segments.tallies import Tallies
 from mixatlas.tables import Table
 
-_KNOTS = 128  # A row's rank is its place among so many quantiles, which spares sorting the column.
-_MANY_ROWS = 20_000  # With fewer, threads would only queue for the interpreter.
+_KNOTS = 128  # Ranks are approximated by this many quantiles, to avoid sorting the column.
+_MANY_ROWS = 20_000  # With fewer rows, threads would spend their time waiting for the GIL.
 
 
 class RankScale(NamedTuple):

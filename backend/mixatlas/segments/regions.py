@@ -63,7 +63,7 @@ def _gaps(points: np.ndarray, weights: np.ndarray, regions: np.ndarray) -> np.nd
 def _without_islands(
     regions: np.ndarray, gaps: np.ndarray, weights: np.ndarray, neighbours: np.ndarray
 ) -> np.ndarray:
-    """Keep each region's heaviest patch, and hand the other units over from the shore inwards."""
+    """Make each region connected: keep its heaviest patch, and give other units to a neighbour."""
     units, sides = np.nonzero((neighbours >= 0) & (regions[neighbours] == regions[:, None]))
     links = np.ones(len(units)), (units, neighbours[units, sides])
     _, patches = connected_components(sparse.coo_array(links, (len(regions),) * 2), directed=False)

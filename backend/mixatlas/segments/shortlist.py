@@ -35,7 +35,7 @@ class Shortlist:
         return cls({}, none, none, n_places)
 
     def offered(self, later: Results) -> Self:
-        """Return the shortlist of the earlier rows and some later ones."""
+        """Return the shortlist after also considering some later rows of the table."""
         bounds, firsts = (a.reshape(len(_ORDERS), -1).copy() for a in (self.bounds, self.firsts))
         has_hope = (_keys(later) < bounds[:, self._groups(later)]).any(axis=0)
         rows = {
@@ -91,5 +91,5 @@ class Shortlist:
 
 
 def _keys(rows: Results) -> np.ndarray:
-    """Return orders x rows of keys. The lowest comes first."""
+    """Return the rows' sort keys, one array for each of ``_ORDERS``. Lower keys come first."""
     return np.array([rows["positions"], rows["distances"], -rows["misfits"]], np.float64)

@@ -168,7 +168,7 @@ class Tallies:
         )
 
     def _pulled_in(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return by measured column the known rows, and the mean that ``spreads`` are about."""
+        """Return each measured column's known rows, and its mean with extreme numbers clipped."""
         known = self.known.sum(axis=1, dtype=float)
         excess = np.bincount(self.extremes.measures, self.extremes.excess, len(known))
         return known, np.nan_to_num(ratio(self.sums.sum(axis=1) - excess, known))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-# An empty unit weighs next to nothing, so it joins its likest neighbour and moves no border.
+# An empty unit gets a tiny weight, so it joins its most similar neighbour and moves no border.
 EMPTY_WEIGHT = 1e-6
 
 

@@ -16,10 +16,11 @@ from mixatlas.selection.search import floating_search, forward_ranking, random_s
 from mixatlas.selection.task import Task
 
 PATIENCE = 3  # A search goes on this many columns past its best subset, to get over a plateau.
-# A search's time grows with its columns, and five for each of 20 places leave it a choice.
+# The columns that a bag offers. Search time grows with them, and this is five for each of the 20
+# that are chosen by default.
 SHORTLIST = 100
-_SHORT_TABLE = 300  # With fewer rows, one deal into folds gives a noisy vote.
-# KNN's time grows with the square of the rows. Many classes get more, within these bounds.
+_SHORT_TABLE = 300  # Below this many rows, a single split into folds gives a noisy vote.
+# The least and most rows to search; more classes get more. KNN's time is quadratic in them.
 _SEARCH_ROWS = (512, 768)
 _SEARCH_ROWS_PER_CLASS = 32
 # The distance filter holds a vector for each number and each value that it screens.

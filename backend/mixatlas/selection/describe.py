@@ -26,7 +26,7 @@ from mixatlas.selection.task import Ballot, Outcome
 # These two keep the report readable, whatever the table's width.
 N_RUNNERS_UP = 30
 N_SUBSTITUTES = 3
-MIN_SIMILARITY = 0.7  # Two such columns share half their variance.
+MIN_SIMILARITY = 0.7  # At this similarity, two columns share half of their variance.
 _MAX_ROWS = 1_000  # The curve takes time in the square of the rows.
 
 _HOW: dict[Method, str] = {

@@ -13,7 +13,7 @@ from mixatlas.selection.task import Task
 
 COPY_SIMILARITY = 0.98  # Below 1, so that a rounded copy counts too.
 TWO_SIGMA = 2.0  # A z-score that noise reaches about once in forty times.
-# A column with this correlation has a z-score of it times the root of the rows.
+# The weakest correlation that counts. A correlation r has a z-score of about r * sqrt(rows).
 SOME_CORRELATION = 0.15
 _CONSIDERED_PER_PLACE = 5  # Every pair of those considered is tested for being copies.
 _MAX_ROWS = 1_000  # KNN's time grows with the square of the rows.

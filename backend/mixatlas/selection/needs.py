@@ -42,8 +42,9 @@ def needed_columns(
     with_rest = gains[:, order[::-1]].cumsum(axis=1)[:, ::-1]
     gained, errors = with_rest.sum(axis=0), np.linalg.norm(with_rest, axis=0)
     may_matter = (gained > 0) | (gained + 2 * errors >= affordable)
-    # The second rule is off where the model saw only a wide table's best columns: these same rows
-    # picked them, so they seem to help. If the model found nothing, it holds only if all can stay.
+    # Turn off the rule for columns that help together if the model saw only a wide table's best
+    # columns: the same rows picked them, so they seem to help. If the model found nothing, apply it
+    # only if there is room for all.
     may_matter &= sample.n_columns <= MOST_COLUMNS and (affordable > 0 or len(others) <= room)
     clearly = -ndtri(_FALSE_NEEDS / (sample.n_columns - len(elected)))
     for place, is_kept in zip(order, may_matter, strict=True):

@@ -10,8 +10,9 @@ from mixatlas.selection.experts import expert_named
 from mixatlas.selection.search import best_of_starts, random_start
 from mixatlas.selection.task import Ballot, Outcome, Task
 
-N_RANDOM_STARTS = 2  # Besides the empty subset. Each costs a whole search.
-PATIENCE = 5  # Longer than the default vote's, as a count of right answers often stands still.
+N_RANDOM_STARTS = 2  # Searches from a random subset, besides the one from the empty set.
+# More than the default vote's, since a count of right answers often stays level for some steps.
+PATIENCE = 5
 # A step of KNN compares rows x rows x columns, which these two limit.
 _MAX_ROWS = 1_000
 _PAIRS_PER_STEP = 200_000_000

@@ -9,9 +9,9 @@ from mixatlas.selection.report import Interval, Performance
 # labels their mean varies half as much again as a binomial's, with a heavier tail. So three rows
 # count as one independent trial. With two, one shuffled table in forty still seemed predictable.
 _ROWS_PER_TRIAL = 3
-_UNSTABLE = 0.5  # Two folds then share under half of their columns.
-# A class with fewer rows counts by its rows. Otherwise one mistyped label would make the interval
-# of balanced accuracy too wide for anything to be found.
+_UNSTABLE = 0.5  # Below this stability, two folds share under half of their columns.
+# A class with fewer rows than this is weighted down in proportion. Otherwise one mistyped label
+# would make the interval of balanced accuracy too wide for anything to be found.
 _FULL_CLASS = 10
 
 

@@ -15,7 +15,7 @@ from mixatlas.selection.interactions import interacting_pairs
 from mixatlas.selection.screening import informative
 from mixatlas.selection.task import Ballot, Outcome, Task
 
-LAST_PLACE = 0.5  # What the last column to enter a subset gets of the first one's vote.
+LAST_PLACE = 0.5  # The vote of the last column to enter a subset, as a share of the first column's.
 # Every trial is judged by KNN on these rows, in time that grows with their square.
 _MAX_ROWS = 2_500
 

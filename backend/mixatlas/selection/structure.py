@@ -23,7 +23,7 @@ def choose(task: Task) -> Outcome:
     references = np.sort(task.rng.permutation(n_columns)[:_MAX_REFERENCES])
     explained = similarities(sample, references).T ** 2
     explained[references, np.arange(len(references))] = 0
-    # Chance gives one pair in all about this much.
+    # Ignore squared similarities below the largest that chance would give among this many pairs.
     explained[explained < 2 * np.log(explained.size) / sample.n_rows] = 0
     own = np.maximum(explained.max(axis=1), peakedness(sample.values.T) * ~sample.categorical)
     if not own.any():

@@ -15,8 +15,8 @@ from mixatlas.selection.experts.knn import NearestNeighbours
 from mixatlas.selection.report import ColumnWarning
 from mixatlas.selection.screening import informative
 
-LEAK_CORRELATION = 0.99  # Of ranks, with a numeric target.
-LEAK_ERRORS = 0.05  # As a share of the errors that guessing makes.
+LEAK_CORRELATION = 0.99  # A rank correlation with a numeric target that marks a leak.
+LEAK_ERRORS = 0.05  # A leak makes at most this share of the errors that guessing makes.
 _STRONG_ERRORS = 0.2  # A column this good is no leak, but no ordinary column either.
 _N_TESTED = 40  # A leak has more evidence than ordinary columns, so only the first need testing.
 _MAX_ROWS = 1_000  # KNN's time grows with the square of the rows.
@@ -76,7 +76,8 @@ def leaks(
 
     accuracy = NearestNeighbours(tested).criteria([], np.arange(tested.n_columns))[CORRECTNESS]
     errors = (1 - accuracy).clip(0)
-    errors += 2 * np.sqrt(errors / tested.n_rows)  # A few lucky rows must not condemn a column.
+    # Do not call a column a leak on the strength of a few lucky rows.
+    errors += 2 * np.sqrt(errors / tested.n_rows)
     errors /= 1 - np.bincount(tested.classes, tested.weights).max()
     leaking = in_step | (errors <= LEAK_ERRORS)
     n_ordinary = len(candidates) - (leaking | (errors <= _STRONG_ERRORS)).sum()

@@ -25,7 +25,8 @@ from mixatlas.som.space import Axis, Space
 from mixatlas.tables import Table
 from mixatlas.tables.accept import as_frame, as_target
 
-_TOPOGRAPHIC_ROWS = 100_000  # Enough for a tenth of a point, and each costs a second search.
+# Enough to measure the error to a tenth of a percentage point. Each row costs a second search.
+_TOPOGRAPHIC_ROWS = 100_000
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ _THOROUGHNESS = 0.97
 
 # The guide only lays out the map, so it can learn from fewer rows than the scorer.
 _MOST_CELLS = 300_000
-_MOST_DIMENSIONS = 16  # Each adds to every search for a row's unit.
+_MOST_DIMENSIONS = 16  # Each dimension slows every search for a row's unit.
 # These two limit the rows that the principal components are taken from.
 _MEASURED_ROWS = 10_000
 _MEASURED_CELLS = 2_000_000
@@ -62,7 +62,8 @@ class Guide:
         """Return None if nothing predicts the target. ``weights`` scale columns' contributions."""
         target = inputs.target
         assert target is not None
-        if target.numbers is not None:  # By rank, so that a few huge values do not own the map.
+        # Model a number's ranks, so that a few huge values do not dominate the map.
+        if target.numbers is not None:
             target = replace(target, numbers=_centred_ranks(target.numbers))
         frame, kinds = inputs.frame, inputs.kinds
         booster, *_ = fit_booster(frame, kinds, target, rng, _MOST_CELLS, progress, _THOROUGHNESS)

@@ -9,13 +9,14 @@ from mixatlas.options.map import MapOptions
 
 Phase = Literal["grow", "order", "tune"]
 
-# An epoch sees so many rows for each unit: few while the map only needs its rough shape, and more
-# as the units settle.
+# The rows that an epoch sees, per unit: few while the map only needs its rough shape, and more as
+# the units settle.
 MOST_ROWS_PER_UNIT = 60
 _LEAST_ROWS_PER_UNIT = 10
 _LEAST_ROWS = 2000  # Fewer would save no time.
 _GROWTH = 1.2  # Small steps let the new units settle before more are added.
-_ORDERING_SHARE = 0.7  # Of the epochs. They see few rows, so most can go to ordering the map.
+# The share of epochs that order the map. They see few rows, so they are cheap.
+_ORDERING_SHARE = 0.7
 _WARM_EPOCHS = 3  # A refit starts close to where it will end.
 
 
@@ -71,7 +72,7 @@ def _growing_radius(size: int) -> float:
 
 
 def _last_radius(size: int, options: MapOptions) -> float:
-    """A small map needs every unit to fit its rows; a large one can spend units on smoothness."""
+    """Return the last radius: narrow so that a small map fits, wide so a large one is smooth."""
     radius = float(np.interp(size, (100, 400, 900), (0.6, 0.68, 1.25)))
     # Six neighbours pull harder than four.
     return options.radius or radius * (0.9 if options.lattice == "hex" else 1)

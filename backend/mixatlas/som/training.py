@@ -28,7 +28,7 @@ _TRAINERS: dict[str, type[BatchTrainer | OnlineTrainer]] = {
 _FIRST_RATE = 0.95
 _WARM_RATE = 0.05
 _START_ROWS = 512  # Enough to find the two main directions.
-# A refit adds units only for a whole round of growth, so that most maps stay put.
+# A refitted map grows only if it could be this many times larger, so most keep their size.
 _WORTH_GROWING = 1.2
 
 

@@ -43,7 +43,7 @@ def _associations(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _beyond_chance(levels: Rows, groups: np.ndarray) -> np.ndarray:
-    """Return each column's information about the groups, less what it has about shifted ones.
+    """Return each column's mutual information with the groups, less that with shuffled groups.
 
     The sample is in random order, so a shift is a shuffle. The textbook correction for chance
     falls short on columns with many rare values.

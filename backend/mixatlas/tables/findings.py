@@ -65,7 +65,7 @@ class AmbiguityError(ReadError):
 
 @dataclass(frozen=True)
 class Remark:
-    """A finding in the making. Columns of which the same is said will share one finding."""
+    """A draft finding about one column. Equal remarks on several columns become one finding."""
 
     text: str
     column: str | None = None

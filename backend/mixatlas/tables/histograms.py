@@ -54,10 +54,10 @@ def _ranges(counts: pd.Series, kind: Kind) -> list[Bar]:
         places = pd.Categorical(counts.index).codes.astype(float)
     else:
         places = (counts.index.asi8 if kind == "date" else counts.index.to_numpy()).astype(float)
-    # Halved, the widest range of numbers does not overflow.
+    # Work with halves, so that the width of the widest range cannot overflow.
     places = places / 2 - places[0] / 2
     width = places[-1] / _N_BARS or 1
-    # Ranges that hold unequal numbers of whole values would draw a comb.
+    # If ranges held unequal numbers of integers, the bars would alternate in height.
     step = 0.5 if kind != "date" else 43_200e6
     is_whole = not (places % step).any()
     if is_whole:

@@ -191,7 +191,8 @@ class TableFile:
         return cls(lambda: shared)
 
     def __sizeof__(self) -> int:
-        return 5 * self._footer.serialized_size  # About what Arrow holds, out of Python's sight.
+        # An estimate of Arrow's memory for the footer, which Python cannot see.
+        return 5 * self._footer.serialized_size
 
     @cached_property
     def value_counts(self) -> dict[str, Any]:

@@ -112,7 +112,8 @@ def _hashed(values: pd.Series | pd.Index) -> np.ndarray:
             pa.table([pa.array(values.array, pa.large_string())], [""])[0].combine_chunks()
         )
     else:
-        plain = np.asarray(values, float if values.dtype.kind == "i" else None)  # 1 is 1.0.
+        # So that 1 and 1.0 hash alike.
+        plain = np.asarray(values, float if values.dtype.kind == "i" else None)
     return (pd.util.hash_array(plain, categorize=False) >> np.uint64(11)).astype(np.int64)
 
 

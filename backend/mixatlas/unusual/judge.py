@@ -21,17 +21,20 @@ from mixatlas.unusual.crowds import Crowds
 from mixatlas.unusual.encoder import Encoder, survey, without
 from mixatlas.unusual.relations import Relations
 
-_SAMPLE_ROWS = 4096  # 32 for each crowd, and 64 for each component of the relations.
+_SAMPLE_ROWS = 4096  # That is 32 rows for each cluster, and 64 for each principal component.
 _ENCODED_CELLS = 1_000_000  # Bounds the memory of judging a long table.
-_SCORED_ROWS = 1024  # Their costs in every crowd fit in a core's cache.
-# Scores are calibrated for so many counts of unknown cells, on so many rows each.
+_SCORED_ROWS = 1024  # The costs of this many rows in every cluster fit in a core's cache.
+# Scores are calibrated at this many counts of unknown cells, each on ``_BLANKED_ROWS`` rows.
 _N_LEVELS = 5
 _BLANKED_ROWS = 1024
-_UNSEEN_ROWS = 0.5  # An unseen category is rarer than one that a single row has.
-# Relations are learned without the rows that are furthest from the others, which would bend them.
+# An unseen category counts as half a row, so that it is rarer than any that was seen.
+_UNSEEN_ROWS = 0.5
+# The relations are fitted to this share of the rows, without the outliers that would distort them.
 _TRUSTED_SHARE = 0.95
-_TRIES_PER_BLAME = 3  # A costly cell may prove to hold what was expected, and is then passed over.
-_LEAST_GAP = 0.15  # In deviations of the column. Predictions are no finer than this.
+# Try extra cells, since one may turn out to hold its expected value and be skipped.
+_TRIES_PER_BLAME = 3
+# The least gap to an expected value that is reported, in standard deviations of the column.
+_LEAST_GAP = 0.15
 
 
 class Verdict(NamedTuple):
@@ -198,7 +201,7 @@ class Judge:
         return np.einsum("vrc,rv->rc", costs, factors)
 
     def _instead(self, row: Rows, column: int, weights: np.ndarray) -> float | str | None:
-        """Predict one cell of one row from the rest; return None if that is what it holds."""
+        """Predict one cell from the rest of its row; None if it already holds that value."""
         rest = without(row, np.arange(len(self.columns)) == column)
         lines = weights @ [view.expected(rest) for view in self._both]
         n_numeric = len(self.encoder.scales)

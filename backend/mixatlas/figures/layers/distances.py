@@ -18,7 +18,8 @@ def draw(explorer: Explorer, _: LayerOptions) -> Drawing:
 def shading(explorer: Explorer) -> Shading:
     prototypes, neighbours = explorer.prototypes, explorer.som.neighbours_
     space = explorer.som.space_
-    if isinstance(space.lens, Groups):  # It steps at each border, whether or not the rows do.
+    # Leave out the lens: it jumps at every border between groups, even where the rows are alike.
+    if isinstance(space.lens, Groups):
         prototypes = np.delete(prototypes, slice(len(space.numeric), space.n_numeric), axis=1)
     touching = neighbours >= 0
     gaps = [np.linalg.norm(prototypes[side] - prototypes, axis=1) for side in neighbours.T]

@@ -63,7 +63,8 @@ def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:
 
     labels = tallies.labels[tallies.bins(position)]
     counts = tallies.counts[tallies.bins(position)].toarray()
-    if value is None and len(labels) == 2:  # The commonest of two would hide the other.
+    # With two values, one value's share says more than which is commoner.
+    if value is None and len(labels) == 2:
         value = default_positive(labels, counts.sum(axis=1))
     if value is None:
         return _commonest(column, labels, counts, ordered=kind == "ordered")

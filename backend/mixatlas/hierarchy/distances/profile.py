@@ -11,8 +11,9 @@ from mixatlas.hierarchy.evidence import Evidence, Measured, common_height
 
 PSEUDO_ROWS = 10  # A value's shares are pulled toward the table's, as if by so many more rows.
 SIGNIFICANCE = 0.01  # The chance that some unrelated column is taken as context.
-MOST_LEVELS = 600  # Of the context, best columns first: each pair of values walks them all.
-FLOOR = 0.04  # Of the squared distance: values that differ in nothing else still differ.
+# The most values and bins of context. Every pair of values is compared on all of them.
+MOST_LEVELS = 600
+FLOOR = 0.04  # The least squared distance, so that two values never coincide.
 
 
 def measure(evidence: Evidence) -> Measured:
@@ -38,7 +39,8 @@ def measure(evidence: Evidence) -> Measured:
     profiles = (crosstab.counts[:, levels] + PSEUDO_ROWS * overall) / padded
     hellinger = pdist(np.sqrt(profiles), "sqeuclidean")
 
-    # The root of a share of n rows has variance (1 - p) / 4n, or less where few rows are expected.
+    # The square root of a share p of n rows has variance (1 - p) / 4n, or less if few rows are
+    # expected.
     expected = sizes[:, None] * profiles
     wobble = ((1 - profiles) * expected / (expected + PSEUDO_ROWS * overall + 1e-12)) / (4 * padded)
     wobble = np.minimum(wobble, profiles).sum(axis=1)

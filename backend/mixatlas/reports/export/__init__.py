@@ -90,5 +90,6 @@ def write_rows_xlsx(
 ) -> None:
     """Write :func:`rows_frame` as a workbook, or refuse rows that a sheet cannot hold."""
     table = explorer.table
-    check_fits(table.n_rows if rows is None else len(rows), len(table.kinds))  # Before any reading.
+    # Refuse before reading any rows.
+    check_fits(table.n_rows if rows is None else len(rows), len(table.kinds))
     write_xlsx(rows_in_batches(explorer, rows, progress), file, add_sheets=add_sheets)

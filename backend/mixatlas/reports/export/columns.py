@@ -53,7 +53,7 @@ def written_types(frames: Iterable[pd.DataFrame]) -> Types:
 
 
 def _needed_type(series: pd.Series) -> pa.DataType:
-    """Return the plainest type that is exact. For short whole numbers, any will do: null."""
+    """Return the simplest type that holds the values exactly; null if any type would do."""
     if series.dtype.kind == "M":
         moments = pa.array(series.dt.tz_localize(None))
         for unit, coarser in (("day", pa.date32()), ("second", pa.timestamp("s"))):

@@ -174,7 +174,7 @@ def _n_unseen(counts: np.ndarray, n_cells: int) -> int:
 
 
 def _is_extreme(numbers: np.ndarray, listed: np.ndarray) -> np.ndarray:
-    """Tell which numbers are no further in than the lowest and highest few of those listed."""
+    """Tell which numbers are as extreme as the few lowest or highest of those ``listed``."""
     values = np.unique(listed[~np.isnan(listed)])
     if not len(values):
         return ~np.isnan(numbers)

@@ -1,4 +1,4 @@
-"""One column's cells on their way to values."""
+"""A column's cells as they are read, with what is known about them so far."""
 
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property

@@ -34,10 +34,12 @@ def holds_dates(column: TextColumn) -> bool:
         present
     ):
         return False
-    # Times such as 18.00.00 and seasons such as 2012-13 look like dates, but most are none.
+    # Times such as 18.00.00 and seasons such as 2012-13 match the pattern, but most are not valid
+    # dates.
     rows = np.flatnonzero(column.traits & traits.DATE)
     sample = column.cells.take(rows[:: len(rows) // 5000 + 1]).unique()
-    # SET-01 and OUT-02 are codes, unless months that are no English words stand beside them.
+    # SET-01 and OUT-02 could be Italian or Portuguese months. Read them as codes unless the column
+    # also has a month that is not such an English word.
     if matches(sample, r"(?i:set|gen|out|mag|des|ago)\W\d+").all():
         return False
     dates = parse_dates(sample)

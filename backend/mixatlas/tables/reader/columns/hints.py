@@ -73,7 +73,8 @@ def review_numbers(
                         extremes[value].append(_extreme(name, typed[name], value))
             if is_whole and name not in known:
                 remarks += _whole_number_hints(name, typed[name], high - low, options)
-    # One code may be a chance outlier. So may 8 and 9 beside 1 to 5, unless three items have them.
+    # A single code may be an outlier, so require several. Codes 7, 8 and 9 lie close to the scale,
+    # so they count only if three columns have them.
     several = [codes for codes in scales.values() if len(codes) > 1]
     near = [codes for codes in several if set(codes) <= {7, 8, 9}]
     used = {code for codes in several if codes not in near or len(near) > 2 for code in codes}
@@ -143,7 +144,7 @@ def _refusal_codes(numbers: np.ndarray, low: float, high: float) -> list[float]:
     scale = [value for value in values if 0 <= value <= top]
     codes = [value for value in values if value not in scale]
     is_scale = len(scale) > 1 and all(map(float.is_integer, scale))
-    # -2 and -1 are steps if 0 is one, or if they mirror the others.
+    # -2 and -1 belong to the scale if it includes 0, or runs from -2 to 2.
     is_apart = low >= 0 or low <= -7 or (0 not in scale and max(scale, default=0) > -low)
     are_codes = all(code in (7, 8, 9) or _REFUSAL.fullmatch(_text(code)) for code in codes)
     return codes if is_scale and is_apart and are_codes else []

@@ -216,7 +216,8 @@ def _settled(
             earlier = (column.stored and column.stored.decimal) or like.options.decimal
             mark = _only(new_marks) or earlier or _only(proved["decimal"])
             result = read_numbers(column, mark or guess_mark(column, sheet.separator))
-            # Only now is a customer number such as 1.584 known to be whole.
+            # A customer number such as 1.584 is known to be whole only once the decimal mark is
+            # settled.
             if (
                 not column.known_kind
                 and kind_of_whole_numbers(column, result.values) == "identifier"

@@ -54,7 +54,7 @@ def kind_of_whole_numbers(column: Known, numbers: np.ndarray) -> Kind | None:
     is_phone = "phone" in name.lower()
     if not (is_code or is_counter or is_key or is_phone) or (np.floor(numbers) < numbers).any():
         return "numeric"
-    # The name alone would also catch "calls by phone".
+    # Phone numbers must also be large, since the name alone would match "calls by phone".
     if is_code or (is_phone and np.fmin.reduce(numbers) > 1e6):
         return None
     is_filled = ~np.isnan(numbers)

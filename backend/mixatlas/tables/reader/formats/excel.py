@@ -84,7 +84,7 @@ def _worksheets(workbook: CalamineWorkbook) -> list[SheetMetadata]:
 
 
 def _choose(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet:
-    """Take the first sheet that holds a fifth as much of a table as any does."""
+    """Take the first sheet whose table is at least a fifth the size of the largest."""
     sheets = [_load(workbook, name) for name in names]
     if not sheets:
         raise ReadError("The workbook has no sheet of cells.")

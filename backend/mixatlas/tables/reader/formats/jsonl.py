@@ -33,7 +33,7 @@ def read(request: Request) -> Sheet:
 
     try:
         grid = Grid.from_rows(rows(), request.limits)
-        "".join(names).encode()  # Like the cells, the names must have no lone surrogate.
+        "".join(names).encode()  # Keys, like cells, must contain no lone surrogate.
     except (RecursionError, UnicodeError) as error:
         raise ReadError("The JSON is nested too deeply, or holds broken characters.") from error
     return Sheet(list(names), grid, stores_numbers=True)

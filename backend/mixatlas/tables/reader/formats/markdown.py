@@ -20,7 +20,7 @@ _BOLD = re.compile(r"\*\*([^*|]+)\*\*")
 def recognises(request: Request) -> bool:
     head = request.text.head
     header = _header_line(head)
-    # With no frame, alignment or crossing, it is delimited text that underlines its names.
+    # With no leading bar, ":" or "+" in the rule, this is delimited text with an underlined header.
     return header is not None and bool(re.search(r"^\s*\||[:+]", head[header]))
 
 

@@ -34,7 +34,7 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
         return _pandas_header(outline, head, start, start + 1, options) or (start, 0)
     stop = start + 1
     most = like.given.header_rows or _MOST_HEADER_ROWS
-    # Above genes, a row of words is the samples' class.
+    # In a table to be transposed, a row of words below the header is data: the samples' classes.
     while stop < min(len(rows) - 1, start + most) and not options.transpose:
         was_set = like.given.header_rows and not head[stop].n_values and outline.holds_values.any()
         if not (was_set or _continues_header(outline, rows[stop], head[stop], rows[stop - 1])):

@@ -59,7 +59,8 @@ def find_survey_header(outline: Outline, like: Reading) -> SurveyHeader | None:
         found = _qualtrics(rows, start) or _survey_monkey(rows, start) or _form(rows, start)
         if found:
             found = _named_as_before(found, like)
-            # An earlier version that made other names of this header goes on doing so.
+            # If an earlier version was read without the survey's header, keep the names that it
+            # had.
             lost = "\n".join(set(like.written).difference(found.names))
             cells = filter(None, chain(*rows[start : start + found.height]))
             return found if like.labels or not any(cell in lost for cell in cells) else None
