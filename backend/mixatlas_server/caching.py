@@ -16,7 +16,8 @@ from mixatlas_server.weighing import Weight, weigh
 IN_USE_SECONDS = 60
 """For so long after it was last asked for, a value may still be loading parts of itself."""
 _ENTRY_BYTES = 500
-_REST = 100  # A value waits this many times as long as weighing it took, before the next weighing.
+# After measuring a value's memory, wait this many times as long before measuring it again.
+_REST = 100
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")

@@ -46,7 +46,7 @@ def weigh(value: object) -> Weight:
     >>> weigh({"all": numbers, "some": numbers[:10]}).total // 10**6
     8
     """
-    seen: dict[int, object] = {}  # It holds them, so that no id is used twice.
+    seen: dict[int, object] = {}  # Keep the objects alive, so that Python cannot reuse their ids.
     objects, buffers, waiting = 0, dict[int, int](), [value]
     while waiting:
         thing = waiting.pop()

@@ -28,7 +28,8 @@ class LaneRunner:
         self._lane = lane
         self._lock = threading.Lock()
         self._warm = warm
-        self._idle = [Child(lane) for _ in range(spare + warm)]  # Taken from the end.
+        # A stack: the last child is used first.
+        self._idle = [Child(lane) for _ in range(spare + warm)]
         self._busy: dict[Lease, Child] = {}
         self._stopped = False
         self.rouse()
@@ -52,7 +53,7 @@ class LaneRunner:
                 child.kill()
 
     def rouse(self) -> None:
-        """Start the warm children if they have ended, since work is likely to come."""
+        """Restart the warm children if they have ended, since work is likely to come."""
         with self._lock:
             n_missing = 0 if self._stopped else max(self._warm - len(self._busy), 0)
             for child in self._idle[::-1][:n_missing]:
@@ -91,7 +92,7 @@ class LaneRunner:
             raise
         finally:
             if child.memory() > min(_MAX_IDLE_BYTES, settings().max_job_bytes // 2):
-                child.kill()  # What it has kept would count against the next job.
+                child.kill()  # Its retained memory would count against the next job's limit.
             with self._lock:
                 child.used_at = time.monotonic()
                 self._idle.append(self._busy.pop(lease))

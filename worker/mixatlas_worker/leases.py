@@ -116,7 +116,7 @@ def _fail_where(which: ColumnElement[bool], error: str) -> list[Lease]:
 
 
 def release(lease: Lease) -> None:
-    """Requeue a job through no fault of its own, as when the worker is restarted."""
+    """Requeue a job without counting a crash, as when the worker is restarted."""
     _apply(update(Job).where(lease.held).values(QUEUED))
 
 

@@ -27,9 +27,10 @@ _LONGEST_PAUSE = 600
 
 def run(attached: bool = False) -> None:
     configure_logs()
-    os.environ["PYTHONSAFEPATH"] = "1"  # Or the fork server would import from the working folder.
+    # Otherwise the fork server would import from the working folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
     worker_id = uuid4()
-    children: dict[Lane, tuple[int, int]] = {  # Warm, and spare.
+    children: dict[Lane, tuple[int, int]] = {  # The numbers of warm and of spare children.
         "quick": (1, 1),
         "main": (settings().worker_slots, 0),
         "background": (0, 1),
@@ -41,7 +42,7 @@ def run(attached: bool = False) -> None:
     lanes = {lane: LaneRunner(lane, *counts) for lane, counts in children.items()}
 
     def stop(status: int = 0) -> NoReturn:
-        """Hand running jobs back. Celery holds only hints, so there is nothing else to wait for."""
+        """Requeue the running jobs. Celery's messages hold no work, so nothing is awaited."""
         try:
             for lane in lanes.values():
                 lane.stop()

@@ -21,7 +21,8 @@ from mixatlas_server.web.session import READING_METHODS
 
 COOKIE = "mixatlas_session"
 
-_LAST_USE_PRECISION = timedelta(minutes=10)  # Coarse, so that reading seldom writes.
+# A credential's last use is updated only this often, so that most reads write nothing.
+_LAST_USE_PRECISION = timedelta(minutes=10)
 
 
 def authenticate(request: Request) -> None:
@@ -37,7 +38,7 @@ def authenticate(request: Request) -> None:
     writes = request.method not in READING_METHODS
     if writes and not by_token and "x-requested-with" not in request.headers:
         raise Forbidden("A browser's write must carry the header X-Requested-With.")
-    db.commit()  # This returns the connection while the request waits for its turn.
+    db.commit()  # Return the database connection to the pool while the request waits for its turn.
     if writes:
         free_reserve_if_short()
     if not credential.last_used_at or now() - credential.last_used_at > _LAST_USE_PRECISION:

@@ -15,7 +15,8 @@ from mixatlas_server.errors import TooManyAttempts, Unavailable
 from mixatlas_server.settings import settings
 
 _WINDOW_MINUTES = 15
-_ACCOUNTS_AN_ADDRESS = 10  # Colleagues share an address.
+# An address gets more attempts than an account, since colleagues share one.
+_ACCOUNTS_AN_ADDRESS = 10
 
 _hasher = PasswordHash.recommended()
 hash_password = _hasher.hash

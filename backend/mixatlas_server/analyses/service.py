@@ -78,7 +78,7 @@ def queue_evaluation(db: Session, analysis: Analysis, user_id: UUID | None) -> N
 
 
 def reload_with_jobs(db: Session, analysis: Analysis) -> None:
-    """Read an analysis and its jobs in one query, or a job could show as done too early."""
+    """Read an analysis and its jobs in one query, so no job shows as done without its result."""
     db.scalar(_WITH_RELATED, {"id": analysis.id}, execution_options={"populate_existing": True})
 
 

@@ -52,5 +52,8 @@ def free_blobs(ids: Sequence[UUID]) -> None:
 
 
 def _chunks_a_transaction() -> int:
-    """To delete a chunk SQLite logs it and the one that moves into its place, which takes room."""
+    """Return how many chunks there is room to delete at once.
+
+    SQLite logs each deleted chunk and the one that moves into its place.
+    """
     return int(min(1 + spare_bytes() / (3 * CHUNK_BYTES), _MOST_CHUNKS_A_TRANSACTION))

@@ -30,7 +30,8 @@ class Fetch:
         source: Remote
         self.read: Callable[[ReadOptions, StageProgress], Table]
         if parts.get_backend_name() == "sqlite":
-            if not Path(parts.database or "").is_file():  # SQLite would make an empty one.
+            # Otherwise SQLite would create an empty database.
+            if not Path(parts.database or "").is_file():
                 raise MixatlasError(f"There is no file {parts.database}.")
             source = OtherDatabase(parts, may_be_local=True)
         else:

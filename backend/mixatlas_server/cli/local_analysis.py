@@ -80,7 +80,8 @@ def run(
         else:
             table = source.read(reading, progress)
     if outcome:
-        read_times_and_events(table, *outcome)  # Refuses before the map is made.
+        # This raises for unusable columns, before time is spent on the map.
+        read_times_and_events(table, *outcome)
         wanted = {options.target, *options.excluded, *options.pinned, *(options.columns or ())}
         excluded = [*options.excluded, *(name for name in outcome[:2] if name not in wanted)]
         options = options.model_copy(update={"excluded": excluded})

@@ -14,7 +14,7 @@ from mixatlas_server import bundled
 from mixatlas_server.database.engine import engine
 from mixatlas_server.database.room import free_reserve_if_short
 
-_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
+_OLDEST_SQLITE = (3, 35)  # The first SQLite version with RETURNING.
 
 
 def alembic_config() -> Config:

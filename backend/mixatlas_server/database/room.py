@@ -21,7 +21,8 @@ from mixatlas_server.errors import Unavailable
 DISK_FULL = "The server's disk is full. Delete datasets or maps, or give it more space."
 
 _RESERVE_BYTES = 16 * 2**20
-_MARGIN_BYTES = 8 * 2**20  # What SQLite's log may still have to copy into the database, and more.
+# Room for what SQLite's log has yet to copy into the database, with some to spare.
+_MARGIN_BYTES = 8 * 2**20
 _POSTGRES_DISK_FULL = "53100"
 # A megabyte of rows, which outgrow the least work_mem and so go to a temporary file.
 _SPILL = text("SELECT count(*) FROM unnest(array_fill(repeat('x', 1000), ARRAY[1000]))")

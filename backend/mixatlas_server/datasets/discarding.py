@@ -42,7 +42,8 @@ def delete_version(db: Session, user: User, dataset: Dataset, number: int) -> No
 
 def _require_unused(db: Session, version: DatasetVersion) -> None:
     dataset = version.dataset
-    # A job may be building on it, or restoring it. Checked first, so that none ends unnoticed.
+    # A running job may be building on this version or restoring it. Check for jobs first, so that
+    # one which ends between the checks is not missed.
     is_active = exists().where(
         DatasetVersion.dataset_id == dataset.id,
         DatasetVersion.job_id == Job.id,
@@ -53,6 +54,7 @@ def _require_unused(db: Session, version: DatasetVersion) -> None:
     db.refresh(dataset, ["current"])
     if version is dataset.current:
         raise Conflict(f"Version {version.number} is in use. Restore another one first.")
-    db.refresh(version, with_for_update={"of": DatasetVersion})  # No map can be added now.
+    # This lock keeps a map from being added.
+    db.refresh(version, with_for_update={"of": DatasetVersion})
     if n_maps := db.scalar(select(func.count()).where(Analysis.version_id == version.id)):
         raise Conflict(f"Version {version.number} has {count(n_maps, 'map')}, which must go first.")

@@ -41,7 +41,8 @@ def drop_unused_parts(db: Session, dataset_id: UUID) -> Sequence[UUID]:
     for held in db.scalars(select(DatasetVersion.last_part_id).filter_by(dataset_id=dataset_id)):
         while held in unused:
             held = unused.pop(held).previous_id
-    for batch in batches(list(unused)):  # Unlinked first, they can go in any order.
+    # Unlink the parts first, so that they can be deleted in any order.
+    for batch in batches(list(unused)):
         db.execute(update(DatasetPart).where(DatasetPart.id.in_(batch)).values(previous_id=None))
     for batch in batches(list(unused)):
         db.execute(delete(DatasetPart).where(DatasetPart.id.in_(batch)))

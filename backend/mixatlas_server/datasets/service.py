@@ -178,7 +178,7 @@ def find_part(db: Session, version: DatasetVersion | None, part_id: UUID | None)
 
 
 def take_turn(db: Session, dataset: Dataset) -> None:
-    """Make simultaneous requests take turns, and see what the one before has done."""
+    """Lock the dataset until the commit, and expire rows that another request may have changed."""
     if not lock(db, Dataset, dataset.id):
         raise NotFound("The dataset has been deleted.")
     for row in list(db):

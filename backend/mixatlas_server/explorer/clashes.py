@@ -44,7 +44,10 @@ def check_losses(seen: Segmentation, latest: Segmentation, edited: Segmentation)
 def _with_same_units(
     number: int, seen: Segmentation, latest: Segmentation, count: int | None
 ) -> Segment | None:
-    """Return a segment as it was seen, or None if only the edit's own cut brings it about."""
+    """Return a segment as its author saw it, or raise Clash if its units have changed since.
+
+    Return None for a segment that exists only in the cut that the author was previewing.
+    """
     if count and number not in seen.units:
         return None
     mask = seen.mask(number)

@@ -51,7 +51,8 @@ def append(
         except IntegrityError:
             db.rollback()
             latest = model.latest_number(db, analysis_id)
-            if latest < number:  # No edit took the number, so the analysis has been deleted.
+            # The conflict was not with another edit, so the analysis must have been deleted.
+            if latest < number:
                 raise
         else:
             return row

@@ -42,7 +42,9 @@ class _Exporter:
 
         ``cells`` is the size of the table that the recipe goes through.
         """
-        if self.awaited:  # Even if an edit has changed the recipe since: the wait must end.
+        # Use the job that this request waited for, even if an edit has changed the recipe since.
+        # Otherwise repeated edits could keep it waiting forever.
+        if self.awaited:
             export = self.db.get(StoredExport, self.awaited)
         elif cells <= settings().short_table_cells:
             return _write_now(self.db, analysis, recipe)

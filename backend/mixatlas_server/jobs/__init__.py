@@ -1,1 +1,1 @@
-"""Work that a worker does. The job row is the truth; the message is only a hint."""
+"""Work that a worker does. A job's state is in its database row; messages only wake workers."""

@@ -42,7 +42,8 @@ def celery() -> Celery:
         broker_transport_options={"max_retries": 0, **(_REDIS_TIMEOUTS if redis else {})},
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
-        worker_prefetch_multiplier=0,  # Messages hold no work, so none should wait for another.
+        # Messages only wake a worker, so none should be queued behind another.
+        worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
     )
     return app

@@ -60,5 +60,6 @@ def _jobs_of(dataset_ids: Iterable[UUID]) -> Select[Job]:
 
 
 def _run(db: Session, user: User | None, dataset: Dataset) -> DatasetVersion:
-    db.flush()  # Taking a dataset's turn forgets the changes that have not been written.
+    # Flush first: locking the dataset expires rows, which would discard unwritten changes.
+    db.flush()
     return without_refreshing_inputs(refresh(db, user, dataset))

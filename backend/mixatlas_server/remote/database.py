@@ -110,7 +110,8 @@ class Database(Remote):
                 try:
                     yield from self._fetch(connection, sql, query)
                 finally:
-                    # Hanging up ends the transaction, even amid rows or with the host gone.
+                    # Closing the connection ends the transaction, even mid-result or if the host is
+                    # gone.
                     connection.invalidate()
 
         return within(query.seconds, batches())

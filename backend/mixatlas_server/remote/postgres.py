@@ -38,7 +38,7 @@ _TYPES: dict[str, tuple[pa.DataType, str]] = {
     "date": (pa.date32(), _FINITE),
     "timestamp": (pa.timestamp("us"), _FINITE),
     "timestamptz": (pa.timestamp("us", "UTC"), f"{_FINITE} AT TIME ZONE 'UTC'"),
-    "time": (pa.time64("us"), "{0} + interval '0'"),  # The sum turns 24:00 into 00:00.
+    "time": (pa.time64("us"), "{0} + interval '0'"),  # Adding an interval turns 24:00 into 00:00.
     "interval": (pa.duration("us"), "(extract(epoch FROM {0}) * 1000000)::int8"),
     "bpchar": (pa.string(), "{0}::text"),  # Without the spaces that pad it.
 }

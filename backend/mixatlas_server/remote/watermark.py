@@ -54,7 +54,7 @@ def held_in(files: Iterable[BinaryIO], column: str) -> Held:
 
 
 def checked(batches: Iterable[pa.RecordBatch], column: str) -> Iterator[pa.RecordBatch]:
-    """Pass rows on, unless the column could not tell later which of them are new."""
+    """Pass rows on, but refuse a watermark column of an unsuitable type or with NULLs."""
     for batch in batches:
         _check_type(batch.schema, column)
         if batch[column].null_count:

@@ -20,7 +20,11 @@ _other = aliased(Run)
 
 
 def _still_stands() -> ColumnElement[bool]:
-    """Scoring the same rows again overturns no verdict, and following an edit mends no failure."""
+    """Match runs that no later run has superseded.
+
+    A run that only scores the same rows again does not supersede a verdict. One that only follows
+    an edit of the map does not supersede a failure either.
+    """
     follows_an_edit = _other.repeats & (_other.trigger == "rescore")
     return or_(
         _is_last(),
@@ -30,7 +34,7 @@ def _still_stands() -> ColumnElement[bool]:
 
 
 def _is_last(*among: ColumnElement[bool]) -> ColumnElement[bool]:
-    """A run that was cancelled or had no job settles nothing, so it hides no warning."""
+    """Match each schedule's last run ``among`` some, ignoring those cancelled or with no job."""
     counts = _other.job.has(Job.state != "cancelled")
     runs = select(_other.id).where(_other.schedule_id == Schedule.id, counts, *among)
     last = runs.order_by(_other.created_at.desc()).limit(1).scalar_subquery()

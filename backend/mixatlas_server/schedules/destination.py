@@ -106,7 +106,10 @@ def choose(
 
 
 def _owner(db: Session, schedule: Schedule, place: str) -> Owner:
-    """Two connections, or two spellings, may lead to one table. So only its bare name counts."""
+    """Return the schedule as the owner of ``place``, with the other schedules that write there.
+
+    Only bare names are compared, since two connections or two spellings may lead to one table.
+    """
     others = select(Schedule.id, Schedule.place).filter_by(project_id=schedule.project_id)
     found = db.execute(others.where(Schedule.id != schedule.id))
     rivals = frozenset(

@@ -51,7 +51,7 @@ _wrote_another_map = (
 
 
 def fire_schedules(at: datetime | None = None) -> list[Run]:
-    """Start every run that is due. One that must wait stays due, and misses count as one."""
+    """Start every run that is due. One that cannot start stays due; missed times give one run."""
     at = at or now()
     is_due = or_(Schedule.due_at <= at, Schedule.cron.is_(None) & _has_new_version)
     is_ready = (is_due | _wrote_another_map) & ~Schedule.paused & ~_is_running & ~_is_reading
@@ -75,7 +75,8 @@ def run_now(
     lock(db, Schedule, schedule.id)
     following = select(Run.job_id).filter_by(schedule_id=schedule.id, trigger="rescore")
     if cancel_where(db, Job.id.in_(following) & Job.user_id.is_(None)):
-        # This run takes over. Should it write nothing, the map will be followed again.
+        # This run replaces the cancelled one. If it writes nothing, the rows will be rescored
+        # afterwards.
         db.execute(update(Schedule).filter_by(id=schedule.id).values(seen_edits=None))
     if _holds(db, schedule.id, _is_running):
         raise Conflict(f"“{schedule.name}” has a run under way.")

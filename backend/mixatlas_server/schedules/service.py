@@ -62,8 +62,8 @@ def change(db: Session, user: User, schedule: Schedule, revision: int, **fields:
     db.expire(schedule, ["connection"])
     if "notify" in changes:
         notices.set_recipients(db, schedule, changes["notify"])
-    if changes.keys() & {"cron", "timezone", "paused"}:  # What a pause missed is not caught up.
-        # A worker's clock may be ahead of this one, and no time can fire twice.
+    if changes.keys() & {"cron", "timezone", "paused"}:  # Times missed in a pause are skipped.
+        # Start after the last time that fired, since a worker's clock may be ahead of this one.
         fired = db.scalar(select(func.max(Run.due_at)).filter_by(schedule_id=schedule.id))
         schedule.due_at = first_due(schedule, max(now(), fired or now()))
     if "paused" in changes:

@@ -50,7 +50,7 @@ class OpenRoute(APIRoute):
     async def _answer(self, request: Request, handler: Handler) -> Response:
         async with request_session(request):
             await self.admit(request)
-            # A slow client must not hold a turn.
+            # Read the body before taking a turn, so that a slow client holds none.
             body = await request.body() if self.body_field else b""
             turns = request.state.db.info["turns"] = turns_of(self.endpoint, body)
             async with turns:

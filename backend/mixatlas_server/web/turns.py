@@ -1,8 +1,10 @@
-"""How many requests run at once. Each sort has turns of its own, so none waits behind another.
+"""Limit how many requests run at once. A *turn* is a slot in a semaphore.
 
-A request keeps its connection from one thread to the next. Without turns, a crowd could fill every
-thread with requests that wait for the connections of those that wait for threads. All the turns
-together must therefore stay below the number of threads and of connections, which are both 40.
+Each kind of request has its own semaphore, so that none waits behind another kind.
+
+A request keeps its database connection while it waits for a thread. With no limit, all threads
+could be waiting for connections whose holders are waiting for threads: a deadlock. So the turns
+must add up to fewer than the threads and the connections, which are both 40.
 """
 
 from collections.abc import Callable
@@ -18,7 +20,7 @@ _SMALL_BODY_BYTES = 2**14
 
 @dataclass(frozen=True)
 class Turns:
-    """As a decorator, it gives these turns to a route's function."""
+    """A semaphore. As a decorator, it makes a route take its turns from this one."""
 
     semaphore: Semaphore
 
@@ -37,6 +39,6 @@ _assigned: dict[Callable[..., Any], Turns] = {}
 
 
 def turns_of(endpoint: Callable[..., Any], body: bytes) -> Semaphore:
-    """A large body, such as a batch of rows to score, always takes an ordinary turn."""
+    """Return a route's semaphore. A request with a large body always uses the ordinary one."""
     own = _assigned.get(endpoint) if len(body) <= _SMALL_BODY_BYTES else None
     return (own or ordinary_turns).semaphore

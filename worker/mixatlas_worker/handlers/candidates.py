@@ -32,7 +32,7 @@ _OUTCOMES: dict[str, Outcome] = {"passed": "promoted", "refused": "refused"}
 
 @dataclass(frozen=True)
 class Candidate:
-    """A trained map whose files are stored, but of which no row is yet."""
+    """A trained map whose files are stored, but which has no database row yet."""
 
     row: Analysis
     result: Retrained

@@ -97,7 +97,7 @@ def _change(job: JobContext, version: DatasetVersion, manifest: Manifest) -> Non
 def _leave_what_settles(
     db: Session, version: DatasetVersion, manifest: Manifest, error: MixatlasError
 ) -> None:
-    """Store the question and the sheets. They are no result, so they need not await the end."""
+    """Commit what the user needs to fix a failed reading: its question and the file's sheets."""
     with suppress(MixatlasError):
         version.sheets = list(sheets_in(manifest.file)) if manifest.file else []
     if isinstance(error, AmbiguityError):
@@ -122,7 +122,10 @@ def _sent_before(version: DatasetVersion, manifest: Manifest) -> list[UUID]:
 
 
 def _supersede(db: Session, version: DatasetVersion, resent: list[UUID]) -> None:
-    """End the wait of resent files, and of older replacements, which would take these rows."""
+    """Mark as superseded the waiting files that were sent again, and older replacements.
+
+    Retrying an older replacement would discard this version's rows.
+    """
     is_older = (DatasetVersion.action == "replace") & (DatasetVersion.sent_as < version.sent_as)
     db.execute(
         update(DatasetVersion)
@@ -133,7 +136,7 @@ def _supersede(db: Session, version: DatasetVersion, resent: list[UUID]) -> None
 
 
 def _row_changes(before: list[DatasetPart], manifest: Manifest) -> list[str]:
-    """Count the rows that a version no longer has, or was spared."""
+    """Say how many rows the version lost, or did not add."""
     now = {part.file_id: part.n_rows for part in manifest.parts}
     changes = [
         f"{listed([part.filename])} gave {count(part.n_rows, 'row')}, and now gives {n_rows:,}."
@@ -160,7 +163,7 @@ def _refreshed_rows(before: list[DatasetPart], parts: list[DatasetPart]) -> list
 
 
 def _deed(version: DatasetVersion, manifest: Manifest) -> str:
-    """Say what was done, for the list of activity."""
+    """Describe the change for the activity log."""
     dataset, file = f"“{version.dataset.name}”", f"“{version.filename}”"
     rows = count(manifest.parts[-1].n_rows, "row")
     if manifest.twin:

@@ -53,7 +53,7 @@ class Delivered:
 
 @dataclass(frozen=True)
 class Withheld:
-    """Why a run's rows were not fit to take the place of the last ones."""
+    """Why a run's rows were not written to the destination."""
 
     reason: str
 

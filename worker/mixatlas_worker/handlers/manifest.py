@@ -1,4 +1,4 @@
-"""A version's manifest in the making: it starts as the newest one, and takes one change."""
+"""Build a version's manifest, its list of parts, by applying one change to the newest one."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -203,7 +203,7 @@ class Manifest:
         self.basis_id = self._job.store(Table(pd.DataFrame(), {}, reading=reading).save)
 
     def _has_same_bytes(self, old: DatasetPart, new: DatasetPart) -> bool:
-        """Compare two files. Their sizes mostly spare reading a long one for its digest."""
+        """Compare two files by size, and by digest only if their sizes are equal."""
         if not old.digest and _size_of(old.file_id) != _size_of(new.file_id):
             return False
         return self._digest(old) == new.digest

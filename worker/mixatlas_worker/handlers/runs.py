@@ -65,16 +65,17 @@ def _refresh(job: JobContext, run: Run) -> None:
 
     def take_version(db: Session) -> list[Job]:
         run.version = db.get_one(DatasetVersion, read.subject_id)
-        run.schedule.seen_version = run.version.number  # Or the version would start another run.
+        # Otherwise the new version would start another run.
+        run.schedule.seen_version = run.version.number
         return []
 
     job.wait_for("take the version", take_version)
 
 
 def _was_judged(db: Session, run: Run) -> bool:
-    """Tell whether the last verdict was on these very rows. A second would only undo a rollback.
+    """Tell whether the last verdict was on these same rows, so that this run need not train.
 
-    Run now is a request to try again.
+    Judging them again could undo a rollback. A manual run is a request to try again anyway.
     """
     verdicts = ["promoted", "refused", "held", *([] if run.schedule.retrain else ["scored"])]
     judged = real_runs(run.schedule).where(Run.trigger != "rescore", Run.outcome.in_(verdicts))
