@@ -13,7 +13,6 @@ from mixatlas.analysis.evaluation import evaluate
 from mixatlas.data.target import Target
 from mixatlas.figures import map_figure
 from mixatlas.reports import report_html
-from mixatlas.scoring.model import Model
 from mixatlas.segments import Explorer
 from mixatlas.segments.outcomes import Outcomes, dependence_of
 from mixatlas.segments.summary import target_summary
@@ -46,7 +45,8 @@ def test_the_target_of_rows_that_shaped_the_map_changes_no_claim(subscribers):
     analysis = replace(analysis, target=replace(analysis.target, codes=codes))
     flipped = Explorer(analysis, subscribers.table)
     assert flipped.claims() == subscribers.claims()
-    assert (Model.of(flipped).shares == Model.of(subscribers).shares).all()
+    by_unit = [e.outcomes.unit_shares(e.som.neighbours_) for e in (flipped, subscribers)]
+    assert (by_unit[0] == by_unit[1]).all()
     for layer in ("overview", "pies", "target", "plane"):
         first, second = (map_figure(e, layer, column="left") for e in (flipped, subscribers))
         assert first.to_json() == second.to_json()

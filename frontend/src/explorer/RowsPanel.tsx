@@ -88,7 +88,7 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
         {seen && (
           <Loaded query={query} height={300}>
             {(page) =>
-              page.total ? (
+              page?.total ? (
                 <>
                   <RowTable page={page} explained={order === "unusual"} />
                   <Pager page={{ total: page.total, ...paging }} onChange={setOffset} />

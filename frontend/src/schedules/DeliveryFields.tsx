@@ -1,6 +1,6 @@
 import { MultiSelect, Select, Stack, TextInput } from "@mantine/core";
 
-import type { Destination } from "../api/schema";
+import type { DestinationInput } from "../api/schema";
 import { useColumns } from "../dataset/useColumns";
 import { useConnections } from "../sources/ConnectionSelect";
 import type { Plan, Subject } from "./plan";
@@ -21,7 +21,7 @@ export function DeliveryFields({ plan: { key, destination, notify }, subject, on
       .map(({ id, name }) => ({ value: id, label: name }));
   const [outlets, recipients] = [choices(false), choices(true)];
 
-  function destinationAt(id: string | null): Destination | null {
+  function destinationAt(id: string | null): DestinationInput | null {
     const isStore = connections.find((each) => each.id === id)?.kind === "objects";
     const [table, path] = isStore ? [null, "mixatlas/segments.parquet"] : ["segments", null];
     return id ? { connection_id: id, table, path } : null;

@@ -1,9 +1,9 @@
-import type { Destination, ScheduleRead } from "../api/schema";
+import type { DestinationInput, ScheduleRead } from "../api/schema";
 
 export type Plan = Pick<
   ScheduleRead,
   "cron" | "timezone" | "retrain" | "reselect" | "tolerance" | "keep_maps" | "key" | "notify"
-> & { destination: Destination | null };
+> & { destination: DestinationInput | null };
 
 /** What a schedule works on, which decides the choices in its form. */
 export interface Subject {

@@ -109,7 +109,7 @@ function TypicalRows({ chosen }: { chosen: { segment: number } }) {
   const query = api.useQuery("get", "/analyses/{analysis_id}/rows", { params });
   return (
     <Stack mt="sm">
-      <Loaded query={query}>{(page) => <RowTable page={page} />}</Loaded>
+      <Loaded query={query}>{(page) => page && <RowTable page={page} />}</Loaded>
     </Stack>
   );
 }
