@@ -78,8 +78,11 @@ def preview(db: Session, row: Entity) -> Deletion:
 
 
 def _refusal(db: Session, row: Entity, doomed: Doomed) -> str | None:
-    """An input of other datasets goes only with its project, and the maps that a schedule needs
-    only with their whole dataset."""
+    """Say why a row cannot be deleted, or return None.
+
+    A dataset that is another's input can be deleted only with its project. A map that a schedule
+    needs can be deleted only with its whole dataset.
+    """
     if isinstance(row, Dataset):
         return why_an_input(db, row)
     analyses, datasets = (metadata.tables[each.__tablename__] for each in (Analysis, Dataset))

@@ -13,11 +13,11 @@ from mixatlas._core.stats import effective_size
 from mixatlas._core.wording import count
 
 FALSE_SEGMENTS = 0.005
-"""How often noise may get a verdict in any segment of a cut."""
+"""The false-positive rate allowed for the verdicts on all segments of a cut together."""
 FALSE_FIGURE = 0.001
-"""How often noise may seem to beat chance in one figure, such as the held-out information."""
+"""The false-positive rate allowed for one figure, such as the held-out information."""
 FALSE_COLUMNS = 0.005
-"""How often any column that shaped nothing may seem to differ between segments, if none does."""
+"""The false-positive rate allowed for all the columns that did not shape the map together."""
 
 
 class Skill(Record):
@@ -30,7 +30,7 @@ class Skill(Record):
     """With ``low``, a 95% interval."""
     rows: int
     beats_chance: bool
-    """Whether chance is all but ruled out. That asks more than an interval above 0."""
+    """Whether it is significant, by a stricter test than an interval above 0."""
 
     @property
     def detail(self) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 FEW_VALUES = 10
-"""With no more distinct values than this, as in a rating, the gaps between them are no valleys."""
+"""A column with this few distinct values, such as a rating, is not tested for peaks."""
 
 _BINS = 20
 _MOST_PEAKS = 4

@@ -113,7 +113,7 @@ def method_options(analysis: Analysis) -> dict[str, AnalysisOptions]:
     Hsu and Kung's Table 4. COFC needs a class, so it is left out where there is none.
     """
     if not analysis.som.hierarchies_:
-        raise MixatlasError("This map has no categorical column, so every method would draw it.")
+        raise MixatlasError("This map has no categorical column, so all methods give the same map.")
     side = max(2, int(analysis.som.n_units_**0.5))
     shared = {
         "columns": list(analysis.som.columns_),
@@ -195,7 +195,7 @@ def compare(
 
 
 def _leaders(figures: dict[int, Metric], beats: Callable[[Metric, Metric], bool]) -> list[int]:
-    """Return the maps that no other beats, provided that each of them beats all the rest."""
+    """Return the maps that no other clearly beats, if each of them clearly beats all the rest."""
     beaten = [
         at for at, figure in figures.items() if any(beats(f, figure) for f in figures.values())
     ]

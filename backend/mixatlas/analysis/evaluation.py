@@ -31,7 +31,7 @@ ASSESSING = "Testing the choice of columns"
 
 MIN_TEST_ROWS = 15
 SHORT_TABLE = 2_000
-"""With fewer subjects than this, one split is too noisy, so every row is tested in its turn."""
+"""With fewer subjects than this, one split is too noisy, so cross-validation is used."""
 _N_FOLDS = 5
 
 
@@ -50,7 +50,7 @@ class Evaluation(Record):
     """The scores' gains, ROC area and calibration: for each class, or once for a number."""
 
     def gains_for(self, label: str | None) -> Gains | None:
-        """Return those of a class, or of a numeric target given None."""
+        """Return the gains for a class or, given None, for a numeric target."""
         return next((gains for gains in self.gains if gains.label == label), None)
 
 

@@ -47,7 +47,7 @@ class Analysis:
     """Measured on the rows that the map trained on."""
     target: Target | None
     unbiased: np.ndarray
-    """A mask of the rows whose target shaped nothing. Only they can back a claim about it."""
+    """A mask of the held-out rows, whose target was hidden from selection and from the map."""
     units: np.ndarray
     errors: np.ndarray
     """Each row's squared distance to its unit."""
@@ -60,7 +60,7 @@ class Analysis:
     scorer: Scorer | None
     """What predicts the target. None without one, or in an analysis of 0.2.0 or earlier."""
     inherited: bool = False
-    """Whether retraining handed it its columns, chosen by rows outside ``unbiased``."""
+    """Whether its columns come from an earlier map, chosen on rows outside ``unbiased``."""
     weights: np.ndarray | None = None
     """Each row's weight, scaled to a mean of 1. None if every row counts the same. The target's
     weights are this very array."""

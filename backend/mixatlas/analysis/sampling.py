@@ -38,11 +38,11 @@ class Draw:
     """Which rows of a long table are its sample."""
 
     n_rows: int
-    """Of the whole table."""
+    """The number of rows in the whole table."""
     positions: np.ndarray
-    """Rising. Every row had the same chance, and appending rows brings in no earlier one."""
+    """The sampled rows, ascending. Appending rows never adds an earlier row to the sample."""
     mean_weight: float | None
-    """Of the sample's row weights, as written. None if all the table's rows count the same."""
+    """The mean of the sample's weights as written. None if all rows count the same."""
     rows: Table | None = field(default=None, repr=False)
     """The sample itself, while it is at hand. It is not saved."""
 
@@ -63,7 +63,7 @@ class TrainingRows:
     table: Table
     weights: np.ndarray | None
     positions: np.ndarray
-    """Each row's, in the whole table."""
+    """Each row's position in the whole table."""
     draw: Draw | None = None
     """None if these are all the rows."""
     class_sizes: dict[str, int] | None = None

@@ -31,12 +31,12 @@ class Style(NamedTuple):
     """The limits on one tree."""
 
     leaves: float
-    """A tree has this times the square root of the rows, within the next two bounds."""
+    """Leaves per square root of the rows, limited by the next two fields."""
     least_leaves: int
     most_leaves: int
     depth: int
     features: float
-    """The share of them that each split chooses from."""
+    """The share of the features that each split chooses from."""
 
 
 GENTLE = Style(0.2, 4, 32, 6, 0.25)
@@ -132,7 +132,7 @@ class Member:
         return cls(fold, model, outputs[-model.n_trees_per_iteration_ :])
 
     def losses(self, n_rounds: int) -> np.ndarray:
-        """Return its fold's summed loss after 0, 1... rounds. It stays put once fitting stopped."""
+        """Return its fold's summed loss after 0, 1... rounds; constant once fitting has stopped."""
         losses = -self.model.validation_score_ * len(self.fold.tested)
         return losses.take(np.arange(n_rounds + 1), mode="clip")
 

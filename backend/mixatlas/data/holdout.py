@@ -22,7 +22,8 @@ def held_out_rows(target: Target, share: float, random_state: int) -> np.ndarray
         subject_of, _ = pd.factorize(target.subjects)
         classes = classes[~pd.Series(subject_of).duplicated().to_numpy()]
     ranks = pd.Series(classes).groupby(classes).cumcount().to_numpy()
-    # Each class starts elsewhere in the sequence, or small classes would all round alike.
+    # Each class starts at another point of the sequence, or all small classes would be rounded the
+    # same way.
     offset = (np.random.default_rng(random_state).random() + classes * _GOLDEN_RATIO) % 1
     start = share + (1 - share) * offset
     return target.known & ((start + ranks * _GOLDEN_RATIO) % 1 < share)[subject_of]
@@ -44,7 +45,7 @@ def labelled_folds(target: Target, n_folds: int, rng: np.random.Generator) -> np
 def deal_folds(
     classes: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Return each row's fold. Groups stay whole, and are dealt in turn, class by class.
+    """Return each row's fold. Groups stay whole, and go to the folds in turn, class by class.
 
     Unlike scikit-learn's splitters, this accepts classes with fewer rows than there are folds.
     A group counts as the rarest class that it holds.

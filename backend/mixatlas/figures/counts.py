@@ -19,7 +19,7 @@ def count_figure(explorer: Explorer) -> go.Figure:
     grouping = explorer.digest.grouping
     if not grouping.cuts:
         raise MixatlasError(
-            "Counts are compared only on a map of enough rows that no target guides."
+            "Comparing numbers of segments needs enough rows, and a map that no target guides."
         )
     counts = [cut.count for cut in grouping.cuts]
 

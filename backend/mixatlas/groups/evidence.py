@@ -39,7 +39,7 @@ class Evidence:
     powers: np.ndarray
     """The power to which each column's likelihood is raised. They average 1."""
     row_weights: np.ndarray | None
-    """Of ``rows``, with a mean of 1. None if all count the same."""
+    """The weights of ``rows``, with a mean of 1. None if all count the same."""
 
     @classmethod
     def of(

@@ -29,7 +29,7 @@ def relevance(rows: Rows, embedding: Embedding) -> np.ndarray:
 
 
 def _related(points: np.ndarray, embedding: Embedding) -> np.ndarray:
-    """Return how much of each column the others account for, or 0 if chance could explain it.
+    """Return how much of each column the others account for, or 0 if that is not significant.
 
     A column passes if it goes clearly with one other, or slightly with many. In a wide table it
     is held against an even draw of the coordinates, which keeps the time linear.

@@ -24,7 +24,7 @@ class Support:
 
     groups: Groups
     position: int
-    """Of that mixture."""
+    """That mixture's position among the mixtures."""
     ties: np.ndarray
     """Its groups x segments: the share of each group's rows in each segment."""
 
@@ -42,7 +42,7 @@ class Support:
         return cls(groups, best, tables[best] / tables[best].sum(axis=1, keepdims=True).clip(1))
 
     def stabilities(self) -> np.ndarray:
-        """Return each segment's, from 0 to 1."""
+        """Return each segment's stability, from 0 to 1."""
         return stabilities(self.groups.overlaps[self.position], self.ties).round(3)
 
     def confidences(self, frame: pd.DataFrame, segments: np.ndarray) -> np.ndarray:

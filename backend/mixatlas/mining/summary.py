@@ -131,10 +131,10 @@ class Judged:
     """The rows that a tree is judged on: those held out or, failing any, its training rows."""
 
     target: Target
-    """Of these rows alone."""
+    """The target of these rows alone."""
     held_out: bool
     dependence: float
-    """How many rows are worth one independent row."""
+    """The design effect: how many rows are worth one independent row."""
 
     @property
     def weights(self) -> np.ndarray:
@@ -160,7 +160,7 @@ class Judged:
         return float(low), float(high)
 
     def interval_text(self, code: int) -> str | None:
-        """Write the 95% interval of a class's share. Training rows have no honest one."""
+        """Write the 95% interval of a class's share. There is none for training rows."""
         if (share := self.share(code)) is None or not self.held_out:
             return None
         return " to ".join(map(percent, self.interval(share)))

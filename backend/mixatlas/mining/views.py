@@ -59,7 +59,7 @@ class Pair(Record):
     x: str
     y: str
     separation: float
-    """The share of the doubt about a row's class that the other rows around it remove."""
+    """The share of the log loss of a row's class that the other rows in its grid cell save."""
 
 
 class PlotClass(Record):
@@ -71,7 +71,7 @@ class PlotClass(Record):
 class View(Record):
     coloured_by: str
     classes: list[PlotClass]
-    """The target's or, without one, the segments."""
+    """The target's classes or, without a target, the segments."""
     rows: int
     sentence: str
     """Which rows are drawn."""

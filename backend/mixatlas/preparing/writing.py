@@ -144,7 +144,7 @@ class _Writer:
         if step.input not in self._inputs:
             raise MixatlasError(f"There is no input {step.input!r}.")
         if step.input == self._stage.table:
-            raise MixatlasError("A table has its own columns already. Choose another one.")
+            raise MixatlasError("A table cannot be joined to itself. Choose another one.")
         other = Stage.of(step.input, self._inputs[step.input])
         sides = sides_of(step, self._stage, other)
         self.checks.append(JoinCheck(self._with(), *sides, step.unmatched == "drop"))

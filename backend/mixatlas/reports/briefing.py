@@ -89,7 +89,7 @@ class Briefing:
 
     @cached_property
     def pockets(self) -> PocketList | None:
-        """None without a target."""
+        """The pockets; None without a target."""
         return self.explorer.found_pockets.listed if self.explorer.outcomes else None
 
     @property

@@ -19,7 +19,7 @@ from mixatlas.som import Assignment, GMixSOM
 from mixatlas.tables import Table
 
 _TRIFLE = 0.0025
-"""Of the variance. Between maps that fit almost exactly, a ratio of errors means nothing."""
+"""A rise in error below this share of the variance passes: ratios of tiny errors mean nothing."""
 
 
 class Trial(NamedTuple):

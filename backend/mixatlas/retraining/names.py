@@ -13,7 +13,7 @@ from mixatlas.segments.names import name_segments
 from mixatlas.tables import Table
 
 _NEARLY = 0.9
-"""A name stays while its conditions have this part of the F1 of a new name's."""
+"""A name is kept while its conditions' F1 is at least this share of a new name's."""
 
 
 def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:

@@ -14,7 +14,7 @@ from mixatlas.segments import Explorer
 from mixatlas.tables import Table
 
 _MOST_ARRIVALS = 20_000
-"""So many of a long table's last rows join its sample, which alone might have few appended ones."""
+"""The most appended rows to add to a long table's sample, which might otherwise have few."""
 _AT_ONCE = 2**20
 
 
@@ -22,7 +22,7 @@ _AT_ONCE = 2**20
 class NextVersion:
     rows: TrainingRows
     lineage: Lineage
-    """Of those rows. Its ``origins`` are positions in the current map's sample."""
+    """Which of the rows are new. Its ``origins`` are positions in the current map's sample."""
     n_new: int
     """The new rows of the whole table. For a long one, an estimate."""
     stayed: np.ndarray

@@ -15,7 +15,7 @@ from mixatlas.segments.bins import finite_numbers
 
 MIN_PSI = 0.1
 FALSE_ALARMS = 0.01
-"""The most that chance alone may raise, over all the tests of one report."""
+"""The false-alarm rate allowed for all the tests of one report together."""
 
 _LEAST_SHARE = 0.001
 _FIRST_DRAWS = 200

@@ -1,4 +1,4 @@
-"""Tell dates and counters, in which new rows are later by nature, from columns that drift."""
+"""Detect *clocks*: dates and counters, which are later in new rows without that being drift."""
 
 import numpy as np
 import pandas as pd

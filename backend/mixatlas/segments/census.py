@@ -78,10 +78,10 @@ class Census:
 
     analysis: Analysis
     columns: list[str]
-    """Those to tally."""
+    """The columns to tally."""
     rulers: Rulers
     scales: dict[str, RankScale]
-    """Of each number or date among the columns, and of a numeric target."""
+    """The rank scale of each number or date among the columns, and of a numeric target."""
     calibration: Calibration
     rules: list[PocketRule]
     """The pockets to measure."""

@@ -1,4 +1,4 @@
-"""What is worked out once for an analysis, so that exploring it is quick."""
+"""The *digest*: sums by unit, worked out once for an analysis so that exploring it is quick."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -35,10 +35,10 @@ _NONE = np.empty((0, 0), np.int16)
 
 @dataclass(frozen=True)
 class Digest:
-    """Its size in memory follows the units and columns, not the rows."""
+    """An analysis summed by unit. Its size follows the units and columns, not the rows."""
 
     tallies: Tallies
-    """Of every column but identifiers, text, the target and the row weights."""
+    """The sums by unit of every column but identifiers, text, the target and the row weights."""
     ranks: Ranks | None
     """None in a digest of 0.2.0 or earlier."""
     merges: np.ndarray
@@ -49,16 +49,16 @@ class Digest:
     grouping: Grouping
     suggested: Segmentation
     rules: list[Rule | None]
-    """Of the suggested segments."""
+    """The rules of the suggested segments."""
     calibration: Calibration
     anomaly_sums: np.ndarray
-    """By unit."""
+    """The sum of the rows' anomalies in each unit."""
     dependence: float
     """How many held-out rows are worth one independent row; 1 unless rows come in groups."""
     totals: Totals | None = None
     """With ``placement``, None where the analysis holds all the rows."""
     pockets: Pockets | None = None
-    """Of the class that was then of interest. None if they are left until they are asked for."""
+    """The pockets of the class of interest at the time. None if they are found on request."""
     placement: Placement | None = None
 
     @classmethod

@@ -1,4 +1,4 @@
-"""How much evidence some rows are, given their weights and the subjects that link them."""
+"""Effective sample sizes, for rows that are weighted or that share a subject."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from mixatlas.tables import Table
 @dataclass(frozen=True)
 class Links:
     weights: np.ndarray
-    """Each row's; all 1 without row weights."""
+    """Each row's weight; all 1 without row weights."""
     subjects: np.ndarray | None
     """A code that the rows of one subject share. None if every row stands alone."""
 

@@ -1,4 +1,4 @@
-"""What can be said about the target, from the rows whose target shaped nothing."""
+"""Estimates and tests of the target, from held-out rows."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -39,7 +39,7 @@ class Estimate(Record):
     verdict: Verdict
     """Against the other rows. It is "unclear" unless chance is all but ruled out."""
     p_value: float
-    """Behind the verdict, and adjusted for everything that is compared at once."""
+    """The verdict's p-value, adjusted for multiple comparisons."""
     text: str
     interval_text: str
 
@@ -91,7 +91,7 @@ class Outcomes:
     least: float
     most: float
     dependence: float
-    """How many rows are worth one independent row."""
+    """The design effect: how many rows are worth one independent row."""
 
     @classmethod
     def of(

@@ -24,7 +24,7 @@ _SMALLEST_SHARE = 0.01
 _POCKET_WORTH = 0.001
 """The share of the response's variance that a pocket must explain to be worth reading."""
 _CONDITION_COST = 0.3
-"""What each condition adds to that. On the tuning tables, 1 gave fewer and blunter pockets."""
+"""The extra cost of each condition. On the tuning tables, 1 gave fewer and less sharp pockets."""
 
 Box = dict[int, np.ndarray]
 """A rule: for the place of each column that it tests, a mask of the bins that pass."""

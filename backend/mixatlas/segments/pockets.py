@@ -30,7 +30,7 @@ from mixatlas.tables import Table
 _MOST_ROWS = 100_000
 _MOST_COLUMNS = 100
 _FALSE_POCKET = 0.025
-"""Once the pockets together have beaten chance, how often each may be listed though not high."""
+"""The significance level for each pocket, once all of them together have passed their test."""
 
 
 class PocketRule(Record):

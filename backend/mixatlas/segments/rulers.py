@@ -54,7 +54,7 @@ class Ruler(Record):
 @dataclass(frozen=True)
 class Rulers:
     by_column: dict[str, Ruler]
-    """Of the columns that have a histogram."""
+    """The ruler of each column that has a histogram."""
     fences: np.ndarray
     """As :func:`fences_of` gives them, for the measured columns."""
 

@@ -15,7 +15,7 @@ Results = dict[str, np.ndarray]
 
 _ORDERS: tuple[Order, ...] = get_args(Order)
 _UNUSUAL_PER_PLACE = 100
-"""Unusual rows crowd into a few units, so this many times more are kept of the whole table."""
+"""Also keep this times ``n_places`` of the most unusual rows, which cluster in a few units."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ class Totals:
     held_out: Outcomes | None
     """The target of the held-out rows. None without a target."""
     labelled: Outcomes | None
-    """That of all rows."""
+    """The target of all rows."""
 
     @classmethod
     def of(cls, analysis: Analysis, dependence: float) -> Self:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-N_FOLDS = 10  # The wrappers' cross-validation.
+N_FOLDS = 10  # The folds of the wrappers' cross-validation.
 
 # Classes weigh the same, except that one with fewer rows than this weighs by its rows: two or
 # three rows are too little evidence to steer a search.

@@ -1,4 +1,4 @@
-"""Accuracy with honest intervals, and what it means in plain words."""
+"""Accuracy with intervals that allow for cross-validation, and what it means in plain words."""
 
 import numpy as np
 

@@ -76,7 +76,7 @@ class PoolColumn(Record):
 class CurvePoint(Record):
     """Balanced accuracy with the first few columns.
 
-    The columns were ranked on these same rows, so the level flatters; the shape is what counts.
+    The columns were ranked on these same rows, so the level is optimistic: read the shape.
     """
 
     n_columns: int

@@ -15,7 +15,7 @@ class Task:
 
     sample: ExpertSample
     evidence: np.ndarray
-    """For each column, a z-score against its having nothing to do with the class."""
+    """For each column, a z-score from a test of its independence from the class."""
     n_pinned: int
     max_features: int
     experts: list[str]

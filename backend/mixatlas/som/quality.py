@@ -6,7 +6,8 @@ from mixatlas._core.records import Record
 from mixatlas._core.stats import cross_counts, total_entropy
 from mixatlas.errors import TargetError
 
-PSEUDO_ROWS = 2  # Without them, one test row of a class that its unit lacks has an infinite loss.
+# Smoothing. Without it, one test row of a class that its unit lacks has an infinite loss.
+PSEUDO_ROWS = 2
 
 
 class Quality(Record):

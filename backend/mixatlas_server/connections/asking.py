@@ -22,7 +22,7 @@ _threads = CapacityLimiter(8)
 
 
 def patience() -> float:
-    """Return how many seconds a request waits for another host."""
+    """Return the timeout, in seconds, for a request that contacts another host."""
     return min(_LONGEST_SECONDS, settings().max_source_seconds)
 
 

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from mixatlas_server.settings import settings
 
 _KEPT_CONNECTIONS, _MOST_CONNECTIONS = 16, 40
-"""A request with a turn holds one, and may take another for a moment, as to read a blob."""
+"""A running request holds one connection, and may briefly take another, as to read a blob."""
 
 
 @cache

@@ -103,7 +103,7 @@ class ReadingRead(Record):
     """The settings of one file as a whole, whether they were set or worked out."""
     sheets: list[str]
     findings: list[FindingRead]
-    """Those of all the version's files."""
+    """The findings about all the version's files."""
     kinds: dict[Kind, int]
     """How many columns are of each kind."""
 

@@ -28,7 +28,7 @@ from mixatlas_server.projects.models import Project
 
 READ = JobKind("read", lane="quick")
 _FETCH = JobKind(READ.name, lane="fetch")
-"""The same work, where waiting for a slow source keeps no upload waiting."""
+"""The same job in the fetch lane, so that a slow source delays no upload."""
 
 _TITLES: dict[Action, str] = {
     "replace": "Read {file}",

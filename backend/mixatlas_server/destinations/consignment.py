@@ -18,7 +18,7 @@ class DestinationError(MixatlasError):
 
 @dataclass(frozen=True)
 class Owner:
-    """A schedule, as the mark on what it writes names it.
+    """A schedule, as identified by the mark that Mixatlas puts on its table or object.
 
     The mark is part of the table or object itself, so it goes if someone puts another in its place.
     """

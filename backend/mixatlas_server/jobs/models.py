@@ -13,7 +13,7 @@ JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[JobState, ...] = ("queued", "running")
 
 Lane = Literal["quick", "main", "background", "export", "fetch"]
-"""Each worker has processes for each lane, so that a job waits only behind its own sort."""
+"""A queue for one kind of job. Each has its own processes, so that no kind waits for another."""
 
 PIECE = "piece"
 """The kind of a job that does a part of another, which is its subject. Users never see one."""

@@ -44,7 +44,7 @@ class Schedule(InProject, Revised):
     )
     """The current one, which scores and which the next run starts from."""
     yardstick_id: Mapped[UUID] = mapped_column(ForeignKey("blobs.id"), index=True)
-    """A copy of the first map, in whose distance every run reports its MSE."""
+    """A copy of the first map. Every run reports its MSE in this map's distance."""
 
     cron: Mapped[str | None]
     timezone: Mapped[str]

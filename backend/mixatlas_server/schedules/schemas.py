@@ -161,9 +161,9 @@ class ScheduleRead(Plan):
     created_at: datetime
     paused: bool
     connection_name: str | None = Field(None, validation_alias=AliasPath("connection", "name"))
-    """That of the destination."""
+    """The name of the destination's connection."""
     recipient_names: list[str]
-    """Those of the connections in `notify`."""
+    """The names of the connections in `notify`."""
     refreshes: bool = False
     """Whether a run first refreshes the dataset, as it does unless the rows are uploaded."""
     dataset_id: UUID

@@ -30,7 +30,7 @@ def next_times(cron: str | None, timezone: str, after: datetime, count: int) -> 
         # From within a repeated hour, the first occurrence of a time of day may lie behind.
         times = list(islice((instant for instant in instants if instant > after), count))
     except (CronSimError, ValueError) as error:
-        raise MixatlasError(f"{cron!r} is no cron expression. {error}.") from None
+        raise MixatlasError(f"{cron!r} is not a cron expression. {error}.") from None
     if not times:
         raise MixatlasError(f"{cron!r} would never be due.")
     return times

@@ -35,7 +35,7 @@ Db = Annotated[Session, Depends(_session)]
 
 @asynccontextmanager
 async def stepping_aside(db: Session) -> AsyncIterator[None]:
-    """Give up the request's connection and its turn while it waits for a slow client."""
+    """Release the request's database connection and its turn during a slow wait."""
     await to_thread.run_sync(db.commit)
     turns = db.info["turns"]
     turns.release()

@@ -26,7 +26,7 @@ class Order:
     version: DatasetVersion
     origin: Origin
     parts: list[DatasetPart]
-    """Those of the newest version, if there is one."""
+    """The parts of the newest version, if there is one."""
     is_edit: bool
     """Whether someone has just saved the origin, or those parts come from another."""
     may_append: bool

@@ -77,14 +77,16 @@ def make_preview(job: JobContext) -> None:
 
 
 def _wait_for_inputs(job: JobContext, version: DatasetVersion, origin: PreparedOrigin) -> None:
-    if version.origin:  # Its request was checked, but a retry or a simultaneous edit was not.
+    # Check again: a retry or a simultaneous edit bypasses the check in the request.
+    if version.origin:
         refuse_a_cycle(graph_of(job.db, version.project_id), version.dataset, origin)
     if following.refreshes_inputs(version):
         job.wait_for("inputs", lambda db: following.refresh_inputs(db, version, origin))
     else:
         with suppress(Conflict):  # An input whose new version fails still has its last good one.
             job.wait_for("inputs", lambda db: following.active_jobs(db, origin.inputs.values()))
-    # An input that is being published may have left its new rows to this job. Let it commit.
+    # An input's job may be about to commit new rows, counting on this job to read them. Wait for
+    # that commit.
     take_turn(job.db, version.dataset)
     job.db.commit()
 
@@ -106,7 +108,8 @@ def _running(
 ) -> AbstractContextManager[Result]:
     tables = {alias: load_table(version) for alias, version in versions.items()}
     job.progress("Running the query", 0.1)
-    # The other half is for the result, and for what DuckDB does not count.
+    # Give DuckDB half of the memory. The rest is for the result, and for what DuckDB does not
+    # count.
     memory_bytes = settings().max_job_bytes // 2
     return running(tables, origin.sql or origin.steps or [], settings().limits, memory_bytes)
 

@@ -17,7 +17,7 @@ class LayerOptions(Record):
     """Show the share of this category of the column, or of this class of the target; or only
     the pocket with this number."""
     in_sample: bool = False
-    """Colour spots and pies by every row's class, not only the held-out rows'. This flatters."""
+    """Colour spots and pies by all rows, not only held-out ones. This overstates the fit."""
     compact: bool = False
     """Put the legend below the map instead of beside it, for a narrow space."""
 

@@ -65,7 +65,7 @@ class _LongTyping:
         self._sheet, self._request, self._reviews = sheet, request, reviews
         self._progress = progress
         self._rules: _Rules | None = None
-        """Those of the whole file, once it has been seen."""
+        """The rules of the whole file, once all of it has been read."""
 
     def batches(self) -> Iterator[Table]:
         """Yield the typed batches, and then one without rows that describes them all."""

@@ -55,7 +55,7 @@ from mixatlas.tables.reading import SECONDS, TIME_OF_DAY, Reading
 _TEXT_CELLS = BLOCK_CELLS // 4
 """How many cells are scanned at once."""
 _TALL = 2**15
-"""With more rows, a column is scanned alone, which allows shortcuts."""
+"""Beyond this many rows, each column is scanned alone, which allows shortcuts."""
 _ANSWERS = traits.BLANK | traits.WORD | traits.COMMA
 """Ticks and lists have at least one of these traits."""
 

@@ -39,7 +39,7 @@ _KEY_NAME = re.compile(rf"(?i)(?:{_SUBJECT}|.*(?:num(?:[bm]er)?|no|nbr|nr|key|co
 _TRUTHS = {"true": 1, "1": 1, "yes": 1, "t": 1, "y": 1, "false": 0, "0": 0, "no": 0, "f": 0, "n": 0}
 _FEW = 20
 MOST_CATEGORIES = 100_000
-"""A column with more values names its rows or their subjects, however often each recurs."""
+"""A column with more distinct values is an identifier, however often each recurs."""
 
 
 def kind_of_whole_numbers(column: Known, numbers: np.ndarray) -> Kind | None:

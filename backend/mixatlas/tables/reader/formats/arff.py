@@ -86,7 +86,7 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
         row = zeros.copy()
         for position, token in zip(tokens[1:-1:2], tokens[2::2], strict=False):
             if not position.isdecimal() or float(position) >= len(row):
-                raise ReadError(f"Line {number:,} names attribute {position}, not declared.")
+                raise ReadError(f"Line {number:,} names undeclared attribute {position}.")
             row[int(position)] = _value(token)
         return row
     if len(tokens) != len(zeros):

@@ -25,7 +25,7 @@ from mixatlas.tables.reader.sheet import Request, Sheet, StartOver, unnamed
 
 _NO_ROWS = "The file has column names but no rows of data."
 _MOST_GAPS = 20
-"""With more, empty rows are the table's own spacing."""
+"""Beyond this many gaps, empty rows are taken for spacing within the table."""
 
 
 def find_table(grid: Grid, request: Request) -> Sheet:

@@ -9,7 +9,7 @@ from mixatlas.tables.reader.layout.outline import Outline, Row
 
 _TAIL_ROWS = 100
 _MOST_GAPS = 3
-"""With more, empty rows are the table's own spacing."""
+"""Beyond this many gaps, empty rows are taken for spacing within the table."""
 _NOTE = re.compile(
     r"(?i)(?:sources?|notes?|generated|exported|printed|quelle|stand)(?: ?:| (?:on|by|at)\b)"
     r"|copyright |©|[#*]+ |```|\x1a|\(?\d+ (?:rows?|records?)\b|end of (?:report|file|data)"

@@ -29,7 +29,7 @@ _OF_SURVEY_TOOLS = re.compile(
     r"startdate|enddate|status|responsetype|progress|finished|customdata|qrecaptchascore"
     r"|location(?:latitude|longitude|accuracy)|qrelevantid.*|q(?:\w+click|pagesubmit|clickcount)"
 )
-"""In a form, these may be questions."""
+"""Names that are housekeeping in a survey tool's export, but may be questions in a form."""
 _ANSWER_HEADINGS = ("Response", "Open-Ended Response")
 _GRID_ITEM = re.compile(r"(.+?) ?\[(.+)\]")
 _FILLERS = re.compile(
