@@ -23,7 +23,8 @@ from mixatlas.tables.stored import StoredTable
 MOST_WHOLE_ROWS = 1_000_000
 """A stored table of up to so many rows is analysed whole."""
 
-# No model learns from more: the map takes 100,000 rows, and the scores 2.5 million cells.
+# A larger sample would go unused: the map learns from 100,000 rows, and the scorer from 2.5 million
+# cells.
 _SAMPLE_ROWS = 500_000
 _SAMPLE_CELLS = 50_000_000
 _FEWEST_ROWS = 50_000

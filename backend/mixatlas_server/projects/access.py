@@ -44,7 +44,7 @@ def refuse_if_deleted(db: Session) -> None:
 
 @cache
 def _with_role(model: Any) -> Select[Any, Role]:
-    """Build the query once, since that takes longer than running it."""
+    """Select a row with a member's role. Cached, since building it is slower than running it."""
     return (
         select(model, Membership.role)
         .join(Membership, Membership.project_id == model.project_id)

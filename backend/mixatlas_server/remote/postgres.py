@@ -100,7 +100,7 @@ class Postgres(Database):
 
     def _fetch(self, connection: Connection, sql: str, query: Query) -> Batches:
         driver: Any = connection.connection.driver_connection
-        # The database stops just after Mixatlas has given up, and said why.
+        # The database's timeout is slightly longer than ours, so that the user gets our message.
         driver.execute(_SETTINGS.format(milliseconds=math.ceil(1000 * query.seconds) + 200))
         # A cursor takes exactly one query, so what passes here cannot close the brackets below.
         with driver.cursor("described") as described:

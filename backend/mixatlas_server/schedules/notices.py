@@ -65,7 +65,8 @@ def queue_notices() -> None:
     with new_session() as db:
         for run_id, recipient_id in db.execute(_untold).all():
             run, recipient = db.get(Run, run_id), db.get(Recipient, recipient_id)
-            if run and recipient and run.state not in ("queued", "running"):  # Not retried since.
+            # Skip a run that has been retried since the query.
+            if run and recipient and run.state not in ("queued", "running"):
                 try:
                     _queue(db, run, recipient)
                     db.commit()
