@@ -8,7 +8,7 @@ import pytest
 from mixatlas import MixatlasError, Table, prepare, read_table
 from mixatlas.errors import LimitError
 from mixatlas.options.reading import Limits
-from mixatlas.preparing import repeating, running
+from mixatlas.preparing import Condition, Filter, Join, Measure, RollUp, repeating, running
 from mixatlas.tables.storage import TableFile
 from mixatlas.tables.stored import Part, StoredTable
 
@@ -41,6 +41,28 @@ def test_a_column_that_passes_through_keeps_its_meaning(inputs, sql):
     assert table.reading.labels == {"g": "How was it?"}
     assert sorted(table.frame.code) == ["007", "007", "NA"]
     assert table.notes == []
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_booleans_are_booleans_in_sql_and_in_steps(is_stored, tmp_path, monkeypatch):
+    table = read_table(pa.table({"k": [1, 1, 2, 2], "back": [True, False, None, True]}))
+    expected = table.frame
+    if is_stored:
+        table.save(tmp_path / "t.parquet")
+        table = Table.open(tmp_path / "t.parquet")
+        monkeypatch.setattr(StoredTable, "is_long", True)
+    inputs = {"t": table, "words": pd.DataFrame({"back": ["True", "False", "?!"], "n": [7, 8, 9]})}
+
+    sql = "SELECT sum(back::INT), count(*) FILTER (back = 'true'), bool_and(back)::INT FROM t"
+    assert prepare(inputs, f"{sql} GROUP BY k").frame.to_numpy().tolist() == [[1, 1, 0], [1, 1, 1]]
+    pd.testing.assert_frame_equal(prepare(inputs, "FROM t").frame, expected)
+    for test in ("is", "contains"):
+        only = Filter(conditions=[Condition(column="back", test=test, values=["True"])])
+        assert prepare(inputs, [only]).frame.k.tolist() == [1, 2]
+    shares = RollUp(key="k", measures=[Measure(what="shares", column="back")])
+    assert prepare(inputs, [shares]).frame["back share: True"].tolist() == [0.5, 1]
+    joined = prepare(inputs, [Join(input="words", key="back", unmatched="drop")])
+    assert joined.frame.n.tolist() == [7, 8, 7]
 
 
 def test_a_column_that_only_shares_a_name_does_not(inputs):

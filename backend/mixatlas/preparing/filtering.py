@@ -26,7 +26,8 @@ def _test(condition: Condition, stage: Stage) -> str:
     if not values or (len(values) > 1 and test not in ("is", "is_not")):
         raise ColumnError(f"The condition on {name!r} needs {'just one' if values else 'a'} value.")
     if test == "contains":
-        return f"contains(lower({stage.column(name, TEXTS)}), lower({literal(values[0])}))"
+        text = stage.column(name, TEXTS) + "::VARCHAR" * (stage.holds(name) == "booleans")
+        return f"contains(lower({text}), lower({literal(values[0])}))"
     if test == "last_days":
         days = _number(values[0], name)
         if not (days.is_integer() and 0 < days <= _MOST_DAYS):

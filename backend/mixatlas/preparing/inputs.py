@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from mixatlas.preparing.lineage import Relation, Traced
 from mixatlas.preparing.quoting import folded, literal, quoted, sql_names
 from mixatlas.preparing.sandbox import Database
-from mixatlas.preparing.stage import Rules
+from mixatlas.preparing.stage import Rules, is_boolean
 from mixatlas.preparing.syntax import Node, walk
 from mixatlas.tables import ColumnRule, Table
 
@@ -35,11 +35,18 @@ def relation_of(rules: Rules) -> Relation:
     )
 
 
-def show(database: Database, alias: str, table: Table, query: Node, stem: Path) -> None:
+def show(
+    database: Database, alias: str, table: Table, rules: Rules, query: Node, stem: Path
+) -> None:
     """Make ``table`` a view named ``alias``. Any files that this takes are named after ``stem``."""
     names = sql_names(table.kinds)
+    booleans = {names[name] for name, rule in rules.items() if is_boolean(rule)}
     if not table.is_long:
-        database.register(alias, pa.concat_tables(_batches(table, names)))
+        rows = pa.concat_tables(_batches(table, names))
+        types = [
+            each.with_type(pa.bool_()) if each.name in booleans else each for each in rows.schema
+        ]
+        database.register(alias, rows.cast(pa.schema(types)) if booleans else rows)
         return
     is_plain = all(name == own for name, own in names.items())
     if is_plain and (files := table.plain_files()):
@@ -49,8 +56,12 @@ def show(database: Database, alias: str, table: Table, query: Node, stem: Path) 
     else:
         names = _mentioned(names, query)
         paths = [_spooled(_batches(table, names), Path(f"{stem}.parquet"))]
+    columns = (
+        f"{quoted(own)}::BOOLEAN AS {quoted(own)}" if own in booleans else quoted(own)
+        for own in names.values()
+    )
     database.execute(
-        f"CREATE VIEW {quoted(alias)} AS SELECT {', '.join(map(quoted, names.values()))} "
+        f"CREATE VIEW {quoted(alias)} AS SELECT {', '.join(columns)} "
         f"FROM read_parquet([{', '.join(literal(str(path)) for path in paths)}], "
         "union_by_name = true, hive_partitioning = false)"
     )

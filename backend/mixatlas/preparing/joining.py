@@ -7,7 +7,7 @@ from mixatlas.preparing.quoting import folded, quoted
 from mixatlas.preparing.stage import Rules, Stage, free_names, select
 from mixatlas.preparing.steps import Join
 
-_CASTS = {"numbers": "DOUBLE", "dates": "TIMESTAMP"}
+_CASTS = {"numbers": "DOUBLE", "dates": "TIMESTAMP", "booleans": "BOOLEAN"}
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,14 @@ class Side:
 
 
 def sides_of(step: Join, left: Stage, right: Stage) -> tuple[Side, Side]:
-    """Bring two keys to one type. Text that is compared with numbers or dates is read as such."""
+    """Bring two keys to one type. Text that is compared with another type is read as that."""
     keys = [(left, step.key), (right, step.other_key or step.key)]
     for stage, key in keys:
         if key not in stage.rules:
             place = f" in {stage.table!r}" if stage is right else ""
             raise ColumnError(f"There is no column {key!r}{place}.")
     types = [stage.holds(key) for stage, key in keys]
-    if set(types) == {"numbers", "dates"}:
+    if "text" not in types and types[0] != types[1]:
         raise ColumnError(
             f"The keys cannot match: {step.key!r} holds {types[0]}, and {keys[1][1]!r} in "
             f"{right.table!r} holds {types[1]}."

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyRelation
 from mixatlas.errors import ColumnError
 from mixatlas.preparing.lineage import Traced
 from mixatlas.preparing.repeating import has_sums, rounded
-from mixatlas.preparing.stage import NUMBER
+from mixatlas.preparing.stage import NUMBER, is_boolean
 from mixatlas.preparing.syntax import Node
 from mixatlas.tables.reader.sheet import unique_names
 from mixatlas.tables.reading import ColumnRule, Reading
@@ -72,5 +72,6 @@ def _passed_on(rule: ColumnRule | None, sql_type: str) -> ColumnRule | None:
         kept, fits = {"day_first"}, sql_type.startswith(("date", "timestamp"))
     else:  # The values of a multiple choice are its options, and no cells.
         kept, fits = set() if rule.separator else {"values", "codes", "unit"}, sql_type == "varchar"
+        fits = fits or (sql_type == "boolean" and is_boolean(rule))
     fields = {name: getattr(rule, name) for name in ("kind", "label", *kept)}
     return ColumnRule.model_construct(**fields) if fits else None

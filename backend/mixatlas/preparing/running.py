@@ -109,7 +109,7 @@ def running(
             named = {folded(node["table_name"]) for node in walk(query) if "table_name" in node}
             used = {alias: table for alias, table in inputs.items() if folded(alias) in named}
             for at, (alias, table) in enumerate(used.items()):
-                show(database, alias, table, query, folder / str(at))
+                show(database, alias, table, rules[alias], query, folder / str(at))
 
             rows = database.sql(script.sql)
             check_shape(0, len(rows.columns), limits)

@@ -16,6 +16,11 @@ TEXTS: tuple[Kind, ...] = ("categorical", "ordered", "identifier", "text")
 _HOLDS = {"numeric": "numbers", "date": "dates"}
 
 
+def is_boolean(rule: ColumnRule) -> bool:
+    """Tell whether a column is a BOOLEAN in SQL. Tables hold those as two categories."""
+    return rule.kind == "categorical" and bool(rule.values) and {*rule.values} <= {"True", "False"}
+
+
 @dataclass(frozen=True)
 class Stage:
     """An input, or the result of a step."""
@@ -43,8 +48,8 @@ class Stage:
         return self.rules[name].kind or "text"
 
     def holds(self, name: str) -> str:
-        """Say which of the three types a column has in SQL: "numbers", "dates" or "text"."""
-        return _HOLDS.get(self.kind(name), "text")
+        """Say which type a column has in SQL: "numbers", "dates", "booleans" or "text"."""
+        return "booleans" if is_boolean(self.rules[name]) else _HOLDS.get(self.kind(name), "text")
 
     def last_day(self, name: str) -> str:
         """Write the latest day in a column of dates."""
