@@ -1,4 +1,4 @@
-"""Check that a user's SQL is one query, and make it fit to stand inside brackets."""
+"""Look at a user's SQL: whether it is one query, and which table it reads."""
 
 from sqlparse import tokens
 from sqlparse.lexer import tokenize
@@ -29,3 +29,21 @@ def one_query(sql: str, *, strictly: bool) -> str:
         raise MixatlasError("A query must be one statement, and have no INTO.")
     rest = sql[words[-1][1] :]
     return sql[: words[-1][1]] if ";" in rest else sql
+
+
+def main_table(sql: str) -> str | None:
+    """Return the table that follows a query's outermost FROM, without its schema or quotes."""
+    words = [
+        text
+        for kind, text in tokenize(sql)
+        if kind not in tokens.Whitespace and kind not in tokens.Comment
+    ]
+    depth = 0
+    for at, word in enumerate(words[:-1]):
+        depth += (word == "(") - (word == ")")
+        if depth == 0 and word.upper() == "FROM":
+            while words[at + 2 : at + 3] == ["."] and words[at + 3 :]:
+                at += 2
+            name = words[at + 1].strip('"`[] ')
+            return name if name != "(" and name.isprintable() else None
+    return None

@@ -17,6 +17,7 @@ from mixatlas_server.projects.access import Destination
 from mixatlas_server.remote import Kind
 from mixatlas_server.remote.database import RemoteTable
 from mixatlas_server.remote.objects import RemoteObject
+from mixatlas_server.remote.statements import main_table
 from mixatlas_server.sources import previews
 from mixatlas_server.sources.schemas import (
     Refresh,
@@ -80,7 +81,7 @@ def add_dataset_from_source(
 ) -> VersionAccepted:
     """Make a dataset of a query's rows, or of some objects. A job fetches them."""
     connection = _granted(db, body, project.id)
-    name = body.name or shorten(body.path or connection.name, 200)
+    name = body.name or shorten(body.path or main_table(body.query or "") or connection.name, 200)
     version = refreshing.create(db, user, project, name, body.origin(), body.options)
     db.commit()
     return accepted(version)

@@ -48,7 +48,7 @@ class Source(SourceSelection):
 
 class SourceCreate(Source):
     name: Name | None = None
-    """By default, that of the connection or the path."""
+    """By default the path, or the query's first table, or else the connection's name."""
     options: ReadOptions = ReadOptions()
     """How to read what arrives, as for an upload."""
 

@@ -184,7 +184,7 @@ function Saving({ projectId, dataset, connection, draft }: Props) {
       {!dataset && (
         <TextInput
           label="Name"
-          placeholder={(!isQuery && path) || connection.name}
+          placeholder={isQuery ? "That of the query’s first table" : path}
           maw={420}
           value={name}
           onChange={(event) => draft.set({ name: event.currentTarget.value })}

@@ -15,6 +15,7 @@ from mixatlas.options.reading import Limits
 from mixatlas_server.remote import mysql_cursor, open_url, other_databases, postgres
 from mixatlas_server.remote.database import Query
 from mixatlas_server.remote.other_databases import OtherDatabase
+from mixatlas_server.remote.statements import main_table
 from tests.live import closed_port, run_sql, wait_until
 
 
@@ -267,3 +268,17 @@ def test_a_host_that_never_answers_is_given_up(scheme):
         url = f"{scheme}://u@127.0.0.1:{silent.getsockname()[1]}/shop"
         with pytest.raises(MixatlasError, match="longer than the limit"):
             fetch(url, "SELECT 1", seconds=0.2)
+
+
+@pytest.mark.parametrize(
+    ("sql", "table"),
+    [
+        ("select * from orders;", "orders"),
+        ('SELECT extract(year FROM day) FROM /* all */ shop."Big sales" s, b', "Big sales"),
+        ("SELECT 'from x' FROM `sales` JOIN b USING (k)", "sales"),
+        ("SELECT * FROM (SELECT 1 FROM a) AS b", None),
+        ("SELECT 1 FROM", None),
+    ],
+)
+def test_a_query_is_named_after_its_first_table(sql, table):
+    assert main_table(sql) == table
