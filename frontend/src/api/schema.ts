@@ -309,6 +309,360 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Connections
+         * @description The connections of your projects, by name. An admin who names no project sees all.
+         */
+        get: operations["list_connections"];
+        put?: never;
+        /**
+         * Create Connection
+         * @description Add a connection, which one project may use until others are granted it.
+         */
+        post: operations["create_connection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Connection */
+        get: operations["get_connection"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Connection
+         * @description Refused while anything uses it.
+         */
+        delete: operations["delete_connection"];
+        options?: never;
+        head?: never;
+        /** Update Connection */
+        patch: operations["update_connection"];
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Test Connection
+         * @description Sign in to the other host. If that fails, the answer is 422 with the cause.
+         */
+        post: operations["test_connection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Grants
+         * @description Every project, and whether it may use the connection: shared ones first, by name.
+         */
+        get: operations["list_grants"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/grants/{project_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Grant Connection
+         * @description Let a project's editors read all that the connection can.
+         */
+        put: operations["grant_connection"];
+        post?: never;
+        /**
+         * Revoke Connection
+         * @description The project keeps the rows that it has fetched, but gets no more.
+         */
+        delete: operations["revoke_connection"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tables
+         * @description The tables and views that a database connection may read.
+         */
+        get: operations["list_tables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/objects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Objects
+         * @description The objects and folders in one folder of an object store.
+         */
+        get: operations["list_objects"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Source
+         * @description The first 20 rows and 50 columns of a query, or of the first object if it is small.
+         */
+        post: operations["preview_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/from-source": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Dataset From Source
+         * @description Make a dataset of a query's rows, or of some objects. A job fetches them.
+         */
+        post: operations["add_dataset_from_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/source": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Update Source
+         * @description Fetch with another query or path. If that succeeds, it becomes the dataset's source.
+         */
+        put: operations["update_source"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Refresh Dataset
+         * @description Run the dataset's query again, or fetch its objects, as a new version.
+         */
+        post: operations["refresh_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/derived": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Prepared Dataset
+         * @description Make a dataset from others, in their project. It gets a new version whenever they do.
+         */
+        post: operations["add_prepared_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/preparation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Preparation
+         * @description The inputs and SQL that gave a version, and the datasets that are made from this one.
+         */
+        get: operations["get_preparation"];
+        /**
+         * Update Preparation
+         * @description Run other steps or SQL. If that succeeds, they become the dataset's own.
+         */
+        put: operations["update_preparation"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/roll-up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Offer Roll Up
+         * @description If the rows are purchases, the steps that give customers' recency, frequency and spend.
+         */
+        get: operations["offer_roll_up"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/preparations/script": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Write Steps As Sql
+         * @description The SQL of some steps, and the columns after each. Nothing is run or saved.
+         */
+        post: operations["write_steps_as_sql"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/previews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Preview
+         * @description Try a preparation on all the rows of its inputs, without saving it.
+         */
+        post: operations["add_preview"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/previews/{preview_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Preview
+         * @description It is kept for an hour.
+         */
+        get: operations["get_preview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/analyses": {
         parameters: {
             query?: never;
@@ -623,6 +977,8 @@ export interface paths {
         /**
          * List Rows
          * @description Rows with their unit, segment and anomaly, and the columns responsible for that.
+         *
+         *     In a long table, a search or a page far down the list waits for a job.
          */
         get: operations["list_rows"];
         put?: never;
@@ -1374,7 +1730,7 @@ export interface paths {
         put?: never;
         /**
          * Create Schedule
-         * @description Keep an analysis current: retrain it by cron, or on each new version of its dataset.
+         * @description Refresh, retrain and write the scored rows, by cron or on each new version of a dataset.
          */
         post: operations["create_schedule"];
         delete?: never;
@@ -1516,9 +1872,29 @@ export interface paths {
         put?: never;
         /**
          * Run Schedule
-         * @description Retrain on the dataset's latest version now. `id` is the run's.
+         * @description Refresh the dataset, retrain and write the rows now. `id` is the run's.
          */
         post: operations["run_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/rescore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rescore Schedule
+         * @description Score and write the newest rows, with no refresh and no retraining. `id` is the run's.
+         */
+        post: operations["rescore_schedule"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1554,7 +1930,7 @@ export interface paths {
         };
         /**
          * Get Run
-         * @description A run with its report: the gate, the drift, and the rows that changed segment.
+         * @description A run with its report: the gate, the drift, who moved, and where its rows went.
          */
         get: operations["get_run"];
         put?: never;
@@ -1605,6 +1981,86 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/schedules/{schedule_id}/rows.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Newest Rows
+         * @description The rows of the dataset's newest version, scored by the current map.
+         */
+        get: operations["download_newest_rows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}/moves.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Moves
+         * @description The keys that moved between segments, came or left in a run, or some of them.
+         */
+        get: operations["download_moves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/sizes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Segment Sizes
+         * @description Each segment's size in the latest runs that scored rows, with its chart.
+         */
+        get: operations["get_segment_sizes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/notices/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Test Notices
+         * @description Send a test to each of the schedule's recipients.
+         */
+        post: operations["send_test_notices"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs": {
         parameters: {
             query?: never;
@@ -1614,7 +2070,7 @@ export interface paths {
         };
         /**
          * List Jobs
-         * @description The jobs of your projects, newest first.
+         * @description The jobs of your projects, newest first. Those that write downloads are not listed.
          */
         get: operations["list_jobs"];
         put?: never;
@@ -2026,7 +2482,7 @@ export interface paths {
         };
         /**
          * Get Health
-         * @description 200 when the database has room, the broker answers and a worker is alive; otherwise 503.
+         * @description 200 when the database has room, the broker answers and each lane has a worker; else 503.
          */
         get: operations["get_health"];
         put?: never;
@@ -2285,6 +2741,12 @@ export interface components {
              */
             holdout?: number;
             /**
+             * Sample Size
+             * @description Learn from a random sample of about this many rows; all are then placed and counted. By
+             *     default a stored table of over a million rows gives 500,000, and any other is used whole.
+             */
+            sample_size?: number | null;
+            /**
              * Random State
              * @description One seed gives one result.
              * @default 0
@@ -2496,6 +2958,12 @@ export interface components {
              * @default 0.3
              */
             holdout: number;
+            /**
+             * Sample Size
+             * @description Learn from a random sample of about this many rows; all are then placed and counted. By
+             *     default a stored table of over a million rows gives 500,000, and any other is used whole.
+             */
+            sample_size: number | null;
             /**
              * Random State
              * @description One seed gives one result.
@@ -2918,6 +3386,12 @@ export interface components {
             /** Distinct */
             distinct: number;
             /**
+             * Estimated
+             * @description Whether a long column has so many values that ``distinct`` and the bars are estimates.
+             * @default false
+             */
+            estimated: boolean;
+            /**
              * Histogram
              * @description Ranges of numbers and dates, ordered categories in order, or else the commonest values.
              */
@@ -3021,7 +3495,10 @@ export interface components {
              */
             more_values: number;
         };
-        /** ComparedMetric */
+        /**
+         * ComparedMetric
+         * @description One figure for each of some maps, and whether it is fair to compare them by it.
+         */
         ComparedMetric: {
             /** Key */
             key: string;
@@ -3058,36 +3535,128 @@ export interface components {
             metrics: components["schemas"]["ComparedMetric"][];
         };
         /**
-         * Condition
-         * @description A test of one column. A missing value is the category "(missing)", and is in no range.
+         * Compute
+         * @description Add a column that is worked out from one or two others.
          */
-        Condition: {
+        "Compute-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "compute";
+            /** Name */
+            name: string;
             /** Column */
             column: string;
             /**
+             * Operation
+             * @description One date minus another gives days.
+             * @enum {string}
+             */
+            operation: "add" | "subtract" | "multiply" | "divide" | "log" | "year" | "month" | "weekday";
+            /**
+             * Other
+             * @description For arithmetic, the name of a second column, or a number.
+             */
+            other?: string | number | null;
+        };
+        /**
+         * Compute
+         * @description Add a column that is worked out from one or two others.
+         */
+        "Compute-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "compute";
+            /** Name */
+            name: string;
+            /** Column */
+            column: string;
+            /**
+             * Operation
+             * @description One date minus another gives days.
+             * @enum {string}
+             */
+            operation: "add" | "subtract" | "multiply" | "divide" | "log" | "year" | "month" | "weekday";
+            /**
+             * Other
+             * @description For arithmetic, the name of a second column, or a number.
+             */
+            other: string | number | null;
+        };
+        /**
+         * Condition
+         * @description A test of one column.
+         */
+        "Condition-Input": {
+            /** Column */
+            column: string;
+            /**
+             * Test
+             * @enum {string}
+             */
+            test: "is" | "is_not" | "at_least" | "above" | "at_most" | "below" | "contains" | "last_days" | "missing" | "present";
+            /**
              * Values
-             * @description The categories that pass or, if ``negated``, that fail.
+             * @description What to compare with, as text; dates as 2025-12-31. `is` and `is_not` take several.
+             * @default []
              */
-            values: string[] | null;
+            values?: string[];
+        };
+        /** ConnectionCreate */
+        ConnectionCreate: {
+            /** Name */
+            name: string;
             /**
-             * Negated
-             * @default false
+             * Url
+             * Format: password
+             * @description With its password or keys. It is stored encrypted, and never given out again.
              */
-            negated: boolean;
+            url: string;
+        };
+        /** ConnectionRead */
+        ConnectionRead: {
             /**
-             * At Least
-             * @description The lowest number that passes; dates count days since 1970.
+             * Id
+             * Format: uuid
              */
-            at_least: number | null;
-            /** Below */
-            below: number | null;
-            /** Text */
-            text: string;
+            id: string;
+            /** Name */
+            name: string;
             /**
-             * Gist
-             * @description The column's name, then the condition in two or three words.
+             * Kind
+             * @enum {string}
              */
-            gist: string;
+            kind: "database" | "objects" | "notice";
+            /**
+             * Address
+             * @description The URL without its secrets and options.
+             */
+            address: string;
+            /** Revision */
+            revision: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** ConnectionUpdate */
+        ConnectionUpdate: {
+            /** Name */
+            name?: string | null;
+            /**
+             * Url
+             * @description The whole URL. Nothing of the old one is kept, so its secret cannot go to another host.
+             */
+            url?: string | null;
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
         };
         /**
          * Criteria
@@ -3179,7 +3748,7 @@ export interface components {
          * CurvePoint
          * @description Balanced accuracy with the first few columns.
          *
-         *     The columns were ranked on these same rows, so the level flatters; the shape is what counts.
+         *     The columns were ranked on these same rows, so the level is optimistic: read the shape.
          */
         CurvePoint: {
             /** N Columns */
@@ -3192,7 +3761,10 @@ export interface components {
             /** Accuracy */
             accuracy: number;
         };
-        /** Cut */
+        /**
+         * Cut
+         * @description How well one number of segments divides the rows.
+         */
         Cut: {
             /** Count */
             count: number;
@@ -3233,6 +3805,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Origin
+             * @description What a refresh runs, or null if the rows are uploaded.
+             */
+            origin: (components["schemas"]["QueryOrigin"] | components["schemas"]["ObjectsOrigin"] | components["schemas"]["PreparedOrigin"]) | null;
             latest: components["schemas"]["VersionRead"];
             /** @description The latest version that has been read. */
             current: components["schemas"]["VersionRead"] | null;
@@ -3262,6 +3839,52 @@ export interface components {
              * @description Why it cannot be deleted now, if it cannot.
              */
             refusal: string | null;
+        };
+        /**
+         * Destination
+         * @description Where each run writes its scored rows.
+         */
+        "Destination-Input": {
+            /**
+             * Connection Id
+             * Format: uuid
+             */
+            connection_id: string;
+            /**
+             * Table
+             * @description In a database. Mixatlas makes it, and touches no other.
+             * @example analytics.customer_segments
+             */
+            table?: string | null;
+            /**
+             * Path
+             * @description In an object store, ending in .parquet or .csv.
+             * @example segments/customers.parquet
+             */
+            path?: string | null;
+        };
+        /**
+         * Destination
+         * @description Where each run writes its scored rows.
+         */
+        "Destination-Output": {
+            /**
+             * Connection Id
+             * Format: uuid
+             */
+            connection_id: string;
+            /**
+             * Table
+             * @description In a database. Mixatlas makes it, and touches no other.
+             * @example analytics.customer_segments
+             */
+            table: string | null;
+            /**
+             * Path
+             * @description In an object store, ending in .parquet or .csv.
+             * @example segments/customers.parquet
+             */
+            path: string | null;
         };
         /**
          * Difference
@@ -3312,7 +3935,7 @@ export interface components {
              * Bars
              * @description A histogram or the main categories. Empty for most numbers of a very wide table.
              */
-            bars: components["schemas"]["mixatlas__insights__profiles__Bar"][];
+            bars: components["schemas"]["mixatlas__segments__profiles__Bar"][];
         };
         /**
          * Drift
@@ -3390,7 +4013,7 @@ export interface components {
             verdict: "higher" | "lower" | "unclear";
             /**
              * P Value
-             * @description Behind the verdict, and adjusted for everything that is compared at once.
+             * @description The verdict's p-value, adjusted for multiple comparisons.
              */
             p_value: number;
             /** Text */
@@ -3491,6 +4114,44 @@ export interface components {
             held_out_probability: number | null;
         };
         /**
+         * Filter
+         * @description Keep the rows that meet some conditions.
+         */
+        "Filter-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "filter";
+            /** Conditions */
+            conditions: components["schemas"]["Condition-Input"][];
+            /**
+             * Match
+             * @default all
+             * @enum {string}
+             */
+            match?: "all" | "any";
+        };
+        /**
+         * Filter
+         * @description Keep the rows that meet some conditions.
+         */
+        "Filter-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "filter";
+            /** Conditions */
+            conditions: components["schemas"]["mixatlas__preparing__steps__Condition-Output"][];
+            /**
+             * Match
+             * @default all
+             * @enum {string}
+             */
+            match: "all" | "any";
+        };
+        /**
          * Finding
          * @description Something about the file that the user should know.
          */
@@ -3541,6 +4202,24 @@ export interface components {
              * @description The file in which it was found, if in one only. Send it to `/readings` with a change.
              */
             part: string | null;
+        };
+        /**
+         * Flow
+         * @description The subjects that were in one segment before, and are in one after.
+         */
+        Flow: {
+            /**
+             * Before
+             * @description None for those who came.
+             */
+            before: number | null;
+            /**
+             * After
+             * @description None for those who left.
+             */
+            after: number | null;
+            /** Size */
+            size: number;
         };
         /**
          * Gains
@@ -3615,7 +4294,10 @@ export interface components {
             sentence: string;
             /** Tolerance */
             tolerance: number;
-            /** New Rows */
+            /**
+             * New Rows
+             * @description Of a long table, an estimate from its sample.
+             */
             new_rows: number;
             /**
              * Test Rows
@@ -3630,7 +4312,30 @@ export interface components {
              */
             holds: string[];
         };
-        /** Grouping */
+        /**
+         * GrantRead
+         * @description A project, and whether it may use a connection.
+         */
+        GrantRead: {
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Home Of
+             * @description The mail address of the user whose personal project it is.
+             */
+            home_of: string | null;
+            /** Granted */
+            granted: boolean;
+        };
+        /**
+         * Grouping
+         * @description Whether a table has groups, with the evidence for each number of segments.
+         */
         Grouping: {
             /**
              * Suggested
@@ -3681,7 +4386,18 @@ export interface components {
         };
         /**
          * Hierarchy
-         * @description The values of one categorical column, as a tree.
+         * @description The values of one categorical column, as a tree in which alike values are close.
+         *
+         *     A map learns one for each categorical column, and keeps them in ``hierarchies_``. The distance
+         *     between two values is the height, from 0 to 1, at which their branches join.
+         *
+         *     Examples
+         *     --------
+         *     >>> from mixatlas import GMixSOM, examples
+         *     >>> tree = GMixSOM().fit(examples.drink(), "Class").hierarchies_["Drink"]
+         *     >>> between = dict(zip(tree.labels, tree.distances[tree.labels.index("Coke")]))
+         *     >>> bool(between["Pepsi"] < between["Latte"])
+         *     True
          */
         Hierarchy: {
             /** Column */
@@ -3735,6 +4451,23 @@ export interface components {
                 data: unknown[];
                 layout: unknown;
             };
+        };
+        /** InputRead */
+        InputRead: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /** Alias */
+            alias: string;
+            /**
+             * Version
+             * @description The number of its version that was read.
+             */
+            version: number | null;
         };
         /**
          * Interval
@@ -3826,6 +4559,88 @@ export interface components {
             started_at: string | null;
             /** Finished At */
             finished_at: string | null;
+        };
+        /**
+         * Join
+         * @description Add columns from another table by a key. It is refused if it would multiply rows.
+         */
+        "Join-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "join";
+            /**
+             * Input
+             * @description The alias of the table whose columns are added.
+             */
+            input: string;
+            /** Key */
+            key: string;
+            /**
+             * Other Key
+             * @description The key in that table, if it has another name.
+             */
+            other_key?: string | null;
+            /**
+             * Columns
+             * @description The columns to add; by default all but the key.
+             */
+            columns?: string[] | null;
+            /**
+             * Unmatched
+             * @description What becomes of a row that has no match. If it is kept, its new cells are missing.
+             * @default keep
+             * @enum {string}
+             */
+            unmatched?: "keep" | "drop";
+            /**
+             * Loose
+             * @description Whether keys match whatever their case and leading zeros.
+             * @default false
+             */
+            loose?: boolean;
+        };
+        /**
+         * Join
+         * @description Add columns from another table by a key. It is refused if it would multiply rows.
+         */
+        "Join-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "join";
+            /**
+             * Input
+             * @description The alias of the table whose columns are added.
+             */
+            input: string;
+            /** Key */
+            key: string;
+            /**
+             * Other Key
+             * @description The key in that table, if it has another name.
+             */
+            other_key: string | null;
+            /**
+             * Columns
+             * @description The columns to add; by default all but the key.
+             */
+            columns: string[] | null;
+            /**
+             * Unmatched
+             * @description What becomes of a row that has no match. If it is kept, its new cells are missing.
+             * @default keep
+             * @enum {string}
+             */
+            unmatched: "keep" | "drop";
+            /**
+             * Loose
+             * @description Whether keys match whatever their case and leading zeros.
+             * @default false
+             */
+            loose: boolean;
         };
         /** Key */
         Key: {
@@ -3957,6 +4772,16 @@ export interface components {
              */
             token: string;
         };
+        /** LinkedDataset */
+        LinkedDataset: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Name */
+            name: string;
+        };
         /**
          * MapColumn
          * @description A column that can be shown across the map.
@@ -4083,6 +4908,68 @@ export interface components {
              */
             total: number;
         };
+        /**
+         * Measure
+         * @description One column of a roll-up, or for shares one for each value.
+         */
+        "Measure-Input": {
+            /**
+             * What
+             * @enum {string}
+             */
+            what: "count" | "distinct" | "sum" | "mean" | "median" | "min" | "max" | "days_since_first" | "days_since_last" | "shares";
+            /**
+             * Column
+             * @description What is measured. Without one, rows are counted, and days go by the roll-up's date.
+             */
+            column?: string | null;
+            /**
+             * Values
+             * @description For shares, the values that get a column; by default every category.
+             */
+            values?: string[] | null;
+            /**
+             * Days
+             * @description Measure only the rows of this many last days. Keys without any stay in the table.
+             */
+            days?: number | null;
+            /**
+             * Name
+             * @description The new column's name; by default one is made up, such as "total amount".
+             */
+            name?: string | null;
+        };
+        /**
+         * Measure
+         * @description One column of a roll-up, or for shares one for each value.
+         */
+        "Measure-Output": {
+            /**
+             * What
+             * @enum {string}
+             */
+            what: "count" | "distinct" | "sum" | "mean" | "median" | "min" | "max" | "days_since_first" | "days_since_last" | "shares";
+            /**
+             * Column
+             * @description What is measured. Without one, rows are counted, and days go by the roll-up's date.
+             */
+            column: string | null;
+            /**
+             * Values
+             * @description For shares, the values that get a column; by default every category.
+             */
+            values: string[] | null;
+            /**
+             * Days
+             * @description Measure only the rows of this many last days. Keys without any stay in the table.
+             */
+            days: number | null;
+            /**
+             * Name
+             * @description The new column's name; by default one is made up, such as "total amount".
+             */
+            name: string | null;
+        };
         /** MemberCreate */
         MemberCreate: {
             /**
@@ -4182,6 +5069,36 @@ export interface components {
             detail: string | null;
         };
         /**
+         * Movement
+         * @description How the subjects went from one scoring's segments to the next one's.
+         */
+        Movement: {
+            /** Key */
+            key: string;
+            /** Stayed */
+            stayed: number;
+            /** Moved */
+            moved: number;
+            /** Came */
+            came: number;
+            /** Left */
+            left: number;
+            /**
+             * Without Key
+             * @description The later rows whose key is missing. They are not counted elsewhere.
+             */
+            without_key: number;
+            /** Before */
+            before: components["schemas"]["SegmentSize"][];
+            /** After */
+            after: components["schemas"]["SegmentSize"][];
+            /**
+             * Flows
+             * @description The cells of the from-to table that are not empty.
+             */
+            flows: components["schemas"]["Flow"][];
+        };
+        /**
          * Moves
          * @description The new version's rows, as placed by the current map and by the candidate.
          */
@@ -4193,10 +5110,15 @@ export interface components {
             kept: number;
             /** Segments */
             segments: components["schemas"]["SegmentMoves"][];
+            /**
+             * Sample
+             * @description If the counts are estimates for a long table, the rows of the sample that they come from.
+             */
+            sample: number | null;
         };
         /**
          * NewValues
-         * @description Categories of a column that no earlier row had.
+         * @description Categories of a column that no earlier row had. Of a long table, those in its sample.
          */
         NewValues: {
             /** Column */
@@ -4207,6 +5129,60 @@ export interface components {
             rows: number;
             /** Commonest */
             commonest: string[];
+        };
+        /** NoticeRead */
+        NoticeRead: {
+            /** Recipient Name */
+            recipient_name: string;
+            /** @description It has succeeded once the notice is sent. If it failed, it can be retried. */
+            job: components["schemas"]["JobRead"];
+        };
+        /** NoticeTest */
+        NoticeTest: {
+            /** Recipient Name */
+            recipient_name: string;
+            /**
+             * Error
+             * @description None if the notice was sent.
+             */
+            error: string | null;
+        };
+        /** NoticeTests */
+        NoticeTests: {
+            /** Results */
+            results: components["schemas"]["NoticeTest"][];
+        };
+        /** ObjectsOrigin */
+        ObjectsOrigin: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "objects";
+            /**
+             * Connection Id
+             * Format: uuid
+             */
+            connection_id: string;
+            /**
+             * Path
+             * @description An object, a folder, or a pattern such as `sales/*.parquet`. Each object is a part.
+             */
+            path: string;
+            /**
+             * Only New
+             * @description Whether a refresh appends the objects of new names, and leaves the others as they were.
+             * @default false
+             */
+            only_new: boolean;
+        };
+        /** OfferedSteps */
+        OfferedSteps: {
+            /**
+             * Steps
+             * @description Empty unless the rows look like purchases.
+             */
+            steps: (components["schemas"]["Join-Output"] | components["schemas"]["RollUp-Output"] | components["schemas"]["Filter-Output"] | components["schemas"]["Compute-Output"])[];
         };
         /** OfferedWeights */
         OfferedWeights: {
@@ -4258,6 +5234,20 @@ export interface components {
             /** Offset */
             offset: number;
         };
+        /** Page[ConnectionRead] */
+        Page_ConnectionRead_: {
+            /** Items */
+            items: components["schemas"]["ConnectionRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
         /** Page[DatasetRead] */
         Page_DatasetRead_: {
             /** Items */
@@ -4276,6 +5266,20 @@ export interface components {
         Page_ExampleRead_: {
             /** Items */
             items: components["schemas"]["ExampleRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
+        /** Page[GrantRead] */
+        Page_GrantRead_: {
+            /** Items */
+            items: components["schemas"]["GrantRead"][];
             /**
              * Total
              * @description How many items the whole list has.
@@ -4374,6 +5378,34 @@ export interface components {
         Page_ProjectRead_: {
             /** Items */
             items: components["schemas"]["ProjectRead"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
+        /** Page[RemoteObject] */
+        Page_RemoteObject_: {
+            /** Items */
+            items: components["schemas"]["RemoteObject"][];
+            /**
+             * Total
+             * @description How many items the whole list has.
+             */
+            total: number;
+            /** Limit */
+            limit: number;
+            /** Offset */
+            offset: number;
+        };
+        /** Page[RemoteTable] */
+        Page_RemoteTable_: {
+            /** Items */
+            items: components["schemas"]["RemoteTable"][];
             /**
              * Total
              * @description How many items the whole list has.
@@ -4504,7 +5536,7 @@ export interface components {
             y: string;
             /**
              * Separation
-             * @description The share of the doubt about a row's class that the other rows around it remove.
+             * @description The share of the log loss of a row's class that the other rows in its grid cell save.
              */
             separation: number;
         };
@@ -4724,7 +5756,7 @@ export interface components {
             rule: components["schemas"]["PocketRule"];
             /**
              * Rows
-             * @description All the table's rows that meet the rule.
+             * @description All the table's rows that meet the rule. The list's sentence says if this is an estimate.
              */
             rows: number;
             /**
@@ -4795,7 +5827,7 @@ export interface components {
              * Conditions
              * @description A row is in the pocket exactly if it meets them all.
              */
-            conditions: components["schemas"]["Condition"][];
+            conditions: components["schemas"]["mixatlas__segments__conditions__Condition"][];
             /** Text */
             text: string;
         };
@@ -4866,6 +5898,118 @@ export interface components {
             positive: string;
         };
         /**
+         * Preparation
+         * @description Some datasets of one project, and either `sql` or `steps`.
+         */
+        Preparation: {
+            /**
+             * Inputs
+             * @description By the name that each has in the SQL or the steps.
+             */
+            inputs: {
+                [key: string]: string;
+            };
+            /**
+             * Sql
+             * @description One SELECT, in DuckDB's dialect.
+             */
+            sql?: string | null;
+            /**
+             * Steps
+             * @description What to do to the first input, in order.
+             */
+            steps?: (components["schemas"]["Join-Input"] | components["schemas"]["RollUp-Input"] | components["schemas"]["Filter-Input"] | components["schemas"]["Compute-Input"])[] | null;
+        };
+        /**
+         * PreparationRead
+         * @description What a version was prepared from, and what is prepared from its dataset.
+         */
+        PreparationRead: {
+            /**
+             * Inputs
+             * @description Empty unless the dataset is a prepared one.
+             */
+            inputs: components["schemas"]["InputRead"][];
+            /** Sql */
+            sql: string | null;
+            /**
+             * Findings
+             * @description What its steps matched and left out.
+             */
+            findings: components["schemas"]["Finding"][];
+            /** Used By */
+            used_by: components["schemas"]["LinkedDataset"][];
+        };
+        /** PreparedCreate */
+        PreparedCreate: {
+            /**
+             * Inputs
+             * @description By the name that each has in the SQL or the steps.
+             */
+            inputs: {
+                [key: string]: string;
+            };
+            /**
+             * Sql
+             * @description One SELECT, in DuckDB's dialect.
+             */
+            sql?: string | null;
+            /**
+             * Steps
+             * @description What to do to the first input, in order.
+             */
+            steps?: (components["schemas"]["Join-Input"] | components["schemas"]["RollUp-Input"] | components["schemas"]["Filter-Input"] | components["schemas"]["Compute-Input"])[] | null;
+            /** Name */
+            name?: string | null;
+        };
+        /** PreparedOrigin */
+        PreparedOrigin: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "prepared";
+            /**
+             * Inputs
+             * @description Datasets of the same project, by the name that each has in the SQL or the steps.
+             */
+            inputs: {
+                [key: string]: string;
+            };
+            /** Sql */
+            sql: string | null;
+            /**
+             * Steps
+             * @description If there is no SQL, what is done to the first input.
+             */
+            steps: (components["schemas"]["Join-Output"] | components["schemas"]["RollUp-Output"] | components["schemas"]["Filter-Output"] | components["schemas"]["Compute-Output"])[] | null;
+        };
+        /** PreparedUpdate */
+        PreparedUpdate: {
+            /**
+             * Inputs
+             * @description By the name that each has in the SQL or the steps.
+             */
+            inputs: {
+                [key: string]: string;
+            };
+            /**
+             * Sql
+             * @description One SELECT, in DuckDB's dialect.
+             */
+            sql?: string | null;
+            /**
+             * Steps
+             * @description What to do to the first input, in order.
+             */
+            steps?: (components["schemas"]["Join-Input"] | components["schemas"]["RollUp-Input"] | components["schemas"]["Filter-Input"] | components["schemas"]["Compute-Input"])[] | null;
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
+        };
+        /**
          * Preview
          * @description Some of a table's cells as text, with null for missing.
          */
@@ -4874,6 +6018,37 @@ export interface components {
             columns: components["schemas"]["ColumnKind"][];
             /** Rows */
             rows: (string | null)[][];
+        };
+        /** PreviewRead */
+        PreviewRead: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            job: components["schemas"]["JobRead"];
+            result: components["schemas"]["PreviewResult"] | null;
+            /**
+             * Error
+             * @description Why the preparation gives no table. Its job succeeds either way.
+             */
+            error: string | null;
+        };
+        /**
+         * PreviewResult
+         * @description The first 20 rows and 50 columns of a result, and its whole size.
+         */
+        PreviewResult: {
+            /** Columns */
+            columns: components["schemas"]["ColumnKind"][];
+            /** Rows */
+            rows: (string | null)[][];
+            /** N Rows */
+            n_rows: number;
+            /** N Columns */
+            n_columns: number;
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
         };
         /**
          * Profile
@@ -4972,6 +6147,26 @@ export interface components {
              * @description The share of rows whose two nearest units are not neighbours.
              */
             topographic_error: number;
+        };
+        /** QueryOrigin */
+        QueryOrigin: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "query";
+            /**
+             * Connection Id
+             * Format: uuid
+             */
+            connection_id: string;
+            /** Query */
+            query: string;
+            /**
+             * Watermark
+             * @description A column that only grows. A refresh then appends the rows past its highest value.
+             */
+            watermark: string | null;
         };
         /**
          * Range
@@ -5232,7 +6427,7 @@ export interface components {
             sheets: string[];
             /**
              * Findings
-             * @description Those of all the version's files.
+             * @description The findings about all the version's files.
              */
             findings: components["schemas"]["FindingRead"][];
             /**
@@ -5297,6 +6492,41 @@ export interface components {
              * @enum {string}
              */
             action: "recut";
+        };
+        /** Refresh */
+        Refresh: {
+            /**
+             * Replace
+             * @description Fetch all rows again, even though the dataset usually appends.
+             * @default false
+             */
+            replace?: boolean;
+        };
+        /** RemoteObject */
+        RemoteObject: {
+            /**
+             * Path
+             * @description Below the connection's bucket and folder.
+             */
+            path: string;
+            /**
+             * Size
+             * @description In bytes, or null for a folder.
+             */
+            size: number | null;
+        };
+        /** RemoteTable */
+        RemoteTable: {
+            /**
+             * Name
+             * @description With its schema, unless it is in the default one.
+             */
+            name: string;
+            /**
+             * Query
+             * @description The query that reads it whole.
+             */
+            query: string;
         };
         /** Rename */
         Rename: {
@@ -5431,6 +6661,68 @@ export interface components {
             /** Beats Chance */
             beats_chance: boolean;
         };
+        /**
+         * RollUp
+         * @description Make one row for each value of a key. Rows without a key are left out.
+         */
+        "RollUp-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "roll_up";
+            /** Key */
+            key: string;
+            /** Measures */
+            measures: components["schemas"]["Measure-Input"][];
+            /**
+             * Date
+             * @description The column by which days are counted.
+             */
+            date?: string | null;
+            /**
+             * As Of
+             * @description The day from which they are counted back; by default the table's last. Later rows are left
+             *     out.
+             */
+            as_of?: string | null;
+            /**
+             * Days
+             * @description Use only the rows of this many last days. Keys without any leave the table.
+             */
+            days?: number | null;
+        };
+        /**
+         * RollUp
+         * @description Make one row for each value of a key. Rows without a key are left out.
+         */
+        "RollUp-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "roll_up";
+            /** Key */
+            key: string;
+            /** Measures */
+            measures: components["schemas"]["Measure-Output"][];
+            /**
+             * Date
+             * @description The column by which days are counted.
+             */
+            date: string | null;
+            /**
+             * As Of
+             * @description The day from which they are counted back; by default the table's last. Later rows are left
+             *     out.
+             */
+            as_of: string | null;
+            /**
+             * Days
+             * @description Use only the rows of this many last days. Keys without any leave the table.
+             */
+            days: number | null;
+        };
         /** Row */
         Row: {
             /**
@@ -5480,7 +6772,7 @@ export interface components {
              * Conditions
              * @description A row must meet them all.
              */
-            conditions: components["schemas"]["Condition"][];
+            conditions: components["schemas"]["mixatlas__segments__conditions__Condition"][];
             /** Text */
             text: string;
             /**
@@ -5523,7 +6815,7 @@ export interface components {
              * Trigger
              * @enum {string}
              */
-            trigger: "cron" | "version" | "manual";
+            trigger: "cron" | "version" | "manual" | "rescore";
             /** Due At */
             due_at: string | null;
             /** Version */
@@ -5532,13 +6824,13 @@ export interface components {
             /**
              * State
              * @description held: the table or the segments lack something, the gate could not decide, or someone
-             *     chose another map while it ran.
+             *     chose another map while it ran. scored: no map was trained, and the current one scored.
              * @enum {string}
              */
-            state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "skipped";
+            state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "scored" | "skipped";
             /**
              * Reason
-             * @description Why it was promoted, refused, held or skipped.
+             * @description Why it was promoted, refused, held, scored or skipped.
              */
             reason: string | null;
             /**
@@ -5558,7 +6850,19 @@ export interface components {
              * @description The candidate that it trained.
              */
             analysis_id: string | null;
+            scored: components["schemas"]["Scored"] | null;
+            /**
+             * Withheld
+             * @description Why its rows were not scored, which leaves the destination as it was.
+             */
+            withheld: string | null;
+            /** Notices */
+            notices: components["schemas"]["NoticeRead"][];
             report: components["schemas"]["RunReport"] | null;
+            /** @description The report's drift, which a run that trains no map measures too. */
+            drift_report: components["schemas"]["Drift"] | null;
+            /** @description Who moved, came and left since the rows were last scored. None without a key. */
+            movement: components["schemas"]["Movement"] | null;
             /**
              * Unit Drift
              * @description Where on the map the new rows gather; None once no analysis with those units is left.
@@ -5608,7 +6912,7 @@ export interface components {
              * Trigger
              * @enum {string}
              */
-            trigger: "cron" | "version" | "manual";
+            trigger: "cron" | "version" | "manual" | "rescore";
             /** Due At */
             due_at: string | null;
             /** Version */
@@ -5617,13 +6921,13 @@ export interface components {
             /**
              * State
              * @description held: the table or the segments lack something, the gate could not decide, or someone
-             *     chose another map while it ran.
+             *     chose another map while it ran. scored: no map was trained, and the current one scored.
              * @enum {string}
              */
-            state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "skipped";
+            state: "queued" | "running" | "failed" | "cancelled" | "promoted" | "refused" | "held" | "scored" | "skipped";
             /**
              * Reason
-             * @description Why it was promoted, refused, held or skipped.
+             * @description Why it was promoted, refused, held, scored or skipped.
              */
             reason: string | null;
             /**
@@ -5643,6 +6947,14 @@ export interface components {
              * @description The candidate that it trained.
              */
             analysis_id: string | null;
+            scored: components["schemas"]["Scored"] | null;
+            /**
+             * Withheld
+             * @description Why its rows were not scored, which leaves the destination as it was.
+             */
+            withheld: string | null;
+            /** Notices */
+            notices: components["schemas"]["NoticeRead"][];
         };
         /** ScheduleCreate */
         ScheduleCreate: {
@@ -5657,6 +6969,12 @@ export interface components {
              * @example Europe/Paris
              */
             timezone?: string;
+            /**
+             * Retrain
+             * @description Off keeps the map as it is, and only scores the newest rows.
+             * @default true
+             */
+            retrain?: boolean;
             /**
              * Reselect
              * @description Let the experts choose the columns again in each run.
@@ -5677,6 +6995,17 @@ export interface components {
              * @default 12
              */
             keep_maps?: number | null;
+            /**
+             * Key
+             * @description The column that names each row's subject. A new schedule takes its map's by default.
+             */
+            key?: string | null;
+            destination?: components["schemas"]["Destination-Input"] | null;
+            /**
+             * Notify
+             * @description Connections of the kind notice, to be told of a failed, refused, held or drifting run.
+             */
+            notify?: string[];
             /**
              * Analysis Id
              * Format: uuid
@@ -5700,6 +7029,12 @@ export interface components {
              */
             timezone: string;
             /**
+             * Retrain
+             * @description Off keeps the map as it is, and only scores the newest rows.
+             * @default true
+             */
+            retrain: boolean;
+            /**
              * Reselect
              * @description Let the experts choose the columns again in each run.
              * @default false
@@ -5719,6 +7054,17 @@ export interface components {
              * @default 12
              */
             keep_maps: number | null;
+            /**
+             * Key
+             * @description The column that names each row's subject. A new schedule takes its map's by default.
+             */
+            key: string | null;
+            destination: components["schemas"]["Destination-Output"] | null;
+            /**
+             * Notify
+             * @description Connections of the kind notice, to be told of a failed, refused, held or drifting run.
+             */
+            notify: string[];
             /**
              * Id
              * Format: uuid
@@ -5740,6 +7086,22 @@ export interface components {
             created_at: string;
             /** Paused */
             paused: boolean;
+            /**
+             * Connection Name
+             * @description The name of the destination's connection.
+             */
+            connection_name: string | null;
+            /**
+             * Recipient Names
+             * @description The names of the connections in `notify`.
+             */
+            recipient_names: string[];
+            /**
+             * Refreshes
+             * @description Whether a run first refreshes the dataset, as it does unless the rows are uploaded.
+             * @default false
+             */
+            refreshes: boolean;
             /**
              * Dataset Id
              * Format: uuid
@@ -5789,6 +7151,12 @@ export interface components {
              */
             timezone?: string;
             /**
+             * Retrain
+             * @description Off keeps the map as it is, and only scores the newest rows.
+             * @default true
+             */
+            retrain?: boolean;
+            /**
              * Reselect
              * @description Let the experts choose the columns again in each run.
              * @default false
@@ -5808,6 +7176,17 @@ export interface components {
              * @default 12
              */
             keep_maps?: number | null;
+            /**
+             * Key
+             * @description The column that names each row's subject. A new schedule takes its map's by default.
+             */
+            key?: string | null;
+            destination?: components["schemas"]["Destination-Input"] | null;
+            /**
+             * Notify
+             * @description Connections of the kind notice, to be told of a failed, refused, held or drifting run.
+             */
+            notify?: string[];
             /**
              * Revision
              * @description The revision that you edited. If it is stale, the answer is 409.
@@ -5902,6 +7281,29 @@ export interface components {
              * @description What was decided while reading the file.
              */
             notes: string[];
+        };
+        /**
+         * Scored
+         * @description What a run scored, and where the rows went.
+         */
+        Scored: {
+            /** Rows */
+            rows: number;
+            /**
+             * Analysis Name
+             * @description The map that scored them: the current one, as the run ended.
+             */
+            analysis_name: string;
+            /**
+             * Sizes
+             * @description With a key, in subjects; otherwise in rows.
+             */
+            sizes: components["schemas"]["SegmentSize"][];
+            /**
+             * Written To
+             * @description The table or object. None without a destination.
+             */
+            written_to: string | null;
         };
         /** ScoredRow */
         ScoredRow: {
@@ -6003,6 +7405,20 @@ export interface components {
             /** @description Known once the job has succeeded. */
             summary: components["schemas"]["ScoreSummary"] | null;
         };
+        /**
+         * ScriptRead
+         * @description Steps as SQL, as far as they fit their inputs.
+         */
+        ScriptRead: {
+            /** Sql */
+            sql: string;
+            /**
+             * Columns
+             * @description The columns that the first step meets, and those that each step leaves.
+             */
+            columns: components["schemas"]["StepColumn"][][];
+            fault: components["schemas"]["StepFault"] | null;
+        };
         /** SegmentCount */
         SegmentCount: {
             /** Id */
@@ -6098,6 +7514,17 @@ export interface components {
              */
             stability: number | null;
         };
+        /** SegmentSize */
+        SegmentSize: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Colour */
+            colour: string;
+            /** Size */
+            size: number;
+        };
         /** SegmentsRead */
         SegmentsRead: {
             /**
@@ -6139,6 +7566,13 @@ export interface components {
         /**
          * SelectionReport
          * @description The chosen columns and the reasons. Its size does not grow with the table.
+         *
+         *     Examples
+         *     --------
+         *     >>> from mixatlas import ConsensusSelector, examples
+         *     >>> report = ConsensusSelector().fit(examples.subscribers().head(500), "left").report_
+         *     >>> [(warning.column, warning.reason) for warning in report.warnings]
+         *     [('subscriber id', 'identifier')]
          */
         SelectionReport: {
             /**
@@ -6235,6 +7669,37 @@ export interface components {
             /** Sentence */
             sentence: string;
         };
+        /** SizeHistory */
+        SizeHistory: {
+            /**
+             * Points
+             * @description Oldest first.
+             */
+            points: components["schemas"]["SizesAt"][];
+            /**
+             * Figure
+             * @description A Plotly figure.
+             */
+            figure: {
+                data: unknown[];
+                layout: unknown;
+            };
+        };
+        /** SizesAt */
+        SizesAt: {
+            /**
+             * Run Id
+             * @description None for the rows that the first run compared with.
+             */
+            run_id: string | null;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Sizes */
+            sizes: components["schemas"]["SegmentSize"][];
+        };
         /**
          * Skill
          * @description The share of a plain guess's loss that a prediction saves, on rows that it never saw.
@@ -6256,9 +7721,124 @@ export interface components {
             rows: number;
             /**
              * Beats Chance
-             * @description Whether chance is all but ruled out. That asks more than an interval above 0.
+             * @description Whether it is significant, by a stricter test than an interval above 0.
              */
             beats_chance: boolean;
+        };
+        /** SourceCreate */
+        SourceCreate: {
+            /**
+             * Query
+             * @description One SELECT, for a database.
+             * @example SELECT * FROM customers
+             */
+            query?: string | null;
+            /**
+             * Path
+             * @description For an object store: an object, a folder, or a pattern such as `sales/*.parquet`.
+             */
+            path?: string | null;
+            /**
+             * Connection Id
+             * Format: uuid
+             */
+            connection_id: string;
+            /**
+             * Watermark
+             * @description A column of the query that only grows. A refresh then appends the rows past it.
+             */
+            watermark?: string | null;
+            /**
+             * Only New
+             * @description Whether a refresh appends the objects of new names, and leaves the others as they were.
+             * @default false
+             */
+            only_new?: boolean;
+            /**
+             * Name
+             * @description By default the path, or the query's first table, or else the connection's name.
+             */
+            name?: string | null;
+            /**
+             * @description How to read what arrives, as for an upload.
+             * @default {}
+             */
+            options?: components["schemas"]["ReadOptions-Input"];
+        };
+        /** SourcePreview */
+        SourcePreview: {
+            /** Columns */
+            columns: components["schemas"]["ColumnKind"][];
+            /** Rows */
+            rows: (string | null)[][];
+            /**
+             * Watermarks
+             * @description The columns whose type suits a watermark.
+             */
+            watermarks: string[];
+            /**
+             * Objects
+             * @description How many objects the path names. The rows are those of the first.
+             */
+            objects: number | null;
+        };
+        /**
+         * SourceSelection
+         * @description What to read through a connection.
+         */
+        SourceSelection: {
+            /**
+             * Query
+             * @description One SELECT, for a database.
+             * @example SELECT * FROM customers
+             */
+            query?: string | null;
+            /**
+             * Path
+             * @description For an object store: an object, a folder, or a pattern such as `sales/*.parquet`.
+             */
+            path?: string | null;
+        };
+        /** SourceUpdate */
+        SourceUpdate: {
+            /**
+             * Query
+             * @description One SELECT, for a database.
+             * @example SELECT * FROM customers
+             */
+            query?: string | null;
+            /**
+             * Path
+             * @description For an object store: an object, a folder, or a pattern such as `sales/*.parquet`.
+             */
+            path?: string | null;
+            /**
+             * Connection Id
+             * Format: uuid
+             */
+            connection_id: string;
+            /**
+             * Watermark
+             * @description A column of the query that only grows. A refresh then appends the rows past it.
+             */
+            watermark?: string | null;
+            /**
+             * Only New
+             * @description Whether a refresh appends the objects of new names, and leaves the others as they were.
+             * @default false
+             */
+            only_new?: boolean;
+            /**
+             * Revision
+             * @description The revision that you edited. If it is stale, the answer is 409.
+             */
+            revision: number;
+            /**
+             * Keep Rows
+             * @description Keep the rows that were fetched and append to them. It needs `watermark` or `only_new`.
+             * @default false
+             */
+            keep_rows?: boolean;
         };
         /** SplitNode */
         SplitNode: {
@@ -6334,6 +7914,31 @@ export interface components {
             mse: number | null;
             /** Entropy */
             entropy: number | null;
+        };
+        /** StepColumn */
+        StepColumn: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "numeric" | "categorical" | "ordered" | "date" | "identifier" | "text";
+            /**
+             * Values
+             * @description Its categories, or the first thousand.
+             */
+            values: string[];
+        };
+        /** StepFault */
+        StepFault: {
+            /**
+             * Step
+             * @description Counted from 1.
+             */
+            step: number;
+            /** Message */
+            message: string;
         };
         /**
          * Substitute
@@ -6505,6 +8110,11 @@ export interface components {
              * @description Which rows the figures about the target come from, and why.
              */
             basis: string;
+        };
+        /** Tested */
+        Tested: {
+            /** Message */
+            message: string;
         };
         /**
          * Threshold
@@ -6923,10 +8533,10 @@ export interface components {
             /**
              * Action
              * @description What made it: a file that replaces the rows or is appended, a correction of how they are
-             *     read, the removal of a file, or the restoring of an earlier version.
+             *     read, the removal of a file, the restoring of an earlier version, or a refresh.
              * @enum {string}
              */
-            action: "replace" | "append" | "correct" | "remove" | "restore";
+            action: "replace" | "append" | "correct" | "remove" | "restore" | "refresh";
             /** Filename */
             filename: string;
             /**
@@ -6935,6 +8545,11 @@ export interface components {
              * @enum {string}
              */
             mode: "replace" | "append";
+            /**
+             * Origin
+             * @description What was run to get its rows, or what a refresh that has not succeeded was to try.
+             */
+            origin: (components["schemas"]["QueryOrigin"] | components["schemas"]["ObjectsOrigin"] | components["schemas"]["PreparedOrigin"]) | null;
             /**
              * Rereads
              * @description The version that this one answers, corrects or restores.
@@ -6992,7 +8607,7 @@ export interface components {
             coloured_by: string;
             /**
              * Classes
-             * @description The target's or, without one, the segments.
+             * @description The target's classes or, without a target, the segments.
              */
             classes: components["schemas"]["PlotClass"][];
             /** Rows */
@@ -7021,8 +8636,66 @@ export interface components {
              */
             position: number;
         };
+        /** Tick */
+        mixatlas__mining__views__Tick: {
+            /** Label */
+            label: string;
+            /** Place */
+            place: number;
+        };
+        /**
+         * Condition
+         * @description A test of one column.
+         */
+        "mixatlas__preparing__steps__Condition-Output": {
+            /** Column */
+            column: string;
+            /**
+             * Test
+             * @enum {string}
+             */
+            test: "is" | "is_not" | "at_least" | "above" | "at_most" | "below" | "contains" | "last_days" | "missing" | "present";
+            /**
+             * Values
+             * @description What to compare with, as text; dates as 2025-12-31. `is` and `is_not` take several.
+             * @default []
+             */
+            values: string[];
+        };
+        /**
+         * Condition
+         * @description A test of one column. A missing value is the category "(missing)", and is in no range.
+         */
+        mixatlas__segments__conditions__Condition: {
+            /** Column */
+            column: string;
+            /**
+             * Values
+             * @description The categories that pass or, if ``negated``, that fail.
+             */
+            values: string[] | null;
+            /**
+             * Negated
+             * @default false
+             */
+            negated: boolean;
+            /**
+             * At Least
+             * @description The lowest number that passes; dates count days since 1970.
+             */
+            at_least: number | null;
+            /** Below */
+            below: number | null;
+            /** Text */
+            text: string;
+            /**
+             * Gist
+             * @description The column's name, then the condition in two or three words.
+             */
+            gist: string;
+        };
         /** Bar */
-        mixatlas__insights__profiles__Bar: {
+        mixatlas__segments__profiles__Bar: {
             /** Label */
             label: string;
             /**
@@ -7032,13 +8705,6 @@ export interface components {
             inside: number;
             /** Rest */
             rest: number;
-        };
-        /** Tick */
-        mixatlas__mining__views__Tick: {
-            /** Label */
-            label: string;
-            /** Place */
-            place: number;
         };
         /**
          * Bar
@@ -7121,7 +8787,12 @@ export type ColumnWarning = components['schemas']['ColumnWarning'];
 export type Compared = components['schemas']['Compared'];
 export type ComparedMetric = components['schemas']['ComparedMetric'];
 export type Comparison = components['schemas']['Comparison'];
-export type Condition = components['schemas']['Condition'];
+export type ComputeInput = components['schemas']['Compute-Input'];
+export type ComputeOutput = components['schemas']['Compute-Output'];
+export type ConditionInput = components['schemas']['Condition-Input'];
+export type ConnectionCreate = components['schemas']['ConnectionCreate'];
+export type ConnectionRead = components['schemas']['ConnectionRead'];
+export type ConnectionUpdate = components['schemas']['ConnectionUpdate'];
 export type Criteria = components['schemas']['Criteria'];
 export type Crosstab = components['schemas']['Crosstab'];
 export type CrosstabLine = components['schemas']['CrosstabLine'];
@@ -7130,6 +8801,8 @@ export type CurvePoint = components['schemas']['CurvePoint'];
 export type Cut = components['schemas']['Cut'];
 export type DatasetRead = components['schemas']['DatasetRead'];
 export type Deletion = components['schemas']['Deletion'];
+export type DestinationInput = components['schemas']['Destination-Input'];
+export type DestinationOutput = components['schemas']['Destination-Output'];
 export type Difference = components['schemas']['Difference'];
 export type Drift = components['schemas']['Drift'];
 export type Estimate = components['schemas']['Estimate'];
@@ -7137,19 +8810,26 @@ export type Evaluation = components['schemas']['Evaluation'];
 export type EventColumn = components['schemas']['EventColumn'];
 export type ExampleRead = components['schemas']['ExampleRead'];
 export type ExpertReport = components['schemas']['ExpertReport'];
+export type FilterInput = components['schemas']['Filter-Input'];
+export type FilterOutput = components['schemas']['Filter-Output'];
 export type Finding = components['schemas']['Finding'];
 export type FindingRead = components['schemas']['FindingRead'];
+export type Flow = components['schemas']['Flow'];
 export type Gains = components['schemas']['Gains'];
 export type GainsView = components['schemas']['GainsView'];
 export type Gate = components['schemas']['Gate'];
+export type GrantRead = components['schemas']['GrantRead'];
 export type Grouping = components['schemas']['Grouping'];
 export type Heading = components['schemas']['Heading'];
 export type Health = components['schemas']['Health'];
 export type Hierarchy = components['schemas']['Hierarchy'];
 export type HierarchyView = components['schemas']['HierarchyView'];
+export type InputRead = components['schemas']['InputRead'];
 export type Interval = components['schemas']['Interval'];
 export type Invitation = components['schemas']['Invitation'];
 export type JobRead = components['schemas']['JobRead'];
+export type JoinInput = components['schemas']['Join-Input'];
+export type JoinOutput = components['schemas']['Join-Output'];
 export type Key = components['schemas']['Key'];
 export type LabelColumns = components['schemas']['LabelColumns'];
 export type LayerRead = components['schemas']['LayerRead'];
@@ -7157,24 +8837,35 @@ export type LineInput = components['schemas']['Line-Input'];
 export type LineOutput = components['schemas']['Line-Output'];
 export type LinkShift = components['schemas']['LinkShift'];
 export type LinkSignIn = components['schemas']['LinkSignIn'];
+export type LinkedDataset = components['schemas']['LinkedDataset'];
 export type MapColumn = components['schemas']['MapColumn'];
 export type MapRead = components['schemas']['MapRead'];
 export type Marker = components['schemas']['Marker'];
 export type Markers = components['schemas']['Markers'];
+export type MeasureInput = components['schemas']['Measure-Input'];
+export type MeasureOutput = components['schemas']['Measure-Output'];
 export type MemberCreate = components['schemas']['MemberCreate'];
 export type MemberRead = components['schemas']['MemberRead'];
 export type MemberUpdate = components['schemas']['MemberUpdate'];
 export type MergeSegments = components['schemas']['MergeSegments'];
 export type MethodAnalyses = components['schemas']['MethodAnalyses'];
 export type Metric = components['schemas']['Metric'];
+export type Movement = components['schemas']['Movement'];
 export type Moves = components['schemas']['Moves'];
 export type NewValues = components['schemas']['NewValues'];
+export type NoticeRead = components['schemas']['NoticeRead'];
+export type NoticeTest = components['schemas']['NoticeTest'];
+export type NoticeTests = components['schemas']['NoticeTests'];
+export type ObjectsOrigin = components['schemas']['ObjectsOrigin'];
+export type OfferedSteps = components['schemas']['OfferedSteps'];
 export type OfferedWeights = components['schemas']['OfferedWeights'];
 export type PageActivityRead = components['schemas']['Page_ActivityRead_'];
 export type PageAnalysisSummary = components['schemas']['Page_AnalysisSummary_'];
 export type PageColumnRead = components['schemas']['Page_ColumnRead_'];
+export type PageConnectionRead = components['schemas']['Page_ConnectionRead_'];
 export type PageDatasetRead = components['schemas']['Page_DatasetRead_'];
 export type PageExampleRead = components['schemas']['Page_ExampleRead_'];
+export type PageGrantRead = components['schemas']['Page_GrantRead_'];
 export type PageHierarchyView = components['schemas']['Page_HierarchyView_'];
 export type PageJobRead = components['schemas']['Page_JobRead_'];
 export type PageMapColumn = components['schemas']['Page_MapColumn_'];
@@ -7182,6 +8873,8 @@ export type PageMemberRead = components['schemas']['Page_MemberRead_'];
 export type PagePartRead = components['schemas']['Page_PartRead_'];
 export type PagePlane = components['schemas']['Page_Plane_'];
 export type PageProjectRead = components['schemas']['Page_ProjectRead_'];
+export type PageRemoteObject = components['schemas']['Page_RemoteObject_'];
+export type PageRemoteTable = components['schemas']['Page_RemoteTable_'];
 export type PageRevisionRead = components['schemas']['Page_RevisionRead_'];
 export type PageRunSummary = components['schemas']['Page_RunSummary_'];
 export type PageScheduleRead = components['schemas']['Page_ScheduleRead_'];
@@ -7207,13 +8900,21 @@ export type PocketRule = components['schemas']['PocketRule'];
 export type Points = components['schemas']['Points'];
 export type PoolColumn = components['schemas']['PoolColumn'];
 export type PositiveChoice = components['schemas']['PositiveChoice'];
+export type Preparation = components['schemas']['Preparation'];
+export type PreparationRead = components['schemas']['PreparationRead'];
+export type PreparedCreate = components['schemas']['PreparedCreate'];
+export type PreparedOrigin = components['schemas']['PreparedOrigin'];
+export type PreparedUpdate = components['schemas']['PreparedUpdate'];
 export type Preview = components['schemas']['Preview'];
+export type PreviewRead = components['schemas']['PreviewRead'];
+export type PreviewResult = components['schemas']['PreviewResult'];
 export type Profile = components['schemas']['Profile'];
 export type ProfileUpdate = components['schemas']['ProfileUpdate'];
 export type ProjectCreate = components['schemas']['ProjectCreate'];
 export type ProjectName = components['schemas']['ProjectName'];
 export type ProjectRead = components['schemas']['ProjectRead'];
 export type Quality = components['schemas']['Quality'];
+export type QueryOrigin = components['schemas']['QueryOrigin'];
 export type Range = components['schemas']['Range'];
 export type ReadOptionsInput = components['schemas']['ReadOptions-Input'];
 export type ReadOptionsOutput = components['schemas']['ReadOptions-Output'];
@@ -7221,6 +8922,9 @@ export type ReadingRead = components['schemas']['ReadingRead'];
 export type Reason = components['schemas']['Reason'];
 export type Recount = components['schemas']['Recount'];
 export type Recut = components['schemas']['Recut'];
+export type Refresh = components['schemas']['Refresh'];
+export type RemoteObject = components['schemas']['RemoteObject'];
+export type RemoteTable = components['schemas']['RemoteTable'];
 export type Rename = components['schemas']['Rename'];
 export type RenameSegment = components['schemas']['RenameSegment'];
 export type Reread = components['schemas']['Reread'];
@@ -7228,6 +8932,8 @@ export type RestoreSegments = components['schemas']['RestoreSegments'];
 export type RestoreTree = components['schemas']['RestoreTree'];
 export type RevisionRead = components['schemas']['RevisionRead'];
 export type RocArea = components['schemas']['RocArea'];
+export type RollUpInput = components['schemas']['RollUp-Input'];
+export type RollUpOutput = components['schemas']['RollUp-Output'];
 export type Row = components['schemas']['Row'];
 export type RowPage = components['schemas']['RowPage'];
 export type Rule = components['schemas']['Rule'];
@@ -7242,22 +8948,33 @@ export type ScoreColumn = components['schemas']['ScoreColumn'];
 export type ScoreReason = components['schemas']['ScoreReason'];
 export type ScoreRequest = components['schemas']['ScoreRequest'];
 export type ScoreSummary = components['schemas']['ScoreSummary'];
+export type Scored = components['schemas']['Scored'];
 export type ScoredRow = components['schemas']['ScoredRow'];
 export type Scores = components['schemas']['Scores'];
 export type ScoringRead = components['schemas']['ScoringRead'];
+export type ScriptRead = components['schemas']['ScriptRead'];
 export type SegmentCount = components['schemas']['SegmentCount'];
 export type SegmentMoves = components['schemas']['SegmentMoves'];
 export type SegmentProfile = components['schemas']['SegmentProfile'];
+export type SegmentSize = components['schemas']['SegmentSize'];
 export type SegmentsRead = components['schemas']['SegmentsRead'];
 export type SelectionReport = components['schemas']['SelectionReport'];
 export type SelectionView = components['schemas']['SelectionView'];
 export type Serving = components['schemas']['Serving'];
 export type Shift = components['schemas']['Shift'];
+export type SizeHistory = components['schemas']['SizeHistory'];
+export type SizesAt = components['schemas']['SizesAt'];
 export type Skill = components['schemas']['Skill'];
+export type SourceCreate = components['schemas']['SourceCreate'];
+export type SourcePreview = components['schemas']['SourcePreview'];
+export type SourceSelection = components['schemas']['SourceSelection'];
+export type SourceUpdate = components['schemas']['SourceUpdate'];
 export type SplitNode = components['schemas']['SplitNode'];
 export type SplitRequest = components['schemas']['SplitRequest'];
 export type SplitSegment = components['schemas']['SplitSegment'];
 export type Standing = components['schemas']['Standing'];
+export type StepColumn = components['schemas']['StepColumn'];
+export type StepFault = components['schemas']['StepFault'];
 export type Substitute = components['schemas']['Substitute'];
 export type Survival = components['schemas']['Survival'];
 export type SurvivalColumns = components['schemas']['SurvivalColumns'];
@@ -7265,6 +8982,7 @@ export type SurvivalCurve = components['schemas']['SurvivalCurve'];
 export type SurvivalTest = components['schemas']['SurvivalTest'];
 export type TargetClaim = components['schemas']['TargetClaim'];
 export type TargetSummary = components['schemas']['TargetSummary'];
+export type Tested = components['schemas']['Tested'];
 export type ThresholdInput = components['schemas']['Threshold-Input'];
 export type ThresholdOutput = components['schemas']['Threshold-Output'];
 export type TokenCreate = components['schemas']['TokenCreate'];
@@ -7287,8 +9005,10 @@ export type VersionAccepted = components['schemas']['VersionAccepted'];
 export type VersionRead = components['schemas']['VersionRead'];
 export type View = components['schemas']['View'];
 export type MixatlasFiguresShadingTick = components['schemas']['mixatlas__figures__shading__Tick'];
-export type MixatlasInsightsProfilesBar = components['schemas']['mixatlas__insights__profiles__Bar'];
 export type MixatlasMiningViewsTick = components['schemas']['mixatlas__mining__views__Tick'];
+export type MixatlasPreparingStepsConditionOutput = components['schemas']['mixatlas__preparing__steps__Condition-Output'];
+export type MixatlasSegmentsConditionsCondition = components['schemas']['mixatlas__segments__conditions__Condition'];
+export type MixatlasSegmentsProfilesBar = components['schemas']['mixatlas__segments__profiles__Bar'];
 export type MixatlasTablesSummaryBar = components['schemas']['mixatlas__tables__summary__Bar'];
 export type FieldError = components['schemas']['FieldError'];
 export type Problem = components['schemas']['Problem'];
@@ -8228,6 +9948,942 @@ export interface operations {
             };
         };
     };
+    list_connections: {
+        parameters: {
+            query?: {
+                project_id?: string | null;
+                kind?: ("database" | "objects" | "notice")[] | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ConnectionRead_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_connection: {
+        parameters: {
+            query?: {
+                /** @description Your own project if left out. */
+                project_id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConnectionCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConnectionUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tested"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_grants: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_GrantRead_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    grant_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_connection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tables: {
+        parameters: {
+            query?: {
+                search?: string;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RemoteTable_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_objects: {
+        parameters: {
+            query?: {
+                folder?: string;
+                search?: string;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RemoteObject_"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceSelection"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SourcePreview"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_dataset_from_source: {
+        parameters: {
+            query?: {
+                /** @description Your own project if left out. */
+                project_id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    refresh_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Refresh"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_prepared_dataset: {
+        parameters: {
+            query?: {
+                /** @description It must be the inputs' project. */
+                project_id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreparedCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_preparation: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest one read. */
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreparationRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_preparation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreparedUpdate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionAccepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    offer_roll_up: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest one read. */
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferedSteps"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    write_steps_as_sql: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Preparation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScriptRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_preview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Preparation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_preview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                preview_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewRead"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_analyses: {
         parameters: {
             query?: {
@@ -9069,6 +11725,13 @@ export interface operations {
                     "application/json": components["schemas"]["RowPage"];
                 };
             };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description A problem document, whose `detail` names the cause */
             503: {
                 headers: {
@@ -9399,6 +12062,13 @@ export interface operations {
                     "text/csv": unknown;
                 };
             };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description A problem document, whose `detail` names the cause */
             503: {
                 headers: {
@@ -9453,6 +12123,13 @@ export interface operations {
                     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": unknown;
                 };
             };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description A problem document, whose `detail` names the cause */
             503: {
                 headers: {
@@ -9499,8 +12176,15 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/html": string;
+                    "text/html": unknown;
                 };
+            };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem document, whose `detail` names the cause */
             503: {
@@ -9546,6 +12230,13 @@ export interface operations {
                 content: {
                     "application/vnd.openxmlformats-officedocument.presentationml.presentation": unknown;
                 };
+            };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem document, whose `detail` names the cause */
             503: {
@@ -9593,6 +12284,13 @@ export interface operations {
                 content: {
                     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": unknown;
                 };
+            };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem document, whose `detail` names the cause */
             503: {
@@ -10372,6 +13070,13 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["TreeRead"];
                 };
+            };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem document, whose `detail` names the cause */
             503: {
@@ -11464,6 +14169,49 @@ export interface operations {
             };
         };
     };
+    rescore_schedule: {
+        parameters: {
+            query?: {
+                /** @description Even if the table looks incomplete. */
+                anyway?: boolean;
+            };
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_runs: {
         parameters: {
             query?: {
@@ -11610,6 +14358,189 @@ export interface operations {
                         data: unknown[];
                         layout: unknown;
                     };
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_newest_rows: {
+        parameters: {
+            query?: {
+                /** @description Begin with a byte-order mark, without which Excel misreads UTF-8. */
+                bom?: boolean;
+            };
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_moves: {
+        parameters: {
+            query?: {
+                change?: ("moved" | "came" | "left") | null;
+                from_segment?: number | null;
+                to_segment?: number | null;
+                /** @description Begin with a byte-order mark, without which Excel misreads UTF-8. */
+                bom?: boolean;
+            };
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_segment_sizes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SizeHistory"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem document, whose `detail` names the cause */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_test_notices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticeTests"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
