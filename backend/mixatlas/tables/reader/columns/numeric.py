@@ -9,7 +9,12 @@ from mixatlas.errors import ColumnError
 from mixatlas.options.reading import DecimalMark
 from mixatlas.tables.findings import AmbiguityError, as_kind, listed
 from mixatlas.tables.reader.columns import traits
-from mixatlas.tables.reader.columns.column import MOST_STRAYS, TextColumn, TypedColumn
+from mixatlas.tables.reader.columns.column import (
+    MOST_STRAYS,
+    TextColumn,
+    TypedColumn,
+    written_numbers,
+)
 from mixatlas.tables.reader.grid import TEXT
 from mixatlas.tables.reading import ColumnRule
 
@@ -92,11 +97,14 @@ def read_numbers(column: TextColumn, decimal: DecimalMark | None) -> TypedColumn
     originals = None
     if seen & (traits.MARKER | traits.WORD | traits.UNIT) or markers:
         missing = column.unfilled()
-        if markers:
-            missing |= np.isin(values, marker_numbers(markers, mark))
+        # -200,0 under the marker -200 is exported in plain form, like the numbers beside it.
+        is_plain = ~missing & np.isin(values, marker_numbers(markers, mark))
+        missing |= is_plain
         column.report_missing(missing)
         strays, unit = _strays(column)
-        originals = column.originals(strays | missing)
+        originals = column.originals((strays | missing) & ~is_plain)
+        if is_plain.any():
+            originals = written_numbers(values, is_plain, originals)
         if strays.any():
             qualified = _qualified(column, strays & ~missing, mark)
             is_read = ~np.isnan(qualified)
