@@ -130,6 +130,13 @@ def test_later_rows_correct_what_the_first_suggest(both, case):
     assert both(text(lines(";", x=cells))).kinds["x"] == kind
 
 
+def test_a_stand_in_is_exported_in_plain_form(both):
+    cells = [cell.replace(".", ",") for cell in late(FRACTIONS, *["-999,0"] * 6)]
+    table = both(text(lines(";", x=cells, y=cells)))
+    assert table.frame["x"].isna().sum() == 6
+    assert table.as_written()["x"].iloc[-8] == "-999"
+
+
 def test_a_file_whose_first_rows_tell_all_is_read_once(both, passes):
     table = both(text(lines(row=range(N), x=late(cycle("b", "c"), "a"))))
     assert (table.kinds["row"], len(passes)) == ("identifier", 1)
@@ -215,6 +222,31 @@ def test_encodings_that_show_late(both, encoding):
     names = late(cycle("Meier", "Huber"), *["Müller", "Größe", "Käse für alle"] * 9)
     table = both(text(lines(name=names)).encode(encoding))
     assert "Müller" in table.frame["name"].cat.categories
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1251", "Екатеринбург"), ("cp1253", "Θεσσαλονίκη")]
+)
+def test_a_code_page_is_judged_by_letters_far_down(both, encoding, name):
+    names = late(cycle("Meier", "Huber"), *[name] * 27)
+    table = both(text(lines(name=names, filler=cycle("x" * 60))).encode(encoding))
+    assert name in table.frame["name"].cat.categories
+
+
+def test_padding_with_nul_does_not_hide_a_late_accent(both):
+    names = late(cycle("Meier\0\0", "Huber\0\0"), *["Müller", "Größe", "Käse für alle"] * 9)
+    rows = [f"{at},{name},{'x' * 4000}" for at, name in enumerate(names)]
+    table = both(text(["n,name,filler", *rows]).encode("cp1252"))
+    assert "Müller" in table.frame["name"].cat.categories
+
+
+def test_json_on_one_long_line_is_read_but_delimited_text_is_not(both, monkeypatch, tmp_path):
+    monkeypatch.setattr(source, "LONGEST_LINE", 5000)
+    records = pd.DataFrame({"city": cycle("Oslo", "Rome"), "n": WHOLE}).to_json(orient="records")
+    assert both(records, streams=False).n_rows == N
+    data = text(lines(note=late(cycle("a", "b"), "c" * 50_000))).encode()
+    with pytest.raises(LimitError, match="a line past the limit"):
+        read_table(io.BytesIO(data), into=tmp_path / "table.parquet")
 
 
 def test_packed_files(both):

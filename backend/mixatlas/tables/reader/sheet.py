@@ -10,7 +10,6 @@ import pyarrow as pa
 from mixatlas.options.reading import Limits, ReadOptions
 from mixatlas.tables import storage
 from mixatlas.tables.findings import Remark, listed
-from mixatlas.tables.limits import check_text
 from mixatlas.tables.reader.columns.arrays import as_texts
 from mixatlas.tables.reader.columns.column import Block, Excerpt
 from mixatlas.tables.reader.grid import Grid
@@ -62,7 +61,6 @@ class Request:
     def text(self) -> FileText:
         earlier = self.like.given.encoding or self.like.options.encoding
         text = FileText(self.source, self.options.encoding, earlier)
-        check_text(text.n_lines, 0, self.long_limits or self.limits)
         self.settled["encoding"] = text.encoding
         if text.encoding not in (*UNICODE, self.options.encoding, self.like.given.encoding):
             guess = f"The encoding was guessed, as {text.encoding}. If letters look wrong, set it"

@@ -58,7 +58,7 @@ class Survey:
     size: int
     n_lines: int
     plain_bytes: int
-    """About how many of its first bytes are ASCII, or 0 if all are."""
+    """How many of its first bytes are ASCII, rounded down to whole KiB. 0 if all are."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +149,11 @@ def open_source(
     return source
 
 
+def check_line(size: float) -> None:
+    if size > LONGEST_LINE:
+        raise LimitError("The file has a line past the limit of 256 MiB.")
+
+
 def count_bytes(data: Buffer, marks: bytes) -> np.ndarray:
     """Count each of some bytes, several times faster than ``bytes.count`` does."""
     chunks = np.array_split(np.frombuffer(data, np.uint8), len(data) // _CHUNK + 1)
@@ -198,20 +203,20 @@ def _surveyed(
 ) -> tuple[Survey, bytes | None]:
     """Measure a stream, and keep it only if it is small, so that refusing it takes no memory."""
     kept, size, plain_bytes, counts = [], 0, None, np.zeros(5, np.int64)
-    marks = b"\n\r,;\t" if is_packed else b"\n\r"
+    marks, is_open = b"\n\r,;\t" if is_packed else b"\n\r", False
     with reopen() as stream:
         while chunk := stream.read(_CHUNK):
-            if plain_bytes is None and np.frombuffer(chunk, np.int8).min() <= 0:
-                plain_bytes = size
-            size += len(chunk)
+            if plain_bytes is None and not chunk.isascii():
+                first = size + int(np.argmax(np.frombuffer(chunk, np.uint8) > 127))
+                plain_bytes = first - first % 1024
+            size, is_open = size + len(chunk), chunk[-1] not in b"\n\r"
             counts[: len(marks)] += count_bytes(chunk, marks)
-            check_bytes(size, limits.unpacked_bytes, "Unpacked, the file is")
             check_text(counts[:2].max(), counts[2:].max(), limits)
-            if size > LONGEST_LINE * (counts[:2].max() + 1):
-                raise LimitError("The file has a line past the limit of 256 MiB.")
-            if is_packed and size <= KEPT_BYTES:
-                kept.append(chunk)
-    survey = Survey(size, int(counts[:2].max()), plain_bytes or 0)
+            if is_packed:
+                check_bytes(size, limits.unpacked_bytes, "Unpacked, the file is")
+                check_line(size / (counts[:2].max() + 1))
+                kept += [chunk] if size <= KEPT_BYTES else []
+    survey = Survey(size, int(counts[:2].max()) + is_open, plain_bytes or 0)
     return survey, b"".join(kept) if size <= KEPT_BYTES else None
 
 

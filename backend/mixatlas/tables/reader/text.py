@@ -5,22 +5,19 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TypeVar
 
 import chardet
 import numpy as np
 import pyarrow as pa
 
 from mixatlas.errors import ReadError
-from mixatlas.tables.reader.source import Buffer, Source, count_bytes
+from mixatlas.tables.reader.source import Buffer, Source, check_line, count_bytes
 
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # What Windows saves. Given all that it knows, chardet takes a Western degree sign for Big5.
 _CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030"]
-_WINDOW = 2**19
+_SAMPLE_BYTES = 2**20
 _START_BYTES = 2**23
-
-Bytes = TypeVar("Bytes", bound=Buffer)
 
 
 class Text:
@@ -51,25 +48,23 @@ class FileText(Text):
 
     def __init__(self, source: Source, encoding: str | None, earlier: str | None) -> None:
         self._source = source
-        with _refusing_faults(encoding):
-            self.encoding = encoding or _detected(source, earlier)
-        self.start = self.utf8 if source.is_loaded else next(self.pieces(_START_BYTES))[0]
-        """Enough of the text to tell its format by."""
+        self.n_lines = source.survey.n_lines
+        self.encoding = encoding or _detected(source, earlier)
+        self._is_utf8 = self.encoding in ("ascii", "utf-8", "utf-8-sig")
+        self._codec = "utf-8" if self._is_utf8 else self.encoding
+        with _refusing_faults(self.encoding):
+            start = source.read(0, _START_BYTES).decode(self._codec, "replace")
+            self.start = start.removeprefix("\ufeff").encode()
+            """Enough of the text to tell its format by. It may end in the middle of a line."""
 
     @cached_property
     def utf8(self) -> Buffer:  # type: ignore[override]
         data = self._source.data
         with _refusing_faults(self.encoding):
-            utf8 = data if self._is_utf8 else str(data, self.encoding).encode()
-            return _checked(memoryview(utf8)[3:] if utf8[:3] == codecs.BOM_UTF8 else utf8)
-
-    @cached_property
-    def n_lines(self) -> int:
-        return super().n_lines if self._source.is_loaded else self._source.survey.n_lines
-
-    @property
-    def _is_utf8(self) -> bool:
-        return self.encoding in ("ascii", "utf-8", "utf-8-sig")
+            utf8 = data if self._is_utf8 else str(data, self._codec).encode()
+            offsets = pa.py_buffer(np.array([0, len(utf8)]))
+            pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(utf8)).validate(full=True)
+        return memoryview(utf8)[3:] if utf8[:3] == codecs.BOM_UTF8 else utf8
 
     def pieces(self, size: int) -> Iterator[tuple[bytes, bool]]:
         """Yield whole lines, about ``size`` bytes at a time, and whether they are the last.
@@ -77,17 +72,18 @@ class FileText(Text):
         The last piece is at least a quarter as long as the others, so that it holds any footer.
         """
         with self._source.open() as stream, _refusing_faults(self.encoding):
-            decoder = None if self._is_utf8 else codecs.getincrementaldecoder(self.encoding)()
+            decoder = codecs.getincrementaldecoder(self._codec)()
             chunk, rest, mark = stream.read(size), b"", codecs.BOM_UTF8
             while chunk:
                 if len(following := stream.read(size)) < size / 4:
                     chunk, following = chunk + following, b""
-                text = rest + (decoder.decode(chunk, not following).encode() if decoder else chunk)
+                text = rest + decoder.decode(chunk, not following).encode()
                 text, mark, chunk = text.removeprefix(mark), b"", following
                 end = text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1 if chunk else len(text)
                 text, rest = text[:end], text[end:]
+                check_line(len(rest))
                 if text or not chunk:
-                    yield _checked(text), not chunk
+                    yield text, not chunk
 
     @cached_property
     def head(self) -> list[str]:
@@ -103,33 +99,23 @@ class FileText(Text):
 
 
 @contextmanager
-def _refusing_faults(encoding: str | None) -> Iterator[None]:
+def _refusing_faults(encoding: str) -> Iterator[None]:
     try:
         yield
     except (LookupError, UnicodeError, pa.ArrowInvalid) as error:
         raise ReadError(f"The file cannot be decoded as {encoding}. Set the encoding.") from error
 
 
-def _checked(utf8: Bytes) -> Bytes:
-    offsets = pa.py_buffer(np.array([0, len(utf8)]))
-    pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(utf8)).validate(full=True)
-    return utf8
-
-
 def _detected(source: Source, earlier: str | None) -> str:
-    """Show chardet the file from near its first byte that is not ASCII, however far down.
+    """Ask chardet, which weighs only the first 16 KB: so show it the file from where ASCII ends.
 
     A row to score shows little, so only clear evidence changes an ``earlier`` code page.
     """
-    data = source.data if source.is_loaded else source.read(source.survey.plain_bytes, 4 * _WINDOW)
-    signed = np.frombuffer(data, np.int8)
-    starts = range(0, len(data), _WINDOW)
-    start = next((at for at in starts if signed[at : at + _WINDOW].min() <= 0), 0)
     kept = [codecs.lookup(earlier).name] if earlier and earlier not in UNICODE else []
     best, *others = chardet.detect_all(
-        bytes(data[start : start + 3 * _WINDOW]),
+        source.read(source.survey.plain_bytes, _SAMPLE_BYTES + 1),
         ignore_threshold=True,
-        max_bytes=2 * _WINDOW,
+        max_bytes=_SAMPLE_BYTES,  # With a byte to spare, it knows that a letter may be cut.
         include_encodings=UNICODE + _CODE_PAGES + kept,
         compat_names=False,
     )
