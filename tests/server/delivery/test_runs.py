@@ -246,3 +246,28 @@ def test_a_stopped_run_writes_nothing_and_only_what_is_ours_can_be_named(shop, m
     assert shop.admin.delete(f"/connections/{store}").status_code == 409
     shop.admin.ok("DELETE", f"/connections/{store}/grants/{shop.project}")
     assert "may no longer use" in shop.run("rescore")["job"]["error"]
+
+
+def test_columns_go_back_with_their_types_and_values(shop):
+    query = """
+        SELECT customer_id, customer_id AS code_id, hours, round(months) AS months,
+          hours > 5 AS keen, customer_id % 50 AS age, date '2025-01-01' + customer_id AS day,
+          timestamptz '2025-01-01 00:30+02' + customer_id * interval '1 hour' AS seen
+        FROM customers"""
+    source = {"connection_id": shop.connection, "query": query}
+    inputs = {"t": shop.client.finish("/datasets/from-source", json=source)}
+    sql = "SELECT * REPLACE (lpad(code_id, 5, '0') AS code_id) FROM t"
+    dataset = shop.client.finish("/datasets/derived", json={"inputs": inputs, "sql": sql})
+    options = {"dataset_id": dataset, "columns": ["hours", "months"], "n_segments": 2}
+    shop.map = shop.client.finish("/analyses", json=options)
+    shop.schedule(retrain=False, key=None)
+    assert shop.run("rescore")["state"] == "scored"
+    shop.sql("UPDATE customers SET months = NULL WHERE customer_id = 3")
+    assert shop.run()["state"] == "scored"
+    columns = "customer_id, months, keen, age, day, seen"
+    expected = shop.sql(f"SELECT {columns} FROM ({query}) AS t ORDER BY 1")
+    assert shop.sql(f"SELECT {columns} FROM segments ORDER BY 1") == expected
+
+    shop.change(key="code_id")
+    assert shop.run("rescore")["state"] == "scored"
+    assert shop.sql("SELECT min(code_id) FROM segments") == [("00000",)]

@@ -30,7 +30,7 @@ from mixatlas_server.schedules.models import Run, Scored
 from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.scoring import scored_batches
-from mixatlas_worker.handlers.spool import Spool, key_type, keys_of
+from mixatlas_worker.handlers.spool import Spool, keys_of, types_at_source
 
 
 @dataclass(frozen=True)
@@ -96,12 +96,12 @@ def deliver(
     outlet = Outlet.of(job.db, run.schedule)
     n_rows, middle = version.n_rows or 0, (start + 1) / 2
     with TemporaryFile() as file:
-        spool, parts, done = Spool(file), [], 0
+        spool, parts, done = Spool(file, key), [], 0
         job.progress("Scoring the rows", start)
         for rows, scores in scored_batches(job, model, version):
             parts.append(_placed(rows, scores, key))
             if outlet:
-                spool.add(rows, scores, key)
+                spool.add(rows, scores)
             done += rows.n_rows
             job.progress("Scoring the rows", start + (middle - start) * done / n_rows)
         placed = pa.concat_tables(parts)
@@ -115,9 +115,7 @@ def deliver(
         )
         compared = _compare(job, run, members) if members else (None, None, None)
         if outlet:
-            schema = spool.schema
-            if key is not None:
-                schema = schema.set(0, pa.field(key, key_type(job.db, version, key, placed["key"])))
+            schema = spool.typed(types_at_source(job.db, version))
             job.progress(f"Writing to “{outlet.place}”", middle)
             confirm = partial(_confirm, job)
             outlet.write(schema, spool.batches(schema), confirm, settings().max_source_seconds)
