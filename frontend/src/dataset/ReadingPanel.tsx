@@ -55,6 +55,11 @@ export function ReadingPanel({ shown }: { shown: Shown }) {
       <Loaded query={query} height={90}>
         {(reading) => hasFile && <Settings reading={reading} />}
       </Loaded>
+      {query.data && !hasFile && lines.length === 0 && (
+        <Text size="sm" c="dimmed">
+          There is nothing to note.
+        </Text>
+      )}
       {lines.length > 0 && (
         <ul className="findings">{isWhole ? lines : lines.slice(0, FIRST_LINES)}</ul>
       )}

@@ -45,7 +45,7 @@ export function ColumnSelect({ columns, kinds, value, onChange, ...select }: Pro
 export function Line(props: { label: string; onRemove?: () => void; children: ReactNode }) {
   return (
     <Group role="group" aria-label={props.label} gap={6} wrap="nowrap" align="start">
-      <Group gap={6} flex={1} miw={0} align="start">
+      <Group gap={6} flex={1} miw={0} align="start" mb={{ base: "sm", xs: 0 }}>
         {props.children}
       </Group>
       <CloseButton
