@@ -243,6 +243,7 @@ def add_version(
     )
     page = f"/datasets/{dataset.id}"
     kind = _FETCH if action == "refresh" and dataset.connection_id else READ
-    version.job = enqueue(db, kind, version, title=title, user_id=user and user.id, page=page)
+    user_id = user.id if user else None
+    version.job = enqueue(db, kind, version, title=title, user_id=user_id, page=page)
     db.add(version)
     return version
