@@ -9,12 +9,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from mixatlas import examples
-from tests.live import Server
+from tests.live import Postgres, Server
 
 ROWS = examples.subscribers().head(400)
+SECRET_KEY = "the key of the stored releases"
 
 
-def furnish(client):
+def furnish(client, url):
     """Make one of everything that is stored, and return the path of the first analysis."""
     dataset = client.upload(ROWS[:200].to_csv(index=False).encode(), "subscribers.csv")
     analysis = client.finish("/analyses", json={"dataset_id": dataset, "target": "left"})
@@ -27,8 +28,16 @@ def furnish(client):
     client.finish(f"{path}/scorings", **more)
     more["params"]["mode"] = "append"
     client.finish(f"/datasets/{dataset}/versions", **more)
-    schedule = client.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
+    shop = {
+        "connection_id": client.ok("POST", "/connections", json={"name": "Shop", "url": url})["id"]
+    }
+    plan = {"key": "subscriber id", "destination": shop | {"table": "segments"}}
+    schedule = client.ok("POST", "/schedules", json={"analysis_id": analysis} | plan)["id"]
     client.finish(f"/schedules/{schedule}/run")
+    source = shop | {"name": "fetched", "query": "SELECT * FROM segments"}
+    inputs = {"scored": client.finish("/datasets/from-source", json=source)}
+    steps = [{"kind": "roll_up", "key": "segment", "measures": [{"what": "count"}]}]
+    client.finish("/datasets/derived", json={"name": "prepared", "inputs": inputs, "steps": steps})
     for job in client.ok("GET", "/jobs")["items"]:
         client.wait(job["id"])
     return path
@@ -37,9 +46,13 @@ def furnish(client):
 def main():
     folder = Path(__file__).parent / version("mixatlas")
     folder.mkdir()  # A release's files are never rewritten.
-    with tempfile.TemporaryDirectory() as scratch, Server(scratch) as server:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Postgres() as postgres,
+        Server(scratch, secret_key=SECRET_KEY) as server,
+    ):
         client = server.client
-        path = furnish(client)
+        path = furnish(client, postgres.new_database())
         (folder / "model.mixatlas").write_bytes(client.get(f"{path}/model").content)
         (folder / "rows.csv").write_bytes(client.get(f"{path}/rows.csv").content)
         (folder / "analysis.json").write_text(json.dumps(client.ok("GET", path), indent=1) + "\n")

@@ -15,8 +15,10 @@ import psycopg
 import pytest
 
 from mixatlas import Model, read_table
+from mixatlas_server import secret_key
 from tests.live import Server
 from tests.server.versions.desk import Dataset, ids
+from tests.stored.make import SECRET_KEY
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 HISTORIES = Path(__file__).parent / "histories/0.2.0"
@@ -85,7 +87,25 @@ def test_its_database_serves_what_it_did(release, urls, tmp_path):
 
         (schedule,) = client.ok("GET", "/schedules")["items"]
         (run,) = client.ok("GET", "/runs", params={"schedule_id": schedule["id"]})["items"]
-        assert client.ok("GET", f"/runs/{run['id']}")["report"]["gate"]
+        run = client.ok("GET", f"/runs/{run['id']}")
+        assert run["report"]["gate"]
+        if release.name not in ("0.1.0", "0.2.0"):
+            assert (schedule["destination"]["table"], run["movement"]["came"]) == ("segments", 200)
+            origins = {
+                each["name"]: each["origin"] for each in client.ok("GET", "/datasets")["items"]
+            }
+            assert origins["fetched"]["query"] == "SELECT * FROM segments"
+            assert origins["prepared"]["steps"][0]["kind"] == "roll_up"
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda folder: folder.name)
+def test_its_connection_opens_with_its_key(release, tmp_path, monkeypatch):
+    file = tmp_path / "stored.db"
+    file.write_bytes(lzma.decompress((release / "mixatlas.db.xz").read_bytes()))
+    with closing(sqlite3.connect(file)) as database:
+        (sealed,) = database.execute("SELECT sealed_url FROM connections").fetchone()
+    monkeypatch.setattr(secret_key, "_key", lambda: SECRET_KEY)
+    assert secret_key.unseal(sealed).startswith("postgresql://")
 
 
 @pytest.mark.parametrize("release", [HISTORIES], ids=["histories"])
