@@ -1,8 +1,10 @@
 """Fixtures and rules for the whole suite."""
 
 import os
+import signal
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -15,10 +17,17 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    # Jobs run at a low priority, and would starve beside another process's tests. So where tests
-    # run in several processes, everything gets the lowest priority.
+    # Jobs run at a low priority, and would starve beside another process's tests. Linux shares
+    # the processors out by session first, so each process of tests starts one of its own.
     if hasattr(config, "workerinput"):
-        os.nice(19)
+        os.setsid()
+
+
+def pytest_keyboard_interrupt():
+    """Pass Ctrl-C on to those sessions, which the terminal does not reach."""
+    for child in psutil.Process().children():
+        if os.getsid(child.pid) == child.pid:
+            os.killpg(child.pid, signal.SIGINT)
 
 
 @pytest.fixture(scope="session")
