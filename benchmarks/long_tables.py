@@ -1,8 +1,9 @@
 """Time and memory for very long tables, over REST against real servers.
 
-Memory is the sum of the resident sizes of all the servers' processes, which counts the libraries
-that they share once for each. This program, which makes the data, is not counted. Two workers
-scoring one file are timed by benchmarks.fan_out.
+Memory is that of all the servers' processes, with the pages that they share counted once (Linux's
+PSS). The sum of their resident sizes, which counts such pages for each process, follows in
+brackets. This program, which makes the data, is not counted. Two workers scoring one file are timed
+by benchmarks.fan_out.
 """
 
 import shutil
@@ -54,9 +55,10 @@ def memory(kind: str = "rss") -> int:
 class Cost:
     seconds: float = 0
     peak: int = 0
+    resident: int = 0
 
     def __str__(self) -> str:
-        return f"{self.seconds:,.1f} s, {self.peak / 1e9:.2f} GB"
+        return f"{self.seconds:,.1f} s, {self.peak / 1e9:.2f} GB ({self.resident / 1e9:.2f})"
 
 
 @contextmanager
@@ -66,7 +68,9 @@ def measured() -> Iterator[Cost]:
 
     def watch() -> None:
         while not done.wait(0.1):
-            cost.peak = max(cost.peak, memory())
+            # PSS is slow to read, so it is read only when the resident size makes a new peak.
+            if (resident := memory()) > 1.01 * cost.resident:
+                cost.peak, cost.resident = max(cost.peak, memory("pss")), resident
 
     threading.Thread(target=watch, daemon=True).start()
     try:
@@ -141,6 +145,7 @@ def await_evaluation(client: Client, mapped: Mapped) -> None:
     with measured() as cost:
         succeed(client, client.ok("GET", mapped.analysis)["evaluation_job"]["id"])
     mapped.cost.peak = max(mapped.cost.peak, cost.peak)
+    mapped.cost.resident = max(mapped.cost.resident, cost.resident)
 
 
 @contextmanager
@@ -290,9 +295,7 @@ def idle(given: Namespace) -> Rows:
         while client.ok("GET", "/jobs?state=queued&state=running&limit=1")["total"]:
             time.sleep(1)
         time.sleep(Settings().idle_seconds + 10)
-        sizes = f"{memory() / 1e9:.2f} GB"
-        if sys.platform == "linux":
-            sizes += f" ({memory('pss') / 1e9:.2f} GB with shared pages counted once)"
+        sizes = f"{memory('pss') / 1e9:.2f} GB ({memory() / 1e9:.2f})"
     yield f"Idle after {given.retrainings} retrainings on {given.retraining_rows:,} rows", sizes
 
 
