@@ -80,7 +80,8 @@ def assert_recounts(explorer, weight=None):
 
 def test_every_cell_can_be_recounted(survey, subscribers):
     assert_recounts(survey)
-    assert_recounts(subscribers.edited(subscribers.recut(4).segmentation.merge([2, 4])))
+    four = subscribers.recut(4).segmentation
+    assert_recounts(subscribers.edited(four.merge([each.id for each in four.segments[1::2]])))
     plain = ["column", "value", "segment", "base", "estimate", "overall", "p_value"]
     assert list(survey.crosstab()) == plain
     assert set(survey.crosstab().column) == set(survey.table.kinds)

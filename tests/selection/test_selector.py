@@ -144,8 +144,9 @@ def test_a_merely_strong_column_is_no_leak():
     assert (len(report.columns), report.warnings) == (4, [])
 
 
-def test_a_pinned_leak_stays_and_is_still_pointed_out(planted):
-    report = report_of(planted().assign(leak=lambda frame: frame["y"]), pinned=["leak"])
+@pytest.mark.parametrize("seed", [0, 1, 5])
+def test_a_pinned_leak_stays_and_is_still_pointed_out(planted, seed):
+    report = report_of(planted(seed=seed).assign(leak=lambda frame: frame["y"]), pinned=["leak"])
     assert warnings_of(report) == {("leak", "leak", False)}
     assert set(report.columns) == {"leak", *SIGNAL}
 

@@ -37,6 +37,10 @@ def needed_columns(
         return
     gains = _gains(sample.take_columns([*elected, *others]), rng)
     affordable, gains = _AFFORDABLE * max(gains.sum(), 0), gains[:, len(elected) :]
+    if np.abs(gains).sum() < min(affordable, 1):
+        # The elected columns leave nothing to explain. Gains of under one nat in all are steady
+        # enough to pass the tests below, but too small to be evidence.
+        return
     alone = gains.sum(axis=0) / (np.linalg.norm(gains, axis=0) + 1e-9)
     order = np.argsort(-alone, kind="stable")
     with_rest = gains[:, order[::-1]].cumsum(axis=1)[:, ::-1]
