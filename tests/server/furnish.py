@@ -24,7 +24,8 @@ def furnish(server, owner=None):
     schedule = owner.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
     file = {"content": TABLE, "params": {"filename": f"{SECRET}.csv"}}
     nowhere = {"name": SECRET, "url": f"postgresql://{SECRET}@127.0.0.1:{closed_port()}/{SECRET}"}
-    connection = owner.ok("POST", "/connections", json=nowhere, params={"project_id": project})
+    connection = server.client.ok("POST", "/connections", json=nowhere)  # Only an admin may.
+    server.client.ok("PUT", f"/connections/{connection['id']}/grants/{project}")
     preparation = {"inputs": {"t": dataset}, "sql": "FROM t"}
     return {
         "preview_id": owner.finish("/previews", json=preparation),

@@ -4,10 +4,22 @@ import logging
 import socket
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import get_args
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Update, and_, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Update,
+    and_,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 from sqlalchemy.orm import aliased
 
 from mixatlas_server.activity.service import record
@@ -49,8 +61,9 @@ def _apply(change: Update) -> list[Lease]:
         return [Lease(*row) for row in rows]
 
 
-def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
-    """Take the job that has waited longest, leaving out those of the users ``but_not_for``.
+@cache  # Building the query takes far longer than running it, and idle workers run it often.
+def _next_in(lane: Lane) -> Select:
+    """Select the job of a lane that has waited longest, and can start.
 
     A job's wait starts again whenever another job of its user starts, so users take turns. Pieces
     come last, since the job that offered them will do them itself if nobody else has time.
@@ -59,16 +72,22 @@ def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
     last_turn = select(func.max(other.started_at)).where(
         other.user_id == Job.user_id, other.lane == lane, other.started_at > Job.created_at
     )
-    next_up = (
+    return (
         select(Job.id)
         .filter_by(state="queued", lane=lane)
-        .where(Job.user_id.is_(None) | Job.user_id.not_in(but_not_for))
         .where(~follows_an_active_version())
         .where(~exists().where(other.id == Job.waits_for, other.state.in_(ACTIVE)))
         .order_by(Job.kind == PIECE)
         .order_by(func.coalesce(last_turn.scalar_subquery(), Job.created_at), Job.created_at)
         .limit(1)
     )
+
+
+def claim(lane: Lane, but_not_for: Collection[UUID] = ()) -> Lease | None:
+    """Take a lane's next job, leaving out those of the users ``but_not_for``."""
+    next_up = _next_in(lane)
+    if but_not_for:
+        next_up = next_up.where(Job.user_id.is_(None) | Job.user_id.not_in(but_not_for))
     while True:
         with engine().connect() as connection:
             job_id = connection.scalar(next_up)
