@@ -87,12 +87,17 @@ class Rig(Server):
             except httpx.TransportError:
                 return None
 
-        arriving = "blobs WHERE held_until IS NOT NULL"
-        before = self.count("blobs")
+        def arriving():  # By id, since a sweep may remove other blobs meanwhile.
+            with self._engine.connect() as connection:
+                return {
+                    *connection.scalars(text("SELECT id FROM blobs WHERE held_until IS NOT NULL"))
+                }
+
+        before = arriving()
         with ThreadPoolExecutor() as pool:
             try:
                 upload = pool.submit(send)
-                wait_until(lambda: self.count(arriving) and self.count("blobs") > before)
+                wait_until(lambda: arriving() - before)
                 yield upload
             finally:
                 resume.set()
