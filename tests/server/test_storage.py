@@ -30,7 +30,7 @@ def test_migrations_match_the_models(db):
 def test_every_foreign_key_that_a_deletion_follows_is_indexed():
     for table in metadata.tables.values():
         uniques = [each for each in table.constraints if isinstance(each, UniqueConstraint)]
-        leading = {each.columns[0] for each in (*table.indexes, *uniques)}
+        leading = {each.columns[0] for each in (table.primary_key, *table.indexes, *uniques)}
         for key in table.foreign_keys:
             never_deleted, stays_small = (
                 key.column.table.name == "users",
