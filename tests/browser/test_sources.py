@@ -49,6 +49,7 @@ def test_from_a_connection_to_a_refreshed_dataset(
             box.click()
             expect(box).to_be_checked()
             admin.keyboard.press("Escape")
+            expect(admin.get_by_label("Find a project")).to_have_count(0)
         assert "hunter2" not in admin.content()
 
     page.reload()
