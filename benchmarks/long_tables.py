@@ -283,6 +283,7 @@ def idle(given: Namespace) -> Rows:
         with long_file(given.retraining_rows, ".csv") as file:
             mapped = make_map(client, file)
         plan = {"analysis_id": client.ok("GET", mapped.analysis)["id"], "keep_maps": None}
+        plan["cron"] = "0 0 29 2 *"  # Or each upload would start a run before ours.
         schedule = f"/schedules/{client.ok('POST', '/schedules', json=plan)['id']}"
         for seed in range(1, given.retrainings + 1):
             with long_file(given.retraining_rows, ".csv", seed) as file:

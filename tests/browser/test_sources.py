@@ -76,7 +76,7 @@ def test_from_a_connection_to_a_refreshed_dataset(
     page.get_by_role("link", name="Edit the query").click()
     query.fill("SELECT * FROM gone")
     press(page, "Save and fetch")
-    expect(page.get_by_text("The rows could not be fetched")).to_be_visible()
+    expect(page.get_by_text("This version could not be made")).to_be_visible()
     page.get_by_role("link", name="Edit the query").click()
     expect(query).to_have_value("SELECT * FROM gone")
     query.fill("SELECT * FROM orders")
