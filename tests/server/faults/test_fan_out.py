@@ -26,6 +26,9 @@ class Cluster(Server):
         self.workers = [worker for worker in self.workers if worker.poll() is None]
         while len(self.workers) < n_workers:
             self.workers.append(self.spawn(*self.command, "worker", "--lanes", "quick,main"))
+        self.wait_for_heartbeats(n_workers)
+
+    def wait_for_heartbeats(self, n_workers):
         alive = "SELECT count(*) FROM heartbeats WHERE alive_until > extract(epoch FROM now())"
         wait_until(lambda: run_sql(self.database, alive)[0][0] == n_workers, 120)
 
@@ -49,6 +52,7 @@ class Cluster(Server):
         assert victim == "helper" or job["attempt"] > 1
         pieces = "SELECT count(*) FROM jobs WHERE kind = 'piece'"
         wait_until(lambda: run_sql(self.database, pieces)[0][0] == 0)
+        self.wait_for_heartbeats(1)  # Or the dead worker could be taken for its successor.
         return accepted["id"]
 
     def scored(self, scoring):
