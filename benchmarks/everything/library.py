@@ -7,11 +7,11 @@ from concurrent.futures import ProcessPoolExecutor
 import mixatlas
 from benchmarks.everything.measuring import FILTER, TARGET, UPLOAD_LIMIT, Cost, Files, Meter
 from mixatlas import export, figures
-from mixatlas.analysis.comparison import compare, method_maps
+from mixatlas.comparison import compare, method_maps
 from mixatlas.figures import hierarchy, selection, wall
+from mixatlas.insights.rows import row_page, rows_of
 from mixatlas.mining import ROOT
 from mixatlas.options.reading import Limits
-from mixatlas.segments.rows import row_page, rows_of
 from mixatlas.tables import append
 
 _LIMITS = Limits(file_bytes=UPLOAD_LIMIT)

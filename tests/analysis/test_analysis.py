@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from mixatlas import Analysis, Explorer, MixatlasError, analyze, evaluate, examples
-from mixatlas.analysis.comparison import compare, method_maps, method_options
 from mixatlas.analysis.scorecard import metrics
+from mixatlas.comparison import compare, method_maps, method_options
 from mixatlas.data.holdout import held_out_rows
 from mixatlas.data.target import Target
 

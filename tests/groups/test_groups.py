@@ -8,11 +8,11 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from mixatlas import Explorer, Model, analyze, examples
-from mixatlas.analysis.comparison import compare
+from mixatlas.comparison import compare
 from mixatlas.figures import count_figure
+from mixatlas.insights.rows import row_page
 from mixatlas.reports import report_html
 from mixatlas.reports.export import rows_frame
-from mixatlas.segments.rows import row_page
 
 ANSWERS = ["Never", "Seldom", "Sometimes", "Often", "Always"]
 

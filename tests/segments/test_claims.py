@@ -10,18 +10,18 @@ from scipy import stats
 
 from mixatlas import Explorer, analyze, evaluate, read_table
 from mixatlas._core.chance import Skill, skill
-from mixatlas.analysis.comparison import compare
 from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.analysis.scorecard import metrics
+from mixatlas.comparison import compare
 from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
 from mixatlas.figures import map_figure, target_figure
 from mixatlas.figures.selection import frequencies
+from mixatlas.insights.rows import row_page, rows_of
 from mixatlas.reports import report_html
 from mixatlas.reports.export import rows_frame
 from mixatlas.segments import Digest
 from mixatlas.segments.outcomes import Outcomes
-from mixatlas.segments.rows import row_page, rows_of
 from mixatlas.segments.summary import target_summary
 
 

@@ -10,9 +10,9 @@ import pytest
 from mixatlas import MixatlasError, analyze, examples
 from mixatlas._core.wording import amount, exact, percent, span_text
 from mixatlas.figures import map_figure, wall
+from mixatlas.insights.rows import row_page, rows_of
 from mixatlas.reports import report_html
 from mixatlas.segments import Digest, Explorer
-from mixatlas.segments.rows import row_page, rows_of
 
 
 def as_number(series):

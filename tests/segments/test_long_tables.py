@@ -13,13 +13,13 @@ from mixatlas.analysis import Analysis
 from mixatlas.analysis.evaluation import evaluate
 from mixatlas.analysis.sampling import TrainingRows
 from mixatlas.errors import ColumnError, MixatlasError
+from mixatlas.insights.rows import listed_page, row_page, rows_of
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.segments import Digest, survival_of
 from mixatlas.segments.bins import bin_of
 from mixatlas.segments.census import Census
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.segments.ranks import RankScale
-from mixatlas.segments.rows import listed_page, row_page, rows_of
 from mixatlas.tables import Table
 from tests.long_tables import stored
 

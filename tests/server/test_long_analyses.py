@@ -6,7 +6,7 @@ import pytest
 
 from mixatlas import Explorer, analyze, examples, read_table
 from mixatlas.figures.layers import LAYERS
-from mixatlas.segments.rows import row_page, rows_of
+from mixatlas.insights.rows import row_page, rows_of
 from tests.live import Server, wait_until
 from tests.long_tables import ENVIRONMENT
 

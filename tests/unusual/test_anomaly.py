@@ -9,8 +9,8 @@ from sklearn.neighbors import NearestNeighbors
 
 from mixatlas import Analysis, Explorer, Model, analyze
 from mixatlas.errors import MixatlasError
+from mixatlas.insights.rows import row_page, rows_of
 from mixatlas.retraining import retrain
-from mixatlas.segments.rows import row_page, rows_of
 from mixatlas.tables.accept import split_inputs
 from mixatlas.unusual import Judge
 

@@ -1,4 +1,4 @@
-"""The whole analysis of a table, its test on unseen rows, and comparisons of several."""
+"""The whole analysis of a table, and its test on unseen rows."""
 
 import lazy_loader
 

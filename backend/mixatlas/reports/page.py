@@ -17,12 +17,12 @@ from mixatlas.figures.counts import count_figure
 from mixatlas.figures.map import map_figure
 from mixatlas.figures.mining import confusion_figure
 from mixatlas.figures.segments import target_figure
+from mixatlas.insights.rows import Order, RowPage, listed_page, row_page, rows_of
+from mixatlas.insights.rows import identifiers as identifier_columns
 from mixatlas.mining import Tree, Workspace
 from mixatlas.reports.briefing import POCKET_NOTE, ROLE_HEADINGS, SIGNS, TINT_NOTE, Briefing
 from mixatlas.reports.export.columns import writing
 from mixatlas.segments import Explorer
-from mixatlas.segments.rows import Order, RowPage, listed_page, row_page, rows_of
-from mixatlas.segments.rows import identifiers as identifier_columns
 
 _PLANES = 9
 _TYPICAL_ROWS = 3

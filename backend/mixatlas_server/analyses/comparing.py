@@ -8,7 +8,7 @@ from fastapi import Query
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from mixatlas.analysis.comparison import ComparedMetric, compare, method_options
+from mixatlas.comparison import ComparedMetric, compare, method_options
 from mixatlas.errors import MixatlasError
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses import service

@@ -5,9 +5,9 @@ from uuid import UUID
 from pydantic import AliasPath, Field
 
 from mixatlas._core.records import Record
-from mixatlas.analysis.comparison import ComparedMetric
 from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.analysis.scorecard import Metric
+from mixatlas.comparison import ComparedMetric
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.selection import SelectionReport

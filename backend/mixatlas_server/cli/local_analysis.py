@@ -16,9 +16,9 @@ from rich.table import Table as Grid
 from mixatlas import Analysis, Explorer, Model, Table, analyze, evaluate
 from mixatlas._core.progress import StageProgress
 from mixatlas._core.wording import count, listing, printable
-from mixatlas.analysis.comparison import compare, method_maps
 from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.analysis.scorecard import Metric, metrics
+from mixatlas.comparison import compare, method_maps
 from mixatlas.errors import MixatlasError
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.reading import ReadOptions

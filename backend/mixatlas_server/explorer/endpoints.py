@@ -10,9 +10,9 @@ from fastapi import Query, Response
 from mixatlas.figures import count_figure, map_figure, profile_figure, target_figure, wall
 from mixatlas.figures.cells import Geometry
 from mixatlas.figures.layers import LAYERS
+from mixatlas.insights.rows import Order, RowPage, listed_page, row_page
 from mixatlas.reports.briefing import Briefing
 from mixatlas.segments import Explorer, Profile
-from mixatlas.segments.rows import Order, RowPage, listed_page, row_page
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.explorer import recipes, service

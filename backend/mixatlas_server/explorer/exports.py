@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Response
 
+from mixatlas.insights.rows import Order
 from mixatlas.reports.export.workbook import check_fits
 from mixatlas.scoring.model import Model
 from mixatlas.segments import Explorer
-from mixatlas.segments.rows import Order
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.datasets.contents import kinds_of

@@ -7,8 +7,8 @@ from typing import Annotated
 import numpy as np
 from fastapi import Depends, Query
 
+from mixatlas.insights.rows import rows_of
 from mixatlas.segments import Explorer
-from mixatlas.segments.rows import rows_of
 from mixatlas.segments.segmentation import unit_mask
 from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.explorer.service import explorer_at

@@ -7,10 +7,10 @@ from sqlalchemy.orm import Session
 from mixatlas._core.progress import Progress
 from mixatlas._core.records import Record
 from mixatlas.analysis.evaluation import Evaluation
+from mixatlas.insights.rows import Order, in_order, row_page
 from mixatlas.reports import write_report, write_slides, write_workbook
 from mixatlas.reports.export import write_rows_csv, write_rows_xlsx
 from mixatlas.segments import Explorer
-from mixatlas.segments.rows import Order, in_order, row_page
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer import trees
