@@ -20,7 +20,7 @@ from benchmarks.explorer import analyse
 from mixatlas import Table
 from mixatlas._core.chance import FALSE_COLUMNS
 from mixatlas.segments.contrasts import Contrasts
-from mixatlas.segments.links import Links
+from mixatlas.segments.dependence import Links
 from mixatlas.segments.logrank import log_rank
 from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.survival import worth_of_rows

@@ -9,9 +9,9 @@ from mixatlas._core.linear import project
 from mixatlas._core.peaks import peakedness
 from mixatlas.data.tally import Rows
 from mixatlas.groups import mixtures
-from mixatlas.groups.chance import explained, null_tables
 from mixatlas.groups.kmeans import k_means
 from mixatlas.groups.mixtures import Emphasis, Fitter
+from mixatlas.groups.null_tables import explained, null_tables
 from mixatlas.groups.stability import stabilities
 from mixatlas.hierarchy import Hierarchy
 

@@ -8,7 +8,7 @@ import pytest
 from mixatlas import MixatlasError, Table, prepare, read_table
 from mixatlas.errors import LimitError
 from mixatlas.options.reading import Limits
-from mixatlas.preparing import Condition, Filter, Join, Measure, RollUp, repeating, running
+from mixatlas.preparing import Criterion, Filter, Join, Measure, RollUp, repeating, running
 from mixatlas.tables.storage import TableFile
 from mixatlas.tables.stored import Part, StoredTable
 
@@ -57,7 +57,7 @@ def test_booleans_are_booleans_in_sql_and_in_steps(is_stored, tmp_path, monkeypa
     assert prepare(inputs, f"{sql} GROUP BY k").frame.to_numpy().tolist() == [[1, 1, 0], [1, 1, 1]]
     pd.testing.assert_frame_equal(prepare(inputs, "FROM t").frame, expected)
     for test in ("is", "contains"):
-        only = Filter(conditions=[Condition(column="back", test=test, values=["True"])])
+        only = Filter(conditions=[Criterion(column="back", test=test, values=["True"])])
         assert prepare(inputs, [only]).frame.k.tolist() == [1, 2]
     shares = RollUp(key="k", measures=[Measure(what="shares", column="back")])
     assert prepare(inputs, [shares]).frame["back share: True"].tolist() == [0.5, 1]

@@ -9,7 +9,7 @@ import pytest
 from mixatlas import MixatlasError, prepare, read_table
 from mixatlas.preparing import (
     Compute,
-    Condition,
+    Criterion,
     Filter,
     Join,
     Measure,
@@ -20,7 +20,7 @@ from mixatlas.preparing import (
 
 
 def where(column, test, *values):
-    return Filter(conditions=[Condition(column=column, test=test, values=values)])
+    return Filter(conditions=[Criterion(column=column, test=test, values=values)])
 
 
 def test_a_roll_up_measures_what_pandas_does(purchases):

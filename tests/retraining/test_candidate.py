@@ -11,9 +11,9 @@ from mixatlas.boosting.scorer import Scorer
 from mixatlas.errors import ColumnError
 from mixatlas.mining import Threshold, ValueSet, Workspace
 from mixatlas.retraining import retrain
-from mixatlas.retraining.distance import Placed, errors_in
 from mixatlas.retraining.gate import _check, _Errors
 from mixatlas.retraining.new_rows import Lineage, rows_to_test_on
+from mixatlas.retraining.remeasuring import Placed, errors_in
 from tests.retraining.conftest import COLUMNS
 
 

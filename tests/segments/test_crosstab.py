@@ -17,7 +17,7 @@ from mixatlas.reports import report_html
 from mixatlas.reports.export import write_rows_csv
 from mixatlas.segments import Digest, crosstab_of, markers_of
 from mixatlas.segments.contrasts import Contrasts
-from mixatlas.segments.links import Links
+from mixatlas.segments.dependence import Links
 from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.tallies import Tallies
 

@@ -16,7 +16,7 @@ from mixatlas import Explorer, write_slides, write_workbook
 from mixatlas.reports import report_html
 from mixatlas.reports.briefing import Briefing
 from mixatlas.reports.export import rows_frame
-from mixatlas.reports.fitting import fit, height_of
+from mixatlas.reports.text_fit import fit, height_of
 
 FORMULAS = ["=1+1", "{=SUM(1)}", "<r><t>rich</t></r>", "http://example.invalid"]
 

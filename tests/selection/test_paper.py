@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from mixatlas import ConsensusSelector
+from mixatlas.selection.floating import floating_search
 from mixatlas.selection.paper import vote
-from mixatlas.selection.search import floating_search
 
 
 class Scripted:

@@ -15,8 +15,8 @@ import pytest
 from mixatlas import Table, read_table
 from mixatlas.errors import LimitError, MixatlasError
 from mixatlas.options.reading import Limits
-from mixatlas.tables.reader import batches, source
-from mixatlas.tables.reader.columns import census
+from mixatlas.tables.reader import batches, input_file
+from mixatlas.tables.reader.columns import excerpts
 
 N = 500
 FEW_CELLS = Limits(loaded_cells=1300)
@@ -25,9 +25,9 @@ FEW_CELLS = Limits(loaded_cells=1300)
 
 @pytest.fixture(autouse=True)
 def long_files(monkeypatch, tiny_batches):
-    monkeypatch.setattr(source, "KEPT_BYTES", 1000)
-    monkeypatch.setattr(source, "_CHUNK", 1000)
-    monkeypatch.setattr(census, "MOST_NUMBERS", 30)
+    monkeypatch.setattr(input_file, "KEPT_BYTES", 1000)
+    monkeypatch.setattr(input_file, "_CHUNK", 1000)
+    monkeypatch.setattr(excerpts, "MOST_NUMBERS", 30)
 
 
 @pytest.fixture
@@ -241,7 +241,7 @@ def test_padding_with_nul_does_not_hide_a_late_accent(both):
 
 
 def test_json_on_one_long_line_is_read_but_delimited_text_is_not(both, monkeypatch, tmp_path):
-    monkeypatch.setattr(source, "LONGEST_LINE", 5000)
+    monkeypatch.setattr(input_file, "LONGEST_LINE", 5000)
     records = pd.DataFrame({"city": cycle("Oslo", "Rome"), "n": WHOLE}).to_json(orient="records")
     assert both(records, streams=False).n_rows == N
     data = text(lines(note=late(cycle("a", "b"), "c" * 50_000))).encode()

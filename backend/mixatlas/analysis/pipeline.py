@@ -23,7 +23,7 @@ from mixatlas.data.row_weights import survey_weights
 from mixatlas.data.subjects import with_subjects
 from mixatlas.data.target import Target
 from mixatlas.errors import MixatlasError, TargetError
-from mixatlas.groups.find import find_groups
+from mixatlas.groups.discovery import find_groups
 from mixatlas.hierarchy.expert import as_json
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.options.map import MapOptions

@@ -9,14 +9,14 @@ import plotly.graph_objects as go
 from mixatlas._core.wording import shorten
 from mixatlas.errors import ColumnError
 from mixatlas.figures.theme import make_figure, plain
-from mixatlas.mining.summary import TreeSummary
-from mixatlas.mining.views import MISSING_PLACE, PlotAxis, View
+from mixatlas.mining.tree_summary import TreeSummary
+from mixatlas.mining.views import MISSING_PLACE, PlotAxis, PlotData
 
 _MOST_NUMBERED_CLASSES = 30
 _RIGHT, _WRONG = "rgba(15, 143, 156, 0.45)", "rgba(229, 138, 69, 0.7)"
 
 
-def scatter_matrix(view: View, size: int = 5) -> go.Figure:
+def scatter_matrix(view: PlotData, size: int = 5) -> go.Figure:
     """Draw every pair of the ``size`` columns that come first in the ranked pairs.
 
     A ``size`` of 2 enlarges the best pair.
@@ -45,7 +45,7 @@ def scatter_matrix(view: View, size: int = 5) -> go.Figure:
     return make_figure(traces, **layout)
 
 
-def parallel_coordinates(view: View) -> go.Figure:
+def parallel_coordinates(view: PlotData) -> go.Figure:
     """Draw each row as a line across the columns, each from its lowest value to its highest."""
     # A gap after each row lets one trace hold a whole class.
     places = np.vstack([view.points.places, np.full(len(view.points.rows), np.nan)]).T
@@ -104,7 +104,7 @@ def confusion_figure(summary: TreeSummary) -> go.Figure:
     )
 
 
-def _class_traces(view: View) -> list[dict[str, Any]]:
+def _class_traces(view: PlotData) -> list[dict[str, Any]]:
     return [
         {
             "type": "scatter",

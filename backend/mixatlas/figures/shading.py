@@ -33,7 +33,7 @@ class Key(Record):
     colour: str
 
 
-class Tick(Record):
+class LegendTick(Record):
     label: str
     position: float
     """From 0 at the palette's first colour to 1 at its last."""
@@ -49,7 +49,7 @@ class Shading(Record):
     """For each unit, a position in ``palette``, or -1 where it has no value."""
     labels: list[str]
     """For each unit, its value in words; empty where it has none."""
-    ticks: list[Tick]
+    ticks: list[LegendTick]
     """If there are any, the palette is a scale."""
     legend: list[Key]
     """What the colours that are on no scale stand for."""
@@ -86,7 +86,7 @@ def graded(
         shades=np.nan_to_num(levels, nan=NO_VALUE).astype(int).tolist(),
         labels=labels,
         ticks=[
-            Tick(label=write(mark), position=(mark - low) / width)
+            LegendTick(label=write(mark), position=(mark - low) / width)
             for mark in (marks if len(marks) > 1 else np.unique([low, high]))
         ],
         legend=[],

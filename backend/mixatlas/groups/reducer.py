@@ -11,7 +11,7 @@ from mixatlas._core.archive import State
 from mixatlas._core.linear import project
 from mixatlas.data.tally import Rows, tally
 from mixatlas.groups.embedding import principal_axes, without_missing_values
-from mixatlas.groups.evidence import Evidence
+from mixatlas.groups.informative import InformativeColumns
 from mixatlas.groups.kmeans import k_means
 from mixatlas.som.search import Codebook
 from mixatlas.som.space import Axis, Space
@@ -35,19 +35,21 @@ class Reducer:
     """Numeric columns x components."""
 
     @classmethod
-    def of(cls, evidence: Evidence, points: np.ndarray, rng: np.random.Generator) -> Self:
-        """Fit to the first rows of ``evidence``, which lie at ``points``."""
-        rows, centres = evidence.filled[: len(points)], evidence.embedding.centres
+    def of(
+        cls, informative: InformativeColumns, points: np.ndarray, rng: np.random.Generator
+    ) -> Self:
+        """Fit to the first rows of ``informative``, which lie at ``points``."""
+        rows, centres = informative.filled[: len(points)], informative.embedding.centres
         count = min(_TYPICAL_ROWS, len(points) // _FEWEST_MEMBERS)
         sums = tally(rows, k_means(points, count, 1, rng), count)
         typical = replace(sums, cells=sums.cells[sums.sizes >= _FEWEST_MEMBERS])
         means, shares = typical.means(), typical.counts / typical.sizes[:, None]
         basis = np.zeros((0, 0), np.float32)
         if len(centres):
-            factors = evidence.factors[: len(centres)]
+            factors = informative.factors[: len(centres)]
             basis = factors[:, None] * principal_axes(rows.numbers * factors, _COMPONENTS, rng)
             basis /= np.sqrt((rows.numbers @ basis).var(axis=0).mean()) or 1
-        return cls(evidence.space, means.astype("f4"), shares.astype("f4"), centres, basis)
+        return cls(informative.space, means.astype("f4"), shares.astype("f4"), centres, basis)
 
     def read(self, frame: pd.DataFrame) -> Rows:
         """Reduce a table's rows."""

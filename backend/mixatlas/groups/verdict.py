@@ -7,7 +7,7 @@ import numpy as np
 from mixatlas._core.records import Record
 from mixatlas._core.wording import percent
 from mixatlas.data.tally import Rows
-from mixatlas.groups.chance import explained, explained_by_chance
+from mixatlas.groups.null_tables import explained, explained_by_chance
 
 MAX_SUGGESTED = 12  # People cannot act on more segments, nor tell their colours apart.
 MIN_ROWS_A_SEGMENT = 8  # An average over the segments. Smaller groups arise by chance.
@@ -19,7 +19,7 @@ _MIN_LEAD = 0.05
 _SEGMENT_COST = 0.02  # The penalty for each segment, as a share of the variance.
 
 
-class Cut(Record):
+class CountScore(Record):
     """How well one number of segments divides the rows."""
 
     count: int
@@ -39,7 +39,7 @@ class Grouping(Record):
     clear: bool
     """Whether the rows fall into groups. If not, segments are merely regions of one cloud."""
     sentence: str
-    cuts: list[Cut]
+    cuts: list[CountScore]
 
     def sentence_for(self, count: int | None) -> str:
         """Word the verdict for a reader who sees the cut into ``count``, or None for an edited one.
@@ -88,7 +88,7 @@ def judge(
         best = int(np.argmax(real * np.square(stabilities)))
     clear = real[best] - chance[best] > max(_MIN_LEAD, 3 * nulls.std(axis=0, ddof=1).mean())
     cuts = [
-        Cut(
+        CountScore(
             count=count,
             explained=real[at],
             by_chance=chance[at],
@@ -100,7 +100,7 @@ def judge(
     return Grouping(suggested=counts[best], clear=clear, sentence=sentence, cuts=cuts)
 
 
-def _sentence(clear: bool, suggested: int, shown: Cut | None) -> str:
+def _sentence(clear: bool, suggested: int, shown: CountScore | None) -> str:
     opening = "The rows fall into groups" if clear else "The data has no clear groups"
     if shown:
         opening += (

@@ -9,7 +9,7 @@ import pandas as pd
 from mixatlas.data.coding import label_of
 from mixatlas.data.sample import SampledColumn
 from mixatlas.errors import ColumnError
-from mixatlas.hierarchy.tree import Hierarchy
+from mixatlas.hierarchy.value_tree import Hierarchy
 from mixatlas.options.map import ExpertHierarchy, ValueGroup
 
 Path = tuple[str, ...]

@@ -11,7 +11,7 @@ from mixatlas.data.sample import Sample, SampledColumn, draw_sample
 from mixatlas.errors import ColumnError
 from mixatlas.hierarchy.distances import measure
 from mixatlas.hierarchy.evidence import Evidence, common_height
-from mixatlas.hierarchy.tree import Hierarchy
+from mixatlas.hierarchy.value_tree import Hierarchy
 from mixatlas.options.map import Categories, Linkage
 from mixatlas.tables.accept import split_inputs
 

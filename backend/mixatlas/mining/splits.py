@@ -9,7 +9,7 @@ from mixatlas._core.records import Record
 from mixatlas._core.wording import exact, listing, span_text
 from mixatlas.data.kinds import MEASURED
 from mixatlas.errors import ColumnError
-from mixatlas.mining.columns import TreeColumn, TreeColumns
+from mixatlas.mining.axes import TreeColumn, TreeColumns
 
 Side = Literal["yes", "no"]
 Coefficient = Annotated[float, Field(ge=-1e100, le=1e100)]

@@ -9,7 +9,7 @@ import pandas as pd
 from mixatlas._core.records import Record
 from mixatlas._core.stats import cross_counts
 from mixatlas.errors import MixatlasError
-from mixatlas.mining.columns import TreeColumns
+from mixatlas.mining.axes import TreeColumns
 from mixatlas.mining.splits import Side, Split
 from mixatlas.som import FittedMap
 

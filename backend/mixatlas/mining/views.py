@@ -9,8 +9,8 @@ from mixatlas._core.stats import cross_counts, sample_rows, total_entropy
 from mixatlas._core.wording import exact, round_steps
 from mixatlas.data.coding import quantile_bins
 from mixatlas.data.kinds import MEASURED, Kind
-from mixatlas.mining.columns import TreeColumn, TreeColumns
-from mixatlas.mining.search import Group
+from mixatlas.mining.axes import TreeColumn, TreeColumns
+from mixatlas.mining.best_splits import Group
 
 MAX_DRAWN = 2000
 MAX_OUTLIERS = 40
@@ -68,7 +68,7 @@ class PlotClass(Record):
     rows: int
 
 
-class View(Record):
+class PlotData(Record):
     coloured_by: str
     classes: list[PlotClass]
     """The target's classes or, without a target, the segments."""

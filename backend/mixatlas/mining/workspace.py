@@ -10,12 +10,11 @@ from mixatlas._core.wording import count
 from mixatlas.data.colours import class_colours
 from mixatlas.data.kinds import MEASURED
 from mixatlas.errors import ColumnError, LimitError, MixatlasError, TargetError
-from mixatlas.mining import search, summary, views
-from mixatlas.mining.columns import TreeColumns
-from mixatlas.mining.growth import grow
-from mixatlas.mining.search import Group
+from mixatlas.mining import best_splits, tree_summary, views
+from mixatlas.mining.axes import TreeColumns
+from mixatlas.mining.best_splits import Group
+from mixatlas.mining.branches import grow
 from mixatlas.mining.splits import Line, Split, ValueSet
-from mixatlas.mining.summary import Branch, Candidate, Judged, TreeNode, TreeRule, TreeSummary
 from mixatlas.mining.tree import (
     MAX_DEPTH,
     MAX_SPLITS,
@@ -26,7 +25,15 @@ from mixatlas.mining.tree import (
     leaf_shares,
     side_of,
 )
-from mixatlas.mining.views import Picked, PlotAxis, PlotClass, Points, Range, View
+from mixatlas.mining.tree_summary import (
+    Branch,
+    Judged,
+    SplitEffect,
+    TreeNode,
+    TreeRule,
+    TreeSummary,
+)
+from mixatlas.mining.views import Picked, PlotAxis, PlotClass, PlotData, Points, Range
 from mixatlas.segments import Explorer
 from mixatlas.segments.segmentation import unit_mask
 
@@ -74,7 +81,7 @@ class Workspace:
         rows = rows[np.argsort(self._codes[rows], kind="stable")]
         self._training = Group(rows, self._codes[rows], len(self.labels))
 
-    def view(self, tree: Tree | None = None, node: int = ROOT) -> View:
+    def view(self, tree: Tree | None = None, node: int = ROOT) -> PlotData:
         """Return what the plots draw of a node's rows, or of all training rows."""
         group, target = self._group(tree, node), self.analysis.target
         drawn, axes = self._drawn(group)
@@ -87,12 +94,12 @@ class Workspace:
                 f"{views.MAX_OUTLIERS} most unusual rows; counts and splits use all of them."
             )
         if self.analysis.is_long:
-            sentence += f" All counts are of {summary.sample_words(self.analysis)}."
+            sentence += f" All counts are of {tree_summary.sample_words(self.analysis)}."
         if held_out := int(self.analysis.unbiased.sum()):
             sentence += f" Held-out rows ({held_out:,}) stay hidden."
         if len(self.columns) < (total := len(self.analysis.som.columns_)):
             sentence += f" These are the first {len(self.columns)} of the map’s {total:,} columns."
-        return View(
+        return PlotData(
             coloured_by=target.name if target else "Segment",
             classes=self._classes(group),
             rows=len(group.rows),
@@ -133,34 +140,36 @@ class Workspace:
             raise TargetError("A decision tree needs a target, and this analysis has none.")
         return Tree(splits={}, leaves={ROOT: self._label(self._tally(self._training.rows))})
 
-    def preview(self, tree: Tree, node: int, split: Split) -> Candidate:
+    def preview(self, tree: Tree, node: int, split: Split) -> SplitEffect:
         """Say what a split would do to a node's rows."""
         return self._candidate(self._group(tree, node), split)
 
-    def suggest(self, tree: Tree, node: int) -> list[Candidate]:
+    def suggest(self, tree: Tree, node: int) -> list[SplitEffect]:
         """Return the best splits of single columns, and a line if it beats them, best first."""
         group = self._group(tree, node)
-        found = search.best_splits(self.columns, group)
+        found = best_splits.best_splits(self.columns, group)
         numeric = [each for each in found if self.columns[each.split.column].kind in MEASURED]
         if len(numeric) > 1:
             leaders = TreeColumns(
                 (f.split.column, self.columns[f.split.column]) for f in numeric[:6]
             )
             pair = views.rank_pairs(leaders, group)[0]
-            line = search.best_line(self.columns, group, pair.x, pair.y)
+            line = best_splits.best_line(self.columns, group, pair.x, pair.y)
             if line and line.worth > numeric[0].worth:
                 found = sorted([line, *found], key=lambda each: -each.worth)
         best = sorted(found[:_SUGGESTIONS], key=lambda each: -each.gain)
         return [self._candidate(group, each.split) for each in best]
 
-    def improve(self, tree: Tree, node: int, split: Split) -> Candidate:
+    def improve(self, tree: Tree, node: int, split: Split) -> SplitEffect:
         """Fit a line, threshold or set of values to a node's rows. It never gets worse."""
         group = self._group(tree, node)
         candidates = [self._candidate(group, split)]
         if isinstance(split, Line):
-            found = search.best_line(self.columns, group, split.across, split.column, split.slope)
+            found = best_splits.best_line(
+                self.columns, group, split.across, split.column, split.slope
+            )
         else:
-            found = search.best_split(self.columns[split.column], group)
+            found = best_splits.best_split(self.columns[split.column], group)
         if found:
             candidates.append(self._candidate(group, found.split))
         return max(candidates, key=lambda candidate: candidate.separation)
@@ -230,7 +239,7 @@ class Workspace:
             rules.append(
                 TreeRule(
                     leaf=leaf,
-                    conditions=summary.conditions_of(self.columns, tree.path(leaf)),
+                    conditions=tree_summary.conditions_of(self.columns, tree.path(leaf)),
                     label=tree.leaves[leaf],
                     shares=dict(zip(self.labels, shares.tolist(), strict=True)),
                     rows=len(inside),
@@ -249,7 +258,9 @@ class Workspace:
             classes=self._classes(self._training),
             nodes=self._nodes(tree, ROOT, trained)[1],
             rules=rules,
-            accuracy=summary.accuracy_of(analysis, judged, predicted, chances, training, commonest),
+            accuracy=tree_summary.accuracy_of(
+                analysis, judged, predicted, chances, training, commonest
+            ),
         )
 
     def _nodes(
@@ -296,11 +307,11 @@ class Workspace:
         weighted = counts if weights is None else np.bincount(codes, weights[rows], len(counts))
         return np.array([counts, weighted], float)
 
-    def _candidate(self, group: Group, split: Split) -> Candidate:
+    def _candidate(self, group: Group, split: Split) -> SplitEffect:
         passing = split.passes(self.columns, group.rows)
         yes, no = (self._tally(group.rows.compress(side)) for side in (passing, ~passing))
-        gain, doubt = search.gain_of(yes[0], group.counts), total_entropy(group.counts)
-        return Candidate(
+        gain, doubt = best_splits.gain_of(yes[0], group.counts), total_entropy(group.counts)
+        return SplitEffect(
             split=split,
             yes=self._branch(split.text(self.columns, "yes"), yes),
             no=self._branch(split.text(self.columns, "no"), no),

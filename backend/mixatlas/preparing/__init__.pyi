@@ -1,6 +1,6 @@
 from .running import prepare as prepare
 from .steps import Compute as Compute
-from .steps import Condition as Condition
+from .steps import Criterion as Criterion
 from .steps import Filter as Filter
 from .steps import Join as Join
 from .steps import Measure as Measure

@@ -6,7 +6,7 @@ from datetime import datetime
 from mixatlas.errors import ColumnError
 from mixatlas.preparing.quoting import literal, quoted
 from mixatlas.preparing.stage import TEXTS, Stage, select
-from mixatlas.preparing.steps import Condition, Filter
+from mixatlas.preparing.steps import Criterion, Filter
 
 _SIGNS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
 _MOST_DAYS = 100_000
@@ -18,7 +18,7 @@ def write_filter(step: Filter, stage: Stage) -> str:
     return select(["*"], f"FROM {quoted(stage.table)}", f"WHERE {tests}")
 
 
-def _test(condition: Condition, stage: Stage) -> str:
+def _test(condition: Criterion, stage: Stage) -> str:
     name, test, values = condition.column, condition.test, condition.values
     column = stage.column(name)
     if test in ("missing", "present"):
@@ -57,7 +57,7 @@ def _operands(column: str, values: list[str], name: str, stage: Stage) -> tuple[
     return f"{column}::DATE", [f"DATE '{moment.date()}'" for moment in moments]
 
 
-def _in_order(condition: Condition, order: tuple[str, ...]) -> list[str]:
+def _in_order(condition: Criterion, order: tuple[str, ...]) -> list[str]:
     """List the ordered categories that pass a comparison. SQL would compare them as words."""
     value = condition.values[0]
     if value not in order:

@@ -11,8 +11,8 @@ from mixatlas._core.compute import n_threads
 from mixatlas.errors import MixatlasError
 from mixatlas.options.reading import Limits
 from mixatlas.preparing import repeating
+from mixatlas.preparing.aliases import relation_of, rules_of, show
 from mixatlas.preparing.guard import check_reads_only
-from mixatlas.preparing.inputs import relation_of, rules_of, show
 from mixatlas.preparing.lineage import match, trace
 from mixatlas.preparing.matching import check_step
 from mixatlas.preparing.outputs import Outputs

@@ -68,7 +68,7 @@ class RollUp(Record):
     """Use only the rows of this many last days. Keys without any leave the table."""
 
 
-class Condition(Record):
+class Criterion(Record):
     """A test of one column."""
 
     column: Name
@@ -92,7 +92,7 @@ class Filter(Record):
     """Keep the rows that meet some conditions."""
 
     kind: Literal["filter"] = "filter"
-    conditions: list[Condition] = Field(min_length=1)
+    conditions: list[Criterion] = Field(min_length=1)
     match: Literal["all", "any"] = "all"
 
 

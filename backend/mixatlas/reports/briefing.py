@@ -10,7 +10,7 @@ import numpy as np
 from mixatlas._core.wording import count, listing, percent
 from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.data.positive import default_positive
-from mixatlas.reports.fitting import abridge
+from mixatlas.reports.text_fit import abridge
 from mixatlas.segments import Explorer, SegmentProfile, crosstab_of
 from mixatlas.segments.conditions import Condition
 from mixatlas.segments.crosstab import Cell, Compared, Crosstab, CrosstabLine, Mark
@@ -37,7 +37,7 @@ _TINTED_GAP = 20  # Shade an index that is this far from 100, as is usual in mar
 _TINTED_SHARE = 0.1  # A share must also differ by this much, or every rare value would be shaded.
 
 
-class Line(NamedTuple):
+class ComparisonLine(NamedTuple):
     """A line of the comparison table, with its column's label and its value in ``label``."""
 
     label: str
@@ -221,7 +221,7 @@ class Briefing:
             notes.append("Rarer categories are left out.")
         return " ".join(notes)
 
-    def lines(self, table: Crosstab) -> list[Line]:
+    def lines(self, table: Crosstab) -> list[ComparisonLine]:
         """Return a table's lines for reading. Of two values that add up to all, one is enough."""
         lines = []
         for compared in table.columns:
@@ -230,7 +230,7 @@ class Briefing:
                 shown = [self._telling(compared)]
             for figures in shown:
                 value = ", mean" if figures.value is None else f": {figures.value}"
-                lines.append(Line(name + value, compared, figures))
+                lines.append(ComparisonLine(name + value, compared, figures))
         return lines
 
     @cached_property

@@ -7,8 +7,8 @@ import xlsxwriter
 from xlsxwriter.format import Format
 
 from mixatlas.reports.export.workbook import write_text
-from mixatlas.reports.fitting import height_of
 from mixatlas.reports.look import PANEL, QUIET, RULE
+from mixatlas.reports.text_fit import height_of
 
 Style = dict[str, Any]
 """XlsxWriter's properties of a format."""
@@ -26,7 +26,7 @@ _FIGURE: Style = {"align": "center"}
 _WIDEST_TEXT = 130  # In characters, so that a sentence can be read without scrolling.
 
 
-class Sheet:
+class SheetWriter:
     def __init__(self, workbook: xlsxwriter.Workbook, name: str, widths: Sequence[int]) -> None:
         self._workbook, self._widths, self._row = workbook, widths, 0
         self._formats: dict[frozenset[Any], Format] = {}

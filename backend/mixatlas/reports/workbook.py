@@ -15,13 +15,13 @@ from mixatlas.reports.briefing import (
     SIGNS,
     TINT_NOTE,
     Briefing,
-    Line,
+    ComparisonLine,
     number_format,
 )
 from mixatlas.reports.export import write_rows_xlsx
 from mixatlas.reports.export.columns import writing
 from mixatlas.reports.look import ACCENT, TINTS, ink_on
-from mixatlas.reports.sheets import BLANK, HEADING, Entry, Sheet, Style
+from mixatlas.reports.sheets import BLANK, HEADING, Entry, SheetWriter, Style
 from mixatlas.segments import Explorer
 from mixatlas.segments.crosstab import Cell, Mark
 
@@ -87,7 +87,7 @@ def _add_summary(
         "How to recognise it",
         "What sets it apart",
     ]
-    sheet = Sheet(workbook, "Summary", [11, 34, 10, 8, *outcome.values(), 44, 64])
+    sheet = SheetWriter(workbook, "Summary", [11, 34, 10, 8, *outcome.values(), 44, 64])
     sheet.say(briefing.title, font_color=ACCENT, bold=True)
     sheet.say(briefing.headline, font_size=15, bold=True)
     for finding in briefing.findings:
@@ -121,7 +121,7 @@ def _add_comparison(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
     """Add the figures, and a sheet of the same shape for each of index, base and p-value."""
     table = briefing.table(_MOST_COLUMNS, _MOST_VALUES)
     lines = [
-        Line(briefing.label(compared.column), compared, figures)
+        ComparisonLine(briefing.label(compared.column), compared, figures)
         for compared in table.columns
         for figures in compared.lines
     ]
@@ -139,7 +139,7 @@ def _add_comparison(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
         shown = [line for line in lines if entry is not _p_value or line.compared.role != "mapped"]
         if not shown:
             continue
-        sheet = Sheet(workbook, name, [40, 24, 11, *[15] * len(table.segments)])
+        sheet = SheetWriter(workbook, name, [40, 24, 11, *[15] * len(table.segments)])
         sheet.say(caption, bold=True)
         sheet.add(
             [(heading, HEADING) for heading in ("Column", "Value", "Total")]
@@ -158,7 +158,7 @@ def _add_comparison(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
         sheet.note(*notes)
 
 
-def _estimate(line: Line, cell: Cell) -> Entry:
+def _estimate(line: ComparisonLine, cell: Cell) -> Entry:
     value, kind = cell.estimate, line.compared.kind
     if kind == "date" and line.figures.value is None:
         return cell.text, _tinted(line.tint(cell))
@@ -170,22 +170,22 @@ def _estimate(line: Line, cell: Cell) -> Entry:
     return value, _tinted(line.tint(cell)) | {"num_format": marked}
 
 
-def _index(line: Line, cell: Cell) -> Entry:
+def _index(line: ComparisonLine, cell: Cell) -> Entry:
     return cell.index, _tinted(line.tint(cell)) | {"num_format": _WHOLE}
 
 
-def _base(_: Line, cell: Cell) -> Entry:
+def _base(_: ComparisonLine, cell: Cell) -> Entry:
     return cell.base, {"num_format": _WHOLE}
 
 
-def _p_value(_: Line, cell: Cell) -> Entry:
+def _p_value(_: ComparisonLine, cell: Cell) -> Entry:
     return cell.p_value, _tinted(cell.mark) | {"num_format": "[<0.001]0.0E+00;0.000"}
 
 
 def _add_pockets(workbook: xlsxwriter.Workbook, briefing: Briefing) -> None:
     assert briefing.pockets
     pockets = briefing.pockets.pockets
-    sheet = Sheet(workbook, "Pockets", [10, 70, 10, 9, 10, 16, 10, 10, 8, 12])
+    sheet = SheetWriter(workbook, "Pockets", [10, 70, 10, 9, 10, 16, 10, 10, 8, 12])
     sheet.say(briefing.pockets.sentence, bold=True)
     if not pockets:
         return

@@ -11,7 +11,6 @@ from mixatlas.analysis import Analysis
 from mixatlas.data.row_weights import read_weights
 from mixatlas.errors import MixatlasError
 from mixatlas.mining import Tree, Workspace
-from mixatlas.retraining.distance import Placed, errors_in, lost_columns
 from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.gate import Trial, judge
 from mixatlas.retraining.holds import UnusableTable, pairing_holds, segment_holds, table_holds
@@ -20,6 +19,7 @@ from mixatlas.retraining.new_rows import fingerprints, rows_to_test_on
 from mixatlas.retraining.next_version import NextVersion
 from mixatlas.retraining.recurring import earlier_rows, shared_key, with_departed_rows
 from mixatlas.retraining.refit import Successor, needs_new_distance, next_options, scorer_without
+from mixatlas.retraining.remeasuring import Placed, errors_in, lost_columns
 from mixatlas.retraining.report import DEFAULT_TOLERANCE, RunReport, Standing
 from mixatlas.retraining.segments import carry_over, present_units
 from mixatlas.segments import Digest, Explorer

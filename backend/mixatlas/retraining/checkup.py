@@ -2,12 +2,12 @@
 
 from mixatlas._core.wording import listing
 from mixatlas.errors import ColumnError
-from mixatlas.retraining.distance import lost_columns
 from mixatlas.retraining.drift import find_drift
 from mixatlas.retraining.holds import holds_against
 from mixatlas.retraining.new_rows import Lineage
 from mixatlas.retraining.next_version import NextVersion
 from mixatlas.retraining.recurring import shared_key
+from mixatlas.retraining.remeasuring import lost_columns
 from mixatlas.retraining.report import Drift
 from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM

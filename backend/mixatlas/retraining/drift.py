@@ -10,11 +10,11 @@ from mixatlas._core.wording import count, listing
 from mixatlas.data.coding import MISSING_LABEL, factorize
 from mixatlas.data.kinds import MAPPABLE, MEASURED
 from mixatlas.errors import ColumnError
-from mixatlas.retraining.distance import Placed, columns_for
-from mixatlas.retraining.link import link_shift
 from mixatlas.retraining.new_rows import generator
+from mixatlas.retraining.remeasuring import Placed, columns_for
 from mixatlas.retraining.report import ColumnShift, Drift, NewValues, Shift
 from mixatlas.retraining.shift import measure_shift, shared_bins, too_few_rows, value_counts
+from mixatlas.retraining.target_link import link_shift
 from mixatlas.retraining.time_columns import is_clock
 from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM

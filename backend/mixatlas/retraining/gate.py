@@ -10,9 +10,9 @@ from mixatlas._core.chance import skill
 from mixatlas._core.stats import sample_rows
 from mixatlas._core.wording import count
 from mixatlas.boosting.scorer import Scorer
-from mixatlas.retraining.distance import MAX_ROWS, Placed, columns_for, errors_in
 from mixatlas.retraining.losses import current_losses, guess_losses, scorer_losses
 from mixatlas.retraining.new_rows import MIN_TEST_ROWS
+from mixatlas.retraining.remeasuring import MAX_ROWS, Placed, columns_for, errors_in
 from mixatlas.retraining.report import Check, Drift, Gate, Verdict
 from mixatlas.segments import Explorer
 from mixatlas.som import Assignment, GMixSOM

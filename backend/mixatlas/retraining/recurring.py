@@ -5,8 +5,8 @@ import pandas as pd
 
 from mixatlas._core.stats import sample_rows
 from mixatlas.data.subjects import find_key
-from mixatlas.retraining.distance import Placed
 from mixatlas.retraining.new_rows import fingerprints, first_matches, generator
+from mixatlas.retraining.remeasuring import Placed
 from mixatlas.segments import Explorer
 from mixatlas.tables import Table
 

@@ -19,7 +19,7 @@ from mixatlas.data.row_weights import scaled_weights
 from mixatlas.data.target import Target
 from mixatlas.errors import ColumnError
 from mixatlas.options.analysis import AnalysisOptions
-from mixatlas.retraining.distance import columns_for, lost_columns
+from mixatlas.retraining.remeasuring import columns_for, lost_columns
 from mixatlas.retraining.report import Drift
 from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM

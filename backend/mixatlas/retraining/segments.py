@@ -3,8 +3,8 @@
 import numpy as np
 
 from mixatlas._core.stats import cross_counts
-from mixatlas.retraining.distance import columns_for
 from mixatlas.retraining.next_version import NextVersion
+from mixatlas.retraining.remeasuring import columns_for
 from mixatlas.retraining.report import Moves, SegmentMoves
 from mixatlas.segments import Explorer, Segmentation
 from mixatlas.som.lattice import Lattice

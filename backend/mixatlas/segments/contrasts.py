@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import gammaincc
 
 from mixatlas._core.chance import FALSE_COLUMNS
-from mixatlas.segments.links import effective_sizes
+from mixatlas.segments.dependence import effective_sizes
 from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.tallies import Tallies, ratio
 

@@ -11,7 +11,7 @@ from mixatlas._core.chance import FALSE_COLUMNS
 from mixatlas._core.records import Record
 from mixatlas._core.wording import amount, count, percent
 from mixatlas.data.kinds import Kind
-from mixatlas.segments.sums import sum_sentences
+from mixatlas.segments.amounts import sum_sentences
 from mixatlas.segments.tallies import ratio
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from mixatlas.groups.lens import Groups
 from mixatlas.groups.verdict import Grouping
 from mixatlas.segments.anomaly import Calibration
 from mixatlas.segments.census import Census, Spread, in_process
+from mixatlas.segments.dependence import Links
 from mixatlas.segments.grouping import cuts_by_groups, groups_of_units, judge_ward_tree
-from mixatlas.segments.links import Links
 from mixatlas.segments.names import labels_of, name_segments, traits_of
 from mixatlas.segments.outcomes import dependence_of
 from mixatlas.segments.placement import Placement

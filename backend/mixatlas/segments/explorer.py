@@ -19,8 +19,8 @@ from mixatlas.groups.support import Support
 from mixatlas.groups.verdict import Grouping
 from mixatlas.segments.contrasts import Contrasts
 from mixatlas.segments.crosstab import crosstab_frame
+from mixatlas.segments.dependence import Links
 from mixatlas.segments.digest import Digest
-from mixatlas.segments.links import Links
 from mixatlas.segments.names import Trait, labels_of, name_segments, traits_of
 from mixatlas.segments.outcomes import TargetClaim
 from mixatlas.segments.placement import RowResults, distances_from_units

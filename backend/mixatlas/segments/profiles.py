@@ -18,7 +18,7 @@ _STRAYS = 0.1  # Extreme values are strays in up to this share of some rows, and
 _SHORTFALL_DISCOUNT = 0.75
 
 
-class Bar(Record):
+class ProfileBar(Record):
     label: str
     inside: float
     """The share of the chosen rows that fall here."""
@@ -45,7 +45,7 @@ class Difference(Record):
     left_out: int
     """How many stray, extreme numbers the two means leave out."""
     text: str
-    bars: list[Bar]
+    bars: list[ProfileBar]
     """A histogram or the main categories. Empty for most numbers of a very wide table."""
 
 
@@ -144,9 +144,9 @@ def differences(
     return [describe(position) for position in ranked[sizes[ranked].all(axis=1)][:limit]]
 
 
-def _bars(labels: list[str], shares: np.ndarray, kind: Kind, value: str | None) -> list[Bar]:
+def _bars(labels: list[str], shares: np.ndarray, kind: Kind, value: str | None) -> list[ProfileBar]:
     bars = [
-        Bar(label=label, inside=inside, rest=rest)
+        ProfileBar(label=label, inside=inside, rest=rest)
         for label, (inside, rest) in zip(labels, shares.tolist(), strict=True)
     ]
     if kind != "categorical" or len(bars) <= _MAX_BARS:
@@ -154,4 +154,4 @@ def _bars(labels: list[str], shares: np.ndarray, kind: Kind, value: str | None) 
     bars.sort(key=lambda bar: (bar.label != value, -max(bar.inside, bar.rest)))
     shown, others = bars[: _MAX_BARS - 1], bars[_MAX_BARS - 1 :]
     inside, rest = sum(bar.inside for bar in others), sum(bar.rest for bar in others)
-    return [*shown, Bar(label=f"({len(others)} others)", inside=inside, rest=rest)]
+    return [*shown, ProfileBar(label=f"({len(others)} others)", inside=inside, rest=rest)]

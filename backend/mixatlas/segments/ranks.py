@@ -13,7 +13,7 @@ from mixatlas._core.archive import State
 from mixatlas._core.compute import thread_map
 from mixatlas._core.stats import sample_rows
 from mixatlas.segments.bins import bin_of, finite_numbers
-from mixatlas.segments.links import Links
+from mixatlas.segments.dependence import Links
 from mixatlas.segments.tallies import Tallies
 from mixatlas.tables import Table
 

@@ -9,9 +9,9 @@ from mixatlas._core.wording import amount, count, listing, round_steps
 from mixatlas.data.inputs import no_such_column
 from mixatlas.errors import ColumnError
 from mixatlas.segments.bins import finite_numbers
+from mixatlas.segments.dependence import Links, effective_sizes
 from mixatlas.segments.events import read_events
 from mixatlas.segments.explorer import Explorer
-from mixatlas.segments.links import Links, effective_sizes
 from mixatlas.segments.logrank import LogRank, kaplan_meier, log_rank
 from mixatlas.segments.segmentation import Segment
 from mixatlas.tables import Table

@@ -14,7 +14,7 @@ from mixatlas.data.inputs import Inputs
 from mixatlas.data.target import Target
 from mixatlas.errors import TargetError
 from mixatlas.options.selection import SelectionOptions
-from mixatlas.selection.candidates import eligible_kinds
+from mixatlas.selection.eligible import eligible_kinds
 from mixatlas.selection.expert_sample import ExpertSample, encode
 from mixatlas.selection.experts.base import as_toggle
 from mixatlas.selection.experts.knn import NearestNeighbours

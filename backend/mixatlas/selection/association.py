@@ -13,7 +13,7 @@ _COLUMNS_PER_BLOCK = 500  # Bounds the memory of a wide table.
 
 
 @dataclass(frozen=True)
-class Embedding:
+class ColumnVectors:
     """Columns as blocks of centred vectors, scaled so that each spans orthonormal directions.
 
     The squared products of two blocks sum to r² for two numbers, to η² for a number and a
@@ -70,10 +70,10 @@ class Embedding:
 def similarities(sample: ExpertSample, columns: np.ndarray | list[int]) -> np.ndarray:
     """Return |r|, η or Cramér's V, less what chance gives, from some columns to all."""
     weights = np.full(sample.n_rows, 1 / sample.n_rows)
-    some = Embedding.of(sample.take_columns(columns), weights)
+    some = ColumnVectors.of(sample.take_columns(columns), weights)
 
     def to_block(block: slice) -> np.ndarray:
-        others = Embedding.of(sample.take_columns(block), weights)
+        others = ColumnVectors.of(sample.take_columns(block), weights)
         most = np.minimum.outer(some.ranks, others.ranks)
         chance = np.outer(some.ranks, others.ranks) / sample.n_rows
         excess = (some.shared_with(others) - chance) / np.maximum(most - chance, 1e-9)

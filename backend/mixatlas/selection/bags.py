@@ -11,8 +11,8 @@ from mixatlas.selection.experts import expert_named
 from mixatlas.selection.experts.base import Wrapper, as_toggle
 from mixatlas.selection.experts.distance import Distance
 from mixatlas.selection.experts.knn import NearestNeighbours
+from mixatlas.selection.floating import floating_search, forward_ranking, random_start
 from mixatlas.selection.screening import evidence_of
-from mixatlas.selection.search import floating_search, forward_ranking, random_start
 from mixatlas.selection.task import Task
 
 PATIENCE = 3  # A search goes on this many columns past its best subset, to get over a plateau.
@@ -41,7 +41,7 @@ class Bag:
 
 
 @dataclass(frozen=True)
-class Trial:
+class BagResult:
     """One expert's subset from one bag, and how it did on the rows left out."""
 
     subset: list[int]
@@ -68,7 +68,7 @@ def draw_bags(
     ]
 
 
-def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
+def search_bag(task: Task, required: list[int], bag: Bag) -> list[BagResult]:
     """Let each expert search the bag's rows, and test its subset on the rows left out.
 
     The shortlist is also drawn up without those rows, or the test would be too easy.
@@ -95,7 +95,7 @@ def search_bag(task: Task, required: list[int], bag: Bag) -> list[Trial]:
         if bag.random_start:  # Early entry counts in the vote, so the random columns go last.
             found.sort(key=start[task.n_pinned :].__contains__)
         subset = [columns[position] for position in found]
-        trials.append(Trial(subset, rows, knn.votes(*as_toggle(subset), rows)))
+        trials.append(BagResult(subset, rows, knn.votes(*as_toggle(subset), rows)))
     return trials
 
 

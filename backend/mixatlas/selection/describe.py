@@ -6,7 +6,7 @@ import numpy as np
 
 from mixatlas._core.compute import thread_map
 from mixatlas.selection.association import similarities
-from mixatlas.selection.candidates import Candidates
+from mixatlas.selection.eligible import Candidates
 from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts import expert_named
 from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, Wrapper, as_toggle

@@ -9,7 +9,7 @@ from mixatlas._core.progress import Progress, silent
 from mixatlas.data.inputs import Inputs
 from mixatlas.options.selection import ExpertName, SelectionOptions
 from mixatlas.selection import baselines, paper, stable, structure
-from mixatlas.selection.candidates import Candidates, find_candidates
+from mixatlas.selection.eligible import Candidates, find_candidates
 from mixatlas.selection.report import Method
 from mixatlas.selection.task import Outcome, Task
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from mixatlas._core.compute import thread_map
 from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts import expert_named
-from mixatlas.selection.search import best_of_starts, random_start
+from mixatlas.selection.floating import best_of_starts, random_start
 from mixatlas.selection.task import Ballot, Outcome, Task
 
 N_RANDOM_STARTS = 2  # Searches from a random subset, besides the one from the empty set.

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from mixatlas._core.compute import thread_map
-from mixatlas.selection.bags import Trial, draw_bags, search_bag, shortlist_size
+from mixatlas.selection.bags import BagResult, draw_bags, search_bag, shortlist_size
 from mixatlas.selection.election import elect
 from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import CORRECTNESS, TRUE_SHARE, criteria_of, true_shares
@@ -48,7 +48,7 @@ def choose(task: Task) -> Outcome:
     return Outcome(chosen, shortlist_size(task), ballots, pool, exceptions=exceptions)
 
 
-def expert_weights(sample: ExpertSample, by_expert: list[tuple[Trial, ...]]) -> np.ndarray:
+def expert_weights(sample: ExpertSample, by_expert: list[tuple[BagResult, ...]]) -> np.ndarray:
     """Cut an expert's weight by a factor of e for each standard error that it trails the best.
 
     Its score is the share that the true class gets of the votes for held-out rows. On a short
@@ -68,7 +68,7 @@ def expert_weights(sample: ExpertSample, by_expert: list[tuple[Trial, ...]]) -> 
 
 
 def _ballot(
-    sample: ExpertSample, name: str, trials: tuple[Trial, ...], weight: float, chosen: list[int]
+    sample: ExpertSample, name: str, trials: tuple[BagResult, ...], weight: float, chosen: list[int]
 ) -> Ballot:
     counts = Counter(column for trial in trials for column in trial.subset)
     usual = [column for column, _ in counts.most_common(round(counts.total() / len(trials)))]

@@ -1,5 +1,5 @@
 """Judge how unusual rows are, on all their usable columns and whatever the map's distance."""
 
-from mixatlas.unusual.judge import Blame, Judge, Verdict
+from mixatlas.unusual.judge import Blame, Judge, Misfits
 
-__all__ = ["Blame", "Judge", "Verdict"]
+__all__ = ["Blame", "Judge", "Misfits"]

@@ -37,7 +37,7 @@ _TRIES_PER_BLAME = 3
 _LEAST_GAP = 0.15
 
 
-class Verdict(NamedTuple):
+class Misfits(NamedTuple):
     """What :meth:`Judge.assess` says of some rows."""
 
     misfits: np.ndarray
@@ -117,7 +117,7 @@ class Judge:
 
     def assess(
         self, frame: pd.DataFrame, absent: Mapping[str, np.ndarray] | None = None
-    ) -> Verdict:
+    ) -> Misfits:
         """Score rows. Columns that they lack, and cells under a mask in ``absent``, are unknown."""
         misfits = np.empty(len(frame), np.float32)
         blocks = row_blocks(len(frame), max(_ENCODED_CELLS // len(self.columns), _SCORED_ROWS))
@@ -132,7 +132,7 @@ class Judge:
         found = thread_map(assess_block, blocks)
         names = dict.fromkeys(name for unseen in found for name in unseen)
         unseen = {name: np.concatenate([f[name] for f in found if name in f]) for name in names}
-        return Verdict(misfits, unseen)
+        return Misfits(misfits, unseen)
 
     def blame(self, frame: pd.DataFrame, most: int) -> list[list[Blame]]:
         """Return for each row up to ``most`` cells, those that cost most above the usual first.

@@ -20,10 +20,10 @@ from mixatlas_server.database.engine import new_session
 from mixatlas_server.datasets.manifests import parts_up_to
 from mixatlas_server.datasets.models import DatasetPart, DatasetVersion
 from mixatlas_server.datasets.schemas import (
+    CellPreview,
     ColumnKind,
     ColumnRead,
     FindingRead,
-    Preview,
     ReadingRead,
 )
 from mixatlas_server.errors import Conflict
@@ -177,9 +177,9 @@ def describe_columns(version: DatasetVersion, names: list[str]) -> list[ColumnRe
     ]
 
 
-def preview(version: DatasetVersion, rows: slice, columns: slice) -> Preview:
+def preview(version: DatasetVersion, rows: slice, columns: slice) -> CellPreview:
     table = load_table(version)
-    return Preview(
+    return CellPreview(
         columns=with_kinds([*table.kinds.items()][columns]), rows=table.preview(rows, columns)
     )
 

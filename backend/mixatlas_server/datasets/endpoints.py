@@ -16,13 +16,13 @@ from mixatlas_server.datasets.manifests import parts_up_to
 from mixatlas_server.datasets.models import Dataset, DatasetVersion, Mode
 from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.datasets.schemas import (
+    CellPreview,
     ColumnKinds,
     ColumnRead,
     DatasetRead,
     ExampleRead,
     OfferedWeights,
     PartRead,
-    Preview,
     ReadingRead,
     Reread,
     VersionAccepted,
@@ -214,7 +214,7 @@ def list_offered_weights(version: Version) -> OfferedWeights:
 @router.get("/datasets/{dataset_id}/preview")
 def preview_dataset(
     version: Version, paging: Paging, first_column: Annotated[int, Query(ge=0, lt=2**31)] = 0
-) -> Preview:
+) -> CellPreview:
     """A page of rows, fifty columns wide."""
     return contents.preview(version, paging.slice, slice(first_column, first_column + 50))
 

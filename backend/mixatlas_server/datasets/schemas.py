@@ -132,7 +132,7 @@ class ColumnRead(ColumnSummary):
     findings: list[Finding]
 
 
-class Preview(Record):
+class CellPreview(Record):
     """Some of a table's cells as text, with null for missing."""
 
     columns: list[ColumnKind]

@@ -6,8 +6,8 @@ from fastapi import Depends
 
 from mixatlas.figures.mining import confusion_figure
 from mixatlas.mining import ROOT, Tree, Workspace
-from mixatlas.mining.summary import Candidate
-from mixatlas.mining.views import Picked, View
+from mixatlas.mining.tree_summary import SplitEffect
+from mixatlas.mining.views import Picked, PlotData
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess, AnalysisViewed
 from mixatlas_server.analyses.models import Analysis
@@ -55,7 +55,7 @@ def _tree(db: Db, analysis: Analysis, workspace: Workspace, at: AtNode) -> Tree:
 
 
 @router.get("/plots")
-def get_plots(at: NodeQuery, db: Db, analysis: AnalysisViewed, workspace: Working) -> View:
+def get_plots(at: NodeQuery, db: Db, analysis: AnalysisViewed, workspace: Working) -> PlotData:
     """A node's training rows, or a sample of them, on each axis, and the pairs of axes ranked."""
     return workspace.view(saved(db, analysis, at.revision).tree, at.node)
 
@@ -104,7 +104,7 @@ def list_tree_revisions(db: Db, analysis: AnalysisViewed, paging: Paging) -> Pag
 @router.get("/tree/suggestions")
 def suggest_splits(
     at: NodeQuery, db: Db, analysis: AnalysisViewed, workspace: Working
-) -> list[Candidate]:
+) -> list[SplitEffect]:
     """Up to five splits of a node, best first."""
     return workspace.suggest(_tree(db, analysis, workspace, at), at.node)
 
@@ -112,7 +112,7 @@ def suggest_splits(
 @router.post("/tree/preview")
 def preview_split(
     body: SplitRequest, db: Db, analysis: AnalysisViewed, workspace: Working
-) -> Candidate:
+) -> SplitEffect:
     """What a split would do to a node's training rows. Nothing is saved."""
     return workspace.preview(_tree(db, analysis, workspace, body), body.node, body.split)
 
@@ -120,6 +120,6 @@ def preview_split(
 @router.post("/tree/improve")
 def improve_split(
     body: SplitRequest, db: Db, analysis: AnalysisViewed, workspace: Working
-) -> Candidate:
+) -> SplitEffect:
     """The line, threshold or set of values, fitted to a node's training rows. Nothing is saved."""
     return workspace.improve(_tree(db, analysis, workspace, body), body.node, body.split)

@@ -5,7 +5,7 @@ from pydantic import Field
 from mixatlas._core.records import Record
 from mixatlas.mining import ROOT, Range
 from mixatlas.mining.splits import Split
-from mixatlas.mining.summary import TreeSummary
+from mixatlas.mining.tree_summary import TreeSummary
 from mixatlas_server.explorer.schemas import EditedRevision
 
 _NUMBER_LIMIT = 2**31

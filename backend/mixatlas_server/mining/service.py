@@ -9,7 +9,7 @@ from mixatlas._core.progress import Progress
 from mixatlas._core.wording import count, listing
 from mixatlas.errors import MixatlasError
 from mixatlas.mining import Tree, Workspace
-from mixatlas.mining.summary import TreeSummary
+from mixatlas.mining.tree_summary import TreeSummary
 from mixatlas.segments import Explorer
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis

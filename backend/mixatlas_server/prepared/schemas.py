@@ -7,7 +7,7 @@ from mixatlas._core.records import Record
 from mixatlas.preparing.steps import Step
 from mixatlas.tables import Finding
 from mixatlas_server.datasets.origins import PreparedOrigin
-from mixatlas_server.datasets.schemas import ColumnKind, Preview
+from mixatlas_server.datasets.schemas import CellPreview, ColumnKind
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.web.schemas import Name, Revision, Schema
 
@@ -89,7 +89,7 @@ class OfferedSteps(Record):
     """Empty unless the rows look like purchases."""
 
 
-class PreviewResult(Preview):
+class PreviewResult(CellPreview):
     """The first 20 rows and 50 columns of a result, and its whole size."""
 
     n_rows: int

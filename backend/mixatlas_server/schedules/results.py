@@ -58,7 +58,7 @@ class NewestRows(Recipe):
             progress(done / table.n_rows)
 
 
-class Moves(Recipe):
+class MovedKeysFile(Recipe):
     stage: ClassVar = "Writing the keys"
 
     changes_id: UUID
@@ -111,7 +111,7 @@ def download_moves(
         raise Conflict("This run compared no keys: it scored no rows, or its schedule had no key.")
     given = {"change": change, "from_segment": from_segment, "to_segment": to_segment}
     wanted = {name: value for name, value in given.items() if value is not None}
-    recipe = Moves(changes_id=run.changes_id, key_name=movement.key, wanted=wanted)
+    recipe = MovedKeysFile(changes_id=run.changes_id, key_name=movement.key, wanted=wanted)
     cells = 6 * (movement.moved + movement.came + movement.left)
     file = export(run.schedule.analysis, recipe, title="List who moved", cells=cells)
     parts = [run.schedule.name, f"version {run.version.number}"]

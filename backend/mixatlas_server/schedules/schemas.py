@@ -10,7 +10,7 @@ from mixatlas.retraining.report import Drift, Movement, SegmentSize
 from mixatlas_server.jobs.schemas import JobRead
 from mixatlas_server.schedules.models import Outcome, Scored, Trigger
 from mixatlas_server.schedules.notices import NoticeTest
-from mixatlas_server.scoring.schemas import Scores
+from mixatlas_server.scoring.schemas import ScoredRows
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.schemas import Name, Revision, Schema
 
@@ -178,6 +178,6 @@ class ScheduleRead(Plan):
     """The latest run that was not skipped."""
 
 
-class ScheduleScores(Scores):
+class ScheduleScores(ScoredRows):
     analysis_id: UUID
     """The analysis that was current, and scored the rows."""

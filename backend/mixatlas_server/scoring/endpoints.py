@@ -13,7 +13,7 @@ from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.scoring.models import Scoring
-from mixatlas_server.scoring.schemas import ScoreRequest, Scores, ScoringRead
+from mixatlas_server.scoring.schemas import ScoredRows, ScoreRequest, ScoringRead
 from mixatlas_server.scoring.service import score, start_scoring
 from mixatlas_server.web.downloads import CSV, Bom, csv_download, gives
 from mixatlas_server.web.paging import Page, Paging
@@ -26,7 +26,7 @@ router = Router(tags=["scoring"])
 ScoringAccess = Annotated[Scoring, access(Scoring)]
 
 
-@router.post("/analyses/{analysis_id}/score", response_model=Scores)
+@router.post("/analyses/{analysis_id}/score", response_model=ScoredRows)
 @scoring_turns
 def score_rows(body: ScoreRequest, db: Db, analysis: AnalysisViewed) -> Response:
     """Place new rows on the map. A training row scores exactly as in rows.csv."""

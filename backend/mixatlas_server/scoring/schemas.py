@@ -26,7 +26,7 @@ class ScoreRequest(Record):
     columns are optional: the anomaly uses those that are given."""
 
 
-class Scores(Record):
+class ScoredRows(Record):
     rows: list[ScoredRow]
 
 

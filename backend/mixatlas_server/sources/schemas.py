@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints, model_validator
 from mixatlas._core.records import Record
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.datasets.origins import ObjectsOrigin, QueryOrigin
-from mixatlas_server.datasets.schemas import Preview
+from mixatlas_server.datasets.schemas import CellPreview
 from mixatlas_server.web.schemas import Name, Revision
 
 Text = Annotated[str, StringConstraints(min_length=1, max_length=100_000)]
@@ -70,7 +70,7 @@ class Refresh(Record):
     """Fetch all rows again, even though the dataset usually appends."""
 
 
-class SourcePreview(Preview):
+class SourcePreview(CellPreview):
     watermarks: list[str]
     """The columns whose type suits a watermark."""
     objects: int | None

@@ -29,8 +29,8 @@ import mixatlas_server.projects.endpoints
 import mixatlas_server.schedules.endpoints
 import mixatlas_server.schedules.results
 import mixatlas_server.schedules.runs
-import mixatlas_server.scoring.columns
 import mixatlas_server.scoring.endpoints
+import mixatlas_server.scoring.input_columns
 import mixatlas_server.sources.endpoints
 from mixatlas_server.accounts.auth import signed_in
 from mixatlas_server.web import middleware, problems
@@ -54,7 +54,7 @@ ROUTERS = [
     mixatlas_server.explorer.side_by_side.router,
     mixatlas_server.mining.endpoints.router,
     mixatlas_server.scoring.endpoints.router,
-    mixatlas_server.scoring.columns.router,
+    mixatlas_server.scoring.input_columns.router,
     mixatlas_server.schedules.endpoints.router,
     mixatlas_server.schedules.runs.router,
     mixatlas_server.schedules.results.router,

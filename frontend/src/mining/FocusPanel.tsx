@@ -1,7 +1,7 @@
 import { Box, Group, Select, UnstyledButton } from "@mantine/core";
 import { type ComponentProps, useCallback } from "react";
 
-import type { Pair, Points, View } from "../api/schema";
+import type { Pair, Points, PlotData } from "../api/schema";
 import { percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Note } from "../ui/text";
@@ -39,7 +39,7 @@ export function FocusPanel({ hint, ...props }: ComponentProps<typeof Scatter> & 
   );
 }
 
-function Thumbnail({ plots, pair, focus }: { plots: View; pair: Pair; focus: Focus }) {
+function Thumbnail({ plots, pair, focus }: { plots: PlotData; pair: Pair; focus: Focus }) {
   const [x, y] = [pair.x, pair.y].map((name) => plots.axes.findIndex((a) => a.column === name));
   const paint = useCallback(
     (pen: Pen, points: Points) => {

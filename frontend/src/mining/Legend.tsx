@@ -1,11 +1,11 @@
 import { Group, Text, UnstyledButton } from "@mantine/core";
 
-import type { View } from "../api/schema";
+import type { PlotData } from "../api/schema";
 import { count, number } from "../ui/format";
 import { shapesOf } from "./Painting";
 
 interface Props {
-  plots: View;
+  plots: PlotData;
   /** The classes that stand out. */
   chosen?: number[];
   onChoose: (classes: number[]) => void;

@@ -2,7 +2,7 @@ import { Box, Select } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { useCallback, useMemo, useState } from "react";
 
-import type { Points, View } from "../api/schema";
+import type { Points, PlotData } from "../api/schema";
 import { percent, shorten } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Painting, paintSmall, type Pen } from "./Painting";
@@ -14,7 +14,7 @@ const NAME = 18;
 const RANKED = 5;
 
 interface Props {
-  plots: View;
+  plots: PlotData;
   focus: Focus;
   picked?: Points;
 }

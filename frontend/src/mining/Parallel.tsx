@@ -2,14 +2,14 @@ import { Box } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { useCallback, useMemo } from "react";
 
-import type { Points, Range, View } from "../api/schema";
+import type { Points, Range, PlotData } from "../api/schema";
 import { shorten, widthOf } from "../ui/format";
 import { eachRow, Painting, type Pen } from "./Painting";
 import { isCoded, rangeBetween, scaleOf, spanOf, ticksOf } from "./scales";
 import { usePlotDrag } from "./usePlotDrag";
 
 interface Props {
-  plots: View;
+  plots: PlotData;
   picked?: Points;
   ranges: Range[];
   onBrush: (ranges: Range[]) => void;

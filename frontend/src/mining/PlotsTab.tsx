@@ -2,7 +2,7 @@ import "./mining.css";
 
 import { Anchor, Box, Button, Stack, Text } from "@mantine/core";
 
-import type { Range, View } from "../api/schema";
+import type { Range, PlotData } from "../api/schema";
 import { MapPlot } from "../explorer/MapPlot";
 import { count } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -19,7 +19,7 @@ import type { Drag } from "./usePlotDrag";
 export function PlotsTab() {
   return (
     <Loaded query={usePlots()} height={560}>
-      {(plots) => <Plots plots={plots as View} />}
+      {(plots) => <Plots plots={plots as PlotData} />}
     </Loaded>
   );
 }
@@ -29,7 +29,7 @@ const boxed = ([across, up]: Scale[], { x0, y0, x1, y1 }: Drag) => [
   rangeBetween(up, y0, y1),
 ];
 
-function Plots({ plots }: { plots: View }) {
+function Plots({ plots }: { plots: PlotData }) {
   const { picked, ranges, classes, set, clear } = useBrush();
   const { node, select } = useNode();
   const focus = useFocus(plots);

@@ -2,7 +2,7 @@ import { Box } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { type ReactNode, useCallback, useMemo } from "react";
 
-import type { PlotAxis, Points, View } from "../api/schema";
+import type { PlotAxis, Points, PlotData } from "../api/schema";
 import { shorten, widthOf } from "../ui/format";
 import { eachRow, Painting, type Pen, shapesOf } from "./Painting";
 import { isCoded, type Scale, scaleOf, ticksOf } from "./scales";
@@ -10,7 +10,7 @@ import type { Focus } from "./useMining";
 import { type Drag, usePlotDrag } from "./usePlotDrag";
 
 interface Props {
-  plots: View;
+  plots: PlotData;
   focus: Focus;
   picked?: Points;
   onDrag: (scales: Scale[], drag: Drag, isClick: boolean) => void;
@@ -111,7 +111,13 @@ export function Scatter({ plots, focus: { x, y }, picked, onDrag, children }: Pr
 }
 
 /** Colours alone cannot tell many classes apart, so each is named over its middle row if it fits. */
-function ClassNames(props: { plots: View; points: Points; x: number; y: number; scales: Scale[] }) {
+function ClassNames(props: {
+  plots: PlotData;
+  points: Points;
+  x: number;
+  y: number;
+  scales: Scale[];
+}) {
   const { plots, points, x, y, scales } = props;
   const names = useMemo(() => {
     const placed: { code: number; text: string; left: number; top: number }[] = [];

@@ -15,7 +15,7 @@ import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE, IMMUTABLE_KEEP_LAST, messageOf } from "../api/client";
-import type { Candidate, TreeRead, View } from "../api/schema";
+import type { SplitEffect, TreeRead, PlotData } from "../api/schema";
 import { percent } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { BranchFacts, ClassBar, Condition } from "./Branch";
@@ -24,7 +24,7 @@ import { SplitFields } from "./SplitFields";
 import { type Editing, useNode } from "./useMining";
 
 interface Props {
-  plots: View;
+  plots: PlotData;
   /** The split on screen: a draft, or else the node's own. */
   split?: Split;
   onDraft: (split: Split) => void;
@@ -51,7 +51,7 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
   );
   const improve = api.useMutation("post", "/analyses/{analysis_id}/tree/improve");
   const [suggesting, setSuggesting] = useState(false);
-  const candidate = complete ? (preview.data as Candidate | undefined) : undefined;
+  const candidate = complete ? (preview.data as SplitEffect | undefined) : undefined;
   const divides = candidate && [candidate.yes, candidate.no].every((b) => b.counts.some(Boolean));
   const draft = (chosen: Split) => (setSuggesting(false), onDraft(chosen));
 
@@ -149,7 +149,7 @@ export function SplitPanel(props: Props & { editing: Editing; canEdit: boolean }
   );
 }
 
-function Sides({ candidate, plots }: { candidate: Candidate; plots: View }) {
+function Sides({ candidate, plots }: { candidate: SplitEffect; plots: PlotData }) {
   return (
     <Paper bg="var(--wash)" radius="md" p="xs" role="status" aria-label="Effect of the split">
       {(["yes", "no"] as const).map((side) => (
@@ -181,7 +181,7 @@ function Suggestions({ plots, onDraft }: Props) {
   }
   return (
     <Stack gap={6} role="group" aria-label="Suggestions">
-      {(data as Candidate[]).map(({ split, yes, no, separation }, rank) => (
+      {(data as SplitEffect[]).map(({ split, yes, no, separation }, rank) => (
         <UnstyledButton key={rank} className="suggestion choice" onClick={() => onDraft(split)}>
           <Text span fz={13} lh={1.3} fw={520} lineClamp={2} title={yes.text}>
             <Condition text={yes.text} />

@@ -6,7 +6,7 @@ import { Navigate } from "react-router";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE_KEEP_LAST } from "../api/client";
-import type { TreeRead, View } from "../api/schema";
+import type { TreeRead, PlotData } from "../api/schema";
 import { useCanEdit } from "../shell/session";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
@@ -23,12 +23,12 @@ export function TreeTab() {
   if (!useAnalysis().analysis.target) return <Navigate to=".." relative="path" replace />;
   return (
     <Loaded<unknown> query={tree.data ? plots : tree} height={560}>
-      {() => <Builder tree={tree.data as TreeRead} plots={plots.data as View} />}
+      {() => <Builder tree={tree.data as TreeRead} plots={plots.data as PlotData} />}
     </Loaded>
   );
 }
 
-function Builder({ tree, plots }: { tree: TreeRead; plots: View }) {
+function Builder({ tree, plots }: { tree: TreeRead; plots: PlotData }) {
   const { analysis, path } = useAnalysis();
   const { node, at } = useNode();
   const shared = { editing: useEditTree(tree), canEdit: useCanEdit(analysis.project_id) };

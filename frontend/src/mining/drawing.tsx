@@ -1,8 +1,8 @@
-import type { Candidate, PlotAxis } from "../api/schema";
+import type { SplitEffect, PlotAxis } from "../api/schema";
 import { boxOf, isCoded, type Scale } from "./scales";
 import type { Drag } from "./usePlotDrag";
 
-export type Split = Candidate["split"];
+export type Split = SplitEffect["split"];
 
 const SNAP = Math.tan((4 * Math.PI) / 180);
 const FAR = 1e4;

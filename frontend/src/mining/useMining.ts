@@ -2,7 +2,7 @@ import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, IMMUTABLE_KEEP_LAST, queries, statusOf } from "../api/client";
-import type { operations, TreeRead, View } from "../api/schema";
+import type { operations, TreeRead, PlotData } from "../api/schema";
 import { fetchWithProgress } from "../api/waiting";
 import { FOLLOWING, useView } from "../explorer/useView";
 import type { Split } from "./drawing";
@@ -57,7 +57,7 @@ export function usePlots() {
 }
 
 /** The enlarged pair, as indexes of axes: the one in the address, or else the best that has `needed`. */
-export function useFocus(plots: View, needed: string[] = []) {
+export function useFocus(plots: PlotData, needed: string[] = []) {
   const view = useView();
   const index = (name?: string) => plots.axes.findIndex((axis) => axis.column === name);
   function bestWith(names: string[]) {

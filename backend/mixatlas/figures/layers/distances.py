@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixatlas.figures.layers.base import Drawing, Layer, LayerOptions
-from mixatlas.figures.shading import GREYS, Shading, Tick, graded, written
+from mixatlas.figures.shading import GREYS, LegendTick, Shading, graded, written
 from mixatlas.groups.lens import Groups
 from mixatlas.segments import Explorer
 from mixatlas.segments.tallies import ratio
@@ -27,7 +27,7 @@ def shading(explorer: Explorer) -> Shading:
     labels = written(means, "{:.3g} from its neighbours".format)
     scale = graded("Distance to neighbours", means, labels, GREYS, str)
     # The figures are in the map's own scaled space, and would tell a reader nothing.
-    ends = [Tick(label="near", position=0.03), Tick(label="far", position=0.97)]
+    ends = [LegendTick(label="near", position=0.03), LegendTick(label="far", position=0.97)]
     return scale.model_copy(update={"ticks": ends if scale.ticks else []})
 
 

@@ -4,9 +4,9 @@ from mixatlas._core.archive import File
 from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.reports.briefing import Briefing
 from mixatlas.reports.export.columns import writing
-from mixatlas.reports.slides.comparison import add_comparison
+from mixatlas.reports.slides.crosstab import add_comparison
 from mixatlas.reports.slides.deck import Deck
-from mixatlas.reports.slides.overview import add_segment_map, add_summary
+from mixatlas.reports.slides.opening import add_segment_map, add_summary
 from mixatlas.reports.slides.pockets import add_pockets
 from mixatlas.reports.slides.segment import add_segments
 from mixatlas.segments import Explorer

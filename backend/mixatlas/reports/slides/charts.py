@@ -14,9 +14,9 @@ from pptx.slide import Slide
 from pptx.util import Pt
 
 from mixatlas.reports.export import write_xlsx
-from mixatlas.reports.fitting import fit
 from mixatlas.reports.look import INK, RULE
 from mixatlas.reports.slides.deck import Box, rgb
+from mixatlas.reports.text_fit import fit
 
 _LABELS_SHARE = 0.42  # Of a chart's width. Past half, PowerPoint cuts the labels itself.
 

@@ -15,8 +15,8 @@ from pptx.slide import Slide
 from pptx.text.text import TextFrame
 from pptx.util import Length, Pt
 
-from mixatlas.reports.fitting import BOLD, GAP, abridge, clean, fit, height_of
 from mixatlas.reports.look import ACCENT, INK, QUIET
+from mixatlas.reports.text_fit import BOLD, GAP, abridge, clean, fit, height_of
 
 _TITLE_ONLY = 5  # Among the layouts of python-pptx's template.
 _BULLET_INDENT = 16

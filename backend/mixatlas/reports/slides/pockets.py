@@ -5,7 +5,7 @@ from mixatlas.reports.briefing import POCKET_NOTE, Briefing, number_format
 from mixatlas.reports.look import GREY, PANEL, QUIET, TINTS
 from mixatlas.reports.slides.charts import add_bars
 from mixatlas.reports.slides.deck import BODY, Deck
-from mixatlas.reports.slides.grid import Entry, add_grid
+from mixatlas.reports.slides.native_tables import Entry, add_grid
 
 _HEADER = 36
 _ORANGE = "#e58a45"

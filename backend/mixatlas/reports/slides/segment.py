@@ -5,12 +5,12 @@ from pptx.slide import Slide
 
 from mixatlas._core.wording import count, listing, percent
 from mixatlas.reports.briefing import Briefing
-from mixatlas.reports.fitting import clean, fit
 from mixatlas.reports.look import ACCENT, GREY, QUIET
 from mixatlas.reports.slides.bands import Spreads
 from mixatlas.reports.slides.charts import add_bars
 from mixatlas.reports.slides.deck import BODY, Box, Deck, add_frame, set_text, write
 from mixatlas.reports.slides.map_shapes import add_locator
+from mixatlas.reports.text_fit import clean, fit
 from mixatlas.segments import SegmentProfile
 from mixatlas.segments.profiles import Difference
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixatlas.selection.association import Embedding
+from mixatlas.selection.association import ColumnVectors
 from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.experts.base import Expert, signs_of
 
@@ -18,9 +18,9 @@ class Distance(Expert):
 
     def __init__(self, sample: ExpertSample, smooth: bool = False) -> None:
         super().__init__(sample, smooth)
-        self._embedding = Embedding.of(sample, sample.weights)
+        self._embedding = ColumnVectors.of(sample, sample.weights)
         self._scale = 1 / np.sqrt(self._embedding.ranks)
-        classes = Embedding.of_classes(sample)
+        classes = ColumnVectors.of_classes(sample)
         between = self._embedding.shared_with(classes)[:, 0] / np.sqrt(classes.ranks)
         by_chance = self._embedding.ranks * np.sqrt(classes.ranks) / sample.n_rows
         self._between = (between - by_chance) * self._scale

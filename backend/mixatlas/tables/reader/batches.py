@@ -1,7 +1,7 @@
 """Type a long sheet batch by batch, with the result that typing it whole would give.
 
-The rules that the first batch suggests are tried on each batch, while a census is taken of all. If
-the census leads to the same rules, one pass was enough. Otherwise the file is read again by those.
+The rules that the first batch suggests are tried on each batch, while excerpts of all are kept. If
+those lead to the same rules, one pass was enough. Otherwise the file is read again by the new ones.
 """
 
 from collections import Counter
@@ -18,8 +18,8 @@ from mixatlas.options.reading import ReadOptions
 from mixatlas.tables import storage
 from mixatlas.tables.findings import Remark
 from mixatlas.tables.limits import check_shape
-from mixatlas.tables.reader.columns.census import Census
 from mixatlas.tables.reader.columns.column import TypedColumn
+from mixatlas.tables.reader.columns.excerpts import Excerpts
 from mixatlas.tables.reader.columns.hints import summed_columns
 from mixatlas.tables.reader.columns.interpret import interpret
 from mixatlas.tables.reader.decide import decide_columns, to_table, type_sheet
@@ -78,16 +78,16 @@ class _LongTyping:
         yield to_table(_without_rows(typed), remarks, self._sheet, self._request, *last)
 
     def _by_first_batch(self) -> Generator[Table, None, "_Rules | None"]:
-        """Take the census, and meanwhile yield batches while the first one's rules fit them."""
-        census, guessed = Census(self._sheet, self._request), None
+        """Collect excerpts, and meanwhile yield batches while the first one's rules fit them."""
+        excerpts, guessed = Excerpts(self._sheet, self._request), None
         for at, batch in enumerate(self._counted(span(self._progress, 0, 0.8))):
-            scanned = census.add(batch)
+            scanned = excerpts.add(batch)
             guessed = guessed if at else self._guess(scanned)
             table = guessed.apply(scanned) if guessed and guessed.fits else None
             del scanned  # It takes several times the memory of the typed rows.
             if table:
                 yield table
-        self._rules = self._decide(census.sheet())
+        self._rules = self._decide(excerpts.sheet())
         return guessed
 
     def _by_known_rules(self) -> Generator[Table, None, "_Rules | None"]:

@@ -22,9 +22,9 @@ from mixatlas.tables.findings import Finding, Remark, to_findings
 from mixatlas.tables.reader.decide import type_sheet
 from mixatlas.tables.reader.find import find_sheet, start_over
 from mixatlas.tables.reader.grid import Grid
+from mixatlas.tables.reader.input_file import InputFile
 from mixatlas.tables.reader.read import check_named_columns
 from mixatlas.tables.reader.sheet import Request, Sheet, StartOver
-from mixatlas.tables.reader.source import Source
 from mixatlas.tables.reading import ColumnRule, Reading
 from mixatlas.tables.table import Table
 
@@ -54,7 +54,7 @@ class BatchReader:
             places = [at for at, name in enumerate(sheet.names) if name in self.like.columns]
             names = [sheet.names[at] for at in places]
             wanted = replace(sheet, names=names, cells=sheet.cells.select(columns=places))
-        request = Request(Source(b"", ""), self.options, Limits(), self.like, ReadOptions())
+        request = Request(InputFile(b"", ""), self.options, Limits(), self.like, ReadOptions())
         table = type_sheet(wanted, request)
         for name, rule in table.reading.columns.items() if table.reading else ():
             first = self.like.columns.get(name, rule)

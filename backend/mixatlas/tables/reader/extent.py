@@ -13,7 +13,7 @@ from typing import IO
 from mixatlas.errors import LimitError
 from mixatlas.options.reading import Limits
 from mixatlas.tables.limits import MARGIN, check_shape
-from mixatlas.tables.reader.source import Source
+from mixatlas.tables.reader.input_file import InputFile
 
 _CHUNK = 2**22
 _MOST_EMPTY_CELLS = 30_000_000
@@ -21,7 +21,7 @@ _COLUMN, _ROW = re.compile(rb' r="([A-Z]{1,3})\d'), re.compile(rb'row r="(\d{1,9
 _XLSB_DIMENSIONS = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)
 
 
-def check_extent(source: Source, limits: Limits) -> None:
+def check_extent(source: InputFile, limits: Limits) -> None:
     if not source.starts_with(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(source.data)) as archive:

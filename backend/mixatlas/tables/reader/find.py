@@ -16,6 +16,7 @@ from mixatlas.tables.reader.columns.labels import fold
 from mixatlas.tables.reader.formats import read_sheet
 from mixatlas.tables.reader.formats.arrow import frame_sheet, table_sheet, within_limits
 from mixatlas.tables.reader.grid import Grid, matches
+from mixatlas.tables.reader.input_file import InputFile, open_source
 from mixatlas.tables.reader.layout.surveys import housekeeping
 from mixatlas.tables.reader.layout.transposing import (
     offer_transposing,
@@ -23,7 +24,6 @@ from mixatlas.tables.reader.layout.transposing import (
     without_annotations,
 )
 from mixatlas.tables.reader.sheet import Request, Sheet, StartOver, unique_names
-from mixatlas.tables.reader.source import Source, open_source
 from mixatlas.tables.reading import ColumnRule, Reading
 
 _INHERITED = {"ragged", "transpose", "missing", "stand_ins", "unify_case"}
@@ -44,7 +44,7 @@ def find_sheet(
     """
     options = ReadOptions(**like.given.model_dump(include=_INHERITED)).changed(given.stated())
     loaded = limits.when_loaded()
-    request = Request(Source(b"", ""), options, loaded, like, given)
+    request = Request(InputFile(b"", ""), options, loaded, like, given)
     if isinstance(source, pd.DataFrame):
         return _completed(frame_sheet(source), request), request
     if hasattr(source, "__arrow_c_stream__"):

@@ -19,8 +19,8 @@ from mixatlas.tables.reader.batches import type_in_batches
 from mixatlas.tables.reader.decide import type_sheet
 from mixatlas.tables.reader.find import find_sheet
 from mixatlas.tables.reader.formats import excel
+from mixatlas.tables.reader.input_file import open_source
 from mixatlas.tables.reader.sheet import Request
-from mixatlas.tables.reader.source import open_source
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.table import Table, write_batches
 

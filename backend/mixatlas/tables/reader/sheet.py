@@ -13,7 +13,7 @@ from mixatlas.tables.findings import Remark, listed
 from mixatlas.tables.reader.columns.arrays import as_texts
 from mixatlas.tables.reader.columns.column import Block, Excerpt
 from mixatlas.tables.reader.grid import Grid
-from mixatlas.tables.reader.source import KEPT_BYTES, Source
+from mixatlas.tables.reader.input_file import KEPT_BYTES, InputFile
 from mixatlas.tables.reader.text import UNICODE, FileText
 from mixatlas.tables.reading import ColumnRule, Reading
 
@@ -32,7 +32,7 @@ class StartOver(Exception):
 class Request:
     """A file to read, and how."""
 
-    source: Source
+    source: InputFile
     options: ReadOptions
     limits: Limits
     """Those of a table that is held in memory."""

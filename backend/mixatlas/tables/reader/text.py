@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from mixatlas.errors import ReadError
-from mixatlas.tables.reader.source import Buffer, Source, check_line, count_bytes
+from mixatlas.tables.reader.input_file import Buffer, InputFile, check_line, count_bytes
 
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # What Windows saves. Given all that it knows, chardet takes a Western degree sign for Big5.
@@ -46,7 +46,7 @@ class Text:
 class FileText(Text):
     """A file, decoded by ``encoding`` or else by chardet's choice. UTF-8 is only checked."""
 
-    def __init__(self, source: Source, encoding: str | None, earlier: str | None) -> None:
+    def __init__(self, source: InputFile, encoding: str | None, earlier: str | None) -> None:
         self._source = source
         self.n_lines = source.survey.n_lines
         self.encoding = encoding or _detected(source, earlier)
@@ -106,7 +106,7 @@ def _refusing_faults(encoding: str) -> Iterator[None]:
         raise ReadError(f"The file cannot be decoded as {encoding}. Set the encoding.") from error
 
 
-def _detected(source: Source, earlier: str | None) -> str:
+def _detected(source: InputFile, earlier: str | None) -> str:
     """Ask chardet, which weighs only the first 16 KB: so show it the file from where ASCII ends.
 
     A row to score shows little, so only clear evidence changes an ``earlier`` code page.

@@ -16,9 +16,9 @@ import pyarrow.csv
 from mixatlas.errors import ReadError
 from mixatlas.tables.limits import MARGIN, check_shape
 from mixatlas.tables.reader.grid import TEXT, Grid
+from mixatlas.tables.reader.input_file import LONGEST_LINE, Buffer, count_bytes
 from mixatlas.tables.reader.layout.body import Body, find_table
 from mixatlas.tables.reader.sheet import Request, Sheet, in_batches
-from mixatlas.tables.reader.source import LONGEST_LINE, Buffer, count_bytes
 from mixatlas.tables.reader.text import Text
 
 _SEPARATORS = "\t;|, "

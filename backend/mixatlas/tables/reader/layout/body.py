@@ -11,9 +11,9 @@ from mixatlas._core.wording import count
 from mixatlas.errors import ReadError
 from mixatlas.tables.findings import AmbiguityError, Remark, listed
 from mixatlas.tables.reader.grid import FILLED, Grid, matches
+from mixatlas.tables.reader.layout.column_names import column_names
 from mixatlas.tables.reader.layout.footer import count_footer_rows
 from mixatlas.tables.reader.layout.header import find_header
-from mixatlas.tables.reader.layout.names import column_names
 from mixatlas.tables.reader.layout.outline import Outline
 from mixatlas.tables.reader.layout.subtotals import (
     find_headings,

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from mixatlas.tables.reader.layout.outline import Outline, Row
+from mixatlas.tables.reader.layout.outline import Outline, OutlineRow
 
 _TAIL_ROWS = 100
 _MOST_GAPS = 3
@@ -55,7 +55,7 @@ def count_footer_rows(outline: Outline, rows: np.ndarray) -> int:
     return n_footer
 
 
-def _starts_as_data(outline: Outline, row: int, seen: Row) -> bool:
+def _starts_as_data(outline: Outline, row: int, seen: OutlineRow) -> bool:
     """Tell whether a row's first cell is a label of no more words than those above it.
 
     A row that lacks its first cell is data unless it has words in the columns of numbers.
@@ -67,7 +67,7 @@ def _starts_as_data(outline: Outline, row: int, seen: Row) -> bool:
     return seen.texts[0].count(" ") <= most_spaces + (outline.lengths[row] == outline.usual_length)
 
 
-def _is_total(outline: Outline, rows: np.ndarray, seen: Row, lead: str) -> bool:
+def _is_total(outline: Outline, rows: np.ndarray, seen: OutlineRow, lead: str) -> bool:
     """Tell a row of totals from a last row whose category or name happens to be "Total"."""
     if not _TOTAL.fullmatch(lead) or not outline.holds_values.any():
         return False

@@ -9,8 +9,8 @@ from mixatlas.options.reading import ReadOptions
 from mixatlas.tables.reader.columns import traits
 from mixatlas.tables.reader.columns.labels import fold
 from mixatlas.tables.reader.grid import FILLED, TEXT
-from mixatlas.tables.reader.layout.names import are_units, n_index_names
-from mixatlas.tables.reader.layout.outline import Outline, Row
+from mixatlas.tables.reader.layout.column_names import are_units, n_index_names
+from mixatlas.tables.reader.layout.outline import Outline, OutlineRow
 from mixatlas.tables.reading import Reading
 
 _HEAD_ROWS = 300
@@ -51,7 +51,7 @@ def find_header(outline: Outline, options: ReadOptions, like: Reading) -> tuple[
 
 
 def _pandas_header(
-    outline: Outline, head: list[Row], start: int, stop: int, options: ReadOptions
+    outline: Outline, head: list[OutlineRow], start: int, stop: int, options: ReadOptions
 ) -> tuple[int, int] | None:
     """Find levels of names above a row that names only the index, as pandas writes them."""
     if options.transpose:
@@ -86,7 +86,7 @@ def _known_row(outline: Outline, like: Reading) -> int | None:
     return None
 
 
-def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
+def _first_row(outline: Outline, rows: np.ndarray, head: list[OutlineRow]) -> int:
     """Pass over titles, comments and export details."""
     at = _first_full_names(outline, rows, head)
     if at is None:
@@ -94,7 +94,7 @@ def _first_row(outline: Outline, rows: np.ndarray, head: list[Row]) -> int:
     return 0 if at is None else _after_gap(outline, rows, head, at)
 
 
-def _first_full_names(outline: Outline, rows: np.ndarray, head: list[Row]) -> int | None:
+def _first_full_names(outline: Outline, rows: np.ndarray, head: list[OutlineRow]) -> int | None:
     """Find the first row that has a name for every column, unless data comes before it."""
     width = len(outline.used_columns)
     for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
@@ -113,7 +113,7 @@ def _first_full_names(outline: Outline, rows: np.ndarray, head: list[Row]) -> in
     return None
 
 
-def _first_after_titles(outline: Outline, rows: np.ndarray, head: list[Row]) -> int | None:
+def _first_after_titles(outline: Outline, rows: np.ndarray, head: list[OutlineRow]) -> int | None:
     """Find the first row that is neither a comment nor as thin as a title."""
     width = len(outline.used_columns)
     for at, (row, seen) in enumerate(zip(rows, head, strict=True)):
@@ -130,7 +130,7 @@ def _first_after_titles(outline: Outline, rows: np.ndarray, head: list[Row]) -> 
     return None
 
 
-def _after_gap(outline: Outline, rows: np.ndarray, head: list[Row], at: int) -> int:
+def _after_gap(outline: Outline, rows: np.ndarray, head: list[OutlineRow], at: int) -> int:
     """Prefer a row of names after an empty row, if only a few narrow rows lie before it."""
     for later in range(at + 1, min(at + 10, len(rows) - 2)):
         row = rows[later]
@@ -143,7 +143,7 @@ def _after_gap(outline: Outline, rows: np.ndarray, head: list[Row], at: int) -> 
     return at
 
 
-def _is_header(outline: Outline, row: int, seen: Row) -> bool:
+def _is_header(outline: Outline, row: int, seen: OutlineRow) -> bool:
     recurrences = outline.recurrences(row)
     if seen.n_words > seen.n_values or len(outline.rows) == 1:
         return not outline.is_made_of_data(row)
@@ -156,7 +156,7 @@ def _is_header(outline: Outline, row: int, seen: Row) -> bool:
     return not is_chance and _are_numbered_names(outline, seen)
 
 
-def _are_numbered_names(outline: Outline, seen: Row) -> bool:
+def _are_numbered_names(outline: Outline, seen: OutlineRow) -> bool:
     """Tell names such as 2019, 2020, 2021 from a first row of numbers."""
     if len(set(seen.texts)) < len(seen.texts):
         return False
@@ -179,7 +179,7 @@ def _are_numbered_names(outline: Outline, seen: Row) -> bool:
     return bool(is_series and (np.ptp(np.diff(numbers[:30], axis=0), axis=0) > 0).mean() > 0.5)
 
 
-def _continues_header(outline: Outline, row: int, seen: Row, above: int) -> bool:
+def _continues_header(outline: Outline, row: int, seen: OutlineRow, above: int) -> bool:
     if seen.n_values or outline.follows_gap(row):
         return False
     if are_units(seen.texts):

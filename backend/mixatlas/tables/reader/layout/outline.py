@@ -15,7 +15,7 @@ _SAMPLE_COLUMNS = 60
 
 
 @dataclass(frozen=True)
-class Row:
+class OutlineRow:
     """One row, seen in the sample columns."""
 
     texts: list[str]
@@ -90,13 +90,13 @@ class Outline:
             holds_values=(n_values > 0) & (n_values >= n_words),
         )
 
-    def describe(self, rows: np.ndarray) -> list[Row]:
+    def describe(self, rows: np.ndarray) -> list[OutlineRow]:
         cells = self.grid.select(rows, self.sample_columns).flat()
         shape = len(self.sample_columns), len(rows)
         found = traits.scan(cells).traits.reshape(shape)[self.holds_values]
         texts = cells.to_numpy(zero_copy_only=False).reshape(shape).T.tolist()
         n_values, n_words = _tally(found, 0)
-        return list(map(Row, texts, n_values.tolist(), n_words.tolist()))
+        return list(map(OutlineRow, texts, n_values.tolist(), n_words.tolist()))
 
     def is_sparse(self, row: int) -> bool:
         """Tell whether a row holds too little to be a header, or an ordinary row."""

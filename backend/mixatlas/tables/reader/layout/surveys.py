@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 
 from mixatlas.tables.reader.columns.labels import fold
-from mixatlas.tables.reader.layout.names import are_units, carried
+from mixatlas.tables.reader.layout.column_names import are_units, carried
 from mixatlas.tables.reader.layout.outline import Outline
 from mixatlas.tables.reader.sheet import unique_names
 from mixatlas.tables.reading import Reading

@@ -8,8 +8,8 @@ from mixatlas.reports.briefing import SIGNS, Briefing, number_format
 from mixatlas.reports.look import GREY, QUIET, ink_on
 from mixatlas.reports.slides.charts import add_bars
 from mixatlas.reports.slides.deck import BODY, Box, Deck, write
-from mixatlas.reports.slides.grid import Entry, add_grid
 from mixatlas.reports.slides.map_shapes import add_map
+from mixatlas.reports.slides.native_tables import Entry, add_grid
 from mixatlas.segments import SegmentProfile
 
 _MOST_BARS = 12

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from mixatlas._core.progress import Progress
-from mixatlas.mining.columns import TreeColumns
-from mixatlas.mining.search import Found, Group, best_splits
+from mixatlas.mining.axes import TreeColumns
+from mixatlas.mining.best_splits import BestSplit, Group, best_splits
 from mixatlas.mining.splits import Split
 from mixatlas.mining.tree import MAX_DEPTH, depth_of
 
@@ -22,7 +22,7 @@ def grow(
     not change the class that is predicted: with a rare class few splits do, yet they tell a
     chance of 30% from one of 2%.
     """
-    offers: dict[int, tuple[Found, Group]] = {}
+    offers: dict[int, tuple[BestSplit, Group]] = {}
     splits: dict[int, Split] = {}
 
     def consider(node: int, group: Group) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from mixatlas._core.compute import Item, thread_map
 from mixatlas._core.stats import total_entropy
 from mixatlas.data.kinds import LARGEST_NUMBER, MEASURED
-from mixatlas.mining.columns import TreeColumn, TreeColumns
+from mixatlas.mining.axes import TreeColumn, TreeColumns
 from mixatlas.mining.splits import Line, Side, Split, Threshold, ValueSet, measured, places
 
 _CANDIDATES = 512
@@ -49,7 +49,7 @@ class Group:
         ]
 
 
-class Found(NamedTuple):
+class BestSplit(NamedTuple):
     split: Split
     gain: float
     """The fall in the class's entropy, summed over the rows, in nats."""
@@ -83,13 +83,13 @@ def gain_of(passing: np.ndarray, total: np.ndarray) -> np.ndarray:
     return total_entropy(total) - total_entropy(passing) - total_entropy(total - passing)
 
 
-def best_splits(columns: TreeColumns, group: Group) -> list[Found]:
+def best_splits(columns: TreeColumns, group: Group) -> list[BestSplit]:
     """Return the best split of each column that can be split, worthiest first."""
     found = _each(lambda column: best_split(column, group), columns.values(), group)
     return sorted(found, key=lambda each: -each.worth)
 
 
-def best_split(column: TreeColumn, group: Group) -> Found | None:
+def best_split(column: TreeColumn, group: Group) -> BestSplit | None:
     """Return a column's best threshold or set of values; None if no split gains anything."""
     if column.kind not in MEASURED:
         return _best_values(column, group)
@@ -99,17 +99,17 @@ def best_split(column: TreeColumn, group: Group) -> Found | None:
     unit = _MINUTES_A_DAY if column.kind == "date" and cut.high - cut.low < 1 else 1
     under = _roundest(cut.low, cut.high, unit)
     split = Threshold(column=column.name, under=under, missing=cut.missing)
-    return Found(split, cut.gain, math.log(len(group.rows)))
+    return BestSplit(split, cut.gain, math.log(len(group.rows)))
 
 
 def best_line(
     columns: TreeColumns, group: Group, across: str, up: str, near: float | None = None
-) -> Found | None:
+) -> BestSplit | None:
     """Fit a line of any slope, or one within 45 degrees of the slope ``near``."""
     x, y = (measured(columns, name).numbers.take(group.rows) for name in (across, up))
     aspect = _spread(y) / _spread(x)  # Angles are those seen in a square plot.
 
-    def tilt(angle: float) -> Found | None:
+    def tilt(angle: float) -> BestSplit | None:
         slope = float(f"{aspect * math.tan(angle):.3g}")
         if abs(slope) > LARGEST_NUMBER or (cut := _best_cut(y - slope * x, group)) is None:
             return None
@@ -118,13 +118,13 @@ def best_line(
         if abs(intercept) > LARGEST_NUMBER:
             return None
         line = Line(column=up, across=across, slope=slope, intercept=intercept, missing=cut.missing)
-        return Found(line, cut.gain, 2 * math.log(len(x)))
+        return BestSplit(line, cut.gain, 2 * math.log(len(x)))
 
     # With few rows the gain has many local maxima, so the search needs more starts.
     n_starts = int(np.clip(1_000_000 // (len(x) * np.count_nonzero(group.counts)), 6, 60))
     step = (math.pi if near is None else math.pi / 2) / n_starts
     angles = math.atan((near or 0) / aspect) + step * (np.arange(n_starts) - (n_starts - 1) / 2)
-    lines: list[Found] = []
+    lines: list[BestSplit] = []
     for _ in range(_LINE_ROUNDS):
         lines += _each(tilt, angles, group)
         if not lines:
@@ -137,8 +137,8 @@ def best_line(
 
 
 def _each(
-    search: Callable[[Item], Found | None], items: Iterable[Item], group: Group
-) -> list[Found]:
+    search: Callable[[Item], BestSplit | None], items: Iterable[Item], group: Group
+) -> list[BestSplit]:
     threaded = len(group.rows) >= _ROWS_WORTH_A_THREAD
     return [*filter(None, thread_map(search, items) if threaded else map(search, items))]
 
@@ -185,7 +185,7 @@ def _best_cut(numbers: np.ndarray, group: Group) -> _Cut | None:
     return _Cut(float(max(lower, default=edges[index])), float(edges[index]), side, float(gain))
 
 
-def _best_values(column: TreeColumn, group: Group) -> Found | None:
+def _best_values(column: TreeColumn, group: Group) -> BestSplit | None:
     """Try runs of values in the column's own order and, unless it is ordered, in ranked orders."""
     size, total = len(column.labels), group.counts[group.counts > 0]
     parts = group.by_class(places(column, group.rows))
@@ -207,7 +207,7 @@ def _best_values(column: TreeColumn, group: Group) -> Found | None:
         if gain >= _LEAST_GAIN:
             values = [column.labels[at] for at in np.sort(order[starts[index] : stops[index]])]
             split = ValueSet(column=column.name, values=values, missing=side)
-            found.append(Found(split, float(gain), cost))
+            found.append(BestSplit(split, float(gain), cost))
     return max(found, key=lambda each: each.worth, default=None)
 
 

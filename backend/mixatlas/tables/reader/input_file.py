@@ -62,7 +62,7 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """An unpacked file, whose bytes are in memory or can be read from the start again."""
 
     content: Buffer | Opener
@@ -118,16 +118,18 @@ class Source:
     def starts_with(self, *signatures: bytes) -> bool:
         return self.start.startswith(signatures)
 
-    def loaded(self) -> "Source":
+    def loaded(self) -> "InputFile":
         return replace(self, content=self.data)
 
 
 def open_source(
     file: File, name: str | None, member: str | None, limits: Limits, streams: bool = False
-) -> Source:
+) -> InputFile:
     """Open a path or a binary file, compressed or not. Unless it ``streams``, load it."""
     is_path = isinstance(file, str | PathLike)
-    source = Source(_content(file, limits), name or (str(file) if is_path else ""), limits=limits)
+    source = InputFile(
+        _content(file, limits), name or (str(file) if is_path else ""), limits=limits
+    )
     check_bytes(source.size, limits.file_bytes, "The file is")
     source = source.loaded() if source.size <= KEPT_BYTES else source
     try:
@@ -188,7 +190,7 @@ def _rewound(file: IO[bytes]) -> Iterator[IO[bytes]]:
     yield file
 
 
-def _unpacked(source: Source, unpacker: Callable[[IO[bytes]], IO[bytes]]) -> Source:
+def _unpacked(source: InputFile, unpacker: Callable[[IO[bytes]], IO[bytes]]) -> InputFile:
     @contextmanager
     def reopen() -> Iterator[IO[bytes]]:
         with source.open() as packed, unpacker(packed) as stream:
@@ -220,7 +222,7 @@ def _surveyed(
     return survey, b"".join(kept) if size <= KEPT_BYTES else None
 
 
-def _unzip(source: Source, member: str | None) -> Source:
+def _unzip(source: InputFile, member: str | None) -> InputFile:
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         names = archive.namelist()
         files = {info.filename: info for info in archive.infolist() if _is_content(info)}

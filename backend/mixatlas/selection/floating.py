@@ -15,7 +15,7 @@ _DECIMALS = 9  # Scores that differ by rounding alone tie, and a tie goes to the
 _TRIED_AGAIN = 20
 
 
-class Scored(NamedTuple):
+class ScoredSubset(NamedTuple):
     """A subset of columns, by position, and an expert's score of it."""
 
     score: float
@@ -30,7 +30,7 @@ def floating_search(
     patience: int,
     *,
     hasty: bool = False,
-) -> Scored:
+) -> ScoredSubset:
     """Return the best score met and its subset, in order of entry; of equals, the smallest.
 
     Add the best column, then drop columns while that beats the best known subset of that size.
@@ -41,7 +41,7 @@ def floating_search(
     gains, tried_at = np.zeros(len(columns)), np.full(len(columns), -1)
     subset = list(start)
     score = round(expert.score(subset), _DECIMALS) if subset else -np.inf
-    best = {len(subset): Scored(score, subset)}  # By size.
+    best = {len(subset): ScoredSubset(score, subset)}  # By size.
     for step in count():
         size, leader = len(subset), len(_leader(best.values()).subset)
         inside = np.array(subset[n_pinned:] if size > 1 else [], int)
@@ -63,7 +63,7 @@ def floating_search(
         else:
             break
         if len(subset) not in best or score > best[len(subset)].score:
-            best[len(subset)] = Scored(float(score), subset)
+            best[len(subset)] = ScoredSubset(float(score), subset)
     return best[leader]
 
 
@@ -101,7 +101,7 @@ def random_start(
     return [*range(n_pinned), *others.tolist()]
 
 
-def _leader(found: Collection[Scored]) -> Scored:
+def _leader(found: Collection[ScoredSubset]) -> ScoredSubset:
     """Return the smallest of the subsets that score about as well as any."""
     enough = max(each.score for each in found) - MIN_GAIN
     good = (each for each in found if each.score >= enough)

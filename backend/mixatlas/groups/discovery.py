@@ -12,7 +12,7 @@ from mixatlas.data.inputs import Inputs
 from mixatlas.data.kinds import Kind
 from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import principal_axes
-from mixatlas.groups.evidence import SEARCH_ROWS, Evidence
+from mixatlas.groups.informative import SEARCH_ROWS, InformativeColumns
 from mixatlas.groups.kmeans import k_means, memberships
 from mixatlas.groups.lens import Groups
 from mixatlas.groups.mixtures import Emphasis, Fitter, Mixtures
@@ -76,15 +76,15 @@ def find_groups(
     inputs = Inputs(table.frame, kinds, None)
     rng = np.random.default_rng(options.random_state)
     with one_blas_thread():
-        evidence = Evidence.of(inputs, weights, options, rng, span(progress, 0, 0.3))
-        if not evidence:
+        informative = InformativeColumns.of(inputs, weights, options, rng, span(progress, 0, 0.3))
+        if not informative:
             return None
         finest = MAX_SUGGESTED if len(table.frame) > _LONG_TABLE else max(_COUNTS)
-        return _find(evidence, options.n_segments, finest, n_axes, rng, span(progress, 0.3, 1))
+        return _find(informative, options.n_segments, finest, n_axes, rng, span(progress, 0.3, 1))
 
 
 def _find(
-    evidence: Evidence,
+    informative: InformativeColumns,
     n_segments: int | None,
     finest: int,
     n_axes: int,
@@ -92,36 +92,36 @@ def _find(
     progress: Progress,
 ) -> Groups:
     """Fit the mixtures. Those of up to ``finest`` groups shape the map, as does the one shown."""
-    n_rows = len(evidence.rows)
+    n_rows = len(informative.rows)
     counts = np.unique([count for count in (*_COUNTS, n_segments or 2) if 2 <= count <= n_rows / 2])
-    points = evidence.points(evidence.filled[:SEARCH_ROWS])
+    points = informative.points(informative.filled[:SEARCH_ROWS])
     points = points @ principal_axes(points, max(_COUNTS), rng)
-    reducer = Reducer.of(evidence, points, rng)
-    emphasis = Emphasis.of(evidence.space.hierarchies, evidence.powers)
+    reducer = Reducer.of(informative, points, rng)
+    emphasis = Emphasis.of(informative.space.hierarchies, informative.powers)
     search = _Search(
-        reducer.reduce(evidence.filled), points, emphasis, counts, evidence.row_weights
+        reducer.reduce(informative.filled), points, emphasis, counts, informative.row_weights
     )
     jobs = zip([search.fit, *[search.refit] * _REFITS], rng.spawn(1 + _REFITS), strict=True)
     mixtures, *refits = thread_map(lambda job: job[0](job[1]), jobs, span(progress, 0, 0.8))
 
     # From here on, gaps are filled as in a row that is scored later: not from other rows.
-    placing = Fitter(reducer.reduce(evidence.rows[:SEARCH_ROWS]), emphasis)
+    placing = Fitter(reducer.reduce(informative.rows[:SEARCH_ROWS]), emphasis)
     labels, *again = thread_map(placing.labels, [mixtures, *refits])
     overlaps = [
         np.array([cross_counts(other[:, at], labels[:, at], n, n) for other in again], np.float32)
         for at, n in enumerate(counts)
     ]
     judged = np.arange(len(labels))
-    if evidence.row_weights is not None:
+    if informative.row_weights is not None:
         # Drop rows of low weight at random, but repeat no heavy row: its copies would look like a
         # group.
-        judged = np.unique(draw_by_weight(evidence.row_weights[judged], len(judged), rng))
+        judged = np.unique(draw_by_weight(informative.row_weights[judged], len(judged), rng))
         judged = np.union1d(judged, np.arange(2 * MIN_ROWS_A_SEGMENT))
     judged = judged[:JUDGED_ROWS]
     n_judged = min(MAX_SUGGESTED, len(judged) // MIN_ROWS_A_SEGMENT) - 1
     grouping = judge(
-        evidence.filled[judged],
-        evidence.points,
+        informative.filled[judged],
+        informative.points,
         labels[judged, :n_judged],
         [float(stabilities(each, np.eye(each.shape[1])).mean()) for each in overlaps[:n_judged]],
     )

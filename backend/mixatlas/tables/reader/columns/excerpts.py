@@ -41,13 +41,13 @@ _MARKED, _NO_DAY_FIRST, _NO_MONTH_FIRST, _EITHER_ORDER, _NEVER = (1 << bit for b
 _UNIT_SHIFT = 21
 
 
-class Census:
+class Excerpts:
     """Takes in the batches of a long sheet, and gives the sheet of their excerpts."""
 
     def __init__(self, sheet: Sheet, request: Request) -> None:
         self._known = known_columns(sheet, request.options, request.like, False, {})
         most_words = min(MOST_CATEGORIES, _MOST_WORDS // len(self._known))
-        self._columns = [_ColumnCensus(most_words) for _ in self._known]
+        self._columns = [_ColumnExcerpt(most_words) for _ in self._known]
         self._share = storage.batch_rows(len(self._known)) / 2 / sheet.n_lines
         self._rng = np.random.default_rng(0)
         self._n_rows, self._has_types = 0, sheet.has_types
@@ -86,7 +86,7 @@ class Census:
         return replace(
             self._last,
             cells=cells if self._has_types else Grid.from_columns(samples),
-            excerpts=thread_map(_ColumnCensus.excerpt, self._columns),
+            excerpts=thread_map(_ColumnExcerpt.excerpt, self._columns),
         )
 
 
@@ -118,7 +118,7 @@ class _Cells:
         return replace(self.take(_first_rows(codes, len(counts))), counts=counts)
 
 
-class _ColumnCensus:
+class _ColumnExcerpt:
     def __init__(self, most_words: int) -> None:
         self.samples: list[_Cells] = []
         self._most_words = most_words

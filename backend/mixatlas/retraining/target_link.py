@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from mixatlas._core.wording import percent
 from mixatlas.data.target import Target
-from mixatlas.retraining.distance import Placed
+from mixatlas.retraining.remeasuring import Placed
 from mixatlas.retraining.report import LinkShift
 from mixatlas.retraining.shift import FALSE_ALARMS, measure_shift, shared_bins
 from mixatlas.segments import Explorer

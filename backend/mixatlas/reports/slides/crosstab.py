@@ -4,10 +4,17 @@ import math
 from itertools import groupby, product
 
 from mixatlas._core.wording import percent
-from mixatlas.reports.briefing import ROLE_HEADINGS, SIGNS, TINT_NOTE, Briefing, Line, narrowed
+from mixatlas.reports.briefing import (
+    ROLE_HEADINGS,
+    SIGNS,
+    TINT_NOTE,
+    Briefing,
+    ComparisonLine,
+    narrowed,
+)
 from mixatlas.reports.look import PANEL, QUIET, TINTS, ink_on
 from mixatlas.reports.slides.deck import BODY, Deck
-from mixatlas.reports.slides.grid import Entry, add_grid
+from mixatlas.reports.slides.native_tables import Entry, add_grid
 from mixatlas.segments.crosstab import Crosstab
 
 _MOST_SEGMENTS = 8  # On one slide.
@@ -38,7 +45,7 @@ def add_comparison(deck: Deck, briefing: Briefing) -> None:
         add_grid(slide, _BOX, widths, [48] + [height] * (len(rows) - 1), rows, 11)
 
 
-def _paginate(lines: list[Line]) -> list[list[Line]]:
+def _paginate(lines: list[ComparisonLine]) -> list[list[ComparisonLine]]:
     """Split lines evenly over slides, between two columns if that leaves no slide too full."""
     if len(lines) <= _LINES:
         return [lines]
@@ -52,7 +59,7 @@ def _paginate(lines: list[Line]) -> list[list[Line]]:
     return [lines[:split], lines[split:]]
 
 
-def _rows(table: Crosstab, lines: list[Line], part: slice) -> list[list[Entry]]:
+def _rows(table: Crosstab, lines: list[ComparisonLine], part: slice) -> list[list[Entry]]:
     segments = table.segments[part]
     rows = [
         [Entry(""), Entry("Total", "ctr", PANEL, bold=True)]

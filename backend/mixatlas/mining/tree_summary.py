@@ -13,7 +13,7 @@ from mixatlas._core.wording import count, percent
 from mixatlas.analysis import Analysis
 from mixatlas.data.coding import UNSEEN
 from mixatlas.data.target import Target
-from mixatlas.mining.columns import TreeColumns
+from mixatlas.mining.axes import TreeColumns
 from mixatlas.mining.splits import Line, Side, Split, Threshold
 from mixatlas.mining.views import PlotClass
 
@@ -32,7 +32,7 @@ class Branch(Record):
     """The commonest class, which a leaf predicts."""
 
 
-class Candidate(Record):
+class SplitEffect(Record):
     """What a split would do to a node's training rows."""
 
     split: Split

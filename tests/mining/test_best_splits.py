@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from mixatlas.mining.columns import TreeColumn, TreeColumns
-from mixatlas.mining.search import Group, best_line, best_split
+from mixatlas.mining.axes import TreeColumn, TreeColumns
+from mixatlas.mining.best_splits import Group, best_line, best_split
 
 
 def naive_gain(codes, passing):

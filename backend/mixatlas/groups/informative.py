@@ -26,7 +26,7 @@ _USUAL_SPAN = 4  # The range of a bell-shaped column, in standard deviations.
 
 
 @dataclass(frozen=True)
-class Evidence:
+class InformativeColumns:
     """Rows in random order, without the columns that would only add noise."""
 
     space: Space

@@ -10,9 +10,9 @@ from pptx.oxml.ns import nsdecls
 from pptx.slide import Slide
 from pptx.util import Pt
 
-from mixatlas.reports.fitting import BOLD, fit
 from mixatlas.reports.look import INK, RULE, WHITE
 from mixatlas.reports.slides.deck import Box, solid
+from mixatlas.reports.text_fit import BOLD, fit
 
 _PAD_X, _PAD_Y, _SMALLEST = 4, 1, 9
 _BORDERS = "".join(f'<a:ln{side} w="0"><a:noFill/></a:ln{side}>' for side in "LR") + "".join(
