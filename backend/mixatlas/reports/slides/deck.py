@@ -75,7 +75,7 @@ class Deck:
         write(slide, _FOOTER, self.title, 9, QUIET)
         number = add_frame(slide, _NUMBER)
         number.paragraphs[0].alignment = PP_ALIGN.RIGHT
-        number.paragraphs[0]._p.append(_slide_number(len(self.presentation.slides)))
+        _last_paragraph(slide).append(_slide_number(len(self.presentation.slides)))
         return slide
 
     def _restyle(self) -> None:
@@ -128,7 +128,7 @@ def write(
         paragraph.space_before = Pt(GAP * size if at else 0)
         set_text(paragraph, words, size, colour, bold)
         if bullets:
-            style = paragraph._p.get_or_add_pPr()
+            style = _last_paragraph(slide).get_or_add_pPr()
             style.attrib.update(
                 {"marL": str(Pt(_BULLET_INDENT)), "indent": str(-Pt(_BULLET_INDENT))}
             )
@@ -161,6 +161,11 @@ def solid(colour: str, opacity: float = 1) -> str:
 def unpad(frame: TextFrame) -> None:
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = Pt(0)
     frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
+
+
+def _last_paragraph(slide: Slide) -> Any:
+    """Return the XML of the paragraph just added, for what python-pptx has no property for."""
+    return slide.shapes[-1].element.xpath(".//a:p")[-1]
 
 
 def _slide_number(number: int) -> Any:

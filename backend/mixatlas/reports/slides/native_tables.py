@@ -41,11 +41,12 @@ def add_grid(
     """Add a table, header first, at the top of a box. ``widths`` are scaled to fill the box."""
     widths = [width * box.width / sum(widths) for width in widths]
     place = box._replace(height=sum(heights)).emu
-    table = slide.shapes.add_table(1, len(widths), *place).table
+    shape = slide.shapes.add_table(1, len(widths), *place)
+    table, (element,) = shape.table, shape.element.xpath(".//a:tbl")
     table.horz_banding = False
     for at, width in enumerate(widths):
         table.columns[at].width = Pt(width)
-    table._tbl.remove(table._tbl.tr_lst[0])
+    element.remove(element.tr_lst[0])
     # The header, and each column below it, gets one size of type: what its fullest cell needs.
     placed = [list(_placed(row, widths, height)) for row, height in zip(rows, heights, strict=True)]
     sizes: dict[int | None, int] = defaultdict(lambda: size)
@@ -55,7 +56,7 @@ def add_grid(
             sizes[group] = fit([entry.text], *room, sizes[group], min(size, _SMALLEST))[1]
     for at, (cells, height) in enumerate(zip(placed, heights, strict=True)):
         xml = "".join(_cell(entry, room, sizes[c if at else None]) for c, entry, room in cells)
-        table._tbl.append(parse_xml(f'<a:tr {nsdecls("a")} h="{Pt(height)}">{xml}</a:tr>'))
+        element.append(parse_xml(f'<a:tr {nsdecls("a")} h="{Pt(height)}">{xml}</a:tr>'))
 
 
 def _placed(
