@@ -167,7 +167,15 @@ def compare(
 
     Where the maps are not all of one table, ``tables`` has a name or number for each one's table.
     A figure is comparable only where it means the same for every map: errors, for instance, only
-    if the maps measure distance alike. :func:`method_maps` has an example.
+    if the maps measure distance alike.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> maps = [(analyze(frame, columns=[name], guided=False), None) for name in ("N1", "N2")]
+    >>> next(row for row in compare(maps) if row.key == "mse").comparable  # Their columns differ.
+    False
     """
     tables = tables or [analysis.n_rows for analysis, _ in maps]
     by_key = [{metric.key: metric for metric in metrics(*pair)} for pair in maps]

@@ -46,7 +46,13 @@ _YOUNG_IN_POPULATION, _YOUNG_IN_SAMPLE = 0.4, 0.15
 
 
 def drink(random_state: int = 0) -> pd.DataFrame:
-    """Generate the 1,600 rows of Hsu and Kung's Drink table."""
+    """Generate the 1,600 rows of Hsu and Kung's Drink table.
+
+    Examples
+    --------
+    >>> list(drink())
+    ['Dept', 'Drink', 'N1', 'N2', 'Class']
+    """
     rng = np.random.default_rng(random_state)
     size = _DRINK_ROWS_PER_CLASS
     classes = [
@@ -65,7 +71,13 @@ def drink(random_state: int = 0) -> pd.DataFrame:
 
 
 def subscribers(random_state: int = 0) -> pd.DataFrame:
-    """Generate 5,000 fictional subscribers of four types, with two columns of pure noise."""
+    """Generate 5,000 fictional subscribers of four types, with two columns of pure noise.
+
+    Examples
+    --------
+    >>> subscribers().shape
+    (5000, 10)
+    """
     rng = np.random.default_rng(random_state)
     size = 1250
     types = [
@@ -98,6 +110,11 @@ def survey(random_state: int = 0) -> pd.DataFrame:
     """Generate 1,500 fictional answers of three types of shopper, with too few from the young.
 
     Under-35s are 40% of the population but 15% of the sample, which ``survey_weight`` corrects.
+
+    Examples
+    --------
+    >>> round(survey()["survey_weight"].mean().item(), 1)
+    1.0
     """
     rng, size = np.random.default_rng(random_state), 1500
     answers, spend, if_young, if_older = map(np.array, zip(*_SHOPPER_TYPES.values(), strict=True))
@@ -114,7 +131,13 @@ def survey(random_state: int = 0) -> pd.DataFrame:
 
 
 def breast_cancer() -> pd.DataFrame:
-    """Return the Wisconsin diagnostic table that scikit-learn bundles."""
+    """Return the Wisconsin diagnostic table that scikit-learn bundles.
+
+    Examples
+    --------
+    >>> sorted(set(breast_cancer()["diagnosis"]))
+    ['benign', 'malignant']
+    """
     from sklearn.datasets import load_breast_cancer  # Slow to import, and rarely needed.
 
     bundle = load_breast_cancer(as_frame=True)

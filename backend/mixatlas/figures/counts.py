@@ -15,6 +15,14 @@ def count_figure(explorer: Explorer) -> go.Figure:
 
     Separation is the share of the variation between rows that lies between segments. A dotted line
     shows the same for tables without groups.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> [trace.name for trace in count_figure(explorer).data]
+    ['Separation', 'Separation by chance']
     """
     grouping = explorer.digest.grouping
     if not grouping.cuts:

@@ -15,7 +15,17 @@ _LOOK: dict[str, Any] = {
 
 
 def gains_figure(gains: Gains) -> go.Figure:
-    """Draw the share of all cases that is reached by taking rows from the highest score down."""
+    """Draw the share of all cases that is reached by taking rows from the highest score down.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, evaluate, examples
+    >>> frame = examples.drink()[:120]
+    >>> analysis = analyze(frame, target="Class", columns=["N2"], guided=False)
+    >>> gains = evaluate(analysis, frame).gains_for("M")
+    >>> [trace.name for trace in gains_figure(gains).data]
+    ['By score', 'At random', 'At best']
+    """
     scores = {
         "type": "scatter",
         "name": "By score",
@@ -40,7 +50,19 @@ def gains_figure(gains: Gains) -> go.Figure:
 
 
 def calibration_figure(gains: Gains) -> go.Figure:
-    """Draw what happened against what was predicted, for each band of scores."""
+    """Draw what happened against what was predicted, for each band of scores.
+
+    Scores that can be read as probabilities lie along the diagonal.
+
+    Examples
+    --------
+    >>> from mixatlas import analyze, evaluate, examples
+    >>> frame = examples.drink()[:120]
+    >>> analysis = analyze(frame, target="Class", columns=["N2"], guided=False)
+    >>> gains = evaluate(analysis, frame).gains_for("M")
+    >>> calibration_figure(gains).layout.xaxis.title.text
+    'Predicted share of “M”'
+    """
     bands, is_share = gains.bands, gains.label is not None
     form = ".1~%" if is_share else ",.4~r"
     points = {

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from mixatlas._core.wording import shorten
 from mixatlas.data.colours import colour_of
-from mixatlas.figures.theme import ACCENT, INK, make_figure, plain
+from mixatlas.figures.theme import ACCENT, INK, axis_of_labels, make_figure, plain
 from mixatlas.hierarchy import Hierarchy
 
 _ROW_HEIGHT = 20
@@ -20,7 +20,15 @@ _MOST_TICKS = 60
 
 
 def dendrogram(hierarchy: Hierarchy) -> go.Figure:
-    """Draw the tree with its leaves on the left. Each group of close values has a colour."""
+    """Draw the tree with its leaves on the left. Each group of close values has a colour.
+
+    Examples
+    --------
+    >>> from mixatlas import GMixSOM, examples
+    >>> tree = GMixSOM(shape=(2, 2)).fit(examples.drink()[:200]).hierarchies_["Drink"]
+    >>> len(dendrogram(tree).data[-1].y) == len(tree.labels)  # A dot for each value.
+    True
+    """
     nodes = hierarchy.nodes()
     heights = [(node.start + node.stop - 1) / 2 for node in nodes]
     colours = [INK] * len(nodes)
@@ -92,7 +100,15 @@ def distance_heatmap(hierarchy: Hierarchy) -> go.Figure:
 
 
 def cpm_heatmap(hierarchy: Hierarchy) -> go.Figure:
-    """Draw the depth of each two values' lowest common ancestor."""
+    """Draw the depth of each two values' lowest common ancestor.
+
+    Examples
+    --------
+    >>> from mixatlas import GMixSOM, examples
+    >>> tree = GMixSOM(shape=(2, 2)).fit(examples.drink()[:200]).hierarchies_["Drink"]
+    >>> len(cpm_heatmap(tree).data[0].z) == len(tree.labels)  # A row for each value.
+    True
+    """
     return _heatmap(hierarchy, hierarchy.cpm, "Shared depth", 0.5, darkest_at_zero=False)
 
 
@@ -135,4 +151,4 @@ def _labels(hierarchy: Hierarchy) -> list[str]:
 
 def _value_axis(hierarchy: Hierarchy) -> dict[str, Any]:
     texts = [plain(shorten(hierarchy.labels[value], _LONGEST_LABEL)) for value in hierarchy.order]
-    return {"tickvals": list(range(len(texts))), "ticktext": texts, "showgrid": False}
+    return axis_of_labels(texts)

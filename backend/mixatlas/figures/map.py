@@ -26,6 +26,14 @@ def map_figure(explorer: Explorer, layer: str = "overview", **options: Any) -> g
     The last trace, "units", is invisible. It has a point for each unit, with the unit's id in
     ``customdata``, for hover, click and lasso. ``layout.meta`` holds a ``title`` and a ``caption``
     as plain text.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> map_figure(explorer, "plane", column="N1").layout.meta["title"]
+    'Mean N1'
     """
     if layer not in LAYERS:
         raise MixatlasError(f"There is no layer {layer!r}; choose {listing(list(LAYERS), 'or')}.")

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from mixatlas._core.wording import shorten
 from mixatlas.figures.shading import DIVERGING
-from mixatlas.figures.theme import make_figure, plain
+from mixatlas.figures.theme import axis_of_labels, make_figure, plain
 from mixatlas.segments import Explorer
 from mixatlas.segments.markers import ranked_markers
 from mixatlas.segments.tallies import ratio
@@ -18,6 +18,14 @@ def marker_figure(explorer: Explorer, segment: int | None = None, search: str = 
     """Draw up to 40 markers: each segment's best in turn, or those of one ``segment``.
 
     A cell's colour is the segment's mean or share, in standard deviations from the overall one.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> sorted(marker_figure(explorer, search="N").layout.yaxis.ticktext)[-2:]
+    ['N1', 'N2']
     """
     tallies, contrasts = explorer.digest.tallies, explorer.contrasts()
     segments = explorer.segmentation.segments
@@ -66,5 +74,4 @@ def marker_figure(explorer: Explorer, segment: int | None = None, search: str = 
 
 
 def _ticks(labels: list[str]) -> dict[str, object]:
-    texts = [plain(shorten(label, 32)) for label in labels]
-    return {"tickvals": list(range(len(texts))), "ticktext": texts, "showgrid": False, "ticks": ""}
+    return axis_of_labels([plain(shorten(label, 32)) for label in labels]) | {"ticks": ""}

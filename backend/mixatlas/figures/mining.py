@@ -1,4 +1,8 @@
-"""The plots of visual mining, for notebooks and the report. None of them needs WebGL."""
+"""The plots of visual mining as Plotly figures. None of them needs WebGL.
+
+The scatter matrix and the parallel coordinates are for notebooks. The browser paints the same
+:class:`PlotData` on canvases instead, since it redraws dozens of plots during one drag.
+"""
 
 from itertools import combinations
 from typing import Any
@@ -8,7 +12,7 @@ import plotly.graph_objects as go
 
 from mixatlas._core.wording import shorten
 from mixatlas.errors import ColumnError
-from mixatlas.figures.theme import make_figure, plain
+from mixatlas.figures.theme import axis_of_labels, make_figure, plain
 from mixatlas.mining.tree_summary import TreeSummary
 from mixatlas.mining.views import MISSING_PLACE, PlotAxis, PlotData
 
@@ -20,6 +24,16 @@ def scatter_matrix(view: PlotData, size: int = 5) -> go.Figure:
     """Draw every pair of the ``size`` columns that come first in the ranked pairs.
 
     A ``size`` of 2 enlarges the best pair.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, Workspace, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> analysis = analyze(frame, target="Class", columns=["N1", "N2"], guided=False)
+    >>> explorer = Explorer(analysis, frame)
+    >>> layout = scatter_matrix(Workspace(explorer).view(), size=2).layout
+    >>> sorted([layout.xaxis.title.text, layout.yaxis.title.text])
+    ['N1', 'N2']
     """
     names = [axis.column for axis in view.axes]
     leading = dict.fromkeys(name for pair in view.pairs for name in (pair.x, pair.y))
@@ -46,7 +60,17 @@ def scatter_matrix(view: PlotData, size: int = 5) -> go.Figure:
 
 
 def parallel_coordinates(view: PlotData) -> go.Figure:
-    """Draw each row as a line across the columns, each from its lowest value to its highest."""
+    """Draw each row as a line across the columns, each from its lowest value to its highest.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, Workspace, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> analysis = analyze(frame, target="Class", columns=["N1", "N2"], guided=False)
+    >>> explorer = Explorer(analysis, frame)
+    >>> sorted(parallel_coordinates(Workspace(explorer).view()).layout.xaxis.ticktext)
+    ['N1', 'N2']
+    """
     # A gap after each row lets one trace hold a whole class.
     places = np.vstack([view.points.places, np.full(len(view.points.rows), np.nan)]).T
     traces = []
@@ -67,7 +91,18 @@ def parallel_coordinates(view: PlotData) -> go.Figure:
 
 
 def confusion_figure(summary: TreeSummary) -> go.Figure:
-    """Draw the confusion matrix, shaded by each cell's share of its true class."""
+    """Draw the confusion matrix, shaded by each cell's share of its true class.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, Workspace, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> analysis = analyze(frame, target="Class", columns=["N1", "N2"], guided=False)
+    >>> explorer = Explorer(analysis, frame)
+    >>> workspace = Workspace(explorer)
+    >>> confusion_figure(workspace.summarise(workspace.start())).layout.yaxis.title.text
+    'True class'
+    """
     counts, size = np.array(summary.accuracy.confusion), len(summary.classes)
     labels = [plain(shorten(each.label, 24)) for each in summary.classes]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -94,7 +129,7 @@ def confusion_figure(summary: TreeSummary) -> go.Figure:
         "textfont": {"size": 14 if size < 10 else 10, "weight": 600},
         "hoverinfo": "skip",
     }
-    axis = {"tickvals": [*range(size)], "ticktext": labels, "showgrid": False, "ticks": ""}
+    axis = axis_of_labels(labels) | {"ticks": ""}
     return make_figure(
         [heatmap, numbers],
         xaxis=axis

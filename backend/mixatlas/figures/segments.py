@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from mixatlas._core.wording import count, shorten
 from mixatlas.errors import TargetError
 from mixatlas.figures.shading import DIVERGING, NEUTRAL
-from mixatlas.figures.theme import INK, make_figure, plain
+from mixatlas.figures.theme import INK, axis_of_labels, make_figure, plain
 from mixatlas.segments import Explorer, Profile
 
 _VERDICTS = {"higher": "clearly higher", "lower": "clearly lower", "unclear": "may be chance"}
@@ -15,6 +15,15 @@ def target_figure(explorer: Explorer, label: str | None = None) -> go.Figure:
     """Draw a class's rate, or a numeric target's mean, in each segment, with its interval.
 
     A dot is hollow where the segment may differ from the rest by chance. ``customdata`` has its id.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> analysis = analyze(frame, target="Class", columns=["N1", "N2"], guided=False)
+    >>> explorer = Explorer(analysis, frame)
+    >>> target_figure(explorer, "M").layout.xaxis.title.text
+    'Share with Class = M'
     """
     outcomes = explorer.outcomes
     if not outcomes:
@@ -75,7 +84,16 @@ def target_figure(explorer: Explorer, label: str | None = None) -> go.Figure:
 
 
 def profile_figure(profile: Profile) -> go.Figure:
-    """Draw the effect size of each column of a profile; those that are not notable are grey."""
+    """Draw the effect size of each column of a profile; those that are not notable are grey.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> len(profile_figure(explorer.profile([0, 1], limit=3)).data[0].x)  # A bar for each column.
+    3
+    """
     shown = profile.differences[::-1]
     bars = {
         "type": "bar",
@@ -97,10 +115,5 @@ def profile_figure(profile: Profile) -> go.Figure:
 
 
 def _listed(labels: list[str]) -> dict[str, object]:
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": [plain(shorten(label, 50)) for label in labels],
-        "range": [-0.6, len(labels) - 0.4],
-        "ticklabelstandoff": 8,
-        "showgrid": False,
-    }
+    axis = axis_of_labels([plain(shorten(label, 50)) for label in labels])
+    return axis | {"range": [-0.6, len(labels) - 0.4], "ticklabelstandoff": 8}

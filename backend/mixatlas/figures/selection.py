@@ -1,4 +1,13 @@
-"""Figures of a column selection. Where a mark stands for a column, ``customdata`` names it."""
+"""Figures of a column selection. Where a mark stands for a column, ``customdata`` names it.
+
+Examples
+--------
+>>> from mixatlas import ConsensusSelector, examples
+>>> frame = examples.drink()[:200]
+>>> report = ConsensusSelector().fit(frame[["N1", "N2"]], frame["Class"]).report_
+>>> sorted(preferences(report).layout.yaxis.ticktext)
+['N1', 'N2']
+"""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,7 +16,7 @@ import plotly.graph_objects as go
 
 from mixatlas._core.wording import shorten
 from mixatlas.data.colours import colour_of
-from mixatlas.figures.theme import ACCENT, INK, RULE, make_figure, plain
+from mixatlas.figures.theme import ACCENT, INK, RULE, axis_of_labels, make_figure, plain
 from mixatlas.selection.report import Assessment, PoolColumn, SelectionReport
 
 _MUTED = "rgba(128, 138, 155, 0.45)"
@@ -57,7 +66,7 @@ def votes(report: SelectionReport) -> go.Figure:
         },
     }
     labels = [f"{expert.label}<br>{expert.weight:.0%}" for expert in report.experts]
-    xaxis = {**_ticks(labels), "side": "top", "range": [-0.5, len(labels) - 0.5], "showgrid": False}
+    xaxis = {**_ticks(labels), "side": "top", "range": [-0.5, len(labels) - 0.5]}
     xaxis["tickfont"] = {"size": 11}  # Six names must fit beside the longest labels.
     return _by_column([dots], [c.name for c in pool], xaxis=xaxis, **_cut_line(report, pool))
 
@@ -156,7 +165,7 @@ def comparison(assessment: Assessment) -> go.Figure:
         traces,
         height=220,
         xaxis={"tickformat": ".0%", "range": [0, 1.02]},
-        yaxis={**_ticks(labels), "range": [2.5, -0.5], "showgrid": False},
+        yaxis={**_ticks(labels), "range": [2.5, -0.5]},
         legend=_LEGEND,
     )
 
@@ -199,7 +208,7 @@ def _cut_line(report: SelectionReport, pool: list[PoolColumn]) -> dict[str, Any]
 
 
 def _by_column(traces: list[dict[str, Any]], names: list[str], **layout: Any) -> go.Figure:
-    """Lay columns down the side by position, so that no name is read as a number or a date."""
+    """Return a figure with the columns' names down the side."""
     yaxis = {
         **_ticks([plain(shorten(name, _MAX_LABEL)) for name in names]),
         "range": [len(names) - 0.5, -0.5],
@@ -211,4 +220,4 @@ def _by_column(traces: list[dict[str, Any]], names: list[str], **layout: Any) ->
 
 
 def _ticks(labels: list[str]) -> dict[str, Any]:
-    return {"tickvals": list(range(len(labels))), "ticktext": labels, "fixedrange": True}
+    return axis_of_labels(labels) | {"fixedrange": True}

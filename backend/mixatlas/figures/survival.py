@@ -12,7 +12,17 @@ _MOST_BANDS = 4  # More intervals would hide each other, and the curves.
 
 
 def survival_figure(survival: Survival) -> go.Figure:
-    """Draw each segment's curve. Up to four have their 95% intervals shaded."""
+    """Draw each segment's curve. Up to four have their 95% intervals shaded.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> from mixatlas.segments import survival_of
+    >>> frame = examples.drink()[:200].assign(ended=[0, 1] * 100)
+    >>> explorer = Explorer(analyze(frame, columns=["N1"], guided=False), frame)
+    >>> survival_figure(survival_of(explorer, time="N2", event="ended")).layout.xaxis.title.text
+    'N2'
+    """
     curves = survival.curves
     bands = (
         [edge for curve in curves for edge in _band(curve)] if len(curves) <= _MOST_BANDS else []

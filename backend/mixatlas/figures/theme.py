@@ -1,6 +1,7 @@
 """The look that all figures share, and the escaping that keeps users' text as text."""
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -19,6 +20,14 @@ ACCENT = "#0f8f9c"
 def plain(text: object) -> str:
     """Escape text for a Plotly label, which would otherwise read tags, ``%{`` and ``$`` in it."""
     return html.escape(str(text), quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def axis_of_labels(labels: Sequence[str]) -> dict[str, Any]:
+    """Return an axis with escaped ``labels`` at 0, 1, 2...
+
+    Marks are placed by position, since Plotly would read a label such as "2024" as a number.
+    """
+    return {"tickvals": list(range(len(labels))), "ticktext": list(labels), "showgrid": False}
 
 
 def make_figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:

@@ -42,6 +42,15 @@ def rows_of(
 
     The search is for a part of an identifier or text, in any letter case; exact matches come
     first. In a table without identifiers, a number also finds the row with that number.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> in_unit = np.arange(len(explorer.hits)) == explorer.analysis.units[7]
+    >>> 7 in rows_of(explorer, in_unit)
+    True
     """
 
     def among(rows: np.ndarray) -> np.ndarray:
@@ -70,6 +79,15 @@ def row_page(
     """Return one page of ``rows``. The typical ones are those nearest to the centre of them all.
 
     Unless ``explained``, no row has ``reasons``, which are slow to find in a wide table.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> page = row_page(explorer, rows_of(explorer), "unusual", limit=3)
+    >>> len(page.items), page.total
+    (3, 200)
     """
     page = in_order(explorer, rows, order, offset, offset + limit)
     return _page(explorer, page, len(rows), explained)
@@ -88,6 +106,15 @@ def listed_page(
     """Return what :func:`row_page` would of :func:`rows_of`, without going through a long table.
 
     None for a short table, and for a page that lies beyond the digest's shortlist.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> page = listed_page(explorer, limit=3) or row_page(explorer, rows_of(explorer), limit=3)
+    >>> len(page.items)
+    3
     """
     placement = explorer.digest.placement
     if placement is None or (stored := _stored_pockets(explorer, pocket)) is None:

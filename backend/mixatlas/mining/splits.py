@@ -22,6 +22,7 @@ class _Split(Record):
 
     @property
     def names(self) -> list[str]:
+        """The columns that the question is about."""
         return [self.column]
 
     def text(self, columns: TreeColumns, side: Side) -> str:
@@ -39,13 +40,20 @@ class _Split(Record):
 
 
 class Threshold(_Split):
-    """Is ``column`` under a number?"""
+    """Is ``column`` under a number?
+
+    Examples
+    --------
+    >>> Threshold(column="age", under=30, missing="yes").names  # Rows without an age answer yes.
+    ['age']
+    """
 
     type: Literal["threshold"] = "threshold"
     under: float
     """Dates count days since 1970."""
 
     def passes(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
+        """Return a mask of those of the rows at some positions that answer yes."""
         return self._under(measured(columns, self.column).numbers.take(rows), self.under)
 
     def _wording(self, columns: TreeColumns, yes: bool) -> str:
@@ -54,12 +62,19 @@ class Threshold(_Split):
 
 
 class ValueSet(_Split):
-    """Is ``column`` one of some categories? A category that the map never saw is not."""
+    """Is ``column`` one of some categories? A category that the map never saw is not.
+
+    Examples
+    --------
+    >>> ValueSet(column="plan", values=["Basic", "Trial"]).among(["Basic", "Plus"]).values
+    ['Basic']
+    """
 
     type: Literal["values"] = "values"
     values: list[str]
 
     def passes(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
+        """Return a mask of those of the rows at some positions that answer yes."""
         column, values = columns[self.column], set(self.values)
         if column.kind in MEASURED:
             raise ColumnError(f"Column {self.column!r} is {column.kind}: give it a threshold.")
@@ -91,7 +106,15 @@ class ValueSet(_Split):
 
 
 class Line(_Split):
-    """Is ``column`` under ``slope * across + intercept``?"""
+    """Is ``column`` under ``slope * across + intercept``?
+
+    Examples
+    --------
+    Is spend under 0.5 x income + 100?
+
+    >>> Line(column="spend", across="income", slope=0.5, intercept=100).names
+    ['income', 'spend']
+    """
 
     type: Literal["line"] = "line"
     across: str
@@ -104,6 +127,7 @@ class Line(_Split):
         return [self.across, self.column]
 
     def passes(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
+        """Return a mask of those of the rows at some positions that answer yes."""
         x, y = (measured(columns, name).numbers.take(rows) for name in self.names)
         return self._under(y - (self.slope * x + self.intercept), 0)
 

@@ -82,7 +82,17 @@ class PlotData(Record):
 
 
 class Range(Record):
-    """A stretch of an axis, in its numbers or its categories' indexes. An end may be open."""
+    """A stretch of an axis, in its numbers or its categories' indexes. An end may be open.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, Workspace, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> analysis = analyze(frame, target="Class", columns=["N1", "N2"], guided=False)
+    >>> explorer = Explorer(analysis, frame)
+    >>> Workspace(explorer).pick(ranges=[Range(column="N1", low=1e9)]).rows  # None is so high.
+    0
+    """
 
     column: str
     low: float | None = None
@@ -91,6 +101,7 @@ class Range(Record):
     """Whether rows without a value are inside."""
 
     def holds(self, columns: TreeColumns, rows: np.ndarray) -> np.ndarray:
+        """Return a mask of those of the rows at some positions that lie in the range."""
         numbers = columns[self.column].numbers.take(rows).astype(float, copy=False)
         inside = numbers >= (-np.inf if self.low is None else self.low)
         inside &= numbers <= (np.inf if self.high is None else self.high)

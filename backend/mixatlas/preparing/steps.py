@@ -12,7 +12,18 @@ Days = Annotated[int, Field(ge=1, le=100_000)]
 
 
 class Join(Record):
-    """Add columns from another table by a key. It is refused if it would multiply rows."""
+    """Add columns from another table by a key. It is refused if it would multiply rows.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mixatlas import prepare
+    >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+    >>> people = pd.DataFrame({"who": ["ann", "bob"], "age": [31, 58]})
+    >>> table = prepare({"sales": sales, "people": people}, [Join(input="people", key="who")])
+    >>> table.frame["age"].tolist()
+    [31, 58, 31]
+    """
 
     kind: Literal["join"] = "join"
     input: Name
@@ -29,7 +40,13 @@ class Join(Record):
 
 
 class Measure(Record):
-    """One column of a roll-up, or for shares one for each value."""
+    """One column of a :class:`RollUp`, or for shares one for each value.
+
+    Examples
+    --------
+    >>> recent = Measure(what="sum", column="amount", days=90, name="spend this quarter")
+    >>> recency = Measure(what="days_since_last")
+    """
 
     what: Literal[
         "count",
@@ -54,7 +71,17 @@ class Measure(Record):
 
 
 class RollUp(Record):
-    """Make one row for each value of a key. Rows without a key are left out."""
+    """Make one row for each value of a key. Rows without a key are left out.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mixatlas import prepare
+    >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+    >>> step = RollUp(key="who", measures=[Measure(what="sum", column="amount")])
+    >>> prepare({"sales": sales}, [step]).frame["total amount"].tolist()
+    [40, 5]
+    """
 
     kind: Literal["roll_up"] = "roll_up"
     key: Name
@@ -69,7 +96,13 @@ class RollUp(Record):
 
 
 class Criterion(Record):
-    """A test of one column."""
+    """A test of one column, in a :class:`Filter`.
+
+    Examples
+    --------
+    >>> known = Criterion(column="plan", test="present")
+    >>> step = Filter(conditions=[known, Criterion(column="fee", test="at_least", values=["10"])])
+    """
 
     column: Name
     test: Literal[
@@ -89,7 +122,17 @@ class Criterion(Record):
 
 
 class Filter(Record):
-    """Keep the rows that meet some conditions."""
+    """Keep the rows that meet some conditions.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mixatlas import prepare
+    >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+    >>> large = Criterion(column="amount", test="at_least", values=["10"])
+    >>> prepare({"sales": sales}, [Filter(conditions=[large])]).n_rows
+    2
+    """
 
     kind: Literal["filter"] = "filter"
     conditions: list[Criterion] = Field(min_length=1)
@@ -97,7 +140,17 @@ class Filter(Record):
 
 
 class Compute(Record):
-    """Add a column that is worked out from one or two others."""
+    """Add a column that is worked out from one or two others.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mixatlas import prepare
+    >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+    >>> step = Compute(name="half", column="amount", operation="divide", other=2)
+    >>> prepare({"sales": sales}, [step]).frame["half"].tolist()
+    [5.0, 2.5, 15.0]
+    """
 
     kind: Literal["compute"] = "compute"
     name: Name

@@ -31,6 +31,16 @@ def recency_frequency_spend(
     ----------
     columns, summary
         A table's ``reading.columns``, and its ``summary`` method.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mixatlas import read_table
+    >>> days = pd.date_range("2024-01-01", periods=6)
+    >>> table = read_table(pd.DataFrame({"customer": ["ann", "bob"] * 3, "day": days, "amount": 9}))
+    >>> (step,) = recency_frequency_spend(table.reading.columns, table.n_rows, table.summary)
+    >>> step.key, [measure.name for measure in step.measures]
+    ('customer', ['recency', 'frequency', 'spend'])
     """
     words = {name: words_of(name) for name in columns}
     dates = [name for name, rule in columns.items() if rule.kind == "date"]

@@ -67,6 +67,16 @@ def report_html(
     *,
     identifiers: bool = False,
 ) -> str:
+    """Return as text the page that :func:`write_report` writes.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> "<title>Drinks" in report_html(explorer, title="Drinks")
+    True
+    """
     briefing = Briefing(explorer, evaluation, title)
     analysis, table = explorer.analysis, explorer.table
     segments, summary = briefing.segments, briefing.summary

@@ -132,6 +132,8 @@ class Standing(Record):
 
 
 class RunReport(Record):
+    """What :func:`retrain` found: the gate's verdict, the drift, and how segments changed."""
+
     gate: Gate
     drift: Drift
     moves: Moves

@@ -220,6 +220,14 @@ def crosstab_of(
         Which of the matching columns to return.
     values
         The most lines that a column of categories gets. Marked and common values are kept.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> [(each.column, each.role) for each in crosstab_of(explorer, search="N1").columns]
+    [('N1', 'mapped')]
     """
     figures, labels = Figures.of(explorer), explorer.labels
     starts = np.flatnonzero(np.diff(figures.positions, prepend=-1))

@@ -35,7 +35,22 @@ _NONE = np.empty((0, 0), np.int16)
 
 @dataclass(frozen=True)
 class Digest:
-    """An analysis summed by unit. Its size follows the units and columns, not the rows."""
+    """Each column's sums in each unit of a map, from which layers and profiles are drawn.
+
+    Its size follows the units and columns, not the rows. An :class:`Explorer` makes one unless it
+    is given one, so a saved digest spares a pass over the table.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> import io
+    >>> explorer.digest.save(file := io.BytesIO())  # Or give a path.
+    >>> again = Explorer(explorer.analysis, frame, digest=Digest.load(file))
+    >>> again.segmentation == explorer.segmentation
+    True
+    """
 
     tallies: Tallies
     """The sums by unit of every column but identifiers, text, the target and the row weights."""
@@ -135,6 +150,7 @@ class Digest:
         return _regions(self.cuts, self.merges, count)
 
     def save(self, file: File) -> None:
+        """Write the digest to a path or a binary file, for :meth:`load`."""
         state = vars(self) | {
             "tallies": self.tallies.to_state(),
             "ranks": self.ranks and self.ranks.to_state(),

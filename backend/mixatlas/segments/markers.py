@@ -48,6 +48,15 @@ def markers_of(
     """Rank the columns whose name or label holds ``search``, in any letter case.
 
     Each is shown for the segment in which it runs highest, or for ``segment``, given by its id.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> (marker,) = markers_of(explorer, search="N1").items
+    >>> marker.column, marker.effect > 0, marker.mapped
+    ('N1', True, True)
     """
     tallies, contrasts, labels = explorer.digest.tallies, explorer.contrasts(), explorer.labels
     lines, groups = ranked_markers(explorer, contrasts, segment, search)

@@ -27,6 +27,16 @@ Note = Annotated[str, StringConstraints(max_length=MAX_NOTE)]
 
 
 class Segment(Record):
+    """A segment's id, colour, name and note. The :class:`Segmentation` knows its units.
+
+    Examples
+    --------
+    >>> halves = Segmentation.of(regions=np.array([0, 1]), hits=np.array([9, 5]))
+    >>> segment = halves.rename(2, "Students").segment(2)
+    >>> segment.name, segment.renamed
+    ('Students', True)
+    """
+
     id: int
     """From 1. It stays with the segment through edits, and is never given to another."""
     colour: str
@@ -37,6 +47,19 @@ class Segment(Record):
 
 
 class Segmentation(Record):
+    """Which units of a map form which segment. An edit returns a new segmentation.
+
+    Give the result to :meth:`Explorer.edited`, which names any segment whose units changed.
+
+    Examples
+    --------
+    >>> halves = Segmentation.of(regions=np.array([0, 0, 1, 1]), hits=np.array([9, 9, 5, 5]))
+    >>> halves.split([3]).units
+    [1, 1, 2, 3]
+    >>> halves.rename(2, "Students").merge([1, 2]).segment(1).name
+    'Students'
+    """
+
     units: list[int]
     """The id of each unit's segment."""
     segments: list[Segment]
@@ -52,6 +75,7 @@ class Segmentation(Record):
         return cls(units=[], segments=[], next_id=1)._with_regions(regions, hits, {})
 
     def segment(self, segment_id: int) -> Segment:
+        """Return the segment with an id, or raise MixatlasError."""
         for segment in self.segments:
             if segment.id == segment_id:
                 return segment
@@ -70,6 +94,7 @@ class Segmentation(Record):
         return self._changed(segment_id, name=name, renamed=bool(name.strip()))
 
     def annotate(self, segment_id: int, note: str) -> Self:
+        """Replace a segment's note."""
         return self._changed(segment_id, note=note)
 
     def label(self, labels: Mapping[str, str]) -> Self:

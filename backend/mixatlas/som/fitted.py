@@ -31,7 +31,17 @@ _TOPOGRAPHIC_ROWS = 100_000
 
 @dataclass(frozen=True)
 class Assignment:
-    """Where rows fall on a map."""
+    """Where rows fall on a map.
+
+    Examples
+    --------
+    >>> from mixatlas import GMixSOM, examples
+    >>> frame = examples.drink()[:200]
+    >>> som = GMixSOM(shape=(3, 4)).fit(frame)
+    >>> assignment = som.assign(frame[:2].assign(Drink="Kvass"))
+    >>> len(assignment.units), assignment.unseen
+    (2, {'Drink': ['Kvass']})
+    """
 
     units: np.ndarray
     """``int32``: each row's nearest unit."""
@@ -45,6 +55,14 @@ class FittedMap:
     """The half of :class:`GMixSOM` that is used after ``fit``.
 
     A :class:`Model` holds only this half, so that scoring need not import scikit-learn.
+
+    Examples
+    --------
+    >>> from mixatlas import GMixSOM, examples
+    >>> frame = examples.drink()[:200]
+    >>> som = GMixSOM(shape=(3, 4)).fit(frame)
+    >>> FittedMap.from_state(som.to_state()).n_units_
+    12
     """
 
     target_kind: TargetKind = "auto"

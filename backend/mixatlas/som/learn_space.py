@@ -8,8 +8,8 @@ from mixatlas._core.wording import some_names
 from mixatlas.data.coding import MAX_VALUES, POOLED_LABEL
 from mixatlas.data.sample import Sample, SampledColumn
 from mixatlas.errors import ColumnError
-from mixatlas.hierarchy import learn_hierarchy
 from mixatlas.hierarchy.expert import expert_hierarchy
+from mixatlas.hierarchy.learn import learn_hierarchy
 from mixatlas.options.map import MapOptions
 from mixatlas.som.scaling import Scale
 from mixatlas.som.space import Axis, Space

@@ -11,7 +11,17 @@ PSEUDO_ROWS = 2
 
 
 class Quality(Record):
-    """How closely a map fits some rows. Errors compare only between maps of one distance."""
+    """How closely a map fits some rows. Errors compare only between maps of one distance.
+
+    Examples
+    --------
+    >>> from mixatlas import GMixSOM, examples
+    >>> frame = examples.drink()[:200]
+    >>> som = GMixSOM(shape=(3, 4)).fit(frame)
+    >>> finer = GMixSOM(shape=(6, 8)).fit(frame)
+    >>> finer.quality(frame).mse < som.quality(frame).mse
+    True
+    """
 
     mse: float
     """The mean squared distance from a row to its unit, divided by the number of attributes."""

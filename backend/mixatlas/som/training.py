@@ -33,7 +33,16 @@ _WORTH_GROWING = 1.2
 
 
 class Epoch(Record):
-    """One point of the training curve."""
+    """One point of the training curve.
+
+    Examples
+    --------
+    >>> from mixatlas import GMixSOM, examples
+    >>> frame = examples.drink()[:200]
+    >>> som = GMixSOM(shape=(3, 4)).fit(frame)
+    >>> som.history_[-1].units, som.history_[-1].rows
+    (12, 200)
+    """
 
     phase: schedule.Phase
     units: int

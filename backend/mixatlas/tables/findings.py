@@ -18,7 +18,17 @@ _MOST_FINDINGS = 200
 
 
 class Change(Record):
-    """Another way to read the file, offered as one click."""
+    """Another way to read the file, offered as one click.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import read_table
+    >>> content = b"plan,fee\\nPlus,9\\nplus,8\\nPlus,7\\nBasic,5\\n"
+    >>> (finding,) = read_table(io.BytesIO(content)).findings
+    >>> read_table(io.BytesIO(content), **finding.changes[0].options).frame["plan"].tolist()
+    ['Plus', 'plus', 'Plus', 'Basic']
+    """
 
     label: str
     options: dict[str, Any]
@@ -26,7 +36,17 @@ class Change(Record):
 
 
 class Finding(Record):
-    """Something about the file that the user should know."""
+    """Something about the file that the user should know.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import read_table
+    >>> content = b"plan,fee\\nPlus,9\\nplus,8\\nPlus,7\\nBasic,5\\n"
+    >>> (finding,) = read_table(io.BytesIO(content)).findings
+    >>> finding.level, finding.columns  # Two spellings were read as one.
+    ('note', ('plan',))
+    """
 
     level: Level = "note"
     """A note says what was done; a hint asks the user to check something."""
@@ -54,7 +74,19 @@ class Finding(Record):
 
 
 class AmbiguityError(ReadError):
-    """The file can be read in several ways, and one of ``changes`` settles it."""
+    """The file can be read in several ways, and one of ``changes`` settles it.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import read_table
+    >>> content = b"day,sales\\n01/02/2024,5\\n03/04/2024,7\\n"
+    >>> try:
+    ...     read_table(io.BytesIO(content))
+    ... except AmbiguityError as error:
+    ...     print([change.options for change in error.changes])
+    [{'day_first': True}, {'day_first': False}]
+    """
 
     def __init__(self, question: str, offers: Offers | None = None, advice: str = "") -> None:
         super().__init__(f"{question} {advice}".rstrip())

@@ -12,7 +12,17 @@ TIME_OF_DAY = "time of day"
 
 
 class ColumnRule(Record):
-    """How one column's cells become values."""
+    """How one column's cells become values.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import read_table
+    >>> table = read_table(io.BytesIO("plan;fee\\nBasic;9,50 €\\nPlus;19,00 €\\n".encode()))
+    >>> rule = table.reading.columns["fee"]
+    >>> rule.kind, rule.decimal, rule.unit
+    ('numeric', ',', '€')
+    """
 
     kind: Kind | None = "numeric"
     """None if the column was empty, so that its kind is still open."""
@@ -40,7 +50,17 @@ class ColumnRule(Record):
 
 
 class Reading(Record):
-    """What was settled about a file: enough to read its next version without guessing."""
+    """What was settled about a file: enough to read its next version without guessing.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import read_table
+    >>> may = read_table(io.BytesIO(b"day,sales\\n25/05/2024,5\\n"))
+    >>> june = read_table(io.BytesIO(b"day,sales\\n01/06/2024,7\\n"), like=may.reading)
+    >>> june.frame["day"][0].month  # The day comes first, as it did in May.
+    6
+    """
 
     given: ReadOptions = ReadOptions()
     """The options that the user set."""

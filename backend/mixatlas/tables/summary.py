@@ -12,7 +12,16 @@ class Bar(Record):
 
 
 class ColumnSummary(Record):
-    """One column's kind, counts and histogram."""
+    """One column's kind, counts and histogram.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mixatlas import read_table
+    >>> (fee,) = read_table(pd.DataFrame({"fee": [9.5, 19.5, 9.5, None]})).summary()
+    >>> fee.missing, fee.distinct, fee.low, fee.high
+    (1, 2, '9.5', '19.5')
+    """
 
     name: str
     kind: Kind

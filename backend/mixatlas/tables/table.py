@@ -180,6 +180,14 @@ def write_batches(file: File, batches: Iterable[Table], counts_values: bool = Fa
 
     The first sets the columns' types, and which have ``originals``. The last gives the notes, the
     reading and the order of the categories.
+
+    Examples
+    --------
+    >>> import io
+    >>> batches = (Table.from_frame(pd.DataFrame({"x": [n, n + 1]})) for n in (0, 2))
+    >>> write_batches(file := io.BytesIO(), batches)  # Or give a path.
+    >>> Table.load(file).frame["x"].tolist()
+    [0, 1, 2, 3]
     """
     with storage.Writer(file, counts_values) as writer:
         for batch in batches:

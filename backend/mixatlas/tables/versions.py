@@ -25,6 +25,14 @@ def append(old: Table, new: Table, limits: Limits | None = None) -> Table:
     """Return the rows of both tables, where ``new`` was read ``like`` the old one.
 
     The new rows must have every earlier column. Columns that they add are missing in the old rows.
+
+    Examples
+    --------
+    >>> from mixatlas import read_table
+    >>> may = read_table(pd.DataFrame({"plan": ["Basic", "Plus"], "fee": [9, 19]}))
+    >>> june = read_table(pd.DataFrame({"fee": [29], "plan": ["Pro"]}), like=may.reading)
+    >>> append(may, june).frame["plan"].tolist()
+    ['Basic', 'Plus', 'Pro']
     """
     other = [name for name, kind in old.kinds.items() if kind != new.kinds.get(name)]
     check_follows(old.kinds, new.kinds, {name for name in other if old.frame[name].isna().all()})
@@ -51,6 +59,12 @@ def join(parts: Sequence[Table], findings: list[Finding]) -> Table:
     """Put parts one after another. Each must follow the one before, so the last has every column.
 
     The time grows with the cells, however many parts there are.
+
+    Examples
+    --------
+    >>> parts = [Table.from_frame(pd.DataFrame({"fee": [fee]})) for fee in (9, 19, 29)]
+    >>> join(parts, findings=[]).frame["fee"].tolist()
+    [9, 19, 29]
     """
     last = parts[-1]
     if len(parts) == 1:
@@ -91,6 +105,13 @@ def join_findings(
 
     The same finding in several files becomes one, with their cells summed. One that concerns a
     file as a whole, or cites a line, names its files.
+
+    Examples
+    --------
+    >>> skipped = Finding(text="Skipped a title.")
+    >>> ((finding, files),) = join_findings([("may.csv", [skipped]), ("june.csv", [skipped])])
+    >>> finding.text, files
+    ("Skipped a title (in 'may.csv' and 'june.csv').", [0, 1])
     """
     if len(parts) == 1:
         return [(finding, [0]) for finding in parts[0][1]]
@@ -113,7 +134,15 @@ def join_findings(
 
 
 def schema_changes(old: Reading, new: Reading) -> list[str]:
-    """Say how the columns of a new version differ from those of the one before."""
+    """Say how the columns of a new version differ from those of the one before.
+
+    Examples
+    --------
+    >>> from mixatlas import read_table
+    >>> old, new = (read_table(pd.DataFrame({name: [9.5]})).reading for name in ("fee", "price"))
+    >>> schema_changes(old, new)
+    ["'fee': no longer there.", "'price': new."]
+    """
     remarks = [Remark("no longer there", name) for name in old.columns if name not in new.columns]
     for name, rule in new.columns.items():
         before = old.columns.get(name)

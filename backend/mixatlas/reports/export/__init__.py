@@ -38,6 +38,15 @@ def rows_frame(explorer: "Explorer", rows: np.ndarray | slice | None = None) -> 
     With a target they have their scores too, as :meth:`Model.score` gives them, and ``held_out``
     marks the rows from which the segments' figures come. Without one, ``confidence`` is the
     probability that a row belongs to its segment.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> rows = rows_frame(explorer, np.array([7, 3]))
+    >>> rows.index.tolist(), list(rows)[5:9]
+    ([7, 3], ['unit', 'segment', 'segment_name', 'anomaly'])
     """
     chosen = slice(None) if rows is None else rows
     table, placed = explorer.table.take(chosen), explorer.placed(chosen)
@@ -64,7 +73,13 @@ def rows_in_batches(
 
 
 def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
-    """Put our columns after the user's. On a clash in any letter case, ours gains a prefix."""
+    """Put our columns after the user's. On a clash in any letter case, ours gains a prefix.
+
+    Examples
+    --------
+    >>> list(beside(pd.DataFrame({"Segment": ["B2B"]}), pd.DataFrame({"segment": [3]})))
+    ['Segment', 'mixatlas_segment']
+    """
     taken = {name.casefold() for name in frame.columns}
 
     def free(name: str) -> str:
@@ -76,7 +91,20 @@ def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
 def write_rows_csv(
     explorer: "Explorer", file: File, rows: np.ndarray | None = None, *, progress: Progress = silent
 ) -> None:
-    """Write :func:`rows_frame` as CSV, a batch at a time."""
+    """Write :func:`rows_frame` as CSV, a batch at a time, so the table need not fit in memory.
+
+    ``rows`` are the positions of the rows to write, in their order; by default all.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> write_rows_csv(explorer, file := io.BytesIO(), np.array([7, 3]))  # Or give a path.
+    >>> len(file.getvalue().splitlines())  # With the header.
+    3
+    """
     write_csv(rows_in_batches(explorer, rows, progress), file)
 
 
@@ -88,7 +116,18 @@ def write_rows_xlsx(
     progress: Progress = silent,
     add_sheets: AddSheets | None = None,
 ) -> None:
-    """Write :func:`rows_frame` as a workbook, or refuse rows that a sheet cannot hold."""
+    """Write :func:`rows_frame` as a workbook, or refuse rows that a sheet cannot hold.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import Explorer, analyze, examples, read_table
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> write_rows_xlsx(explorer, file := io.BytesIO())  # Or give a path.
+    >>> read_table(io.BytesIO(file.getvalue())).n_rows
+    200
+    """
     table = explorer.table
     # Refuse before reading any rows.
     check_fits(table.n_rows if rows is None else len(rows), len(table.kinds))

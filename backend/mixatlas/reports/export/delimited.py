@@ -23,7 +23,17 @@ _HARMLESS = r"^[+\-][$€£¥]?[0-9 .,]*([0-9][eE][+\-]?[0-9]+)?[%$€£¥]?$"
 
 
 def write_csv(frame: pd.DataFrame | Frames, file: File) -> None:
-    """Write UTF-8 CSV. Text that a spreadsheet would run gains a leading apostrophe."""
+    """Write UTF-8 CSV. Text that a spreadsheet would run gains a leading apostrophe.
+
+    Examples
+    --------
+    >>> import io
+    >>> write_csv(pd.DataFrame({"note": ["=1+1", "-5"]}), file := io.BytesIO())  # Or give a path.
+    >>> print(file.getvalue().decode().strip())
+    "note"
+    "'=1+1"
+    "-5"
+    """
     with writing(file) as sink:
         sink.writelines(csv_chunks(frame))
 

@@ -68,6 +68,14 @@ def write_xlsx(
     """Write a workbook with the frame as its last sheet, or refuse one that does not fit.
 
     ``add_sheets`` puts other sheets in front of it. After a refusal, ``file`` is untouched.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import read_table
+    >>> write_xlsx(pd.DataFrame({"fee": [9.5, 19.5]}), file := io.BytesIO())  # Or give a path.
+    >>> read_table(io.BytesIO(file.getvalue())).frame["fee"].tolist()
+    [9.5, 19.5]
     """
     with SpooledTemporaryFile(_KEPT_IN_MEMORY) as draft:
         write = partial(_write, Frames.of(frame), draft, name, add_sheets)

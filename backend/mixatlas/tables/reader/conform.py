@@ -34,6 +34,14 @@ def conform(
     A value may be typed, such as 1234.5, or written as in the file, such as "1.234,50 €". An absent
     column is an error, and so is a word among numbers or dates; null is a missing value. A
     multiple-choice column brings the yes/no columns of its options.
+
+    Examples
+    --------
+    >>> import io
+    >>> from mixatlas import read_table
+    >>> table = read_table(io.BytesIO("plan;fee\\nBasic;9,50 €\\nPlus;19,00 €\\n".encode()))
+    >>> conform([{"fee": "1.234,50 €"}, {"fee": 7}], table.reading, ["fee"])["fee"].tolist()
+    [1234.5, 7.0]
     """
     names = list(columns)
     if reading is None:
