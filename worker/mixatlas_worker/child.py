@@ -67,7 +67,7 @@ class Child:
             self._process.join()
 
     def send(self, lease: Lease) -> None:
-        with suppress(OSError):  # If it has just died, `receive` says so.
+        with suppress(OSError):  # If the child has just died, `receive` reports that.
             self._pipe.send(lease)
 
     def receive(self, seconds: float) -> Iterator[Progressed | Ended]:

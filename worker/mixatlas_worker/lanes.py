@@ -47,7 +47,8 @@ class LaneRunner:
         with self._lock:
             self._stopped = True
             for lease, child in self._busy.items():
-                leases.release(lease)  # First, so that the death does not count as a crash.
+                # Release before killing, so that the child's death does not count as a crash.
+                leases.release(lease)
                 child.kill()
             for child in self._idle:
                 child.kill()
@@ -65,7 +66,8 @@ class LaneRunner:
         with self._lock:
             for child in self._idle:
                 is_unused = time.monotonic() - child.used_at > settings().idle_seconds
-                if is_unused and not child.is_computing:  # It may still be compiling its kernels.
+                # A child that is computing without a job is still compiling its kernels.
+                if is_unused and not child.is_computing:
                     child.kill()
 
     def _claim(self) -> Lease | None:
@@ -88,11 +90,12 @@ class LaneRunner:
             seconds = round(time.monotonic() - start, 3)
             logger.info("job %s", outcome, extra={"fields": fields | {"seconds": seconds}})
         except BaseException:
-            child.kill()  # It may still be working, and must not be given a second job.
+            child.kill()  # The child may still be working, and must not be given a second job.
             raise
         finally:
             if child.memory() > min(_MAX_IDLE_BYTES, settings().max_job_bytes // 2):
-                child.kill()  # Its retained memory would count against the next job's limit.
+                # Memory that the child still holds would count against the next job's limit.
+                child.kill()
             with self._lock:
                 child.used_at = time.monotonic()
                 self._idle.append(self._busy.pop(lease))

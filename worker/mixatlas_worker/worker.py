@@ -82,7 +82,8 @@ def run(attached: bool = False) -> None:
     try:
         celery().WorkController(
             pool_cls="threads",
-            concurrency=sum(map(sum, children.values())) + 1,  # One is always free for a message.
+            # The extra thread is always free to take a message.
+            concurrency=sum(map(sum, children.values())) + 1,
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,

@@ -24,7 +24,7 @@ _NAN_SAFE = {"reassoc", "contract", "nsz", "arcp"}
 
 # numba's cache misses edits to a callee in another file, so keep a kernel with its callees.
 kernel = njit(nogil=True, cache=True, fastmath=_NAN_SAFE, error_model="numpy")
-# For results that must have the same bits wherever a row falls in an unrolled loop.
+# Without fastmath, a row's result has the same bits whatever its position among the rows.
 exact_kernel = njit(nogil=True, cache=True, error_model="numpy")
 
 _POOL_NAME = "mixatlas-compute"

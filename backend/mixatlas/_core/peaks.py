@@ -37,7 +37,8 @@ def peakedness(numbers: np.ndarray) -> np.ndarray:
     running = np.vstack([np.zeros(numbers.shape[1]), np.nancumsum(ordered, axis=0)])
     sums = np.take_along_axis(running, ends, axis=0)
     sizes = ends - ends[:, None]
-    # From one quantile to another, by column: the squares that the interval's mean accounts for.
+    # For each pair of quantiles and each column: the sum of squares that is explained by replacing
+    # the numbers between them with their mean.
     between = np.where(sizes > 0, np.square(sums - sums[:, None]) / np.maximum(sizes, 1), -np.inf)
     whole = np.nansum(np.square(ordered), axis=0) + 1e-12
 

@@ -12,7 +12,7 @@ def check_columns(kinds: Mapping[str, Kind], options: AnalysisOptions) -> None:
     if options.target is not None and options.target not in kinds:
         raise TargetError(no_such_column(options.target, kinds, "target"))
     if options.target is None and options.positive is not None:
-        raise TargetError("positive names a class of the target, so it needs a target.")
+        raise TargetError("The option positive names a class of the target, so it needs a target.")
     keys = [name for name in (options.key, options.groups) if name is not None]
     if options.target in keys:
         raise ColumnError(f"The target {options.target!r} cannot also name the rows' subjects.")

@@ -101,7 +101,7 @@ def evaluate(
     # Select columns once in each fold, for both the refitted map and the assessment.
     if analysis.selection and len(test_sets) > 1:
         voted = 0.5
-        # If this fails, each refit selects its own columns.
+        # If choosing the columns fails here, each refit chooses its own.
         with suppress(TargetError, ColumnError):
             choosing = span(partial(progress, CHOOSING), 0, voted)
             choices = selector.choose_in_folds(table, target, folds, progress=choosing)

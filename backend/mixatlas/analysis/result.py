@@ -205,7 +205,8 @@ class Analysis:
             "selection": self.selection and self.selection.model_dump(mode="json"),
             "som": self.som.to_state(),
             "quality": self.quality.model_dump(mode="json"),
-            "target": self.target and vars(self.target) | {"weights": None},  # Stored once, below.
+            # The target's weights are the rows' weights, which are stored below.
+            "target": self.target and vars(self.target) | {"weights": None},
             "unbiased": self.unbiased,
             "units": self.units,
             "errors": self.errors,

@@ -134,7 +134,8 @@ def _bin_numbers(
     the edges are spread evenly over the rows and half over the distinct values, so that a column
     of mostly zeros keeps the detail of its other rows.
     """
-    steps = np.empty(numbers.shape[1], np.int64)  # The positions after which the value rises.
+    # Where each run of equal values ends in the sorted column.
+    steps = np.empty(numbers.shape[1], np.int64)
     n_parts = _MOST_EDGES // 2 + 1
     for index in range(len(columns)):
         line, column = ordered[index], columns[index]
@@ -144,7 +145,9 @@ def _bin_numbers(
             if row and line[row] > line[row - 1]:
                 steps[n_steps] = row - 1
                 n_steps += 1
-        n_edges, by_rows, by_values = 0, 1, 1  # The next part that ends, by either count.
+        # Edges go at equal shares of the rows, and at equal shares of the distinct values. These
+        # are the numbers of the next share of each kind.
+        n_edges, by_rows, by_values = 0, 1, 1
         for step in range(n_steps):
             is_edge, is_last = n_steps <= _MOST_EDGES, step == n_steps - 1
             while by_rows < n_parts and (is_last or steps[step] * n_parts >= by_rows * n_known):

@@ -10,7 +10,7 @@ from scipy.special import expit, softmax, xlogy
 from mixatlas._core.stats import cross_counts
 from mixatlas.data.target import Target
 
-_MOST_KNOTS = 100  # With more, the interpolated shares would be no smoother.
+_MOST_KNOTS = 100  # More knots would not make the interpolated shares any smoother.
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ from mixatlas.data.target import Target
 N_REASONS = 3
 
 _TEXT = pa.large_string()
-_MOST_CELLS = 2_500_000  # Rows x columns x outputs. Bounds the time that a long table takes.
+# The most cells (rows x columns x outputs) to learn from. It bounds the time of a long table.
+_MOST_CELLS = 2_500_000
 
 
 class ScoreReason(Record):
@@ -235,7 +236,8 @@ def _labels(cells: pd.Series) -> pa.Array:
 
 def _rounded(numbers: np.ndarray) -> np.ndarray:
     """Keep six digits of computed numbers such as 1/3, but at least two decimals. In place."""
-    is_safe = (np.abs(numbers) > 1e-15) & (np.abs(numbers) < 1e12)  # Elsewhere this is inexact.
+    # Scaling by a power of ten is inexact outside this range, so other numbers are left alone.
+    is_safe = (np.abs(numbers) > 1e-15) & (np.abs(numbers) < 1e12)
     scales = 10 ** np.maximum(5 - np.floor(np.log10(np.abs(numbers[is_safe]))), 2)
     numbers[is_safe] = np.round(numbers[is_safe] * scales) / scales
     return numbers

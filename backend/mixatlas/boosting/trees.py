@@ -9,7 +9,8 @@ import numpy as np
 from mixatlas._core.compute import exact_kernel
 
 MAX_BINS = 512  # Room for a category's 500 values, and one each for pooled and missing ones.
-_ROWS_AT_ONCE = 128  # Their bins and sums stay in the processor's cache while every tree passes.
+# The bins and sums of this many rows stay in the processor's cache while every tree is applied.
+_ROWS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)

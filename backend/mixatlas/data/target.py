@@ -68,7 +68,9 @@ class Target:
             numbers = as_numbers(series)
             if target_kind == "numeric" or all_differ or not _name_classes(name, numbers, n_values):
                 codes, edges = quantile_bins(numbers, N_TARGET_BINS)
-                if not edges.size:  # One value fills every quantile, yet there is another.
+                # One value fills every quantile, so cut just below it to set the rarer values
+                # apart.
+                if not edges.size:
                     edges = np.unique(numbers[codes == 0])[-2:-1]
                     codes += numbers > edges[0]
                 return cls(name, "numeric", codes, _bin_labels(edges), numbers)

@@ -35,7 +35,7 @@ _REFIT_ROWS = 1000
 _REFIT_STARTS = 3
 _REFIT_STEPS = 6
 
-_DIMENSIONS = 24  # The lens's dimensions. Each one slows every search for a row's unit.
+_DIMENSIONS = 24  # The most dimensions of the lens. Each one slows every search for a row's unit.
 # The lens's variance as a multiple of the columns'. With less, more units mix two groups.
 _PULL = 2
 # Beyond this many rows, skip the largest mixtures: they cost the most, and the map is fine enough

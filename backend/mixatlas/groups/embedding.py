@@ -14,7 +14,8 @@ from mixatlas.som.space import Axis, Space
 # The most coordinates for one categorical column, so that 500 values cost no more than 17.
 _MOST_COORDINATES = 16
 _DONORS = 400  # Each row with a missing cell is compared with this many of the most complete rows.
-_FEWEST_DONORS = 30  # For any one column, so that its gaps are not all filled alike.
+# The fewest rows that may lend values to a column, so that its gaps are not all filled alike.
+_FEWEST_DONORS = 30
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def filled_in(rows: Rows, embedding: Embedding) -> Rows:
         return rows
     seen = np.repeat(~unknown[gappy], embedding.widths, axis=1).astype(np.float32)
     offered = np.argsort(unknown.sum(axis=1), kind="stable")[:_DONORS]
-    # A column that even the most complete rows lack brings a few donors of its own.
+    # If few of the most complete rows have some column, add donor rows that do have it.
     lacked = ~unknown[:, np.count_nonzero(~unknown[offered], axis=0) < _FEWEST_DONORS]
     offered = np.union1d(offered, np.nonzero(lacked & (lacked.cumsum(0) <= _FEWEST_DONORS))[0])
     offers = embedding.points(rows[offered]).T

@@ -18,7 +18,7 @@ from mixatlas.som.space import Space
 SEARCH_ROWS = 3000
 """Columns are judged, and groups sought, on this many of the sample's rows."""
 
-# The least and most rows in the sample. Between them, a limit on its cells decides.
+# The sample has as many rows as fit in _MOST_CELLS, kept between these two bounds.
 _MOST_ROWS = 10_000
 _FEWEST_ROWS = 1000
 _MOST_CELLS = 2_000_000

@@ -9,7 +9,7 @@ import numpy as np
 from mixatlas._core.compute import kernel
 from mixatlas._core.linear import one_blas_thread
 
-_MOST_STEPS = 20  # By then only a few points on the borders still move.
+_MOST_STEPS = 20  # After this many steps, only a few points on the borders still move.
 
 
 def k_means(points: np.ndarray, count: int, n_starts: int, rng: np.random.Generator) -> np.ndarray:
@@ -107,7 +107,7 @@ def _lloyd(
         if not has_moved:
             break
         for cluster in range(len(centres)):
-            if sizes[cluster] > 1e-9:  # An empty one keeps its centre.
+            if sizes[cluster] > 1e-9:  # An empty cluster keeps its centre.
                 for coordinate in range(n_coordinates):
                     centres[cluster, coordinate] = sums[cluster, coordinate] / sizes[cluster]
     total = 0.0

@@ -18,13 +18,14 @@ from mixatlas.data.tally import Rows
 from mixatlas.groups.kmeans import memberships
 from mixatlas.hierarchy import Hierarchy
 
-# A group's covariance is this much its own, and otherwise the mean of all groups'.
+# A group's covariance is a blend: this share is its own, and the rest is the mean of all groups'.
 _OWN_COVARIANCE = 0.6
-# And this much a sphere's. Otherwise a group closes in on one value of a count or a rating, where
-# the likelihood has no bound.
+# The share of a spherical covariance in the blend. Without it a group could shrink onto one value
+# of a count or a rating, where the likelihood has no bound.
 _ROUNDNESS = 0.2
 _PSEUDO_ROWS = 4  # Pull a group's shares of values toward the table's, so that none is 0.
-_NEGLIGIBLE = -12  # A log probability, against the likeliest group's.
+# A group whose log probability is this far below the likeliest group's gets none of the row.
+_NEGLIGIBLE = -12
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ class Emphasis:
         numeric, categorical = np.split(powers, [len(powers) - len(trees)])
         by_value = np.repeat(categorical, [len(tree.labels) for tree in trees])[:, None]
         lending = scipy.sparse.block_diag([*map(_lending, trees), scipy.sparse.eye_array(0)], "csr")
-        # Among themselves the numbers are weighted by their scale, and they count as one block.
+        # The numeric columns share one power, since their scaling already weights them against each
+        # other.
         return cls(numeric.max(initial=0), by_value, lending)
 
 

@@ -16,9 +16,10 @@ from mixatlas.data.tally import Rows
 from mixatlas.groups.embedding import principal_axes
 from mixatlas.groups.kmeans import k_means, memberships
 
-_NULL_TABLES = 5  # Enough for a mean and a rough deviation. Each is clustered at every count.
+# Enough null tables for a mean and a rough deviation. Each is clustered at every count.
+_NULL_TABLES = 5
 _STARTS = 2
-_KNOTS = 21  # A column's shape is judged at every twentieth of its rows.
+_KNOTS = 21  # A column's shape is judged at its quantiles 0%, 5%... 100%.
 
 
 def explained(points: np.ndarray, regions: np.ndarray) -> np.ndarray:
@@ -31,7 +32,7 @@ def explained(points: np.ndarray, regions: np.ndarray) -> np.ndarray:
     members = memberships(regions, counts)
     between = np.square(members.T @ centred).sum(axis=1) / members.sum(axis=0).clip(1)
     shares = np.add.reduceat(between, counts.cumsum() - counts) / (np.square(centred).sum() or 1)
-    return shares.astype(float).round(5)  # So that all of it is exactly 1.
+    return shares.astype(float).round(5)  # Rounding makes a share that should be 1 exactly 1.
 
 
 def explained_by_chance(
@@ -61,7 +62,8 @@ def null_tables(rows: Rows, n_tables: int) -> Iterator[Rows]:
         n_rows, n_numeric
     )
     scores = ndtri(np.where(unknown, 0.5, ranks / (n_known + 1))).astype(np.float32)
-    if n_numeric < n_rows:  # Any matrix with the same products will do, and this one is smaller.
+    # Only ``scores.T @ scores`` matters, and the R of a QR decomposition gives it with fewer rows.
+    if n_numeric < n_rows:
         scores = np.linalg.qr(scores, "r")
     ordered = np.sort(rows.numbers, axis=0)
     for column, count in zip(ordered.T, n_known, strict=True):

@@ -10,7 +10,7 @@ from mixatlas.data.tally import Rows
 from mixatlas.groups.null_tables import explained, explained_by_chance
 
 MAX_SUGGESTED = 12  # People cannot act on more segments, nor tell their colours apart.
-MIN_ROWS_A_SEGMENT = 8  # An average over the segments. Smaller groups arise by chance.
+MIN_ROWS_A_SEGMENT = 8  # The fewest rows in the average segment. Smaller groups arise by chance.
 JUDGED_ROWS = 1000  # The rows of each null table, which is clustered many times over.
 
 # How much more of the variance clear groups must explain than the null tables' clusters do. Tables

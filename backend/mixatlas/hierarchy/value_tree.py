@@ -64,7 +64,8 @@ class Hierarchy(Record):
         """Return every node, parents before their children. Equal joins make one node."""
         spans = [(0, len(self.labels), 0)]
         nodes = []
-        for index, (start, stop, parent) in enumerate(spans):  # The list grows as it is read.
+        # Children are appended to ``spans`` as their parents are visited.
+        for index, (start, stop, parent) in enumerate(spans):
             width = max(self.joins[start : stop - 1], default=0.0)
             nodes.append(Node(start, stop, width, parent))
             if stop - start > 1:

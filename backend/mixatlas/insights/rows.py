@@ -150,7 +150,8 @@ def _page(explorer: Explorer, page: np.ndarray, total: int, explained: bool) -> 
     kinds = {name: explorer.table.kinds[name] for name in _shown_columns(explorer)}
     judged = explorer.analysis.judge.columns if explorer.analysis.judge and explained else []
     needed = dict.fromkeys([*kinds, *explorer.read_columns, *judged])
-    cells = explorer.cells(page, list(needed))  # Once, since a long table is slow to pick from.
+    # Fetch all the columns at once, since each read of a long table is slow.
+    cells = explorer.cells(page, list(needed))
     texts = [cell_texts(cells.frame[name], kind) for name, kind in kinds.items()]
     units, anomalies = explorer.result("units", page), explorer.anomalies(page)
     confidences = explorer.confidences(page, cells)

@@ -113,7 +113,8 @@ def best_line(
         slope = float(f"{aspect * math.tan(angle):.3g}")
         if abs(slope) > LARGEST_NUMBER or (cut := _best_cut(y - slope * x, group)) is None:
             return None
-        margin = (cut.high - cut.low) / 10  # Rounding must not move a row across the line.
+        # Stay clear of the nearest rows, so that rounding the intercept moves none across the line.
+        margin = (cut.high - cut.low) / 10
         intercept = _roundest(cut.low + margin, cut.high - margin)
         if abs(intercept) > LARGEST_NUMBER:
             return None
@@ -228,7 +229,8 @@ def _ranked_runs(present: np.ndarray, shares: np.ndarray) -> _Runs:
     cuts = shares[ranking].searchsorted(shares)
     lower = 2 * cuts < n_values
     starts, stops = np.where(lower, 0, cuts), np.where(lower, cuts, n_values)
-    # It stands for all 2 ** (values - 1) sets, and never wins a tie with a run of the own order.
+    # Ranking in effect searches all 2 ** (values - 1) sets, so it is charged for that many. The
+    # small extra cost lets a run of values in the column's own order win a tie.
     cost = max(math.log(n_values), (n_values - 1) * math.log(2)) + _LEAST_GAIN
     return _Runs(present[ranking], starts, stops, cost)
 

@@ -80,7 +80,8 @@ class ValueSet(_Split):
             raise ColumnError(f"Column {self.column!r} is {column.kind}: give it a threshold.")
         if unknown := values.difference(column.labels):
             raise ColumnError(f"Column {self.column!r} has no value {min(unknown)!r}.")
-        # By place: the labels, then missing, and last a value that the map never saw (-1).
+        # One answer for each label, then one for missing, and last one for an unseen value (place
+        # -1).
         answers = [*(label in values for label in column.labels), self.missing == "yes", False]
         return np.array(answers).take(places(column, rows))
 

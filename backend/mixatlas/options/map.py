@@ -65,7 +65,7 @@ class MapOptions(Record):
         if self.shape is None:
             return self
         if self.spread_factor is not None:
-            raise ValueError("spread_factor is for a growing map, and shape fixes the map")
+            raise ValueError("spread_factor is for a growing map, so it cannot be given with shape")
         n_units, limit = self.shape[0] * self.shape[1], self.max_units or MAX_UNITS
         if not 2 <= n_units <= limit:
             raise ValueError(f"a map needs 2 to {limit:,} units, and this shape has {n_units:,}")

@@ -114,7 +114,7 @@ def _source(table: Node, tables: Tables) -> Relation:
         found = tables.get(folded(table["table_name"]), Relation())
     elif kind == "SUBQUERY":
         found = _subquery(table["subquery"]["node"], tables)
-    elif kind == "PIVOT":  # The columns that it leaves alone are matched by name.
+    elif kind == "PIVOT":  # A pivot passes its other columns through, so they are traced by name.
         found = replace(_source(table["source"], tables), is_grouped=bool(table["aggregates"]))
     else:
         found = Relation()

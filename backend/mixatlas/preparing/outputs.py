@@ -70,7 +70,9 @@ def _passed_on(rule: ColumnRule | None, sql_type: str) -> ColumnRule | None:
         kept, fits = {"unit", "decimal", "largest"}, bool(_NUMBERS.fullmatch(sql_type))
     elif rule.kind == "date":
         kept, fits = {"day_first"}, sql_type.startswith(("date", "timestamp"))
-    else:  # The values of a multiple choice are its options, and no cells.
+    else:
+        # A multiple-choice column's ``values`` are its options, not its cells, so they are not
+        # kept.
         kept, fits = set() if rule.separator else {"values", "codes", "unit"}, sql_type == "varchar"
         fits = fits or (sql_type == "boolean" and is_boolean(rule))
     fields = {name: getattr(rule, name) for name in ("kind", "label", *kept)}

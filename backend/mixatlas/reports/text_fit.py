@@ -11,7 +11,7 @@ GAP = 0.6
 BOLD = 0.94
 """How much of a box's width to count on for bold type."""
 
-_MOST_CHARACTERS = 1200  # More than any box holds.
+_MOST_CHARACTERS = 1200  # No box holds more, so longer text is cut before it is measured.
 # XML cannot hold these, and a line break would undo the fitting.
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 

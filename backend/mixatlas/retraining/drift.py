@@ -23,7 +23,8 @@ from mixatlas.tables import Table
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
 
-_OTHER_TESTS = 4  # Segment sizes, combinations of values, and two of the target.
+# The tests besides each column's: segment sizes, combinations of values, and two of the target.
+_OTHER_TESTS = 4
 _MAX_NAMED = 4
 _MAX_NEW_VALUES = 10
 _PROBE_UNITS = 100
@@ -60,7 +61,8 @@ def find_drift(
         columns.append(ColumnShift(**dict(shift), role=role))
     columns.sort(key=lambda column: (not column.shifted, -column.psi))
 
-    # By a clock, every new row would land at the late end of the map.
+    # Rows are placed without their dates and counters, which would put every new row at one end of
+    # the map.
     before, after = columns_for(som, old, earlier, clocks), columns_for(som, table, later, clocks)
     was, now = Placed(old, earlier, som.predict(before)), Placed(table, later, som.predict(after))
     segment_of = current.segmentation.positions()

@@ -48,7 +48,8 @@ class NextVersion:
         if table.n_rows > earlier.n_rows and np.array_equal(before[origins[shared]], after[shared]):
             stayed = rows.positions < earlier.n_rows
             is_fair = ~stayed & (rows.in_sample | np.isin(rows.positions, arrivals))
-            appended = Lineage.of(old, rows.table, columns)  # It knows which rows are mere copies.
+            # The lineage tells truly new rows from copies of earlier ones.
+            appended = Lineage.of(old, rows.table, columns)
             is_new, incoming = appended.is_new & is_fair, np.flatnonzero(is_fair)
             incoming = incoming if incoming.size else np.flatnonzero(rows.in_sample)
             lineage = Lineage(origins, is_new, appended.keys, incoming)

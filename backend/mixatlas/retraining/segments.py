@@ -39,7 +39,9 @@ def carry_over(
     segments, own = segmentation.segments, segmentation.positions()
     before = own[units_before]
     votes = cross_counts(units_after, before, len(lattice), len(segments))
-    if len(lattice) > len(own):  # The map has grown and spread, so only the rows can tell.
+    # A map that has grown has spread its old units out, so each unit's segment comes from a vote of
+    # the rows in and around it.
+    if len(lattice) > len(own):
         own = lattice.smooth(np.column_stack([votes.sum(axis=1), votes]), 1)[:, 1:].argmax(axis=1)
     # A tie, as in a unit without rows, leaves the unit where it was.
     positions = (2 * votes + (own[:, None] == np.arange(len(segments)))).argmax(axis=1)

@@ -81,7 +81,8 @@ def bin_of(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
     >>> bin_of(np.array([0.5, 1.0, 7.0]), np.array([1.0, 2.0])).tolist()
     [0, 1, 2]
     """
-    padded = np.full(2 ** len(edges).bit_length(), np.nan)  # No number reaches NaN.
+    # Pad with NaN, which no number compares as reaching.
+    padded = np.full(2 ** len(edges).bit_length(), np.nan)
     padded[: len(edges)] = edges
     return _bisect(np.require(numbers, np.float64, ["C", "W"]), padded)
 

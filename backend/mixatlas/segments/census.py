@@ -43,7 +43,7 @@ COUNTING = "Placing and counting every row"
 
 _BLOCK_ROWS = 2**19
 _BLOCK_CELLS = 2**24
-_MOST_PLACES = 64  # A page of rows, and some to spare.
+_MOST_PLACES = 64  # The most rows to shortlist for each unit: a page of them, and some to spare.
 
 Spread = Callable[["Census", Table, list[tuple[int, int]]], Iterable[State]]
 """Calls a census with a table and each range's start and stop, and yields the results in order."""
@@ -152,7 +152,7 @@ class Census:
     ) -> Counted:
         """Go through the whole table. ``ranks`` are the sample's."""
         analysis, n_units = self.analysis, self.analysis.som.n_units_
-        # The shortlist then has under half as many rows as the sample.
+        # Dividing by 15 keeps the whole shortlist under half as long as the sample.
         n_places = int(np.clip(sample.n_rows // (15 * n_units), 2, _MOST_PLACES))
         shortlist = Shortlist.empty(n_units, len(self.rules) + 1, n_places)
         size = min(analysis.options.sample_size or _BLOCK_ROWS, _BLOCK_ROWS)

@@ -14,7 +14,8 @@ from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.tallies import Tallies, ratio
 
 _FEW = 3
-_LEAST_SKEW = 1e-3  # At this the gamma distribution is as good as the normal one.
+# The floor avoids dividing by 0. At this skew, the gamma distribution is in effect normal.
+_LEAST_SKEW = 1e-3
 
 
 @dataclass(frozen=True)

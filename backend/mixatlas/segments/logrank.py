@@ -61,7 +61,8 @@ def kaplan_meier(times: np.ndarray, events: np.ndarray, weights: np.ndarray) -> 
     survival = np.cumprod(1 - risks)
     error = np.sqrt(np.cumsum(ratio(risks, at_risk * (1 - risks))))
     log = np.log(np.where((survival > 0) & (survival < 1), survival, np.nan))
-    with np.errstate(over="ignore"):  # An interval may well reach 0.
+    # An overflow here only makes the interval reach 0, which is right.
+    with np.errstate(over="ignore"):
         power = np.exp(-stats.norm.isf(0.025) * error / log)
     low, high = (np.where(np.isnan(log), survival, survival**p) for p in (power, 1 / power))
     return Steps(distinct, survival, low, high, np.cumsum(risks))

@@ -200,7 +200,7 @@ class Outcomes:
     def focus(self, label: str | None = None) -> int:
         """Return a class's code; by default that of the class of interest."""
         labels = self.target.labels
-        if label is None:  # A numeric target has none, and its top fifth stands in.
+        if label is None:  # A numeric target has no class of interest, so its top fifth is used.
             label = labels[-1] if self.target.positive is None else self.target.positive
         if label not in labels:
             raise TargetError(f"The target {self.target.name!r} has no class {label!r}.")
@@ -335,7 +335,8 @@ class Outcomes:
             mean, low = max(mean, 0), max(low, 0)
         elif self.most <= 0:
             mean, high = min(mean, 0), min(high, 0)
-        write = partial(amount, scale=min(self.spread, 10 * margin))  # Keeps the ends apart.
+        # Write enough digits for the ends of the interval to differ.
+        write = partial(amount, scale=min(self.spread, 10 * margin))
 
         # A rank-sum test, which one wild value cannot sway; the mean must lean the same way.
         chance = 1.0
@@ -403,7 +404,8 @@ def dependence_of(target: Target, rows: np.ndarray) -> float:
         return max(len(subjects), 1)
     effect = design_effects(target.codes[rows], subjects).max(initial=1)
     if target.numbers is not None and np.ptp(numbers := target.numbers[rows]):
-        for values in (numbers, stats.rankdata(numbers)):  # For the interval, and for the test.
+        # The interval uses the numbers and the test uses their ranks, so allow for both.
+        for values in (numbers, stats.rankdata(numbers)):
             deviations = values - values.mean()
             sums = np.bincount(subjects, deviations)
             effect = max(effect, sums @ sums / (deviations @ deviations))

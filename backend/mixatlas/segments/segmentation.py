@@ -113,7 +113,9 @@ class Segmentation(Record):
         name = next((part.name for part in parts if part.renamed), "")
         notes = "\n\n".join(part.note for part in parts if part.note)
         if len(notes) > MAX_NOTE:
-            raise MixatlasError(f"The notes together pass {MAX_NOTE:,} characters; shorten them.")
+            raise MixatlasError(
+                f"The merged note would be over {MAX_NOTE:,} characters. Shorten the notes first."
+            )
         units = np.where(np.isin(self.units, [part.id for part in parts]), kept, self.units)
         return self._with_units(units).rename(kept, name).annotate(kept, notes)
 

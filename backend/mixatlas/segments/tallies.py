@@ -181,7 +181,7 @@ class Tallies:
     def from_state(cls, state: State) -> Self:
         shape = (len(state["labels"]), state["sums"].shape[1])
         counts = sparse.csr_array(tuple(state["counts"]), shape)
-        stored = state.get("extremes")  # Format 1 has none.
+        stored = state.get("extremes")  # Digests in format 1 store no extremes.
         extremes = Extremes(*stored) if stored else Extremes.of(np.empty((5, 0)), shape[1])
         parts: State = {"counts": counts, "extremes": extremes}
         return cls(**state | parts)
@@ -247,7 +247,8 @@ def _fences(numbers: np.ndarray, present: np.ndarray) -> np.ndarray:
     last = present[sample].sum(axis=0) - 1
     tail, columns = np.ceil(last / 100).astype(int), np.arange(len(last))
     low, high = ordered[tail, columns], ordered[last - tail, columns]
-    # Where nearly all are equal, as with a rare amount, the others are all that a column says.
+    # Set no fence where nearly all numbers are equal, as with a rare amount: the few others are the
+    # column's only information.
     reach = np.where((high > low) & (last >= _FEWEST_NUMBERS), _FENCE * (high - low), np.inf)
     return np.array([low, high, reach])
 

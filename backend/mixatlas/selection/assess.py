@@ -23,7 +23,8 @@ from mixatlas.selection.performance import performance, verdict
 from mixatlas.selection.report import Assessment, ColumnFrequency, Performance
 
 _MIN_ROWS = 10  # Each of ten folds needs a row.
-_SHORT_TABLE = 500  # It gets ten folds, not five, since each row left out makes a difference.
+# A shorter table gets ten folds, not five, since each row left out makes a difference.
+_SHORT_TABLE = 500
 # Nearest neighbours take time in rows squared times columns, so the rows tested are limited.
 _TESTED_ROWS = (500, 5_000)
 _MAX_CELLS = 10_000_000

@@ -85,7 +85,8 @@ def search_bag(task: Task, required: list[int], bag: Bag) -> list[BagResult]:
         start = random_start(len(columns), task.n_pinned, task.max_features, bag.rng)
 
     rows = np.flatnonzero(bag.held_out)
-    # With the bag and the rest as its two folds, only the bag's rows vote on the rest.
+    # The bag and the other rows are KNN's two folds, so the other rows are classified by the bag's
+    # rows alone.
     knn = NearestNeighbours(replace(task.sample, folds=bag.held_out.astype(np.int32)), smooth=True)
     trials = []
     for name in task.experts:

@@ -7,7 +7,7 @@ from mixatlas.selection.experts.lda import LinearDiscriminant
 from mixatlas.selection.paper import searchable
 from mixatlas.selection.task import Outcome, Task
 
-LVF_DRAWS = 1_000  # The filter has no natural end, so it gets a fixed number of tries.
+LVF_DRAWS = 1_000  # The Las Vegas filter has no stopping rule, so it gets a fixed number of draws.
 STEPCLASS_IMPROVEMENT = 0.05  # The default of R's stepclass.
 
 

@@ -133,7 +133,7 @@ def _scale_and_bin(
     """Fill ``values``, ``bins`` and ``serial`` at ``columns``. ``order`` has missing ones last."""
     for index in range(len(columns)):
         x, ranked, column = numbers[index], order[index], columns[index]
-        n = 0  # The known numbers.
+        n = 0  # Counts the numbers that are not missing.
         for row in range(len(x)):
             n += x[row] == x[row]
             values[column, row] = 0

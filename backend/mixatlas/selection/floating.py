@@ -41,7 +41,7 @@ def floating_search(
     gains, tried_at = np.zeros(len(columns)), np.full(len(columns), -1)
     subset = list(start)
     score = round(expert.score(subset), _DECIMALS) if subset else -np.inf
-    best = {len(subset): ScoredSubset(score, subset)}  # By size.
+    best = {len(subset): ScoredSubset(score, subset)}  # The best subset found of each size.
     for step in count():
         size, leader = len(subset), len(_leader(best.values()).subset)
         inside = np.array(subset[n_pinned:] if size > 1 else [], int)

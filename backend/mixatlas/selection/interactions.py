@@ -10,11 +10,12 @@ from mixatlas.selection.class_weights import FULL_CLASS
 from mixatlas.selection.expert_sample import ExpertSample
 from mixatlas.selection.screening import threshold, z_score
 
-N_PAIRS = 10  # One for each bag of a short table to start from.
-# Every pair of splits is tested within each class, so both are limited.
+N_PAIRS = 10  # The most pairs to return: one for each bag of a short table to start from.
+# Every pair of splits is tested within each class, so splits and classes are limited.
 _MAX_SPLITS = 1_000
 _MAX_CLASSES = 10
-_MIN_SHARE = 0.15  # Of the rows, on each side of a split. The test needs both sides well filled.
+# The least share of the rows on each side of a split. The test needs both sides well filled.
+_MIN_SHARE = 0.15
 
 
 def interacting_pairs(sample: ExpertSample, alone: np.ndarray) -> list[tuple[int, int]]:

@@ -26,7 +26,8 @@ def performance(
     counts = np.bincount(classes)
     weights = np.minimum(counts, _FULL_CLASS)
     balanced = np.average(np.bincount(classes, balanced_credit) / counts, weights=weights)
-    as_good_as = effective_size((weights / counts)[classes])  # The rows of an evenly split table.
+    # How many rows would give this precision if the classes were of equal size.
+    as_good_as = effective_size((weights / counts)[classes])
     per_trial = _ROWS_PER_TRIAL * inflation
     return Performance(
         accuracy=credit.mean(),

@@ -166,7 +166,8 @@ class ConsensusSelector(TransformerMixin, BaseEstimator):
 
     def _rng(self) -> np.random.Generator:
         seed = self.random_state
-        is_legacy = isinstance(seed, np.random.RandomState)  # It cannot spawn further generators.
+        # A RandomState cannot spawn generators, so it only supplies a seed.
+        is_legacy = isinstance(seed, np.random.RandomState)
         return np.random.default_rng(seed.randint(2**31) if is_legacy else seed)
 
     def _inputs(self, X: Any, y: Any) -> Inputs:

@@ -17,8 +17,10 @@ from mixatlas.selection.screening import informative
 
 LEAK_CORRELATION = 0.99  # A rank correlation with a numeric target that marks a leak.
 LEAK_ERRORS = 0.05  # A leak makes at most this share of the errors that guessing makes.
-_STRONG_ERRORS = 0.2  # A column this good is no leak, but no ordinary column either.
-_N_TESTED = 40  # A leak has more evidence than ordinary columns, so only the first need testing.
+# A column that makes at most this share of guessing's errors is strong, though not a leak.
+_STRONG_ERRORS = 0.2
+# Candidates are ranked by evidence and a leak ranks high, so only this many are tested.
+_N_TESTED = 40
 _MAX_ROWS = 1_000  # KNN's time grows with the square of the rows.
 _MIN_ROWS = 30  # In fewer rows, even an ordinary category seldom repeats.
 

@@ -26,7 +26,8 @@ from mixatlas.som.schedule import MOST_ROWS_PER_UNIT
 from mixatlas.som.training import Epoch, Feed, retrain, train
 from mixatlas.tables.accept import split_inputs
 
-_SAMPLE_ROWS = 100_000  # No epoch but the last needs more, unless the map is very large.
+# The rows that all epochs but the last learn from. Only a very large map needs more.
+_SAMPLE_ROWS = 100_000
 
 
 class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
@@ -121,7 +122,8 @@ class GMixSOM(FittedMap, TransformerMixin, BaseEstimator):
         proportion to them, and the guide's model is weighted.
         """
         options = self._options()
-        if start_from is not None and not isinstance(start_from, GMixSOM):  # The map of a Model.
+        # A Model holds only a FittedMap, which cannot be trained from.
+        if start_from is not None and not isinstance(start_from, GMixSOM):
             start_from = GMixSOM.from_state(start_from.to_state())
         if start_from is not None:
             start_from._check_fitted()

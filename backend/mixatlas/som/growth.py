@@ -9,7 +9,8 @@ from mixatlas.options.map import LARGEST_DEFAULT, SPREAD_ROOM, MapOptions
 from mixatlas.som.lattice import Lattice
 
 _SMALLEST_DEFAULT = 7  # One hexagon and its neighbours.
-_ASPECT = 1.3  # Screens are wider than tall, and the rows' widest direction starts along x.
+# A map's width over its height: screens are wide, and the rows' widest direction starts along x.
+_ASPECT = 1.3
 _NEARBY = 1.5  # The radius within which a free site counts the units around it.
 
 

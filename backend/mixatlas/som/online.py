@@ -13,7 +13,8 @@ from mixatlas.som.space import Space, one_hot
 
 _STEPS_AT_ONCE = 2048  # Bounds the memory of rows with 1-of-k columns.
 _LEAST_PULL = 1e-3  # Units that a row would pull less than this are skipped.
-_LEAST_ROWS_PER_UNIT = 20  # In an epoch. A row moves a unit only part of the way, so it needs many.
+# The fewest rows for each unit in an epoch. A row moves a unit only part of the way.
+_LEAST_ROWS_PER_UNIT = 20
 
 
 class OnlineTrainer:

@@ -14,7 +14,8 @@ from mixatlas.options.map import Scaling
 # Squares of numbers beyond this, summed over columns, would overflow float32.
 _LARGEST = 1e16
 _SMALLEST = 1e-300  # A spread is divided by, so it must not be 0.
-_WIDEST_UNSCALED = 1e13  # Leaves room below that limit for a column's weight.
+# Lower than the limit above, to leave room for multiplying by a column's weight.
+_WIDEST_UNSCALED = 1e13
 _ROWS_FOR_SHAPE = 10_000  # Enough to know a median and a deviation to about 1%.
 
 # A column that is nearly all one value must not send its few other rows far away.
@@ -37,7 +38,10 @@ class Scale(Record):
     def of_numbers(cls, column: SampledColumn, scaling: Scaling) -> Self:
         width = column.high - column.low
         if scaling == "none" and width > _WIDEST_UNSCALED:
-            raise ColumnError(f"Column {column.name!r} spans {width:.3g}; scale it to map it.")
+            raise ColumnError(
+                f"Column {column.name!r} spans {width:.3g}, which is too wide to map unscaled. "
+                "Choose a scaling other than 'none'."
+            )
         if scaling == "standard":
             mean, deviation = _moments(_known(column.all_values()), width)
             return cls(centre=mean, spread=deviation)
@@ -113,7 +117,8 @@ def _tame(column: SampledColumn) -> tuple[float, np.ndarray]:
     that lie over five times as far are moved to that limit.
     """
     numbers = _known(column.values)[:_ROWS_FOR_SHAPE]
-    if not numbers.size or not np.ptp(numbers):  # It varies only in other rows.
+    # The sampled rows are all equal, so take the spread from the whole column's range.
+    if not numbers.size or not np.ptp(numbers):
         numbers = np.append(numbers, [column.low, column.high])
     median = float(np.sort(numbers)[len(numbers) // 2])
     gaps = np.sort(np.abs(numbers[numbers != median] - median))

@@ -13,7 +13,7 @@ Phase = Literal["grow", "order", "tune"]
 # the units settle.
 MOST_ROWS_PER_UNIT = 60
 _LEAST_ROWS_PER_UNIT = 10
-_LEAST_ROWS = 2000  # Fewer would save no time.
+_LEAST_ROWS = 2000  # An epoch on fewer rows would be no quicker.
 _GROWTH = 1.2  # Small steps let the new units settle before more are added.
 # The share of epochs that order the map. They see few rows, so they are cheap.
 _ORDERING_SHARE = 0.7

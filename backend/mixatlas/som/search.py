@@ -10,10 +10,11 @@ import numpy as np
 from mixatlas._core.compute import kernel, n_threads, row_blocks, thread_map
 from mixatlas.data.tally import Rows
 
-_WORK_WORTH_A_THREAD = 16_000_000  # Rows x units x columns: about a third of a millisecond.
-_CACHE_LINE = 64  # In bytes. Vectors load fastest from the start of one.
+# The least work (rows x units x columns) to give a thread: about a third of a millisecond.
+_WORK_WORTH_A_THREAD = 16_000_000
+_CACHE_LINE = 64  # In bytes. Vectors load fastest from the start of a cache line.
 _WIDEST_VECTOR = 32  # A multiple of `simd.LANES` on any processor.
-_PLAIN_BLOCK_CELLS = 100_000  # So many distances fit in a core's cache.
+_PLAIN_BLOCK_CELLS = 100_000  # This many distances fit in a core's cache.
 
 
 class Found(NamedTuple):
@@ -73,7 +74,8 @@ class Codebook:
 
     def _find_by_vectors(self, rows: Rows, units: np.ndarray) -> None:
         """Replace each row's excluded unit, or -1, by its nearest."""
-        from mixatlas.som.simd import find_nearest  # Even importing it may fail on a new numba.
+        # Imported here, since even the import may fail on a new numba.
+        from mixatlas.som.simd import find_nearest
 
         panel = self._panel.reshape(-1), self._panel.shape[1]
         known = np.empty((rows.numbers.shape[1], 4), np.float32)

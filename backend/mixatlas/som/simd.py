@@ -17,7 +17,8 @@ from numba.extending import models, register_model
 
 from mixatlas._core.compute import exact_kernel
 
-intrinsic: Any = extending.intrinsic  # Its stub keeps the first parameter, which callers omit.
+# Typed as Any: numba's hints keep an intrinsic's first parameter, which callers omit.
+intrinsic: Any = extending.intrinsic
 
 _CHOSEN = vars(config)["CPU_FEATURES"]
 _FEATURES = get_host_cpu_features() if _CHOSEN is None else _CHOSEN
@@ -111,7 +112,7 @@ def _splat(builder: Any, number: ir.Value) -> ir.Value:
 
 
 def _lowest(builder: Any, vector: ir.Value) -> ir.Value:
-    # keep_lower never keeps a NaN, and saying so lets LLVM halve the vector instead of walking it.
+    # keep_lower never keeps a NaN. Told so, LLVM finds the minimum by halves, not lane by lane.
     return _call(builder, "vector.reduce.fmin", _FLOAT, vector, fastmath=("nnan", "nsz"))
 
 

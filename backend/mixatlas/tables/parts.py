@@ -73,8 +73,9 @@ def sheet_to_append(find: Find, sheets: Sequence[str]) -> str | None:
     """Return the one sheet of a file that has the table's columns, or ask which is meant."""
 
     def fits(name: str) -> bool:
-        with suppress(MixatlasError):  # It is a page of notes.
-            # Only the names matter, so nothing about the rows is asked.
+        # A sheet that cannot be read as a table, such as a page of notes, does not fit.
+        with suppress(MixatlasError):
+            # Only the column names matter, so these options prevent questions about the rows.
             sheet, request = find(sheet=name, skip_footer=0, ragged="pad")
             return set(request.like.written) <= set(sheet.names)
         return False

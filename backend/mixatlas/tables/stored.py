@@ -132,7 +132,7 @@ class StoredTable(Table):
         if len(rows) and (
             rows.dtype == bool or not -self.n_rows <= rows.min() <= rows.max() < self.n_rows
         ):
-            raise IndexError(f"The table has {self.n_rows:,} rows, which these do not fit.")
+            raise IndexError(f"These positions or this mask do not fit {self.n_rows:,} rows.")
         return rows.astype(np.int64, copy=False) % self.n_rows
 
     @cached_property

@@ -121,7 +121,8 @@ def _folded(texts: pa.Array) -> np.ndarray:
     """Mix each text into one number, eight bytes at a time and without making Python strings."""
     offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
     data = np.r_[np.frombuffer(texts.buffers()[2] or b"", np.uint8), np.zeros(8, np.uint8)]
-    words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # One starts at every byte.
+    # Overlapping 8-byte words: one starts at every byte.
+    words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     lengths = np.diff(offsets)
     folded, rows = pd.util.hash_array(lengths), np.arange(len(texts))
     for done in range(0, min(lengths.max(initial=0), _HASHED_BYTES), 8):

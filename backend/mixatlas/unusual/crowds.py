@@ -25,7 +25,7 @@ _PRIOR_ROWS = 5  # Pull a crowd's shares of values toward the table's, so that n
 # Added to each number's variance within crowds, where the whole column's is about 1. Otherwise a
 # column that the crowds happen to split exactly would outweigh all the others.
 _BLUR = 0.2
-_ROWS_FOR_USUAL = 256  # Enough for a mean cost.
+_ROWS_FOR_USUAL = 256  # Enough rows to estimate each column's mean cost.
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,8 @@ class Crowds:
 
     def expected(self, row: Rows) -> np.ndarray:
         """Return each number's mean, then each value's share, in the crowds nearest to one row."""
-        # Narrower than the likelihood, whose smoothed shares let in crowds of other categories.
+        # Weigh crowds more sharply than the likelihood does, or its smoothed shares would let in
+        # crowds of other categories.
         weights = self._weights(row, 0.5)[0]
         return np.append(self.centres @ weights, np.exp(-self.table) @ weights)
 
@@ -153,20 +154,20 @@ def _soft_minimum(
     least = least_bits.view(np.float32)
     step = np.float32(1 / (64 * width))
     for row in range(len(scores)):
-        stand_ins = np.float32(0)
+        unknown_cost = np.float32(0)
         for crowd in range(n_crowds):
             totals[row, crowd] = width * rarity[crowd]
         for column in range(n_numeric):
             number, factor = numbers[row, column], sharpness[column]
             if number != number:
-                stand_ins += usual[column]
+                unknown_cost += usual[column]
                 continue
             for crowd in range(n_crowds):
                 gap = number - centres[column, crowd]
                 totals[row, crowd] += factor * gap * gap
         for column in range(codes.shape[1]):
             if codes[row, column] < 0:
-                stand_ins += usual[n_numeric + column]
+                unknown_cost += usual[n_numeric + column]
                 continue
             line = np.uint64(starts[column] + codes[row, column])
             for crowd in range(n_crowds):
@@ -183,4 +184,4 @@ def _soft_minimum(
             for _ in range(6):
                 weight *= weight
             mass += weight
-        scores[row] = best - width * np.log(mass) + stand_ins
+        scores[row] = best - width * np.log(mass) + unknown_cost

@@ -156,7 +156,7 @@ class Judge:
                 if usual is not None:
                     found[at].append((self.encoder.codings[column], float(costs[column]), usual))
                     is_hidden[at, column] = True
-            # Hiding a cell may clear others, but must not count against them.
+            # Hiding a cell may make the other cells look less unusual, but never more.
             excess = np.minimum(excess, self._excess(without(rows, is_hidden), weights / spreads))
         totals = excess.sum(axis=1) + [sum(cost for _, cost, _ in cells) for cells in found]
         blames = (
@@ -206,7 +206,8 @@ class Judge:
         lines = weights @ [view.expected(rest) for view in self._both]
         n_numeric = len(self.encoder.scales)
         if column < n_numeric:
-            # A regression on a wild value would name one that no rows have, such as an age below 0.
+            # An outlier in another column can push the expected value beyond any real one, such as
+            # to an age below 0. So keep it within the crowds' range.
             centres = self.crowds.centres[column]
             number = lines[column].clip(centres.min(), centres.max())
             is_alike = abs(number - row.numbers[0, column]) < _LEAST_GAP
@@ -234,4 +235,5 @@ def _level(scores: np.ndarray) -> tuple[float, float]:
     """
     median = float(np.median(scores))
     excess = 2 * float((scores - median).clip(0).mean())
-    return median, max(excess, 0.01 * median, 1e-3)  # Few distinct rows may leave no excess.
+    # With few distinct rows the excess may be 0, and it is divided by.
+    return median, max(excess, 0.01 * median, 1e-3)

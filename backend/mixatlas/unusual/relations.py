@@ -17,7 +17,7 @@ from mixatlas._core.linear import principal_components
 from mixatlas.data.tally import Rows, tally
 from mixatlas.unusual.crowds import FEWEST_ROWS
 
-_MOST_COMPONENTS = 64  # Scoring a cell takes time in proportion to them.
+_MOST_COMPONENTS = 64  # Scoring a cell takes time in proportion to the components.
 _ROWS_PER_COMPONENT = 10  # With fewer, components would fit the noise of a short table.
 # Noise that is added to every direction, as a share of the mean variance. It keeps an exact
 # relation, such as a copied column, from dividing by zero.
@@ -175,7 +175,7 @@ def _fill_in(
         for axis in range(len(point)):
             image[axis] = direction[axis] - image[axis]
             curvature += direction[axis] * image[axis]
-        if curvature <= 0:  # Only by rounding.
+        if curvature <= 0:  # The matrix is positive definite, so only rounding leads here.
             return
         for axis in range(len(point)):
             point[axis] += size / curvature * direction[axis]

@@ -50,5 +50,7 @@ def verify(password: str, password_hash: str | None, *, email: str, address: str
             return False
         _limiter().clear(per_account, email)
     except StorageError:
-        raise Unavailable("Passwords cannot be checked while the broker is down.") from None
+        raise Unavailable(
+            "Passwords cannot be checked: Redis, which counts wrong attempts, is down. Try later."
+        ) from None
     return True

@@ -44,7 +44,7 @@ def first_owner(db: Session) -> User:
         try:
             create_user(db, "owner@localhost", "Owner", is_admin=True)
             db.commit()
-        except (Conflict, IntegrityError):  # Another command has just made it.
+        except (Conflict, IntegrityError):  # Another command has just created the account.
             db.rollback()
     return db.scalars(admins.limit(1)).one()
 

@@ -48,7 +48,7 @@ def compare_methods(db: Db, user: CurrentUser, analysis: AnalysisAccess) -> Meth
         if made is None:
             made = service.create_analysis(db, user, analysis.version, options, label)
         elif made.job.state in ("failed", "cancelled"):
-            with suppress(Conflict):  # Someone has just retried it.
+            with suppress(Conflict):  # A conflict means that someone has just retried the job.
                 retry(db, made.job)
         items.append(Accepted(id=made.id, job_id=made.job.id))
     db.commit()

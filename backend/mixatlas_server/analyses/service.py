@@ -50,7 +50,7 @@ def create_analysis(
     if start_from:
         require_result(start_from)
     if keep_tree and not (start_from and start_from.options.target == options.target):
-        raise MixatlasError("keep_tree needs start_from to be a map with the same target.")
+        raise MixatlasError("To keep the tree, give as start_from a map with the same target.")
     analysis = Analysis(
         project_id=version.project_id,
         dataset_id=version.dataset_id,

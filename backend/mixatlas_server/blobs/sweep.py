@@ -48,7 +48,8 @@ def free_blobs(ids: Sequence[UUID]) -> None:
                     break
                 time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.
         if ids and connection.dialect.name == "sqlite":
-            connection.exec_driver_sql("PRAGMA wal_checkpoint")  # Only this shrinks the file.
+            # SQLite's file shrinks only at a checkpoint.
+            connection.exec_driver_sql("PRAGMA wal_checkpoint")
 
 
 def _chunks_a_transaction() -> int:

@@ -28,7 +28,8 @@ def upgrade_schema() -> None:
     if not _is_current():
         command.upgrade(alembic_config(), "head")
     if engine().dialect.name == "sqlite":
-        with _connect() as connection:  # A restored backup is current, yet has lost this mode.
+        # A restored backup needs no migration, but has lost WAL mode.
+        with _connect() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 

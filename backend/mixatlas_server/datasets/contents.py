@@ -120,7 +120,8 @@ def offered_weights(version: DatasetVersion) -> list[str]:
     if not (names := named_like_weights(kinds)):
         return []
     table = load_table(version)
-    n_runs = 20 if table.is_long else 1  # A few runs of rows lie in a few row groups.
+    # Sample a long table in a few runs of adjacent rows, so that few row groups are read.
+    n_runs = 20 if table.is_long else 1
     starts = range(0, table.n_rows, -(-table.n_rows // n_runs))
     length = _RUN_ROWS if table.is_long else table.n_rows
     rows = np.unique(np.add.outer(starts, np.arange(length)).clip(max=table.n_rows - 1))

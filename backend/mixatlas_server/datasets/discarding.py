@@ -25,7 +25,8 @@ def delete_version(db: Session, user: User, dataset: Dataset, number: int) -> No
         _require_unused(db, version)
     elif not version.is_abandoned:
         raise Conflict(f"Version {number} is still being read. Cancel its job first.")
-    elif not version.superseded:  # The earlier attempts hold its file too.
+    elif not version.superseded:
+        # Earlier attempts at reading the same file keep it stored, so they go too.
         doomed += db.scalars(of_dataset.filter_by(sent_as=version.sent_as, superseded=True))
     if not db.scalar(of_dataset.where(DatasetVersion.id.not_in(v.id for v in doomed)).limit(1)):
         raise Conflict(f"“{dataset.name}” has no other file. Delete the dataset instead.")

@@ -64,7 +64,7 @@ def _copy(connection: sa.Connection, table: sa.Table, batch: pa.RecordBatch) -> 
 def _insert_literals(connection: sa.Connection, table: sa.Table, batch: pa.RecordBatch) -> None:
     """LOAD DATA LOCAL would be faster still, but lets the server ask for any file of ours."""
     start = f"INSERT INTO {_target(connection, table)} VALUES (".encode()
-    # The server works through one part while a thread spells the next.
+    # The database inserts one part while a thread writes the SQL of the next.
     with closing(connection.connection.cursor()) as cursor, ThreadPoolExecutor(1) as pool:
         for runs in pool.map(_values, pa.table(batch).to_batches(_PART_ROWS)):
             for values in runs:

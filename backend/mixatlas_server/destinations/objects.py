@@ -65,8 +65,9 @@ def replace_object(store: fs.FileSystem, key: str, rows: Consignment) -> None:
         with store.open_output_stream(draft, compression=None, metadata=metadata) as file:
             write(rows, file)
         check_object(store, key, rows.owner)
-        # A store has no locks. But the drafts that exist before we confirm are earlier writers',
-        # and one that stalled after confirming has nothing to copy once its draft has gone.
+        # An object store has no locks, so stop earlier writers by deleting their drafts: one that
+        # has stalled then has nothing to copy. List the drafts before confirming, so that none of a
+        # later writer is among them.
         beside = [each.path for each in store.get_file_info(fs.FileSelector(folder))]
         rows.confirm()
         for path in beside:

@@ -102,7 +102,8 @@ def _table(connection: sa.Connection, name: str, rows: Consignment) -> sa.Table:
     options: dict[str, Any] = {}
     if _is_mysql(connection):
         options[f"{connection.dialect.name}_engine"] = "InnoDB"
-        # Naming the set would also change the collation, which joins need to be the database's.
+        # Name the character set only if needed: naming it changes the collation too, and joins need
+        # the database's own.
         if connection.exec_driver_sql("SELECT @@character_set_database").scalar() != "utf8mb4":
             options[f"{connection.dialect.name}_charset"] = "utf8mb4"
     columns = (

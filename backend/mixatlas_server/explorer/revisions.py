@@ -45,7 +45,8 @@ def append(
         row.revision = number = latest + 1
         db.add(row)
         record(db, user, f"{row.change} in “{analysis.name}”", analysis)
-        analysis_id = analysis.id  # After a rollback it could not be read from a deleted analysis.
+        # Read the id now: after a rollback, a deleted analysis could not be loaded again.
+        analysis_id = analysis.id
         try:
             db.commit()
         except IntegrityError:

@@ -25,7 +25,7 @@ _REDIS_TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 1}
 
 @cache
 def celery() -> Celery:
-    # Celery lets these outrank its configuration, and they can only be meant for another app.
+    # CELERY_* variables would override our configuration, and can only be meant for another app.
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
     if settings().broker_url.startswith(embedded_broker.PREFIX):

@@ -89,7 +89,8 @@ def describe(db: Session, version: DatasetVersion) -> PreparationRead:
     dataset = version.dataset
     origin = version.origin or dataset.origin
     ids = origin.inputs if isinstance(origin, PreparedOrigin) else {}
-    # A correction or a restore has the file of the version that was run.
+    # A corrected or restored version was not run itself, so find the run by the file that they
+    # share.
     runs = select(PreparedVersion).join(DatasetVersion).filter_by(dataset_id=dataset.id)
     runs = runs.where(
         DatasetVersion.file_id == version.file_id, DatasetVersion.number <= version.number

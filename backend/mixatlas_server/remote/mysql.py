@@ -63,7 +63,7 @@ class MySql(Database):
         super().__init__(
             URL.create("mysql+pymysql", user, password, host, url.port, url.database),
             URL.create(url.get_backend_name(), user, None, host, url.port, url.database),
-            password=(password or "").encode(),  # PyMySQL would encode it as Latin-1.
+            password=(password or "").encode(),  # PyMySQL would encode a str as Latin-1.
             charset="utf8mb4",
             local_infile=False,
             connect_timeout=CONNECT_SECONDS,

@@ -29,7 +29,8 @@ _PLUGINS = {
 SCHEMES = frozenset(_PLUGINS)
 _LOCAL_OPTION = re.compile(r"template|pgp\w*|wkd|store")
 
-# Its messages may quote a URL. They are collected for each notice instead, and cleaned.
+# Apprise's log may quote a secret URL, so it is kept out of ours. Each notice collects its own
+# messages and cleans them.
 logging.getLogger("apprise").propagate = False
 
 
@@ -41,7 +42,7 @@ class Channel(Remote):
 
         url = url.strip()
         self.secrets = [unquote(piece) for piece in re.findall(r"[^:/@?&=#]{6,}", url)]
-        # Its own pictures would load from another host, and a redirect would lead to one.
+        # Switch off Apprise's logos and redirects, which would both reach other hosts.
         self._asset = apprise.AppriseAsset(
             app_id="Mixatlas", image_url_mask=None, image_url_logo=None, http_redirects=False
         )

@@ -67,7 +67,7 @@ class ObjectStore(Remote):
 
     def listing(self, folder: str, *, recursive: bool = False) -> list[RemoteObject]:
         """List a folder's objects and folders, by name."""
-        # A folder exists only while it has objects, but the bucket must be there.
+        # An empty folder does not exist in a store, so only a missing bucket is an error.
         selector = fs.FileSelector(self.key(folder), "/" in self.key(folder), recursive)
         with self.explaining():
             found = self.filesystem.get_file_info(selector)

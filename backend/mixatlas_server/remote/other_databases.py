@@ -69,7 +69,8 @@ class OtherDatabase(Database):
         cursor.execute(self._narrowed(sql, query))
         names = [column[0] for column in cursor.description or ()]
         check_names(names)
-        # Such drivers show types only in their values, so all rows are seen before one goes on.
+        # These drivers declare no column types, so rows wait in a file until all their values have
+        # shown the types.
         schemas, n_rows = [], 0
         with tempfile.TemporaryFile() as spool:
             for columns in _row_batches(cursor, query):

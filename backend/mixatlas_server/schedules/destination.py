@@ -100,7 +100,8 @@ def choose(
     same = select(Schedule.id).filter_by(connection_id=connection.id, place=place)
     if db.scalar(same.where(Schedule.id != schedule.id).limit(1)):
         raise Conflict(f"Another schedule writes to “{place}”. Choose a name that is free.")
-    with suppress(RemoteError):  # It may well be up again by the first run, which checks anew.
+    # A destination that is down is accepted: it may be up by the first run, which checks again.
+    with suppress(RemoteError):
         Outlet(connection.open(), place, _owner(db, schedule, place)).check(CONNECT_SECONDS)
     return connection.id, place
 

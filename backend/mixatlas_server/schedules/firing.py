@@ -94,7 +94,7 @@ def _fire(db: Session, schedule: Schedule, at: datetime) -> Run:
     if run.version.number > schedule.seen_version or schedule.dataset.origin or schedule.place:
         _queue(db, run, None)
     else:
-        # Only the last such run is kept, or an hourly schedule would bury the others.
+        # Keep only the latest skipped run, or an hourly schedule would fill its history with them.
         db.execute(delete(Run).filter_by(schedule_id=schedule.id, job_id=None))
         run.outcome, run.reason = "skipped", "The dataset has no new version."
     return run

@@ -76,7 +76,8 @@ def get_run(db: Db, run: RunAccess) -> RunRead:
     """A run with its report: the gate, the drift, who moved, and where its rows went."""
     figure = None
     if drift := run.drift_report:
-        # The drift is by the base's units, which the candidate shares unless it has grown.
+        # Drift is counted in the earlier map's units. The candidate has the same ones unless it has
+        # grown.
         maps = filter(None, (run.base, run.analysis))
         if fitting := [each for each in maps if each.n_units == len(drift.units_before)]:
             figure = unit_drift(explorer_at(db, fitting[0]), drift)

@@ -27,7 +27,8 @@ def next_times(cron: str | None, timezone: str, after: datetime, count: int) -> 
             raise CronSimError("It needs five fields: minute, hour, day, month and weekday")
         local = CronSim(cron, after.astimezone(ZoneInfo(timezone)))
         instants = (time.astimezone(UTC) for time in local)
-        # From within a repeated hour, the first occurrence of a time of day may lie behind.
+        # In the hour that repeats when summer time ends, CronSim may give a time that has already
+        # passed.
         times = list(islice((instant for instant in instants if instant > after), count))
     except (CronSimError, ValueError) as error:
         raise MixatlasError(f"{cron!r} is not a cron expression. {error}.") from None

@@ -37,7 +37,7 @@ class Source(SourceSelection):
     @model_validator(mode="after")
     def _appends_in_its_own_way(self) -> Self:
         if (self.path and self.watermark) or (self.query and self.only_new):
-            raise ValueError("A watermark goes with a query, and only_new with a path")
+            raise ValueError("Set watermark only with a query, and only_new only with a path")
         return self
 
     def origin(self) -> QueryOrigin | ObjectsOrigin:
@@ -61,7 +61,7 @@ class SourceUpdate(Source):
     @model_validator(mode="after")
     def _can_append(self) -> Self:
         if self.keep_rows and not (self.watermark or self.only_new):
-            raise ValueError("keep_rows needs a watermark, or only_new")
+            raise ValueError("To keep the fetched rows, set watermark or only_new to tell new ones")
         return self
 
 

@@ -18,7 +18,7 @@ class Frontend(StaticFiles):
         found, stat = super().lookup_path(path)
         if path.startswith("assets") or (stat and path != "."):
             return found, stat
-        return super().lookup_path("index.html")  # The app has routes of its own.
+        return super().lookup_path("index.html")  # Any other path is a route of the SPA.
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         if scope["path"].startswith("/api/"):

@@ -42,7 +42,8 @@ def problem(
     headers: Mapping[str, str] | None = None,
     errors: list[FieldError] | None = None,
 ) -> Response:
-    detail = detail.encode(errors="replace").decode()  # It may quote a lone surrogate.
+    # The detail may quote a lone surrogate, which UTF-8 cannot encode.
+    detail = detail.encode(errors="replace").decode()
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, errors=errors)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else headers
     return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
@@ -53,7 +54,8 @@ def _invalid(faults: Sequence[Mapping[str, Any]]) -> Response:
         if fault["type"] == "json_invalid":
             return problem(422, f"The body is not valid JSON at character {fault['loc'][1]}.")
         if fault["type"] == "value_error" and len(fault["loc"]) == 1:
-            return problem(422, f"{reason_of(fault)}.")  # A rule across fields names them itself.
+            # The message of a rule across several fields already names them.
+            return problem(422, f"{reason_of(fault)}.")
     errors = [*map(field_error, faults[:5])]
     return problem(422, "; ".join(error.sentence for error in errors) + ".", errors=errors)
 
@@ -94,6 +96,6 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def unexpected(_request: Request, error: Exception) -> Response:
-        if means_disk_full(error):  # For a temporary file.
+        if means_disk_full(error):  # Writing a temporary file has failed.
             return problem(503, DISK_FULL)
         return problem(500, "Something went wrong in Mixatlas. The server's log has the details.")

@@ -26,7 +26,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise MixatlasError(
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --port."
         ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+    # Accepted connections inherit this option.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
@@ -59,7 +60,8 @@ def run_api(listener: socket.socket, processes: int = 1) -> None:
         uvicorn.Server(config).run([listener])
         return
     with TemporaryDirectory(prefix="mixatlas-metrics-") as folder:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder  # Each process counts in a file there.
+        # Each process keeps its metrics in a file in this folder.
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         Multiprocess(config, [listener]).run()
 
 

@@ -73,5 +73,8 @@ def _is_over(job_id: UUID, waited: float) -> bool:
             return True
         # A worker that is being restarted is back within a lease.
         if waited > settings().lease_seconds and not processes_by_lane(db)[job.lane]:
-            raise Unavailable(f"This needs a job, and no worker serves the {job.lane} lane.")
+            raise Unavailable(
+                f"This needs a background job, and no worker serves the {job.lane} lane. "
+                "Ask an admin to start one."
+            )
         return False

@@ -150,7 +150,8 @@ class Manifest:
         at = self._position() if layout or afresh else None
         if at is not None:
             own = self.parts[at].options
-            if afresh:  # Among several files, each stays with its sheet.
+            # Forget the file's options, except the sheet where the dataset has several files.
+            if afresh:
                 own = ReadOptions(sheet=own.sheet if len(self.parts) > 1 else None)
                 self.settings, self.basis_id = ReadOptions(), None
             own = options[self.parts[at].file_id] = scopes.changed_file(own, layout | notation)

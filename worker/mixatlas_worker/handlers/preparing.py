@@ -70,7 +70,8 @@ def make_preview(job: JobContext) -> None:
         versions = _newest(job.db, preview.project_id, preview.origin)
         with _running(job, preview.origin, versions) as result:
             shown = _first_rows(result).model_dump(mode="json")
-    except MixatlasError as refusal:  # While someone drafts, that is an answer and no failure.
+    except MixatlasError as refusal:
+        # A draft's error is the preview's result, so the job itself succeeds.
         error = str(refusal)
     with job.finish():
         preview.result, preview.error = shown, error

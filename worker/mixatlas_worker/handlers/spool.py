@@ -53,7 +53,8 @@ class Spool:
             elif (kind := _restored(types[name], at_source.get(name, pa.null()))) is not None:
                 wanted[name] = kind
             elif name != self._key and pa.types.is_integer(types[name]):
-                types[name] = pa.float64()  # The next run's may not all be whole.
+                # Store whole numbers as floats, since the next run may bring fractions.
+                types[name] = pa.float64()
         for batch in self.batches(self.schema):
             wanted = {name: kind for name, kind in wanted.items() if _survives(batch[name], kind)}
         return pa.schema(types | wanted)

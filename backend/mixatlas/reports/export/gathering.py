@@ -31,8 +31,9 @@ def _through_a_file(
     fetch: Fetch, rows: np.ndarray, size: int, progress: Progress
 ) -> Iterator[pd.DataFrame]:
     """Fetch the rows in the table's order, and set each aside for the frame that it belongs in."""
-    places = np.argsort(rows)  # In the table's order, where each row comes in the output.
-    pieces: list[list[int]] = [[] for _ in range(0, len(rows), size)]  # Their offsets, by frame.
+    places = np.argsort(rows)  # For each row, in the table's order: its position in the output.
+    # For each output frame: where its pieces start in the temporary file.
+    pieces: list[list[int]] = [[] for _ in range(0, len(rows), size)]
     with TemporaryFile() as file:
         for start in range(0, len(rows), size):
             own = places[start : start + size]

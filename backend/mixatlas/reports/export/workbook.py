@@ -169,7 +169,8 @@ def _rows(styles: _Styles, batch: pa.RecordBatch, first_row: int) -> pa.Buffer:
         _cells(column, name, styles)
         for name, column in zip(batch.column_names, batch.columns, strict=True)
     ]
-    numbers = pa.arange(first_row + 2, first_row + 2 + len(batch))  # From 1, below the header.
+    # A sheet counts rows from 1, and the header is the first.
+    numbers = pa.arange(first_row + 2, first_row + 2 + len(batch))
     rows = _joined('<row r="', numbers, '">', *cells, "</row>")
     return rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py() or 0]
 

@@ -18,7 +18,8 @@ from mixatlas.reports.look import INK, RULE
 from mixatlas.reports.slides.deck import Box, rgb
 from mixatlas.reports.text_fit import fit
 
-_LABELS_SHARE = 0.42  # Of a chart's width. Past half, PowerPoint cuts the labels itself.
+# The share of a chart's width for labels. Past half, PowerPoint cuts them itself.
+_LABELS_SHARE = 0.42
 
 
 class _ChartData(ChartData):
@@ -52,7 +53,8 @@ def add_bars(
     for name, values in series.items():
         data.add_series(name, values)
     frame: Any = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *box.emu, data)
-    chart: Chart = frame.chart  # python-pptx declares the frame to be the chart.
+    # python-pptx's type hints say that add_chart returns a chart, but it returns the chart's frame.
+    chart: Chart = frame.chart
     chart.has_title = chart.has_legend = False
     chart.font.size, chart.font.color.rgb = Pt(size), rgb(INK)
     _style_axes(chart, from_zero=min(map(min, series.values())) >= 0)

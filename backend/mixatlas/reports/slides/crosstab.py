@@ -17,11 +17,12 @@ from mixatlas.reports.slides.deck import BODY, Deck
 from mixatlas.reports.slides.native_tables import Entry, add_grid
 from mixatlas.segments.crosstab import Crosstab
 
-_MOST_SEGMENTS = 8  # On one slide.
-_LINES = 15  # On one slide, besides the headings.
+_MOST_SEGMENTS = 8  # The columns of one slide.
+_LINES = 15  # The rows of one slide, besides the headings.
 _PAGES = 2
 _VALUES = 5
-_BOX = BODY.below(-26)  # These slides' titles take one line.
+# The body starts higher than usual, since these slides' titles take one line.
+_BOX = BODY.below(-26)
 
 
 def add_comparison(deck: Deck, briefing: Briefing) -> None:

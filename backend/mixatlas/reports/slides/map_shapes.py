@@ -19,7 +19,7 @@ from mixatlas.reports.slides.deck import Box, rgb, set_text, solid, unpad
 from mixatlas.segments import Explorer
 
 _BADGE = 24
-_MOST_SPOTS = 2500  # More would be too small to see.
+_MOST_SPOTS = 2500  # On a map with more units, the spots would be too small to see.
 
 
 def add_map(slide: Slide, box: Box, explorer: Explorer) -> None:

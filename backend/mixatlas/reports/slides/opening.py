@@ -13,7 +13,7 @@ from mixatlas.reports.slides.native_tables import Entry, add_grid
 from mixatlas.segments import SegmentProfile
 
 _MOST_BARS = 12
-_MOST_KEYS = 25  # In one column of the map's legend.
+_MOST_KEYS = 25  # The most segments in one column of the map's legend.
 
 
 def add_summary(deck: Deck, briefing: Briefing) -> None:

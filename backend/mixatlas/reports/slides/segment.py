@@ -17,7 +17,7 @@ from mixatlas.segments.profiles import Difference
 _LEFT = BODY._replace(width=290)
 _RIGHT = Box(360, _LEFT.top, 560, _LEFT.height)
 _LOCATOR = Box(830, 14, 90, 70)
-_HEADING = 30  # With the space above it.
+_HEADING = 30  # A heading's height in points, with the space above it.
 _MOST_CHARTS = 4
 _MOST_FURTHER = 3
 _HERE, _ELSEWHERE = "This segment", "Other rows"

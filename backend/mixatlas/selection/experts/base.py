@@ -54,7 +54,7 @@ class Wrapper(Expert):
         criteria = self.criteria(subset, columns)
         if self.smooth:
             return criteria[self.smooth_criterion]
-        # Correctness moves in whole rows, so ties abound; accuracy breaks them.
+        # The share of rows classified correctly often ties, so the accuracy criterion breaks ties.
         return criteria[CORRECTNESS] + 1e-5 * criteria[ACCURACY]
 
 
@@ -87,7 +87,8 @@ def _add_criteria(
     votes: np.ndarray, classes: np.ndarray, weights: np.ndarray, work: np.ndarray, out: np.ndarray
 ) -> None:
     n_rows, n_classes, n_columns = votes.shape
-    even_guess = 1 - 1 / max(n_classes, 2)  # Squared distance from equal shares to a corner.
+    # The Brier score of giving every class the same probability.
+    even_guess = 1 - 1 / max(n_classes, 2)
     total, squares, top, n_top = work[0], work[1], work[2], work[3]
     for row in range(n_rows):
         for b in range(n_columns):

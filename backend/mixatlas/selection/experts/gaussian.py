@@ -61,7 +61,8 @@ class GaussianWrapper(Wrapper):
             base = base + self._log_shares @ np.isin(self._categories, subset, kind="sort")
             signs[is_category] = 0
 
-        # The subset's own numbers come first, each given those before it: they sum to its score.
+        # The subset's own numeric columns come first. Each is conditioned on those before it, so
+        # their terms sum to the subset's score.
         numeric = np.array([column for column in subset if not categorical[column]], np.intp)
         every = np.concatenate([numeric, columns])
         halves = np.concatenate([np.full(len(numeric), -0.5), -0.5 * signs])
@@ -145,7 +146,9 @@ def _regress(
             for s in range(k):
                 for b in range(width):
                     table[s, b] = covariances[s, f, g, every[b]]
-            # Elimination turns a unit vector into a column of the inverse, which gives the drop.
+            # Where a candidate is already in the subset, start from a unit vector. Elimination
+            # turns it into a column of the inverse covariance, which gives the effect of dropping
+            # that candidate.
             for s in range(k):
                 for b in range(k, width):
                     if every[b] == every[s]:

@@ -17,7 +17,8 @@ class PartitionFilter(Expert):
     def __init__(self, sample: ExpertSample, smooth: bool = False) -> None:
         super().__init__(sample, smooth)
         self._table = np.zeros((sample.bins.max() + 1, sample.n_classes))
-        # A row's cell is a hash of its bins, from which one column is easily taken out again.
+        # A row's cell is the sum of its bins times random multipliers, so a column can be taken out
+        # again by subtraction.
         self._multipliers = np.random.default_rng(0).integers(2**63, size=(sample.n_columns, 1))
         self._no_split = np.zeros((1, sample.n_rows), np.int16)
         self._whole = max(self._impurity(self._no_split[0], self._no_split)[0], 1e-12)
@@ -26,7 +27,8 @@ class PartitionFilter(Expert):
         terms = self.sample.bins[subset] * self._multipliers[subset]
         cells = terms.sum(axis=0)
         impurity = self._impurity(cells, self.sample.bins[columns])
-        # Splitting by a column of the subset changes nothing: its toggle merges cells instead.
+        # Toggling a column that is in the subset drops it, which merges cells instead of splitting
+        # them.
         for position, member in zip(*np.nonzero(columns[:, None] == subset), strict=True):
             impurity[position] = self._impurity(cells - terms[member], self._no_split)[0]
         return 1 - impurity / self._whole

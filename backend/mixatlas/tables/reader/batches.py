@@ -84,7 +84,8 @@ class _LongTyping:
             scanned = excerpts.add(batch)
             guessed = guessed if at else self._guess(scanned)
             table = guessed.apply(scanned) if guessed and guessed.fits else None
-            del scanned  # It takes several times the memory of the typed rows.
+            # Free the scanned text, which takes several times the memory of the typed rows.
+            del scanned
             if table:
                 yield table
         self._rules = self._decide(excerpts.sheet())
@@ -102,7 +103,7 @@ class _LongTyping:
     def _guess(self, batch: Sheet) -> "_Rules | None":
         try:
             return self._decide(batch)
-        except MixatlasError:  # Later rows may settle it.
+        except MixatlasError:  # Later rows may settle what this batch leaves open.
             return None
 
     def _decide(self, sheet: Sheet) -> "_Rules":

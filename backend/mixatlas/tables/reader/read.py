@@ -73,7 +73,7 @@ def read_table(
     options = (options or ReadOptions()).changed(fields)
     sheet, request = find_sheet(source, options, filename, like or Reading(), limits, bool(into))
     if into:
-        # The source may be the same file, and is no less needed if reading fails.
+        # Write a draft first: ``into`` may be the source file, which must survive a failed reading.
         with TemporaryDirectory(dir=Path(into).parent) as folder:
             draft = Path(folder, "table.parquet")
             write = partial(write_batches, draft, counts_values=True)

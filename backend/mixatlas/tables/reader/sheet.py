@@ -52,7 +52,7 @@ class Request:
         """Return how many rows of a file to read at a time, or 0 if it is to be read whole."""
         size = storage.batch_rows(n_columns)
         is_short = n_rows <= 2 * size and n_bytes <= 4 * KEPT_BYTES
-        # Each batch has a cost for each column, which a very wide table is spared while it fits.
+        # Batches cost time for each column, so a very wide table is read whole if the limits allow.
         fits = n_rows * n_columns <= self.limits.cells and n_bytes <= self.limits.file_bytes
         is_whole = is_short or (storage.is_packed(n_columns) and fits) or self.options.transpose
         return 0 if is_whole or not self.long_limits else size

@@ -115,7 +115,8 @@ def _detected(source: InputFile, earlier: str | None) -> str:
     best, *others = chardet.detect_all(
         source.read(source.survey.plain_bytes, _SAMPLE_BYTES + 1),
         ignore_threshold=True,
-        max_bytes=_SAMPLE_BYTES,  # With a byte to spare, it knows that a letter may be cut.
+        # The sample is a byte longer, which tells chardet that its last letter may be cut.
+        max_bytes=_SAMPLE_BYTES,
         include_encodings=UNICODE + _CODE_PAGES + kept,
         compat_names=False,
     )

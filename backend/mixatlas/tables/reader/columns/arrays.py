@@ -37,7 +37,7 @@ def read_array(column: Known, array: pa.ChunkedArray) -> TypedColumn | None:
         and not stored.unit
         and (is_period or pa.types.is_duration(type_))
     ):
-        # The earlier version holds bare counts, so these must too.
+        # The earlier version read these durations or periods as plain numbers, so do the same.
         array = array.cast(pa.int64())
     if kind in (None, "date") and (stamps := _stamps(array)) is not None:
         values = stamps.to_numpy()
@@ -90,7 +90,7 @@ def plain_numbers(array: pa.ChunkedArray) -> np.ndarray | None:
     """Return numbers, durations and booleans as floats and dates as such, or None for the rest."""
     if (stamps := _stamps(array)) is not None:
         return stamps.to_numpy()
-    # Floats are only ranked, which needs no exact digits.
+    # These floats are only ranked, so float32 need not go through text for exact digits.
     return array.to_numpy().astype(float) if array.type == pa.float32() else _numbers(array, True)
 
 
@@ -99,7 +99,8 @@ def _numbers(array: pa.ChunkedArray, takes_booleans: bool) -> np.ndarray | None:
     if pa.types.is_duration(type_):
         return array.cast(pa.int64()).to_numpy() / _PER_SECOND[type_.unit]
     if type_ == pa.float32() or pa.types.is_decimal(type_):
-        array = array.cast(TEXT).cast(pa.float64())  # Its 0.1 is then the 0.1 of any other file.
+        # Going through text makes a float32 0.1 equal to the 0.1 of any other file.
+        array = array.cast(TEXT).cast(pa.float64())
     elif pa.types.is_boolean(type_) and takes_booleans:
         array = array.cast(pa.int8())
     elif not (pa.types.is_integer(type_) or pa.types.is_floating(type_)):

@@ -147,7 +147,10 @@ def _options(
                 parts.append(follower[parts[-1]])
             (new if n_rows > 1 and len(new) < _MOST_OPTIONS else rare).append(", ".join(parts))
     if not new and not known:
-        raise ColumnError(f"Column {column.name!r} has no option that two rows have chosen.")
+        raise ColumnError(
+            f"Column {column.name!r} cannot be read as multiple choice: "
+            "no option occurs in two rows."
+        )
     if rare:
         column.say(f"no column was made for {count(len(rare), 'rare option')}: {listed(rare)}")
     return (*known, *in_natural_order(new))

@@ -47,7 +47,7 @@ _PARTS = r"^(?P<a>\d+|\p{Ll}+)(?:st|nd|rd|th|er| de )?[^\p{Ll}\d]*(?P<b>\d+|\p{L
 @cache
 def _months() -> dict[str, int]:
     """Return each month's number by its names, full and short."""
-    return {"mrz": 3} | {  # As German Excel writes it.
+    return {"mrz": 3} | {  # German Excel writes March as "Mrz".
         name.lower().rstrip("."): number
         for language in _LANGUAGES
         for width in ("wide", "abbreviated")

@@ -36,7 +36,8 @@ _MOST_WORDS = 10_000_000
 _N_EXTREMES = 3
 """A stand-in for missing is judged against the values next to it, and there may be two."""
 
-# A cell's group is its traits, these further bits, and above them a hash of its unit.
+# Cells are grouped by an integer: their traits in the low bits, then these bits, then a hash of
+# their unit.
 _MARKED, _NO_DAY_FIRST, _NO_MONTH_FIRST, _EITHER_ORDER, _NEVER = (1 << bit for bit in range(16, 21))
 _UNIT_SHIFT = 21
 

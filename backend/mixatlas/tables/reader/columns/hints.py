@@ -93,7 +93,7 @@ def review_numbers(
                 doubts[extreme.column].append(value)
     for name, values in stand_ins.items():
         remarks.append(_blank(name, typed[name], values))
-        # Without its 99, a scale from 1 to 5 shows as one.
+        # Look again at what is left: a scale from 1 to 5 is only recognised once its 99 is gone.
         rest = typed[name].values
         spread = np.fmax.reduce(rest) - np.fmin.reduce(rest)
         remarks += [] if name in known else _whole_number_hints(name, typed[name], spread, options)

@@ -194,7 +194,8 @@ def _settled(
 ) -> dict[str, TypedColumn]:
     """Read some columns again, by the decimal mark or day order that the others prove."""
     proved: dict[str, set[Any]] = defaultdict(set)
-    # Such as a file of decimal commas that came back through a program that writes points.
+    # Look for a decimal mark that has changed since the earlier version, as when a file of decimal
+    # commas has passed through a program that writes points.
     new_marks = set()
     for name, result in typed.items():
         for option, value in (result.proves or {}).items():

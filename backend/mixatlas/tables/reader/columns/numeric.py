@@ -97,7 +97,7 @@ def read_numbers(column: TextColumn, decimal: DecimalMark | None) -> TypedColumn
     originals = None
     if seen & (traits.MARKER | traits.WORD | traits.UNIT) or markers:
         missing = column.unfilled()
-        # -200,0 under the marker -200 is exported in plain form, like the numbers beside it.
+        # Match markers by value too, so that "-200,0" is missing under the marker "-200".
         is_plain = ~missing & np.isin(values, marker_numbers(markers, mark))
         missing |= is_plain
         column.report_missing(missing)
@@ -142,7 +142,8 @@ def _settle_percentages(
 
     Return the largest value, and the size up to which such numbers were read as percentages.
     """
-    if before and before.largest is None:  # With nothing to go by, they are fractions as before.
+    # The earlier reading kept no largest value, so bare numbers stay fractions.
+    if before and before.largest is None:
         return None, 0
     is_bare = column.traits & (traits.UNIT | traits.WORD) == 0
     largest, limit = max(largest_of(values[~is_bare]), (before and before.largest) or 1), 0.0
@@ -166,7 +167,8 @@ def _settle_percentages(
 def guess_mark(column: TextColumn, separator: str | None) -> DecimalMark:
     """Settle 1,234 or 1.234 when no column proves the decimal mark, or refuse to."""
     either = column.traits & _EITHER > 0
-    # Three decimals are either written in every cell, 5,000 too, or end in no zero.
+    # A program that writes decimals pads every cell (5,000 for 5) or none. So a cell ending in 0,
+    # such as 1,250, beside whole numbers shows that the mark separates thousands.
     has_short = bool(column.seen & traits.WHOLE)
     is_grouped = has_short and any(text.endswith("0") for text in column.texts(either))
     if not column.seen & traits.EITHER_COMMA:

@@ -80,7 +80,8 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
     if _IS_PLAIN(line) and len(row := line.split(",")) == len(zeros):
         return list(map(_value, row)) if "?" in line else row
     tokens = _tokens(line)
-    if len(tokens) > 3 and tokens[-3] == "{":  # A row's weight.
+    # Drop the row's weight, which is written as {weight}.
+    if len(tokens) > 3 and tokens[-3] == "{":
         del tokens[-3:]
     if tokens[:1] == ["{"]:
         row = zeros.copy()

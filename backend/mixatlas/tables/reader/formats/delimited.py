@@ -76,7 +76,7 @@ class _Splitter:
 
     def __init__(self, request: Request, separator: str, skip: bool) -> None:
         if separator in '"\\\r\n\0':
-            raise ReadError(f"{separator!r} cannot separate cells.")
+            raise ReadError(f"{separator!r} cannot be used as the separator of cells.")
         self.separator, self._request, self._skip = separator, request, skip
         head = request.text.head
         self._dialect = _dialect(head, separator)
@@ -96,7 +96,7 @@ class _Splitter:
         least_width = max(self._width, *(at + 1 for at in self._request.filled), 0)
         for piece, is_last in self._request.text.pieces(size):
             text = Text(rest + piece)
-            # A cell in quotes may go on in the next piece, so the last row waits for that.
+            # A quoted cell may continue in the next piece, so the last row is kept back until then.
             is_cut = not is_last and b'"' in text.utf8
             grid = self._split(text, self._skip and not n_above, least_width, n_above, is_cut)
             n_lines, rest = grid.lines[-1] - n_above, b""
@@ -120,7 +120,9 @@ class _Splitter:
         separator, width = self.separator, max(self._width, least_width)
         is_plain = self._dialect.keys() == {"delimiter"} and separator.isascii()
         if is_plain and width < _WIDE:
-            with suppress(pa.ArrowInvalid):  # Such as a longer row, which the csv module can place.
+            # Arrow refuses some files, such as one with an overlong row. The csv module then reads
+            # them.
+            with suppress(pa.ArrowInvalid):
                 grid = _read_with_arrow(text.utf8, separator, width, skip)
                 if grid.shape[0] + skip == text.n_lines:
                     return replace(grid, lines=grid.lines + skip + n_above)

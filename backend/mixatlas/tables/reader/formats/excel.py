@@ -59,7 +59,8 @@ def read(request: Request) -> Sheet:
         request.remarks.append(Remark(text, offers=offers))
     texts = ([c.value if type(c) is CellError else cell_text(c) for c in row] for row in rows)
     grid = Grid.from_rows(enumerate(texts, 1), request.limits)
-    # Otherwise every point in the sheet was typed into a text, and may separate thousands.
+    # If the sheet stores no number with a fraction, any point in it was typed as text, and may
+    # separate thousands.
     has_fractions = any(type(cell) is float and cell % 1 for row in rows for cell in row)
     table = find_table(grid, request)
     timed = {at for row in rows[-1000:] for at, cell in enumerate(row) if type(cell) is timedelta}
@@ -107,7 +108,7 @@ def _table_cells(sheet: CalamineSheet) -> float:
 def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
         return workbook.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:  # In ods.
+    except MergedCellsNotSupported:  # The reader has no merged cells for ods files.
         return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 

@@ -35,7 +35,7 @@ def read(request: Request) -> Sheet:
             fields.append((row[0].removeprefix("!Sample_"), row[1:]))
     samples = dict(fields).get("geo_accession")
     if not samples:
-        raise ReadError("A GEO series matrix has a line !Sample_geo_accession.")
+        raise ReadError("The file is no GEO series matrix: it lacks !Sample_geo_accession.")
     if next(rows, (0, []))[1][1:] not in ([], samples):
         raise ReadError("The table's samples are not those of the line !Sample_geo_accession.")
 
@@ -67,7 +67,8 @@ def _annotations(
         cells = [*cells, *[""] * n_samples][:n_samples]
         if field.startswith("characteristics"):
             channel = "" if field.endswith("ch1") else field.removeprefix("characteristics")
-            # A sample that lacks one characteristic has the next in its place.
+            # When a sample lacks a characteristic, its later ones move up a line. So each cell is
+            # placed by its own key.
             for at, cell in enumerate(cells):
                 key, colon, value = cell.partition(":")
                 name, value = (key.strip() + channel, value.strip()) if colon else (field, cell)

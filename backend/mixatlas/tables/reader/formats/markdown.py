@@ -27,7 +27,7 @@ def recognises(request: Request) -> bool:
 def read(request: Request) -> Sheet:
     header = _header_line(request.text.head)
     if header is None:
-        raise ReadError("A Markdown table has a row such as |---|---| under its names.")
+        raise ReadError("No Markdown table was found: it needs |---|---| under its names.")
     is_framed = request.text.head[header - 1].lstrip().startswith("|")
     left_out: list[int] = []
 

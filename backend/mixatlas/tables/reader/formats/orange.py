@@ -33,7 +33,7 @@ def recognises(request: Request) -> bool:
 
 def read(request: Request) -> Sheet:
     if not (found := _header(request)):
-        raise ReadError("An Orange file starts with rows of names, types and roles.")
+        raise ReadError("The file lacks Orange's first rows: names, types and roles.")
     separator, n_header, header = found
     grid = read_grid(request, separator)
     header = [*header, *[("", "", "")] * grid.shape[1]][: grid.shape[1]]

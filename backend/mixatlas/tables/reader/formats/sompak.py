@@ -27,7 +27,7 @@ def read(request: Request) -> Sheet:
     rows = _rows(request.text.lines())
     first = next(rows, (0, [""]))[1]
     if not _FIRST_LINE.fullmatch(" ".join(first)):
-        raise ReadError("A SOM_PAK file starts with the number of components.")
+        raise ReadError("The file lacks SOM_PAK's first line: the number of components.")
     size = int(first[0])
     check_shape(0, size, request.limits)
     grid = Grid.from_rows((_cells(*row, size) for row in rows), request.limits)

@@ -60,7 +60,8 @@ def read(request: Request) -> Sheet:
     load = partial(_load, request, kind)
     about = load(metadataonly=True)[1]
     check_shape(about.number_rows or 0, about.number_columns, limits)
-    if kind == "sas7bdat" or request.source.starts_with(b"$FL3"):  # These may be compressed.
+    # These formats may be compressed, so check their unpacked size.
+    if kind == "sas7bdat" or request.source.starts_with(b"$FL3"):
         size = (about.number_rows or 0) * sum(about.variable_storage_width.values())
         check_bytes(size, limits.unpacked_bytes, UNPACKED)
     # Some files do not state their number of rows.

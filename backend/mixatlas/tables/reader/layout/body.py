@@ -78,7 +78,9 @@ class Body:
         self._is_first = False
         if is_last:
             said = [remark for remarks in self._remarks.values() for remark in remarks]
-            told = self._request.remarks  # It has them already, if the file was cut before.
+            # A file that is read a second time has made these remarks already, so add only new
+            # ones.
+            told = self._request.remarks
             told[self._place : self._place] = [remark for remark in said if remark not in told]
         return sheet
 
@@ -227,7 +229,8 @@ class Body:
             text = f"Padded {count(n_ragged, 'row')} with too few or too many cells"
             self._remarks["ragged"] = [Remark(f"{text}, first on line {line:,}")]
             return rows
-        if not self._is_last:  # The question waits until all such lines have been counted.
+        # Ask about uneven lines only at the last batch, when all have been counted.
+        if not self._is_last:
             return rows[:0]
         raise AmbiguityError(
             f"Line {line:,} has {count(length, 'cell')} where the table has {self._least:,}"

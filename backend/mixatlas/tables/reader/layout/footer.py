@@ -45,7 +45,8 @@ def count_footer_rows(outline: Outline, rows: np.ndarray) -> int:
             n_footer = n_rows
         elif not is_thin or seen.n_values:
             break
-        # A thin row just above notes is one of them, unless the table has such rows too.
+        # A mostly empty row just above the notes is a note too, unless the table has other such
+        # rows.
         elif (
             is_apart
             or not _starts_as_data(outline, row, seen)

@@ -59,7 +59,8 @@ def _pandas_header(
     if start and options.skip_rows is None and not head[start - 1].texts[0]:
         start -= not outline.follows_gap(outline.rows[start])
     top = head[start].texts
-    if len(set(top[1:])) == len(top) - 1:  # An upper level repeats its names.
+    # The upper row of a two-row header repeats its group names, and this row does not.
+    if len(set(top[1:])) == len(top) - 1:
         return None
     for at in range(start + 2, min(start + _MOST_HEADER_ROWS + 1, len(head) - 1)):
         # Under a single row of names, or one of units, such a row is data with gaps.
@@ -151,7 +152,8 @@ def _is_header(outline: Outline, row: int, seen: OutlineRow) -> bool:
         return False
     if not seen.n_values or recurrences:
         return bool(recurrences) or not outline.holds_values.any() or len(set(seen.texts)) > 1
-    # Answers on a scale may run 1, 2, 3, 4 by chance. From 0, they are pandas' names.
+    # A row of 1, 2, 3, 4 may be answers on a scale by chance. A row that starts at 0 is pandas'
+    # default names.
     is_chance = seen.texts[0] != "0" and outline.is_made_of_data(row)
     return not is_chance and _are_numbered_names(outline, seen)
 

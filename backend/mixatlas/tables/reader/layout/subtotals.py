@@ -26,7 +26,8 @@ def find_subtotals(outline: Outline, rows: np.ndarray, remarks: list[Remark]) ->
     if _says_total(outline, rows[[0, -1]]).any() or len(_sums(outline, head, is_labelled)):
         is_labelled = _says_total(outline, rows)
         if len(sums := _sums(outline, rows, is_labelled)):
-            # The total of some subtotals stands next to one of them.
+            # A grand total stands next to a subtotal, so take each run of labelled rows that has a
+            # proven sum.
             labelled = rows[is_labelled]
             runs = np.cumsum(np.diff(np.flatnonzero(is_labelled), prepend=-2) > 1)
             return labelled[np.isin(runs, runs[np.isin(labelled, sums)])]
@@ -99,7 +100,8 @@ def _sums(outline: Outline, rows: np.ndarray, is_candidate: np.ndarray) -> np.nd
     totals = numbers[..., at]
     n_numbers = (~np.isnan(totals)).any(axis=0).sum(axis=0)
     n_digits = np.log10(1 + np.abs(totals)) + (totals % 1 > 0)
-    for side in (slice(None, -1), slice(1, None)):  # The rows above, then those below.
+    # Compare with the sum of the rows above, and then with that of the rows below.
+    for side in (slice(None, -1), slice(1, None)):
         is_equal = np.isclose(totals, groups[..., side], rtol=0.005, atol=0)
         # A year or a mean price may stand beside the sums.
         is_sum = is_equal.any(axis=0).sum(axis=0) >= np.maximum(n_numbers / 2, 1)

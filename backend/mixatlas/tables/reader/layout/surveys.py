@@ -93,7 +93,7 @@ def _qualtrics(rows: list[list[str]], start: int) -> SurveyHeader | None:
     has_ids = any(re.match(r"\{\W*ImportId", cell) for cell in third[:30])
     if not has_ids and not (housekeeping(questions) and all(names[:3])):
         return None
-    # Older exports number their housekeeping V1 to V10.
+    # Older exports name their metadata columns V1 to V10, so those take the question's text.
     names = [q if re.fullmatch(r"V\d+", n) else n for n, q in zip(names, questions, strict=True)]
     labels = [q.replace(" - Selected Choice", "") for q in questions]
     return SurveyHeader("Qualtrics", start, 2 + has_ids, names, labels)
@@ -104,7 +104,8 @@ def _survey_monkey(rows: list[list[str]], start: int) -> SurveyHeader | None:
     questions, items = rows[start : start + 2]
     n_headings = sum(item in _ANSWER_HEADINGS for item in items)
     is_keyed = not items[0] and (n_headings or _key(questions[0]) == "respondentid")
-    # Without its first columns, an export shows by a "Response" that no row of data has.
+    # An export that has lost its first columns is recognised by a heading such as "Response" that
+    # no row of data has.
     recurs = any(cell in _ANSWER_HEADINGS for cell in chain(*rows[start + 2 :]))
     if not is_keyed and (n_headings < 1 + all(questions) or recurs):
         return None
