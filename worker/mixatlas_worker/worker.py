@@ -26,6 +26,10 @@ _LONGEST_PAUSE = 600
 
 
 def run(attached: bool = False) -> None:
+    """Start the lanes, the heartbeat and housekeeping, and take jobs until a signal comes.
+
+    An ``attached`` worker belongs to ``mixatlas serve``, and also stops when its stdin closes.
+    """
     configure_logs()
     # Otherwise the fork server would import from the working folder.
     os.environ["PYTHONSAFEPATH"] = "1"

@@ -73,6 +73,7 @@ def _credit(
     nodes: tuple[np.ndarray, ...],
     out: np.ndarray,
 ) -> None:
+    """Add to ``out`` the change in a tree's value at each split, under the split's column."""
     columns, children, goes_right, _, values = nodes
     waiting, weights = np.empty(64, np.uint32), np.empty(64, np.float32)
     reached = np.empty(_ROWS_AT_ONCE, np.uint32)

@@ -20,6 +20,7 @@ def check_step(database: Database, check: JoinCheck | KeyCheck) -> list[Finding]
 
 
 def _check_join(database: Database, check: JoinCheck) -> list[Finding]:
+    """Say how many rows a join matches. Refuse one that would multiply rows, or matches none."""
     own, other = check.own, check.other
     ((n_rows, n_unmatched, n_unused, n_repeated, lost, unused, repeated),) = database.execute(
         f"""{check.before}

@@ -164,7 +164,7 @@ def answers_to(source: str, reading: Reading | None) -> str:
 
 
 def _never_chosen(part: Table, source: str) -> pd.Series:
-    """Answer for an option of a multiple choice that only later parts have: no, where known."""
+    """Return the yes/no column of an option that this part lacks: no, or missing if unanswered."""
     answers = part.frame[answers_to(source, part.reading)]
     return pd.Series("no", answers.index, "str").where(answers.notna())
 

@@ -26,7 +26,7 @@ from mixatlas_server.schedules.schemas import Destination
 
 @dataclass(frozen=True)
 class Outlet:
-    """A table or object, with the means to reach it."""
+    """The table or object that a schedule writes to, with its open connection."""
 
     remote: Remote
     place: str

@@ -15,7 +15,8 @@ async function download(url: string) {
   const name = response.headers.get("Content-Disposition")!.split("UTF-8''")[1];
   const href = URL.createObjectURL(await response.blob());
   save(href, decodeURIComponent(name));
-  setTimeout(() => URL.revokeObjectURL(href), 60_000); // The browser reads it meanwhile.
+  // Give the browser time to save the file before its address is revoked.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** The props of a link that downloads a file of the API, and whether one is on its way. */
@@ -23,7 +24,8 @@ export function useDownload() {
   const { mutate, isPending } = useMutation({ mutationFn: download, meta: { readOnly: true } });
   function linkTo(address: string) {
     const url = new URL(address, location.href);
-    if (url.pathname.endsWith(".csv")) url.searchParams.set("bom", "true"); // For Excel.
+    // Excel needs a byte-order mark to read a CSV file as UTF-8.
+    if (url.pathname.endsWith(".csv")) url.searchParams.set("bom", "true");
     return {
       href: url.href,
       download: true,

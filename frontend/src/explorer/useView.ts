@@ -43,7 +43,8 @@ export function useViewOf(analysis: AnalysisRead) {
   function searchWith(changes: Changes) {
     // Read afresh: listeners on a plot outlive the render that made them.
     const next = new URLSearchParams(location.search);
-    if ("units" in changes) next.delete("brush"); // It belongs to the units that it selected.
+    // A new selection of units replaces the one that the brush made.
+    if ("units" in changes) next.delete("brush");
     for (const [key, value] of Object.entries(changes)) {
       if (value == null || value === "") next.delete(key);
       else next.set(key, String(value));

@@ -33,7 +33,7 @@ export function Parallel({ plots, picked, ranges, onBrush }: Props) {
 
   const paint = useCallback(
     (pen: Pen, points: Points) => {
-      pen.lineWidth = 1 / devicePixelRatio; // Hairlines take a much quicker path.
+      pen.lineWidth = 1 / devicePixelRatio; // Canvas draws one-pixel lines much faster.
       pen.globalAlpha = Math.min(0.9, (5 * devicePixelRatio) / Math.sqrt(points.rows.length));
       eachRow(pen, points, plots.classes, (row) => {
         pen.beginPath();

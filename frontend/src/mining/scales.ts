@@ -29,7 +29,8 @@ export function rangeBetween(scale: Scale, ...ends: number[]): Range {
   const [low, high] = ends.sort((a, b) => scale.place(a) - scale.place(b));
   const { axis, place, valueAt } = scale;
   const range = { column: axis.column, missing: axis.has_missing && place(low) < MISSING / 2 };
-  if (place(high) < 0) return { ...range, low: axis.high, high: axis.low }; // No value is inside.
+  // The drag ends below the axis, so swap the ends to make a range that holds no value.
+  if (place(high) < 0) return { ...range, low: axis.high, high: axis.low };
   return {
     ...range,
     low: place(low) > 0 ? valueAt(low) : null,

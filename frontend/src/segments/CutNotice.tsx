@@ -9,7 +9,8 @@ import { count } from "../ui/format";
 export function CutNotice({ analysis }: { analysis: AnalysisRead }) {
   const view = useViewOf(analysis);
   const latest = analysis.segments_revision;
-  const besideSlider = useMatch("/analyses/:id/segments"); // It has a preview's buttons already.
+  // The slider has its own buttons to save or discard a preview.
+  const besideSlider = useMatch("/analyses/:id/segments");
   const isPast = view.cut.segments_revision !== latest;
   if (!isPast && (!view.count || besideSlider)) return null;
   const [text, action, changes] = isPast

@@ -16,7 +16,7 @@ interface Props {
 }
 
 const limit = 200;
-// Each request reaches the other host.
+// Each request queries the user's database or store, so none is repeated unasked.
 const SPARINGLY = { ...KEEP_LAST, retry: false, refetchOnWindowFocus: false };
 
 export function Tables({ connectionId, onPick }: Props) {

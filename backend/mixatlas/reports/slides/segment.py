@@ -56,6 +56,7 @@ def _add_segment(deck: Deck, briefing: Briefing, segment: SegmentProfile, spread
 
 
 def _add_facts(slide: Slide, briefing: Briefing, segment: SegmentProfile) -> None:
+    """Fill the slide's left side: two large figures, then the note, the rule and further facts."""
     figures = [(percent(segment.share), f"of all rows ({segment.rows:,})")]
     if rate := briefing.rates.get(segment.id):
         against = f"{_VERDICTS[rate.verdict]} {briefing.overall} overall"

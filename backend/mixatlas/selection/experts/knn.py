@@ -119,6 +119,10 @@ def _count_nearest(
     work: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    """Count the classes of each query's three nearest rows, with each column toggled in turn.
+
+    ``signs`` is 1 to add a column and -1 to drop it. Rows that tie for third place share the vote.
+    """
     width, n_classes = out.shape[:2]
     first, second, third, n_tied = work[0], work[1], work[2], work[3]
     nearer, tied = work[4 : 4 + n_classes], work[4 + n_classes :]

@@ -29,7 +29,7 @@ from mixatlas.tables.reading import ColumnRule, Reading
 from mixatlas.tables.table import Table
 
 Result = TypeVar("Result")
-Typed = dict[str, TypedColumn]
+TypedColumns = dict[str, TypedColumn]
 
 
 class _ReadAgain(Exception):
@@ -127,7 +127,7 @@ class _Rules:
     """How each column is read, and in which type it is stored."""
 
     def __init__(
-        self, typed: Typed, remarks: list[Remark], has_more: set[str], request: Request
+        self, typed: TypedColumns, remarks: list[Remark], has_more: set[str], request: Request
     ) -> None:
         self.typed, self.remarks = _without_rows(typed), remarks
         self._has_more = has_more
@@ -139,7 +139,7 @@ class _Rules:
     def start(self) -> None:
         self.fits = True
         """Whether every batch so far had the types of the first."""
-        self.last: Typed = {}
+        self.last: TypedColumns = {}
         self.earlier_sums: Counter[str] = Counter()
 
     def apply(self, batch: Sheet) -> Table | None:
@@ -215,7 +215,7 @@ def _take_categories(column: TypedColumn, other: TypedColumn) -> None:
     column.rule = column.rule.model_copy(update={"values": other.rule.values})
 
 
-def _without_rows(typed: Typed) -> Typed:
+def _without_rows(typed: TypedColumns) -> TypedColumns:
     return {
         name: replace(
             column,

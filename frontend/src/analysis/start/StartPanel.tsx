@@ -40,7 +40,7 @@ export function StartPanel({ datasetId, version, target: declared, isChanging }:
   const [tuning, { open, close }] = useDisclosure();
   const { start, isPending, error } = useStart("", INLINE_ERROR);
 
-  // A column has one role. A pick lapses if its column takes another, or a new version lacks it.
+  // A column has one role. Drop a choice if its column took another role, or is no longer there.
   const { target } = goal;
   const weighable = numeric(columns).filter((name) => name !== target);
   const weights = weighable.find((name) => name === pickedWeights) ?? null;

@@ -53,6 +53,7 @@ def read_array(column: Known, array: pa.ChunkedArray) -> TypedColumn | None:
 
 
 def _read_numbers(column: Known, values: np.ndarray, type_: pa.DataType) -> TypedColumn | None:
+    """Read numbers that arrived typed. Return None for codes, which are read as text instead."""
     is_duration = pa.types.is_duration(type_)
     if column.known_kind is None and not is_duration:
         is_exact = pa.types.is_integer(type_) or getattr(type_, "scale", None) == 0
