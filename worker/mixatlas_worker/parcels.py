@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 _ATTACHED = "$attached"
-_QUICKLY_COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+_QUICKLY_COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
 def write_parcel(value: Any, file: BinaryIO) -> None:

@@ -23,6 +23,8 @@ from mixatlas_worker.warm_up import warm_up
 
 logger = logging.getLogger(__name__)
 
+# A job that follows at once, as a fan-out's pieces do, would have to ask for the memory again.
+_PAUSE_SECONDS = 0.2
 _FORGET_SECONDS = 10
 
 Send = Callable[[Progressed | Ended], None]
@@ -47,7 +49,8 @@ def serve_jobs(pipe: Connection, lane: Lane) -> None:
             return
         send(Progressed("Starting", 0.0))
         send(_run(lease, send))
-        give_back_memory()
+        if not pipe.poll(_PAUSE_SECONDS):
+            give_back_memory()
 
 
 def _forget() -> None:

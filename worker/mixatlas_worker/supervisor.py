@@ -11,7 +11,7 @@ from mixatlas_worker.child import Child
 from mixatlas_worker.leases import Lease
 from mixatlas_worker.messages import Ended, Progressed
 
-_TICK_SECONDS = 0.1
+_TICK_SECONDS = 0.2
 
 
 def supervise(lease: Lease, child: Child) -> str:

@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.database.columns import now
-from mixatlas_server.database.engine import engine
+from mixatlas_server.database.engine import engine, without_transactions
 from mixatlas_server.database.room import require_room
 from mixatlas_server.errors import NotFound
 from mixatlas_server.settings import settings
@@ -117,11 +117,12 @@ class _BlobReader(io.RawIOBase):
 
 
 def _chunk(blob_id: UUID, number: int) -> bytes:
-    return _fetch(select(BlobChunk.data).filter_by(blob_id=blob_id, number=number)).data
+    query = select(BlobChunk.data).filter_by(blob_id=blob_id, number=number)
+    return _fetch(query.execution_options(binary=True)).data
 
 
 def _fetch(query: Any) -> Any:
-    with engine().connect() as connection:
+    with without_transactions(engine()).connect() as connection:
         found = connection.execute(query).first()
     if found is None:
         raise NotFound("The file has been deleted.")

@@ -33,6 +33,7 @@ def engine() -> Engine:
         options = {"connect_timeout": 3, "client_encoding": "utf8"}
         shared = create(url, pool_use_lifo=True, pool_pre_ping=True, connect_args=options)
         event.listen(shared, "connect", _prepare_postgres, insert=True)
+        event.listen(shared, "before_cursor_execute", _choose_format)
         return shared
     settings().data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     embedded = create(url, connect_args={"timeout": 30})
@@ -50,6 +51,13 @@ def _prepare_postgres(connection: Any, _record: Any) -> None:
     else:  # Compiling a query with many subqueries, as a deletion's, takes far longer than it runs.
         connection.execute("SET jit = off")
     connection.commit()
+
+
+def _choose_format(_connection: Any, cursor: Any, *details: Any) -> None:
+    """Honour the execution option ``binary``. As text, Postgres sends bytes in hexadecimal."""
+    _statement, _parameters, context, _many = details
+    if context is not None and context.execution_options.get("binary"):
+        cursor.format = type(cursor.format).BINARY
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

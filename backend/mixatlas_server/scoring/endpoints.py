@@ -1,4 +1,3 @@
-from itertools import chain
 from typing import Annotated
 from uuid import UUID
 
@@ -7,14 +6,13 @@ from fastapi.responses import Response
 from mixatlas_server import deletion
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.endpoints import AnalysisAccess, AnalysisViewed
-from mixatlas_server.blobs.files import blob_chunks
 from mixatlas_server.datasets.query import ReadQuery
 from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.projects.access import access, newest_first, visible
 from mixatlas_server.scoring.models import Scoring
 from mixatlas_server.scoring.schemas import ScoredRows, ScoreRequest, ScoringRead
-from mixatlas_server.scoring.service import score, start_scoring
+from mixatlas_server.scoring.service import result_chunks, score, start_scoring
 from mixatlas_server.web.downloads import CSV, Bom, csv_download, gives
 from mixatlas_server.web.paging import Page, Paging
 from mixatlas_server.web.routes import Router
@@ -61,8 +59,8 @@ def download_scores(scoring: ScoringAccess, bom: Bom = False) -> Response:
     if scoring.result_id is None:
         raise Conflict(f"“{scoring.filename}” has not been scored: {scoring.job.why_no_result}")
     name = scoring.filename.partition(".")[0]
-    files = [scoring.result_id, *(part.file_id for part in scoring.parts)]
-    return csv_download(chain.from_iterable(map(blob_chunks, files)), name, "scored.csv", bom)
+    chunks = result_chunks(scoring.result_id, [part.file_id for part in scoring.parts])
+    return csv_download(chunks, name, "scored.csv", bom)
 
 
 @router.delete("/scorings/{scoring_id}", status_code=204)

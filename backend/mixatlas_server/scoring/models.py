@@ -9,6 +9,9 @@ from mixatlas_server.database.columns import Base
 from mixatlas_server.jobs.models import Job
 from mixatlas_server.projects.models import InProject
 
+PART_CODEC = "zstd"
+"""Compressing a part takes less time than the database would take to store its plain text."""
+
 
 class Scoring(InProject):
     """A file to score, and the result: its rows with their scores."""
@@ -32,7 +35,7 @@ class Scoring(InProject):
 
 
 class ScoringPart(Base):
-    """A later batch of a long result, as CSV. Whichever worker scored the batch stored it."""
+    """A later batch of a long result, as compressed CSV. The worker that scored it stored it."""
 
     __tablename__ = "scoring_parts"
 

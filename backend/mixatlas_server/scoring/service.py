@@ -1,5 +1,8 @@
+from collections.abc import Iterator
 from typing import Any
+from uuid import UUID
 
+import pyarrow as pa
 from fastapi import Response
 from pydantic_core import to_json
 from sqlalchemy.orm import Session
@@ -9,10 +12,11 @@ from mixatlas.options.reading import ReadOptions
 from mixatlas_server.accounts.models import User
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import require_result
+from mixatlas_server.blobs.files import CHUNK_BYTES, blob_chunks, open_blob
 from mixatlas_server.explorer.service import model_of
 from mixatlas_server.jobs.schemas import Accepted
 from mixatlas_server.jobs.service import JobKind, enqueue
-from mixatlas_server.scoring.models import Scoring
+from mixatlas_server.scoring.models import PART_CODEC, Scoring
 from mixatlas_server.settings import settings
 from mixatlas_server.web.uploads import UploadedFile
 
@@ -55,3 +59,12 @@ def start_scoring(
     db.add(scoring)
     db.commit()
     return Accepted(id=scoring.id, job_id=scoring.job_id)
+
+
+def result_chunks(first_id: UUID, part_ids: list[UUID]) -> Iterator[bytes]:
+    """Yield a scored file's CSV, from the blobs of its first batch and of its further parts."""
+    yield from blob_chunks(first_id)
+    for part_id in part_ids:
+        part = pa.CompressedInputStream(open_blob(part_id), PART_CODEC)
+        while chunk := part.read(CHUNK_BYTES):
+            yield chunk

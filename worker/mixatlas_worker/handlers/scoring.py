@@ -16,14 +16,14 @@ from mixatlas._core.wording import count
 from mixatlas.options.reading import ReadOptions
 from mixatlas.scoring.model import Model
 from mixatlas.tables import Table
-from mixatlas.tables.reader.every_row import Batch, BatchReader, EveryRow, read_every_row
+from mixatlas.tables.reader.every_row import BatchReader, EveryRow, read_every_row
 from mixatlas_server.activity.service import record
 from mixatlas_server.blobs.files import BlobWriter, open_blob
 from mixatlas_server.datasets.contents import load_reading, require_read, table_by_id
 from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.explorer.service import model_of
 from mixatlas_server.scoring.files import BatchCounts, ScoreSummary, summarise, write_batch
-from mixatlas_server.scoring.models import Scoring, ScoringPart
+from mixatlas_server.scoring.models import PART_CODEC, Scoring, ScoringPart
 from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.fan_out import fan_out
@@ -38,10 +38,13 @@ def score_file(job: JobContext) -> None:
 
     def score_all(rows: EveryRow) -> tuple[list[UUID], ScoreSummary]:
         job.progress(_SCORING, 0.05)
-        work = ScoreFileBatch(model, rows.reader, job.id)
-        stored = [work.store(rows.first, header=True), *fan_out(job, work, rows.rest)]
-        summary = summarise(model, rows, [BatchCounts(**each["counts"]) for each in stored])
-        return [UUID(each["file"]) for each in stored], summary
+        writer = BlobWriter(job.id)
+        counts = [write_batch(model, rows.first, cast(BinaryIO, writer), header=True)]
+        files = [writer.finish()]
+        for part in fan_out(job, ScoreFileBatch(model, rows.reader, job.id), rows.rest):
+            files.append(UUID(part["file"]))
+            counts.append(BatchCounts(**part["counts"]))
+        return files, summarise(model, rows, counts)
 
     (first, *others), summary = read_every_row(
         open_blob(scoring.file_id),
@@ -74,11 +77,9 @@ class ScoreFileBatch:
     """The job that holds the parts until it publishes them."""
 
     def __call__(self, packed: State) -> State:
-        return self.store(self.reader(packed), header=False)
-
-    def store(self, batch: Batch, *, header: bool) -> State:
         writer = BlobWriter(self.job_id)
-        counts = write_batch(self.model, batch, cast(BinaryIO, writer), header=header)
+        with pa.CompressedOutputStream(writer, PART_CODEC) as file:
+            counts = write_batch(self.model, self.reader(packed), file, header=False)
         return {"file": writer.finish().hex, "counts": counts.model_dump(mode="json")}
 
     def to_state(self) -> State:
