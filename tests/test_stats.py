@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.distance import pdist
 
+from mixatlas._core.linear import squared_distances
 from mixatlas._core.stats import cross_counts, design_effects, total_entropy, wilson
 
 rng = np.random.default_rng(0)
@@ -28,3 +30,10 @@ def test_design_effects_agree_with_a_naive_twin():
     assert design_effects(CODES, GROUPS) == pytest.approx(expected)
     assert design_effects(CODES, np.arange(300)) == pytest.approx(1)
     assert design_effects(0 * CODES, GROUPS) == [0]
+
+
+@pytest.mark.parametrize("shape", [(1, 3), (6, 0), (9, 37)])
+def test_squared_distances_are_scipys_and_zero_between_copies(shape):
+    points = np.random.default_rng(0).normal(size=shape)
+    points[-1] = points[0]
+    np.testing.assert_allclose(squared_distances(points), pdist(points, "sqeuclidean"), 1e-12)

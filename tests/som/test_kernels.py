@@ -93,18 +93,21 @@ def test_tally_sums_known_cells_by_group():
 
 @pytest.mark.parametrize("kind", ["hex", "rect"])
 @pytest.mark.parametrize(("n_known", "radius"), [(35, 1.3), (3, 0.5)])
-def test_smoothing_is_a_gaussian_of_lattice_distance(kind, n_known, radius):
-    lattice, values = Lattice.grid(kind, 5, 7), np.random.default_rng(0).random((n_known, 3))
+@pytest.mark.parametrize("width", [3, 1100])
+def test_smoothing_is_a_gaussian_of_lattice_distance(kind, n_known, radius, width):
+    lattice, values = Lattice.grid(kind, 5, 7), np.random.default_rng(0).random((n_known, width))
     squares = ((lattice.positions[:, None] - lattice.positions[:n_known]) ** 2).sum(axis=2)
     smoothed = lattice.smooth(values, radius)
     np.testing.assert_allclose(smoothed, np.exp(-squares / 2 / radius**2) @ values, atol=1e-4)
     assert smoothed.all()
 
 
-def test_tree_walks_match_the_matrix_formula(som):
+@pytest.mark.parametrize("n_units", [5, 70])
+def test_tree_walks_match_the_matrix_formula(som, n_units, monkeypatch):
+    monkeypatch.setattr("mixatlas.som.forest._CACHED_CELLS", 0)
     trees = list(som.hierarchies_.values())
     rng = np.random.default_rng(0)
-    shares = [rng.dirichlet(np.ones(len(tree.labels)), 5) for tree in trees]
+    shares = [rng.dirichlet(np.ones(len(tree.labels)), n_units) for tree in trees]
     expected = []
     for tree, p in zip(trees, shares, strict=True):
         squares = (2 * tree.distances) ** 2

@@ -7,7 +7,7 @@ from importlib import import_module
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from mixatlas._core.compute import exact_kernel
+from mixatlas._core.compute import exact_kernel, kernel
 
 # The settings that Halko, Martinsson and Tropp (2011) advise for a randomised decomposition.
 _SPARE_DIRECTIONS = 8
@@ -58,6 +58,30 @@ def principal_components(
         count = min(count, int(np.count_nonzero(squares > 1e-6 * squares[-1])) or 1)
         widest = directions[:, ::-1][:, :count].astype(centred.dtype)
         return basis @ widest, squares[::-1][:count] / len(centred)
+
+
+def squared_distances(points: np.ndarray) -> np.ndarray:
+    """Return SciPy's ``pdist(points, "sqeuclidean")``, several times faster for long points.
+
+    Examples
+    --------
+    >>> squared_distances(np.array([[0, 0], [3, 4], [0, 1]])).tolist()
+    [25.0, 1.0, 18.0]
+    """
+    return _squared_distances(np.ascontiguousarray(points, float))
+
+
+@kernel
+def _squared_distances(points: np.ndarray) -> np.ndarray:
+    out, pair = np.empty(len(points) * (len(points) - 1) // 2), 0
+    for first in range(len(points)):
+        for second in range(first + 1, len(points)):
+            total = 0.0
+            for coordinate in range(points.shape[1]):
+                total += (points[first, coordinate] - points[second, coordinate]) ** 2
+            out[pair] = total
+            pair += 1
+    return out
 
 
 @exact_kernel

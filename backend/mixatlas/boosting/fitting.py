@@ -96,7 +96,9 @@ def fit_booster(
     n_members = min(max(affordable, _LEAST_MEMBERS), training.folds.max() + 1)
     # scikit-learn swaps the process's warning filters as it fits. Two threads doing so would leave
     # the caller's filters changed, and make scikit-learn warn of its own doing.
-    with warnings.catch_warnings(record=True, action="ignore"):
+    with warnings.catch_warnings(record=True):
+        warnings.resetwarnings()  # It copies every filter for every column of every member.
+        warnings.simplefilter("ignore")
         members = _fit_members(training, n_members, int(rng.integers(2**31)), progress)
     losses = _losses(members)
     gains = losses[0] - losses

@@ -1,9 +1,8 @@
 """Turn columns into numbers and codes, by decisions that are taken once, at fit time."""
 
-from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import repeat
+from itertools import filterfalse, repeat
 from typing import Self
 
 import numpy as np
@@ -58,10 +57,10 @@ class Coding(Record):
         if kind == "ordered":
             return cls(name=name, kind=kind, values=tuple(labels))
         n_missing, *counts = np.bincount(np.add(codes, 1, dtype=np.intp)).tolist() or [0]
-        seen: Counter[str] = Counter()
+        seen = dict.fromkeys(labels, 0)
         for label, count in zip(labels, counts, strict=False):
             seen[label] += count  # 1 and "1" are two values with one label.
-        by_count = sorted(sorted(+seen), key=seen.__getitem__, reverse=True)
+        by_count = sorted(sorted(filter(seen.get, seen)), key=seen.__getitem__, reverse=True)
         return cls(
             name=name,
             kind=kind,
@@ -78,8 +77,8 @@ class Coding(Record):
         """
         if not (self.pooled and isinstance(series.dtype, pd.CategoricalDtype)):
             return self
-        absent = [label for label in factorize(series)[1] if not self.knows(label)]
-        return type(self)(**dict(self) | {"pooled": (*self.pooled, *absent)})
+        absent = tuple(filterfalse(self._index.__contains__, factorize(series)[1]))
+        return type(self)(**dict(self) | {"pooled": self.pooled + absent}) if absent else self
 
     @property
     def is_categorical(self) -> bool:

@@ -63,14 +63,16 @@ class Hierarchy(Record):
     def nodes(self) -> list[Node]:
         """Return every node, parents before their children. Equal joins make one node."""
         spans = [(0, len(self.labels), 0)]
-        nodes = []
+        nodes, joins = [], np.array(self.joins)
         # Children are appended to ``spans`` as their parents are visited.
         for index, (start, stop, parent) in enumerate(spans):
-            width = max(self.joins[start : stop - 1], default=0.0)
-            nodes.append(Node(start, stop, width, parent))
+            width = 0.0
             if stop - start > 1:
-                cuts = [leaf for leaf in range(start + 1, stop) if self.joins[leaf - 1] == width]
+                inner = joins[start : stop - 1]
+                width = inner.item(inner.argmax())
+                cuts = [start + 1 + join for join in (inner == width).nonzero()[0].tolist()]
                 spans += [(*span, index) for span in pairwise([start, *cuts, stop])]
+            nodes.append(Node(start, stop, width, parent))
         return nodes
 
     def groups(self, levels: int = 2) -> list[list[str]]:

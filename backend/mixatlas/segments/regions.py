@@ -23,10 +23,11 @@ def guided_merges(
     is shown first, and the tree is then rebuilt around those regions.
     """
     points, neighbours = som.prototypes_, som.neighbours_
-    weights, units = np.maximum(hits, EMPTY_WEIGHT), np.arange(len(hits))
+    weights = np.maximum(hits, EMPTY_WEIGHT)
     merges, n_filled = ward_merges(points, hits, neighbours), int(np.count_nonzero(hits))
     cuts = [cut(merges, count + 1) for count in range(min(MAX_SUGGESTED, n_filled))]
-    within = np.array([_gaps(points, weights, each)[units, each] @ weights for each in cuts])
+    between = np.array([_square_of_means(points, weights, each) for each in cuts])
+    within = np.einsum("ud,ud->u", points, points) @ weights - between
     suggested = 1 + int(np.argmin(within / within[0] + _SEGMENT_COST * np.arange(len(cuts))))
 
     regions = cut(merges, min(n_segments or suggested, n_filled))
@@ -49,8 +50,13 @@ def _polished(
 
 
 def _centres(points: np.ndarray, weights: np.ndarray, regions: np.ndarray) -> np.ndarray:
-    members = (regions == np.arange(regions.max() + 1)[:, None]) * weights
-    return np.einsum("ru,ud->rd", members, points) / members.sum(axis=1)[:, None]
+    members = sparse.csr_array((weights, (regions, np.arange(len(regions)))))
+    return members @ points / members.sum(axis=1)[:, None]
+
+
+def _square_of_means(points: np.ndarray, weights: np.ndarray, regions: np.ndarray) -> float:
+    """Return what the points' weighted sum of squares would be if each lay at its region's mean."""
+    return np.square(_centres(points, weights, regions)).sum(axis=1) @ np.bincount(regions, weights)
 
 
 def _gaps(points: np.ndarray, weights: np.ndarray, regions: np.ndarray) -> np.ndarray:

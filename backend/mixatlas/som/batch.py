@@ -48,9 +48,15 @@ class BatchTrainer:
         return Tally(lattice.smooth(self._sums, radius), self._space.n_numeric)
 
     def _mean_of(self, near: Tally) -> Codebook:
-        return self._space.codebook(near.means(), near.counts / near.sizes[:, None])
+        shares = np.empty(near.counts.shape, np.float32)
+        return self._space.codebook(
+            near.means(), np.divide(near.counts, near.sizes[:, None], shares)
+        )
 
 
 def _wobble(shape: tuple[int, ...]) -> np.ndarray:
     """Return factors within 2% of 1. They are the same each time, as they only break ties."""
-    return 0.98 + 0.04 * np.random.default_rng(0).random(shape, np.float32)
+    factors = np.random.default_rng(0).random(shape, np.float32)
+    factors *= 0.04
+    factors += 0.98
+    return factors

@@ -97,7 +97,7 @@ class FittedMap:
     @property
     def prototypes_(self) -> np.ndarray:
         """Units x dimensions: points whose Euclidean distances are those between the units."""
-        return self.space_.embed(self.codebook_.means, self.codebook_.shares).astype(float)
+        return self.space_.embed(self.codebook_.means, self.codebook_.shares).astype(float, "C")
 
     @property
     def guide_(self) -> Guide | None:

@@ -1,12 +1,12 @@
 """Where units lie, who neighbours whom, and the neighbourhood that ties them together."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from mixatlas._core.compute import kernel
+from mixatlas._core.compute import kernel, thread_map
 from mixatlas.options.map import LatticeKind
 
 # Anticlockwise from the east. Hexagonal columns count half steps, so every site is whole.
@@ -18,6 +18,7 @@ _SPACING = {"hex": np.array([0.5, 0.75**0.5]), "rect": np.array([1.0, 1.0])}
 
 _REACH = 5  # In radii. Beyond it a Gaussian is under four millionths.
 _LEAST_EXPONENT = -200  # Keeps the weight of the furthest unit above 0.
+_STRIP = 512  # Columns of values for one thread to smooth. Fewer are not worth handing over.
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,8 @@ class Lattice:
         weights = np.exp(np.maximum(-0.5 * radii**2, _LEAST_EXPONENT))
         for reach in (_REACH, np.inf):
             out = np.zeros((len(self), values.shape[1]))
-            line = np.empty((n_columns, values.shape[1]))
-            _smooth(sites, weights * (radii <= reach), values, line, out)
+            smooth = partial(_smooth, sites, weights * (radii <= reach), values, out)
+            thread_map(smooth, range(0, values.shape[1], _STRIP))
             if out[:, 0].all():
                 break
         return out
@@ -93,23 +94,28 @@ class Lattice:
 
 @kernel
 def _smooth(
-    sites: np.ndarray, weights: np.ndarray, values: np.ndarray, line: np.ndarray, out: np.ndarray
+    sites: np.ndarray, weights: np.ndarray, values: np.ndarray, out: np.ndarray, first: int
 ) -> None:
-    """Spread each lattice row sideways, then up and down: a Gaussian is the product of the two."""
-    n_columns, width = line.shape
+    """Spread each lattice row sideways, then up and down: a Gaussian is the product of the two.
+
+    It fills one strip of ``out``, which begins at column ``first``.
+    """
+    start = np.uint64(first)  # A signed index might count from the end, and cannot be vectorised.
+    width = np.uint64(min(_STRIP, values.shape[1] - first))
+    line = np.empty((sites[:, 0].max() + 1, np.int64(width)))
     for row in range(sites[:, 1].max() + 1):
-        for column in range(n_columns):
+        for column in range(len(line)):
             for cell in range(width):
                 line[column, cell] = 0
         for unit in range(len(values)):
             if sites[unit, 1] == row and values[unit, 0] > 0:
-                for column in range(n_columns):
+                for column in range(len(line)):
                     weight = weights[0, abs(column - sites[unit, 0])]
                     if weight > 0:
                         for cell in range(width):
-                            line[column, cell] += weight * values[unit, cell]
+                            line[column, cell] += weight * values[unit, start + cell]
         for unit in range(len(out)):
             weight, column = weights[1, abs(row - sites[unit, 1])], sites[unit, 0]
             if weight > 0:
                 for cell in range(width):
-                    out[unit, cell] += weight * line[column, cell]
+                    out[unit, start + cell] += weight * line[column, cell]

@@ -146,7 +146,7 @@ class Space:
 
     def codebook(self, means: np.ndarray, shares: np.ndarray) -> Codebook:
         """Return the units that have these means, and lie at the mean of these values."""
-        shares = shares.astype(np.float32)
+        shares = shares.astype(np.float32, copy=False)
         table = self._forest.table(shares)
         return Codebook(means.astype(np.float32), shares, table, self.importance)
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from mixatlas._core.linear import squared_distances
 from mixatlas.data.tally import tally
 from mixatlas.hierarchy.evidence import Evidence, Measured
 
@@ -17,5 +18,5 @@ def measure(evidence: Evidence) -> Measured:
     total = pdist(means[:, context[~categorical]], "cityblock")
     for table, counted in zip(evidence.crosstab.tables(), context & categorical, strict=True):
         if counted:
-            total += pdist(table / table.sum(axis=0)) / np.sqrt(table.shape[1])
+            total += np.sqrt(squared_distances(table / table.sum(axis=0)) / table.shape[1])
     return Measured(total / context.sum(), evidence.names(context))

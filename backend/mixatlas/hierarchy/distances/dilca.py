@@ -1,8 +1,8 @@
 """DILCA (Ienco, Pensa and Meo): compare P(value | context) over the most related columns."""
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
+from mixatlas._core.linear import squared_distances
 from mixatlas.hierarchy.evidence import Evidence, Measured
 
 
@@ -17,4 +17,4 @@ def measure(evidence: Evidence) -> Measured:
     context = others & (uncertainty >= uncertainty[others].mean() - 1e-12)
     levels = crosstab.levels_of(context)
     given_level = crosstab.counts[:, levels] / crosstab.totals[levels]
-    return Measured(pdist(given_level) / np.sqrt(levels.sum()), evidence.names(context))
+    return Measured(np.sqrt(squared_distances(given_level) / levels.sum()), evidence.names(context))

@@ -5,8 +5,8 @@ only as far as the difference exceeds sampling noise.
 """
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
+from mixatlas._core.linear import squared_distances
 from mixatlas.hierarchy.evidence import Evidence, Measured, common_height
 
 PSEUDO_ROWS = 10  # A value's shares are pulled toward the table's, as if by so many more rows.
@@ -37,7 +37,7 @@ def measure(evidence: Evidence) -> Measured:
     overall = crosstab.totals[levels] / sizes.sum()
     padded = (sizes + PSEUDO_ROWS)[:, None]
     profiles = (crosstab.counts[:, levels] + PSEUDO_ROWS * overall) / padded
-    hellinger = pdist(np.sqrt(profiles), "sqeuclidean")
+    hellinger = squared_distances(np.sqrt(profiles))
 
     # The square root of a share p of n rows has variance (1 - p) / 4n, or less if few rows are
     # expected.
