@@ -1,6 +1,6 @@
 """Turn columns into numbers and codes, by decisions that are taken once, at fit time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import filterfalse, repeat
 from typing import Self
@@ -161,6 +161,16 @@ def as_numbers(series: pd.Series, kind: Kind = "numeric") -> np.ndarray:
     if np.isinf(numbers).any():
         raise ColumnError(f"Column {series.name!r} holds an infinite number.")
     return np.where(is_vast, np.nan, numbers)
+
+
+def plain_numbers(frame: pd.DataFrame, codings: Iterable[Coding]) -> dict[str, np.ndarray]:
+    """Return the columns that need no encoding, taken together: one by one is slow when wide."""
+    among = {coding.name for coding in codings if coding.kind == "numeric"}
+    names, dtypes = frame.columns.tolist(), frame.dtypes.tolist()
+    places = [at for at, name in enumerate(names) if name in among and dtypes[at] == np.float64]
+    numbers = frame.take(places, axis="columns").to_numpy(float).T
+    is_vast = (np.abs(numbers) > LARGEST_NUMBER).any(axis=1)
+    return {names[at]: own for at, own, no in zip(places, numbers, is_vast, strict=True) if not no}
 
 
 def numbers_of(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> np.ndarray:

@@ -84,8 +84,9 @@ def _one_peak(ordered: np.ndarray) -> np.ndarray:
     places = np.linspace(0, len(ordered) - 1, min(_KNOTS, len(ordered) // 4))
     knots = np.interp(places, np.arange(len(ordered)), ordered)
     gaps = np.diff(knots)
-    peak = int(np.convolve(np.pad(gaps, 1, "edge"), [1, 1, 1], "valid").argmin())
+    padded = np.concatenate([gaps[:1], gaps, gaps[-1:]])
+    peak = int((padded[:-2] + gaps + padded[2:]).argmin())
     falling = scipy.optimize.isotonic_regression(gaps[:peak], increasing=False).x
-    fit = np.r_[0, falling, scipy.optimize.isotonic_regression(gaps[peak:]).x]
+    fit = np.concatenate([[0], falling, scipy.optimize.isotonic_regression(gaps[peak:]).x])
     moved = np.interp(ordered, knots, fit.cumsum())
     return (moved - moved.mean()) * ordered.std() / (moved.std() or 1) + ordered.mean()

@@ -1,6 +1,7 @@
 """Make columns comparable."""
 
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -62,28 +63,41 @@ class Scale(Record):
         variance = (np.outer(shares, shares) * hierarchy.distances**2).sum() / 2
         return cls(spread=max(float(np.sqrt(variance)), _LEAST_CATEGORY_SPREAD))
 
-    def apply(self, numbers: np.ndarray, weight: float) -> np.ndarray:
-        """Return scaled and weighted numbers, as ``float32``."""
-        return rescale(numbers, self.centre, self.spread, self.soft_spread, weight)
-
     def undo(self, scaled: float) -> float:
-        """Return the number that :meth:`apply` turns into ``scaled``, at weight 1."""
+        """Return the number that is scaled to ``scaled``, at weight 1."""
         straight = np.sinh(float(scaled) * self.soft_spread) if self.soft_spread else scaled
         return self.centre + self.spread * float(straight)
 
 
-def rescale(
-    numbers: np.ndarray, centre: Any, spread: Any, soft_spread: Any, weight: float = 1
-) -> np.ndarray:
-    """Do what :class:`Scale` describes. Given arrays of its fields, scale many columns at once."""
-    with np.errstate(over="ignore"):
-        scaled = numbers - centre
-        scaled /= spread
-    out = scaled.clip(-_LARGEST, _LARGEST, out=np.empty(scaled.shape, np.float32))
-    if soft_spread is not None:
-        np.arcsinh(out, out=out)
-    out *= np.float32(weight if soft_spread is None else weight / soft_spread)
-    return out.clip(-_LARGEST, _LARGEST, out=out) if weight > 1 else out
+class Scales(NamedTuple):
+    """The scales and weights of many columns, each field as columns x 1."""
+
+    centres: np.ndarray
+    spreads: np.ndarray
+    is_soft: np.ndarray
+    factors: np.ndarray
+
+    @classmethod
+    def of(cls, scales: Sequence[Scale], weights: Sequence[float]) -> Self:
+        fields = [
+            (scale.centre, scale.spread, scale.soft_spread or 0, weight / (scale.soft_spread or 1))
+            for scale, weight in zip(scales, weights, strict=True)
+        ]
+        centres, spreads, soft, factors = np.array(fields, float).reshape(-1, 4).T[..., None]
+        return cls(centres, spreads, soft > 0, factors.astype(np.float32))
+
+    def apply(self, columns: list[np.ndarray]) -> list[np.ndarray]:
+        """Return each column's scaled and weighted numbers, as ``float32``."""
+        if not columns:
+            return []
+        scaled = np.array(columns, float)
+        with np.errstate(over="ignore"):
+            scaled -= self.centres
+            scaled /= self.spreads
+        out = scaled.clip(-_LARGEST, _LARGEST, out=np.empty(scaled.shape, np.float32))
+        np.arcsinh(out, out=out, where=self.is_soft)
+        out *= self.factors
+        return list(out.clip(-_LARGEST, _LARGEST, out=out))
 
 
 def skew(column: SampledColumn) -> float:

@@ -10,12 +10,12 @@ import pandas as pd
 
 from mixatlas._core.compute import n_threads, row_blocks, thread_map
 from mixatlas._core.records import Record
-from mixatlas.data.coding import Coding
+from mixatlas.data.coding import Coding, plain_numbers
 from mixatlas.data.tally import Rows
 from mixatlas.hierarchy import Hierarchy
 from mixatlas.som.forest import Forest
 from mixatlas.som.lens import Lens
-from mixatlas.som.scaling import Scale
+from mixatlas.som.scaling import Scale, Scales
 from mixatlas.som.search import Codebook
 
 _BLOCK_ROWS = 32_768  # Bounds the memory of placing a long table.
@@ -103,8 +103,7 @@ class Space:
 
     def rows(self, columns: list[np.ndarray], projected: np.ndarray | None = None) -> Rows:
         """Scale and join coded columns, one for each axis, and what the lens made of those rows."""
-        numeric = zip(self.numeric, columns, strict=False)
-        numbers = [axis.scale.apply(column, axis.weight) for axis, column in numeric]
+        numbers = self._scales.apply(columns[: len(self.numeric)])
         rows = Rows.stack(len(columns[0]), numbers, columns[len(numbers) :], self.sizes)
         if projected is None:
             return rows
@@ -117,7 +116,9 @@ class Space:
 
     def encode(self, frame: pd.DataFrame) -> Rows:
         """Turn all of a table's rows into arrays at once."""
-        columns = [axis.coding.encode(frame[axis.name]) for axis in self.axes]
+        codings = [axis.coding for axis in self.axes]
+        plain = plain_numbers(frame, codings)
+        columns = [plain[c.name] if c.name in plain else c.encode(frame[c.name]) for c in codings]
         return self.rows(columns, self.lens.project(frame) if self.lens else None)
 
     def blocks(self, frame: pd.DataFrame) -> Iterator[Rows]:
@@ -165,6 +166,10 @@ class Space:
     @property
     def _lens_variances(self) -> np.ndarray:
         return self.lens.variances if self.lens else np.empty(0)
+
+    @cached_property
+    def _scales(self) -> Scales:
+        return Scales.of([a.scale for a in self.numeric], [a.weight for a in self.numeric])
 
     @cached_property
     def _forest(self) -> Forest:

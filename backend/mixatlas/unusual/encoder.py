@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from mixatlas._core.archive import State
-from mixatlas.data.coding import UNSEEN, Coding
+from mixatlas.data.coding import UNSEEN, Coding, plain_numbers
 from mixatlas.data.inputs import Inputs
-from mixatlas.data.kinds import LARGEST_NUMBER, Kind
+from mixatlas.data.kinds import Kind
 from mixatlas.data.sample import SampledColumn, draw_sample
 from mixatlas.data.tally import Rows
 from mixatlas.errors import ColumnError
-from mixatlas.som.scaling import Scale, rescale
+from mixatlas.som.scaling import Scale, Scales
 
 UNKNOWN = -1
 
@@ -57,17 +57,14 @@ class Encoder:
         return [len(coding.labels) + 1 for coding in self.codings[len(self.scales) :]]
 
     @cached_property
-    def _scale_fields(self) -> np.ndarray:
-        """3 x measured columns x 1: their centres, spreads and soft spreads."""
-        fields = [(scale.centre, scale.spread, scale.soft_spread) for scale in self.scales]
-        return np.array(fields, float).reshape(-1, 3).T[..., None]
+    def _scales(self) -> Scales:
+        return Scales.of(self.scales, [1] * len(self.scales))
 
     def rows(self, n_rows: int, coded: list[np.ndarray]) -> Rows:
         """Scale and join columns that their codings have encoded."""
         n_measured = len(self.scales)
-        numbers = np.array(coded[:n_measured], float).reshape(n_measured, n_rows)
-        scaled = rescale(numbers, *self._scale_fields)
-        return Rows.stack(n_rows, list(scaled), coded[n_measured:], self.sizes)
+        scaled = self._scales.apply(coded[:n_measured])
+        return Rows.stack(n_rows, scaled, coded[n_measured:], self.sizes)
 
     def encode(
         self, frame: pd.DataFrame, absent: Mapping[str, np.ndarray]
@@ -77,7 +74,7 @@ class Encoder:
         A column is unknown throughout if the frame lacks it, and else under its mask in ``absent``.
         """
         present = set(frame.columns.tolist())
-        plain = _plain_numbers(frame, {c.name for c in self.codings if c.kind == "numeric"})
+        plain = plain_numbers(frame, self.codings)
         no_codes, no_numbers = np.full(len(frame), UNKNOWN, np.int16), np.full(len(frame), np.nan)
         coded, unseen = [], {}
         for coding in self.codings:
@@ -123,15 +120,6 @@ def without(rows: Rows, cells: np.ndarray) -> Rows:
     numeric, categorical = np.split(cells, [rows.numbers.shape[1]], axis=-1)
     numbers = np.where(numeric, np.nan, rows.numbers)
     return Rows(numbers, np.where(categorical, UNKNOWN, rows.codes), rows.starts)
-
-
-def _plain_numbers(frame: pd.DataFrame, among: set[str]) -> dict[str, np.ndarray]:
-    """Return the columns that need no encoding, taken together: one by one is slow when wide."""
-    names, dtypes = frame.columns.tolist(), frame.dtypes.tolist()
-    places = [at for at, name in enumerate(names) if name in among and dtypes[at] == np.float64]
-    numbers = frame.take(places, axis="columns").to_numpy(float).T
-    is_vast = (np.abs(numbers) > LARGEST_NUMBER).any(axis=1)
-    return {names[at]: own for at, own, no in zip(places, numbers, is_vast, strict=True) if not no}
 
 
 def _is_flag(column: SampledColumn) -> bool:
