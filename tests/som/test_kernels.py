@@ -10,6 +10,7 @@ from mixatlas.data.tally import Rows, tally
 from mixatlas.som import online, search
 from mixatlas.som.forest import Forest
 from mixatlas.som.lattice import Lattice
+from mixatlas.som.scaling import Scale, Scales
 from mixatlas.som.search import Codebook
 
 
@@ -136,3 +137,12 @@ def test_online_kernel_follows_the_published_rule(som):
     starts = np.zeros(1, np.int64)
     online._train(numbers, codes, starts, cpm, np.ones(1), state, positions, rates, np.zeros(4))
     np.testing.assert_allclose(np.vstack(state), [means, anchors, offsets], atol=1e-9)
+
+
+def test_many_scales_do_what_each_describes():
+    numbers = np.array([-1e300, -3e7, -2, 0, 5, 5.00001, 1e12, np.nan])
+    scales = [Scale(centre=5, spread=2, soft_spread=0.5), Scale(centre=-1, spread=4)]
+    soft, straight = Scales.of(scales, [3, 1]).apply([numbers, numbers])
+    expected = 3 * np.arcsinh(np.clip((numbers - 5) / 2, -1e16, 1e16)) / 0.5
+    np.testing.assert_allclose(soft, expected, rtol=1e-6, atol=1e-6)
+    np.testing.assert_allclose(straight, np.clip((numbers + 1) / 4, -1e16, 1e16), rtol=1e-6)

@@ -95,9 +95,19 @@ class Scales(NamedTuple):
             scaled -= self.centres
             scaled /= self.spreads
         out = scaled.clip(-_LARGEST, _LARGEST, out=np.empty(scaled.shape, np.float32))
-        np.arcsinh(out, out=out, where=self.is_soft)
+        if self.is_soft.any():
+            np.copyto(out, _arcsinh(out), where=self.is_soft)
         out *= self.factors
         return list(out.clip(-_LARGEST, _LARGEST, out=out))
+
+
+def _arcsinh(numbers: np.ndarray) -> np.ndarray:
+    """NumPy's own is vectorised only with AVX-512, and is otherwise eight times slower."""
+    out = np.square(numbers)
+    out += 1
+    np.sqrt(out, out=out)
+    out += np.abs(numbers)
+    return np.copysign(np.log(out, out=out), numbers, out=out)
 
 
 def skew(column: SampledColumn) -> float:

@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from mixatlas._core.compute import exact_kernel
+from mixatlas._core.compute import exact_kernel, kernel
 from mixatlas._core.linear import principal_components
 from mixatlas.data.tally import Rows, tally
 from mixatlas.unusual.crowds import FEWEST_ROWS
@@ -199,9 +199,7 @@ def _gram_product(
     for axis in range(len(vector)):
         out[axis] = lengths[axis] * vector[axis] if by_known else 0
     for line in lines:
-        along = np.float32(0)
-        for axis in range(len(vector)):
-            along += loadings[line, axis] * vector[axis]
+        along = _dot(loadings[line], vector)
         along = -along if by_known else along
         for axis in range(len(vector)):
             out[axis] += along * loadings[line, axis]
@@ -235,9 +233,16 @@ def _costs(
                 costs[row, column] = np.nan
                 total += usual[column]
                 continue
-            predicted = np.float32(0)
-            for axis in range(loadings.shape[1]):
-                predicted += loadings[line, axis] * points[row, axis]
+            predicted = _dot(loadings[line], points[row])
             costs[row, column] = abs(cell - means[line] - predicted) * factors[line]
             total += costs[row, column]
         scores[row] = total
+
+
+@kernel
+def _dot(first: np.ndarray, second: np.ndarray) -> np.float32:
+    """Vectorised, so the order of adding depends on the length. That is the same for all rows."""
+    total = np.float32(0)
+    for axis in range(len(first)):
+        total += first[axis] * second[axis]
+    return total
