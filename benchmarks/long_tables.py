@@ -19,13 +19,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.common import parser, print_setup, print_table
+from benchmarks.jobs import NEVER, finish, succeed, upload, wait_until_idle
 from benchmarks.long_files import BYTES_A_ROW, write_long_file
 from benchmarks.service import running
 from mixatlas_server.settings import Settings
@@ -93,27 +93,6 @@ def long_file(n_rows: int, suffix: str, seed: int = 0) -> Iterator[Path]:
     require_disk(n_rows * (3 * BYTES_A_ROW[suffix] + _STORED_BYTES_A_ROW))
     with tempfile.TemporaryDirectory() as folder:
         yield write_long_file(Path(folder, f"table{suffix}"), n_rows, seed)
-
-
-def succeed(client: Client, job_id: str) -> None:
-    """Wait for a job, asking less often the longer it takes."""
-    start = time.perf_counter()
-    while (job := client.ok("GET", f"/jobs/{job_id}"))["state"] in ("queued", "running"):
-        time.sleep(np.clip((time.perf_counter() - start) / 100, 0.02, 0.5))
-    if job["state"] != "succeeded":
-        raise RuntimeError(f"{job['title']}: {job['error']}")
-
-
-def finish(client: Client, path: str, **options: Any) -> str:
-    accepted = client.ok("POST", path, **options)
-    succeed(client, accepted["job_id"])
-    return accepted["id"]
-
-
-def upload(client: Client, file: Path, path: str = "/datasets", **query: str) -> str:
-    with file.open("rb") as content:
-        chunks = iter(partial(content.read, 2**20), b"")
-        return finish(client, path, content=chunks, params={"filename": file.name, **query})
 
 
 @dataclass
@@ -283,7 +262,7 @@ def idle(given: Namespace) -> Rows:
         with long_file(given.retraining_rows, ".csv") as file:
             mapped = make_map(client, file)
         plan = {"analysis_id": client.ok("GET", mapped.analysis)["id"], "keep_maps": None}
-        plan["cron"] = "0 0 29 2 *"  # Or each upload would start a run before ours.
+        plan["cron"] = NEVER
         schedule = f"/schedules/{client.ok('POST', '/schedules', json=plan)['id']}"
         for seed in range(1, given.retrainings + 1):
             with long_file(given.retraining_rows, ".csv", seed) as file:
@@ -293,8 +272,7 @@ def idle(given: Namespace) -> Rows:
                 raise RuntimeError(f"Retraining {seed} made no map: {run['reason']}")
             for view in ("map/figure", "segments", "rows?order=unusual"):
                 client.ok("GET", f"/analyses/{run['analysis_id']}/{view}")
-        while client.ok("GET", "/jobs?state=queued&state=running&limit=1")["total"]:
-            time.sleep(1)
+        wait_until_idle(client)
         time.sleep(Settings().idle_seconds + 10)
         sizes = f"{memory('pss') / 1e9:.2f} GB ({memory() / 1e9:.2f})"
     yield f"Idle after {given.retrainings} retrainings on {given.retraining_rows:,} rows", sizes

@@ -17,6 +17,7 @@ from benchmarks import everything
 from benchmarks.common import median_seconds, mixed_table, parser, print_setup, print_table
 from benchmarks.everything import browser, command_line, library, rest
 from benchmarks.everything.measuring import TARGET, Cost, Files, Meter
+from benchmarks.jobs import finish, upload
 from benchmarks.service import running
 
 TABLES: dict[str, Callable[[Path], pd.DataFrame]] = {
@@ -85,8 +86,8 @@ def first_map() -> float:
         file, timed = write(mixed_table(300, 3, 3), Path(empty) / "table.csv"), Meter([])
         os.environ["NUMBA_CACHE_DIR"] = empty
         with running("embedded") as server, timed("Map"):
-            dataset = rest.upload(server.client, "/datasets", file)
-            rest.finish(server.client, "/analyses", json={"dataset_id": dataset, "target": TARGET})
+            dataset = upload(server.client, file)
+            finish(server.client, "/analyses", json={"dataset_id": dataset, "target": TARGET})
         del os.environ["NUMBA_CACHE_DIR"]
     return timed.costs["Map"].seconds
 

@@ -7,8 +7,9 @@ import re
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks.everything.measuring import NEVER, TARGET, Cost, Files, Meter, until
-from benchmarks.everything.rest import wait_until_idle, warm_server
+from benchmarks.everything.measuring import TARGET, Cost, Files, Meter, until
+from benchmarks.everything.rest import warm_server
+from benchmarks.jobs import NEVER, wait_until_idle
 from tests.browser.driver import chromium, open_page
 from tests.browser.steps import view_links
 from tests.live import Client

@@ -12,7 +12,6 @@ import psutil
 
 TARGET = "class"
 FILTER = f'SELECT * FROM given WHERE "{TARGET}" IS NOT NULL'
-NEVER = "0 0 29 2 *"  # A schedule that is run by hand.
 UPLOAD_LIMIT = 2**32  # The longest table's file is past the default limit.
 
 

@@ -3,19 +3,16 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
 from benchmarks.everything.measuring import (
     FILTER,
-    NEVER,
     TARGET,
     UPLOAD_LIMIT,
     Cost,
     Files,
     Meter,
-    until,
 )
+from benchmarks.jobs import NEVER, finish, upload, wait_until_idle
 from benchmarks.service import running
 from mixatlas.mining import ROOT
 from tests.live import Client, Postgres, Server
@@ -41,23 +38,6 @@ def warm_server(files: Files, mode: str) -> Iterator[tuple[Server, Client, Meter
         yield server, client, Meter([process.pid for process in (server.api, *server.workers)])
 
 
-def upload(client: Client, path: str, file: Path, **params: str) -> str:
-    with file.open("rb") as content:
-        return finish(client, path, content=content, params={"filename": file.name, **params})
-
-
-def finish(client: Client, path: str, **request: Any) -> str:
-    accepted = client.ok("POST", path, **request)
-    job = f"/jobs/{accepted['job_id']}"
-    until(lambda: client.ok("GET", job)["state"] not in ("queued", "running"))
-    assert (ended := client.ok("GET", job))["state"] == "succeeded", ended
-    return accepted["id"]
-
-
-def wait_until_idle(client: Client) -> None:
-    until(lambda: not client.ok("GET", "/jobs?state=queued&state=running&limit=1")["total"])
-
-
 def _features(client: Client, files: Files, timed: Meter) -> str:
     def get(*routes: str) -> None:
         for route in routes:
@@ -66,7 +46,7 @@ def _features(client: Client, files: Files, timed: Meter) -> str:
                     pass
 
     with timed("Read"):
-        dataset = upload(client, "/datasets", files.table)
+        dataset = upload(client, files.table)
     with timed("Map"):
         analysis = finish(client, "/analyses", json={"dataset_id": dataset, "target": TARGET})
         path = f"/analyses/{analysis}"
@@ -98,7 +78,7 @@ def _features(client: Client, files: Files, timed: Meter) -> str:
             with timed(feature):
                 get(f"{path}/{route}")
     with timed("Score a file"):
-        get(f"/scorings/{upload(client, f'{path}/scorings', files.table)}/rows.csv")
+        get(f"/scorings/{upload(client, files.table, f'{path}/scorings')}/rows.csv")
     with timed("Finish a tree"):
         client.ok("PATCH", f"{path}/tree", json={"action": "finish", "node": ROOT, "revision": 0})
     if client.ok("GET", f"{path}/hierarchies?limit=1")["total"]:
@@ -107,7 +87,7 @@ def _features(client: Client, files: Files, timed: Meter) -> str:
             wait_until_idle(client)
             client.ok("GET", "/comparison", params={"analysis_id": [each["id"] for each in made]})
     with timed("Append"):
-        upload(client, f"/datasets/{dataset}/versions", files.more, mode="append")
+        upload(client, files.more, f"/datasets/{dataset}/versions", mode="append")
     yearly = {"analysis_id": analysis, "cron": NEVER}
     with timed("Retrain"):
         schedule = client.ok("POST", "/schedules", json=yearly)["id"]
