@@ -25,7 +25,8 @@ from mixatlas_server.jobs.service import JobKind, enqueue, processes_by_lane
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.parcels import read_parcel, write_parcel
 
-# The job offers pieces only between its own items, and a helper may finish two in that time.
+# The pieces to keep queued for each helper. The job queues more only between its own items, and a
+# helper may finish two in that time.
 _QUEUED_PER_HELPER = 2
 # Results wait in memory until all earlier ones are in, so the job may get only so far ahead.
 _AHEAD_PER_PROCESS = 4

@@ -23,7 +23,7 @@ def warm_up(lane: Lane, report: Callable[[str], None]) -> None:
             table.save(io.BytesIO())
         elif lane == "main":
             _warm_up_analysis(report)
-    except Exception:  # The job that meets the same fault will fail with a message of its own.
+    except Exception:  # A real job that meets the same fault will report it, so only log it here.
         logger.exception("Warming up failed.")
 
 

@@ -25,7 +25,7 @@ def one_blas_thread() -> AbstractContextManager:
 @cache
 def _thread_pools() -> ThreadpoolController:
     """Find the BLAS libraries that are loaded. This takes milliseconds, so it is done once."""
-    import_module("scipy.linalg")  # SciPy brings a BLAS of its own, which must be among them.
+    import_module("scipy.linalg")  # Load SciPy's own BLAS first, or it would not be found.
     return ThreadpoolController()
 
 
@@ -47,7 +47,8 @@ def principal_components(
     """
     n_coordinates = centred.shape[1]
     with one_blas_thread():
-        if n_coordinates <= 8 * count:  # Up to here, the exact decomposition is as quick.
+        # With so few coordinates, the exact decomposition is as quick as the randomised one.
+        if n_coordinates <= 8 * count:
             basis = np.eye(n_coordinates, dtype=np.float32)
         else:
             basis = rng.standard_normal((n_coordinates, count + _SPARE_DIRECTIONS), np.float32)

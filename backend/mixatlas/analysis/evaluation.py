@@ -121,7 +121,8 @@ def evaluate(
     assessment = None
     if analysis.selection:
         assessing = span(partial(progress, ASSESSING), voted + 0.45, 1)
-        with suppress(TargetError, ColumnError):  # Some fold leaves too little to choose by.
+        # Skip the assessment if some fold has too few rows or columns to choose from.
+        with suppress(TargetError, ColumnError):
             assessment = selector.assess(table, target, progress=assessing, choices=choices)
             assessment = assessment.listing(analysis.selection.columns)
     return Evaluation(
@@ -204,7 +205,8 @@ def _folds(analysis: Analysis, target: Target) -> np.ndarray:
     A row that is never tested has -1.
     """
     seed, tested = analysis.options.random_state, analysis.unbiased
-    # A retrained map inherits columns that were chosen on its other rows, so only these are fair.
+    # A retrained map inherits columns that were chosen on the rows it did not hold out. Only its
+    # held-out rows can test it fairly, so it gets no folds.
     if not analysis.inherited:
         if len(pd.unique(target.subject_codes[target.known])) < SHORT_TABLE:
             return labelled_folds(target, _N_FOLDS, np.random.default_rng(seed))

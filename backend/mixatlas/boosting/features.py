@@ -19,7 +19,8 @@ MOST_COLUMNS = 100
 
 _MOST_ORDERS = 3  # Each direction adds a feature, and later ones are mostly noise.
 _FEW_VALUES = 10  # With this few values, ordering them by the target cannot overfit.
-_PSEUDO_ROWS = 10  # A value's mean is pulled toward the overall mean, as if by so many more rows.
+# A value's mean is shrunk by adding this many imaginary rows at the overall mean.
+_PSEUDO_ROWS = 10
 _INNER_FOLDS = 5  # As in scikit-learn's target encoding.
 _LEVELS_A_SIDE = 64  # Means are rounded to this many steps each side of the overall mean.
 

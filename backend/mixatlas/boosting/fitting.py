@@ -27,7 +27,8 @@ from mixatlas.errors import TargetError
 
 _N_FOLDS = 5  # Each member learns from four fifths of the rows, and is stopped by the rest.
 _LEAST_MEMBERS = 2  # One for each style of tree, gentle and bold.
-# Bold trees must cut the loss to this share of gentle trees', which gain more from being averaged.
+# Bold trees are chosen only if their loss is below this share of the gentle trees' loss, because
+# gentle trees gain more when the members are averaged.
 _CLEARLY_LOWER = 0.95
 _LEAST_ROWS = 5_000  # The smallest sample, however many classes and columns there are.
 # The budget that sets the number of members: the cells that they all go through in one round.

@@ -82,7 +82,8 @@ class Fold:
         features, cells = Features.learn(table, learned, target, responses)
         cells = np.vstack([cells, features.of(table, tested)])
         is_missing = cells == MISSING
-        is_missing &= ~is_missing[: len(learned)].all(axis=0)  # scikit-learn needs some number.
+        # scikit-learn cannot bin a column without any number, so such a column stays a constant.
+        is_missing &= ~is_missing[: len(learned)].all(axis=0)
         return cls(features, learned, tested, np.where(is_missing, np.nan, cells))
 
 

@@ -83,8 +83,8 @@ def _credit(
         for tree in range(len(roots)):
             output = np.uint32(outputs[tree])
             reached[: len(some)] = roots[tree]
-            # All rows take a step before any takes the next, so that no step waits for the last.
-            # A row idles at its leaf, or at a test of a value that it lacks.
+            # Move all rows one level at a time, so that the processor can overlap their steps. A
+            # row stays put at its leaf, or at a test of a value that it lacks.
             for _ in range(depths[tree]):
                 for row in range(len(some)):
                     node = reached[row]

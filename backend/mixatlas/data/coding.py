@@ -95,7 +95,8 @@ class Coding(Record):
         """Return the column's codes or numbers."""
         if self.kind not in _CODED:
             return as_numbers(series, self.kind)
-        if len(series) <= _FEW_ROWS:  # Factorising costs more than looking each of them up.
+        # For a few rows, looking up each cell is quicker than factorising the column.
+        if len(series) <= _FEW_ROWS:
             cells = series.tolist()
             codes = [-1 if pd.isna(cell) else row for row, cell in enumerate(cells)]
             return self._recode(np.array(codes, int), [*map(label_of, cells)])

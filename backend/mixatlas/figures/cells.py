@@ -52,7 +52,7 @@ def outlines(som: GMixSOM, groups: np.ndarray, bleed: float = 0.0) -> dict[int, 
     units, sides = np.nonzero(is_edge)
     points = som.positions_[units] + corners(n_sides)[sides]
 
-    # From the end of each edge, turn about that corner through the group to the next edge.
+    # To find the border's next edge, turn about this edge's end through the group's units.
     next_units, next_sides = units, (sides + 1) % n_sides
     while (inner := ~is_edge[next_units, next_sides]).any():
         next_units = np.where(inner, neighbours[next_units, next_sides], next_units)

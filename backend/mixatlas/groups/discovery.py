@@ -22,13 +22,14 @@ from mixatlas.groups.verdict import JUDGED_ROWS, MAX_SUGGESTED, MIN_ROWS_A_SEGME
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.tables import Table
 
-# Any other count is made by merging the groups of the next larger one.
+# The numbers of groups that are fitted. Any other is made by merging groups of the next larger.
 _COUNTS = (*range(2, MAX_SUGGESTED + 1), 15, 19, 24, 30)
 
 # Runs of k-means and steps of EM, on SEARCH_ROWS rows. A shorter table gets up to twice as many.
 _STARTS = 16
 _STEPS = 15
-_LAST_STEPS = 3  # Steps of EM on the whole sample. Few are needed, since it has nearly converged.
+# Steps of EM on the whole sample. Few are needed, since the search has nearly converged.
+_LAST_STEPS = 3
 # Refits only measure stability, so each is a shorter search on fewer rows.
 _REFITS = 4
 _REFIT_ROWS = 1000

@@ -79,7 +79,8 @@ def filled_in(rows: Rows, embedding: Embedding) -> Rows:
     offered = np.union1d(offered, np.nonzero(lacked & (lacked.cumsum(0) <= _FEWEST_DONORS))[0])
     offers = embedding.points(rows[offered]).T
     distances = seen @ np.square(offers) - 2 * embedding.points(rows[gappy]) @ offers
-    # Among rows that are equally near, each should choose another.
+    # A little noise breaks ties, so that rows with equally near donors do not all take the same
+    # one.
     distances += np.random.default_rng(0).random(distances.shape, np.float32) * 1e-3
     numbers, codes = rows.numbers.copy(), rows.codes.copy()
     for cells, lacking in zip([*numbers.T, *codes.T], unknown.T, strict=True):

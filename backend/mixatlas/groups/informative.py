@@ -73,8 +73,9 @@ class InformativeColumns:
         named = {*options.pinned, *(options.hierarchies or ())}
         worth[[axis.name in named or axis.weight > 1 for axis in space.axes]] = worth.max()
         kept = worth > 0
-        # A categorical column may fail the test only because its values are rare. A mixture learns
-        # to ignore a useless one, given more rows than values, so they stay, with no weight.
+        # A categorical column may fail the test only because its values are rare. Given more rows
+        # than values, a mixture learns to ignore a useless column. So such columns stay, with no
+        # weight.
         doubtful = ~kept & (np.arange(len(kept)) >= space.n_numeric)
         kept |= doubtful & (embedding.widths[doubtful].sum() <= len(rows))
         space, rows, embedding = _only(kept, space, rows, embedding)

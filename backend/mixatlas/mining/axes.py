@@ -52,7 +52,7 @@ class TreeColumn:
         """The slices of ``labels`` that are subtrees of the hierarchy, parents first."""
         if not self.hierarchy:
             return []
-        # The leaf of missing values has no place on the axis: every split states their side.
+        # Missing values have no place on the axis, since each split says which way they go.
         places = np.cumsum([0, *np.less(self.hierarchy.order, len(self.labels))]).tolist()
         spans = dict.fromkeys((places[n.start], places[n.stop]) for n in self.hierarchy.nodes())
         return [(start, stop) for start, stop in spans if 1 < stop - start < len(self.labels)]

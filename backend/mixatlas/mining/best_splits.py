@@ -107,7 +107,8 @@ def best_line(
 ) -> BestSplit | None:
     """Fit a line of any slope, or one within 45 degrees of the slope ``near``."""
     x, y = (measured(columns, name).numbers.take(group.rows) for name in (across, up))
-    aspect = _spread(y) / _spread(x)  # Angles are those seen in a square plot.
+    # Scale slopes so that angles are as they look in a square plot.
+    aspect = _spread(y) / _spread(x)
 
     def tilt(angle: float) -> BestSplit | None:
         slope = float(f"{aspect * math.tan(angle):.3g}")

@@ -76,7 +76,9 @@ def judge(
             f"The current map predicted “{name}” in the earlier rows, but in the new ones neither "
             "it nor the candidate does. Check that column in the new data."
         )
-    else:  # A scrambled target loses segments too, but is the cause to name.
+    else:
+        # Lost segments are named only if the target is sound, since a scrambled one would be their
+        # cause.
         holds = [*holds, *lost_segments]
     return Gate(
         verdict="held" if holds else verdict,

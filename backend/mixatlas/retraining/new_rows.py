@@ -52,7 +52,9 @@ class Lineage:
             incoming = everything[len(before) :]
         elif repeats < _RARELY:
             incoming = everything[is_new]
-        else:  # Leaving out the rows that match by chance would itself look like drift.
+        else:
+            # Equal rows are common here, and leaving out those that match by chance would look like
+            # drift.
             incoming = everything
         return cls(origins, is_new, keys, incoming if incoming.size else everything)
 

@@ -40,7 +40,8 @@ def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) 
     assert name is not None
     old, new = (side.table.frame[name].take(side.rows) for side in (earlier, later))
     before, after, classes = shared_bins(old, new, current.table.kinds[name], n_bins=3)
-    # Rows whose target shaped the map follow it more closely than new rows can.
+    # Compare with held-out rows only: those whose target shaped the map fit it better than new rows
+    # can.
     held_out = current.analysis.unbiased[earlier.rows]
     known = new.notna().to_numpy()
     sides = (earlier.units[held_out], before[held_out]), (later.units[known], after[known])

@@ -108,7 +108,8 @@ def range_labels(
 ) -> list[str]:
     """Name the bins between ``edges``, for numbers that run from ``least`` to ``most``."""
     lows, highs = [None, *edges], [*edges, None]
-    if whole and edges.size:  # An end bin with a single value is not "or less" or "or more".
+    # If the first or last bin holds one whole number, name it "0" and not "0 or less".
+    if whole and edges.size:
         lows[0] = least if edges[0] == least + 1 else None
         highs[-1] = edges[-1] + 1 if edges[-1] == most else None
     return [span_text(low, high, kind, whole) for low, high in zip(lows, highs, strict=True)]

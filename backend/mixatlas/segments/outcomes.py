@@ -294,7 +294,8 @@ class Outcomes:
         here, elsewhere = np.round(np.array([inside, outside]) / self.dependence)
         draw = here.sum() + elsewhere.sum(), here + elsewhere, here.sum()
         tails = np.minimum(stats.hypergeom.sf(here - 1, *draw), stats.hypergeom.cdf(here, *draw))
-        tails = np.nan_to_num(tails, nan=1)  # The rows are worth less than one independent row.
+        # The test gives NaN where the rows are worth less than one independent row.
+        tails = np.nan_to_num(tails, nan=1)
         colours = class_colours(self.target)
         return [
             Estimate(
@@ -377,7 +378,8 @@ class Outcomes:
             return f"{start}."
         if headline.text == overall and headline.verdict == "unclear":
             return f"{start}, the same as overall."
-        # The verdict does not rest on the range, so say where the two seem to disagree.
+        # The verdict comes from a test, not from the interval, so explain where the two seem to
+        # disagree.
         in_range = headline.low <= headline.overall <= headline.high
         if headline.verdict == "unclear":
             if in_range:

@@ -69,13 +69,14 @@ class RuleFinder:
         if weights is not None:
             self._sample = draw_by_weight(weights, len(self._sample), np.random.default_rng(0))
         self.sampled = {name: bins.codes[self._sample] for name, bins in self.bins.items()}
-        # Cuts of one tree share most of their segments, so a slider seldom needs a new search.
+        # Segment counts share most of their segments, so a new count seldom needs a new search.
         self._found: LRUCache[bytes, Rule | None] = LRUCache(512)
         self._lock = threading.Lock()
 
     def find(self, units: np.ndarray) -> Rule | None:
         """Return the rule for a mask of units, or None if no short rule picks out its rows."""
-        # Wrapped here and not kept, since a kept wrapper would hold the finder in a cycle.
+        # The caching wrapper is made anew each time: keeping it would put this object in a
+        # reference cycle.
         return cached(self._found, np.ndarray.tobytes, self._lock)(self._search)(units)
 
     def members(self, units: np.ndarray) -> np.ndarray:

@@ -77,7 +77,8 @@ def assess(
         size = int(np.clip(_MAX_CELLS // len(kinds), *_TESTED_ROWS))
         return known[draw_evenly(strata[known], size, rng)]
 
-    # Accuracy needs rows as they come; balanced accuracy needs enough of each class.
+    # Two samples: a plain one for accuracy, and one with enough of each class for balanced
+    # accuracy.
     natural, even = (
         replace(encode(inputs.frame, kinds, rows, target.codes, groups, rng), folds=folds[rows])
         for rows in (draw(np.zeros_like(target.codes)), draw(target.codes))

@@ -93,7 +93,8 @@ def search_bag(task: Task, required: list[int], bag: Bag) -> list[BagResult]:
         expert = expert_named(name)(sample, smooth=True)
         limits = task.n_pinned, task.max_features, PATIENCE
         found = floating_search(expert, start, *limits, hasty=isinstance(expert, Wrapper)).subset
-        if bag.random_start:  # Early entry counts in the vote, so the random columns go last.
+        # The vote favours columns that entered early, so put those of the random start last.
+        if bag.random_start:
             found.sort(key=start[task.n_pinned :].__contains__)
         subset = [columns[position] for position in found]
         trials.append(BagResult(subset, rows, knn.votes(*as_toggle(subset), rows)))

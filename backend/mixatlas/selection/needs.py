@@ -46,9 +46,9 @@ def needed_columns(
     with_rest = gains[:, order[::-1]].cumsum(axis=1)[:, ::-1]
     gained, errors = with_rest.sum(axis=0), np.linalg.norm(with_rest, axis=0)
     may_matter = (gained > 0) | (gained + 2 * errors >= affordable)
-    # Turn off the rule for columns that help together if the model saw only a wide table's best
-    # columns: the same rows picked them, so they seem to help. If the model found nothing, apply it
-    # only if there is room for all.
+    # Columns that help only together are not sought if the model saw just a wide table's best
+    # columns: the same rows picked those, so they would seem to help. If the model found nothing,
+    # they are sought only when there is room for all.
     may_matter &= sample.n_columns <= MOST_COLUMNS and (affordable > 0 or len(others) <= room)
     clearly = -ndtri(_FALSE_NEEDS / (sample.n_columns - len(elected)))
     for place, is_kept in zip(order, may_matter, strict=True):

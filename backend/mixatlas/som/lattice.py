@@ -9,14 +9,16 @@ import numpy as np
 from mixatlas._core.compute import kernel, thread_map
 from mixatlas.options.map import LatticeKind
 
-# Anticlockwise from the east. Hexagonal columns count half steps, so every site is whole.
+# The steps to a unit's neighbours, anticlockwise from the east. On a hexagonal lattice x counts
+# half steps, so that all coordinates are whole numbers.
 _STEPS = {
     "hex": np.array([(2, 0), (1, 1), (-1, 1), (-2, 0), (-1, -1), (1, -1)]),
     "rect": np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]),
 }
 _SPACING = {"hex": np.array([0.5, 0.75**0.5]), "rect": np.array([1.0, 1.0])}
 
-_REACH = 5  # In radii. Beyond it a Gaussian is under four millionths.
+# How many radii the neighbourhood reaches. Beyond that a Gaussian is under four millionths.
+_REACH = 5
 _LEAST_EXPONENT = -200  # Keeps the weight of the furthest unit above 0.
 _STRIP = 512  # Columns of values for one thread to smooth. Fewer are not worth handing over.
 

@@ -56,7 +56,8 @@ class OnlineTrainer:
         shares = np.zeros((len(lattice), len(self._indicators)))
         shares[:, self._indicators] = self._means[n_numeric:].T / self._indicator_height
         for span, anchors, offsets in zip(self._spans, self._anchors, self._offsets, strict=True):
-            # A tree point has no exact shares. These only serve to compare units with each other.
+            # A point on a tree has no exact shares of values. These approximate ones only serve to
+            # compare units.
             shares[:, span] = (1 - 2 * offsets[:, None]) / (span.stop - span.start)
             shares[np.arange(len(lattice)), span.start + anchors] += 2 * offsets
         codebook = self._space.codebook(self._means[:n_numeric].T.copy(), shares)

@@ -74,5 +74,5 @@ def _growing_radius(size: int) -> float:
 def _last_radius(size: int, options: MapOptions) -> float:
     """Return the last radius: narrow so that a small map fits, wide so a large one is smooth."""
     radius = float(np.interp(size, (100, 400, 900), (0.6, 0.68, 1.25)))
-    # Six neighbours pull harder than four.
+    # A hexagonal lattice needs a smaller radius, since six neighbours pull harder than four.
     return options.radius or radius * (0.9 if options.lattice == "hex" else 1)

@@ -112,7 +112,8 @@ def retrain(
     steps = schedule.warm(len(lattice), len(feed.sample), options)
     size = largest_size(feed.n_rows, feed.sample, options) if may_grow else 0
     if size >= _WORTH_GROWING * len(lattice):
-        # At the last, narrow radius the map spreads into new units without being laid out anew.
+        # Grow at the final, narrow radius, so that the map spreads into new units and keeps its
+        # layout.
         steps = schedule.growing(len(lattice), size, options)
         steps = [step._replace(radius=steps[-1].radius) for step in steps]
     course = _MapInTraining(space, feed, options, lattice, units, steps[0].radius)

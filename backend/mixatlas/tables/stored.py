@@ -50,7 +50,7 @@ class StoredTable(Table):
         kinds = {name: last.kinds[name] for about in abouts for name in about.kinds}
         self._parts = parts
         self._starts = np.cumsum([0, *(part.n_rows for part in parts)])
-        vars(self).update(  # A Table's fields are frozen.
+        vars(self).update(  # Set the fields directly, since Table is a frozen dataclass.
             kinds=kinds if columns is None else {name: kinds[name] for name in columns},
             findings=findings,
             reading=last.reading.only(kinds) if last.reading and len(parts) > 1 else last.reading,

@@ -18,7 +18,9 @@ from mixatlas.som.search import Codebook
 FEWEST_ROWS = 5
 """A crowd has at least this many rows, if the table has, so a model file reveals no single row."""
 
-_MOST_CROWDS = 128  # Twice as many found no more on the tuning tables, and half as many less.
+# On the tuning tables, twice as many crowds found no more unusual rows, and half as many found
+# fewer.
+_MOST_CROWDS = 128
 _ROWS_PER_CROWD = 10  # On average, so that most crowds have enough rows to be kept.
 _ROUNDS = 3  # Crowds only have to cover the rows, so k-means need not converge.
 _PRIOR_ROWS = 5  # Pull a crowd's shares of values toward the table's, so that no cost is infinite.

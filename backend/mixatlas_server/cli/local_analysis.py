@@ -35,7 +35,8 @@ REPORT, ROWS, MODEL = "report.html", "rows.csv", "model.mixatlas"
 SLIDES, WORKBOOK = "report.pptx", "report.xlsx"
 CROSSTAB, POCKETS, SURVIVAL = "crosstab.csv", "pockets.csv", "survival.csv"
 
-# A longer table's rows would take seconds to write again, and are in rows.csv.
+# A larger table's rows are left out of the workbook: they take seconds to write, and are in
+# rows.csv.
 _MOST_WORKBOOK_CELLS = 2_000_000
 
 # Users' text must not be read as Rich's markup.

@@ -62,7 +62,8 @@ def _choose_format(_connection: Any, cursor: Any, *details: Any) -> None:
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
-    # The log stays at about 4 MiB, so that the room kept for a full disk can take it in.
+    # Keep the write-ahead log at about 4 MiB, so that the space reserved for a full disk can hold
+    # it.
     connection.execute("PRAGMA wal_autocheckpoint = 256")
     connection.execute(f"PRAGMA journal_size_limit = {2**22}")
 

@@ -96,7 +96,7 @@ def reread(db: Session, user: User, dataset: Dataset, request: Reread) -> Datase
     if source.superseded:
         source = _last_attempt(db, source)
         if not source.is_abandoned and change.items() <= source.change.items():
-            return source  # The same answer again, as from a double click or a colleague.
+            return source  # This repeats the last answer, as after a double click.
         _require_waiting(source)
     action: Action = "correct"
     fields = _file_of(source, source.mode) | {"rereads": source.number, "afresh": request.afresh}

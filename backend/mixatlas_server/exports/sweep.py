@@ -21,7 +21,8 @@ def forget_exports() -> None:
     since = now() - timedelta(seconds=kept_for)
     in_use = exists().where(StoredExport.job_id == Job.id, StoredExport.used_at > since)
     stale = (Job.lane == "export", Job.finished_at < since, ~in_use)
-    with engine().connect() as connection:  # Looking first takes no write lock.
+    # Select before deleting, so that an idle sweep takes no write lock.
+    with engine().connect() as connection:
         jobs = connection.scalars(select(Job.id).where(*stale)).all()
     for batch in batches(jobs):
         with engine().begin() as connection:

@@ -18,7 +18,8 @@ Graph = dict[UUID, set[UUID]]
 
 def graph_of(db: Session, project_id: UUID) -> Graph:
     """Return the inputs that each prepared dataset has, or will have if its edit succeeds."""
-    # Edits come first: one that succeeds meanwhile is then seen twice, rather than not at all.
+    # Read pending edits before origins: one that succeeds in between is then seen twice, and not
+    # missed.
     edits = (
         select(DatasetVersion.dataset_id, DatasetVersion.origin)
         .join(Job, Job.subject_id == DatasetVersion.id)

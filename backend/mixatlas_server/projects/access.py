@@ -89,8 +89,9 @@ def newest_first(
     total = count_rows(db, query)
     query = query.order_by(model.created_at.desc(), model.id.desc())
     if total > _QUICKLY_SORTED:
-        # An index orders the rows of one project, but those of several would all be sorted. No
-        # row of the first n is older than the nth of any one project, so leave those out.
+        # An index orders the rows of one project, but a page of several projects would sort them
+        # all. None of the newest n rows is older than any one project's nth, so filter out older
+        # rows first.
         member = aliased(Membership)
         own = query.with_only_columns(model.created_at).where(model.project_id == member.project_id)
         nth = own.offset(paging.offset + paging.limit - 1).limit(1).correlate(member)

@@ -127,7 +127,8 @@ class Manifest:
         twins = (
             [] if may_repeat else [each for each in self.parts if self._has_same_bytes(each, part)]
         )
-        if twins and not scopes.of_file(change):  # What was answered is not asked again.
+        # The same file was read before, so reuse the answers given then.
+        if twins and not scopes.of_file(change):
             part.options = twins[-1].options.changed({"sheet": None})
         sheets = () if part.options.sheet else sheets_in(NewFile(part.filename, part.file_id))
         if len(sheets) > 1:

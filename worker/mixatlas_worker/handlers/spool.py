@@ -49,7 +49,8 @@ class Spool:
         wanted = {}
         for name in self._own:
             if name == self._key and pa.types.is_floating(types[name]):
-                wanted[name] = pa.int64()  # One missing key turns whole numbers into floats.
+                # A missing key has turned whole numbers into floats, so turn them back.
+                wanted[name] = pa.int64()
             elif (kind := _restored(types[name], at_source.get(name, pa.null()))) is not None:
                 wanted[name] = kind
             elif name != self._key and pa.types.is_integer(types[name]):

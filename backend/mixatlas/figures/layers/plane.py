@@ -55,7 +55,8 @@ def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:
     if kind in MEASURED:
         measure = tallies.measure(position)
         means = ratio(tallies.sums[measure], tallies.known[measure])
-        # One wild value inflates the spread, and would round every other unit's mean to nothing.
+        # Take the digits to show from the typical mean, since one outlier inflates the spread so
+        # much that every other unit's mean would round to 0.
         sizes = np.abs(means[np.abs(means) > 0])
         scale = min(tallies.spreads[measure], np.median(sizes) if sizes.size else 0)
         write = partial(amount, kind=kind, scale=scale)

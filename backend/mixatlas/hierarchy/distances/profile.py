@@ -9,7 +9,8 @@ import numpy as np
 from mixatlas._core.linear import squared_distances
 from mixatlas.hierarchy.evidence import Evidence, Measured, common_height
 
-PSEUDO_ROWS = 10  # A value's shares are pulled toward the table's, as if by so many more rows.
+# A value's shares are shrunk by adding this many imaginary rows with the table's shares.
+PSEUDO_ROWS = 10
 SIGNIFICANCE = 0.01  # The chance that some unrelated column is taken as context.
 # The most values and bins of context. Every pair of values is compared on all of them.
 MOST_LEVELS = 600

@@ -18,7 +18,8 @@ from mixatlas.reports.export.columns import (
 )
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
-# A lone sign, a signed number or amount, or a spaced telephone number computes nothing.
+# Text that starts with a sign but is no formula: a lone sign, a number or amount, or a telephone
+# number.
 _HARMLESS = r"^[+\-][$€£¥]?[0-9 .,]*([0-9][eE][+\-]?[0-9]+)?[%$€£¥]?$"
 
 

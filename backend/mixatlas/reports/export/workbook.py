@@ -151,7 +151,8 @@ def _without_rows(
             sheet.set_column(position, position, min(max(len(column) + 4, wide), 40))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(*extent)
-        # A format is stored only if a cell has it, so a row of blanks is written, and cut below.
+        # XlsxWriter stores only the formats that some cell uses. So write a row of formatted
+        # blanks, which is cut out below.
         forms = [workbook.add_format({"num_format": form}) for form in _DATE_FORMS]
         for position, form in enumerate(forms):
             sheet.write_blank(1, position, None, form)

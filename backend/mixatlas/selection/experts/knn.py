@@ -12,7 +12,7 @@ from mixatlas.selection.experts.base import TRUE_SHARE, Wrapper, signs_of
 # by the ratio of distances, so that it suits two columns and twenty alike.
 SOFTNESS = np.float32(0.2)
 
-# Rows are classified in blocks, which lie along the vector axis and are padded to fill it.
+# Rows are classified a block at a time. A block is padded to a whole number of SIMD vectors.
 _MAX_BLOCK, _VECTOR = 512, 32
 
 

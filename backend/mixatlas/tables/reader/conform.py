@@ -109,7 +109,7 @@ def _as_dates(values: Any, rule: ColumnRule) -> Any:
     if rule.markers:
         return None
     if not isinstance(values, list):
-        # Times with a zone, whose dtype is not NumPy's, have yet to become UTC.
+        # Times with a zone have no NumPy dtype, and must first be converted to UTC.
         return values if isinstance(values.dtype, np.dtype) and values.dtype.kind == "M" else None
     try:
         return pa.array(values, TEXT).cast(STAMP).to_numpy(zero_copy_only=False)

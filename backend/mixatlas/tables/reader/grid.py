@@ -115,7 +115,8 @@ def _joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
 
 
 def trimmed(cells: pa.Array) -> pa.Array:
-    # As signed bytes, spaces of every script lie below "!". Most columns have none.
+    # Skip trimming if no byte can be a space. As int8, the bytes of any script's spaces lie below
+    # "!".
     lowest = np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=ord("!"))
     return cells if lowest == ord("!") else pc.utf8_trim(cells, _PADDING)
 

@@ -54,7 +54,7 @@ def review_numbers(
     scales: dict[str, list[float]] = {}
     extremes: dict[float, list[_Extreme]] = defaultdict(list)
     height = len(typed[names[0]].values) if names else 0
-    # Excerpts differ in length, so they cannot share a block.
+    # Excerpts of a long file differ in length, so each is examined alone.
     n_cells = BLOCK_CELLS if names and typed[names[0]].weights is None else 0
     for span in column_blocks(len(names), height, n_cells):
         columns = [typed[name].values for name in names[span]]

@@ -56,7 +56,7 @@ def holds_numbers(column: TextColumn) -> bool:
     qualified = _qualified(column, strays, ".")
     if n_strays - column.count(~np.isnan(qualified)) > n_present / 2:
         return False
-    # In 0, 1, 2, 3+ the last is a category like the others.
+    # Few distinct numbers beside words, as in 0, 1, 2, 3+, are categories and not measurements.
     n_numbers = len(column.cells.filter(present & ~strays)[:1000].unique())
     are_measures = n_numbers > min(12, (n_present - n_strays) / 2) or n_strays < n_present / 100
     words = strays & np.isnan(qualified)

@@ -208,7 +208,8 @@ def _finished(found: Scan) -> Scan:
     found.traits[...] |= (np.floor(size) < size) * np.uint16(FRACTION)
     found.traits[size > 2**53] |= HUGE
     size = np.fmax(size, np.abs(found.comma))
-    is_vast = (size > LARGEST_NUMBER) & (found.traits & CODE == 0)  # Long codes are not numbers.
+    # A long code is text, so it is never too large.
+    is_vast = (size > LARGEST_NUMBER) & (found.traits & CODE == 0)
     found.traits[is_vast | (size == np.inf)] = MARKER
     return found
 

@@ -23,7 +23,8 @@ def recognises(request: Request) -> bool:
 
 
 def read(request: Request) -> Sheet:
-    if request.source.unpacked:  # Parquet is read from its end, where no unpacker can start.
+    # Parquet is read from its end, so a compressed file must be unpacked whole.
+    if request.source.unpacked:
         request = replace(request, source=request.source.loaded())
     limits, source = request.limits, request.source
     with refusing_damage("Parquet"):

@@ -143,7 +143,7 @@ def _labelled(array: pa.Array, name: str, about: Any) -> tuple[pa.Array, ColumnR
     if codes == [1] and labels and array.null_count:
         return array, tick_rule("1", texts[1])
     scale = scale_order(frozenset(texts[code] for code in codes if code not in missing))
-    # A scale may have words at its ends only.
+    # Labels on only the lowest and highest answers mark a scale.
     is_anchored = len(answers) > 3 and labels.keys() & answers == {min(answers), max(answers)}
     kind: Kind = "ordered" if measure == "ordinal" or scale or is_anchored else "categorical"
     missing |= refusals if kind == "ordered" else set()

@@ -124,7 +124,8 @@ class Outline:
             values = cells.filter(pc.not_equal(cells, "")).unique()
             text = self.grid.select([row], [column]).flat()[0]
             recurs = pc.index(values, text).as_py() >= 0
-            # A column that only ever repeats its own name, as in a basket, proves nothing.
+            # A column whose cells are empty or repeat its name, as in a shopping basket, is no
+            # evidence either way.
             is_ticked = len(values) == 1 and len(cells.unique()) == 2
             if not is_ticked and (recurs or 0 < len(values) <= len(below) / 5):
                 result.append(recurs)

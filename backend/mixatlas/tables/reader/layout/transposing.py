@@ -27,7 +27,7 @@ def offer_transposing(sheet: Sheet, remarks: list[Remark]) -> None:
     if width < 5 or height < max(50, width):
         return
     names = _sample(sheet, slice(1))
-    # Symbols such as TP53 differ in their letters, as codes such as ROW53 do not.
+    # Gene symbols such as TP53 differ in their letters, whereas row codes such as ROW53 share them.
     stems = {
         re.sub(r"\d.*", "", name) for name in names.filter(matches(names, _SYMBOL)).to_pylist()
     }
