@@ -1,24 +1,31 @@
 """Start a server's jobs and wait for them, without adding to their time or holding a whole file."""
 
+import math
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from tests.live import Client, wait_until
+from tests.live import Client
 
 NEVER = "0 0 29 2 *"
 """The cron line of a schedule that is run by hand. With none, each upload would start a run."""
 
 
-def succeed(client: Client, job_id: str) -> None:
-    """Wait for a job, asking less often the longer it takes."""
+def until(condition: Callable[[], object], seconds: float = math.inf) -> None:
+    """Poll, ever more slowly: the wait is then over by 2% at most, and leaves the cores alone."""
     start = time.perf_counter()
-    while (job := client.ok("GET", f"/jobs/{job_id}"))["state"] in ("queued", "running"):
-        time.sleep(np.clip((time.perf_counter() - start) / 100, 0.01, 0.5))
-    if job["state"] != "succeeded":
+    while not condition():
+        if (waited := time.perf_counter() - start) > seconds:
+            raise TimeoutError
+        time.sleep(min(max(waited / 50, 0.01), 0.5))
+
+
+def succeed(client: Client, job_id: str) -> None:
+    read = partial(client.ok, "GET", f"/jobs/{job_id}")
+    until(lambda: read()["state"] not in ("queued", "running"))
+    if (job := read())["state"] != "succeeded":
         raise RuntimeError(f"{job['title']}: {job['error']}")
 
 
@@ -36,5 +43,4 @@ def upload(client: Client, file: Path, path: str = "/datasets", **query: str) ->
 
 
 def wait_until_idle(client: Client) -> None:
-    active = "/jobs?state=queued&state=running&limit=1"
-    wait_until(lambda: not client.ok("GET", active)["total"], seconds=3600)
+    until(lambda: not client.ok("GET", "/jobs?state=queued&state=running&limit=1")["total"])

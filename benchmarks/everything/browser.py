@@ -7,12 +7,14 @@ import re
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks.everything.measuring import TARGET, Cost, Files, Meter, until
+from benchmarks.everything.measuring import TARGET, Cost, Files, Meter
 from benchmarks.everything.rest import warm_server
-from benchmarks.jobs import NEVER, wait_until_idle
+from benchmarks.jobs import NEVER, until, wait_until_idle
 from tests.browser.driver import chromium, open_page
 from tests.browser.steps import view_links
 from tests.live import Client
+
+_PATIENCE = 240  # In seconds.
 
 _TABS = {
     "Side by side": "Side by side",
@@ -68,12 +70,12 @@ class _User:
 
     def sees(self, *awaited: Locator) -> None:
         for locator in awaited:
-            until(locator.first.is_visible)
+            until(locator.first.is_visible, _PATIENCE)
         self.page.evaluate(_SETTLED)
 
     def clicks(self, role: str, name: str) -> None:
         control = self.role(role, name=name).first
-        until(control.is_visible)
+        until(control.is_visible, _PATIENCE)
         control.evaluate("control => control.click()")
 
     def opens(self, tab: str) -> None:
@@ -153,7 +155,7 @@ def _keep_current(user: _User, client: Client, files: Files, timed: Meter) -> No
     user.role("dialog").locator("input[type=file]").set_input_files(files.more)
     with timed("Append"):
         user.clicks("button", "Upload")
-        until(user.role("dialog").is_hidden)
+        until(user.role("dialog").is_hidden, _PATIENCE)
         wait_until_idle(client)
         user.sees(user.role("combobox", name="Target"))
 

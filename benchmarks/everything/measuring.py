@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -65,12 +65,3 @@ class Meter:
             done.set()
             sampler.join()
         self.costs[feature] = cost
-
-
-def until(condition: Callable[[], object]) -> None:
-    """Poll, ever more slowly: the wait is then over by 5% at most, and leaves the cores alone."""
-    start = time.perf_counter()
-    while not condition():
-        if (waited := time.perf_counter() - start) > 240:
-            raise TimeoutError
-        time.sleep(max(0.01, waited / 20))

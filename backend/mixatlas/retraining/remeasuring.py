@@ -43,6 +43,8 @@ class Placed:
 
     def sampled(self) -> "Placed":
         sample = sample_rows(len(self.rows), MAX_ROWS)
+        if len(sample) == len(self.rows):
+            return self
         return Placed(self.table, self.rows[sample], self.units[sample])
 
 
@@ -53,9 +55,12 @@ def errors_in(yardstick: GMixSOM, som: GMixSOM, trained: Placed, tested: Placed)
     """
     space, lattice, radius = yardstick.space_, som.lattice_, som.history_[-1].radius
     trained = trained.sampled()
-    sums = tally(_encoded(yardstick, trained), trained.units, len(lattice))
+    rows = _encoded(yardstick, trained)
+    sums = tally(rows, trained.units, len(lattice))
     codebook = BatchTrainer(space, sums, lattice, radius).codebook(lattice, radius)
-    errors = codebook.column_errors(_encoded(yardstick, tested), tested.units)
+    if tested is not trained:
+        rows = _encoded(yardstick, tested)
+    errors = codebook.column_errors(rows, tested.units)
     return np.nansum(errors, axis=1, dtype=float) / space.n_attributes
 
 
