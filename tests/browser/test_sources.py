@@ -52,6 +52,14 @@ def test_from_a_connection_to_a_refreshed_dataset(
             expect(admin.get_by_label("Find a project")).to_have_count(0)
         assert "hunter2" not in admin.content()
 
+        press(admin.get_by_role("group", name="A shop"), "Edit")
+        dialog = admin.get_by_role("dialog")
+        dialog.get_by_label("Change the address or the secret").check()
+        dialog.locator("[name=password]").fill(shop.password)  # The rest is filled in.
+        dialog.get_by_label("Encrypt the traffic").select_option("prefer")
+        press(dialog, "Save")
+        expect(dialog).to_have_count(0)
+
     page.reload()
     press(page, "orders")
     expect(page.get_by_text("Showing 20 rows")).to_be_visible()

@@ -8,6 +8,7 @@ import { Form } from "../ui/Form";
 import { SearchInput } from "../ui/SearchInput";
 import { Loaded } from "../ui/states";
 import { Note } from "../ui/text";
+import { fieldsOf } from "./address";
 import { UrlFields, urlOf } from "./UrlFields";
 
 export function AddConnection({ onDone }: { onDone: () => void }) {
@@ -53,12 +54,17 @@ export function EditConnection(props: { connection: ConnectionRead; onDone: () =
     >
       <TextInput name="name" label="Name" defaultValue={name} required data-autofocus />
       <Checkbox
-        label="Enter the address and the secret anew"
+        label="Change the address or the secret"
         description={address}
         checked={isMoving}
         onChange={(event) => setMoving(event.currentTarget.checked)}
       />
-      {isMoving && <UrlFields />}
+      {isMoving && (
+        <>
+          <UrlFields known={fieldsOf(props.connection)} />
+          <Note>The earlier secret and options are not kept: give them again.</Note>
+        </>
+      )}
     </Form>
   );
 }

@@ -65,10 +65,12 @@ interface ListProps<Item> {
 }
 
 function List<Item>({ query, find, onSearch, first, children }: ListProps<Item>) {
+  // The connection may have been edited, so a failure replaces the earlier list.
+  const latest = query.isError ? ({ ...query, data: undefined } as typeof query) : query;
   return (
     <Stack gap="xs">
       <SearchInput name={find} w="100%" onSearch={onSearch} />
-      <Loaded query={query}>
+      <Loaded query={latest}>
         {({ items, total }) => (
           <ScrollArea.Autosize mah={420} scrollbars="y">
             {first}

@@ -7,11 +7,13 @@ import { api } from "../api/client";
 import type { ConnectionRead, DatasetRead } from "../api/schema";
 import { NotFound } from "../shell/dead-ends";
 import { useMe, useProject } from "../shell/session";
+import { DialogButton } from "../ui/dialogs";
 import { LoadedPage } from "../ui/LoadedPage";
 import { Page } from "../ui/Page";
 import { Panel } from "../ui/Panel";
 import { Empty, Loaded } from "../ui/states";
 import { Note } from "../ui/text";
+import { EditConnection } from "./ConnectionForms";
 import { ConnectionSelect, useConnections } from "./ConnectionSelect";
 import { AddConnectionButton } from "./ConnectionsPage";
 import { Objects, Tables } from "./Contents";
@@ -84,7 +86,7 @@ function Choice({ projectId, dataset }: { projectId: string; dataset?: DatasetRe
                     value={connection.id}
                     onChange={choose}
                   />
-                  <Test connection={connection} />
+                  <Address key={connection.revision} {...{ connection, isAdmin }} />
                   <Contents
                     connectionId={connection.id}
                     onPick={(text, name) => draft.pick(connection, text, name)}
@@ -105,21 +107,20 @@ function Choice({ projectId, dataset }: { projectId: string; dataset?: DatasetRe
 const triedLast = ({ latest }: DatasetRead) =>
   latest.job.state === "succeeded" ? undefined : latest.origin;
 
-function Test({ connection }: { connection: ConnectionRead }) {
+function Address({ connection, isAdmin }: { connection: ConnectionRead; isAdmin: boolean }) {
   const test = useTest(connection.id);
   return (
     <>
-      <Group justify="space-between" wrap="nowrap" align="start" gap="xs">
-        <Note>{connection.address}</Note>
-        <Button
-          variant="default"
-          size="compact-xs"
-          flex="none"
-          loading={test.isPending}
-          onClick={test.run}
-        >
+      <Note>{connection.address}</Note>
+      <Group gap={4} mt={-6} ml={-8}>
+        <Button variant="subtle" size="compact-sm" loading={test.isPending} onClick={test.run}>
           Test
         </Button>
+        {isAdmin && (
+          <DialogButton look="row" label="Edit" title={`Edit ${connection.name}`}>
+            {(close) => <EditConnection connection={connection} onDone={close} />}
+          </DialogButton>
+        )}
       </Group>
       {test.outcome}
     </>

@@ -1,6 +1,8 @@
 import { Group, NativeSelect, PasswordInput, TextInput } from "@mantine/core";
 import { useState } from "react";
 
+import type { Known } from "./address";
+
 const TYPES = [
   { value: "postgresql", label: "PostgreSQL" },
   { value: "mysql", label: "MySQL or MariaDB" },
@@ -22,6 +24,9 @@ const ENCRYPTION = [
   { value: "verify-full", label: "Always, with a public certificate" },
 ];
 
+// An edit cannot know the earlier choice, and must not weaken it unasked.
+const UNCHOSEN = { value: "", label: "Choose again" };
+
 const ignoredByBrowsers = { autoComplete: "new-password" };
 
 /** Put the form's fields together. Typed apart, a password needs no escaping. */
@@ -37,9 +42,10 @@ export function urlOf({ type, url, ...fields }: Record<string, string>) {
   return `${type}://${account}${where}?${new URLSearchParams(options)}`;
 }
 
-/** The fields of a `Form` that `urlOf` reads. */
-export function UrlFields() {
-  const [type, setType] = useState(TYPES[0].value);
+/** The fields of a `Form` that `urlOf` reads. An edit gives what is `known` of the old URL. */
+export function UrlFields({ known }: { known?: Known }) {
+  const [type, setType] = useState(known?.type ?? TYPES[0].value);
+  const kept = type === known?.type ? known : undefined;
   return (
     <>
       <NativeSelect
@@ -58,40 +64,68 @@ export function UrlFields() {
           {...ignoredByBrowsers}
         />
       ) : type === "s3" ? (
-        <Bucket />
+        <Bucket known={kept} />
       ) : (
-        <Database port={type === "mysql" ? "3306" : "5432"} />
+        <Database port={type === "mysql" ? "3306" : "5432"} known={kept} />
       )}
     </>
   );
 }
 
-function Database({ port }: { port: string }) {
+function Database({ port, known }: { port: string; known?: Known }) {
   return (
     <>
       <Group wrap="nowrap">
-        <TextInput name="host" label="Host" required flex={1} />
-        <TextInput name="port" label="Port" placeholder={port} pattern="\d*" w={100} />
+        <TextInput name="host" label="Host" defaultValue={known?.host} required flex={1} />
+        <TextInput
+          name="port"
+          label="Port"
+          defaultValue={known?.port}
+          placeholder={port}
+          pattern="\d*"
+          w={100}
+        />
       </Group>
-      <TextInput name="path" label="Database" required />
+      <TextInput name="path" label="Database" defaultValue={known?.path} required />
       <Group grow>
-        <TextInput name="user" label="User" required autoComplete="off" />
+        <TextInput
+          name="user"
+          label="User"
+          defaultValue={known?.user}
+          required
+          autoComplete="off"
+        />
         <PasswordInput name="password" label="Password" {...ignoredByBrowsers} />
       </Group>
-      <NativeSelect name="sslmode" label="Encrypt the traffic" data={ENCRYPTION} />
+      <NativeSelect
+        name="sslmode"
+        label="Encrypt the traffic"
+        data={known ? [UNCHOSEN, ...ENCRYPTION] : ENCRYPTION}
+        required={!!known}
+      />
     </>
   );
 }
 
-function Bucket() {
+function Bucket({ known }: { known?: Known }) {
   return (
     <>
       <Group grow>
-        <TextInput name="host" label="Bucket" required />
-        <TextInput name="path" label="Folder" placeholder="The whole bucket" />
+        <TextInput name="host" label="Bucket" defaultValue={known?.host} required />
+        <TextInput
+          name="path"
+          label="Folder"
+          defaultValue={known?.path}
+          placeholder="The whole bucket"
+        />
       </Group>
       <Group grow>
-        <TextInput name="endpoint" label="Endpoint" placeholder="Amazon’s" />
+        <TextInput
+          name="endpoint"
+          label="Endpoint"
+          defaultValue={known?.endpoint}
+          placeholder="Amazon’s"
+        />
         <TextInput name="region" label="Region" placeholder="us-east-1" />
       </Group>
       <Group grow>
