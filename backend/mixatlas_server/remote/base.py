@@ -43,7 +43,8 @@ class Remote(ABC):
         except Exception as error:
             cause = self._without_secrets(self.cause_of(getattr(error, "orig", None) or error))
             cause = shorten(" ".join(cause.split()), _LONGEST_CAUSE).rstrip(".")
-            raise RemoteError(f"{self.address}: {cause}.") from None
+            stop = "" if cause.endswith("?") else "."
+            raise RemoteError(f"{self.address}: {cause}{stop}") from None
 
     def cause_of(self, error: BaseException) -> str:
         return str(error) or type(error).__name__

@@ -28,6 +28,7 @@ _PLUGINS = {
 }
 SCHEMES = frozenset(_PLUGINS)
 _LOCAL_OPTION = re.compile(r"template|pgp\w*|wkd|store")
+_REFUSAL = re.compile(r"Failed to send [^:]*: (.*?)[., ]*error=(\d{3})\.")
 
 # Apprise's log may quote a secret URL, so it is kept out of ours. Each notice collects its own
 # messages and cleans them.
@@ -82,9 +83,17 @@ class Channel(Remote):
             sender.notify(body, title, kind, "text", timeout=SEND_SECONDS) as sent,
         ):
             if not sent:
-                causes = dict.fromkeys(entry.message for entry in sent.logs())
+                causes = dict.fromkeys(_reworded(entry.message) for entry in sent.logs())
                 cause = self._without_secrets(" ".join(causes)) or "It did not answer."
                 raise RemoteError(f"{self.address}: {cause}")
+
+
+def _reworded(message: str) -> str:
+    """Turn Apprise's "Failed to send ...: Page not found., error=404." into a sentence."""
+    if not (refusal := _REFUSAL.fullmatch(message)):
+        return message
+    reason, status = refusal.groups()
+    return f"It answered with status {status}{f' ({reason})' if reason else ''}."
 
 
 def _plugin(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import Any
@@ -26,6 +27,8 @@ _SETTINGS = (
     "SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3"
 )
 _BYTES_A_BATCH = 16 * 2**20
+# libpq's words for one attempt to connect: the address, the cause, and perhaps an indented hint.
+_ATTEMPT = re.compile(r"connection to server at .*? failed: (?:FATAL: +)?(.*)(?:\n\t(.*))?")
 
 _FINITE = "CASE WHEN isfinite({0}) THEN {0} END"
 # By Postgres's name for a type: its Arrow type, and the expression that Arrow can parse as that.
@@ -85,7 +88,8 @@ class Postgres(Database):
     def cause_of(self, error: BaseException) -> str:
         if isinstance(error, psycopg.Error) and error.diag.message_primary:
             return ". ".join(filter(None, [error.diag.message_primary, error.diag.message_hint]))
-        return super().cause_of(error)
+        parts = (part for attempt in _ATTEMPT.findall(str(error)) for part in attempt if part)
+        return ". ".join(dict.fromkeys(parts)) or super().cause_of(error)
 
     def _is_own(self, connection: Connection) -> bool:
         # This catalogue shows every schema to every user.

@@ -57,7 +57,7 @@ def test_a_webhook_gets_json_and_its_refusal_is_explained():
         assert notice["path"] == "/hooks/hunter2?token=a%2Bb&method=x"
         assert (notice["title"], notice["message"]) == ("“Shop” failed", "<b>plan</b> is gone")
         for receiver.status in (403, 307):
-            with pytest.raises(MixatlasError, match=str(receiver.status)) as refusal:
+            with pytest.raises(MixatlasError, match=f"with status {receiver.status}") as refusal:
                 channel.test()
             assert "hunter2" not in str(refusal.value)
 

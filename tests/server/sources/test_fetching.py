@@ -247,6 +247,13 @@ def test_an_error_has_the_cause_and_no_secret(mariadb):
         fetch(mariadb.new_database(), "SELECT `hunter2/Zürich@%41`")
 
 
+def test_a_failure_to_connect_names_the_address_once(postgres):
+    url = postgres.url("shoop")
+    with pytest.raises(MixatlasError) as error:
+        open_url(url).test()
+    assert str(error.value) == f'{url}: database "shoop" does not exist.'
+
+
 def test_postgres_is_never_sent_the_password_of_the_environment(postgres, monkeypatch, tmp_path):
     url = postgres.new_database()
     run_sql(url, "CREATE ROLE guarded LOGIN PASSWORD 'hunter2'")
