@@ -41,5 +41,5 @@ def sizes_over_time(history: Sequence[tuple[str, Sequence[SegmentSize]]]) -> go.
         },
         yaxis={"rangemode": "tozero", "tickformat": ",d"},
         showlegend=True,
-        legend={"orientation": "h", "y": -0.15, "yanchor": "top"},
+        legend={"orientation": "h", "x": 0, "y": 1.04, "yanchor": "bottom"},
     )

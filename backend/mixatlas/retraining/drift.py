@@ -155,7 +155,7 @@ def _sentence(alarming: list[str], aside: list[str], clocks: list[str], n_rows: 
         more = [f"{len(names) - _MAX_NAMED} more"] if len(names) > _MAX_NAMED else []
         return listing(names[:_MAX_NAMED] + more)
 
-    sentence = f"No drift on the map shows in {count(n_rows, 'row')}."
+    sentence = f"The map’s columns show no drift in {count(n_rows, 'row')}."
     if alarming:
         sentence = f"The new rows differ from the earlier ones in {some(alarming)}."
     if aside:

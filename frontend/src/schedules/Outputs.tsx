@@ -62,7 +62,9 @@ export function Notices({ schedule: { id, recipient_names: names }, onChange }: 
     <Panel title="Notices">
       <Group justify="space-between" gap="xs">
         <Box miw={0} flex="1 1 200px">
-          <Text fw={580}>{names.length ? `Sent to ${listing(names, 3)}` : "Sent to nobody"}</Text>
+          <Text fw={580}>
+            {names.length ? `They go to ${listing(names, 3)}` : "They go to nobody"}
+          </Text>
           <Text size="sm" c="dimmed">
             When a run fails, is held or refused, or finds drift.
           </Text>

@@ -71,7 +71,7 @@ export function RunHistory({ schedule }: { schedule: ScheduleRead }) {
       wraps: true,
       dimmed: true,
       cell: ({ reason, job }) => (
-        <Text inherit lineClamp={1}>
+        <Text inherit lineClamp={2}>
           {reason ?? job?.error ?? job?.stage}
         </Text>
       ),
@@ -101,15 +101,15 @@ export function RunHistory({ schedule }: { schedule: ScheduleRead }) {
               />
               <Pager page={page} onChange={setOffset} />
             </Panel>
+            {chosen && <RunDetails key={chosen} runId={chosen} schedule={schedule} />}
             {sizes && sizes.points.length > 1 && (
               <Panel
                 title="Segment sizes"
-                description={`${schedule.key ? `Different values of “${schedule.key}”` : "Rows"} in each segment, at each run that scored them.`}
+                description={`How many ${schedule.key ? `subjects, by “${schedule.key}”,` : "rows"} each segment held at each run.`}
               >
                 <Figure figure={sizes.figure} name="Segment sizes over time" height={300} />
               </Panel>
             )}
-            {chosen && <RunDetails key={chosen} runId={chosen} schedule={schedule} />}
           </>
         ) : (
           <Panel>
