@@ -61,6 +61,10 @@ def test_a_layer_is_valid_and_carries_every_unit(subscribers, layer):
     assert len(figure.data) < 60
 
 
+def test_a_compact_map_explains_its_crosses_in_the_caption(subscribers):
+    assert "cross" in map_figure(subscribers, "segments", compact=True).layout.meta["caption"]
+
+
 def test_the_charts_are_valid_and_show_the_figures(subscribers):
     rates, profile = target_figure(subscribers), subscribers.profile([0, 1, 2])
     drawn = {t.customdata[0]: t.x[0] for t in go.Figure(json.loads(rates.to_json())).data}

@@ -62,6 +62,9 @@ def draw_map(explorer: Explorer, drawing: Drawing, compact: bool = False) -> go.
     if len(empty) > LARGE_MAP:
         traces = [in_one_loop(trace) for trace in traces]
     keys, placing = legends(drawing, bool(empty.any()), compact)
+    caption = drawing.caption
+    if compact and empty.any():  # Its legend has no room for the cross.
+        caption += " A cross marks a unit with no rows."
 
     axis = {"visible": False, "constrain": "range"}
     return make_figure(
@@ -72,7 +75,7 @@ def draw_map(explorer: Explorer, drawing: Drawing, compact: bool = False) -> go.
         # The pointer must reach a unit's centre from anywhere in its cell.
         hoverdistance=int(max(20, 600 / max(high - low))),
         hoverlabel={"bgcolor": "#1c2330", "bordercolor": "#566074", "font": {"color": "#ffffff"}},
-        meta={"title": shading.title, "caption": drawing.caption},
+        meta={"title": shading.title, "caption": caption},
     )
 
 

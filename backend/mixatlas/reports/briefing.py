@@ -297,7 +297,7 @@ class Briefing:
             strengths.update(
                 {d.column: segment.share * d.effect**2 for d in segment.differences if d.notable}
             )
-        names = [self.label(column) for column, _ in strengths.most_common(3)]
+        names = [f"“{self.label(column)}”" for column, _ in strengths.most_common(3)]
         return f"The segments differ most in {listing(names)}." if names else None
 
 

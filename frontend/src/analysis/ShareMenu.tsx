@@ -91,7 +91,9 @@ export function ShareMenu({ analysis }: { analysis: AnalysisRead }) {
           <Menu.Divider />
           <Menu.CheckboxItem checked={identifiers} onChange={setIdentifiers}>
             Show identifiers in the report
-            <Note>{identifiers ? "They may name people" : "Its rows now go by number"}</Note>
+            <Note>
+              {identifiers ? "They may name people" : "Without this, it names rows by number"}
+            </Note>
           </Menu.CheckboxItem>
         </Menu.Dropdown>
       </Menu>

@@ -2,7 +2,7 @@ import { Box, ColorSwatch, Divider, Group, Text, Title, UnstyledButton } from "@
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import type { SegmentProfile } from "../api/schema";
-import { listing, percent, shorten } from "../ui/format";
+import { listing, percent, shorten, withClass } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Loaded } from "../ui/states";
 import { InlineLink, Note } from "../ui/text";
@@ -46,13 +46,14 @@ export function Glance() {
 }
 
 /** The highest rate or mean of the target first, and otherwise the largest segment. */
-function byRateThenSize(a: SegmentProfile, b: SegmentProfile) {
+export function byRateThenSize(a: SegmentProfile, b: SegmentProfile) {
   const rate = ({ target }: SegmentProfile) => target?.headline?.value ?? -Infinity;
   return rate(b) - rate(a) || b.share - a.share;
 }
 
 function SegmentLine({ segment }: { segment: SegmentProfile }) {
   const view = useView();
+  const isWeighted = !!useAnalysis().analysis.options.row_weights;
   const { id, name, colour, share, target } = segment;
   const headline = target?.headline;
   return (
@@ -64,9 +65,9 @@ function SegmentLine({ segment }: { segment: SegmentProfile }) {
         </Text>
         <Group component="span" justify="space-between" gap="0 8px" mt={2}>
           <Text span size="xs" c="dimmed" mr="auto">
-            {percent(share)} of rows
+            {percent(share)} {isWeighted ? "by weight" : "of rows"}
             {target?.standout &&
-              ` · ${target.standout.text} ${shorten(target.standout.label!, 24)}`}
+              ` · ${withClass(target.standout.text, shorten(target.standout.label!, 24))}`}
           </Text>
           {headline && headline.verdict !== "unclear" && (
             <Text span size="xs" c="dimmed" title="The plausible range">

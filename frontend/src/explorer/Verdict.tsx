@@ -2,6 +2,7 @@ import { Badge } from "@mantine/core";
 import { IconArrowDown, IconArrowUp } from "@tabler/icons-react";
 
 import type { Estimate } from "../api/schema";
+import { withClass } from "../ui/format";
 
 const LOOKS = {
   higher: {
@@ -17,7 +18,8 @@ const LOOKS = {
 
 /** A figure about the target. Unless it clearly differs from the rest, only its range shows. */
 export function Verdict({ estimate }: { estimate: Estimate }) {
-  const { color, icon } = LOOKS[estimate.verdict];
+  const { verdict, text, interval_text, label } = estimate;
+  const { color, icon } = LOOKS[verdict];
   return (
     <Badge
       component="span"
@@ -25,9 +27,9 @@ export function Verdict({ estimate }: { estimate: Estimate }) {
       leftSection={icon}
       flex="none"
       maw={156}
-      title={`${estimate.interval_text} ${estimate.label}`}
+      title={withClass(interval_text, label)}
     >
-      {estimate.verdict === "unclear" ? estimate.interval_text : estimate.text} {estimate.label}
+      {withClass(verdict === "unclear" ? interval_text : text, label)}
     </Badge>
   );
 }

@@ -124,9 +124,10 @@ function Legend({ plane: { ticks, legend: keys, palette } }: { plane: Plane }) {
       </Box>
     );
   }
+  const nShown = keys.length > MOST_KEYS + 1 ? MOST_KEYS : keys.length; // "and 1 more" saves no room.
   return (
     <Group gap="0 10px" fz={11} c="dimmed">
-      {keys.slice(0, MOST_KEYS).map(({ label, colour }, index) => (
+      {keys.slice(0, nShown).map(({ label, colour }, index) => (
         <Group key={index} gap={4} wrap="nowrap" maw="100%">
           <ColorSwatch color={colour} size={8} />
           <Text inherit truncate>
@@ -134,7 +135,7 @@ function Legend({ plane: { ticks, legend: keys, palette } }: { plane: Plane }) {
           </Text>
         </Group>
       ))}
-      {keys.length > MOST_KEYS && `and ${keys.length - MOST_KEYS} more`}
+      {keys.length > nShown && `and ${keys.length - nShown} more`}
     </Group>
   );
 }

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api } from "../api/client";
 import type { TargetSummary } from "../api/schema";
+import { byRateThenSize } from "../explorer/Glance";
 import { MapPlot } from "../explorer/MapPlot";
 import { SplitButton } from "../explorer/SelectionProfile";
 import { FOLLOWING, useMap, useSegments, useView } from "../explorer/useView";
@@ -39,7 +40,7 @@ export function SegmentsTab() {
           <Stack opacity={query.isPlaceholderData ? 0.6 : 1}>
             {target && <TargetBySegment summary={target} />}
             {!target && cuts.length > 1 && <CountChart />}
-            {segments.map((segment) => (
+            {segments.toSorted(byRateThenSize).map((segment) => (
               <SegmentCard
                 key={segment.id}
                 segment={segment}

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { bytes, count, listing, number, percent, shorten, widthOf } from "./format";
+import { bytes, count, listing, number, percent, shorten, widthOf, withClass } from "./format";
 
 test.each([
   [0, "0"],
@@ -20,6 +20,11 @@ test.each([
 ])("a share of %d is %s, so only none and all look like 0% and 100%", (share, text) =>
   expect(percent(share)).toBe(text),
 );
+
+test("a class that could be read as part of its figure is quoted", () => {
+  const written = ["Yes", "1", ">50K", null].map((label) => withClass("92%", label));
+  expect(written).toEqual(["92% Yes", "92% “1”", "92% “>50K”", "92%"]);
+});
 
 test("a list never hides just one item", () => {
   expect(listing(["a", "b", "c"], 2)).toBe("a, b and c");

@@ -20,6 +20,12 @@ export function percent(share: number, digits = 0) {
   return `${Number((100 * share).toFixed(1 - Math.floor(Math.log10(100 * margin))))}%`;
 }
 
+/** A figure with the class that it is about. A class such as 1 is quoted, or it joins the figure. */
+export function withClass(figure: string, label: string | null) {
+  if (!label) return figure;
+  return /^\p{L}/u.test(label) ? `${figure} ${label}` : `${figure} “${label}”`;
+}
+
 export const count = (n: number, noun: string) => `${whole.format(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 /** “a, b and c”, or past `most` items “a, b and 7 more”. */
