@@ -110,7 +110,7 @@ function Line({ icon: Icon, label, text, children }: LineProps) {
   return (
     <li data-level={label}>
       <Icon size={17} role="img" aria-label={label} />
-      <Text size="sm" flex="1 1 320px">
+      <Text size="sm" flex="1 1 min(320px, 100% - 27px)">
         {text}
       </Text>
       <Box ml="auto">{children}</Box>

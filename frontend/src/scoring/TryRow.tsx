@@ -147,13 +147,13 @@ function Result({ result }: { result: ScoredRow }) {
           <Caption>Main reasons for this prediction</Caption>
           {result.reasons.map(({ column, text, effect }) => (
             <Group key={column} justify="space-between" wrap="nowrap">
-              <Text size="sm" truncate title={text}>
+              <Text size="sm" lineClamp={3} title={text}>
                 {text}
               </Text>
               <Progress
                 value={100 * Math.abs(effect / result.reasons[0].effect)}
                 color={effect > 0 ? "orange" : "gray"}
-                w={120}
+                w={{ base: 56, sm: 120 }}
                 flex="none"
                 size="sm"
                 aria-label={`Weight of ${column}`}

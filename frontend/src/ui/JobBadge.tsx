@@ -12,5 +12,9 @@ const LOOKS = {
 
 export function JobBadge({ job }: { job: JobRead }) {
   const [label, color] = LOOKS[job.state];
-  return <Badge color={color}>{label}</Badge>;
+  return (
+    <Badge color={color} flex="none">
+      {label}
+    </Badge>
+  );
 }
