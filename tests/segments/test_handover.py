@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
-from mixatlas import MixatlasError
+from mixatlas import MixatlasError, read_table
 from mixatlas.reports import write_report
 from mixatlas.reports.export import beside, rows_frame, write_csv, write_rows_csv, write_xlsx
 from mixatlas.scoring.model import Model
@@ -159,6 +159,12 @@ def test_on_a_clash_our_column_gains_a_prefix():
     theirs = pd.DataFrame({"Unit": [1], "SEGMENT": [2], "mixatlas_segment": [3]})
     joined = beside(theirs, pd.DataFrame({"unit": [4], "segment": [5], "anomaly": [6]}))
     assert list(joined)[3:] == ["mixatlas_unit", "mixatlas_mixatlas_segment", "anomaly"]
+
+
+def test_scores_go_beside_a_table_that_was_read_from_a_file():
+    table = read_table(io.BytesIO(b"plan,fee\nBasic,5\nPlus,9\n"))
+    joined = beside(table, pd.DataFrame({"segment": [2, 1]}))
+    assert joined.to_dict("list") == {"plan": ["Basic", "Plus"], "fee": [5, 9], "segment": [2, 1]}
 
 
 def test_chosen_rows_are_exported_with_their_own_places(subscribers):

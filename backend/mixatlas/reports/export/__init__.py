@@ -23,6 +23,7 @@ from mixatlas.reports.export.delimited import write_csv
 from mixatlas.reports.export.gathering import gather
 from mixatlas.reports.export.workbook import AddSheets, check_fits, write_xlsx
 from mixatlas.scoring.model import placement
+from mixatlas.tables import Table
 
 if TYPE_CHECKING:  # Scoring a file writes through this package, and needs no explorer.
     from mixatlas.segments import Explorer
@@ -57,7 +58,7 @@ def rows_frame(explorer: "Explorer", rows: np.ndarray | slice | None = None) -> 
     if explorer.analysis.target:
         ours["held_out"] = placed.held_out
     positions = pd.RangeIndex(explorer.table.n_rows)[chosen]
-    return beside(table.as_written(), ours).set_axis(positions)
+    return beside(table, ours).set_axis(positions)
 
 
 def rows_in_batches(
@@ -72,14 +73,18 @@ def rows_in_batches(
     return Frames(len(chosen), parts, types)
 
 
-def beside(frame: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+def beside(frame: pd.DataFrame | Table, ours: pd.DataFrame) -> pd.DataFrame:
     """Put our columns after the user's. On a clash in any letter case, ours gains a prefix.
+
+    ``frame`` is the frame or table that was scored, and ``ours`` its scores, in the same order.
 
     Examples
     --------
     >>> list(beside(pd.DataFrame({"Segment": ["B2B"]}), pd.DataFrame({"segment": [3]})))
     ['Segment', 'mixatlas_segment']
     """
+    if isinstance(frame, Table):
+        frame = frame.as_written()
     taken = {name.casefold() for name in frame.columns}
 
     def free(name: str) -> str:
