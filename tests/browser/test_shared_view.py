@@ -37,6 +37,11 @@ def write(page, segment, item, text):
     page.get_by_role("dialog").get_by_role("textbox").fill(text)
 
 
+def card_of(page, segment):
+    menu = page.get_by_role("button", name=f"Edit segment {segment}", exact=True)
+    return page.locator("section", has=menu)
+
+
 def choose(page, field, option):
     page.get_by_role("combobox", name=field, exact=True).click()
     page.get_by_role("option", name=option, exact=True).click()
@@ -75,7 +80,7 @@ def test_a_preview_is_shared_and_linked_but_never_saved_by_the_way(page, user, p
     assert saved["units"] == by_hand["units"]
     assert [s["id"] for s in saved["segments"] if s["note"]] == [kept]
 
-    page.get_by_role("link", name="Explore").last.click()
+    card_of(page, newest["id"]).get_by_role("link", name="Explore").click()
     expect(page.get_by_text("You are trying a cut into 7 segments")).to_be_visible()
     edit(user, route, "split", units=[17])
     page.reload()
@@ -272,7 +277,7 @@ def test_forms_and_downloads_speak_plainly(page, user):
     edit(user, f"{path}/segments", "rename", segment=1, name="Loyal")
 
     page.goto(f"{path}/segments")
-    name, file = saved_file(page, page.get_by_role("link", name="Its rows").first)
+    name, file = saved_file(page, card_of(page, 1).get_by_role("link", name="Its rows"))
     assert (name, file[:3]) == ("table-csv-segment-1-Loyal-rows.csv", BOM_UTF8)
     open_tab(page, "Unusual rows")
     name, file = saved_file(page, page.get_by_role("link", name="CSV", exact=True))
