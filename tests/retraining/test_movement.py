@@ -9,6 +9,7 @@ import pytest
 
 from mixatlas.figures.sizes import sizes_over_time
 from mixatlas.retraining.movement import Members, who_moved
+from mixatlas.retraining.rosters import Roster, write_roster
 from mixatlas.segments import Segmentation
 
 FOUR = Segmentation.of(np.arange(4), np.ones(4))
@@ -19,21 +20,31 @@ def members(keys, segments, segmentation=NAMED):
     return Members.of("id", pa.chunked_array([keys]), np.array(segments), segmentation)
 
 
+def roster(keys, segments):
+    placed = (
+        (pd.Series(keys[at : at + 70], dtype="str"), np.array(segments[at : at + 70]))
+        for at in range(0, len(keys), 70)
+    )
+    write_roster(file := io.BytesIO(), "id", placed, len(keys), NAMED)
+    return Roster(file)
+
+
+@pytest.mark.parametrize("most_rows", [120, 3000])  # The second takes several groups of keys.
 @pytest.mark.parametrize("seed", range(5))
-def test_it_agrees_with_two_dictionaries(seed):
-    random = np.random.default_rng(seed)
+def test_it_agrees_with_two_dictionaries(seed, most_rows, tiny_batches):
+    random, n_keys = np.random.default_rng(seed), most_rows * 3 // 4
     rows = [
-        ([None if key < 3 else f"k{key}" for key in random.integers(0, 90, n)], ids)
-        for n in random.integers(1, 120, 2)
+        ([None if key < 3 else f"k{key}" for key in random.integers(0, n_keys, n)], ids)
+        for n in random.integers(1, most_rows, 2)
         for ids in [random.integers(1, 5, n).tolist()]
     ]
     was, now = ({key: id for key, id in zip(*each, strict=True) if key} for each in rows)
     routes = {key: (was.get(key), now.get(key)) for key in was | now}
 
-    file = io.BytesIO()
-    members(*rows[0]).save(file)
-    summary, changes = who_moved(Members.load(file), members(*rows[1]))
+    summary = roster(*rows[1]).write_moves_since(roster(*rows[0]), file := io.BytesIO())
+    changes = pd.read_parquet(file)
 
+    assert summary == who_moved(members(*rows[0]), members(*rows[1])).summary
     assert {(f.before, f.after): f.size for f in summary.flows} == Counter(routes.values())
     assert (summary.came, summary.left) == (len(now.keys() - was), len(was.keys() - now))
     assert summary.stayed == sum(old == new for old, new in routes.values())
@@ -73,3 +84,5 @@ def test_rows_that_all_lack_a_key_name_nobody():
     summary = who_moved(members(["a"], [1]), nobody).summary
     assert (summary.left, summary.came, summary.without_key) == (1, 0, 2)
     assert who_moved(nobody, nobody).summary.flows == []
+    earlier, later = roster(["a"], [1]), roster([None, None], [1, 2])
+    assert later.write_moves_since(earlier, io.BytesIO()) == summary

@@ -1,17 +1,21 @@
 """A team's server on which a small table counts as long, and no process may load one whole."""
 
 import io
+import json
 import zipfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
+import psutil
 import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.live import Server
+from mixatlas_worker.leases import MAX_CRASHES
+from tests.live import Server, run_sql
 from tests.live.processes import wait_until
 from tests.long_tables import ENVIRONMENT
 from tests.server.furnish import furnish
@@ -148,6 +152,50 @@ def test_a_viewer_downloads_and_the_file_is_reused_until_an_edit(server, ids, pa
     assert "Loyal" in viewer.get(address).text
     assert viewer.get(f"{path}/rows.csv?segment=99", headers=ASYNC).status_code == 422
     assert "pocket" in viewer.get(f"{path}/rows.csv?pocket=99").json()["detail"]
+
+
+def test_a_run_delivers_every_row_and_one_whose_process_keeps_dying_is_told(
+    server, ids, postgres, webhook
+):
+    client, url = server.client, postgres.new_database()
+    shop, team = (
+        client.ok(
+            "POST", f"/connections?project_id={ids['project_id']}", json={"name": "Ours", "url": to}
+        )["id"]
+        for to in (url, f"http://{webhook.host}/")
+    )
+    plan = {"destination": {"connection_id": shop, "table": "segments"}, "notify": [team]}
+    plan = {"analysis_id": ids["analysis_id"], "retrain": False, "cron": "0 3 1 1 *", **plan}
+    path = f"/schedules/{client.ok('POST', '/schedules', json=plan)['id']}"
+    run = client.ok("GET", f"/runs/{client.finish(f'{path}/run')}")
+
+    was, now = (
+        pd.read_csv(io.BytesIO(client.get(f"{each}/rows.csv").content), index_col=0)["segment"]
+        for each in (f"/analyses/{ids['analysis_id']}", path)
+    )
+    written = "SELECT customer_id, segment FROM segments"
+    assert (run_sql(url, written), len(now)) == (list(now.items()), N_ROWS)
+    flows = {(flow["before"], flow["after"]): flow["size"] for flow in run["movement"]["flows"]}
+    assert flows == Counter(zip(was, now, strict=True))
+    moves = pd.read_csv(io.BytesIO(client.get(f"/runs/{run['id']}/moves.csv").content))
+    assert sorted(moves["customer_id"]) == list(now.index[was != now]) != []
+
+    with psycopg.connect(url) as blocker:
+        blocker.execute("LOCK segments IN SHARE MODE")
+        job = client.ok("POST", f"{path}/rescore")["job_id"]
+        wait_until(lambda: run_sql(url, "SELECT 1 FROM pg_locks WHERE NOT granted"), interval=0.1)
+        scalar(
+            server, f"UPDATE jobs SET crashes = {MAX_CRASHES - 1} WHERE id = '{job}' RETURNING 1"
+        )
+        (started,) = (
+            line for line in server.log.read_text().splitlines() if job in line and "pid" in line
+        )
+        psutil.Process(json.loads(started)["pid"]).kill()
+        (notice,) = wait_until(lambda: [n for n in webhook.received if "failed" in n["title"]])
+    assert f"interrupted {MAX_CRASHES} times" in notice["message"]
+    assert "“segments” was not replaced" in notice["message"]
+    assert run_sql(url, written) == list(now.items())
+    client.ok("DELETE", path)
 
 
 def test_waiting_downloads_hold_nothing_and_share_one_job(server, path):

@@ -96,6 +96,25 @@ def test_a_wait_ends_with_the_cause_and_a_retry_starts_afresh(bench):
     assert bench.state(top) == ("failed", "“read” was cancelled.")
 
 
+def test_an_early_commit_outlasts_a_failure_but_a_cancelled_job_makes_none(bench):
+    def rename(name, is_cancelled):
+        def handler(job):
+            if is_cancelled:
+                cancel_where(bench.db, Job.id == job.id)
+                bench.db.commit()
+            with job.committing():
+                job.subject(Project).name = name
+            refuse(job)
+
+        bench.add(name, handler)
+        outcome = bench.step()[1]
+        bench.db.refresh(bench.project)
+        return outcome, bench.project.name
+
+    assert rename("Kept", is_cancelled=False) == ("failed", "Kept")
+    assert rename("Lost", is_cancelled=True) == ("stopped", "Kept")
+
+
 class Echo:
     """Returns its item in each form that a parcel holds, and says who did the work."""
 

@@ -33,7 +33,7 @@ class MustWait(BaseException):
 
 
 class JobContext:
-    """A handler reads through ``db``, stores files, and writes rows only inside ``finish``.
+    """A handler reads through ``db``, stores files, and publishes its rows inside ``finish``.
 
     It may be killed at any moment, and run again from the start. A MixatlasError fails the job
     with its message.
@@ -93,7 +93,10 @@ class JobContext:
         or is deleted, this raises Conflict.
         """
         if step not in self._steps:
-            self._start_step(step, start)
+            with self.committing() as db:  # Jobs and ids together, so no crash starts them twice.
+                steps = self._steps | {step: [job.id.hex for job in start(db)]}
+                db.execute(update(Job).filter_by(id=self.id).values(steps=steps))
+            self._steps = steps
         ids = [UUID(each) for each in self._steps[step]]
         fresh = select(Job).where(Job.id.in_(ids)).execution_options(populate_existing=True)
         found = {job.id: job for job in self.db.scalars(fresh)}
@@ -110,18 +113,22 @@ class JobContext:
                 raise MustWait(job)
         return jobs
 
-    def _start_step(self, step: str, start: Callable[[Session], Sequence[Job]]) -> None:
-        """Add the jobs and note their ids in one commit, so that no crash starts them twice."""
+    @contextmanager
+    def committing(self) -> Iterator[Session]:
+        """Commit what the block writes without ending the job, unless the job has been stopped.
+
+        The rows stay even if the job then fails, and another attempt runs the block again.
+        """
         try:
-            steps = self._steps | {step: [job.id.hex for job in start(self.db)]}
-            noting = update(Job).where(self._lease.held).values(steps=steps)
-            if self.db.scalar(noting.returning(Job.id)) is None:
+            yield self.db
+            # An update locks the job's row, so a cancellation cannot slip in before the commit.
+            still_ours = update(Job).where(self._lease.held).values(attempt=Job.attempt)
+            if self.db.scalar(still_ours.returning(Job.id)) is None:
                 raise LeaseLost
         except BaseException:
-            self.db.rollback()  # A handler that catches the error must not commit half a step.
+            self.db.rollback()  # A handler that catches the error must not commit half a block.
             raise
         self.db.commit()
-        self._steps = steps
 
     @contextmanager
     def finish(self) -> Iterator[Session]:

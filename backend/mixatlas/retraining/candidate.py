@@ -46,6 +46,7 @@ def retrain(
     reselect: bool = False,
     tolerance: float = DEFAULT_TOLERANCE,
     yardstick: GMixSOM | None = None,
+    fetched: bool = False,
     progress: StageProgress = no_stages,
     spread: Spread = in_process,
 ) -> Retrained:
@@ -66,6 +67,8 @@ def retrain(
         The share by which the candidate's errors may exceed the current map's.
     yardstick
         The map in whose distance to report MSE; by default the current one.
+    fetched
+        Whether the table comes from a query, so that a hold does not suggest appending it.
     spread
         As for :meth:`Digest.of`.
 
@@ -88,7 +91,7 @@ def retrain(
     columns = [name for name in old.space_.columns if name not in lost]
     version = NextVersion.of(current, whole, columns)
     table, incoming = version.rows.table, version.lineage.incoming
-    holds = table_holds(current, table, incoming, whole.n_rows)
+    holds = table_holds(current, table, incoming, whole.n_rows, fetched=fetched)
     try:
         options = next_options(current.analysis, table, reselect)
         version = version.weighed(whole, current)

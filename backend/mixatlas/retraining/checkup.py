@@ -36,7 +36,9 @@ def look_for_drift(current: Explorer, table: Table) -> Drift:
     return find_drift(current, rows, version.lineage.incoming, shared_key(current, rows))
 
 
-def what_is_missing(current: Explorer, table: Table, earlier: Table | None) -> list[str]:
+def what_is_missing(
+    current: Explorer, table: Table, earlier: Table | None, *, fetched: bool
+) -> list[str]:
     """Say in sentences what ``table`` lacks of the map's columns, or of an ``earlier`` version.
 
     The target is not looked at, since scoring does not need it.
@@ -53,7 +55,7 @@ def what_is_missing(current: Explorer, table: Table, earlier: Table | None) -> l
     old, new = earlier.sample(_MOST_ROWS, names), table.sample(_MOST_ROWS, names)
     alike = [name for name in names if old.kinds[name] == new.kinds[name]]
     incoming = Lineage.of(old, new, alike).incoming
-    return holds_against(old, earlier.n_rows, new, table.n_rows, incoming, names)
+    return holds_against(old, earlier.n_rows, new, table.n_rows, incoming, names, fetched=fetched)
 
 
 def _kept_columns(som: GMixSOM, table: Table) -> list[str]:

@@ -35,7 +35,12 @@ class UnusableTable(MixatlasError):
 
 
 def table_holds(
-    current: Explorer, table: Table, incoming: np.ndarray, n_rows: int | None = None
+    current: Explorer,
+    table: Table,
+    incoming: np.ndarray,
+    n_rows: int | None = None,
+    *,
+    fetched: bool = False,
 ) -> list[str]:
     """Say what ``table`` lacks of the current map's own. Its new rows are at ``incoming``.
 
@@ -45,7 +50,9 @@ def table_holds(
     weights = current.analysis.options.row_weights  # Rows without one would count for nothing.
     names = [*current.som.space_.columns, *filter(None, [target, weights])]
     n_old, n_new = current.analysis.n_rows, n_rows or table.n_rows
-    return holds_against(current.sample, n_old, table, n_new, incoming, names, target)
+    return holds_against(
+        current.sample, n_old, table, n_new, incoming, names, target, fetched=fetched
+    )
 
 
 def holds_against(
@@ -56,10 +63,16 @@ def holds_against(
     incoming: np.ndarray,
     names: list[str],
     target: str | None = None,
+    *,
+    fetched: bool,
 ) -> list[str]:
-    """Say what ``table`` lacks of ``old``, in the columns ``names``. Either may be a sample."""
+    """Say what ``table`` lacks of ``old``, in the columns ``names``. Either may be a sample.
+
+    A table that was ``fetched`` is not a file that someone might have meant to append.
+    """
     if 2 * n_new < n_old:
-        return [f"{count(n_new, 'row')} where there were {n_old:,}: did you mean to append?"]
+        question = "is part of the table missing?" if fetched else "did you mean to append?"
+        return [f"{count(n_new, 'row')} where there were {n_old:,}: {question}"]
     holds = []
     for name in names:
         if name not in table.kinds:

@@ -1,6 +1,7 @@
 """Who changed segment between two scorings of the same subjects, who came and who left."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
@@ -8,10 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from mixatlas._core.archive import File
-from mixatlas._core.records import Record
 from mixatlas.errors import ColumnError
 from mixatlas.retraining.report import Flow, Movement, SegmentSize
 from mixatlas.scoring.model import Model
@@ -28,12 +26,6 @@ class Moved(NamedTuple):
     changes: pd.DataFrame
     """A row for each subject that did not stay: ``key``, ``change`` (moved, came or left),
     ``from_segment``, ``from_name``, ``to_segment`` and ``to_name``."""
-
-
-class _About(Record):
-    key: str
-    sizes: list[SegmentSize]
-    without_key: int
 
 
 @dataclass(frozen=True)
@@ -61,32 +53,18 @@ class Members:
         cls, key: str, keys: pa.ChunkedArray, segments: np.ndarray, segmentation: Segmentation
     ) -> Self:
         """Take each row's key and segment id."""
-        texts = _as_text(keys)
+        texts = as_text(keys)
         distinct = pc.unique(texts).drop_null()
         subjects = _places(texts, distinct)
         last_rows = np.zeros(len(distinct) + 1, np.intp)  # The spare place is for missing keys.
         np.maximum.at(last_rows, subjects, np.arange(len(subjects)))
         own = segments[last_rows[:-1]].astype(np.int32)
-        return cls(key, distinct, own, segment_sizes(own, segmentation), texts.null_count)
-
-    def save(self, file: File) -> None:
-        about = _About(key=self.key, sizes=self.sizes, without_key=self.without_key)
-        columns = {"key": self.keys, "segment": self.segments}
-        table = pa.table(columns, metadata={"mixatlas": about.model_dump_json()})
-        pq.write_table(table, file, compression="zstd", use_dictionary=["segment"])
-
-    @classmethod
-    def load(cls, file: File) -> Self:
-        table = pq.ParquetFile(file).read()
-        about = _About.model_validate_json(table.schema.metadata[b"mixatlas"])
-        return cls(
-            keys=table["key"].combine_chunks(), segments=table["segment"].to_numpy(), **dict(about)
-        )
+        sizes = segment_sizes(np.bincount(own, minlength=segmentation.next_id), segmentation)
+        return cls(key, distinct, own, sizes, texts.null_count)
 
 
-def segment_sizes(segments: np.ndarray, segmentation: Segmentation) -> list[SegmentSize]:
-    """Count how often each segment's id occurs in ``segments``."""
-    counts = np.bincount(segments, minlength=segmentation.next_id)
+def segment_sizes(counts: np.ndarray, segmentation: Segmentation) -> list[SegmentSize]:
+    """Describe each segment, given the sizes by id."""
     return [
         SegmentSize(id=each.id, name=each.name, colour=each.colour, size=counts[each.id])
         for each in segmentation.segments
@@ -156,15 +134,9 @@ def _places(texts: pa.Array | pa.ChunkedArray, distinct: pa.Array) -> np.ndarray
     return np.asarray(pc.index_in(texts, distinct).fill_null(-1))
 
 
-def _as_text(keys: pa.ChunkedArray) -> pa.ChunkedArray:
-    return whole_if_possible(keys).cast(pa.large_string())
-
-
-def whole_if_possible(keys: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Undo what one missing value does to a column of whole numbers, which is to make it floats."""
-    if not pa.types.is_floating(keys.type):
-        return keys
-    try:
-        return keys.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return keys
+def as_text(keys: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Spell keys as text. One missing key turns whole numbers into floats, which this undoes."""
+    if pa.types.is_floating(keys.type):
+        with suppress(pa.ArrowInvalid):
+            keys = keys.cast(pa.int64())
+    return keys.cast(pa.large_string())

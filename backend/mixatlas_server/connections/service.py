@@ -20,7 +20,6 @@ from mixatlas_server.remote.deadline import call_within
 from mixatlas_server.secret_key import seal
 
 _FIRST_CONTACT_SECONDS = 5
-_NOUNS = {"database": "a database", "objects": "an object store", "notice": "a receiver of notices"}
 
 
 def require_granted(
@@ -31,12 +30,8 @@ def require_granted(
     connection = db.scalar(granted.where(ConnectionGrant.project_id == project_id))
     if connection is None:
         raise NotFound("This project has no such connection. An admin can grant it one.")
-    return of_kind(connection, kind) if kind else connection
-
-
-def of_kind(connection: Connection, kind: Kind) -> Connection:
-    if connection.kind != kind:
-        raise Conflict(f"“{connection.name}” is not a connection to {_NOUNS[kind]}.")
+    if kind:
+        connection.require_kind(kind)
     return connection
 
 

@@ -29,17 +29,17 @@ def family_of(type_: pa.DataType) -> str | None:
     return "booleans" if pa.types.is_boolean(type_) else "text"
 
 
-def check_same_names(old: Collection[str], new: Collection[str]) -> None:
+def check_none_lost(old: Collection[str], new: Collection[str]) -> None:
+    """Refuse the loss of a column. One that is merely added harms no map and no schedule."""
     gone, added = [name for name in old if name not in new], [n for n in new if n not in old]
-    changes = [f"it lacks {some_names(gone)}"] if gone else []
-    changes += [f"it now has {some_names(added)}"] if added else []
-    if changes:
-        raise ChangedShape(", and ".join(changes))
+    if gone:
+        instead = f", and it now has {some_names(added)}" if added else ""
+        raise ChangedShape(f"it lacks {some_names(gone)}{instead}")
 
 
-def check_same_types(old: pa.Schema, new: pa.Schema, *, may_widen: bool = False) -> None:
-    known = dict.fromkeys(old.names)
-    check_same_names(known, dict.fromkeys(n for n in new.names if n in known or not may_widen))
+def check_same_types(old: pa.Schema, new: pa.Schema) -> None:
+    """Refuse the loss of a column, or a change of its family."""
+    check_none_lost(dict.fromkeys(old.names), dict.fromkeys(new.names))
     for field in old:
         was, now = family_of(field.type), family_of(new.field(field.name).type)
         if was and now and was != now:

@@ -105,11 +105,9 @@ def channel_of(db: Session, project_id: UUID, recipient: Recipient | None) -> Ch
     if recipient is None:
         raise Conflict("The schedule no longer has this recipient.")
     try:
-        channel = require_granted(db, recipient.connection_id, project_id, "notice").open()
+        return require_granted(db, recipient.connection_id, project_id).open_as(Channel)
     except NotFound:
         raise Conflict(f"This project may no longer use “{recipient.connection.name}”.") from None
-    assert isinstance(channel, Channel)
-    return channel
 
 
 def send_tests(schedule_id: UUID) -> list[NoticeTest]:

@@ -1,4 +1,3 @@
-from typing import Any
 from uuid import UUID
 
 from sqlalchemy.orm import Session
@@ -7,7 +6,7 @@ from mixatlas._core.wording import shorten
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.connections.asking import Usable, ask, patience
 from mixatlas_server.connections.models import Connection
-from mixatlas_server.connections.service import of_kind, require_granted
+from mixatlas_server.connections.service import require_granted
 from mixatlas_server.database.revisions import revise
 from mixatlas_server.datasets import refreshing
 from mixatlas_server.datasets.endpoints import DatasetAccess, accepted
@@ -15,8 +14,8 @@ from mixatlas_server.datasets.schemas import VersionAccepted
 from mixatlas_server.errors import Conflict
 from mixatlas_server.projects.access import Destination
 from mixatlas_server.remote import Kind
-from mixatlas_server.remote.database import RemoteTable
-from mixatlas_server.remote.objects import RemoteObject
+from mixatlas_server.remote.database import Database, RemoteTable
+from mixatlas_server.remote.objects import ObjectStore, RemoteObject
 from mixatlas_server.remote.statements import main_table
 from mixatlas_server.sources import previews
 from mixatlas_server.sources.schemas import (
@@ -34,10 +33,6 @@ from mixatlas_server.web.session import Db
 router = Router(tags=["sources"])
 
 
-def _opened(connection: Connection, kind: Kind) -> Any:
-    return of_kind(connection, kind).open()
-
-
 def _granted(db: Session, source: Source, project_id: UUID) -> Connection:
     kind: Kind = "database" if source.query else "objects"
     return require_granted(db, source.connection_id, project_id, kind)
@@ -48,7 +43,7 @@ async def list_tables(
     db: Db, connection: Usable, paging: Paging, search: str = ""
 ) -> Page[RemoteTable]:
     """The tables and views that a database connection may read."""
-    tables = await ask(db, lambda: _opened(connection, "database").tables())
+    tables = await ask(db, lambda: connection.open_as(Database).tables())
     found = [table for table in tables if search.casefold() in table.name.casefold()]
     return paging.page(found[paging.slice], len(found))
 
@@ -58,7 +53,7 @@ async def list_objects(
     db: Db, connection: Usable, paging: Paging, folder: str = "", search: str = ""
 ) -> Page[RemoteObject]:
     """The objects and folders in one folder of an object store."""
-    objects = await ask(db, lambda: _opened(connection, "objects").listing(folder))
+    objects = await ask(db, lambda: connection.open_as(ObjectStore).listing(folder))
     found = [each for each in objects if search.casefold() in each.path.casefold()]
     return paging.page(found[paging.slice], len(found))
 
@@ -69,8 +64,8 @@ async def preview_source(body: SourceSelection, db: Db, connection: Usable) -> S
 
     def preview() -> SourcePreview:
         if body.query:
-            return previews.of_query(_opened(connection, "database"), body.query, patience())
-        return previews.of_objects(_opened(connection, "objects"), body.path or "")
+            return previews.of_query(connection.open_as(Database), body.query, patience())
+        return previews.of_objects(connection.open_as(ObjectStore), body.path or "")
 
     return await ask(db, preview)
 

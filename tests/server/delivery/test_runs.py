@@ -38,7 +38,7 @@ class Shop:
 
     def add(self, rows):
         with psycopg.connect(self.url) as connection:
-            statement = "COPY customers FROM STDIN (FORMAT csv)"
+            statement = f"COPY customers ({', '.join(rows)}) FROM STDIN (FORMAT csv)"
             with connection.cursor().copy(statement) as copy:
                 copy.write(rows.to_csv(index=False, header=False))
 
@@ -169,9 +169,12 @@ def test_trouble_leaves_the_destination_and_is_told_once(shop, embedded_server):
             assert (run["state"], cause in run["job"]["error"]) == (state, True), run["job"]
             assert shop.warnings() == [run["id"]]
         shop.add(ROWS[:300])
+        shop.sql("ALTER TABLE customers ADD COLUMN note text")  # An added column fails no run.
         troubled.append(partial := shop.run())
         assert (partial["state"], shop.warnings()) == ("held", [partial["id"]])
-        assert "300 rows where there were 1,000" in partial["withheld"]
+        assert (
+            partial["withheld"] == "300 rows where there were 1,000: is part of the table missing?"
+        )
         assert shop.sql("SELECT * FROM segments") == good
 
         for run in troubled:

@@ -99,6 +99,11 @@ def test_each_row_past_a_watermark_arrives_once(either_shop):
     assert shop.refresh(dataset).startswith("Added 5 rows.")
     assert shop.refresh(dataset, replace=True) == "Replaced 7 rows with 6."
 
+    sell((7, 5))
+    shop.sql("ALTER TABLE orders ADD COLUMN price int DEFAULT 9")
+    assert shop.refresh(dataset) == "Added 1 row. 'price': new."
+    assert shop.columns(dataset)["price"] == [None] * 6 + ["9"]
+
 
 def test_corrections_and_edits_of_a_dataset_that_appends(shop):
     shop.sql("CREATE TABLE orders AS SELECT n, n % 2 AS shop FROM generate_series(1, 4) n")
@@ -146,8 +151,10 @@ def test_objects_by_path_and_pattern(bucket, minio):
     )
     assert (ids(bucket, whole), ids(bucket, growing)) == ([1, 3, 3], [1, 2, 3, 3])
     put("sales/2024/04.csv", b"n;zip;more\n4;10115;x\n")
-    assert "it now has 'more'" in bucket.refresh(growing)
-    assert ids(bucket, growing) == [1, 2, 3, 3]
+    assert bucket.refresh(growing) == "Added 1 row. 'more': new."
+    put("sales/2024/05.csv", b"n;more\n5;x\n")
+    assert "lack 'zip'" in bucket.refresh(growing)
+    assert ids(bucket, growing) == [1, 2, 3, 3, 4]
 
 
 def test_a_question_about_an_object_can_be_answered(bucket, minio):

@@ -106,6 +106,7 @@ def train_candidate(job: JobContext, run: Run, base: Analysis, share: float) -> 
             reselect=run.schedule.reselect,
             tolerance=run.schedule.tolerance,
             yardstick=GMixSOM.load(open_blob(run.schedule.yardstick_id)),
+            fetched=run.version.origin is not None,
             progress=stages_from(job.progress, 0, share),
             spread=across_workers(job, run.version),
         )

@@ -41,7 +41,7 @@ def read_version(job: JobContext) -> None:
             job.progress("Reading the file", 0.0)
             _change(job, version, manifest)
     except MixatlasError as error:
-        _leave_what_settles(job.db, version, manifest, error)
+        _leave_what_settles(job, version, manifest, error)
         raise
     job.progress("Storing the table", 0.9)
     parts, reading = manifest.parts, manifest.reading
@@ -95,14 +95,14 @@ def _change(job: JobContext, version: DatasetVersion, manifest: Manifest) -> Non
 
 
 def _leave_what_settles(
-    db: Session, version: DatasetVersion, manifest: Manifest, error: MixatlasError
+    job: JobContext, version: DatasetVersion, manifest: Manifest, error: MixatlasError
 ) -> None:
     """Commit what the user needs to fix a failed reading: its question and the file's sheets."""
-    with suppress(MixatlasError):
-        version.sheets = list(sheets_in(manifest.file)) if manifest.file else []
-    if isinstance(error, AmbiguityError):
-        version.question, version.choices = error.question, list(error.changes)
-    db.commit()
+    with job.committing():
+        with suppress(MixatlasError):
+            version.sheets = list(sheets_in(manifest.file)) if manifest.file else []
+        if isinstance(error, AmbiguityError):
+            version.question, version.choices = error.question, list(error.changes)
 
 
 def _sent_before(version: DatasetVersion, manifest: Manifest) -> list[UUID]:

@@ -1,36 +1,38 @@
 """The end of a run: score the rows, see who moved, and write the rows to the destination."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from tempfile import TemporaryFile
+from typing import BinaryIO, cast
 from uuid import UUID
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
+from mixatlas._core.progress import span
 from mixatlas.retraining.checkup import what_is_missing
-from mixatlas.retraining.movement import (
-    Members,
-    segment_sizes,
-    who_moved,
-)
-from mixatlas.retraining.report import Movement
+from mixatlas.retraining.movement import segment_sizes
+from mixatlas.retraining.report import Movement, SegmentSize
+from mixatlas.retraining.rosters import Roster, write_roster
 from mixatlas.scoring.model import Model
+from mixatlas.segments import Explorer, Segmentation
 from mixatlas.tables import Table
 from mixatlas_server.analyses.models import Analysis
-from mixatlas_server.blobs.files import open_blob
+from mixatlas_server.blobs.files import BlobWriter, open_blob
 from mixatlas_server.datasets.contents import kinds_of, load_table
 from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.errors import Conflict
-from mixatlas_server.explorer.service import Edits, explorer_at, model_at, model_of
+from mixatlas_server.explorer.service import Edits, explorer_at, model_at
 from mixatlas_server.schedules.destination import Outlet
 from mixatlas_server.schedules.models import Run, Scored
 from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.scoring import scored_batches
 from mixatlas_worker.handlers.spool import Spool, keys_of, types_at_source
+
+Batches = Iterator[tuple[Table, np.ndarray]]
+"""A table's rows, a batch at a time, with the id of each row's segment."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,9 @@ class Delivered:
     analysis_id: UUID
     edits: Edits
     scored: Scored
-    movement: Movement | None
     members_id: UUID | None
+    """The roster of the keys, for the next run to compare with."""
+    movement: Movement | None
     changes_id: UUID | None
 
     def record(self, run: Run) -> None:
@@ -66,7 +69,8 @@ def deliver_by_current_map(job: JobContext, run: Run, start: float) -> Delivered
     analysis = run.schedule.analysis
     current, table = explorer_at(job.db, analysis), load_table(run.version)
     earlier = None if job.params.get("anyway") else _last_accepted(run)
-    if missing := what_is_missing(current, table, load_table(earlier) if earlier else None):
+    before, fetched = load_table(earlier) if earlier else None, run.version.origin is not None
+    if missing := what_is_missing(current, table, before, fetched=fetched):
         return Withheld(" ".join(missing))
     edits = Edits.latest(job.db, analysis)
     return deliver(job, run, analysis, model_at(job.db, analysis, edits), edits, start)
@@ -95,64 +99,77 @@ def deliver(
     key, version = run.schedule.key, run.version
     outlet = Outlet.of(job.db, run.schedule)
     n_rows, middle = version.n_rows or 0, (start + 1) / 2
+    scoring = span(partial(job.progress, "Scoring the rows"), start, middle)
     with TemporaryFile() as file:
-        spool, parts, done = Spool(file, key), [], 0
-        job.progress("Scoring the rows", start)
-        for rows, scores in scored_batches(job, model, version):
-            parts.append(_placed(rows, scores, key))
-            if outlet:
-                spool.add(rows, scores)
-            done += rows.n_rows
-            job.progress("Scoring the rows", start + (middle - start) * done / n_rows)
-        placed = pa.concat_tables(parts)
-        members = None if key is None else _members(placed, key, model)
-        by_row = segment_sizes(placed["segment"].to_numpy(), model.segmentation)
-        scored = Scored(
-            rows=n_rows,
-            analysis_name=analysis.name,
-            sizes=members.sizes if members else by_row,
-            written_to=outlet and outlet.place,
-        )
-        compared = _compare(job, run, members) if members else (None, None, None)
+        spool = Spool(file, key)
+
+        def batches() -> Batches:
+            scoring(done := 0)
+            for rows, scores in scored_batches(job, model, version):
+                if outlet:
+                    spool.add(rows, scores)
+                yield rows, scores["segment"].to_numpy()
+                scoring((done := done + rows.n_rows) / n_rows)
+
+        members_id = movement = changes_id = None
+        if key is None:
+            sizes = _rows_by_segment(batches(), model.segmentation)
+        else:
+            placed = _keyed(batches(), key)
+            members_id = job.store(
+                lambda f: write_roster(f, key, placed, n_rows, model.segmentation)
+            )
+            job.progress("Finding who moved", middle)
+            roster = Roster(open_blob(members_id))
+            sizes, (movement, changes_id) = roster.sizes, _compare(job, run, roster)
         if outlet:
             schema = spool.typed(types_at_source(job.db, version))
             job.progress(f"Writing to “{outlet.place}”", middle)
             confirm = partial(_confirm, job)
             outlet.write(schema, spool.batches(schema), confirm, settings().max_source_seconds)
-    return Delivered(analysis.id, edits, scored, *compared)
+    place = outlet and outlet.place
+    scored = Scored(rows=n_rows, analysis_name=analysis.name, sizes=sizes, written_to=place)
+    return Delivered(analysis.id, edits, scored, members_id, movement, changes_id)
 
 
-def _placed(rows: Table, scores: pd.DataFrame, key: str | None) -> pa.Table:
-    keys = {} if key is None else {"key": pa.array(keys_of(rows, key))}
-    return pa.table({**keys, "segment": scores["segment"].to_numpy(np.int32)})
+def _rows_by_segment(batches: Batches, segmentation: Segmentation) -> list[SegmentSize]:
+    counts = np.zeros(segmentation.next_id, int)
+    for _, segments in batches:
+        counts += np.bincount(segments, minlength=len(counts))
+    return segment_sizes(counts, segmentation)
 
 
-def _members(placed: pa.Table, key: str, model: Model) -> Members:
-    return Members.of(key, placed["key"], placed["segment"].to_numpy(), model.segmentation)
+def _keyed(batches: Batches, key: str) -> Iterator[tuple[pd.Series, np.ndarray]]:
+    return ((keys_of(rows, key), segments) for rows, segments in batches)
 
 
-def _compare(
-    job: JobContext, run: Run, members: Members
-) -> tuple[Movement | None, UUID, UUID | None]:
-    """Store the members, and who moved since the last scoring. Return the summary and the blobs."""
-    members_id = job.store(members.save)
-    earlier = run.schedule.members_id and Members.load(open_blob(run.schedule.members_id))
-    if not earlier or earlier.key != members.key:
-        earlier = _own_members(job, run.schedule.analysis, members.key)
-    if earlier is None:
-        return None, members_id, None
-    summary, changes = who_moved(earlier, members)
-    table = pa.Table.from_pandas(changes, preserve_index=False)
-    return summary, members_id, job.store(partial(pq.write_table, table, compression="zstd"))
+def _compare(job: JobContext, run: Run, roster: Roster) -> tuple[Movement | None, UUID | None]:
+    """Store who moved since the last scoring. Return the summary and the blob of the changes."""
+    if (earlier := _earlier_roster(job, run, roster.key)) is None:
+        return None, None
+    changes = BlobWriter(job.id)
+    return roster.write_moves_since(earlier, cast(BinaryIO, changes)), changes.finish()
 
 
-def _own_members(job: JobContext, analysis: Analysis, key: str) -> Members | None:
-    """Return what a first run compares with: the rows that the map was made from."""
+def _earlier_roster(job: JobContext, run: Run, key: str) -> Roster | None:
+    """Return the last scoring's roster or, the first time with this key, the map's own."""
+    last_id, analysis = run.schedule.members_id, run.schedule.analysis
+    if last_id and (last := Roster(open_blob(last_id))).key == key:
+        return last
     if key not in kinds_of(analysis.version):
         return None
-    model = model_of(job.db, analysis)
-    batches = scored_batches(job, model, analysis.version)
-    return _members(pa.concat_tables(_placed(*batch, key) for batch in batches), key, model)
+    explorer = explorer_at(job.db, analysis)
+    placed, n_rows = _keyed(_as_mapped(explorer, key), key), explorer.analysis.n_rows
+    own_id = job.store(lambda file: write_roster(file, key, placed, n_rows, explorer.segmentation))
+    return Roster(open_blob(own_id))
+
+
+def _as_mapped(explorer: Explorer, key: str) -> Batches:
+    """Yield the keys of the map's own rows. Their units are stored, so nothing is scored."""
+    segment_of_unit, start = np.array(explorer.segmentation.units), 0
+    for rows in explorer.table.batches([key]):
+        yield rows, segment_of_unit[explorer.result("units", slice(start, start + rows.n_rows))]
+        start += rows.n_rows
 
 
 def _confirm(job: JobContext) -> None:

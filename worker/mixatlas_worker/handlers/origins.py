@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from mixatlas.tables import Reading
 from mixatlas_server.datasets.models import DatasetPart, DatasetVersion
 from mixatlas_server.datasets.origins import Origin
-from mixatlas_server.remote.shapes import check_same_names
+from mixatlas_server.remote.shapes import check_none_lost
 from mixatlas_worker.context import JobContext
 from mixatlas_worker.handlers.manifest import Manifest, NewFile
 
@@ -38,7 +38,7 @@ class Produced:
     appends: bool = False
     """Whether the files follow the present parts. If so, there may be none."""
     keeps_columns: bool = False
-    """Whether to fail unless the files have the columns of the present parts."""
+    """Whether to fail if the files lack a column of the present parts."""
     like: Reading | None = None
     """The rules by which the files are read, in place of those of the present parts."""
     publish: Callable[[Session], object] | None = None
@@ -76,7 +76,7 @@ def run_origin(job: JobContext, order: Order, manifest: Manifest) -> Produced:
             add = manifest.append if at or produced.appends else manifest.replace
             add(options.get(file.name, {}) | change)
     if before and produced.keeps_columns and is_plain:
-        check_same_names(_own_columns(before), _own_columns(manifest.reading))
+        check_none_lost(_own_columns(before), _own_columns(manifest.reading))
     return produced
 
 

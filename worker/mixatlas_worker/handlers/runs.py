@@ -16,7 +16,6 @@ from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.datasets.refreshing import refresh
 from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.service import explorer_at
-from mixatlas_server.jobs.models import Job
 from mixatlas_server.schedules.destination import Outlet
 from mixatlas_server.schedules.models import Run
 from mixatlas_server.schedules.service import real_runs
@@ -62,14 +61,10 @@ def _refresh(job: JobContext, run: Run) -> None:
     assert run.job
     user, dataset = run.job.user, run.schedule.dataset
     (read,) = job.wait_for("refresh", lambda db: [refresh(db, user, dataset).job])
-
-    def take_version(db: Session) -> list[Job]:
+    with job.committing() as db:
         run.version = db.get_one(DatasetVersion, read.subject_id)
         # Otherwise the new version would start another run.
         run.schedule.seen_version = run.version.number
-        return []
-
-    job.wait_for("take the version", take_version)
 
 
 def _was_judged(db: Session, run: Run) -> bool:
@@ -87,12 +82,23 @@ def _are_alike(new: DatasetVersion, old: DatasetVersion) -> bool:
     return new.last_part_id == old.last_part_id or same_rows(load_table(new), load_table(old))
 
 
+def _wants_scores(run: Run, *, trains: bool) -> bool:
+    """Tell whether a run scores its rows.
+
+    It does if it has a destination to fill, or if scoring is all that it is for. A key alone asks
+    only who moved, and nobody has where a retraining schedule finds nothing new to train on.
+    """
+    schedule = run.schedule
+    only_scores = run.trigger == "rescore" or not schedule.retrain
+    return bool(schedule.place or only_scores or (schedule.key and trains))
+
+
 def _rescore(
     job: JobContext, run: Run, reason: str, *, repeats: bool = False, drift: Drift | None = None
 ) -> None:
     """End a run that trains no map."""
     schedule, delivery = run.schedule, None
-    if schedule.place or not schedule.retrain or run.trigger == "rescore":
+    if _wants_scores(run, trains=False):
         require_columns(explorer_at(job.db, schedule.analysis).som, load_table(run.version))
         delivery = deliver_by_current_map(job, run, 0.1)
     with job.finish():
@@ -108,7 +114,7 @@ def _rescore(
 
 def _retrain(job: JobContext, run: Run, base: Analysis) -> None:
     schedule = run.schedule
-    wants_scores = bool(schedule.place or schedule.key)
+    wants_scores = _wants_scores(run, trains=True)
     share = _TRAINING_SHARE if wants_scores else 1
     try:
         candidate = train_candidate(job, run, base, share)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,8 +17,9 @@ from mixatlas_server.connections.service import require_granted
 from mixatlas_server.database.columns import now
 from mixatlas_server.datasets.origins import ObjectsOrigin, QueryOrigin
 from mixatlas_server.remote import watermark
-from mixatlas_server.remote.database import Query
+from mixatlas_server.remote.database import Database, Query
 from mixatlas_server.remote.deadline import call_within, within
+from mixatlas_server.remote.objects import ObjectStore
 from mixatlas_server.remote.parquet import write_parquet
 from mixatlas_server.remote.shapes import check_same_types
 from mixatlas_server.settings import settings
@@ -32,9 +33,8 @@ _MOST_OBJECTS = 1000
 def fetch_query(job: JobContext, order: Order) -> Produced:
     origin, limits = order.origin, settings().limits
     assert isinstance(origin, QueryOrigin)
-    database: Any = require_granted(
-        job.db, origin.connection_id, order.version.project_id, "database"
-    ).open()
+    connection = require_granted(job.db, origin.connection_id, order.version.project_id)
+    database = connection.open_as(Database)
     job.progress("Running the query", 0)
     held = None
     if origin.watermark and order.may_append:
@@ -44,7 +44,7 @@ def fetch_query(job: JobContext, order: Order) -> Produced:
         shape = pq.read_schema(open_blob(order.parts[-1].file_id))
     since = (held.column, held.mark.as_py()) if held else None
     fetched = database.fetch(Query(origin.query, settings().max_source_seconds, limits, since))
-    batches = _of_shape(fetched, shape, order.is_edit) if shape else fetched
+    batches = _of_shape(fetched, shape) if shape else fetched
     batches = watermark.checked(batches, origin.watermark) if origin.watermark else batches
     batches = watermark.not_yet_held(batches, held) if held else batches
     n_held, n_rows = sum(part.n_rows for part in order.parts) if held else 0, 0
@@ -63,20 +63,17 @@ def fetch_query(job: JobContext, order: Order) -> Produced:
     return Produced([file] if n_rows else [], appends=bool(held))
 
 
-def _of_shape(
-    batches: Iterator[pa.RecordBatch], shape: pa.Schema, may_widen: bool
-) -> Iterator[pa.RecordBatch]:
+def _of_shape(batches: Iterator[pa.RecordBatch], shape: pa.Schema) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        check_same_types(shape, batch.schema, may_widen=may_widen)
+        check_same_types(shape, batch.schema)
         yield batch
 
 
 def fetch_objects(job: JobContext, order: Order) -> Produced:
     origin, limits, seconds = order.origin, settings().limits, settings().max_source_seconds
     assert isinstance(origin, ObjectsOrigin)
-    store: Any = require_granted(
-        job.db, origin.connection_id, order.version.project_id, "objects"
-    ).open()
+    connection = require_granted(job.db, origin.connection_id, order.version.project_id)
+    store = connection.open_as(ObjectStore)
     job.progress("Listing the objects", 0)
     start = time.monotonic()
     found = call_within(seconds, lambda: store.matching(origin.path))
@@ -86,8 +83,8 @@ def fetch_objects(job: JobContext, order: Order) -> Produced:
     if len(wanted) > _MOST_OBJECTS:
         raise LimitError(f"The path names more than the limit of {_MOST_OBJECTS:,} new objects.")
     for each in wanted:
-        check_bytes(each.size, limits.file_bytes, f"“{each.path}” is")
-    check_bytes(sum(each.size for each in wanted), limits.unpacked_bytes, "The objects are")
+        check_bytes(each.size or 0, limits.file_bytes, f"“{each.path}” is")
+    check_bytes(sum(each.size or 0 for each in wanted), limits.unpacked_bytes, "The objects are")
 
     def copy(path: str, file: BinaryIO) -> None:
         for chunk in within(seconds, store.chunks(path), since=start):
