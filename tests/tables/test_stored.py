@@ -1,12 +1,14 @@
 """A table gives the same rows whether it is in memory or stays in its parts."""
 
+import gc
 import io
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from mixatlas import Table
+from mixatlas import Table, read_table
 from mixatlas.tables import join, write_batches
 from mixatlas.tables.storage import TableFile
 from mixatlas.tables.stored import Part, StoredTable
@@ -132,3 +134,17 @@ def test_a_summary_of_many_values_is_close_and_reads_no_rows(monkeypatch):
         assert ours.distinct == pytest.approx(exact.distinct, rel=0.06)
     bars = [[bar.count for bar in each.summary(["x"])[0].histogram] for each in (table, whole)]
     assert bars[0] == pytest.approx(bars[1], rel=0.05, abs=10)
+
+
+def test_reading_keeps_no_more_categories_for_having_read_many_tables(monkeypatch):
+    monkeypatch.undo()
+
+    def memory_after(numbers):
+        for number in numbers:
+            frame = pd.DataFrame({"x": pd.Categorical([f"{number}v{n}" for n in range(20_000)])})
+            stored(read_table(frame, kinds={"x": "categorical"})).frame  # noqa: B018
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    some = memory_after(range(7))
+    assert memory_after(range(7, 11)) < some + 20_000

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from mixatlas._core import memo
 from mixatlas._core.archive import File
 from mixatlas._core.records import Record
 from mixatlas.data.kinds import Kind
@@ -289,10 +290,8 @@ def _categorical(cells: pa.ChunkedArray, values: tuple[str, ...]) -> pd.Categori
     found = pd.Index(whole.dictionary.to_pandas())
     if ((places := dtype.categories.get_indexer(found)) < 0).any():
         categories = dtype.categories.append(found[places < 0]) if values else found
-        dtype, places = (
-            pd.CategoricalDtype(categories, dtype.ordered),
-            categories.get_indexer(found),
-        )
+        dtype = pd.CategoricalDtype(categories, dtype.ordered)
+        places = categories.get_indexer(found)
     small = places.astype(np.min_scalar_type(-len(dtype.categories) - 2))
     codes = (
         pc.take(small, whole.indices).fill_null(-1).to_numpy(zero_copy_only=False, writable=True)
@@ -300,7 +299,7 @@ def _categorical(cells: pa.ChunkedArray, values: tuple[str, ...]) -> pd.Categori
     return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
-@lru_cache(maxsize=64)
+@memo.by_categories(lambda dtype: len(dtype.categories))
 def _category_type(values: tuple[str, ...], ordered: bool) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(pd.Index(values, dtype="str"), ordered)
 

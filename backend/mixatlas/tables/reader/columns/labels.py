@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixatlas._core import memo
 from mixatlas.data.counters import are_row_numbers
 from mixatlas.data.kinds import Kind
 from mixatlas.errors import ColumnError
@@ -189,7 +190,7 @@ def _natural_key(text: str) -> tuple[float, str, str]:
     return number, re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text
 
 
-@lru_cache(maxsize=64)
+@memo.by_categories(lambda made: len(made[1].values))
 def _described(
     kind: Kind, values: tuple[str, ...], markers: tuple[str, ...]
 ) -> tuple[pd.CategoricalDtype, ColumnRule]:

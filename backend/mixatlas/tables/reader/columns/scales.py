@@ -67,7 +67,6 @@ def is_non_answer(text: str) -> bool:
     return bool(re.fullmatch(rf"(?i){NON_ANSWERS}|{SURE_MARKERS}|na|unknown|-+", text))
 
 
-@lru_cache(maxsize=256)
 def scale_order(values: frozenset[str]) -> tuple[str, ...] | None:
     """Return answers from lowest to highest, then any non-answers. None if they are no scale.
 
@@ -76,8 +75,11 @@ def scale_order(values: frozenset[str]) -> tuple[str, ...] | None:
     >>> scale_order(frozenset({"Agree", "Don't know", "Strongly disagree", "Neutral"}))
     ('Strongly disagree', 'Neutral', 'Agree', "Don't know")
     """
-    if not 3 <= len(values) <= MOST_STEPS:
-        return None
+    return _order_of_few(values) if 3 <= len(values) <= MOST_STEPS else None
+
+
+@lru_cache(maxsize=256)
+def _order_of_few(values: frozenset[str]) -> tuple[str, ...] | None:
     answers = sorted(value for value in values if not is_non_answer(value))
     ranks = _ranks(
         [
