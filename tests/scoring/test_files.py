@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from mixatlas import Explorer, Model, analyze, read_table
 from mixatlas.boosting.scorer import _cell_texts
 from mixatlas.data.coding import label_of
+from mixatlas.reports.export import workbook
 from mixatlas_server.cli import app
 from mixatlas_server.scoring import files
 from tests.long_tables import shrink_batches
@@ -65,6 +66,24 @@ def test_every_row_of_an_untidy_file_comes_back_as_written(score, rows):
 def test_parquet_is_scored_in_batches(score, rows):
     content = rows.to_parquet(row_group_size=70)
     assert len(score(content, name="new.parquet").stdout.splitlines()) == 601
+
+
+@pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
+def test_a_workbook_has_every_row_or_is_refused_before_the_file_is_loaded(
+    model, rows, name, tmp_path, tiny_batches, monkeypatch
+):
+    model.save(tmp_path / "model")
+    (tmp_path / name).write_bytes(as_csv(rows) if name == "new.csv" else rows.to_parquet())
+    command = ["score", f"{tmp_path}/model", f"{tmp_path}/{name}", "--out", f"{tmp_path}/a.xlsx"]
+    monkeypatch.setattr(workbook, "MAX_ROWS", len(rows))
+    assert CliRunner().invoke(app, command).exit_code == 0
+    sheet = pd.read_excel(tmp_path / "a.xlsx", engine="calamine")
+    assert sheet["unit"].tolist() == model.score(rows)["unit"].tolist()
+
+    monkeypatch.setattr(workbook, "MAX_ROWS", len(rows) - 1)
+    monkeypatch.setattr(files, "score_batch", None)
+    refusal = CliRunner().invoke(app, command).stderr
+    assert "A sheet holds 599 rows, and this file has more" in refusal
 
 
 def test_a_late_cell_under_no_name_starts_the_result_again(score, rows):

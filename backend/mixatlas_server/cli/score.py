@@ -9,7 +9,7 @@ from typing import IO, Annotated
 
 import typer
 
-from mixatlas.errors import MixatlasError
+from mixatlas.errors import LimitError, MixatlasError
 from mixatlas.options.reading import ReadOptions
 from mixatlas_server.cli.flags import with_flags
 from mixatlas_server.startup import loading_libraries
@@ -31,36 +31,39 @@ def score(
     with loading_libraries():
         from mixatlas import Model
         from mixatlas._core.wording import count, printable, some_names
-        from mixatlas.reports.export import write_xlsx
+        from mixatlas.reports.export import workbook
         from mixatlas.tables.reader.every_row import Batch, EveryRow, read_every_row
         from mixatlas_server.scoring import files
         from mixatlas_server.settings import settings
 
     loaded = Model.load(model)
-    is_workbook = bool(out and out.suffix.lower() == ".xlsx")
+    read = partial(read_every_row, file, reading, like=loaded.reading, limits=settings().limits)
 
-    def write(draft: IO[bytes], rows: EveryRow) -> files.ScoreSummary:
+    def write_csv(draft: IO[bytes], rows: EveryRow) -> files.ScoreSummary:
         draft.seek(0)
         draft.truncate()
-        if is_workbook:  # There, numbers and dates keep their type.
-            table = rows.first.table
-            scored, only = files.score_batch(loaded, Batch(table, table.as_written()))
-            write_xlsx(scored, draft)
-            return files.summarise(loaded, rows, [only])
         counts = [files.write_batch(loaded, rows.first, draft, header=True)]
         for packed in rows.rest:
             counts.append(files.write_batch(loaded, rows.reader(packed), draft, header=False))
         return files.summarise(loaded, rows, counts)
 
+    def write_workbook(draft: IO[bytes], rows: EveryRow) -> files.ScoreSummary:
+        table, n_rows = rows.first.table, 0
+        for size in rows.sizes():
+            if (n_rows := n_rows + size) > workbook.MAX_ROWS:
+                raise LimitError(
+                    f"A sheet holds {workbook.MAX_ROWS:,} rows, and this file has more. "
+                    "Use CSV instead."
+                )
+        if n_rows > table.n_rows:  # Cells keep their type in a workbook, and all rows decide that.
+            return read(partial(write_workbook, draft), streams=False)
+        scored, counts = files.score_batch(loaded, Batch(table, table.as_written()))
+        workbook.write_xlsx(scored, draft)
+        return files.summarise(loaded, rows, [counts])
+
+    write = write_workbook if out and out.suffix.lower() == ".xlsx" else write_csv
     with _delivered(out) as draft:
-        summary = read_every_row(
-            file,
-            reading,
-            partial(write, draft),
-            like=loaded.reading,
-            limits=settings().limits,
-            streams=not is_workbook,
-        )
+        summary = read(partial(write, draft))
     for note in summary.notes:
         typer.echo(f"Note: {printable(note)}", err=True)
     if summary.absent:

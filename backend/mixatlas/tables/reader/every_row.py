@@ -93,6 +93,11 @@ class EveryRow(NamedTuple):
     last_findings: list[Finding]
     """What was found about a long file as a whole. Filled once ``rest`` has ended."""
 
+    def sizes(self) -> Iterator[int]:
+        """Yield the number of rows in each batch, without typing it. This uses up ``rest``."""
+        yield self.first.table.n_rows
+        yield from (len(each["arrays" if "arrays" in each else "lines"]) for each in self.rest)
+
 
 def read_every_row(
     file: File,
