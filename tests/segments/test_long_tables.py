@@ -1,26 +1,30 @@
 """A long table is learned from a sample, and then every row is placed and counted."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import rankdata
 
-from mixatlas import Explorer, analyze, examples
+from mixatlas import Explorer, Model, analyze, examples
 from mixatlas._core.archive import opened, write_archive
 from mixatlas.analysis import Analysis
 from mixatlas.analysis.evaluation import evaluate
 from mixatlas.analysis.sampling import TrainingRows
 from mixatlas.errors import ColumnError, MixatlasError
 from mixatlas.insights.rows import listed_page, row_page, rows_of
+from mixatlas.mining import Workspace
 from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.segments import Digest, survival_of
 from mixatlas.segments.bins import bin_of
 from mixatlas.segments.census import Census
+from mixatlas.segments.events import survival_columns
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.segments.ranks import RankScale
 from mixatlas.tables import Table
+from mixatlas.tables.storage import TableFile
 from tests.long_tables import stored
 
 COLUMNS = ["plan", "channel", "monthly fee", "support tickets", "age", "use"]
@@ -231,6 +235,38 @@ def test_first_pages_and_recuts_read_nothing_of_the_table(by_class, table):
     )[:50].tolist()
     assert page.items[0].reasons
     assert explorer.recut(5).segments() == by_class.recut(5).segments()
+
+
+@pytest.mark.parametrize("target", ["left", None])
+def test_a_map_of_all_rows_reads_only_the_columns_that_it_needs(
+    table, target, tiny_batches, monkeypatch
+):
+    """Its digest has no ranks here, as when 0.2.0 stored it."""
+    whole = explore(table, target=target, sample_size=None)
+    old = Explorer(whole.analysis, stored(table), digest=replace(whole.digest, ranks=None))
+    widths, read = [], TableFile.read
+
+    def watched(file, rows, names):
+        widths.append(len(names))
+        return read(file, rows, names)
+
+    monkeypatch.setattr(TableFile, "read", watched)
+    monkeypatch.setattr("mixatlas.segments.ranks._CELLS_AT_ONCE", 2 * table.n_rows)
+    questions = [
+        lambda explorer: explorer.recut(5).segments(),
+        lambda explorer: survival_of(explorer, "months subscribed", "left"),
+        survival_columns,
+    ]
+    if target:
+        tree = Workspace(whole).finish(Workspace(whole).start(), 1)
+        questions += [
+            lambda explorer: explorer.about("No").pockets(),
+            lambda explorer: Workspace(explorer).summarise(tree),
+            lambda explorer: Model.of(explorer, tree).tree_shares,
+        ]
+    for ask in questions:
+        assert ask(old) == ask(whole)
+    assert max(widths) < len(table.kinds)
 
 
 def test_a_pocket_has_exactly_the_rows_that_meet_its_rule(by_class, table):

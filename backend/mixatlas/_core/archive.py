@@ -25,6 +25,7 @@ _PARTS = {
     "model": "a model for scoring",
     "analysis": "an analysis",
     "digest": "a digest",
+    "pockets": "pockets",
 }
 
 

@@ -7,6 +7,7 @@ to predict the target.
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,14 @@ _LARGEST_SHARE = 0.2  # A value that fills more of the rows is a placeholder, su
 _WORTH_A_NOTE = 0.02  # The share of rows with a copy.
 _MANY_COPIES = 0.1  # For the average row. Fewer would raise a variance by less than a tenth.
 _FIRST_ROWS = 2_000
+
+
+class Columns(Protocol):
+    """A DataFrame, or anything else that gives its columns by name and its number of rows."""
+
+    def __getitem__(self, name: str, /) -> pd.Series: ...
+
+    def __len__(self) -> int: ...
 
 
 def with_subjects(
@@ -81,7 +90,7 @@ def with_subjects(
 
 
 def find_subjects(
-    frame: pd.DataFrame,
+    frame: Columns,
     kinds: Mapping[str, Kind],
     named: Sequence[str | None] = (),
     wanted: Collection[str] = (),
@@ -110,7 +119,7 @@ def names_a_subject(name: str) -> bool:
 
 
 def find_key(
-    frame: pd.DataFrame,
+    frame: Columns,
     kinds: Mapping[str, Kind],
     target: Target | None = None,
     wanted: Collection[str] = (),
@@ -145,7 +154,7 @@ def find_key(
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def find_copies(frame: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
+def find_copies(frame: Columns, columns: Sequence[str]) -> np.ndarray:
     """Number the sets of rows that are copies of each other in ``columns``; -1 for other rows.
 
     In a table of a few categories, different people give equal rows. So equal rows are copies only

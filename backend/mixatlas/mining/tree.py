@@ -12,6 +12,7 @@ from mixatlas.errors import MixatlasError
 from mixatlas.mining.axes import TreeColumns
 from mixatlas.mining.splits import Side, Split
 from mixatlas.som import FittedMap
+from mixatlas.tables import Table
 
 if TYPE_CHECKING:
     from mixatlas.analysis import Analysis
@@ -59,17 +60,21 @@ class Tree(Record):
 
     def place(self, som: FittedMap, frame: pd.DataFrame) -> np.ndarray:
         """Return the leaf of each row of a frame that is typed like the map's table."""
-        names = {name for split in self.splits.values() for name in split.names}
+        columns = TreeColumns.read(som, frame, self._names())
         leaves = np.empty(len(frame), np.int64)
-        for leaf, rows in self.route(TreeColumns.read(som, frame, names), np.arange(len(frame))):
+        for leaf, rows in self.route(columns, np.arange(len(frame))):
             leaves[rows] = leaf
         return leaves
 
-    def shares(self, analysis: "Analysis", frame: pd.DataFrame) -> dict[int, dict[str, float]]:
+    def _names(self) -> set[str]:
+        return {name for split in self.splits.values() for name in split.names}
+
+    def shares(self, analysis: "Analysis", table: Table) -> dict[int, dict[str, float]]:
         """Return each leaf's probability of each class, from the analysed table's training rows."""
         target, leaves = analysis.target, sorted(self.leaves)
         assert target
         codes = target.withhold(analysis.unbiased).codes
+        frame = table.take(slice(None), self._names()).frame
         places = np.searchsorted(leaves, self.place(analysis.som, frame))
         weighted = cross_counts(places, codes, len(leaves), len(target.labels), target.weights)
         by_leaf = zip(leaves, leaf_shares(weighted).tolist(), strict=True)

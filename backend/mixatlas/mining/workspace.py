@@ -67,7 +67,8 @@ class Workspace:
         names = sorted(weights, key=lambda name: -weights[name])
         if selection:
             names = [name for name in selection.columns if name in weights]
-        self.columns = TreeColumns.read(som, explorer.sample.frame, names[:MAX_COLUMNS])
+        frame = explorer.stored_sample.take(slice(None), names[:MAX_COLUMNS]).frame
+        self.columns = TreeColumns.read(som, frame, frame.columns)
         self._dependence = explorer.digest.dependence
         if target:
             self._codes, self.labels = target.codes, target.labels

@@ -115,7 +115,7 @@ class Model:
             target=explorer.analysis.options.target,
             scorer=scorer,
             tree=tree,
-            tree_shares=tree.shares(explorer.analysis, explorer.sample.frame) if tree else {},
+            tree_shares=tree.shares(explorer.analysis, explorer.stored_sample) if tree else {},
         )
         return replace(model, reading=reading and reading.only(model.required + model.optional))
 

@@ -11,6 +11,20 @@ from mixatlas.analysis import Analysis
 from mixatlas.data.subjects import find_subjects
 from mixatlas.segments.tallies import ratio
 from mixatlas.tables import Table
+from mixatlas.tables.storage import is_packed
+
+
+@dataclass(frozen=True)
+class _OneAtATime:
+    """Stands in for a table's frame, and loads each column only when it is asked for."""
+
+    table: Table
+
+    def __getitem__(self, name: str) -> pd.Series:
+        return self.table.take(slice(None), [name]).frame[name]
+
+    def __len__(self) -> int:
+        return self.table.n_rows
 
 
 @dataclass(frozen=True)
@@ -28,7 +42,10 @@ class Links:
             return cls(weights, analysis.target.subjects)
         wanted = [*options.pinned, *(options.columns or ())]
         named = [options.key, options.groups]
-        return cls(weights, find_subjects(table.frame, table.kinds, named, wanted))
+        # A packed table is too wide to be read by the column, but then it has few rows.
+        by_column = table.is_long and not is_packed(len(table.kinds))
+        columns = _OneAtATime(table) if by_column else table.take(slice(None)).frame
+        return cls(weights, find_subjects(columns, table.kinds, named, wanted))
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(

@@ -76,10 +76,10 @@ def read_events(series: pd.Series, value: str | None) -> tuple[np.ndarray, str]:
 
 def survival_columns(explorer: Explorer) -> SurvivalColumns:
     """List what could be a time or an event: by name first, then those that shaped nothing."""
-    table, mapped = explorer.sample, set(explorer.som.space_.columns)
+    table, mapped = explorer.stored_sample, set(explorer.som.space_.columns)
     weights = explorer.analysis.options.row_weights
     numeric = [name for name, kind in table.kinds.items() if kind == "numeric" and name != weights]
-    sample = table.frame.take(sample_rows(len(table.frame), 500))
+    sample = table.take(sample_rows(table.n_rows, 500), numeric).frame
     numbers = np.sort(sample[numeric].to_numpy(np.float64, na_value=np.nan), axis=0)
     n_values = 1 + (numbers[1:] > numbers[:-1]).sum(axis=0)
     times = [numeric[at] for at in np.flatnonzero((numbers[0] >= 0) & (n_values > 2))]
@@ -89,8 +89,8 @@ def survival_columns(explorer: Explorer) -> SurvivalColumns:
     few += [name for name, kind in table.kinds.items() if kind in ("categorical", "ordered")]
     few.sort(key=lambda name: (not _EVENT.search(name), name in mapped))
     events = []
-    for name in few[:_MOST_OFFERED]:
-        if 2 <= len(values := _present(*factorize(table.frame[name]))) <= MOST_VALUES:
+    for name, series in table.take(slice(None), few[:_MOST_OFFERED]).frame.items():
+        if 2 <= len(values := _present(*factorize(series))) <= MOST_VALUES:
             events.append(EventColumn(column=name, values=values, value=event_value(name, values)))
     is_time = bool(times and (_TIME.search(times[0]) or _PERIOD.search(times[0])))
     is_event = bool(events and _EVENT.search(events[0].column))

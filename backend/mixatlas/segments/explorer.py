@@ -96,25 +96,23 @@ class Explorer:
         self._table = load = table if callable(table) else cache(lambda: as_table(table))
         self.digest = digest = digest or Digest.of(analysis, self.table)
         placement, on_map = digest.placement, analysis.som.columns_
-        self._sample = sample = cache(placement.sample if placement else lambda: in_memory(load()))
+        self._stored_sample = stored = cache(placement.open_sample if placement else load)
+        self._sample = cache(lambda: in_memory(stored()))
         self._finder = cache(
             lambda: RuleFinder(
-                placement.sample(on_map) if placement else in_memory(load().select(on_map)),
-                on_map,
-                analysis.units,
-                analysis.weights,
+                stored().take(slice(None), on_map), on_map, analysis.units, analysis.weights
             )
         )
         self._distances = cache(lambda: distances_from_units(analysis.som, load(), analysis.errors))
-        self._links = links = cache(lambda: Links.of(analysis, sample()))
-        self._ranks = cache(lambda: Ranks.of(sample(), digest.tallies, analysis.units, links()))
+        self._links = links = cache(lambda: Links.of(analysis, stored()))
+        self._ranks = cache(lambda: Ranks.of(stored(), digest.tallies, analysis.units, links()))
         self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
         if digest.pockets:
-            self._pockets[digest.pockets.listed.positive] = digest.pockets
+            self.keep_pockets(digest.pockets)
 
         self.segmentation = self._checked(segmentation or digest.suggested)
         totals = digest.totals or Totals.of(analysis, digest.dependence)
-        self.totals = totals.about(analysis.target.positive if analysis.target else None)
+        self.totals = totals.about(self._positive)
         self.hits, self.unit_weights = totals.hits, totals.weights
         self.outcomes = self.totals.held_out
         self.prototypes = self.som.prototypes_
@@ -132,6 +130,12 @@ class Explorer:
         """The rows that the analysis learned from, in memory: all of them, unless it is long."""
         with self._lock:
             return self._sample()
+
+    @property
+    def stored_sample(self) -> Table:
+        """The same rows, not loaded. To read just some columns, use :meth:`Table.take` on it."""
+        with self._lock:
+            return self._stored_sample()
 
     @property
     def links(self) -> Links:
@@ -277,12 +281,24 @@ class Explorer:
     @property
     def found_pockets(self) -> Pockets:
         """The pockets of the class of interest, with a summary and each row's pocket."""
-        positive = self.analysis.target.positive if self.analysis.target else None
         with self._lock:
-            if positive not in self._pockets:
-                found = Pockets.of(self.analysis, self.sample, self.digest.dependence)
-                self._pockets[positive] = found
-            return self._pockets[positive]
+            if not self.knows_pockets:
+                found = Pockets.of(self.analysis, self.stored_sample, self.digest.dependence)
+                self.keep_pockets(found)
+            return self._pockets[self._positive]
+
+    @property
+    def knows_pockets(self) -> bool:
+        """Whether :attr:`found_pockets` can answer without a search."""
+        return self._positive in self._pockets
+
+    def keep_pockets(self, pockets: Pockets) -> None:
+        """Take this analysis's pockets for some class, as found in another process."""
+        self._pockets.setdefault(pockets.listed.positive, pockets)
+
+    @property
+    def _positive(self) -> str | None:
+        return self.analysis.target.positive if self.analysis.target else None
 
     def contrasts(self, groups: np.ndarray | None = None) -> Contrasts:
         """Compare the segments in every column, or else groups of units, numbered from 0."""

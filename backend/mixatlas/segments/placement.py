@@ -5,11 +5,12 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import IO, NamedTuple, Self
 from zipfile import ZipFile
 
 import numpy as np
+import pyarrow as pa
 
 from mixatlas._core.archive import File, State
 from mixatlas._core.compute import row_blocks
@@ -17,6 +18,8 @@ from mixatlas.data.kinds import MEASURED
 from mixatlas.segments.shortlist import Results, Shortlist
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
+from mixatlas.tables.storage import TableFile
+from mixatlas.tables.stored import Part, StoredTable
 
 RESULTS = {"units": "<u2", "pockets": "u1", "misfits": "<f4", "distances": "<f4", "held_out": "?"}
 """The type in which each result is stored: 12 bytes a row. A map has at most 10,000 units."""
@@ -70,8 +73,10 @@ class Placement:
                 found[own if order is None else order[own]] = values[rising[own] - block.start]
         return found
 
-    def sample(self, columns: list[str] | None = None) -> Table:
-        return Table.load(io.BytesIO(self.archive.read(_SAMPLE)), columns)
+    def open_sample(self) -> Table:
+        """Return the sample as a stored table, whose compressed file is held in memory."""
+        file = TableFile(partial(pa.BufferReader, self.archive.read(_SAMPLE)))
+        return StoredTable([Part(file, 0, file.n_rows)], [])
 
     def listed_cells(self, positions: np.ndarray, columns: list[str]) -> Table | None:
         """Return the rows at some positions, or None unless all are on the shortlist."""

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from mixatlas._core.archive import State
 from mixatlas._core.chance import FALSE_FIGURE
 from mixatlas._core.compute import thread_map
 from mixatlas._core.records import Record
@@ -138,6 +139,15 @@ class Pockets:
         )
         return listed, numbers
 
+    def to_state(self) -> State:
+        """Return the pockets as JSON values and NumPy arrays."""
+        return {"listed": self.listed.model_dump(), "numbers": self.numbers}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        """Rebuild the pockets from what :meth:`to_state` gave."""
+        return cls(PocketList(**state["listed"]), state["numbers"])
+
     def pocket(self, number: int | str) -> Pocket:
         for pocket in self.listed.pockets:
             if str(pocket.number) == str(number):
@@ -172,7 +182,8 @@ def find_rules(
     rows = rows[sample_rows(len(rows), _MOST_ROWS)]
     kinds = _searched_kinds(analysis, table)
     names = list(kinds)
-    columns = list(thread_map(lambda name: _column(table.frame[name], kinds[name]), names))
+    frame = table.take(slice(None), names).frame
+    columns = list(thread_map(lambda name: _column(frame[name], kinds[name]), names))
     response = _response(target.take(rows))
     weights = np.ones(len(rows)) if target.weights is None else target.weights[rows]
 

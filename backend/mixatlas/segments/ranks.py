@@ -4,13 +4,14 @@ Both are added up once, so that any cut of the map is tested without going back 
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from mixatlas._core.archive import State
-from mixatlas._core.compute import thread_map
+from mixatlas._core.compute import row_blocks, thread_map
 from mixatlas._core.stats import sample_rows
 from mixatlas.segments.bins import bin_of, finite_numbers
 from mixatlas.segments.dependence import Links
@@ -18,6 +19,7 @@ from mixatlas.segments.tallies import Tallies
 from mixatlas.tables import Table
 
 _KNOTS = 128  # Ranks are approximated by this many quantiles, to avoid sorting the column.
+_CELLS_AT_ONCE = 2**23  # Of a stored table, only so many are loaded at a time.
 _MANY_ROWS = 20_000  # With fewer rows, threads would spend their time waiting for the GIL.
 
 
@@ -76,12 +78,14 @@ class Ranks:
         sums = np.zeros(tallies.sums.shape, np.float32)
         skews, least = np.zeros((2, len(sums)))
         agreement = np.zeros(len(tallies.columns))
+        measure_at = {position: measure for measure, position in enumerate(tallies.measured)}
 
-        def rank(measure: int) -> None:
-            position = tallies.measured[measure]
-            numbers = finite_numbers(
-                table.frame[tallies.columns[position]], tallies.kinds[position]
-            )
+        def rank(frame: pd.DataFrame, position: int) -> None:
+            series = frame[tallies.columns[position]]
+            if (measure := measure_at.get(position)) is None:
+                agreement[position] = links.agreement_of_codes(pd.factorize(series)[0])
+                return
+            numbers = finite_numbers(series, tallies.kinds[position])
             _, scores = RankScale.of(numbers, links.weights, sample)
             weighted = scores * links.weights
             sums[measure] = np.bincount(units, weighted, n_units)
@@ -90,11 +94,12 @@ class Ranks:
             least[measure] = numbers.min(where=known, initial=np.inf)
             agreement[position] = links.agreement(scores, known)
 
-        list((thread_map if len(units) > _MANY_ROWS else map)(rank, range(len(sums))))
-        if links.subjects is not None:
-            for position in np.setdiff1d(np.arange(len(agreement)), tallies.measured):
-                codes, _ = pd.factorize(table.frame[tallies.columns[position]])
-                agreement[position] = links.agreement_of_codes(codes)
+        # Categories have no ranks, and matter only for how far a subject's rows agree.
+        positions = list(measure_at if links.subjects is None else range(len(agreement)))
+        run = thread_map if len(units) > _MANY_ROWS else map
+        for block in row_blocks(len(positions), max(_CELLS_AT_ONCE // len(units), 1)):
+            loaded = table.take(slice(None), [tallies.columns[at] for at in positions[block]])
+            list(run(partial(rank, loaded.frame), positions[block]))
         totals = np.column_stack([np.bincount(units, term, n_units) for term in links.terms])
         return cls(sums, skews, least, agreement, totals)
 

@@ -95,7 +95,7 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
     """
     analysis, links = explorer.analysis, explorer.links
     times, events, value = read_times_and_events(
-        explorer.sample, time, event, value, analysis.positions
+        explorer.stored_sample, time, event, value, analysis.positions
     )
     is_complete = ~np.isnan(times + events)
     is_held_out = analysis.options.target in (time, event)
@@ -181,11 +181,12 @@ def read_times_and_events(
         raise ColumnError("The time and the event must be two different columns.")
     if table.kinds[time] != "numeric":
         raise ColumnError(f"Column {time!r} must hold lengths of time as numbers, such as days.")
-    times = finite_numbers(table.frame[time], "numeric")
+    frame = table.take(slice(None), [time, event]).frame
+    times = finite_numbers(frame[time], "numeric")
     if (wrong := np.flatnonzero(times < 0)).size:
         row = (wrong if positions is None else positions[wrong])[0] + 1
         raise ColumnError(f"Column {time!r} has a negative time in row {row}.")
-    return times, *read_events(table.frame[event], value)
+    return times, *read_events(frame[event], value)
 
 
 def worth_of_rows(

@@ -29,7 +29,7 @@ class Spreads:
     """Some columns, cut into fine bins and added up by segment."""
 
     def __init__(self, explorer: Explorer, columns: set[str]) -> None:
-        table, analysis = explorer.sample, explorer.analysis
+        table, analysis = explorer.stored_sample.take(slice(None), columns), explorer.analysis
         self._ids = [segment.id for segment in explorer.segmentation.segments]
         places = explorer.segmentation.positions()[analysis.units]
 
