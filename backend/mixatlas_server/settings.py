@@ -54,7 +54,7 @@ class Settings(BaseSettings):
     max_source_seconds: PositiveFloat = 1800
 
     cache_bytes: ByteSize = ByteSize(512 * 2**20)
-    short_table_cells: NonNegativeInt = 2_000_000
+    short_table_cells: NonNegativeInt = 1_000_000
     export_seconds: PositiveFloat = 3600
     idle_seconds: PositiveFloat = 60
 

@@ -1,11 +1,13 @@
 """Make small tables behave as long ones, and forbid loading those whole."""
 
 import io
+import os
 from pathlib import Path
 
 BATCH_ROWS = 100
 _FOLDER = Path(__file__).parent
-ENVIRONMENT = {"PYTHONPATH": f"{_FOLDER / 'hooks'}:{_FOLDER.parent.parent}"}
+_PATHS = f"{_FOLDER / 'hooks'}", f"{_FOLDER.parent.parent}", os.environ.get("PYTHONPATH")
+ENVIRONMENT = {"PYTHONPATH": os.pathsep.join(filter(None, _PATHS))}
 """In a server's environment, calls :func:`shrink_batches` in each of its processes."""
 
 

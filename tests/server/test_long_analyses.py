@@ -10,6 +10,7 @@ from mixatlas.insights.rows import row_page, rows_of
 from tests.live import Server, wait_until
 from tests.long_tables import ENVIRONMENT
 
+ASYNC = {"Prefer": "respond-async"}
 ROWS = examples.subscribers()
 COLUMNS = ["plan", "monthly fee", "hours a week", "support tickets", "age"]
 OPTIONS = {"target": "left", "columns": COLUMNS, "sample_size": 800, "shape": (3, 4)}
@@ -52,11 +53,19 @@ def test_the_explorer_answers_as_the_library_does_in_memory(client, made):
         ({"order": "table", "search": "s-0190"}, rows_of(explorer, search="s-0190"), True),
     ]:
         params = query | {"limit": 4}
-        at_once = client.get(f"{path}/rows", params=params, headers={"Prefer": "respond-async"})
+        at_once = client.get(f"{path}/rows", params=params, headers=ASYNC)
         assert at_once.status_code == (202 if needs_job else 200)
         expected = row_page(explorer, rows, query["order"], query.get("offset", 0), 4)
         assert client.ok("GET", f"{path}/rows", params=params) == expected.model_dump(mode="json")
     assert client.get(f"{path}/rows?pocket=99&search=s").status_code == 422
+
+    client.ok("PUT", f"{path}/positive", json={"positive": "No"})
+    assert client.get(f"{path}/pockets", headers=ASYNC).status_code == 202
+    for route in ("map/figure?layer=pockets", "pockets.csv", "rows?pocket=1"):
+        client.get(f"{path}/{route}").raise_for_status()
+    listed = explorer.about("No").found_pockets.listed
+    assert client.ok("GET", f"{path}/pockets") == listed.model_dump(mode="json")
+    client.ok("PUT", f"{path}/positive", json={"positive": "Yes"})
 
 
 def test_a_schedule_retrains_on_appended_rows_and_the_result_is_evaluated(client, made):

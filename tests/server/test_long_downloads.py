@@ -217,6 +217,21 @@ def test_waiting_downloads_hold_nothing_and_share_one_job(server, path):
     assert scalar(server, count_jobs) == before + 2
 
 
+def test_a_page_that_waited_through_an_edit_is_not_kept_as_the_latest(server, path):
+    client, address = server.new_client(server.token), f"{path}/rows?search=C0"
+    revision = client.ok("GET", f"{path}/segments")["revision"]
+    queued = "SELECT count(*) FROM jobs WHERE lane = 'export' AND state = 'queued'"
+    with ThreadPoolExecutor(1) as pool, worker_paused(server):
+        waiting = pool.submit(client.ok, "GET", address)
+        wait_until(lambda: scalar(server, queued))
+        merge = {"action": "merge", "segments": [1, 2], "revision": revision}
+        server.client.ok("PATCH", f"{path}/segments", json=merge)
+    # The client keeps its connection, so the same API process answers both.
+    pages = waiting.result(), client.ok("GET", address)
+    before, after = ({row["segment"] for row in page["items"]} & {1, 2} for page in pages)
+    assert (len(before), len(after)) == (2, 1)
+
+
 def test_metrics_count_the_requests_of_every_process(server):
     def counted():
         text = server.new_client(server.token).get("/metrics").text

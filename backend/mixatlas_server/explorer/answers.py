@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
+from uuid import UUID
 
 import plotly.graph_objects as go
 from fastapi import Depends, Request, Response
@@ -18,6 +19,7 @@ from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.explorer.parameters import Cut, CutQuery
 from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.web.session import Db
+from mixatlas_server.web.waiting import awaited_by
 
 Build = Callable[[Explorer], BaseModel | go.Figure]
 
@@ -31,6 +33,8 @@ class _Answerer:
     cut: Cut
     path: str
     query: bytes
+    awaited: UUID | None
+    """The export that the request waited for, which may be of earlier segments than the latest."""
 
     @cached_property
     def revision(self) -> int:
@@ -42,7 +46,7 @@ class _Answerer:
         return Response(self._body(build, self.revision), media_type="application/json")
 
     def _key(self, _build: Build, revision: int) -> Hashable:
-        return self.path, self.query, revision, self.analysis.options.positive
+        return self.path, self.query, revision, self.analysis.options.positive, self.awaited
 
     @cached(key=_key)
     def _body(self, build: Build, revision: int) -> bytes:
@@ -52,7 +56,8 @@ class _Answerer:
 
 
 async def _answerer(request: Request, db: Db, analysis: AnalysisAccess, cut: CutQuery) -> _Answerer:
-    return _Answerer(db, analysis, cut, request.scope["path"], request.scope["query_string"])
+    path, query = request.scope["path"], request.scope["query_string"]
+    return _Answerer(db, analysis, cut, path, query, awaited_by(request))
 
 
 Answer = Annotated[_Answerer, Depends(_answerer)]

@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
+import plotly.graph_objects as go
 from fastapi import Query, Response
 
+from mixatlas.analysis.sampling import MOST_WHOLE_ROWS
 from mixatlas.figures import count_figure, map_figure, profile_figure, target_figure, wall
 from mixatlas.figures.cells import Geometry
 from mixatlas.figures.layers import LAYERS
@@ -49,9 +51,10 @@ def get_map(answer: Answer) -> Response:
     return answer(_map)
 
 
-@router.get("/map/figure", response_model=Figure)
+@router.get("/map/figure", response_model=Figure, responses=MAY_WAIT)
 def get_map_figure(
     answer: Answer,
+    export: Export,
     layer: Annotated[str, Query(description=", ".join(LAYERS))] = "overview",
     column: Annotated[str | None, Query(description="The column of the plane layer.")] = None,
     value: Value = None,
@@ -65,7 +68,13 @@ def get_map_figure(
     The trace "units" has each unit's id in `customdata`; `layout.meta` has a title and a caption.
     """
     options = {"column": column, "value": value, "in_sample": in_sample}
-    return answer(lambda explorer: map_figure(explorer, layer, compact=compact, **options))
+
+    def figure(explorer: Explorer) -> go.Figure:
+        if layer == "pockets":
+            explorer = recipes.with_pockets(export, answer.analysis, explorer)
+        return map_figure(explorer, layer, compact=compact, **options)
+
+    return answer(figure)
 
 
 @router.get("/map/columns", response_model=Page[wall.MapColumn])
@@ -104,20 +113,15 @@ def list_rows(
     analysis, offset, limit = answer.analysis, paging.offset, paging.limit
 
     def page(explorer: Explorer) -> RowPage:
-        if not explorer.analysis.is_long:
-            return row_page(explorer, choice.rows(explorer), order, offset, limit)
-        units, pocket = choice.unit_mask(explorer), choice.pocket
-        if not choice.search and (
-            found := listed_page(explorer, units, pocket, order, offset, limit)
-        ):
+        if found := _quick_page(explorer, choice, order, offset, limit):
             return found
         view = recipes.View.of(answer.db, analysis, replace(answer.cut, revision=answer.revision))
         recipe = recipes.PageOfRows(
             view=view, choice=choice, order=order, offset=offset, limit=limit
         )
         title = f"Find rows of {analysis.dataset.name}"
-        file = export(analysis, recipe, title=title, cells=cells_of(analysis))
-        return RowPage.model_validate_json(b"".join(file.chunks))
+        file = export(analysis, recipe, title=title, cells=cells_of(analysis.version))
+        return RowPage.model_validate_json(file.read())
 
     return answer(page)
 
@@ -181,6 +185,20 @@ def _columns(
     explorer: Explorer, paging: Window, search: str, describe: Callable[[Explorer, str], Item]
 ) -> Page[Item]:
     return paging.cut(wall.column_names(explorer, search), lambda name: describe(explorer, name))
+
+
+def _quick_page(
+    explorer: Explorer, choice: Choice, order: Order, offset: int, limit: int
+) -> RowPage | None:
+    """Return a page of rows, or None if finding it would take too long for a request."""
+    units, pocket = choice.unit_mask(explorer), choice.pocket
+    if pocket is not None and not explorer.knows_pockets and explorer.table.is_long:
+        return None
+    if explorer.analysis.is_long:
+        return None if choice.search else listed_page(explorer, units, pocket, order, offset, limit)
+    if explorer.analysis.n_rows > MOST_WHOLE_ROWS:  # Not sampled, so it has no shortlist.
+        return None
+    return row_page(explorer, choice.rows(explorer), order, offset, limit)
 
 
 def _profile(explorer: Explorer, choice: Choice, limit: int) -> Profile:

@@ -16,7 +16,7 @@ from mixatlas_server.explorer import recipes, trees
 from mixatlas_server.explorer.models import TreeRevision
 from mixatlas_server.explorer.parameters import Choice, CutQuery, Explored, RowChoice
 from mixatlas_server.exports.recipes import Recipe
-from mixatlas_server.exports.service import Export, cells_of
+from mixatlas_server.exports.service import Export, cells_of, scored_cells_of
 from mixatlas_server.web.downloads import (
     CSV,
     HTML,
@@ -125,7 +125,7 @@ def download_workbook(
 ) -> Response:
     """A workbook of the summary, the table, the pockets and the rows."""
     recipe = recipes.Workbook(**_about(analysis, view), rows=rows)
-    file = _file(export, analysis, recipe, "workbook")
+    file = _file(export, analysis, recipe, "workbook", has_rows=rows)
     return file_download(file, XLSX, attachment(analysis.dataset.name, "report.xlsx"))
 
 
@@ -141,9 +141,12 @@ def download_model(db: Db, analysis: AnalysisAccess, explorer: Explored) -> Resp
     )
 
 
-def _file(export: Export, analysis: Analysis, recipe: Recipe, noun: str) -> OpenFile:
+def _file(
+    export: Export, analysis: Analysis, recipe: Recipe, noun: str, *, has_rows: bool = False
+) -> OpenFile:
     title = f"Write the {noun} of {analysis.dataset.name}"
-    return export(analysis, recipe, title=title, cells=cells_of(analysis))
+    cells = scored_cells_of(analysis.version, analysis) if has_rows else cells_of(analysis.version)
+    return export(analysis, recipe, title=title, cells=cells)
 
 
 def _rows_file(
@@ -156,7 +159,7 @@ def _rows_file(
     if recipe.format == "xlsx" and is_counted:
         check_fits(n_rows, len(kinds_of(analysis.version)))
     name = _rows_name(analysis, explorer, choice, recipe.order)
-    return _file(export, analysis, recipe, "rows"), name
+    return _file(export, analysis, recipe, "rows", has_rows=True), name
 
 
 def _rows_name(analysis: Analysis, explorer: Explorer, choice: Choice, order: Order) -> list[str]:

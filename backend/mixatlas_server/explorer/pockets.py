@@ -11,9 +11,12 @@ from mixatlas_server.analyses.endpoints import AnalysisAccess
 from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer.answers import Answer
 from mixatlas_server.explorer.parameters import Explored
+from mixatlas_server.explorer.recipes import with_pockets
+from mixatlas_server.exports.service import Export
 from mixatlas_server.web.downloads import CSV, Bom, csv_download, gives
 from mixatlas_server.web.figures import Figure
 from mixatlas_server.web.routes import Router
+from mixatlas_server.web.waiting import MAY_WAIT
 
 router = Router(prefix="/analyses/{analysis_id}", tags=["explorer"])
 
@@ -25,16 +28,18 @@ class GainsView(Record):
     """`gains` and `calibration`."""
 
 
-@router.get("/pockets", response_model=PocketList)
-def list_pockets(answer: Answer) -> Response:
+@router.get("/pockets", response_model=PocketList, responses=MAY_WAIT)
+def list_pockets(answer: Answer, export: Export) -> Response:
     """Short rules, no two of which overlap, under which the target runs high."""
-    return answer(lambda explorer: explorer.found_pockets.listed)
+    return answer(lambda e: with_pockets(export, answer.analysis, e).found_pockets.listed)
 
 
-@router.get("/pockets.csv", **gives(CSV))
-def download_pockets(analysis: AnalysisAccess, explorer: Explored, bom: Bom = False) -> Response:
+@router.get("/pockets.csv", **gives(CSV, by_job=True))
+def download_pockets(
+    analysis: AnalysisAccess, explorer: Explored, export: Export, bom: Bom = False
+) -> Response:
     """The same, with one row a pocket. `rows.csv?pocket=` gives a pocket's rows."""
-    chunks = csv_chunks(explorer.found_pockets.frame())
+    chunks = csv_chunks(with_pockets(export, analysis, explorer).found_pockets.frame())
     return csv_download(chunks, analysis.dataset.name, "pockets.csv", bom)
 
 

@@ -1,9 +1,11 @@
 """How each of an analysis's files is written."""
 
+import io
 from typing import BinaryIO, ClassVar, Literal
 
 from sqlalchemy.orm import Session
 
+from mixatlas._core.archive import opened, write_archive
 from mixatlas._core.progress import Progress
 from mixatlas._core.records import Record
 from mixatlas.analysis.evaluation import Evaluation
@@ -11,6 +13,7 @@ from mixatlas.insights.rows import Order, in_order, row_page
 from mixatlas.reports import write_report, write_slides, write_workbook
 from mixatlas.reports.export import write_rows_csv, write_rows_xlsx
 from mixatlas.segments import Explorer
+from mixatlas.segments.pockets import Pockets
 from mixatlas_server.analyses.models import Analysis
 from mixatlas_server.analyses.service import evaluation_of
 from mixatlas_server.explorer import trees
@@ -18,6 +21,7 @@ from mixatlas_server.explorer.models import SegmentationRevision
 from mixatlas_server.explorer.parameters import Choice, Cut
 from mixatlas_server.explorer.service import explorer_at
 from mixatlas_server.exports.recipes import Recipe
+from mixatlas_server.exports.service import Export, cells_of
 
 
 class View(Record):
@@ -71,6 +75,30 @@ class PageOfRows(Recipe):
         progress(0.7)
         page = row_page(explorer, rows, self.order, self.offset, self.limit)
         file.write(page.model_dump_json().encode())
+
+
+class FoundPockets(Recipe):
+    """The pockets of a class, other than those that were stored with the map."""
+
+    stage: ClassVar = "Finding the pockets"
+
+    positive: str | None
+
+    def write(self, db: Session, analysis: Analysis, file: BinaryIO, progress: Progress) -> None:
+        found = explorer_at(db, analysis).about(self.positive).found_pockets
+        write_archive(file, "pockets", found.to_state())
+
+
+def with_pockets(export: Export, analysis: Analysis, explorer: Explorer) -> Explorer:
+    """Return the explorer once it knows its pockets. Those of a long table take a job to find."""
+    target = explorer.analysis.target
+    if target and not explorer.knows_pockets and explorer.table.is_long:
+        recipe = FoundPockets(positive=target.positive)
+        title = f"Find pockets in {analysis.dataset.name}"
+        file = export(analysis, recipe, title=title, cells=cells_of(analysis.version))
+        with opened(io.BytesIO(file.read()), "pockets") as state:
+            explorer.keep_pockets(Pockets.from_state(state))
+    return explorer
 
 
 class _Briefing(Recipe):

@@ -14,10 +14,11 @@ from sqlalchemy.orm import Session
 from mixatlas._core.progress import silent
 from mixatlas_server.accounts.auth import CurrentUser
 from mixatlas_server.analyses.models import Analysis
+from mixatlas_server.analyses.service import load_result
 from mixatlas_server.blobs.files import CHUNK_BYTES, open_blob
 from mixatlas_server.database.columns import now
 from mixatlas_server.database.engine import engine, new_session
-from mixatlas_server.datasets.contents import kinds_of
+from mixatlas_server.datasets.models import DatasetVersion
 from mixatlas_server.errors import Conflict, NotFound
 from mixatlas_server.exports.models import StoredExport
 from mixatlas_server.exports.recipes import Recipe
@@ -28,6 +29,8 @@ from mixatlas_server.web.session import Db
 from mixatlas_server.web.waiting import Pending, awaited_by
 
 EXPORT = JobKind("export", lane="export")
+
+_SCORE_COLUMNS = 10  # About so many are added to every row, besides a share for each class.
 
 
 @dataclass(frozen=True)
@@ -68,9 +71,16 @@ Export = Annotated[_Exporter, Depends(_exporter)]
 """A route that calls this may run twice, so it must change nothing before the call."""
 
 
-def cells_of(analysis: Analysis) -> int:
-    """Return the size of the table that an analysis was made from."""
-    return (analysis.version.n_rows or 0) * len(kinds_of(analysis.version))
+def cells_of(version: DatasetVersion) -> int:
+    """Return the size of a version's table."""
+    return (version.n_rows or 0) * (version.n_columns or 0)
+
+
+def scored_cells_of(version: DatasetVersion, analysis: Analysis) -> int:
+    """Return its size with the scores beside it, which in a narrow table are most of the work."""
+    target = load_result(analysis).target
+    n_scores = _SCORE_COLUMNS + (len(target.labels) if target else 0)
+    return cells_of(version) + (version.n_rows or 0) * n_scores
 
 
 def _write_now(db: Session, analysis: Analysis, recipe: Recipe) -> OpenFile:

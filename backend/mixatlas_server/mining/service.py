@@ -122,8 +122,8 @@ def _apply(
         case schemas.ChangeBranch(node=node):
             tree.path(node)  # Refuses a node that the tree lacks.
             recipe, title = FinishedTree(revision=old.revision, node=node), "Finish a tree"
-            file = export(analysis, recipe, title=title, cells=cells_of(analysis))
-            new = Tree.model_validate_json(b"".join(file.chunks))
+            file = export(analysis, recipe, title=title, cells=cells_of(analysis.version))
+            new = Tree.model_validate_json(file.read())
             if not (grown := len(new.splits) - len(tree.splits)):
                 raise MixatlasError(
                     "No further split of this branch tells the classes apart better than luck. "

@@ -25,7 +25,7 @@ from mixatlas_server.datasets.contents import require_read, table_by_id
 from mixatlas_server.errors import Conflict
 from mixatlas_server.explorer.service import Edits, model_at
 from mixatlas_server.exports.recipes import Recipe
-from mixatlas_server.exports.service import Export
+from mixatlas_server.exports.service import Export, scored_cells_of
 from mixatlas_server.schedules import notices
 from mixatlas_server.schedules.endpoints import ScheduleAccess
 from mixatlas_server.schedules.models import Run
@@ -91,7 +91,7 @@ def download_newest_rows(
         edits=Edits.latest(db, analysis),
         positive=analysis.options.positive,
     )
-    cells = (version.n_rows or 0) * (version.n_columns or 0)
+    cells = scored_cells_of(version, analysis)
     file = export(analysis, recipe, title=f"Score the rows of “{schedule.name}”", cells=cells)
     return csv_download(file.chunks, schedule.name, "rows.csv", bom)
 

@@ -36,6 +36,9 @@ class OpenFile:
     def size(self) -> int:
         return self.file.seek(0, io.SEEK_END)
 
+    def read(self) -> bytes:
+        return b"".join(self.chunks)
+
     @property
     def chunks(self) -> Iterator[bytes]:
         with self.file:

@@ -63,11 +63,15 @@ export const IMMUTABLE_KEEP_LAST = { ...IMMUTABLE, ...KEEP_LAST };
 /** Mutation options for a form that shows its own error. */
 export const INLINE_ERROR = { meta: { inlineError: true } };
 
+/** Whether to retry: after a network or server error, but not a failed or cancelled job. */
+const mayPass = (error: unknown) =>
+  error instanceof Error ? error instanceof TypeError : (statusOf(error) ?? 500) >= 500;
+
 export const queries: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
       networkMode: "always", // The server may be on this machine.
-      retry: (failures, error) => failures < 2 && (statusOf(error) ?? 500) >= 500,
+      retry: (failures, error) => failures < 2 && mayPass(error),
     },
     mutations: { networkMode: "always" },
   },

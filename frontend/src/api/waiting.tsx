@@ -32,8 +32,11 @@ function noticeOf(job: JobRead, cancel: () => void) {
   } as const;
 }
 
-/** Show a job's progress until it has succeeded. Throws if it does not. */
-async function follow(jobId: string) {
+/**
+ * Show a job's progress until it has succeeded. Throws if it does not. The job is cancelled once
+ * it is `unwanted`, as when a search has been typed further.
+ */
+async function follow(jobId: string, unwanted: AbortSignal) {
   const request = { params: { path: { job_id: jobId } } };
   const stopped = new AbortController();
   function cancel() {
@@ -43,6 +46,10 @@ async function follow(jobId: string) {
   let id: string | undefined;
   try {
     while (!stopped.signal.aborted) {
+      if (unwanted.aborted) {
+        cancel();
+        break;
+      }
       const { data: job, error } = await http.GET("/jobs/{job_id}", request);
       if (!job) throw error;
       if (job.state === "succeeded") return;
@@ -66,7 +73,7 @@ export async function askOrFollow(request: Request) {
   asking.headers.set("Prefer", "respond-async");
   const response = await fetch(asking);
   if (!response.headers.has("Preference-Applied")) return response;
-  await follow(((await response.json()) as Accepted).job_id);
+  await follow(((await response.json()) as Accepted).job_id, request.signal);
 }
 
 /** Like `fetch`, but shows the progress of any job that the answer waits for. */

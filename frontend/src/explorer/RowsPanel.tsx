@@ -4,6 +4,7 @@ import { useState } from "react";
 
 import { useAnalysis } from "../analysis/useAnalysis";
 import { api, apiUrl } from "../api/client";
+import { fetchWithProgress } from "../api/waiting";
 import { Download } from "../ui/buttons";
 import { count } from "../ui/format";
 import { Pager, usePaging } from "../ui/Pager";
@@ -40,7 +41,7 @@ export function RowsPanel({ unusual }: { unusual?: boolean }) {
   const query = api.useQuery(
     "get",
     "/analyses/{analysis_id}/rows",
-    { params },
+    { params, fetch: fetchWithProgress },
     { ...FOLLOWING, enabled: seen },
   );
 

@@ -6,6 +6,7 @@ import { useAnalysis } from "../analysis/useAnalysis";
 import { api, apiUrl } from "../api/client";
 import { useDownload } from "../api/download";
 import type { Pocket, PocketList } from "../api/schema";
+import { fetchWithProgress } from "../api/waiting";
 import { MapPlot } from "../explorer/MapPlot";
 import { useView } from "../explorer/useView";
 import { Conditions } from "../segments/RuleText";
@@ -19,16 +20,19 @@ import { GainsPanels } from "./GainsPanels";
 
 export function PocketsTab() {
   const params = { path: useAnalysis().path };
-  const query = api.useQuery("get", "/analyses/{analysis_id}/pockets", { params });
+  const query = api.useQuery("get", "/analyses/{analysis_id}/pockets", {
+    params,
+    fetch: fetchWithProgress,
+  });
   return (
     <>
       <Loaded query={query} height={420}>
         {(found) =>
-          found.pockets.length ? (
+          found?.pockets.length ? (
             <Found key={found.positive} {...found} />
           ) : (
             <Empty icon={IconTarget} title="No pockets">
-              {found.sentence}
+              {found?.sentence}
             </Empty>
           )
         }
