@@ -80,6 +80,12 @@ def test_one_process_runs_jobs_that_wait_for_each_other(bench):
     ]
 
 
+def test_a_chain_of_waits_names_only_the_job_that_failed_first(bench):
+    top = bench.add("top", waits_for(bench, middle=waits_for(bench, read=refuse)))
+    bench.drain()
+    assert bench.state(top) == ("failed", "“read” failed: No rows.")
+
+
 def test_a_wait_ends_with_the_cause_and_a_retry_starts_afresh(bench):
     top = bench.add("top", waits_for(bench, read=refuse))
     bench.step()

@@ -1,5 +1,6 @@
 """What a job handler works with."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,9 @@ from mixatlas_worker.leases import Lease, ending
 from mixatlas_worker.messages import Progressed
 
 Row = TypeVar("Row", bound=Entity)
+
+# The error of a job that failed only because another did.
+_PASSED_ON = re.compile(r"“.*” failed: ")
 
 
 class LeaseLost(Exception):
@@ -105,7 +109,9 @@ class JobContext:
         jobs = [found[each] for each in ids]
         for job in jobs:
             if job.state == "failed":
-                raise Conflict(f"“{job.title}” failed: {job.error}")
+                cause = job.error or ""
+                is_passed_on = _PASSED_ON.match(cause)  # Name only the job where it began.
+                raise Conflict(cause if is_passed_on else f"“{job.title}” failed: {cause}")
             if job.state == "cancelled":
                 raise Conflict(f"“{job.title}” was cancelled.")
         for job in jobs:
