@@ -29,7 +29,8 @@ _PERSON = re.compile(
 _CODE = re.compile(r"(.* )?(id|uuid|guid|key)|id .*")
 _LARGEST_SHARE = 0.2  # A value that fills more of the rows is a placeholder, such as "unknown".
 _WORTH_A_NOTE = 0.02  # The share of rows with a copy.
-_MANY_COPIES = 0.1  # For the average row. Fewer would raise a variance by less than a tenth.
+# Copies matter once the average row has this many. Fewer would raise a variance by under a tenth.
+_MANY_COPIES = 0.1
 _FIRST_ROWS = 2_000
 
 
@@ -143,7 +144,8 @@ def find_key(
         n_values = np.count_nonzero(sizes)
         if n_values < MIN_SUBJECTS or sizes.max() < 2:
             continue
-        # Subjects outnumber the rows that each has; the values of an ordinary category do not.
+        # A column of subjects has more values than rows for each value. An ordinary category has
+        # fewer.
         are_many = n_values**2 >= sizes.sum()
         if (
             kind == "identifier"

@@ -31,6 +31,17 @@ from mixatlas.tables.accept import as_table
 
 @dataclass(frozen=True)
 class Retrained:
+    """What :func:`retrain` returns: a new map, and a report on whether to use it.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:300]
+    >>> current = Explorer(analyze(frame[:200], columns=["N1", "N2"], guided=False), frame[:200])
+    >>> retrain(current, frame).candidate.analysis.n_rows
+    300
+    """
+
     candidate: Explorer
     """The new map, with the segments carried over."""
     report: RunReport

@@ -31,7 +31,21 @@ _MAX_NAMED = 3
 
 
 class UnusableTable(MixatlasError):
-    """The new version is to be held, and so damaged that no candidate can be trained on it."""
+    """Raised by :func:`retrain` for a new version so damaged that no map can be trained on it.
+
+    The message says what the table lacks.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples, retrain
+    >>> frame = examples.drink()[:300]
+    >>> current = Explorer(analyze(frame[:200], columns=["N1", "N2"], guided=False), frame[:200])
+    >>> try:
+    ...     retrain(current, frame.assign(N1=1.0, N2=1.0))
+    ... except UnusableTable as error:
+    ...     print("N1" in str(error))
+    True
+    """
 
 
 def table_holds(
@@ -47,7 +61,8 @@ def table_holds(
     It may be a sample of a version with ``n_rows`` rows.
     """
     target = current.analysis.options.target
-    weights = current.analysis.options.row_weights  # Rows without one would count for nothing.
+    # The weights are needed too, since a row without a weight counts for nothing.
+    weights = current.analysis.options.row_weights
     names = [*current.som.space_.columns, *filter(None, [target, weights])]
     n_old, n_new = current.analysis.n_rows, n_rows or table.n_rows
     return holds_against(
@@ -149,7 +164,8 @@ def _lost_values(before: pd.Series, after: pd.Series, kind: Kind) -> str | None:
     if not gone or (share := gone.total() / was.total()) < _NOTABLE_SHARE:
         return None
     arrived = sum(rows for value, rows in now.items() if value not in was) / now.total()
-    if share < 0.5 and 2 * arrived > share:  # One month or product has made way for the next.
+    # New values took the place of the lost one, as when one month follows another: no fault.
+    if share < 0.5 and 2 * arrived > share:
         return None
     named = [f"“{value}”" for value, _ in gone.most_common(_MAX_NAMED)]
     named += [f"{len(gone) - _MAX_NAMED} more"] if len(gone) > _MAX_NAMED else []

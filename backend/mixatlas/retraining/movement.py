@@ -30,7 +30,18 @@ class Moved(NamedTuple):
 
 @dataclass(frozen=True)
 class Members:
-    """Each subject's segment. A subject with several rows is where its last row is."""
+    """The segment of each subject, such as a customer, at one time. See :func:`who_moved`.
+
+    A subject with several rows is where its last row is.
+
+    Examples
+    --------
+    >>> halves = Segmentation.of(regions=np.array([0, 1]), hits=np.array([2, 1]))
+    >>> keys = pa.chunked_array([["ann", "bob", "ann"]])
+    >>> members = Members.of("customer", keys, np.array([1, 1, 2]), halves)
+    >>> members.keys.to_pylist(), members.segments.tolist()
+    (['ann', 'bob'], [2, 1])
+    """
 
     key: str
     keys: pa.Array
@@ -56,7 +67,8 @@ class Members:
         texts = as_text(keys)
         distinct = pc.unique(texts).drop_null()
         subjects = _places(texts, distinct)
-        last_rows = np.zeros(len(distinct) + 1, np.intp)  # The spare place is for missing keys.
+        # The extra last entry collects the rows without a key.
+        last_rows = np.zeros(len(distinct) + 1, np.intp)
         np.maximum.at(last_rows, subjects, np.arange(len(subjects)))
         own = segments[last_rows[:-1]].astype(np.int32)
         sizes = segment_sizes(np.bincount(own, minlength=segmentation.next_id), segmentation)

@@ -132,7 +132,17 @@ class Standing(Record):
 
 
 class RunReport(Record):
-    """What :func:`retrain` found: the gate's verdict, the drift, and how segments changed."""
+    """What :func:`retrain` found: the gate's verdict, the drift, and how segments changed.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples, retrain
+    >>> frame = examples.drink()[:300]
+    >>> current = Explorer(analyze(frame[:200], columns=["N1", "N2"], guided=False), frame[:200])
+    >>> report = retrain(current, frame).report
+    >>> report.gate.new_rows, report.drift.drifting
+    (100, False)
+    """
 
     gate: Gate
     drift: Drift

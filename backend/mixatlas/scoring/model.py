@@ -209,7 +209,8 @@ class Model:
             misfits, also_new = self.judge.assess(frame, given.absent_cells())
             new |= {name: np.union1d(new.get(name, own), own) for name, own in also_new.items()}
         unseen: dict[int, dict[str, str]] = {}
-        for name, positions in sorted(new.items()):  # A row reads the same in any batch.
+        # Sorted, so that a row lists its unseen values in the same order in any batch.
+        for name, positions in sorted(new.items()):
             codes, labels = factorize(frame[name].take(positions))
             labels = [*labels, MISSING_LABEL]
             for row, code in zip(positions.tolist(), codes.tolist(), strict=True):

@@ -33,11 +33,22 @@ from mixatlas.segments.totals import Totals
 from mixatlas.tables import Table
 from mixatlas.tables.accept import as_table
 
-_MOST_DESCRIBED = 12  # Of thousands of genes, a card cannot name all that differ.
+# A segment's card cannot name every column that differs in a table of thousands.
+_MOST_DESCRIBED = 12
 
 
 class Profile(Record):
-    """The rows of some units, against all the others."""
+    """How the rows of some units differ from all the other rows.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> profile = explorer.profile(range(10))
+    >>> profile.n_units, profile.rows == int(explorer.hits[:10].sum())
+    (10, True)
+    """
 
     n_units: int
     rows: int
@@ -50,6 +61,17 @@ class Profile(Record):
 
 
 class SegmentProfile(Segment, Profile):
+    """A segment with its profile and its rule, as :meth:`Explorer.segments` returns it.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> sum(segment.rows for segment in explorer.segments())
+    200
+    """
+
     described: list[Difference]
     """Further columns that shaped nothing and clearly differ here. Each such column of the table
     is here or in ``differences`` for some segment, up to 12 a segment."""
@@ -106,7 +128,8 @@ class Explorer:
         self._distances = cache(lambda: distances_from_units(analysis.som, load(), analysis.errors))
         self._links = links = cache(lambda: Links.of(analysis, stored()))
         self._ranks = cache(lambda: Ranks.of(stored(), digest.tallies, analysis.units, links()))
-        self._pockets: dict[str | None, Pockets] = {}  # By class; copies of the explorer share it.
+        # The pockets of each class. Copies of the explorer share this dictionary.
+        self._pockets: dict[str | None, Pockets] = {}
         if digest.pockets:
             self.keep_pockets(digest.pockets)
 

@@ -64,7 +64,7 @@ class Placement:
         order = None if (rows[:-1] <= rows[1:]).all() else np.argsort(rows)
         rising = rows if order is None else rows[order]
         if not 0 <= rising[0] <= rising[-1] < self.n_rows:
-            raise IndexError(f"Positions run from 0 to {self.n_rows - 1:,}.")
+            raise IndexError(f"The position of a row must be from 0 to {self.n_rows - 1:,}.")
         found = np.empty(len(rows), RESULTS[name])
         for number, block in enumerate(self.blocks):
             own = slice(*np.searchsorted(rising, np.array([block.start, block.stop], rows.dtype)))
@@ -130,7 +130,8 @@ class PlacementWriter:
             self._archive.writestr(member, file.getbuffer())
         self._archive.close()
         finished = ZipFile(self._file)
-        self._cleanup.detach()  # The file now lasts as long as what reads it.
+        # From here on, the temporary file is closed when its reader is freed.
+        self._cleanup.detach()
         weakref.finalize(finished, self._file.close)
         parts = self._shortlist, sizes, pocket_numbers, finished
         return Placement(self._n_rows, self._block_rows, *parts)

@@ -191,7 +191,8 @@ def find_rules(
         bins, passing = columns[place].bins, box[place]
         held = np.bincount(bins.codes[inside], minlength=len(bins.labels))
         if kinds[names[place]] == "categorical" and passing.sum() <= MAX_LISTED_VALUES:
-            passing = passing & (held > 0)  # Lists no value that the other conditions rule out.
+            # Do not list values that the pocket's other conditions already rule out.
+            passing = passing & (held > 0)
         return condition_of(names[place], kinds[names[place]], bins, passing, held)
 
     rules = []
@@ -247,7 +248,8 @@ def _confirmed(outcomes: Outcomes) -> dict[int, Estimate]:
 
     def if_high(chosen: np.ndarray, level: float) -> Estimate | None:
         found = outcomes.claim(chosen, 1).headline
-        is_high = found and found.value > found.overall and found.p_value / 2 < level  # One-sided.
+        # Halving the p-value makes the test one-sided.
+        is_high = found and found.value > found.overall and found.p_value / 2 < level
         return found if is_high else None
 
     if not if_high(sets > 0, FALSE_FIGURE):

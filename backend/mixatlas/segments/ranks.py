@@ -40,7 +40,8 @@ class RankScale(NamedTuple):
         sample = sample_rows(len(numbers)) if sample is None else sample
         drawn = np.sort(numbers[sample][known[sample]])
         knots = drawn[:: len(drawn) // _KNOTS + 1]
-        # A number passes each knot below it twice and each equal one once, as mid-ranks ask.
+        # Each knot is doubled, just above itself. A number's bin then counts the knots below it
+        # twice and equal knots once, which is proportional to its mid-rank.
         edges = np.sort(np.concatenate([knots, np.nextafter(knots, np.inf)]))
         scores = bin_of(numbers, edges).astype(np.float64)
         weights = weights * known

@@ -92,6 +92,15 @@ def survival_of(explorer: Explorer, time: str, event: str, value: str | None = N
     value
         Its value for an event. By default that is a yes, a word such as "dead", or the larger of 0
         and 1 or of 1 and 2.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.subscribers()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["monthly fee"], guided=False), frame)
+    >>> survival = survival_of(explorer, time="months subscribed", event="left")
+    >>> survival.value, list(survival.frame())[2:]
+    ('Yes', ['time', 'survival', 'low', 'high'])
     """
     analysis, links = explorer.analysis, explorer.links
     times, events, value = read_times_and_events(
@@ -212,7 +221,8 @@ def _curve(
     steps = kaplan_meier(times, events, weights)
     halved = steps.times[steps.survival <= 0.5 + _ROUNDING]
     falls = np.flatnonzero(np.diff(steps.survival, prepend=1))
-    if len(falls) > _MOST_STEPS:  # Evenly in time and in height, so that no stretch is coarse.
+    # Thin the steps evenly in both time and height, so that no stretch of the curve is coarse.
+    if len(falls) > _MOST_STEPS:
         by_time = np.linspace(0, steps.times[falls[-1]], _MOST_STEPS // 2)
         by_order = np.linspace(0, len(falls) - 1, _MOST_STEPS // 2).astype(int)
         falls = falls[np.union1d(steps.times[falls].searchsorted(by_time), by_order)]

@@ -165,7 +165,7 @@ class Writer(ExitStack):
         packs = {key: pack for key, pack in self._packs.items() if len(pack.columns) > 1}
         layout = {"packs": packs, "originals": self._originals, "categories": categories}
         about = about.model_copy(update={"format": _FORMAT, **layout})
-        # As the schema's metadata, these would be written twice.
+        # These go in the footer directly. As the schema's metadata, they would be written twice.
         footer = {_KEY: about.model_dump_json(exclude_defaults=True)}
         if self._counts:
             footer[_COUNTS_KEY] = json.dumps({n: c.to_json() for n, c in self._counts.items()})
@@ -188,7 +188,8 @@ class TableFile:
     def of(cls, file: File) -> Self:
         if isinstance(file, str | PathLike):
             return cls(partial(str, Path(file).absolute()))
-        shared = pa.PythonFile(file, "r")  # It lets one thread at a time seek and read.
+        # PythonFile lets only one thread at a time seek and read.
+        shared = pa.PythonFile(file, "r")
         return cls(lambda: shared)
 
     def __sizeof__(self) -> int:

@@ -81,7 +81,9 @@ def create(db: Session, admin: User, project: Project, **fields: Any) -> Connect
 
 def update(db: Session, admin: User, connection: Connection, revision: int, **fields: Any) -> None:
     if fields.get("kind", connection.kind) != connection.kind:
-        raise Conflict("This URL is of another kind. Add a new connection for it.")
+        raise Conflict(
+            "This URL is for another kind of service than the connection. Add a new one for it."
+        )
     revise(db, connection, revision, **fields)
     what = "the URL" if "sealed_url" in fields else "the name"
     record(db, admin, f"changed {what} of the connection “{connection.name}”", connection)

@@ -178,5 +178,6 @@ def _rows_name(analysis: Analysis, explorer: Explorer, choice: Choice, order: Or
 def _about(analysis: Analysis, view: recipes.View) -> dict[str, Any]:
     """Return what the recipes of the report, the slides and the workbook have in common."""
     prefix = f"{analysis.dataset.name}: "
-    title = prefix + analysis.name.removeprefix(prefix)  # A retrained map's name begins with it.
+    # A retrained map's name already begins with the dataset's.
+    title = prefix + analysis.name.removeprefix(prefix)
     return {"view": view, "title": title, "evaluated": analysis.evaluation is not None}

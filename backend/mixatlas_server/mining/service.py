@@ -72,7 +72,8 @@ def edit(
     def build(revision: int) -> TreeRevision:
         seen = saved(db, analysis, change.revision)
         is_stale = revision != seen.revision
-        # Going back replaces the whole tree, and with it whatever the author has not seen.
+        # Refuse a stale undo or restore: it replaces the whole tree, with edits that its author has
+        # not seen.
         if is_stale and isinstance(change, schemas.UndoTree | schemas.RestoreTree):
             raise revisions.Clash("changed the tree")
         new, undo_to, description = _apply(db, analysis, workspace, seen, change, export)

@@ -106,7 +106,8 @@ class Postgres(Database):
         driver: Any = connection.connection.driver_connection
         # The database's timeout is slightly longer than ours, so that the user gets our message.
         driver.execute(_SETTINGS.format(milliseconds=math.ceil(1000 * query.seconds) + 200))
-        # A cursor takes exactly one query, so what passes here cannot close the brackets below.
+        # A cursor accepts exactly one query, so SQL that passes here cannot break out of the
+        # brackets below.
         with driver.cursor("described") as described:
             columns = described.execute(sql).description or []
             names, plans = [column.name for column in columns], [*map(_plan, columns)]

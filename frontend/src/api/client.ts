@@ -48,7 +48,7 @@ export function messageOf(error: unknown, labels: Labels = {}) {
 }
 
 export function reportError(error: unknown) {
-  if (error instanceof DOMException && error.name === "AbortError") return; // The user's own doing.
+  if (error instanceof DOMException && error.name === "AbortError") return; // The user cancelled.
   notifications.show({ color: "red", message: messageOf(error), autoClose: 10_000 });
 }
 

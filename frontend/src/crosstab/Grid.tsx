@@ -94,7 +94,7 @@ function Rows({ column, table, measure }: { column: Compared; table: Crosstab; m
   );
   const figures = (line: CrosstabLine) =>
     [line.overall, ...line.cells].map((cell, place) => (
-      <Figure key={place} cell={cell} measure={measure} tested={column.role !== "mapped"} />
+      <Value key={place} cell={cell} measure={measure} tested={column.role !== "mapped"} />
     ));
   const rest = <td colSpan={table.segments.length + 1} />;
   return (
@@ -135,8 +135,9 @@ function Rows({ column, table, measure }: { column: Compared; table: Crosstab; m
   );
 }
 
-function Figure({ cell, measure, tested }: { cell: Cell; measure: Measure; tested: boolean }) {
-  // Where there is a test, only what passes it is coloured. Half and double are equally deep.
+function Value({ cell, measure, tested }: { cell: Cell; measure: Measure; tested: boolean }) {
+  // In a tested line, only significant cells are coloured. The scale is logarithmic, so half and
+  // double the overall figure get equally strong colours.
   const lean = Math.log2((cell.index ?? 100) / 100);
   const isColoured = measure !== "base" && (tested ? cell.mark : Math.abs(lean) > 0.25);
   const isAbove = cell.mark ? cell.mark === "higher" : lean > 0;

@@ -42,7 +42,7 @@ export function Unread({ dataset }: { dataset: DatasetRead }) {
       ))}
       {progress && !dataset.current && <Panel>{progress}</Panel>}
       {progress && dataset.current && (
-        // It floats, so that the table under the pointer does not move.
+        // The progress floats, so that the table under the pointer does not move.
         <Affix position={{ bottom: 20, right: 20 }}>
           <Paper className="panel" shadow="md" p="md" w={340}>
             {progress}

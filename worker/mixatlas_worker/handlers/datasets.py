@@ -24,6 +24,7 @@ from mixatlas_worker.handlers.origins import order_for, run_origin
 
 
 def read_version(job: JobContext) -> None:
+    """Apply a version's change to the newest list of parts, and publish it in one commit."""
     version = job.subject(DatasetVersion)
     newest = version.dataset.current
     before = parts_of(job.db, newest)
@@ -83,7 +84,7 @@ def _change(job: JobContext, version: DatasetVersion, manifest: Manifest) -> Non
             job.db, version.dataset, is_earlier, Job.state != "cancelled"
         )
         if not manifest.parts:
-            raise Conflict(f"“{version.dataset.name}” has no rows yet for these to follow.")
+            raise Conflict(f"“{version.dataset.name}” has no rows yet to append to.")
         manifest.append(version.change)
     elif version.action == "remove":
         manifest.remove()

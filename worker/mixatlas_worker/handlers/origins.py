@@ -65,7 +65,8 @@ def run_origin(job: JobContext, order: Order, manifest: Manifest) -> Produced:
         return produced
     before = manifest.reading if manifest.parts else None
     if order.is_edit and not produced.appends:
-        # Another query may give a name another type. The settings that people made stay.
+        # A different query may give a column another type, so forget the parts, but keep people's
+        # settings.
         manifest.parts, manifest.basis_id = [], None
     if produced.like is not None:
         manifest.start_like(produced.like)

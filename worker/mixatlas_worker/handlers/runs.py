@@ -24,7 +24,7 @@ from mixatlas_worker.handlers.candidates import train_candidate
 from mixatlas_worker.handlers.delivery import Delivered, Withheld, deliver, deliver_by_current_map
 
 _CHECK_SECONDS = 60
-_TRAINING_SHARE = 0.8  # Of the progress bar.
+_TRAINING_SHARE = 0.8  # The share of the progress bar that retraining takes.
 
 
 def run_schedule(job: JobContext) -> None:

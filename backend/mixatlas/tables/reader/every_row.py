@@ -116,7 +116,8 @@ def read_every_row(
     say so. If a later batch shows that the earlier ones were misread, an exception passes through
     ``use``, which is then called again from the first row. So it must publish nothing itself.
     """
-    # A first look under the usual rules asks the usual questions, as about uneven lines.
+    # First read the file in the usual way, so that it raises the same questions, such as about
+    # uneven lines.
     sheet, request = find_sheet(file, options, filename, like or Reading(), limits, streams)
     n_usual, was_long = sheet.shape[0], bool(sheet.batches)
     offers = [offer for remark in request.remarks for offer in remark.offers.values()]

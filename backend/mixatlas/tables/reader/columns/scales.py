@@ -153,7 +153,8 @@ def _ranges(answers: list[str]) -> list[tuple[float, float]] | None:
             return None
         if len(ends) == 2 and not re.search(r"\d.*(?:[-–—,<]|\b(?:to|and|than)\b).*\d", answer):
             return None
-        if not found[0][1] and (low := ends[0] * _MULTIPLES[found[-1][1]]) < ends[-1]:  # 10-20k
+        # In "10-20k" the k applies to both ends.
+        if not found[0][1] and (low := ends[0] * _MULTIPLES[found[-1][1]]) < ends[-1]:
             ends[0] = low
         units = [_DAYS.get(unit or found[-1][2], 1) if has_units else 1 for _, _, unit in found]
         low, high = ends[0] * units[0], ends[-1] * units[-1]
