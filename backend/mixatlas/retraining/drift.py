@@ -15,7 +15,7 @@ from mixatlas.retraining.remeasuring import Placed, columns_for
 from mixatlas.retraining.report import ColumnShift, Drift, NewValues, Shift
 from mixatlas.retraining.shift import measure_shift, shared_bins, too_few_rows, value_counts
 from mixatlas.retraining.target_link import link_shift
-from mixatlas.retraining.time_columns import is_clock
+from mixatlas.retraining.time_columns import is_time_column
 from mixatlas.segments import Explorer
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
@@ -50,20 +50,23 @@ def find_drift(
     ][:MAX_COLUMNS]
     n_tests = len(names) + _OTHER_TESTS
 
-    columns, clocks = [], []
+    columns, time_columns = [], []
     for name in names:
         kind, role = old.kinds[name], roles.get(name, "other")
         sides = old.frame[name].take(earlier), table.frame[name].take(later)
         shift = measure_shift(name, *shared_bins(*sides, kind), n_tests)
-        if shift.shifted and role != "target" and is_clock(old.frame[name], sides[1], kind):
-            clocks.append(name)
+        if shift.shifted and role != "target" and is_time_column(old.frame[name], sides[1], kind):
+            time_columns.append(name)
             shift = _gaps(name, *sides, n_tests)
         columns.append(ColumnShift(**dict(shift), role=role))
     columns.sort(key=lambda column: (not column.shifted, -column.psi))
 
     # Rows are placed without their dates and counters, which would put every new row at one end of
     # the map.
-    before, after = columns_for(som, old, earlier, clocks), columns_for(som, table, later, clocks)
+    before, after = (
+        columns_for(som, old, earlier, time_columns),
+        columns_for(som, table, later, time_columns),
+    )
     was, now = Placed(old, earlier, som.predict(before)), Placed(table, later, som.predict(after))
     segment_of = current.segmentation.positions()
     labels = [segment.name for segment in current.segmentation.segments]
@@ -79,14 +82,14 @@ def find_drift(
     aside = [f"“{c.name}”" for c in columns if c.shifted and c.role == "other"]
     return Drift(
         drifting=bool(alarming),
-        sentence=_sentence(alarming, aside, [f"“{name}”" for name in clocks], len(later)),
+        sentence=_sentence(alarming, aside, [f"“{name}”" for name in time_columns], len(later)),
         rows_before=len(earlier),
         rows_after=len(later),
         columns=columns,
         segments=segments,
         fit=fit,
         link=link,
-        clocks=clocks,
+        clocks=time_columns,
         units_before=np.bincount(was.units, minlength=som.n_units_).tolist(),
         units_after=np.bincount(now.units, minlength=som.n_units_).tolist(),
         new_values=[
@@ -150,7 +153,7 @@ def _new_values(before: pd.Series, after: pd.Series, is_sample: bool) -> NewValu
     return NewValues(column=before.name, n_values=len(new), rows=new.total(), commonest=commonest)
 
 
-def _sentence(alarming: list[str], aside: list[str], clocks: list[str], n_rows: int) -> str:
+def _sentence(alarming: list[str], aside: list[str], time_columns: list[str], n_rows: int) -> str:
     def some(names: list[str]) -> str:
         more = [f"{len(names) - _MAX_NAMED} more"] if len(names) > _MAX_NAMED else []
         return listing(names[:_MAX_NAMED] + more)
@@ -160,6 +163,6 @@ def _sentence(alarming: list[str], aside: list[str], clocks: list[str], n_rows: 
         sentence = f"The new rows differ from the earlier ones in {some(alarming)}."
     if aside:
         sentence += f" Off the map, they differ in {some(aside)}."
-    if clocks:
-        sentence += f" They are later in {some(clocks)}, as new rows will be."
+    if time_columns:
+        sentence += f" They are later in {some(time_columns)}, as new rows will be."
     return sentence

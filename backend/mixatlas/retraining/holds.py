@@ -116,7 +116,7 @@ def pairing_holds(drift: Drift) -> Iterator[str]:
 
 
 def segment_holds(
-    current: Explorer, candidate: Explorer, moves: Moves, clocks: list[str]
+    current: Explorer, candidate: Explorer, moves: Moves, time_columns: list[str]
 ) -> Iterator[str]:
     """Say which of the segments that someone named or annotated the candidate would lose."""
     shrinkage = min(1, sum(each.rows for each in moves.segments) / current.hits.sum())
@@ -133,7 +133,9 @@ def segment_holds(
                 f"The segment “{segment.name}” would keep only {stayed:,} of the "
                 f"{count(move.rows, 'row')} that belong in it."
             )
-        elif move.rows_after and (meaning := lost_meaning(current, candidate, segment.id, clocks)):
+        elif move.rows_after and (
+            meaning := lost_meaning(current, candidate, segment.id, time_columns)
+        ):
             yield f"The segment “{segment.name}” would no longer be the rows where {meaning}."
 
 

@@ -41,11 +41,11 @@ def with_true_names(current: Explorer, candidate: Explorer) -> Explorer:
 
 
 def lost_meaning(
-    current: Explorer, candidate: Explorer, segment_id: int, clocks: list[str]
+    current: Explorer, candidate: Explorer, segment_id: int, time_columns: list[str]
 ) -> str | None:
     """Return what described a segment, if that fits its rows on the candidate under half as well.
 
-    New rows are later by nature, so conditions on ``clocks`` count only where there are no others.
+    New rows are always later, so conditions on ``time_columns`` count only if there are no others.
     """
     rule, old, new = (
         current.rule(current.segmentation.mask(segment_id)),
@@ -54,7 +54,8 @@ def lost_meaning(
     )
     if rule is None or any(old.kinds[c.column] != new.kinds.get(c.column) for c in rule.conditions):
         return None
-    conditions = [each for each in rule.conditions if each.column not in clocks] or rule.conditions
+    timeless = [each for each in rule.conditions if each.column not in time_columns]
+    conditions = timeless or rule.conditions
     before, after = (_f1(conditions, each, segment_id) for each in (current, candidate))
     return " and ".join(each.text for each in conditions) if 2 * after < before else None
 

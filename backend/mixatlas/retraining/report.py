@@ -71,7 +71,7 @@ class Drift(Record):
     units_after: list[int]
     new_values: list[NewValues]
     clocks: list[str] = Field(default_factory=list)
-    """The dates and counters in which the new rows are merely later."""
+    """The time columns: dates and counters in which the new rows are merely later."""
 
 
 class Check(Record):

@@ -10,17 +10,18 @@ from mixatlas.segments import Explorer, Segmentation
 from mixatlas.som.lattice import Lattice
 
 
-def present_units(current: Explorer, version: NextVersion, clocks: list[str]) -> np.ndarray:
+def present_units(current: Explorer, version: NextVersion, time_columns: list[str]) -> np.ndarray:
     """Place the next version's rows on the current map, to learn which segment each belongs in.
 
     By a date or counter, every new row lies at the map's late end. If earlier rows have left the
-    table, the segments elsewhere would then run empty, so new rows are placed without ``clocks``.
+    table, the segments elsewhere would then run empty, so new rows are placed without
+    ``time_columns``.
     """
     som, table = current.som, version.rows.table
     units = som.predict(columns_for(som, table))
-    if not (clocks and version.has_departures):
+    if not (time_columns and version.has_departures):
         return units
-    return np.where(version.stayed, units, som.predict(columns_for(som, table, blank=clocks)))
+    return np.where(version.stayed, units, som.predict(columns_for(som, table, blank=time_columns)))
 
 
 def carry_over(

@@ -1,4 +1,4 @@
-"""Detect *clocks*: dates and counters, which are later in new rows without that being drift."""
+"""Detect dates and counters, which are later in new rows without that being drift."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from mixatlas.segments.bins import finite_numbers
 _LEAST_PAST_THE_END = 0.05
 
 
-def is_clock(earlier: pd.Series, new: pd.Series, kind: Kind) -> bool:
+def is_time_column(earlier: pd.Series, new: pd.Series, kind: Kind) -> bool:
     """Say whether a column's new values merely go on from where the earlier ones end.
 
     A number must also look like a counter, since a measurement that rises past all its earlier

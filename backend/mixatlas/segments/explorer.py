@@ -139,7 +139,9 @@ class Explorer:
         self.hits, self.unit_weights = totals.hits, totals.weights
         self.outcomes = self.totals.held_out
         self.prototypes = self.som.prototypes_
-        self.stand_ins = _stand_ins(self.prototypes, self.som.neighbours_, self.hits)
+        self.nearest_with_rows = _nearest_with_rows(
+            self.prototypes, self.som.neighbours_, self.hits
+        )
         self.calibration = digest.calibration
 
     @property
@@ -432,7 +434,9 @@ class Explorer:
         return segmentation
 
 
-def _stand_ins(prototypes: np.ndarray, neighbours: np.ndarray, hits: np.ndarray) -> np.ndarray:
+def _nearest_with_rows(
+    prototypes: np.ndarray, neighbours: np.ndarray, hits: np.ndarray
+) -> np.ndarray:
     """Return for each unit itself or, if it is empty, the most similar unit nearby with rows."""
     found = np.where(hits > 0, np.arange(len(hits)), -1)
     while len(waiting := np.flatnonzero(found < 0)):

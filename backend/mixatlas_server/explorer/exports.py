@@ -64,7 +64,7 @@ def download_rows_csv(
     bom: Bom = False,
 ) -> Response:
     """Every input row, or those chosen, plus unit, segment, segment_name and anomaly."""
-    recipe = recipes.Rows(view=view, choice=choice, order=order, format="csv")
+    recipe = recipes.RowsFile(view=view, choice=choice, order=order, format="csv")
     file, name = _rows_file(export, analysis, view.explorer(db, analysis), recipe)
     return csv_download(file.chunks, name, "rows.csv", bom)
 
@@ -80,7 +80,7 @@ def download_rows_xlsx(
     order: Order = "table",
 ) -> Response:
     """The same as a workbook, which keeps identifiers exactly as they were typed."""
-    recipe = recipes.Rows(view=view, choice=choice, order=order, format="xlsx")
+    recipe = recipes.RowsFile(view=view, choice=choice, order=order, format="xlsx")
     file, name = _rows_file(export, analysis, view.explorer(db, analysis), recipe)
     return file_download(file, XLSX, attachment(name, "rows.xlsx"))
 
@@ -150,7 +150,7 @@ def _file(
 
 
 def _rows_file(
-    export: Export, analysis: Analysis, explorer: Explorer, recipe: recipes.Rows
+    export: Export, analysis: Analysis, explorer: Explorer, recipe: recipes.RowsFile
 ) -> tuple[OpenFile, list[str]]:
     """Return the file and its name. What can be refused without the rows needs no job."""
     choice = recipe.choice

@@ -42,7 +42,7 @@ class View(Record):
         return explorer_at(db, analysis, self.revision, self.count).about(self.positive)
 
 
-class Rows(Recipe):
+class RowsFile(Recipe):
     stage: ClassVar = "Writing the rows"
 
     view: View

@@ -49,7 +49,7 @@ class NoticeTest(Record):
 
 
 def set_recipients(db: Session, schedule: Schedule, connection_ids: Sequence[UUID]) -> None:
-    """Replace the recipients. Those who stay keep their row, so they miss no run and repeat none."""
+    """Replace the recipients. Those who stay keep their row, so they hear of each run once."""
     kept = {recipient.connection_id: recipient for recipient in schedule.recipients}
     schedule.recipients = [
         kept.get(each)

@@ -45,7 +45,9 @@ def shading(explorer: Explorer, column: str, value: str | None = None) -> Shadin
     An empty unit borrows a colour but no label, since holes would hide the pattern.
     """
     own = _of_rows(explorer, column, value)
-    return own.model_copy(update={"shades": np.array(own.shades)[explorer.stand_ins].tolist()})
+    return own.model_copy(
+        update={"shades": np.array(own.shades)[explorer.nearest_with_rows].tolist()}
+    )
 
 
 def _of_rows(explorer: Explorer, column: str, value: str | None) -> Shading:

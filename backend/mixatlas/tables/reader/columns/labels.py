@@ -137,7 +137,7 @@ def read_nothing(column: TextColumn) -> TypedColumn:
 
 
 def read_categories(column: TextColumn, kind: Kind) -> TypedColumn:
-    """Read cells as categories: blank the missing markers, unify spellings, and order the values."""
+    """Read cells as categories: blank missing markers, unify spellings, and order the values."""
     codes, distinct = column.distinct
     written = distinct.to_pylist()
     known = _known_values(column)
