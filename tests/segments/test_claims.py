@@ -21,6 +21,7 @@ from mixatlas.insights.rows import row_page, rows_of
 from mixatlas.reports import report_html
 from mixatlas.reports.export import rows_frame
 from mixatlas.segments import Digest
+from mixatlas.segments.claims import claim_of
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.segments.summary import target_summary
 
@@ -87,7 +88,7 @@ def test_rare_rates_have_digits_enough_to_tell_apart():
     units = np.repeat([0, 1], [2500, 7500])
     fraud = np.isin(np.arange(10_000), [0, *range(3000, 3026)])
     target = Target.learn(pd.Series(fraud.astype(int), name="fraud"), "numeric")
-    claim = Outcomes.of(target, target.known, units, 2, 1).claim(np.arange(2) == 0, 2)
+    claim = claim_of(Outcomes.of(target, target.known, units, 2, 1), np.arange(2) == 0, 2)
     assert "for 0.04% of" in claim.sentence
     assert "0.27% overall" in claim.sentence
 

@@ -20,6 +20,7 @@ from mixatlas.options.analysis import AnalysisOptions
 from mixatlas.segments import Digest, survival_of
 from mixatlas.segments.bins import bin_of
 from mixatlas.segments.census import Census
+from mixatlas.segments.claims import claim_of
 from mixatlas.segments.events import survival_columns
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.segments.ranks import RankScale
@@ -165,7 +166,7 @@ def test_claims_rest_on_rows_that_shaped_nothing(request, table, name):
     assert ranks is None or at_once.moments[:, 2].sum() == pytest.approx(0, abs=1e-6)
     for segment in explorer.segments():
         units, claim = explorer.segmentation.mask(segment.id), segment.target
-        expected = at_once.claim(units, len(explorer.segmentation.segments))
+        expected = claim_of(at_once, units, len(explorer.segmentation.segments))
         assert claim.sentence == expected.sentence
         assert claim.headline.high == pytest.approx(expected.headline.high)
         assert claim.headline.p_value == pytest.approx(expected.headline.p_value)

@@ -14,6 +14,7 @@ from mixatlas.data.target import Target
 from mixatlas.figures import map_figure
 from mixatlas.reports import report_html
 from mixatlas.segments import Explorer
+from mixatlas.segments.claims import claim_of
 from mixatlas.segments.outcomes import Outcomes, dependence_of
 from mixatlas.segments.summary import target_summary
 
@@ -21,7 +22,7 @@ from mixatlas.segments.summary import target_summary
 def verdicts(target, units, dependence=1.0):
     n_units = units.max() + 1
     outcomes = Outcomes.of(target, target.known, units, n_units, dependence)
-    claims = [outcomes.claim(np.arange(n_units) == unit, n_units) for unit in range(n_units)]
+    claims = [claim_of(outcomes, np.arange(n_units) == unit, n_units) for unit in range(n_units)]
     return [claim.headline.verdict for claim in claims]
 
 
@@ -69,7 +70,7 @@ def test_a_numeric_target_gets_a_mean_and_a_verdict():
     numbers = 1e9 + np.random.default_rng(0).normal(size=300) + units
     target = Target.learn(pd.Series(numbers), "numeric")
     assert verdicts(target, units) == ["lower", "unclear", "higher"]
-    mean = Outcomes.of(target, target.known, units, 3, 1).claim(np.arange(3) == 0, 1).headline
+    mean = claim_of(Outcomes.of(target, target.known, units, 3, 1), np.arange(3) == 0, 1).headline
     interval = stats.ttest_1samp(numbers[units == 0], 0).confidence_interval()
     assert (mean.low, mean.high) == pytest.approx(interval, abs=1e-4, rel=0)
 
@@ -85,7 +86,7 @@ def test_a_numeric_target_gets_a_mean_and_a_verdict():
 def test_the_range_of_a_skewed_mean_is_possible_and_fits_its_sentence(here, elsewhere, words):
     target = Target.learn(pd.Series([*here, *elsewhere]), "numeric", "numeric")
     units = np.repeat([0, 1], [len(here), len(elsewhere)])
-    claim = Outcomes.of(target, target.known, units, 2, 1).claim(np.arange(2) == 0, 1)
+    claim = claim_of(Outcomes.of(target, target.known, units, 2, 1), np.arange(2) == 0, 1)
     assert 0 <= claim.headline.low < claim.headline.high
     assert words in claim.sentence
 
@@ -128,5 +129,5 @@ def test_cns_with_shuffled_labels_has_no_finding(explore, data):
 def test_an_interval_keeps_to_the_side_of_zero_that_the_target_does(sign):
     amounts = sign * np.concatenate([np.zeros(30), np.arange(1.5, 31) ** 2])
     target, units = Target.learn(pd.Series(amounts, name="y"), "numeric"), np.arange(60) // 30
-    claim = Outcomes.of(target, target.known, units, 2, 1).claim(np.array([True, False]), 2)
+    claim = claim_of(Outcomes.of(target, target.known, units, 2, 1), np.array([True, False]), 2)
     assert min(sign * claim.headline.low, sign * claim.headline.high) == 0

@@ -15,6 +15,7 @@ from mixatlas.data.row_weights import survey_weights
 from mixatlas.data.target import Target
 from mixatlas.errors import MixatlasError
 from mixatlas.reports.export import write_rows_csv
+from mixatlas.segments.claims import claim_of
 from mixatlas.segments.digest import Digest
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.som import GMixSOM
@@ -178,7 +179,7 @@ def test_uneven_weights_do_not_make_findings_of_noise(numeric):
         codes = (numbers > 0).astype(np.int16)
         kind, numbers = ("numeric", numbers) if numeric else ("class", None)
         target = Target("y", kind, codes, ["a", "b"], numbers, weights=weights)
-        claim = Outcomes.of(target, target.known, units, 2, 1).claim(np.array([True, False]), 1)
+        claim = claim_of(Outcomes.of(target, target.known, units, 2, 1), np.array([True, False]), 1)
         small.append(claim.headline.p_value < 0.05)
     assert np.mean(small) < 0.08  # Counting the rows instead gives about 0.3.
 

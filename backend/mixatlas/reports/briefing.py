@@ -12,9 +12,9 @@ from mixatlas.analysis.evaluation import Evaluation
 from mixatlas.data.positive import default_positive
 from mixatlas.reports.text_fit import abridge
 from mixatlas.segments import Explorer, SegmentProfile, crosstab_of
+from mixatlas.segments.claims import Estimate
 from mixatlas.segments.conditions import Condition
 from mixatlas.segments.crosstab import Cell, Compared, Crosstab, CrosstabLine, Mark
-from mixatlas.segments.outcomes import Estimate
 from mixatlas.segments.pockets import PocketList
 from mixatlas.segments.profiles import Difference
 from mixatlas.segments.summary import TargetSummary, target_summary

@@ -17,12 +17,12 @@ from mixatlas.errors import MixatlasError
 from mixatlas.groups.lens import Groups
 from mixatlas.groups.support import Support
 from mixatlas.groups.verdict import Grouping
+from mixatlas.segments.claims import TargetClaim, claim_of, recount_of
 from mixatlas.segments.contrasts import Contrasts
 from mixatlas.segments.crosstab import crosstab_frame
 from mixatlas.segments.dependence import Links
 from mixatlas.segments.digest import Digest
 from mixatlas.segments.names import Trait, labels_of, name_segments, traits_of
-from mixatlas.segments.outcomes import TargetClaim
 from mixatlas.segments.placement import RowResults, distances_from_units
 from mixatlas.segments.pockets import Pocket, Pockets
 from mixatlas.segments.profiles import Difference, differences
@@ -399,7 +399,7 @@ class Explorer:
         if not self.outcomes:
             return []
         masks = [self.segmentation.mask(segment.id) for segment in self.segmentation.segments]
-        return [self.outcomes.claim(units, len(masks)) for units in masks]
+        return [claim_of(self.outcomes, units, len(masks)) for units in masks]
 
     def _profile(
         self, units: np.ndarray, comparisons: int, tested: tuple[Contrasts, int], limit: int
@@ -425,8 +425,8 @@ class Explorer:
     def _claim(self, units: np.ndarray, comparisons: int) -> TargetClaim | None:
         if not (self.outcomes and self.totals.labelled):
             return None
-        claim = self.outcomes.claim(units, comparisons)
-        return claim.model_copy(update={"recount": self.totals.labelled.recount(units)})
+        claim = claim_of(self.outcomes, units, comparisons)
+        return claim.model_copy(update={"recount": recount_of(self.totals.labelled, units)})
 
     def _checked(self, segmentation: Segmentation) -> Segmentation:
         if len(segmentation.units) != self.som.n_units_:

@@ -23,8 +23,9 @@ from mixatlas.data.kinds import Kind
 from mixatlas.data.target import Target
 from mixatlas.errors import MixatlasError, TargetError
 from mixatlas.segments.bins import cut_column
+from mixatlas.segments.claims import Estimate, claim_of
 from mixatlas.segments.conditions import MAX_LISTED_VALUES, Condition, condition_of
-from mixatlas.segments.outcomes import Estimate, Outcomes
+from mixatlas.segments.outcomes import Outcomes
 from mixatlas.segments.pocket_search import BinnedColumn, Box, find_boxes
 from mixatlas.tables import Table
 
@@ -129,7 +130,7 @@ class Pockets:
                     interval_text=rate.interval_text,
                 )
             )
-        whole = outcomes.claim(np.ones(n_sets, bool), 1).headline
+        whole = claim_of(outcomes, np.ones(n_sets, bool), 1).headline
         listed = PocketList(
             target=target.name,
             positive=target.positive,
@@ -247,7 +248,7 @@ def _confirmed(outcomes: Outcomes) -> dict[int, Estimate]:
     sets = np.arange(len(outcomes.rows))
 
     def if_high(chosen: np.ndarray, level: float) -> Estimate | None:
-        found = outcomes.claim(chosen, 1).headline
+        found = claim_of(outcomes, chosen, 1).headline
         # Halving the p-value makes the test one-sided.
         is_high = found and found.value > found.overall and found.p_value / 2 < level
         return found if is_high else None
@@ -262,7 +263,7 @@ def _sentence(pockets: list[Pocket], outcomes: Outcomes, listed: np.ndarray) -> 
     name, positive = outcomes.target.name, outcomes.target.positive
     if not outcomes.rows.any():
         return "No rows were held out, so no pocket can be measured."
-    if not (together := outcomes.claim(listed, 1).headline):
+    if not (together := claim_of(outcomes, listed, 1).headline):
         state = "higher" if positive is None else f"“{positive}” more often"
         return f"No short rule picks out rows where “{name}” is {state} than chance would explain."
     held = f"{percent(sum(pocket.share for pocket in pockets))} of the rows"
