@@ -79,6 +79,15 @@ def test_a_public_name_has_an_example_and_its_members_a_docstring(name):
     assert not [own for own, member in reference.members(thing) if not inspect.getdoc(member)]
 
 
+def test_what_the_subpackages_export_has_an_example():
+    stubs = ROOT.glob("backend/mixatlas/*/__init__.pyi")
+    packages = [import_module(f"mixatlas.{stub.parent.name}") for stub in stubs]
+    exported = [getattr(package, name) for package in packages for name in package.__all__]
+    ours = [thing for thing in exported if inspect.isclass(thing) or inspect.isfunction(thing)]
+    assert ours
+    assert not [thing.__name__ for thing in ours if ">>> " not in (thing.__doc__ or "")]
+
+
 def test_the_library_loads_nothing_of_the_server():
     program = "from mixatlas import *; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()

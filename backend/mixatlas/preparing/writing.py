@@ -69,9 +69,9 @@ def write_script(inputs: Mapping[str, Rules], steps: Sequence[Step]) -> Script:
 
     Examples
     --------
-    >>> from mixatlas.preparing import Condition
+    >>> from mixatlas.preparing import Criterion
     >>> from mixatlas.tables import ColumnRule
-    >>> large = Filter(conditions=[Condition(column="amount", test="above", values=["10"])])
+    >>> large = Filter(conditions=[Criterion(column="amount", test="above", values=["10"])])
     >>> print(write_script({"sales": {"amount": ColumnRule()}}, [large]).sql)
     SELECT *
     FROM "sales"
