@@ -259,6 +259,6 @@ def _check_workbook(data: Buffer, limits: Limits) -> None:
             raise ReadError("The archive holds another archive. Unpack it first.")
         size = sum(info.file_size for info in archive.infolist())
         check_bytes(size, limits.unpacked_bytes, "Unpacked, the workbook is")
-        # The sizes are only declared; a part that is larger fails its checksum.
+        # A zip may understate a size, but then that part fails its checksum.
         if part := archive.testzip():
             raise zipfile.BadZipFile(f"{part} fails its checksum")

@@ -232,7 +232,7 @@ def _regularity(lines: list[str], separator: str) -> float:
     share = count / len(rows)
     if separator != " ":
         return share if share >= 0.25 or len(rows[0]) > 1 else 0
-    # Words are separated by spaces too, so spaces need numbers, quotes or even rows to count.
+    # Prose has spaces too, so a space is the separator only given numbers, quotes or even rows.
     cells = [cell for row in rows[1:] for cell in row[:50]]
     numbers = sum(map(bool, map(_NUMBER.fullmatch, cells))) / max(len(cells), 1)
     is_even = share == 1 and min(width, count) > 4 and "," not in lines[-1]
