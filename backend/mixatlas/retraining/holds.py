@@ -155,7 +155,8 @@ def _lost_values(before: pd.Series, after: pd.Series, kind: Kind) -> str | None:
         is_stuck = after.nunique() == 1 < before.nunique()
         return f"“{before.name}” has the same value in every row." if is_stuck else None
     was, now = value_counts(before), value_counts(after)
-    expected = {value: rows * now.total() / was.total() for value, rows in was.items()}
+    n_before, n_now = was.total(), now.total()
+    expected = {value: rows * n_now / n_before for value, rows in was.items()}
     gone = Counter(
         {
             value: was[value]
@@ -163,9 +164,9 @@ def _lost_values(before: pd.Series, after: pd.Series, kind: Kind) -> str | None:
             if rows >= _TELLING_ROWS and now[value] < _COLLAPSED * rows
         }
     )
-    if not gone or (share := gone.total() / was.total()) < _NOTABLE_SHARE:
+    if not gone or (share := gone.total() / n_before) < _NOTABLE_SHARE:
         return None
-    arrived = sum(rows for value, rows in now.items() if value not in was) / now.total()
+    arrived = sum(rows for value, rows in now.items() if value not in was) / n_now
     # New values took the place of the lost one, as when one month follows another: no fault.
     if share < 0.5 and 2 * arrived > share:
         return None
