@@ -19,7 +19,7 @@ from mixatlas.segments.grouping import cuts_by_groups, groups_of_units, judge_wa
 from mixatlas.segments.names import labels_of, name_segments, traits_of
 from mixatlas.segments.outcomes import dependence_of
 from mixatlas.segments.placement import Placement
-from mixatlas.segments.pockets import PocketList, Pockets
+from mixatlas.segments.pockets import Pockets
 from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.regions import guided_merges
 from mixatlas.segments.rules import Rule, RuleFinder
@@ -159,7 +159,7 @@ class Digest:
             "rules": [rule and rule.model_dump() for rule in self.rules],
             "calibration": self.calibration._asdict(),
             "totals": self.totals and self.totals.to_state(),
-            "pockets": self.pockets and [self.pockets.listed.model_dump(), self.pockets.numbers],
+            "pockets": self.pockets and self.pockets.to_state(),
             "placement": self.placement and self.placement.to_state(),
         }
         write_archive(file, "digest", state, self.placement.members() if self.placement else ())
@@ -182,7 +182,7 @@ class Digest:
                 anomaly_sums=state["anomaly_sums"],
                 dependence=state["dependence"],
                 totals=Totals.from_state(totals) if totals else None,
-                pockets=Pockets(PocketList(**pockets[0]), pockets[1]) if pockets else None,
+                pockets=Pockets.from_state(pockets) if pockets else None,
                 placement=Placement.from_state(placement, file) if placement else None,
             )
 

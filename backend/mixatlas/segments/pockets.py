@@ -4,12 +4,11 @@ They are found in the rows that shaped the map, and measured on the held-out one
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from mixatlas._core.archive import State
 from mixatlas._core.chance import FALSE_FIGURE
 from mixatlas._core.compute import thread_map
 from mixatlas._core.records import Record
@@ -140,14 +139,15 @@ class Pockets:
         )
         return listed, numbers
 
-    def to_state(self) -> State:
+    def to_state(self) -> list[Any]:
         """Return the pockets as JSON values and NumPy arrays."""
-        return {"listed": self.listed.model_dump(), "numbers": self.numbers}
+        return [self.listed.model_dump(), self.numbers]
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: list[Any]) -> Self:
         """Rebuild the pockets from what :meth:`to_state` gave."""
-        return cls(PocketList(**state["listed"]), state["numbers"])
+        listed, numbers = state
+        return cls(PocketList(**listed), numbers)
 
     def pocket(self, number: int | str) -> Pocket:
         for pocket in self.listed.pockets:

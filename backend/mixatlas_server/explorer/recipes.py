@@ -86,7 +86,7 @@ class FoundPockets(Recipe):
 
     def write(self, db: Session, analysis: Analysis, file: BinaryIO, progress: Progress) -> None:
         found = explorer_at(db, analysis).about(self.positive).found_pockets
-        write_archive(file, "pockets", found.to_state())
+        write_archive(file, "pockets", {"found": found.to_state()})
 
 
 def with_pockets(export: Export, analysis: Analysis, explorer: Explorer) -> Explorer:
@@ -97,7 +97,7 @@ def with_pockets(export: Export, analysis: Analysis, explorer: Explorer) -> Expl
         title = f"Find pockets in {analysis.dataset.name}"
         file = export(analysis, recipe, title=title, cells=cells_of(analysis.version))
         with opened(io.BytesIO(file.read()), "pockets") as state:
-            explorer.keep_pockets(Pockets.from_state(state))
+            explorer.keep_pockets(Pockets.from_state(state["found"]))
     return explorer
 
 
