@@ -1,4 +1,4 @@
-"""Downloads and a finished tree that wait for a job."""
+"""Downloads, searches and a finished tree that wait for a job."""
 
 import pytest
 from playwright.sync_api import expect
@@ -16,7 +16,7 @@ def server(tmp_path_factory):
 
 def test_a_jobs_progress_shows_until_its_file_or_tree_arrives(browser, server):
     user = server.new_user()
-    request = {"dataset_id": user.upload(TABLE), "target": "class"}
+    request = {"dataset_id": user.upload(TABLE), "target": "class", "sample_size": 100}
     analysis = user.finish("/analyses", json=request)
     (worker,) = server.api.children()
     with open_page(browser, server.url, user) as page:
@@ -41,3 +41,17 @@ def test_a_jobs_progress_shows_until_its_file_or_tree_arrives(browser, server):
 
         page.get_by_role("button", name="Finish this branch").click()
         expect(page.get_by_role("button", name="Remove split")).to_be_visible(timeout=60_000)
+
+        page.goto(f"/analyses/{analysis}/unusual")
+        search = page.get_by_placeholder("Find a row by its identifier")
+        searches = page.get_by_role("progressbar", name="Find rows of table")
+        worker.suspend()
+        search.fill("1")
+        expect(searches).to_be_visible()
+        with page.expect_response("**/jobs/*/cancel") as typed_over:
+            search.fill("117")
+        assert typed_over.value.ok
+        worker.resume()
+        expect(page.get_by_role("row")).to_have_count(2)
+        expect(page.get_by_role("row").last.get_by_role("cell").first).to_have_text("117")
+        expect(page.get_by_role("alert")).to_have_count(0)
