@@ -3187,6 +3187,16 @@ export interface components {
              */
             high: number;
         };
+        /**
+         * Bar
+         * @description One bar of a histogram.
+         */
+        Bar: {
+            /** Label */
+            label: string;
+            /** Count */
+            count: number;
+        };
         /** Bin */
         Bin: {
             /** Label */
@@ -3225,21 +3235,6 @@ export interface components {
              */
             label: string;
         };
-        /**
-         * Candidate
-         * @description What a split would do to a node's training rows.
-         */
-        Candidate: {
-            /** Split */
-            split: components["schemas"]["Threshold-Output"] | components["schemas"]["ValueSet-Output"] | components["schemas"]["Line-Output"];
-            yes: components["schemas"]["Branch"];
-            no: components["schemas"]["Branch"];
-            /**
-             * Separation
-             * @description The share of the class's entropy that it removes.
-             */
-            separation: number;
-        };
         /** Cell */
         Cell: {
             /**
@@ -3276,8 +3271,27 @@ export interface components {
             mark: ("higher" | "lower") | null;
         };
         /**
+         * CellPreview
+         * @description Some of a table's cells as text, with null for missing.
+         */
+        CellPreview: {
+            /** Columns */
+            columns: components["schemas"]["ColumnKind"][];
+            /** Rows */
+            rows: (string | null)[][];
+        };
+        /**
          * Change
          * @description Another way to read the file, offered as one click.
+         *
+         *     Examples
+         *     --------
+         *     >>> import io
+         *     >>> from mixatlas import read_table
+         *     >>> content = b"plan,fee\nPlus,9\nplus,8\nPlus,7\nBasic,5\n"
+         *     >>> (finding,) = read_table(io.BytesIO(content)).findings
+         *     >>> read_table(io.BytesIO(content), **finding.changes[0].options).frame["plan"].tolist()
+         *     ['Plus', 'plus', 'Plus', 'Basic']
          */
         Change: {
             /** Label */
@@ -3395,7 +3409,7 @@ export interface components {
              * Histogram
              * @description Ranges of numbers and dates, ordered categories in order, or else the commonest values.
              */
-            histogram: components["schemas"]["mixatlas__tables__summary__Bar"][];
+            histogram: components["schemas"]["Bar"][];
             /**
              * Low
              * @description The smallest number, date or ordered category.
@@ -3537,6 +3551,15 @@ export interface components {
         /**
          * Compute
          * @description Add a column that is worked out from one or two others.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> step = Compute(name="half", column="amount", operation="divide", other=2)
+         *     >>> prepare({"sales": sales}, [step]).frame["half"].tolist()
+         *     [5.0, 2.5, 15.0]
          */
         "Compute-Input": {
             /**
@@ -3563,6 +3586,15 @@ export interface components {
         /**
          * Compute
          * @description Add a column that is worked out from one or two others.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> step = Compute(name="half", column="amount", operation="divide", other=2)
+         *     >>> prepare({"sales": sales}, [step]).frame["half"].tolist()
+         *     [5.0, 2.5, 15.0]
          */
         "Compute-Output": {
             /**
@@ -3588,22 +3620,35 @@ export interface components {
         };
         /**
          * Condition
-         * @description A test of one column.
+         * @description A test of one column. A missing value is the category "(missing)", and is in no range.
          */
-        "Condition-Input": {
+        Condition: {
             /** Column */
             column: string;
             /**
-             * Test
-             * @enum {string}
-             */
-            test: "is" | "is_not" | "at_least" | "above" | "at_most" | "below" | "contains" | "last_days" | "missing" | "present";
-            /**
              * Values
-             * @description What to compare with, as text; dates as 2025-12-31. `is` and `is_not` take several.
-             * @default []
+             * @description The categories that pass or, if ``negated``, that fail.
              */
-            values?: string[];
+            values: string[] | null;
+            /**
+             * Negated
+             * @default false
+             */
+            negated: boolean;
+            /**
+             * At Least
+             * @description The lowest number that passes; dates count days since 1970.
+             */
+            at_least: number | null;
+            /** Below */
+            below: number | null;
+            /** Text */
+            text: string;
+            /**
+             * Gist
+             * @description The column's name, then the condition in two or three words.
+             */
+            gist: string;
         };
         /** ConnectionCreate */
         ConnectionCreate: {
@@ -3659,6 +3704,29 @@ export interface components {
             revision: number;
         };
         /**
+         * CountScore
+         * @description How well one number of segments divides the rows.
+         */
+        CountScore: {
+            /** Count */
+            count: number;
+            /**
+             * Explained
+             * @description The share of the variation between rows that lies between this many segments.
+             */
+            explained: number;
+            /**
+             * By Chance
+             * @description The same for tables without groups.
+             */
+            by_chance: number;
+            /**
+             * Stability
+             * @description The mean of the segments' stabilities. None unless the map was laid out around groups.
+             */
+            stability: number | null;
+        };
+        /**
          * Criteria
          * @description The paper's four criteria for a wrapper's subset, cross-validated on the rows searched.
          */
@@ -3683,6 +3751,54 @@ export interface components {
              * @description The mean probability of the predicted class.
              */
             confidence: number;
+        };
+        /**
+         * Criterion
+         * @description A test of one column, in a :class:`Filter`.
+         *
+         *     Examples
+         *     --------
+         *     >>> known = Criterion(column="plan", test="present")
+         *     >>> step = Filter(conditions=[known, Criterion(column="fee", test="at_least", values=["10"])])
+         */
+        "Criterion-Input": {
+            /** Column */
+            column: string;
+            /**
+             * Test
+             * @enum {string}
+             */
+            test: "is" | "is_not" | "at_least" | "above" | "at_most" | "below" | "contains" | "last_days" | "missing" | "present";
+            /**
+             * Values
+             * @description What to compare with, as text; dates as 2025-12-31. `is` and `is_not` take several.
+             * @default []
+             */
+            values?: string[];
+        };
+        /**
+         * Criterion
+         * @description A test of one column, in a :class:`Filter`.
+         *
+         *     Examples
+         *     --------
+         *     >>> known = Criterion(column="plan", test="present")
+         *     >>> step = Filter(conditions=[known, Criterion(column="fee", test="at_least", values=["10"])])
+         */
+        "Criterion-Output": {
+            /** Column */
+            column: string;
+            /**
+             * Test
+             * @enum {string}
+             */
+            test: "is" | "is_not" | "at_least" | "above" | "at_most" | "below" | "contains" | "last_days" | "missing" | "present";
+            /**
+             * Values
+             * @description What to compare with, as text; dates as 2025-12-31. `is` and `is_not` take several.
+             * @default []
+             */
+            values: string[];
         };
         /** Crosstab */
         Crosstab: {
@@ -3760,29 +3876,6 @@ export interface components {
             column: string;
             /** Accuracy */
             accuracy: number;
-        };
-        /**
-         * Cut
-         * @description How well one number of segments divides the rows.
-         */
-        Cut: {
-            /** Count */
-            count: number;
-            /**
-             * Explained
-             * @description The share of the variation between rows that lies between this many segments.
-             */
-            explained: number;
-            /**
-             * By Chance
-             * @description The same for tables without groups.
-             */
-            by_chance: number;
-            /**
-             * Stability
-             * @description The mean of the segments' stabilities. None unless the map was laid out around groups.
-             */
-            stability: number | null;
         };
         /** DatasetRead */
         DatasetRead: {
@@ -3935,7 +4028,7 @@ export interface components {
              * Bars
              * @description A histogram or the main categories. Empty for most numbers of a very wide table.
              */
-            bars: components["schemas"]["mixatlas__segments__profiles__Bar"][];
+            bars: components["schemas"]["ProfileBar"][];
         };
         /**
          * Drift
@@ -3975,7 +4068,7 @@ export interface components {
             new_values: components["schemas"]["NewValues"][];
             /**
              * Clocks
-             * @description The dates and counters in which the new rows are merely later.
+             * @description The time columns: dates and counters in which the new rows are merely later.
              */
             clocks: string[];
         };
@@ -4116,6 +4209,15 @@ export interface components {
         /**
          * Filter
          * @description Keep the rows that meet some conditions.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> large = Criterion(column="amount", test="at_least", values=["10"])
+         *     >>> prepare({"sales": sales}, [Filter(conditions=[large])]).n_rows
+         *     2
          */
         "Filter-Input": {
             /**
@@ -4124,7 +4226,7 @@ export interface components {
              */
             kind: "filter";
             /** Conditions */
-            conditions: components["schemas"]["Condition-Input"][];
+            conditions: components["schemas"]["Criterion-Input"][];
             /**
              * Match
              * @default all
@@ -4135,6 +4237,15 @@ export interface components {
         /**
          * Filter
          * @description Keep the rows that meet some conditions.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> large = Criterion(column="amount", test="at_least", values=["10"])
+         *     >>> prepare({"sales": sales}, [Filter(conditions=[large])]).n_rows
+         *     2
          */
         "Filter-Output": {
             /**
@@ -4143,7 +4254,7 @@ export interface components {
              */
             kind: "filter";
             /** Conditions */
-            conditions: components["schemas"]["mixatlas__preparing__steps__Condition-Output"][];
+            conditions: components["schemas"]["Criterion-Output"][];
             /**
              * Match
              * @default all
@@ -4154,6 +4265,15 @@ export interface components {
         /**
          * Finding
          * @description Something about the file that the user should know.
+         *
+         *     Examples
+         *     --------
+         *     >>> import io
+         *     >>> from mixatlas import read_table
+         *     >>> content = b"plan,fee\nPlus,9\nplus,8\nPlus,7\nBasic,5\n"
+         *     >>> (finding,) = read_table(io.BytesIO(content)).findings
+         *     >>> finding.level, finding.columns  # Two spellings were read as one.
+         *     ('note', ('plan',))
          */
         Finding: {
             /**
@@ -4350,7 +4470,7 @@ export interface components {
             /** Sentence */
             sentence: string;
             /** Cuts */
-            cuts: components["schemas"]["Cut"][];
+            cuts: components["schemas"]["CountScore"][];
         };
         /** Heading */
         Heading: {
@@ -4563,6 +4683,16 @@ export interface components {
         /**
          * Join
          * @description Add columns from another table by a key. It is refused if it would multiply rows.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> people = pd.DataFrame({"who": ["ann", "bob"], "age": [31, 58]})
+         *     >>> table = prepare({"sales": sales, "people": people}, [Join(input="people", key="who")])
+         *     >>> table.frame["age"].tolist()
+         *     [31, 58, 31]
          */
         "Join-Input": {
             /**
@@ -4604,6 +4734,16 @@ export interface components {
         /**
          * Join
          * @description Add columns from another table by a key. It is refused if it would multiply rows.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> people = pd.DataFrame({"who": ["ann", "bob"], "age": [31, 58]})
+         *     >>> table = prepare({"sales": sales, "people": people}, [Join(input="people", key="who")])
+         *     >>> table.frame["age"].tolist()
+         *     [31, 58, 31]
          */
         "Join-Output": {
             /**
@@ -4681,9 +4821,26 @@ export interface components {
             /** Label */
             label: string;
         };
+        /** LegendTick */
+        LegendTick: {
+            /** Label */
+            label: string;
+            /**
+             * Position
+             * @description From 0 at the palette's first colour to 1 at its last.
+             */
+            position: number;
+        };
         /**
          * Line
          * @description Is ``column`` under ``slope * across + intercept``?
+         *
+         *     Examples
+         *     --------
+         *     Is spend under 0.5 x income + 100?
+         *
+         *     >>> Line(column="spend", across="income", slope=0.5, intercept=100).names
+         *     ['income', 'spend']
          */
         "Line-Input": {
             /** Column */
@@ -4713,6 +4870,13 @@ export interface components {
         /**
          * Line
          * @description Is ``column`` under ``slope * across + intercept``?
+         *
+         *     Examples
+         *     --------
+         *     Is spend under 0.5 x income + 100?
+         *
+         *     >>> Line(column="spend", across="income", slope=0.5, intercept=100).names
+         *     ['income', 'spend']
          */
         "Line-Output": {
             /** Column */
@@ -4910,7 +5074,12 @@ export interface components {
         };
         /**
          * Measure
-         * @description One column of a roll-up, or for shares one for each value.
+         * @description One column of a :class:`RollUp`, or for shares one for each value.
+         *
+         *     Examples
+         *     --------
+         *     >>> recent = Measure(what="sum", column="amount", days=90, name="spend this quarter")
+         *     >>> recency = Measure(what="days_since_last")
          */
         "Measure-Input": {
             /**
@@ -4941,7 +5110,12 @@ export interface components {
         };
         /**
          * Measure
-         * @description One column of a roll-up, or for shares one for each value.
+         * @description One column of a :class:`RollUp`, or for shares one for each value.
+         *
+         *     Examples
+         *     --------
+         *     >>> recent = Measure(what="sum", column="amount", days=90, name="spend this quarter")
+         *     >>> recency = Measure(what="days_since_last")
          */
         "Measure-Output": {
             /**
@@ -5665,7 +5839,7 @@ export interface components {
              * Ticks
              * @description If there are any, the palette is a scale.
              */
-            ticks: components["schemas"]["mixatlas__figures__shading__Tick"][];
+            ticks: components["schemas"]["LegendTick"][];
             /**
              * Legend
              * @description What the colours that are on no scale stand for.
@@ -5720,7 +5894,7 @@ export interface components {
              * Ticks
              * @description Categories come commonest first.
              */
-            ticks: components["schemas"]["mixatlas__mining__views__Tick"][];
+            ticks: components["schemas"]["Tick"][];
             /**
              * Values
              * @description The categories, in the order of their hierarchy.
@@ -5743,6 +5917,31 @@ export interface components {
             colour: string;
             /** Rows */
             rows: number;
+        };
+        /** PlotData */
+        PlotData: {
+            /** Coloured By */
+            coloured_by: string;
+            /**
+             * Classes
+             * @description The target's classes or, without a target, the segments.
+             */
+            classes: components["schemas"]["PlotClass"][];
+            /** Rows */
+            rows: number;
+            /**
+             * Sentence
+             * @description Which rows are drawn.
+             */
+            sentence: string;
+            /** Axes */
+            axes: components["schemas"]["PlotAxis"][];
+            points: components["schemas"]["Points"];
+            /**
+             * Pairs
+             * @description Best first.
+             */
+            pairs: components["schemas"]["Pair"][];
         };
         /** Pocket */
         Pocket: {
@@ -5827,7 +6026,7 @@ export interface components {
              * Conditions
              * @description A row is in the pocket exactly if it meets them all.
              */
-            conditions: components["schemas"]["mixatlas__segments__conditions__Condition"][];
+            conditions: components["schemas"]["Condition"][];
             /** Text */
             text: string;
         };
@@ -6009,16 +6208,6 @@ export interface components {
              */
             revision: number;
         };
-        /**
-         * Preview
-         * @description Some of a table's cells as text, with null for missing.
-         */
-        Preview: {
-            /** Columns */
-            columns: components["schemas"]["ColumnKind"][];
-            /** Rows */
-            rows: (string | null)[][];
-        };
         /** PreviewRead */
         PreviewRead: {
             /**
@@ -6052,7 +6241,16 @@ export interface components {
         };
         /**
          * Profile
-         * @description The rows of some units, against all the others.
+         * @description How the rows of some units differ from all the other rows.
+         *
+         *     Examples
+         *     --------
+         *     >>> from mixatlas import Explorer, analyze, examples
+         *     >>> frame = examples.drink()[:200]
+         *     >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+         *     >>> profile = explorer.profile(range(10))
+         *     >>> profile.n_units, profile.rows == int(explorer.hits[:10].sum())
+         *     (10, True)
          */
         Profile: {
             /** N Units */
@@ -6071,6 +6269,18 @@ export interface components {
              * @description The columns that differ most, notable ones first.
              */
             differences: components["schemas"]["Difference"][];
+        };
+        /** ProfileBar */
+        ProfileBar: {
+            /** Label */
+            label: string;
+            /**
+             * Inside
+             * @description The share of the chosen rows that fall here.
+             */
+            inside: number;
+            /** Rest */
+            rest: number;
         };
         /** ProfileUpdate */
         ProfileUpdate: {
@@ -6125,6 +6335,15 @@ export interface components {
         /**
          * Quality
          * @description How closely a map fits some rows. Errors compare only between maps of one distance.
+         *
+         *     Examples
+         *     --------
+         *     >>> from mixatlas import GMixSOM, examples
+         *     >>> frame = examples.drink()[:200]
+         *     >>> som = GMixSOM(shape=(3, 4)).fit(frame)
+         *     >>> finer = GMixSOM(shape=(6, 8)).fit(frame)
+         *     >>> finer.quality(frame).mse < som.quality(frame).mse
+         *     True
          */
         Quality: {
             /**
@@ -6171,6 +6390,15 @@ export interface components {
         /**
          * Range
          * @description A stretch of an axis, in its numbers or its categories' indexes. An end may be open.
+         *
+         *     Examples
+         *     --------
+         *     >>> from mixatlas import Explorer, Workspace, analyze, examples
+         *     >>> frame = examples.drink()[:200]
+         *     >>> analysis = analyze(frame, target="Class", columns=["N1", "N2"], guided=False)
+         *     >>> explorer = Explorer(analysis, frame)
+         *     >>> Workspace(explorer).pick(ranges=[Range(column="N1", low=1e9)]).rows  # None is so high.
+         *     0
          */
         Range: {
             /** Column */
@@ -6664,6 +6892,15 @@ export interface components {
         /**
          * RollUp
          * @description Make one row for each value of a key. Rows without a key are left out.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> step = RollUp(key="who", measures=[Measure(what="sum", column="amount")])
+         *     >>> prepare({"sales": sales}, [step]).frame["total amount"].tolist()
+         *     [40, 5]
          */
         "RollUp-Input": {
             /**
@@ -6695,6 +6932,15 @@ export interface components {
         /**
          * RollUp
          * @description Make one row for each value of a key. Rows without a key are left out.
+         *
+         *     Examples
+         *     --------
+         *     >>> import pandas as pd
+         *     >>> from mixatlas import prepare
+         *     >>> sales = pd.DataFrame({"who": ["ann", "bob", "ann"], "amount": [10, 5, 30]})
+         *     >>> step = RollUp(key="who", measures=[Measure(what="sum", column="amount")])
+         *     >>> prepare({"sales": sales}, [step]).frame["total amount"].tolist()
+         *     [40, 5]
          */
         "RollUp-Output": {
             /**
@@ -6772,7 +7018,7 @@ export interface components {
              * Conditions
              * @description A row must meet them all.
              */
-            conditions: components["schemas"]["mixatlas__segments__conditions__Condition"][];
+            conditions: components["schemas"]["Condition"][];
             /** Text */
             text: string;
             /**
@@ -6872,7 +7118,19 @@ export interface components {
                 layout: unknown;
             } | null;
         };
-        /** RunReport */
+        /**
+         * RunReport
+         * @description What :func:`retrain` found: the gate's verdict, the drift, and how segments changed.
+         *
+         *     Examples
+         *     --------
+         *     >>> from mixatlas import Explorer, analyze, examples, retrain
+         *     >>> frame = examples.drink()[:300]
+         *     >>> current = Explorer(analyze(frame[:200], columns=["N1", "N2"], guided=False), frame[:200])
+         *     >>> report = retrain(current, frame).report
+         *     >>> report.gate.new_rows, report.drift.drifting
+         *     (100, False)
+         */
         RunReport: {
             gate: components["schemas"]["Gate"];
             drift: components["schemas"]["Drift"];
@@ -7372,8 +7630,8 @@ export interface components {
             /** N Absent */
             n_absent: number;
         };
-        /** Scores */
-        Scores: {
+        /** ScoredRows */
+        ScoredRows: {
             /** Rows */
             rows: components["schemas"]["ScoredRow"][];
         };
@@ -7458,7 +7716,18 @@ export interface components {
              */
             new_name: string | null;
         };
-        /** SegmentProfile */
+        /**
+         * SegmentProfile
+         * @description A segment with its profile and its rule, as :meth:`Explorer.segments` returns it.
+         *
+         *     Examples
+         *     --------
+         *     >>> from mixatlas import Explorer, analyze, examples
+         *     >>> frame = examples.drink()[:200]
+         *     >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+         *     >>> sum(segment.rows for segment in explorer.segments())
+         *     200
+         */
         SegmentProfile: {
             /** N Units */
             n_units: number;
@@ -7840,6 +8109,21 @@ export interface components {
              */
             keep_rows?: boolean;
         };
+        /**
+         * SplitEffect
+         * @description What a split would do to a node's training rows.
+         */
+        SplitEffect: {
+            /** Split */
+            split: components["schemas"]["Threshold-Output"] | components["schemas"]["ValueSet-Output"] | components["schemas"]["Line-Output"];
+            yes: components["schemas"]["Branch"];
+            no: components["schemas"]["Branch"];
+            /**
+             * Separation
+             * @description The share of the class's entropy that it removes.
+             */
+            separation: number;
+        };
         /** SplitNode */
         SplitNode: {
             /**
@@ -8060,7 +8344,10 @@ export interface components {
              */
             differs: boolean;
         };
-        /** TargetClaim */
+        /**
+         * TargetClaim
+         * @description What the held-out rows of some units say about the target.
+         */
         TargetClaim: {
             /** Target */
             target: string;
@@ -8119,6 +8406,11 @@ export interface components {
         /**
          * Threshold
          * @description Is ``column`` under a number?
+         *
+         *     Examples
+         *     --------
+         *     >>> Threshold(column="age", under=30, missing="yes").names  # Rows without an age answer yes.
+         *     ['age']
          */
         "Threshold-Input": {
             /** Column */
@@ -8144,6 +8436,11 @@ export interface components {
         /**
          * Threshold
          * @description Is ``column`` under a number?
+         *
+         *     Examples
+         *     --------
+         *     >>> Threshold(column="age", under=30, missing="yes").names  # Rows without an age answer yes.
+         *     ['age']
          */
         "Threshold-Output": {
             /** Column */
@@ -8165,6 +8462,13 @@ export interface components {
              * @description Dates count days since 1970.
              */
             under: number;
+        };
+        /** Tick */
+        Tick: {
+            /** Label */
+            label: string;
+            /** Place */
+            place: number;
         };
         /** TokenCreate */
         TokenCreate: {
@@ -8463,6 +8767,11 @@ export interface components {
         /**
          * ValueSet
          * @description Is ``column`` one of some categories? A category that the map never saw is not.
+         *
+         *     Examples
+         *     --------
+         *     >>> ValueSet(column="plan", values=["Basic", "Trial"]).among(["Basic", "Plus"]).values
+         *     ['Basic']
          */
         "ValueSet-Input": {
             /** Column */
@@ -8485,6 +8794,11 @@ export interface components {
         /**
          * ValueSet
          * @description Is ``column`` one of some categories? A category that the map never saw is not.
+         *
+         *     Examples
+         *     --------
+         *     >>> ValueSet(column="plan", values=["Basic", "Trial"]).among(["Basic", "Plus"]).values
+         *     ['Basic']
          */
         "ValueSet-Output": {
             /** Column */
@@ -8601,121 +8915,6 @@ export interface components {
              */
             superseded: boolean;
         };
-        /** View */
-        View: {
-            /** Coloured By */
-            coloured_by: string;
-            /**
-             * Classes
-             * @description The target's classes or, without a target, the segments.
-             */
-            classes: components["schemas"]["PlotClass"][];
-            /** Rows */
-            rows: number;
-            /**
-             * Sentence
-             * @description Which rows are drawn.
-             */
-            sentence: string;
-            /** Axes */
-            axes: components["schemas"]["PlotAxis"][];
-            points: components["schemas"]["Points"];
-            /**
-             * Pairs
-             * @description Best first.
-             */
-            pairs: components["schemas"]["Pair"][];
-        };
-        /** Tick */
-        mixatlas__figures__shading__Tick: {
-            /** Label */
-            label: string;
-            /**
-             * Position
-             * @description From 0 at the palette's first colour to 1 at its last.
-             */
-            position: number;
-        };
-        /** Tick */
-        mixatlas__mining__views__Tick: {
-            /** Label */
-            label: string;
-            /** Place */
-            place: number;
-        };
-        /**
-         * Condition
-         * @description A test of one column.
-         */
-        "mixatlas__preparing__steps__Condition-Output": {
-            /** Column */
-            column: string;
-            /**
-             * Test
-             * @enum {string}
-             */
-            test: "is" | "is_not" | "at_least" | "above" | "at_most" | "below" | "contains" | "last_days" | "missing" | "present";
-            /**
-             * Values
-             * @description What to compare with, as text; dates as 2025-12-31. `is` and `is_not` take several.
-             * @default []
-             */
-            values: string[];
-        };
-        /**
-         * Condition
-         * @description A test of one column. A missing value is the category "(missing)", and is in no range.
-         */
-        mixatlas__segments__conditions__Condition: {
-            /** Column */
-            column: string;
-            /**
-             * Values
-             * @description The categories that pass or, if ``negated``, that fail.
-             */
-            values: string[] | null;
-            /**
-             * Negated
-             * @default false
-             */
-            negated: boolean;
-            /**
-             * At Least
-             * @description The lowest number that passes; dates count days since 1970.
-             */
-            at_least: number | null;
-            /** Below */
-            below: number | null;
-            /** Text */
-            text: string;
-            /**
-             * Gist
-             * @description The column's name, then the condition in two or three words.
-             */
-            gist: string;
-        };
-        /** Bar */
-        mixatlas__segments__profiles__Bar: {
-            /** Label */
-            label: string;
-            /**
-             * Inside
-             * @description The share of the chosen rows that fall here.
-             */
-            inside: number;
-            /** Rest */
-            rest: number;
-        };
-        /**
-         * Bar
-         * @description One bar of a histogram.
-         */
-        mixatlas__tables__summary__Bar: {
-            /** Label */
-            label: string;
-            /** Count */
-            count: number;
-        };
         /** FieldError */
         FieldError: {
             /**
@@ -8771,10 +8970,11 @@ export type AnalysisSummary = components['schemas']['AnalysisSummary'];
 export type AnnotateSegment = components['schemas']['AnnotateSegment'];
 export type Assessment = components['schemas']['Assessment'];
 export type Band = components['schemas']['Band'];
+export type Bar = components['schemas']['Bar'];
 export type Bin = components['schemas']['Bin'];
 export type Branch = components['schemas']['Branch'];
-export type Candidate = components['schemas']['Candidate'];
 export type Cell = components['schemas']['Cell'];
+export type CellPreview = components['schemas']['CellPreview'];
 export type Change = components['schemas']['Change'];
 export type ChangeBranch = components['schemas']['ChangeBranch'];
 export type Check = components['schemas']['Check'];
@@ -8789,16 +8989,18 @@ export type ComparedMetric = components['schemas']['ComparedMetric'];
 export type Comparison = components['schemas']['Comparison'];
 export type ComputeInput = components['schemas']['Compute-Input'];
 export type ComputeOutput = components['schemas']['Compute-Output'];
-export type ConditionInput = components['schemas']['Condition-Input'];
+export type Condition = components['schemas']['Condition'];
 export type ConnectionCreate = components['schemas']['ConnectionCreate'];
 export type ConnectionRead = components['schemas']['ConnectionRead'];
 export type ConnectionUpdate = components['schemas']['ConnectionUpdate'];
+export type CountScore = components['schemas']['CountScore'];
 export type Criteria = components['schemas']['Criteria'];
+export type CriterionInput = components['schemas']['Criterion-Input'];
+export type CriterionOutput = components['schemas']['Criterion-Output'];
 export type Crosstab = components['schemas']['Crosstab'];
 export type CrosstabLine = components['schemas']['CrosstabLine'];
 export type Current = components['schemas']['Current'];
 export type CurvePoint = components['schemas']['CurvePoint'];
-export type Cut = components['schemas']['Cut'];
 export type DatasetRead = components['schemas']['DatasetRead'];
 export type Deletion = components['schemas']['Deletion'];
 export type DestinationInput = components['schemas']['Destination-Input'];
@@ -8833,6 +9035,7 @@ export type JoinOutput = components['schemas']['Join-Output'];
 export type Key = components['schemas']['Key'];
 export type LabelColumns = components['schemas']['LabelColumns'];
 export type LayerRead = components['schemas']['LayerRead'];
+export type LegendTick = components['schemas']['LegendTick'];
 export type LineInput = components['schemas']['Line-Input'];
 export type LineOutput = components['schemas']['Line-Output'];
 export type LinkShift = components['schemas']['LinkShift'];
@@ -8894,6 +9097,7 @@ export type Picked = components['schemas']['Picked'];
 export type Plane = components['schemas']['Plane'];
 export type PlotAxis = components['schemas']['PlotAxis'];
 export type PlotClass = components['schemas']['PlotClass'];
+export type PlotData = components['schemas']['PlotData'];
 export type Pocket = components['schemas']['Pocket'];
 export type PocketList = components['schemas']['PocketList'];
 export type PocketRule = components['schemas']['PocketRule'];
@@ -8905,10 +9109,10 @@ export type PreparationRead = components['schemas']['PreparationRead'];
 export type PreparedCreate = components['schemas']['PreparedCreate'];
 export type PreparedOrigin = components['schemas']['PreparedOrigin'];
 export type PreparedUpdate = components['schemas']['PreparedUpdate'];
-export type Preview = components['schemas']['Preview'];
 export type PreviewRead = components['schemas']['PreviewRead'];
 export type PreviewResult = components['schemas']['PreviewResult'];
 export type Profile = components['schemas']['Profile'];
+export type ProfileBar = components['schemas']['ProfileBar'];
 export type ProfileUpdate = components['schemas']['ProfileUpdate'];
 export type ProjectCreate = components['schemas']['ProjectCreate'];
 export type ProjectName = components['schemas']['ProjectName'];
@@ -8950,7 +9154,7 @@ export type ScoreRequest = components['schemas']['ScoreRequest'];
 export type ScoreSummary = components['schemas']['ScoreSummary'];
 export type Scored = components['schemas']['Scored'];
 export type ScoredRow = components['schemas']['ScoredRow'];
-export type Scores = components['schemas']['Scores'];
+export type ScoredRows = components['schemas']['ScoredRows'];
 export type ScoringRead = components['schemas']['ScoringRead'];
 export type ScriptRead = components['schemas']['ScriptRead'];
 export type SegmentCount = components['schemas']['SegmentCount'];
@@ -8969,6 +9173,7 @@ export type SourceCreate = components['schemas']['SourceCreate'];
 export type SourcePreview = components['schemas']['SourcePreview'];
 export type SourceSelection = components['schemas']['SourceSelection'];
 export type SourceUpdate = components['schemas']['SourceUpdate'];
+export type SplitEffect = components['schemas']['SplitEffect'];
 export type SplitNode = components['schemas']['SplitNode'];
 export type SplitRequest = components['schemas']['SplitRequest'];
 export type SplitSegment = components['schemas']['SplitSegment'];
@@ -8985,6 +9190,7 @@ export type TargetSummary = components['schemas']['TargetSummary'];
 export type Tested = components['schemas']['Tested'];
 export type ThresholdInput = components['schemas']['Threshold-Input'];
 export type ThresholdOutput = components['schemas']['Threshold-Output'];
+export type Tick = components['schemas']['Tick'];
 export type TokenCreate = components['schemas']['TokenCreate'];
 export type TokenCreated = components['schemas']['TokenCreated'];
 export type TokenRead = components['schemas']['TokenRead'];
@@ -9003,13 +9209,6 @@ export type ValueSetInput = components['schemas']['ValueSet-Input'];
 export type ValueSetOutput = components['schemas']['ValueSet-Output'];
 export type VersionAccepted = components['schemas']['VersionAccepted'];
 export type VersionRead = components['schemas']['VersionRead'];
-export type View = components['schemas']['View'];
-export type MixatlasFiguresShadingTick = components['schemas']['mixatlas__figures__shading__Tick'];
-export type MixatlasMiningViewsTick = components['schemas']['mixatlas__mining__views__Tick'];
-export type MixatlasPreparingStepsConditionOutput = components['schemas']['mixatlas__preparing__steps__Condition-Output'];
-export type MixatlasSegmentsConditionsCondition = components['schemas']['mixatlas__segments__conditions__Condition'];
-export type MixatlasSegmentsProfilesBar = components['schemas']['mixatlas__segments__profiles__Bar'];
-export type MixatlasTablesSummaryBar = components['schemas']['mixatlas__tables__summary__Bar'];
 export type FieldError = components['schemas']['FieldError'];
 export type Problem = components['schemas']['Problem'];
 export type $defs = Record<string, never>;
@@ -9885,7 +10084,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Preview"];
+                    "application/json": components["schemas"]["CellPreview"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -11466,6 +11665,13 @@ export interface operations {
                     };
                 };
             };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description A problem document, whose `detail` names the cause */
             503: {
                 headers: {
@@ -12382,6 +12588,13 @@ export interface operations {
                     "application/json": components["schemas"]["PocketList"];
                 };
             };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             /** @description A problem document, whose `detail` names the cause */
             503: {
                 headers: {
@@ -12428,6 +12641,13 @@ export interface operations {
                 content: {
                     "text/csv": unknown;
                 };
+            };
+            /** @description With the header `Prefer: respond-async`, if a job has to work out the answer. Send the request again once the job `job_id` has succeeded. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem document, whose `detail` names the cause */
             503: {
@@ -12925,7 +13145,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["View"];
+                    "application/json": components["schemas"]["PlotData"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -13215,7 +13435,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Candidate"][];
+                    "application/json": components["schemas"]["SplitEffect"][];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -13264,7 +13484,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Candidate"];
+                    "application/json": components["schemas"]["SplitEffect"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -13313,7 +13533,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Candidate"];
+                    "application/json": components["schemas"]["SplitEffect"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
@@ -13357,7 +13577,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Scores"];
+                    "application/json": components["schemas"]["ScoredRows"];
                 };
             };
             /** @description A problem document, whose `detail` names the cause */
