@@ -2,13 +2,16 @@
 
 import csv
 import io
+import itertools
+import re
 from datetime import date
 
+import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
 from mixatlas import Table
-from mixatlas.reports.export import write_csv, write_xlsx
+from mixatlas.reports.export import delimited, write_csv, write_xlsx
 from mixatlas.tables import append
 
 HEADER = ["zip", "post", "balance", "age", "weight", "day"]
@@ -58,6 +61,20 @@ def test_a_workbook_keeps_numbers_and_dates_typed_beside_unread_cells(table):
 
 def test_an_unread_cell_cannot_run_as_a_formula(read):
     assert exported(read(TEXT.replace("about 7", "=A1")))[-2][4] == "'=A1"
+
+
+def test_text_gains_an_apostrophe_whatever_else_its_column_holds():
+    def defused(text):
+        runs = re.match(delimited._FORMULA, text) and not re.match(delimited._HARMLESS, text)
+        return f"'{text}" if runs else text
+
+    texts = ["".join(letters) for letters in itertools.product("-+=@ \t.1:Aé", repeat=3)]
+    usual = ["-1.5", "word"]
+    frame = pd.DataFrame({f"c{at}": [*usual, text] for at, text in enumerate(texts)}, dtype="str")
+    write_csv(frame, file := io.BytesIO())
+    *_, last = csv.reader(io.StringIO(file.getvalue().decode()))
+    assert last == [defused(text) for text in texts]
+    assert {"'-1A", "'-1-", "' =1", "-.1"} <= set(last)
 
 
 def test_joined_spellings_and_blanked_numbers_come_back_as_written(read):

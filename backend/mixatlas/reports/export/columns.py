@@ -94,13 +94,16 @@ def map_batches(
     ``value`` and ``text``, and anything else is text.
     """
     n_workers = min(n_threads(), _MOST_THREADS)
+    most_ahead = (
+        n_workers if n_workers > 1 else 0
+    )  # Given one thread, it and the caller take turns.
     ahead: deque[Future[Any]] = deque()
     first_row = 0
     with ThreadPoolExecutor(n_workers) as pool:
         for batch in _batches(frames, types):
             ahead.append(pool.submit(convert, batch, first_row))
             first_row += len(batch)
-            if len(ahead) > n_workers:
+            if len(ahead) > most_ahead:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
 

@@ -67,8 +67,20 @@ def _lines(table: pa.Table, header: bool) -> bytes:
 
 
 def _defused(texts: pa.Array) -> pa.Array:
-    risky = pc.match_substring_regex(texts, _FORMULA)
-    if not risky.true_count:
+    if _are_words_or_numbers(texts):
         return texts
+    risky = pc.match_substring_regex(texts, _FORMULA)
     risky = pc.and_not(risky, pc.match_substring_regex(texts, _HARMLESS))
     return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
+
+
+def _are_words_or_numbers(texts: pa.Array) -> bool:
+    """Tell whether each text starts with a letter or digit, or is a plain negative number.
+
+    Most columns are like that, and this takes a fifth of the time of matching the patterns.
+    """
+    zero, colon, letter = pa.array(["0", ":", "A"], texts.type)
+    has_digit_first = pc.and_(pc.greater_equal(texts, zero), pc.less(texts, colon))
+    others = texts.filter(pc.and_not(pc.less(texts, letter), has_digit_first))
+    signs = pc.ascii_rtrim(others, "0123456789.")
+    return not pc.is_in(signs, pa.array(["", "-"], texts.type)).false_count
