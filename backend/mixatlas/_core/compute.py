@@ -41,8 +41,18 @@ def _pool(size: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix=_POOL_NAME)
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # Threads do not survive a fork.
+@cache
+def taking_turns() -> threading.Lock:
+    """Return the lock for work that drops and retakes the GIL every few microseconds.
+
+    Two threads that do such work at once spend longer waking each other than they save.
+    """
+    return threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):  # Threads do not survive a fork, though their locks stay held.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=taking_turns.cache_clear)
 
 
 def thread_map(

@@ -1,5 +1,6 @@
 """One model of an ensemble: scikit-learn's boosting, with one fold held out for early stopping."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Self
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from mixatlas._core.compute import taking_turns
 from mixatlas.boosting.binning import BinnedTable
 from mixatlas.boosting.features import MISSING, Features
 from mixatlas.boosting.link import Link
@@ -25,6 +27,8 @@ _SETTINGS = {
 }
 # Boosting stops once that many rounds have saved less than this share of the base rate's loss.
 _LEAST_GAIN = 0.001
+# With fewer cells than this, scikit-learn's fit is mostly Python, and two at once are slower.
+_CELLS_FOR_THREADS = 200_000
 
 
 class Style(NamedTuple):
@@ -118,6 +122,7 @@ class Member:
         )
         # Members run side by side on our own threads. OpenMP's would also change the rounding.
         with (
+            taking_turns() if fold.cells.size < _CELLS_FOR_THREADS else nullcontext(),
             _thread_pools().limit(limits=1, user_api="openmp"),
             config_context(assume_finite=True, skip_parameter_validation=True),
         ):
