@@ -9,6 +9,7 @@ from mixatlas.analysis.scorecard import metrics
 from mixatlas.comparison import compare, method_maps, method_options
 from mixatlas.data.holdout import held_out_rows
 from mixatlas.data.target import Target
+from mixatlas.som.quality import held_out_information
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +91,24 @@ def test_evaluation_tells_a_real_target_from_a_shuffled_one(frame, analysis):
     null = evaluate(analyze(shuffled, target="left"), shuffled)
     assert null.held_out_information < 0.01
     assert not null.assessment.found_signal
+
+
+@pytest.mark.parametrize("signal", [0, 2])
+def test_the_held_out_information_of_a_long_table_holds_for_new_rows(signal):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": rng.normal(size=12_000), "shop": rng.integers(300, size=12_000)})
+    rows = rows.assign(
+        shop=rows["shop"].astype(str), y=signal * rows["x"] > rng.normal(size=12_000)
+    )
+    given, new = rows[:6_000], rows[6_000:]
+    analysis = analyze(given, target="y", columns=["x", "shop"], categories="cofc")
+    found, shaped = evaluate(analysis, given).information, ~analysis.unbiased
+    classes = rows["y"].to_numpy(int)
+    learned = analysis.units[shaped], classes[:6_000][shaped]
+    on_new = held_out_information(*learned, analysis.som.predict(new), classes[6_000:], 2)
+    assert found.rows == analysis.unbiased.sum()
+    assert found.low < on_new < found.high
+    assert found.beats_chance == bool(signal)
 
 
 def test_a_saved_analysis_opens_whole(frame, analysis):

@@ -1,4 +1,4 @@
-"""Judge an analysis on rows that it never saw. This refits everything, so it follows the map."""
+"""Judge an analysis on rows whose target it never saw. This refits models, so it comes last."""
 
 from contextlib import suppress
 from functools import partial
@@ -61,11 +61,11 @@ def evaluate(
     *,
     twin: Evaluation | None = None,
 ) -> Evaluation:
-    """Measure how well an analysis predicts its target in rows that it never saw.
+    """Measure how well an analysis predicts its target in rows where it never saw the target.
 
-    A map always looks pure on the rows that trained it. So the choice of columns, the map and the
-    scorer are each made again without some rows, and tested on those. With fewer than 2,000
-    labelled subjects that is done five times, and every row is tested once.
+    A map always looks pure on the rows that shaped it. So it is tested on its held-out rows, as is
+    a scorer that is fitted again without them. With fewer than 2,000 labelled subjects, the choice
+    of columns, the map and the scorer are made again in five folds, and every row is tested once.
 
     Parameters
     ----------
@@ -106,9 +106,6 @@ def evaluate(
             choosing = span(partial(progress, CHOOSING), 0, voted)
             choices = selector.choose_in_folds(table, target, folds, progress=choosing)
             columns = [*choices.columns]
-    elif analysis.selection and np.array_equal(folds == 0, analysis.unbiased):
-        # The experts never saw the classes of these rows, so they need not vote again.
-        columns = [analysis.selection.columns]
 
     refitting = span(partial(progress, REFITTING), voted, voted + 0.3)
     information = _information(analysis, table, target, test_sets, columns, refitting)
@@ -142,20 +139,22 @@ def _information(
     columns: list[list[str] | None],
     progress: Progress,
 ) -> Skill | None:
-    """Refit the map without each set of test rows, and see how well its units predict them.
+    """See how well a map's units predict each set of test rows.
 
-    ``columns`` has those of each refit, or None where the refit is to choose its own.
+    The map is refitted without them, unless they are its own held-out rows. ``columns`` has those
+    of each refit, or None where the refit is to choose its own.
     """
     losses = np.full((2, len(target.codes)), np.nan)
     for done, held_out in enumerate(test_sets):
         progress(done / len(test_sets))
-        options = analysis.options.model_copy(update={"columns": columns[done]})
         train, test = np.flatnonzero(target.known & ~held_out), np.flatnonzero(held_out)
         if len(np.unique(target.codes[train])) < 2:
             continue
         with suppress(TargetError, ColumnError):  # The other rows are too few, or all alike.
-            _, som = fit_map(table.take(train), target.take(train), options)
-            units, codes = som.predict(table), target.codes
+            units, codes = analysis.units, target.codes
+            if not np.array_equal(held_out, analysis.unbiased):
+                options = analysis.options.model_copy(update={"columns": columns[done]})
+                units = fit_map(table.take(train), target.take(train), options)[1].predict(table)
             n_classes, weights = len(target.labels), target.take(train).weights
             losses[:, test] = unit_losses(
                 units[train], codes[train], units[test], codes[test], n_classes, weights

@@ -54,8 +54,8 @@ def metrics(analysis: Analysis, evaluation: Evaluation | None = None) -> list[Me
             "Held-out information",
             information,
             "z.1%",
-            f"For rows that a refitted map never saw, this is how much of the uncertainty about "
-            f"“{target.name}” goes once their unit is known. Zero or less means none. "
+            f"For rows whose “{target.name}” was hidden from the map, this is how much of the "
+            f"uncertainty about it goes once their unit is known. Zero or less means none. "
             f"It can be compared between any maps of this target.",
             held_out=evaluation.information,
             detail=evaluation.information.detail if evaluation.information else _NO_INTERVAL,
