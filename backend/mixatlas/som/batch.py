@@ -1,6 +1,7 @@
 """The batch trainer: each unit becomes the neighbourhood-weighted mean of the rows."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class BatchTrainer:
         self._space = space
         self._sums = start.cells
         self._radius = radius
+        self._wobble = lru_cache(1)(_wobble)
 
     @staticmethod
     def rows_to_see(planned: int, n_units: int, n_sampled: int) -> int:
@@ -34,7 +36,7 @@ class BatchTrainer:
         if len(lattice) > len(self._sums) or radius < self._radius:
             # Break ties. Two categories that share a unit, and are equally far from every other
             # unit, would otherwise always move together and never get a unit each.
-            near.counts[:] *= _wobble(near.counts.shape)
+            near.counts[:] *= self._wobble(near.counts.shape)
         codebook, self._radius = self._mean_of(near), radius
         self._sums = np.zeros((len(lattice), self._sums.shape[1]))
         errors = np.zeros(len(lattice))
