@@ -16,7 +16,7 @@ from mixatlas import Table, read_table
 from mixatlas.errors import LimitError, MixatlasError
 from mixatlas.options.reading import Limits
 from mixatlas.tables.reader import batches, input_file
-from mixatlas.tables.reader.columns import excerpts
+from mixatlas.tables.reader.columns import excerpts, labels
 
 N = 500
 FEW_CELLS = Limits(loaded_cells=1300)
@@ -306,3 +306,19 @@ def test_a_failed_reading_leaves_the_earlier_table(tmp_path):
         read_table(io.BytesIO(text(lines()).encode()), into=path, limits=Limits(rows=N - 1))
     assert Table.open(path).n_rows == N
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(("kinds", "kind"), [({}, "identifier"), ({"a": "categorical"}, None)])
+def test_categories_that_outgrow_the_limit_stop_being_listed(both, monkeypatch, kinds, kind):
+    for module in (batches, excerpts, labels):
+        monkeypatch.setattr(module, "MOST_CATEGORIES", 50)
+    listed, real = [], batches._take_categories
+    monkeypatch.setattr(
+        batches, "_take_categories", lambda *two: listed.append(two[1].rule.values) or real(*two)
+    )
+    table = both("a,b\n" + "".join(f"w{at // 3},{at % 7}\n" for at in range(N)), kinds=kinds)
+    assert table.kinds["a"] == (kind or "categorical")
+    if kind:
+        assert 50 < max(map(len, listed)) < 100
+    else:
+        assert len(table.frame["a"].cat.categories) == 167

@@ -22,6 +22,7 @@ from mixatlas.tables.reader.columns.column import TypedColumn
 from mixatlas.tables.reader.columns.excerpts import Excerpts
 from mixatlas.tables.reader.columns.hints import summed_columns
 from mixatlas.tables.reader.columns.interpret import interpret
+from mixatlas.tables.reader.columns.labels import MOST_CATEGORIES
 from mixatlas.tables.reader.decide import decide_columns, to_table, type_sheet
 from mixatlas.tables.reader.find import start_over
 from mixatlas.tables.reader.sheet import Request, Sheet, StartOver
@@ -86,7 +87,10 @@ class _LongTyping:
             table = guessed.apply(scanned) if guessed and guessed.fits else None
             # Free the scanned text, which takes several times the memory of the typed rows.
             del scanned
-            if table:
+            # So many categories are identifiers after all, and listing them would grow ever slower.
+            if guessed and guessed.most_categories > MOST_CATEGORIES:
+                guessed = None
+            elif table:
                 yield table
         self._rules = self._decide(excerpts.sheet())
         return guessed
@@ -141,6 +145,10 @@ class _Rules:
         """Whether every batch so far had the types of the first."""
         self.last: TypedColumns = {}
         self.earlier_sums: Counter[str] = Counter()
+
+    @property
+    def most_categories(self) -> int:
+        return max(len(column.rule.values) for column in self.typed.values())
 
     def apply(self, batch: Sheet) -> Table | None:
         """Type the next batch. If it needs wider types than those before, only note that."""

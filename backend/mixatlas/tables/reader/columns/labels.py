@@ -37,6 +37,8 @@ _SUBJECT = (
     r"|patient|emp(?:loyee)?|student|respondent|participant|subject|ticket|kunden?"
 )
 _KEY_NAME = re.compile(rf"(?i)(?:{_SUBJECT}|.*(?:num(?:[bm]er)?|no|nbr|nr|key|code|ref|#|id))\.?")
+_DIGITS, _DECIMAL = re.compile(r"(\d+)"), re.compile(r"-?\d+(\.\d+)?")
+_WHOLE_WITH_ZEROS, _WORD_AND_STOP = re.compile(r"(-?\d+)\.0+"), re.compile(r"\w\w\.")
 _TRUTHS = {"true": 1, "1": 1, "yes": 1, "t": 1, "y": 1, "false": 0, "0": 0, "no": 0, "f": 0, "n": 0}
 _FEW = 20
 MOST_CATEGORIES = 100_000
@@ -176,8 +178,10 @@ def read_categories(column: TextColumn, kind: Kind) -> TypedColumn:
 @lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Return what the spellings of one category or name have in common."""
-    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return re.sub(r"^(-?\d+)\.0+$|(?<=\w\w)\.$", r"\1", folded.replace("’", "'"))
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).replace("’", "'")
+    if whole := _WHOLE_WITH_ZEROS.fullmatch(folded):
+        return whole[1]
+    return folded[:-1] if _WORD_AND_STOP.fullmatch(folded[-3:]) else folded
 
 
 def in_natural_order(values: Iterable[str]) -> tuple[str, ...]:
@@ -187,8 +191,9 @@ def in_natural_order(values: Iterable[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _natural_key(text: str) -> tuple[float, str, str]:
-    number = float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else np.inf
-    return number, re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text
+    parts = _DIGITS.split(text)
+    parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
+    return float(text) if _DECIMAL.fullmatch(text) else np.inf, "".join(parts), text
 
 
 @memo.by_categories(lambda made: len(made[1].values))
