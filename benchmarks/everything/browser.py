@@ -41,7 +41,8 @@ window.fetch = (...request) => (pending++, send(...request).finally(() => pendin
 _SETTLED = """async () => {
   for (let quiet = 0; quiet < 2; ) {
     await new Promise(requestAnimationFrame);
-    const busy = pending || document.querySelector('.mantine-Skeleton-root, .plot:empty');
+    const signs = '.mantine-Skeleton-root, .plot:empty, button[data-loading]';
+    const busy = pending || document.querySelector(signs);
     quiet = busy ? 0 : quiet + 1;
   }
 }"""
