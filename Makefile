@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint bundle constraints
+.PHONY: run test lint lint-python lint-spa bundle constraints
 
 run: .venv/.installed  ## Start Mixatlas and open it, signed in. ARGS="--port 9000" passes options.
 	$(BIN)/mixatlas serve $(ARGS)
@@ -10,11 +10,15 @@ run: .venv/.installed  ## Start Mixatlas and open it, signed in. ARGS="--port 90
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
-lint: .venv/.installed-dev frontend/node_modules/.package-lock.json
+lint: lint-python lint-spa
+
+lint-python: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-spa: frontend/node_modules/.package-lock.json
 	cd frontend && npm run --silent lint && npm run --silent test
 
 bundle: .venv/.installed frontend/node_modules/.package-lock.json  ## Rebuild API types and the SPA.

@@ -1,25 +1,19 @@
 """Start a server's jobs and wait for them, without adding to their time or holding a whole file."""
 
 import math
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tests.live import Client
+from tests.live import Client, wait_until
 
 NEVER = "0 0 29 2 *"
 """The cron line of a schedule that is run by hand. With none, each upload would start a run."""
 
 
 def until(condition: Callable[[], object], seconds: float = math.inf) -> None:
-    """Poll, ever more slowly: the wait is then over by 2% at most, and leaves the cores alone."""
-    start = time.perf_counter()
-    while not condition():
-        if (waited := time.perf_counter() - start) > seconds:
-            raise TimeoutError
-        time.sleep(min(max(waited / 50, 0.01), 0.5))
+    wait_until(condition, seconds, overshoot=0.02)
 
 
 def succeed(client: Client, job_id: str) -> None:

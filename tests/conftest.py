@@ -23,6 +23,11 @@ def pytest_configure(config):
         os.setsid()
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the slow files of this folder, so that no process is left alone with them."""
+    items.sort(key=lambda item: item.path.parent != Path(__file__).parent)
+
+
 def pytest_keyboard_interrupt():
     """Pass Ctrl-C on to those sessions, which the terminal does not reach."""
     for child in psutil.Process().children():

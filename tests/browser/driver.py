@@ -10,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.live import MissingProgram
 
+# The headless shell is the same engine without a window, which costs 0.6 s for each test.
+_PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "chrome"
 _AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 _REFUSED_REQUEST = re.compile(r"Failed to load resource: .* status of 4\d\d")
 
@@ -18,7 +20,7 @@ expect.set_options(timeout=60_000)  # The first job may have to wait for compila
 
 @contextmanager
 def chromium():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+    path = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if path is None:
         raise MissingProgram("Chromium is not installed")
     with sync_playwright() as playwright:

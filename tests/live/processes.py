@@ -17,13 +17,17 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=60, interval=0.02):
-    """Return the first true result of ``condition``."""
-    deadline = time.monotonic() + seconds
+def wait_until(condition, seconds=60, overshoot=0.1):
+    """Return the first true result of ``condition``.
+
+    It is asked ever less often, which leaves the cores to the work. The wait may be too long by
+    the share ``overshoot``.
+    """
+    start = time.monotonic()
     while not (result := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - start) > seconds:
             raise TimeoutError(f"{condition} did not come true within {seconds} s")
-        time.sleep(interval)
+        time.sleep(min(max(waited, 0.5) * overshoot, 0.5))
     return result
 
 

@@ -118,7 +118,7 @@ def test_its_commands_run_the_product(services, postgres, redis, tmp_path):
         assert not healthy("worker")
         for name in ("api", "worker"):
             server.spawn(*localised(services[name]["command"]))
-        wait_until(lambda: healthy("api") and healthy("worker"), interval=0.5)
+        wait_until(lambda: healthy("api") and healthy("worker"))
         client = server.new_client(server.run("token"))
         job = client.ok("POST", "/datasets?filename=t.csv", content=TABLE)["job_id"]
         assert "100" in client.wait(job)["error"]  # The limit in .env has reached the worker.

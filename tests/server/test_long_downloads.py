@@ -183,7 +183,7 @@ def test_a_run_delivers_every_row_and_one_whose_process_keeps_dying_is_told(
     with psycopg.connect(url) as blocker:
         blocker.execute("LOCK segments IN SHARE MODE")
         job = client.ok("POST", f"{path}/rescore")["job_id"]
-        wait_until(lambda: run_sql(url, "SELECT 1 FROM pg_locks WHERE NOT granted"), interval=0.1)
+        wait_until(lambda: run_sql(url, "SELECT 1 FROM pg_locks WHERE NOT granted"))
         scalar(
             server, f"UPDATE jobs SET crashes = {MAX_CRASHES - 1} WHERE id = '{job}' RETURNING 1"
         )
@@ -274,6 +274,6 @@ def test_a_file_that_nobody_asks_for_is_swept_with_its_job(server, path):
     scalar(server, f"UPDATE exports SET used_at = {long_ago} WHERE file_id <> '{kept}' RETURNING 1")
     ended = "lane = 'export' AND finished_at IS NOT NULL"
     scalar(server, f"UPDATE jobs SET finished_at = {long_ago} WHERE {ended} RETURNING 1")
-    wait_until(lambda: scalar(server, "SELECT count(*) FROM blobs") < blobs, interval=0.2)
+    wait_until(lambda: scalar(server, "SELECT count(*) FROM blobs") < blobs)
     assert scalar(server, newest) == kept
     assert scalar(server, "SELECT count(*) FROM exports WHERE used_at < '2021-01-01'") == 0

@@ -81,7 +81,7 @@ class Shop:
 
     def notices(self, run):
         """Wait until a run's notices have been sent, or have failed."""
-        found = wait_until(lambda: self.client.ok("GET", f"/runs/{run['id']}")["notices"], 60, 0.1)
+        found = wait_until(lambda: self.client.ok("GET", f"/runs/{run['id']}")["notices"])
         return [self.client.wait(notice["job"]["id"]) for notice in found]
 
     @contextmanager
@@ -91,7 +91,7 @@ class Shop:
         with psycopg.connect(self.url) as blocker:
             blocker.execute("LOCK segments IN SHARE MODE")
             accepted = self.client.ok("POST", f"{self.path}/run")
-            wait_until(lambda: self.sql(waiting), 120, 0.1)
+            wait_until(lambda: self.sql(waiting), 120)
             yield accepted
 
 
@@ -129,10 +129,10 @@ def test_the_destination_follows_the_rows_and_the_current_map(server, postgres):
     shop.client.ok("POST", f"{shop.path}/rollback")
     rolled_back = shop.expected()
     assert (len(rolled_back), "O'Neil; --" in {row[2] for row in rolled_back}) == (1170, True)
-    wait_until(lambda: shop.written() == rolled_back, 60, 0.1)
+    wait_until(lambda: shop.written() == rolled_back)
     naming |= {"revision": 1, "name": "Loyal"}
     shop.client.ok("PATCH", f"/analyses/{shop.map}/segments", json=naming)
-    wait_until(lambda: "Loyal" in {row[2] for row in shop.written()}, 60, 0.1)
+    wait_until(lambda: "Loyal" in {row[2] for row in shop.written()})
 
     shop.change(analysis_id=run["analysis_id"])
     shop.add(ROWS[1200:1210])  # Too few to judge a candidate by.

@@ -121,4 +121,4 @@ class Rig(Server):
             "SELECT (SELECT coalesce(sum(length(data)), 0) FROM blob_chunks) "
             f"- (SELECT coalesce(sum(size), 0) FROM blobs WHERE id IN ({owned}))"
         )
-        wait_until(lambda: self._scalar(excess) == 0, 30, interval=0.2)
+        wait_until(lambda: self._scalar(excess) == 0, 30)
