@@ -36,12 +36,7 @@ def score(server: Server, analysis: str, file: Path) -> tuple[float, int, str]:
     with file.open("rb") as content:
         chunks = iter(lambda: content.read(2**20), b"")
         accepted = client.ok("POST", path, content=chunks, timeout=_PATIENCE)
-
-    def ended() -> dict[str, str] | None:
-        job = client.ok("GET", f"/jobs/{accepted['job_id']}")
-        return job if job["finished_at"] else None
-
-    job = wait_until(ended, _PATIENCE, interval=1)  # As often as the browser asks.
+    job = client.wait(accepted["job_id"], _PATIENCE)
     if job["state"] != "succeeded":
         raise RuntimeError(job["error"])
     digest, n_lines = hashlib.sha256(), 0
