@@ -2,6 +2,7 @@
 
 import io
 import random
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -76,6 +77,26 @@ def test_a_stalled_upload_is_swept_and_cannot_go_on(db):
     assert db.scalars(select(BlobChunk.blob_id)).all() == [arriving.id] * 2
     with pytest.raises(NotFound, match="stalled"):
         stalled.finish()
+
+
+@pytest.mark.parametrize("db", ["postgres"], indirect=True)
+def test_a_sweep_passes_over_rows_that_another_has_locked(db):
+    locked, other = BlobWriter(), BlobWriter()
+    for writer in (locked, other):
+        writer.write(bytes(2 * CHUNK_BYTES + 1))
+        db.get_one(Blob, writer.id).held_until = None
+    db.commit()
+    db.execute(select(Blob.id).filter_by(id=locked.id).with_for_update())
+    db.execute(select(BlobChunk.number).filter_by(blob_id=other.id, number=0).with_for_update())
+    chunks = select(BlobChunk.blob_id, BlobChunk.number)
+    with ThreadPoolExecutor() as pool:
+        try:
+            pool.submit(sweep_blobs).result(timeout=20)
+            assert set(db.execute(chunks)) == {(locked.id, 0), (locked.id, 1), (other.id, 0)}
+        finally:
+            db.rollback()
+    sweep_blobs()
+    assert db.execute(chunks).all() == []
 
 
 def test_secrets_are_stored_hashed_and_expire(db):

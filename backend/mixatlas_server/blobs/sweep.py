@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, and_, delete, exists, or_, select, tuple_
+from sqlalchemy import ColumnElement, Select, and_, delete, exists, or_, select, tuple_
 
 from mixatlas_server.blobs.files import CHUNK_BYTES
 from mixatlas_server.blobs.models import Blob, BlobChunk
@@ -35,21 +36,30 @@ def sweep_blobs() -> None:
 
 
 def free_blobs(ids: Sequence[UUID]) -> None:
-    """Delete those of some blobs that are orphans."""
+    """Delete those of some blobs that are orphans.
+
+    A request and every worker's sweep may free one blob at once. They would lock its rows in
+    different orders, so each passes over the rows that another has locked.
+    """
     key = (BlobChunk.blob_id, BlobChunk.number)
     with without_transactions(engine()).connect() as connection:
         for batch in batches(ids):
-            connection.execute(delete(Blob).where(Blob.id.in_(batch), _is_orphan()))
+            orphans = select(Blob.id).where(Blob.id.in_(batch), _is_orphan())
+            connection.execute(delete(Blob).where(Blob.id.in_(_unlocked(orphans))))
             loose = select(*key).where(BlobChunk.blob_id.in_(batch), _IS_LOOSE)
             while True:
                 step = _chunks_a_transaction()
-                some = delete(BlobChunk).where(tuple_(*key).in_(loose.limit(step)))
+                some = delete(BlobChunk).where(tuple_(*key).in_(_unlocked(loose.limit(step))))
                 if connection.execute(some).rowcount < step:
                     break
                 time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.
         if ids and connection.dialect.name == "sqlite":
             # SQLite's file shrinks only at a checkpoint.
             connection.exec_driver_sql("PRAGMA wal_checkpoint")
+
+
+def _unlocked(rows: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    return rows.with_for_update(skip_locked=True).correlate(None)
 
 
 def _chunks_a_transaction() -> int:
