@@ -38,8 +38,8 @@ def sweep_blobs() -> None:
 def free_blobs(ids: Sequence[UUID]) -> None:
     """Delete those of some blobs that are orphans.
 
-    A request and every worker's sweep may free one blob at once. They would lock its rows in
-    different orders, so each passes over the rows that another has locked.
+    A request and every worker's sweep may free one blob at once. Postgres promises no order of
+    locking, so each passes over the rows that another has locked, and they cannot deadlock.
     """
     key = (BlobChunk.blob_id, BlobChunk.number)
     with without_transactions(engine()).connect() as connection:
