@@ -101,7 +101,7 @@ def _coordinates(axis: Axis, codes: np.ndarray) -> np.ndarray:
     assert axis.hierarchy
     n_values = len(axis.hierarchy.labels)
     counts = np.bincount(codes[codes >= 0], minlength=n_values)
-    shares = counts / max(counts.sum(), 1)
+    shares = counts / max(int(counts.sum()), 1)
     squares = (axis.factor * axis.hierarchy.distances) ** 2
     to_centre = squares @ shares
     products = (to_centre + to_centre[:, None] - squares - shares @ to_centre) / 2

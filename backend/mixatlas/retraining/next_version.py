@@ -40,7 +40,8 @@ class NextVersion:
         if not (earlier.is_long or rows.draw):
             lineage = Lineage.of(old, rows.table, columns)
             stayed = lineage.origins >= 0
-            return cls(rows, lineage, int(lineage.is_new.sum()), stayed, stayed.sum() < old.n_rows)
+            has_departures = int(stayed.sum()) < old.n_rows
+            return cls(rows, lineage, int(lineage.is_new.sum()), stayed, has_departures)
 
         before, after = fingerprints(old, columns), fingerprints(rows.table, columns)
         origins = pd.Index(earlier.positions).get_indexer(rows.positions)

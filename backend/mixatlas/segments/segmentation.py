@@ -139,7 +139,7 @@ class Segmentation(Record):
 
     def _with_regions(self, regions: np.ndarray, hits: np.ndarray, ids: dict[int, int]) -> Self:
         by_size = np.argsort(-np.bincount(regions, hits), kind="stable")
-        new = [region for region in by_size if region not in ids]
+        new = [region for region in by_size.tolist() if region not in ids]
         ids = ids | dict(zip(new, count(self.next_id)))
         return self._with_units(np.array([ids[region] for region in regions]))
 

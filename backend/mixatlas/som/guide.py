@@ -144,4 +144,5 @@ def _centred_ranks(numbers: np.ndarray) -> np.ndarray:
 def _describe(booster: Booster, outputs: np.ndarray, contributions: np.ndarray) -> np.ndarray:
     """Square roots of shares give Hellinger's distance, in which 1% and 5% lie well apart."""
     roots = np.sqrt(booster.link.shares(outputs), dtype=np.float32)
-    return np.hstack([contributions.reshape(len(roots), np.prod(contributions.shape[1:])), roots])
+    width = int(np.prod(contributions.shape[1:]))
+    return np.hstack([contributions.reshape(len(roots), width), roots])

@@ -121,7 +121,7 @@ def _cluster(rows: Rows, rng: np.random.Generator) -> tuple[np.ndarray, Tally]:
         if not is_kept.all():  # Hand the rows of the smallest crowds to the others.
             members = _codebook(replace(sums, cells=sums.cells[is_kept]), rows).search(rows).units
         _, members = np.unique(members, return_inverse=True)
-        sums = tally(rows, members, members.max() + 1)
+        sums = tally(rows, members, int(members.max()) + 1)
     return members, sums
 
 

@@ -213,7 +213,7 @@ def _surveyed(
                 plain_bytes = first - first % 1024
             size, is_open = size + len(chunk), chunk[-1] not in b"\n\r"
             counts[: len(marks)] += count_bytes(chunk, marks)
-            check_text(counts[:2].max(), counts[2:].max(), limits)
+            check_text(int(counts[:2].max()), int(counts[2:].max()), limits)
             if is_packed:
                 check_bytes(size, limits.unpacked_bytes, "Unpacked, the file is")
                 check_line(size / (counts[:2].max() + 1))

@@ -43,7 +43,7 @@ def holds_dates(column: TextColumn) -> bool:
     if matches(sample, r"(?i:set|gen|out|mag|des|ago)\W\d+").all():
         return False
     dates = parse_dates(sample)
-    return (np.isnat(dates.day_first) & np.isnat(dates.month_first)).mean() <= MOST_STRAYS
+    return float((np.isnat(dates.day_first) & np.isnat(dates.month_first)).mean()) <= MOST_STRAYS
 
 
 def read_dates(column: TextColumn, day_first: bool | None) -> TypedColumn:
