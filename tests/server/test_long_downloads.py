@@ -57,8 +57,10 @@ def ids(server):
     request = {"dataset_id": dataset, "target": "left", "columns": ["plan", "months"]}
     analysis = client.finish("/analyses", json=request | {"sample_size": 400, "key": "customer_id"})
     schedule = client.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
-    older = customers().assign(months=lambda frame: frame["months"] + 1).to_csv(index=False)
-    client.finish(f"/datasets/{dataset}/versions?filename=older.csv", content=older)
+    older = customers().assign(months=lambda frame: frame["months"] + 1)
+    older.loc[:29, ["plan", "months"]] = "max", 50  # So that some change their segment.
+    content = older.to_csv(index=False)
+    client.finish(f"/datasets/{dataset}/versions?filename=older.csv", content=content)
     return ids | {
         "dataset_id": dataset,
         "version_id": client.ok("GET", f"/datasets/{dataset}")["latest"]["id"],
