@@ -18,7 +18,8 @@ def browser():
 @pytest.fixture
 def user(embedded_server):
     """A client for a new user, whose project is empty."""
-    return embedded_server.new_user()
+    with embedded_server.passing_user() as user:
+        yield user
 
 
 @pytest.fixture

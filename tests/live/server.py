@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -145,3 +145,13 @@ class Server:
         browser = self.new_client()
         browser.user = browser.ok("POST", "/auth/link", json={"token": link.partition("#")[2]})
         return browser
+
+    @contextmanager
+    def passing_user(self):
+        """A new user, whose maps' tests on unseen rows do not go on to slow later tests."""
+        user = self.new_user()
+        yield user
+        unfinished = user.get("/jobs", params={"state": ["queued", "running"]})
+        for job in unfinished.json().get("items", []):  # A test may have signed the user out.
+            if job["kind"] == "evaluate":
+                user.post(f"/jobs/{job['id']}/cancel")

@@ -12,4 +12,5 @@ def furnished(server):
 @pytest.fixture
 def colleague(server):
     """A new user's signed-in browser."""
-    return server.new_user()
+    with server.passing_user() as user:
+        yield user
