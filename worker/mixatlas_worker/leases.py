@@ -24,7 +24,7 @@ from sqlalchemy.orm import aliased
 
 from mixatlas_server.activity.service import record
 from mixatlas_server.database.columns import Clock, now
-from mixatlas_server.database.engine import engine, new_session, without_transactions
+from mixatlas_server.database.engine import engine, new_session, unlocked, without_transactions
 from mixatlas_server.datasets.models import follows_an_active_version
 from mixatlas_server.jobs.broker import wake
 from mixatlas_server.jobs.models import ACTIVE, PIECE, Heartbeat, Job, JobState, Lane
@@ -164,7 +164,7 @@ def crashed(which: ColumnElement[bool], cause: str = "") -> list[Lease]:
 def recover_expired() -> None:
     expired = select(Job.id).where(Job.state == "running", Job.lease_until < Clock())
     # A frozen worker may hold a row's lock, and must not freeze this one too.
-    for lease in crashed(Job.id.in_(expired.with_for_update(skip_locked=True).correlate(None))):
+    for lease in crashed(Job.id.in_(unlocked(expired))):
         logger.warning("lease expired", extra={"fields": {"job_id": lease.job_id}})
 
 

@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, or_, select, tuple_
+from sqlalchemy import ColumnElement, and_, delete, exists, or_, select, tuple_
 
 from mixatlas_server.blobs.files import CHUNK_BYTES
 from mixatlas_server.blobs.models import Blob, BlobChunk
 from mixatlas_server.database.columns import now
-from mixatlas_server.database.engine import engine, without_transactions
+from mixatlas_server.database.engine import engine, unlocked, without_transactions
 from mixatlas_server.database.references import batches, is_unreferenced
 from mixatlas_server.database.room import spare_bytes
 from mixatlas_server.jobs.models import Job
@@ -45,21 +44,17 @@ def free_blobs(ids: Sequence[UUID]) -> None:
     with without_transactions(engine()).connect() as connection:
         for batch in batches(ids):
             orphans = select(Blob.id).where(Blob.id.in_(batch), _is_orphan())
-            connection.execute(delete(Blob).where(Blob.id.in_(_unlocked(orphans))))
+            connection.execute(delete(Blob).where(Blob.id.in_(unlocked(orphans))))
             loose = select(*key).where(BlobChunk.blob_id.in_(batch), _IS_LOOSE)
             while True:
                 step = _chunks_a_transaction()
-                some = delete(BlobChunk).where(tuple_(*key).in_(_unlocked(loose.limit(step))))
+                some = delete(BlobChunk).where(tuple_(*key).in_(unlocked(loose.limit(step))))
                 if connection.execute(some).rowcount < step:
                     break
                 time.sleep(0.03)  # SQLite's writers only poll for the lock, so leave them a gap.
         if ids and connection.dialect.name == "sqlite":
             # SQLite's file shrinks only at a checkpoint.
             connection.exec_driver_sql("PRAGMA wal_checkpoint")
-
-
-def _unlocked(rows: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
-    return rows.with_for_update(skip_locked=True).correlate(None)
 
 
 def _chunks_a_transaction() -> int:

@@ -9,7 +9,7 @@ import sqlite3
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import Engine, create_engine, event, make_url
+from sqlalchemy import Engine, Select, create_engine, event, make_url
 from sqlalchemy.orm import Session
 
 from mixatlas_server.settings import settings
@@ -80,3 +80,8 @@ def new_session(*, transactions: bool = True) -> Session:
 @cache
 def without_transactions(base: Engine) -> Engine:
     return base.execution_options(isolation_level="AUTOCOMMIT")
+
+
+def unlocked(rows: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    """Return a subquery that locks those of ``rows`` that nobody else has, and so never waits."""
+    return rows.with_for_update(skip_locked=True).correlate(None)
