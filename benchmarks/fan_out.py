@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.common import mixed_table, parser, print_setup, print_table
+from benchmarks.jobs import upload
 from benchmarks.service import running, seconds_between
 from tests.live import Server, wait_until
 
@@ -32,25 +33,22 @@ def write_files(folder: Path, n_rows: int) -> tuple[Path, Path]:
 
 def score(server: Server, analysis: str, file: Path) -> tuple[float, int, str]:
     """Return the job's seconds, and the lines and digest of its result, which is then deleted."""
-    client, path = server.client, f"/analyses/{analysis}/scorings?filename={file.name}"
-    with file.open("rb") as content:
-        chunks = iter(lambda: content.read(2**20), b"")
-        accepted = client.ok("POST", path, content=chunks, timeout=_PATIENCE)
-    job = client.wait(accepted["job_id"], _PATIENCE)
-    if job["state"] != "succeeded":
-        raise RuntimeError(job["error"])
+    client = server.client
+    scoring = f"/scorings/{upload(client, file, f'/analyses/{analysis}/scorings')}"
+    job = client.ok("GET", scoring)["job"]
     digest, n_lines = hashlib.sha256(), 0
-    with client.stream("GET", f"/scorings/{accepted['id']}/rows.csv") as response:
+    with client.stream("GET", f"{scoring}/rows.csv") as response:
         for chunk in response.iter_bytes():
             digest.update(chunk)
             n_lines += chunk.count(b"\n")
-    client.ok("DELETE", f"/scorings/{accepted['id']}", timeout=_PATIENCE)
+    client.ok("DELETE", scoring)
     return seconds_between(job, "started_at", "finished_at"), n_lines, digest.hexdigest()
 
 
 def measure(n_rows: int) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as folder, running("team", threads=1) as server:
         client = server.client
+        client.timeout = _PATIENCE
         training, long = write_files(Path(folder), n_rows)
         request = {"dataset_id": client.upload(training), "target": "class"}
         analysis = client.finish("/analyses", json=request)
