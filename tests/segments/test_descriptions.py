@@ -78,6 +78,15 @@ def test_a_planted_rule_is_recovered(explore):
     assert {condition.column for condition in rule.conditions} == {"size", "hue"}
 
 
+def test_a_range_of_one_number_is_stated_as_that_number(explore):
+    days = np.r_[np.arange(300) % 28, [999] * 300]
+    explorer = explore(pd.DataFrame({"days": days}))
+    rule = explorer.rule(np.isin(range(len(explorer.hits)), explorer.analysis.units[300:]))
+    (condition,) = rule.conditions
+    assert (rule.text, condition.gist) == ("days is 999", "days = 999")
+    assert condition.passes(explorer.table).tolist() == (days == 999).tolist()
+
+
 @pytest.mark.parametrize("step", ["min", "20min"])
 def test_a_rule_can_part_the_times_of_a_day(explore, step):
     times = pd.Series(pd.date_range("2024-03-01 01:00", periods=60, freq=step))

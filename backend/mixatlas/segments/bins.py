@@ -1,6 +1,6 @@
 """Cut a column into labelled bins, for histograms and rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ class Bins:
     """For numbers and dates: bin ``i`` runs from ``edges[i - 1]`` to just below ``edges[i]``."""
     whole: bool = False
     """Whether every value is a whole number, or a date without a time."""
+    extremes: np.ndarray | None = None
+    """For fine bins of whole numbers, 2 x bins: each one's least and greatest number."""
 
 
 def finite_numbers(series: pd.Series, kind: Kind) -> np.ndarray:
@@ -70,7 +72,13 @@ def _cut_numbers(numbers: np.ndarray, kind: Kind, fine: bool) -> Bins:
         edges = edges / per_day
         edges = edges[edges > known.min()]
     labels = range_labels(edges, kind, whole, known.min(initial=np.inf), known.max(initial=-np.inf))
-    return _with_missing(bin_of(numbers, edges), labels, missing, edges, whole)
+    bins = _with_missing(bin_of(numbers, edges), labels, missing, edges, whole)
+    if not (fine and whole and kind == "numeric"):
+        return bins
+    extremes, codes = np.full((2, len(labels)), [[np.inf], [-np.inf]]), bins.codes[~missing]
+    np.minimum.at(extremes[0], codes, known)
+    np.maximum.at(extremes[1], codes, known)
+    return replace(bins, extremes=extremes)
 
 
 def bin_of(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:

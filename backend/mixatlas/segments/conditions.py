@@ -83,6 +83,11 @@ def _range(column: str, kind: Kind, bins: Bins, first: int, last: int) -> Condit
     bounds = [None, *bins.edges.tolist(), None]
     low, high = bounds[first], bounds[last + 1]
     span = short = bins.labels[first] if first == last else span_text(low, high, kind, bins.whole)
+    if bins.extremes is not None:
+        # Say "999" and not "40 or more" where no other number is that high.
+        least, most = bins.extremes[:, first : last + 1]
+        if (only := float(least.min())) == most.max() and only + 1 > only:
+            low, high, span = only, only + 1, exact(only, kind)
     if " " not in span:
         short = f"= {span}"
     elif kind != "date":
