@@ -109,6 +109,13 @@ def test_reasons_follow_the_class_of_interest(churn):
     assert scorer.score(rows).columns()["reason_1"][0].endswith("(less likely no)")
 
 
+def test_a_class_that_is_a_number_is_not_mistaken_for_a_cell():
+    frame = pd.DataFrame({"age": np.arange(200) % 80})
+    target = Target.learn((frame["age"] > 60).astype(int), "categorical")
+    scores = Scorer.fit(frame, {"age": "numeric"}, target, seed=0).score(frame[70:71])
+    assert scores.columns()["reason_1"][0] == "age is 70 (more likely class 1)"
+
+
 def test_a_saved_model_scores_the_same_bits_alone_or_in_a_batch(churn):
     Model.of(churn).save(file := io.BytesIO())
     new, _ = customers(300, seed=2)

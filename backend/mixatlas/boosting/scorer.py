@@ -195,7 +195,9 @@ class Scores(Predictions):
     def _reasons(self) -> tuple[pa.Array, pa.Array]:
         """Return the cell and the wording of each row's three reasons in turn; null for none."""
         if self.expected is None:
-            ways = [f"{way} likely {c}" for c in self.classes for way in ("less", "more")]
+            # "More likely 1" would seem to be about the cell.
+            named = [f"class {c}" if c.isdecimal() else c for c in self.classes]
+            ways = [f"{way} likely {c}" for c in named for way in ("less", "more")]
             classes = self.scorer.explained_classes(self.shares)
             way = 2 * classes[:, None] + (self.effects > 0)
         else:
