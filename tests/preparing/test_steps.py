@@ -212,7 +212,10 @@ def test_order_lines_become_recency_frequency_and_spend(read, purchases):
 
     customers = prepare({"t": lines}, offered(lines))
     assert customers.frame.to_dict("list") == {
-        **{"CustomerID": ["17", "18"], "recency": [2, 0], "frequency": [2, 1], "spend": [9, 1]}
+        "CustomerID": ["17", "18"],
+        "days since last purchase": [2, 0],
+        "frequency": [2, 1],
+        "spend": [9, 1],
     }
     assert offered(purchases)[0].measures[1].what == "count"
     one_each = purchases.frame.drop_duplicates("customer_id")

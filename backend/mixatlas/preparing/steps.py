@@ -45,7 +45,7 @@ class Measure(Record):
     Examples
     --------
     >>> recent = Measure(what="sum", column="amount", days=90, name="spend this quarter")
-    >>> recency = Measure(what="days_since_last")
+    >>> absence = Measure(what="days_since_last")
     """
 
     what: Literal[

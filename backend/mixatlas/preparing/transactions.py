@@ -40,7 +40,7 @@ def recency_frequency_spend(
     >>> table = read_table(pd.DataFrame({"customer": ["ann", "bob"] * 3, "day": days, "amount": 9}))
     >>> (step,) = recency_frequency_spend(table.reading.columns, table.n_rows, table.summary)
     >>> step.key, [measure.name for measure in step.measures]
-    ('customer', ['recency', 'frequency', 'spend'])
+    ('customer', ['days since last purchase', 'frequency', 'spend'])
     """
     words = {name: words_of(name) for name in columns}
     dates = [name for name, rule in columns.items() if rule.kind == "date"]
@@ -65,7 +65,7 @@ def recency_frequency_spend(
         steps.append(Compute(name=amount, column=price, operation="multiply", other=quantity))
     order = next((name for name in columns if _ORDER.fullmatch(words[name])), None)
     measures = [
-        Measure(what="days_since_last", name="recency"),
+        Measure(what="days_since_last", name="days since last purchase"),
         Measure(what="distinct" if order else "count", column=order, name="frequency"),
         Measure(what="sum", column=amount, name="spend"),
     ]
