@@ -56,10 +56,7 @@ TABLES = {"long": _long, "cns": _cns, "wide": _wide}
 def analyse(client: Client, file: tuple[bytes, str], options: dict) -> str:
     body = {"dataset_id": client.upload(*file), "target": "class", **options}
     path = f"/analyses/{client.finish('/analyses', json=body)}"
-    for job in client.ok("GET", "/jobs")["items"]:  # The evaluation would take the cores.
-        if job["state"] in ("queued", "running"):
-            client.post(f"/jobs/{job['id']}/cancel")
-            client.wait(job["id"])
+    client.cancel_evaluations()
     return path
 
 

@@ -52,8 +52,7 @@ def measure(n_rows: int) -> Iterator[list[str]]:
         training, long = write_files(Path(folder), n_rows)
         request = {"dataset_id": client.upload(training), "target": "class"}
         analysis = client.finish("/analyses", json=request)
-        evaluation = client.ok("GET", f"/analyses/{analysis}")["evaluation_job"]
-        client.ok("POST", f"/jobs/{evaluation['id']}/cancel")
+        client.cancel_evaluations()
         score(server, analysis, training)  # Loads the model and the kernels.
         alone, n_lines, digest = score(server, analysis, long)
         if n_lines != n_rows + 1:

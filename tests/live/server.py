@@ -43,6 +43,14 @@ class Client(httpx.Client):
         assert job["state"] == "succeeded", job
         return accepted["id"]
 
+    def cancel_evaluations(self):
+        """End the tests on unseen rows that follow each map, and would take the cores."""
+        unfinished = self.get("/jobs", params={"state": ["queued", "running"]})
+        for job in unfinished.json().get("items", []):  # A test may have signed the user out.
+            if job["kind"] == "evaluate":
+                self.post(f"/jobs/{job['id']}/cancel")
+                self.wait(job["id"])
+
     def upload(self, file, filename="table.csv", **params):
         """Upload a Path or bytes, wait until it is read, and return the dataset's id."""
         if isinstance(file, Path):
@@ -151,7 +159,4 @@ class Server:
         """A new user, whose maps' tests on unseen rows do not go on to slow later tests."""
         user = self.new_user()
         yield user
-        unfinished = user.get("/jobs", params={"state": ["queued", "running"]})
-        for job in unfinished.json().get("items", []):  # A test may have signed the user out.
-            if job["kind"] == "evaluate":
-                user.post(f"/jobs/{job['id']}/cancel")
+        user.cancel_evaluations()
