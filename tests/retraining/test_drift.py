@@ -51,25 +51,25 @@ def test_new_combinations_of_usual_values_are_drift(current, rows):
     assert drift.drifting
 
 
-CLOCKS = {
+TIMES = {
     "date": pd.date_range("2024", periods=2400, freq="h"),
     "week": np.arange(2400) // 100,
     "unsorted serial": np.r_[np.random.default_rng(0).permutation(2000), 2000:2400],
 }
 
 
-@pytest.mark.parametrize("clock", CLOCKS.values(), ids=CLOCKS)
-def test_a_clock_on_the_map_is_no_drift_and_hides_none(rows, clock):
-    rows = rows[:2400].assign(clock=clock)
+@pytest.mark.parametrize("time", TIMES.values(), ids=TIMES)
+def test_a_time_column_on_the_map_is_no_drift_and_hides_none(rows, time):
+    rows = rows[:2400].assign(time=time)
     old, new = rows[:2000], rows[2000:]
-    current = Explorer(analyze(old, target="left", columns=["clock", "plan", "hours a week"]), old)
+    current = Explorer(analyze(old, target="left", columns=["time", "plan", "hours a week"]), old)
     drift = drift_of(current, new)
     assert not drift.drifting
-    assert "later in “clock”" in drift.sentence
+    assert "later in “time”" in drift.sentence
     assert shifted(drift_of(current, new.assign(plan="Free"))) == {"plan"}
-    half_missing = new["clock"].where(new.index % 2 == 0)
-    for damaged in (half_missing, rows["clock"].min()):
-        assert shifted(drift_of(current, new.assign(clock=damaged))) == {"clock"}
+    half_missing = new["time"].where(new.index % 2 == 0)
+    for damaged in (half_missing, rows["time"].min()):
+        assert shifted(drift_of(current, new.assign(time=damaged))) == {"time"}
 
 
 def test_a_whole_number_that_passes_all_earlier_values_is_drift(current, rows):

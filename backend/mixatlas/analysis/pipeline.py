@@ -83,15 +83,15 @@ def analyze(
     offered = _unclaimed_weights(rows.table, options)
     options = options.model_copy(update={"excluded": [*options.excluded, *offered]})
     target = target_of(rows.table, options, rows.weights)
-    unbiased = np.zeros(rows.table.n_rows, bool)
+    held_out = np.zeros(rows.table.n_rows, bool)
     if target:
-        unbiased = held_out_rows(target, options.holdout, options.random_state)
+        held_out = held_out_rows(target, options.holdout, options.random_state)
 
-    visible = target and target.withhold(unbiased)
+    visible = target and target.withhold(held_out)
     selection, som = fit_map(rows.table, visible, options, progress, start_from, rows.weights)
     progress(PLACING, 0.9)
     twin = twin if twin and twin.is_twin(options) else None
-    analysis = place_rows(rows, options, selection, som, target, unbiased, twin=twin)
+    analysis = place_rows(rows, options, selection, som, target, held_out, twin=twin)
     analysis = analysis.of_sample(rows)
     return replace(analysis, offered_weights=offered)
 
@@ -146,7 +146,7 @@ def place_rows(
     selection: SelectionReport | None,
     som: GMixSOM,
     target: Target | None,
-    unbiased: np.ndarray,
+    held_out: np.ndarray,
     predictors: Collection[str] | None = None,
     twin: "Analysis | None" = None,
 ) -> Analysis:
@@ -175,7 +175,7 @@ def place_rows(
         scorer = scorer.explaining(target.positive if matters else options.positive)
     placed = units, errors, table.reading, judge, misfits, scorer
     return Analysis(
-        options, selection, som, quality, target, unbiased, *placed, weights=rows.weights
+        options, selection, som, quality, target, held_out, *placed, weights=rows.weights
     )
 
 

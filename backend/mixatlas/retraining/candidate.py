@@ -122,13 +122,13 @@ def retrain(
         analysis, whole, span(partial(progress, COUNTING), 0.9 * share, 0.94), spread
     )
     progress("Carrying the segments over", 0.94)
-    units = present_units(current, version, drift.clocks)[version.rows.in_sample]
+    units = present_units(current, version, drift.time_columns)[version.rows.in_sample]
     segmentation, moves = carry_over(
         current.segmentation, units, analysis.units, analysis.som.lattice_, analysis.n_rows
     )
     candidate = with_true_names(current, Explorer(analysis, whole, segmentation, digest))
     holds = holds or [*pairing_holds(drift)]
-    lost_segments = [*segment_holds(current, candidate, moves, drift.clocks)]
+    lost_segments = [*segment_holds(current, candidate, moves, drift.time_columns)]
     progress("Judging the candidate", 0.97)
     report = RunReport(
         gate=judge(current, trial, version.n_new, drift, holds, lost_segments, tolerance),

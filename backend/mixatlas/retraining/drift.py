@@ -89,7 +89,7 @@ def find_drift(
         segments=segments,
         fit=fit,
         link=link,
-        clocks=time_columns,
+        time_columns=time_columns,
         units_before=np.bincount(was.units, minlength=som.n_units_).tolist(),
         units_after=np.bincount(now.units, minlength=som.n_units_).tolist(),
         new_values=[

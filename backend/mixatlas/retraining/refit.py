@@ -85,15 +85,15 @@ class Successor:
         """
         current, options, table = self.current, self.options, given.table
         target = target_of(table, options, given.weights)
-        unbiased = np.zeros(len(table.frame), bool)
+        held_out = np.zeros(len(table.frame), bool)
         if target:
             assert current.target
             # Keep the class of interest, even if another has become the rarer.
             if current.target.positive in target.labels:
                 target = target.about(current.target.positive)
-            unbiased = _held_out(current, target, earlier, seen)
-        rows = np.delete(np.arange(len(unbiased)), test)
-        visible = target and target.withhold(unbiased).take(rows)
+            held_out = _held_out(current, target, earlier, seen)
+        rows = np.delete(np.arange(len(held_out)), test)
+        visible = target and target.withhold(held_out).take(rows)
         weights = None if given.weights is None else scaled_weights(given.weights[rows], len(rows))
         if self.relearns:
             selection, som = fit_map(
@@ -105,10 +105,10 @@ class Successor:
                 self._in_the_same_distance(table, rows, visible, weights, progress),
             )
         if selection:
-            return place_rows(given, options, selection, som, target, unbiased)
+            return place_rows(given, options, selection, som, target, held_out)
         # No expert has vetted a column that is new to the table, which might give the target away.
         predictors = current.scorer.candidates if current.scorer else ()
-        analysis = place_rows(given, options, None, som, target, unbiased, predictors)
+        analysis = place_rows(given, options, None, som, target, held_out, predictors)
         return replace(analysis, inherited=True)
 
     def _in_the_same_distance(

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from mixatlas._core.records import Record
 
@@ -70,8 +70,9 @@ class Drift(Record):
     """The compared rows in each unit of the current map."""
     units_after: list[int]
     new_values: list[NewValues]
-    clocks: list[str] = Field(default_factory=list)
-    """The time columns: dates and counters in which the new rows are merely later."""
+    # Stored reports may have it as "clocks".
+    time_columns: list[str] = Field([], validation_alias=AliasChoices("time_columns", "clocks"))
+    """The dates and counters in which the new rows are merely later."""
 
 
 class Check(Record):

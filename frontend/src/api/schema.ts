@@ -4067,10 +4067,11 @@ export interface components {
             /** New Values */
             new_values: components["schemas"]["NewValues"][];
             /**
-             * Clocks
-             * @description The time columns: dates and counters in which the new rows are merely later.
+             * Time Columns
+             * @description The dates and counters in which the new rows are merely later.
+             * @default []
              */
-            clocks: string[];
+            time_columns: string[];
         };
         /**
          * Estimate
@@ -5079,7 +5080,7 @@ export interface components {
          *     Examples
          *     --------
          *     >>> recent = Measure(what="sum", column="amount", days=90, name="spend this quarter")
-         *     >>> recency = Measure(what="days_since_last")
+         *     >>> absence = Measure(what="days_since_last")
          */
         "Measure-Input": {
             /**
@@ -5115,7 +5116,7 @@ export interface components {
          *     Examples
          *     --------
          *     >>> recent = Measure(what="sum", column="amount", days=90, name="spend this quarter")
-         *     >>> recency = Measure(what="days_since_last")
+         *     >>> absence = Measure(what="days_since_last")
          */
         "Measure-Output": {
             /**
