@@ -1,9 +1,9 @@
 from .crosstab import crosstab_of as crosstab_of
 from .digest import Digest as Digest
 from .explorer import Explorer as Explorer
-from .explorer import Profile as Profile
-from .explorer import SegmentProfile as SegmentProfile
 from .markers import markers_of as markers_of
+from .profiles import Profile as Profile
+from .profiles import SegmentProfile as SegmentProfile
 from .segmentation import Segment as Segment
 from .segmentation import Segmentation as Segmentation
 from .survival import survival_of as survival_of

@@ -11,7 +11,7 @@ from mixatlas.analysis import Analysis
 from mixatlas.data.subjects import find_subjects
 from mixatlas.segments.tallies import ratio
 from mixatlas.tables import Table
-from mixatlas.tables.storage import is_packed
+from mixatlas.tables.packs import is_packed
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from mixatlas._core.records import Record
 from mixatlas.analysis import Analysis
 from mixatlas.analysis.sampling import in_memory
 from mixatlas.errors import MixatlasError
@@ -22,64 +21,20 @@ from mixatlas.segments.contrasts import Contrasts
 from mixatlas.segments.crosstab import crosstab_frame
 from mixatlas.segments.dependence import Links
 from mixatlas.segments.digest import Digest
+from mixatlas.segments.filling import nearest_with_rows
 from mixatlas.segments.names import Trait, labels_of, name_segments, traits_of
 from mixatlas.segments.placement import RowResults, distances_from_units
 from mixatlas.segments.pockets import Pocket, Pockets
-from mixatlas.segments.profiles import Difference, differences
+from mixatlas.segments.profiles import Difference, Profile, SegmentProfile, differences
 from mixatlas.segments.ranks import Ranks
 from mixatlas.segments.rules import MIN_PRECISION, Rule, RuleFinder
-from mixatlas.segments.segmentation import MAX_SEGMENTS, Segment, Segmentation, unit_mask
+from mixatlas.segments.segmentation import MAX_SEGMENTS, Segmentation, unit_mask
 from mixatlas.segments.totals import Totals
 from mixatlas.tables import Table
 from mixatlas.tables.accept import as_table
 
 # A segment's card cannot name every column that differs in a table of thousands.
 _MOST_DESCRIBED = 12
-
-
-class Profile(Record):
-    """How the rows of some units differ from all the other rows.
-
-    Examples
-    --------
-    >>> from mixatlas import Explorer, analyze, examples
-    >>> frame = examples.drink()[:200]
-    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
-    >>> profile = explorer.profile(range(10))
-    >>> profile.n_units, profile.rows == int(explorer.hits[:10].sum())
-    (10, True)
-    """
-
-    n_units: int
-    rows: int
-    share: float
-    """Of the table's rows or, with row weights, of their weight."""
-    target: TargetClaim | None
-    """None without a target."""
-    differences: list[Difference]
-    """The columns that differ most, notable ones first."""
-
-
-class SegmentProfile(Segment, Profile):
-    """A segment with its profile and its rule, as :meth:`Explorer.segments` returns it.
-
-    Examples
-    --------
-    >>> from mixatlas import Explorer, analyze, examples
-    >>> frame = examples.drink()[:200]
-    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
-    >>> sum(segment.rows for segment in explorer.segments())
-    200
-    """
-
-    described: list[Difference]
-    """Further columns that shaped nothing and clearly differ here. Each such column of the table
-    is here or in ``differences`` for some segment, up to 12 a segment."""
-    rule: Rule | None
-    """None if the segment has no rows or all of them, or if no short rule picks mostly its rows."""
-    stability: float | None
-    """From 0 to 1: its overlap with its match when groups are sought in other samples of the
-    rows. None with a target, or if the map was not laid out around groups."""
 
 
 class Explorer:
@@ -139,9 +94,7 @@ class Explorer:
         self.hits, self.unit_weights = totals.hits, totals.weights
         self.outcomes = self.totals.held_out
         self.prototypes = self.som.prototypes_
-        self.nearest_with_rows = _nearest_with_rows(
-            self.prototypes, self.som.neighbours_, self.hits
-        )
+        self.nearest_with_rows = nearest_with_rows(self.prototypes, self.som.neighbours_, self.hits)
         self.calibration = digest.calibration
 
     @property
@@ -432,16 +385,3 @@ class Explorer:
         if len(segmentation.units) != self.som.n_units_:
             raise MixatlasError("This segmentation belongs to another map.")
         return segmentation
-
-
-def _nearest_with_rows(
-    prototypes: np.ndarray, neighbours: np.ndarray, hits: np.ndarray
-) -> np.ndarray:
-    """Return for each unit itself or, if it is empty, the most similar unit nearby with rows."""
-    found = np.where(hits > 0, np.arange(len(hits)), -1)
-    while len(waiting := np.flatnonzero(found < 0)):
-        offers = np.where(neighbours[waiting] < 0, -1, found[neighbours[waiting]])
-        gaps = [np.square(prototypes[side] - prototypes[waiting]).sum(axis=1) for side in offers.T]
-        best = np.where(offers.T < 0, np.inf, gaps).argmin(axis=0)
-        found[waiting] = offers[np.arange(len(waiting)), best]
-    return found

@@ -18,8 +18,8 @@ from mixatlas.data.kinds import MEASURED
 from mixatlas.segments.shortlist import Results, Shortlist
 from mixatlas.som import GMixSOM
 from mixatlas.tables import Table
-from mixatlas.tables.storage import TableFile
 from mixatlas.tables.stored import Part, StoredTable
+from mixatlas.tables.table_file import TableFile
 
 RESULTS = {"units": "<u2", "pockets": "u1", "misfits": "<f4", "distances": "<f4", "held_out": "?"}
 """The type in which each result is stored: 12 bytes a row. A map has at most 10,000 units."""

@@ -88,8 +88,8 @@ class Pockets:
         if (target := analysis.target) is None:
             raise TargetError("This analysis has no target, so it has no pockets.")
         rules, found = find_rules(analysis, table, dependence)
-        n_sets, unbiased = len(rules) + 1, analysis.unbiased
-        outcomes = Outcomes.of(one_against_rest(target), unbiased, found, n_sets, dependence)
+        n_sets, held_out = len(rules) + 1, analysis.unbiased
+        outcomes = Outcomes.of(one_against_rest(target), held_out, found, n_sets, dependence)
         sizes, weights = (np.bincount(found, each, n_sets) for each in (None, target.weights))
         sizes = np.round(sizes * (analysis.n_rows / len(found))).astype(int)
         listed, numbers = cls.measured(rules, outcomes, sizes, weights)

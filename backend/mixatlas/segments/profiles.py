@@ -7,7 +7,10 @@ from mixatlas._core.records import Record
 from mixatlas._core.wording import amount, count, percent
 from mixatlas.data.coding import MISSING_LABEL
 from mixatlas.data.kinds import MEASURED, Kind
+from mixatlas.segments.claims import TargetClaim
 from mixatlas.segments.contrasts import Contrasts
+from mixatlas.segments.rules import Rule
+from mixatlas.segments.segmentation import Segment
 from mixatlas.segments.tallies import Tallies, ratio
 
 MIN_EFFECT = 0.25
@@ -47,6 +50,51 @@ class Difference(Record):
     text: str
     bars: list[ProfileBar]
     """A histogram or the main categories. Empty for most numbers of a very wide table."""
+
+
+class Profile(Record):
+    """How the rows of some units differ from all the other rows.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> profile = explorer.profile(range(10))
+    >>> profile.n_units, profile.rows == int(explorer.hits[:10].sum())
+    (10, True)
+    """
+
+    n_units: int
+    rows: int
+    share: float
+    """Of the table's rows or, with row weights, of their weight."""
+    target: TargetClaim | None
+    """None without a target."""
+    differences: list[Difference]
+    """The columns that differ most, notable ones first."""
+
+
+class SegmentProfile(Segment, Profile):
+    """A segment with its profile and its rule, as :meth:`Explorer.segments` returns it.
+
+    Examples
+    --------
+    >>> from mixatlas import Explorer, analyze, examples
+    >>> frame = examples.drink()[:200]
+    >>> explorer = Explorer(analyze(frame, columns=["N1", "N2"], guided=False), frame)
+    >>> sum(segment.rows for segment in explorer.segments())
+    200
+    """
+
+    described: list[Difference]
+    """Further columns that shaped nothing and clearly differ here. Each such column of the table
+    is here or in ``differences`` for some segment, up to 12 a segment."""
+    rule: Rule | None
+    """None if the segment has no rows or all of them, or if no short rule picks mostly its rows."""
+    stability: float | None
+    """From 0 to 1: its overlap with its match when groups are sought in other samples of the
+    rows. None with a target, or if the map was not laid out around groups."""
 
 
 def differences(

@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from mixatlas.groups.kmeans import k_means_from
 from mixatlas.groups.verdict import MAX_SUGGESTED, Grouping
+from mixatlas.segments.filling import filled
 from mixatlas.segments.ward import EMPTY_WEIGHT, cut, ward_merges
 from mixatlas.som import GMixSOM
 
@@ -75,9 +76,5 @@ def _without_islands(
     _, patches = connected_components(sparse.coo_array(links, (len(regions),) * 2), directed=False)
     by_weight = np.argsort(-np.bincount(patches, weights)[patches], kind="stable")
     heaviest = patches[by_weight[np.unique(regions[by_weight], return_index=True)[1]]]
-    regions = np.where(patches == heaviest[regions], regions, -1)
-    while len(waiting := np.flatnonzero(regions < 0)):
-        offers = np.where(neighbours[waiting] < 0, -1, regions[neighbours[waiting]])
-        best = np.where(offers < 0, np.inf, gaps[waiting[:, None], offers]).argmin(axis=1)
-        regions[waiting] = offers[np.arange(len(waiting)), best]
-    return regions
+    kept = np.where(patches == heaviest[regions], regions, -1)
+    return filled(kept, neighbours, lambda units, offered: gaps[units, offered])
