@@ -9,8 +9,8 @@ from mixatlas import MixatlasError, Table, prepare, read_table
 from mixatlas.errors import LimitError
 from mixatlas.options.reading import Limits
 from mixatlas.preparing import Criterion, Filter, Join, Measure, RollUp, repeating, running
-from mixatlas.tables.storage import TableFile
 from mixatlas.tables.stored import Part, StoredTable
+from mixatlas.tables.table_file import TableFile
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ from mixatlas.segments.events import survival_columns
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.segments.ranks import RankScale
 from mixatlas.tables import Table
-from mixatlas.tables.storage import TableFile
+from mixatlas.tables.table_file import TableFile
 from tests.long_tables import stored
 
 COLUMNS = ["plan", "channel", "monthly fee", "support tickets", "age", "use"]

@@ -294,7 +294,7 @@ def test_the_types_of_a_query_and_of_pandas(both, passes):
 
 
 def test_a_table_too_wide_for_a_parquet_column_each(both, monkeypatch):
-    monkeypatch.setattr("mixatlas.tables.storage._PACK", 3)
+    monkeypatch.setattr("mixatlas.tables.packs._PACK", 3)
     grown = {"a": late(cycle("x", "y"), "w", "n/a"), "b": cycle("x", "y"), "c": WHOLE}
     assert both(text(lines(**grown)), kinds={"c": "categorical"}).n_rows == N
 

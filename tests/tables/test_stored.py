@@ -10,8 +10,8 @@ import pytest
 
 from mixatlas import Table, read_table
 from mixatlas.tables import join, write_batches
-from mixatlas.tables.storage import TableFile
 from mixatlas.tables.stored import Part, StoredTable
+from mixatlas.tables.table_file import TableFile
 from tests.long_tables import stored
 
 pytestmark = pytest.mark.usefixtures("tiny_batches")

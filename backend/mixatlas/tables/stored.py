@@ -9,8 +9,8 @@ import pandas as pd
 
 from mixatlas._core.archive import File
 from mixatlas.tables.findings import Finding
-from mixatlas.tables.storage import TableFile
 from mixatlas.tables.table import Rows, Table, write_batches
+from mixatlas.tables.table_file import TableFile
 from mixatlas.tables.value_counts import ValueCounts
 from mixatlas.tables.versions import answers_to, join
 

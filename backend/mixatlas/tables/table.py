@@ -17,6 +17,8 @@ from mixatlas.tables.findings import Finding
 from mixatlas.tables.histograms import display, summarise
 from mixatlas.tables.reading import Reading
 from mixatlas.tables.summary import ColumnSummary
+from mixatlas.tables.table_file import TableFile
+from mixatlas.tables.table_writer import Writer
 from mixatlas.tables.value_counts import ValueCounts
 
 Rows = Sequence[int] | np.ndarray | slice
@@ -143,7 +145,7 @@ class Table:
         part = self.take(rows, list(self.kinds)[columns]).frame
         return [list(row) for row in zip(*(display(part[name]) for name in part), strict=True)]
 
-    def plain_files(self) -> list[storage.TableFile]:
+    def plain_files(self) -> list[TableFile]:
         """Return the files that hold just these rows, if any Parquet reader could read them so.
 
         There are none unless the table is stored, and each part has every column under its name.
@@ -162,13 +164,13 @@ class Table:
         """Open what :meth:`save` wrote, without reading its rows."""
         from mixatlas.tables.stored import Part, StoredTable
 
-        opened = storage.TableFile.of(file)
+        opened = TableFile.of(file)
         return StoredTable([Part(opened, 0, opened.n_rows)], opened.about.findings)
 
     @classmethod
     def load(cls, file: File, columns: Iterable[str] | None = None) -> Self:
         """Read into memory what :meth:`save` wrote, or some of its columns."""
-        opened = storage.TableFile.of(file)
+        opened = TableFile.of(file)
         about = opened.about
         kinds = about.kinds if columns is None else {name: about.kinds[name] for name in columns}
         frame, originals = opened.read(slice(0, opened.n_rows), list(kinds))
@@ -189,7 +191,7 @@ def write_batches(file: File, batches: Iterable[Table], counts_values: bool = Fa
     >>> Table.load(file).frame["x"].tolist()
     [0, 1, 2, 3]
     """
-    with storage.Writer(file, counts_values) as writer:
+    with Writer(file, counts_values) as writer:
         for batch in batches:
             about = storage.About(
                 kinds=batch.kinds,

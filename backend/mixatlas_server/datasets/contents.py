@@ -29,7 +29,7 @@ from mixatlas_server.datasets.schemas import (
 from mixatlas_server.errors import Conflict
 
 if TYPE_CHECKING:
-    from mixatlas.tables.storage import TableFile
+    from mixatlas.tables.table_file import TableFile
 
 _MOST_VALUES = 50
 _RUN_ROWS = 5000
@@ -68,7 +68,7 @@ def table_by_id(last_part_id: UUID) -> "mixatlas.Table":
 
 @cached()
 def _file(table_id: UUID) -> "TableFile":
-    from mixatlas.tables.storage import TableFile
+    from mixatlas.tables.table_file import TableFile
 
     return TableFile(partial(open_blob, table_id))
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mixatlas.tables.storage import TableFile
+from mixatlas.tables.table_file import TableFile
 from mixatlas_server.caching import CACHE
 from tests.server.versions.desk import Dataset, ids, month
 

@@ -19,8 +19,9 @@ from mixatlas_server.errors import Conflict
 from mixatlas_server.jobs.models import Job
 from mixatlas_server.prepared.following import follow
 from mixatlas_worker.context import JobContext
-from mixatlas_worker.handlers.manifest import Manifest, digest_of, sheets_in
+from mixatlas_worker.handlers.manifest import Manifest
 from mixatlas_worker.handlers.origins import order_for, run_origin
+from mixatlas_worker.handlers.part_files import digest_of, sheets_in
 
 
 def read_version(job: JobContext) -> None:

@@ -1,12 +1,9 @@
 """Build a version's manifest, its list of parts, by applying one change to the newest one."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
-from io import SEEK_END
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 import pandas as pd
@@ -14,13 +11,9 @@ import pandas as pd
 from mixatlas._core.progress import Progress, span
 from mixatlas.errors import MixatlasError, ReadError
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables import AmbiguityError, Reading, Table, parts, scopes, storage, write_batches
-from mixatlas.tables.limits import check_shape
-from mixatlas.tables.reader.batches import type_in_batches
+from mixatlas.tables import AmbiguityError, Reading, Table, parts, scopes
 from mixatlas.tables.reader.find import find_sheet
-from mixatlas.tables.reader.read import check_named_columns, sheets_of
-from mixatlas.tables.reader.sheet import Request, Sheet
-from mixatlas.tables.versions import check_follows
+from mixatlas.tables.reader.read import check_named_columns
 from mixatlas_server.blobs.files import open_blob
 from mixatlas_server.datasets.contents import stored_reading, stored_table
 from mixatlas_server.datasets.manifests import parts_of
@@ -29,34 +22,10 @@ from mixatlas_server.datasets.service import only_file
 from mixatlas_server.errors import Conflict
 from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
+from mixatlas_worker.handlers.part_files import NewFile, digest_of, sheets_in, size_of
+from mixatlas_worker.handlers.part_tables import Found, PartTable, store_batches, store_sheet
 
 Change = dict[str, Any]
-Found = tuple[Sheet, Request]
-
-
-class NewFile(NamedTuple):
-    name: str
-    id: UUID
-
-
-class _Stored(NamedTuple):
-    """A part's typed rows."""
-
-    table_id: UUID
-    n_rows: int
-    target: str | None
-
-
-def digest_of(file_id: UUID) -> str:
-    return hashlib.file_digest(open_blob(file_id), "sha256").hexdigest()  # type: ignore[call-overload]
-
-
-def _size_of(file_id: UUID) -> int:
-    return open_blob(file_id).seek(0, SEEK_END)
-
-
-def sheets_in(file: NewFile) -> tuple[str, ...]:
-    return sheets_of(open_blob(file.id), file.name, settings().limits)
 
 
 class Manifest:
@@ -113,7 +82,7 @@ class Manifest:
         self.parts = []
         self.settings = self.settings.changed(scopes.of_dataset(change))
         part = self._new_part(ReadOptions(**scopes.of_file(change)))
-        self._add(part, self._typed(self._find_new(part, **change), self._stage()))
+        self._add_found(part, self._find_new(part, **change))
 
     def append(self, change: Change) -> None:
         """Add the version's file after the others, unless it is one of them."""
@@ -141,7 +110,7 @@ class Manifest:
             if (before.sheet, before.skip_rows) == (settled.get("sheet"), settled.get("skip_rows")):
                 self.twin = twin
                 return
-        self._add(part, self._typed((sheet, request), self._stage()))
+        self._add_found(part, (sheet, request))
 
     def correct(self, change: Change) -> None:
         """Read the files again. A change of layout is made to the version's file alone."""
@@ -191,9 +160,6 @@ class Manifest:
             raise Conflict(f"“{self._version.filename}” is no longer part of the table.")
         return files.index(self._version.file_id)
 
-    def _stage(self) -> Progress:
-        return span(self._progress, 0.05, 0.9)
-
     def _like(self) -> Reading:
         """Return the reading that the next part follows."""
         if self.parts:
@@ -206,7 +172,7 @@ class Manifest:
 
     def _has_same_bytes(self, old: DatasetPart, new: DatasetPart) -> bool:
         """Compare two files by size, and by digest only if their sizes are equal."""
-        if not old.digest and _size_of(old.file_id) != _size_of(new.file_id):
+        if not old.digest and size_of(old.file_id) != size_of(new.file_id):
             return False
         return self._digest(old) == new.digest
 
@@ -256,55 +222,26 @@ class Manifest:
             with _naming(part, len(old) > 1):
                 self._add(part, self._read_again(part, at == free, share))
 
-    def _read_again(self, part: DatasetPart, is_free: bool, progress: Progress) -> _Stored:
+    def _read_again(self, part: DatasetPart, is_free: bool, progress: Progress) -> PartTable:
         options = self.settings.changed(part.options.stated())
         if is_free:
-            return self._typed(self._find(part, options), progress)
+            return store_sheet(self._job, self.parts, self._find(part, options), progress)
         # An earlier release may have found other rows in the file, and those are the ones to keep.
         found = None
         with suppress(ReadError):
             found = self._find(part, options)
         if found and (found[0].batches or found[0].shape[0] == part.n_rows):
-            stored = self._typed(found, progress)
+            stored = store_sheet(self._job, self.parts, found, progress)
             if stored.n_rows == part.n_rows:
                 return stored
         table = stored_table([part], [])
-        return self._store([parts.read_again(table, options, self._like(), settings().limits)])
+        again = parts.read_again(table, options, self._like(), settings().limits)
+        return store_batches(self._job, self.parts, [again])
 
-    def _typed(self, found: Found, progress: Progress) -> _Stored:
-        sheet, request = found
-        n_rows = sheet.shape[0] + sum(part.n_rows for part in self.parts)
-        # The summaries of a short table are quickly made from its rows.
-        store = partial(
-            self._store, counts_values=bool(sheet.batches) or n_rows > storage.GROUP_ROWS
-        )
-        return type_in_batches(sheet, request, store, progress, reviews_stored=True)
+    def _add_found(self, part: DatasetPart, found: Found) -> None:
+        self._add(part, store_sheet(self._job, self.parts, found, span(self._progress, 0.05, 0.9)))
 
-    def _store(self, batches: Iterable[Table], counts_values: bool = True) -> _Stored:
-        """Store the rows of the next part, with their columns in the order of the table's."""
-        before = self.reading if self.parts else Reading()
-        empty = {name for name, rule in before.columns.items() if rule.kind is None}
-        n_before, n_rows, target = sum(part.n_rows for part in self.parts), 0, None
-
-        def following() -> Iterator[Table]:
-            nonlocal n_rows, target
-            for batch in batches:
-                assert batch.reading
-                check_follows(before.kinds, batch.kinds, empty)
-                names = list(before.kinds | batch.kinds)
-                n_rows, target = n_rows + batch.n_rows, batch.target
-                check_shape(n_before + n_rows, len(names), settings().limits)
-                is_in_order = names == list(batch.kinds)
-                yield (
-                    batch
-                    if is_in_order
-                    else replace(batch.select(names), reading=batch.reading.only(names))
-                )
-
-        write = partial(write_batches, batches=following(), counts_values=counts_values)
-        return _Stored(self._job.store(write), n_rows, target)
-
-    def _add(self, part: DatasetPart, stored: _Stored) -> None:
+    def _add(self, part: DatasetPart, stored: PartTable) -> None:
         """Give ``part`` its rows, and put it last."""
         part.table_id, part.first_row, part.n_rows = stored.table_id, 0, stored.n_rows
         self.target = stored.target or self.target

@@ -11,7 +11,8 @@ from mixatlas_server.datasets.models import DatasetPart, DatasetVersion
 from mixatlas_server.datasets.origins import Origin
 from mixatlas_server.remote.shapes import check_none_lost
 from mixatlas_worker.context import JobContext
-from mixatlas_worker.handlers.manifest import Manifest, NewFile
+from mixatlas_worker.handlers.manifest import Manifest
+from mixatlas_worker.handlers.part_files import NewFile
 
 # By the origin's kind, a function of a JobContext and an Order that returns what it Produced.
 PRODUCERS = {

@@ -26,8 +26,8 @@ from mixatlas_server.prepared.schemas import PreviewResult
 from mixatlas_server.remote.parquet import write_parquet
 from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
-from mixatlas_worker.handlers.manifest import NewFile
 from mixatlas_worker.handlers.origins import Order, Produced
+from mixatlas_worker.handlers.part_files import NewFile
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 20, 50
 

@@ -24,8 +24,8 @@ from mixatlas_server.remote.parquet import write_parquet
 from mixatlas_server.remote.shapes import check_same_types
 from mixatlas_server.settings import settings
 from mixatlas_worker.context import JobContext
-from mixatlas_worker.handlers.manifest import NewFile
 from mixatlas_worker.handlers.origins import Order, Produced
+from mixatlas_worker.handlers.part_files import NewFile
 
 _MOST_OBJECTS = 1000
 

@@ -15,9 +15,9 @@ import pandas as pd
 from mixatlas._core.progress import Progress, silent, span
 from mixatlas.errors import MixatlasError
 from mixatlas.options.reading import ReadOptions
-from mixatlas.tables import storage
 from mixatlas.tables.findings import Remark
 from mixatlas.tables.limits import check_shape
+from mixatlas.tables.packs import is_packed
 from mixatlas.tables.reader.columns.column import TypedColumn
 from mixatlas.tables.reader.columns.excerpts import Excerpts
 from mixatlas.tables.reader.columns.hints import summed_columns
@@ -172,7 +172,7 @@ class _Rules:
             whole.values = whole.values if fits else batch.values[:0].copy()
             batch.values = batch.values.astype(whole.values.dtype, copy=False)
         elif _has_categories(whole) and batch.rule.values != whole.rule.values:
-            fits = not storage.is_packed(len(self.typed))
+            fits = not is_packed(len(self.typed))
             _take_categories(whole, batch)
         if batch.originals is not None and whole.originals is None:
             whole.originals, fits = batch.originals[:0].copy(), False
@@ -203,7 +203,7 @@ class _Rules:
             return (
                 ours.values.dtype == theirs.values.dtype and ours.rule.values == theirs.rule.values
             )
-        if storage.is_packed(len(self.typed)):
+        if is_packed(len(self.typed)):
             return ours.rule.values == theirs.rule.values
         listed, found = set(ours.rule.values), set(theirs.rule.values)
         return listed <= found if name in self._has_more else listed == found

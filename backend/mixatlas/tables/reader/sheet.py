@@ -10,6 +10,7 @@ import pyarrow as pa
 from mixatlas.options.reading import Limits, ReadOptions
 from mixatlas.tables import storage
 from mixatlas.tables.findings import Remark, listed
+from mixatlas.tables.packs import is_packed
 from mixatlas.tables.reader.columns.arrays import as_texts
 from mixatlas.tables.reader.columns.column import Block, Excerpt
 from mixatlas.tables.reader.grid import Grid
@@ -54,7 +55,7 @@ class Request:
         is_short = n_rows <= 2 * size and n_bytes <= 4 * KEPT_BYTES
         # Batches cost time for each column, so a very wide table is read whole if the limits allow.
         fits = n_rows * n_columns <= self.limits.cells and n_bytes <= self.limits.file_bytes
-        is_whole = is_short or (storage.is_packed(n_columns) and fits) or self.options.transpose
+        is_whole = is_short or (is_packed(n_columns) and fits) or self.options.transpose
         return 0 if is_whole or not self.long_limits else size
 
     @cached_property
