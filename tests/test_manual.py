@@ -39,6 +39,8 @@ def reader(tmp_path, monkeypatch, embedded_server):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     examples.subscribers().head(1000).to_csv("subscribers.csv", index=False)
+    yield
+    embedded_server.client.cancel_evaluations()
 
 
 @pages_with("python")
