@@ -17,7 +17,6 @@ def add_connection(page, name, type_, fields):
     assert_accessible(page)
     press(dialog, "Add", exact=True)
     row = page.get_by_role("group", name=name)
-    press(row, "Test")
     expect(row.get_by_role("status")).to_contain_text("Connected")
     return row
 
@@ -52,13 +51,17 @@ def test_from_a_connection_to_a_refreshed_dataset(
             expect(admin.get_by_label("Find a project")).to_have_count(0)
         assert "hunter2" not in admin.content()
 
-        press(admin.get_by_role("group", name="A shop"), "Edit")
-        dialog = admin.get_by_role("dialog")
-        dialog.get_by_label("Change the address or the secret").check()
-        dialog.locator("[name=password]").fill(shop.password)  # The rest is filled in.
-        dialog.get_by_label("Encrypt the traffic").select_option("prefer")
-        press(dialog, "Save")
-        expect(dialog).to_have_count(0)
+        row, dialog = admin.get_by_role("group", name="A shop"), admin.get_by_role("dialog")
+        for password, outcome in (("mistyped", "Access denied"), (shop.password, "Connected")):
+            press(row, "Edit")
+            dialog.get_by_label("Change the address or the secret").check()
+            dialog.locator("[name=password]").fill(password)  # The rest is filled in.
+            dialog.get_by_label("Encrypt the traffic").select_option("prefer")
+            press(dialog, "Save")
+            expect(dialog).to_have_count(0)
+            expect(row.get_by_role("status")).to_contain_text(outcome)
+        with admin.expect_response("**/test"):
+            press(row, "Test")
 
     page.reload()
     press(page, "orders")

@@ -11,7 +11,9 @@ import { Note } from "../ui/text";
 import { fieldsOf } from "./address";
 import { UrlFields, urlOf } from "./UrlFields";
 
-export function AddConnection({ onDone }: { onDone: () => void }) {
+export type OnSaved = (saved: ConnectionRead) => void;
+
+export function AddConnection({ onDone }: { onDone: OnSaved }) {
   const { project } = useProject();
   const add = api.useMutation("post", "/connections", { ...INLINE_ERROR, onSuccess: onDone });
   const query = project.role === "viewer" ? {} : { project_id: project.id };
@@ -34,7 +36,7 @@ export function AddConnection({ onDone }: { onDone: () => void }) {
   );
 }
 
-export function EditConnection(props: { connection: ConnectionRead; onDone: () => void }) {
+export function EditConnection(props: { connection: ConnectionRead; onDone: OnSaved }) {
   const { id, name, address, revision } = props.connection;
   const [isMoving, setMoving] = useState(false);
   const save = api.useMutation("patch", "/connections/{connection_id}", {

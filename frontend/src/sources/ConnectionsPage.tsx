@@ -1,6 +1,6 @@
 import { Box, Button, Divider, Group, Stack, Text } from "@mantine/core";
 import { IconDatabase } from "@tabler/icons-react";
-import { Fragment } from "react";
+import { Fragment, useEffect, useEffectEvent, useState } from "react";
 
 import { api } from "../api/client";
 import type { ConnectionRead } from "../api/schema";
@@ -11,25 +11,34 @@ import { Pager, usePaging } from "../ui/Pager";
 import { Panel } from "../ui/Panel";
 import { Empty, Loaded } from "../ui/states";
 import { Note } from "../ui/text";
-import { AddConnection, EditConnection, Grants } from "./ConnectionForms";
+import { AddConnection, EditConnection, Grants, type OnSaved } from "./ConnectionForms";
 import { KINDS } from "./kinds";
 import { useTest } from "./useTest";
 
-export const AddConnectionButton = () => (
+export const AddConnectionButton = ({ onSaved }: { onSaved?: OnSaved }) => (
   <DialogButton label="Add a connection">
-    {(close) => <AddConnection onDone={close} />}
+    {(close) => <AddConnection onDone={closing(close, onSaved)} />}
   </DialogButton>
 );
+
+const closing = (close: () => void, onSaved?: OnSaved) => (saved: ConnectionRead) => {
+  close();
+  onSaved?.(saved);
+};
+
+const keyOf = ({ id, revision }: ConnectionRead) => `${id} ${revision}`;
 
 export function ConnectionsPage() {
   const isAdmin = useMe().data!.is_admin;
   const [paging, setOffset] = usePaging(25);
   const connections = api.useQuery("get", "/connections", { params: { query: paging } });
+  const [savedKey, setSavedKey] = useState<string>();
+  const onSaved: OnSaved = (saved) => setSavedKey(keyOf(saved));
   return (
     <Page
       title="Connections"
       subtitle="The other hosts that Mixatlas may reach. Admins add them, and grant them to projects."
-      actions={isAdmin && <AddConnectionButton />}
+      actions={isAdmin && <AddConnectionButton onSaved={onSaved} />}
     >
       <Panel>
         <Loaded query={connections}>
@@ -41,9 +50,12 @@ export function ConnectionsPage() {
                 </Empty>
               )}
               {page.items.map((connection, position) => (
-                <Fragment key={`${connection.id} ${connection.revision}`}>
+                <Fragment key={keyOf(connection)}>
                   {position > 0 && <Divider />}
-                  <Row {...{ connection, isAdmin }} />
+                  <Row
+                    {...{ connection, isAdmin, onSaved }}
+                    isJustSaved={keyOf(connection) === savedKey}
+                  />
                 </Fragment>
               ))}
               <Pager page={page} onChange={setOffset} />
@@ -55,9 +67,20 @@ export function ConnectionsPage() {
   );
 }
 
-function Row({ connection, isAdmin }: { connection: ConnectionRead; isAdmin: boolean }) {
+function Row(props: {
+  connection: ConnectionRead;
+  isAdmin: boolean;
+  isJustSaved: boolean;
+  onSaved: OnSaved;
+}) {
+  const { connection, isAdmin, isJustSaved, onSaved } = props;
   const { id, name, kind, address } = connection;
   const test = useTest(id);
+  const runTest = useEffectEvent(test.run);
+  useEffect(() => {
+    // A typing mistake shows at once. Testing a channel would send people a notice.
+    if (isJustSaved && kind !== "notice") runTest();
+  }, [isJustSaved, kind]);
   const remove = api.useMutation("delete", "/connections/{connection_id}");
   return (
     <Stack role="group" aria-label={name} gap={6}>
@@ -80,7 +103,9 @@ function Row({ connection, isAdmin }: { connection: ConnectionRead; isAdmin: boo
                 {() => <Grants connection={connection} />}
               </DialogButton>
               <DialogButton look="row" label="Edit" title={`Edit ${name}`}>
-                {(close) => <EditConnection connection={connection} onDone={close} />}
+                {(close) => (
+                  <EditConnection connection={connection} onDone={closing(close, onSaved)} />
+                )}
               </DialogButton>
               <ConfirmButton
                 label="Delete"
