@@ -37,6 +37,14 @@ def test_keeps_the_signal_and_drops_the_noise(planted, n_noise):
     assert chosen(planted(n_noise=n_noise)) == SIGNAL
 
 
+def test_a_short_wide_table_is_not_padded_with_columns_that_merely_might_help():
+    sizes = []
+    for rng in map(np.random.default_rng, range(4)):
+        X = pd.DataFrame(rng.normal(size=(80, 50))).add_prefix("x")
+        sizes.append(len(chosen(X, X["x0"] + X["x1"] + rng.normal(size=80) > 0)))
+    assert np.mean(sizes) < 5
+
+
 @pytest.mark.parametrize("expert", get_args(ExpertName))
 @pytest.mark.parametrize("voting", ["stable", "paper"])
 def test_any_expert_works_alone(planted, expert, voting):

@@ -28,9 +28,9 @@ def needed_columns(
     """Yield the columns that a model needs beside the ``elected``, most needed first.
 
     Columns are ranked by how much their contributions help on unseen rows. One is yielded if it
-    clearly helps by itself. It is also yielded if it and all those below it help together, or
-    might, within two standard errors, hold 5% of the model's gain. So a short table, whose errors
-    are large, keeps more columns than a long one.
+    clearly helps by itself. It is also yielded if it and all those below it help together.
+    Where all fit into the ``room``, it is enough that they might, within two standard errors, hold
+    5% of the model's gain. So a short, narrow table keeps more columns than a long one.
     """
     others = np.setdiff1d(np.arange(min(sample.n_columns, MOST_COLUMNS)), [*elected, *barred])
     if not others.size:
@@ -45,11 +45,12 @@ def needed_columns(
     order = np.argsort(-alone, kind="stable")
     with_rest = gains[:, order[::-1]].cumsum(axis=1)[:, ::-1]
     gained, errors = with_rest.sum(axis=0), np.linalg.norm(with_rest, axis=0)
-    may_matter = (gained > 0) | (gained + 2 * errors >= affordable)
+    may_matter = gained > 0
+    if len(others) <= room:
+        may_matter |= gained + 2 * errors >= affordable
     # Columns that help only together are not sought if the model saw just a wide table's best
-    # columns: the same rows picked those, so they would seem to help. If the model found nothing,
-    # they are sought only when there is room for all.
-    may_matter &= sample.n_columns <= MOST_COLUMNS and (affordable > 0 or len(others) <= room)
+    # columns: the same rows picked those, so they would seem to help.
+    may_matter &= sample.n_columns <= MOST_COLUMNS
     clearly = -ndtri(_FALSE_NEEDS / (sample.n_columns - len(elected)))
     for place, is_kept in zip(order, may_matter, strict=True):
         if alone[place] <= clearly and not is_kept:
