@@ -1,5 +1,6 @@
 """A process's first steps."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -10,7 +11,13 @@ from contextlib import contextmanager
 
 @contextmanager
 def loading_libraries() -> Iterator[None]:
-    """Keep the garbage collector, which would take a fifth of the time, off what is loaded."""
+    """Set the process up for the libraries that the block imports.
+
+    The garbage collector is kept off what is loaded, where it would take a fifth of the time, and
+    off what is left at exit. BLAS gets one thread, since more would spin beside the kernels' pool.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)
     gc.disable()
     try:
         yield

@@ -13,9 +13,7 @@ __all__ = ["runner"]
 # A terminal or systemd signals the whole group. The worker must act first, to requeue the job.
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
-# BLAS's threads would spin beside the kernels' pool. Arrow takes its count from OpenMP's.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-if threads := os.environ.get("MIXATLAS_THREADS"):
+if threads := os.environ.get("MIXATLAS_THREADS"):  # Arrow takes its count from OpenMP's.
     os.environ.setdefault("OMP_NUM_THREADS", threads)
 
 with loading_libraries():
