@@ -66,7 +66,7 @@ export function Grid({ table, measure }: { table: Crosstab; measure: Measure }) 
             columns.length > 0 && (
               <tbody key={role}>
                 <tr>
-                  <th scope="rowgroup" colSpan={table.segments.length + 2}>
+                  <th scope="rowgroup" className="across" colSpan={table.segments.length + 2}>
                     <Note>
                       <b>{title}.</b> {meaning}
                     </Note>
@@ -96,12 +96,19 @@ function Rows({ column, table, measure }: { column: Compared; table: Crosstab; m
     [line.overall, ...line.cells].map((cell, place) => (
       <Value key={place} cell={cell} measure={measure} tested={column.role !== "mapped"} />
     ));
-  const rest = <td colSpan={table.segments.length + 1} />;
   return (
     <>
       <tr className="starts">
-        <th scope="row">{name}</th>
-        {isMean ? figures(first) : rest}
+        {isMean ? (
+          <>
+            <th scope="row">{name}</th>
+            {figures(first)}
+          </>
+        ) : (
+          <th className="across" colSpan={table.segments.length + 2}>
+            {name}
+          </th>
+        )}
       </tr>
       {!isMean &&
         column.lines.map((line) => (
@@ -115,7 +122,7 @@ function Rows({ column, table, measure }: { column: Compared; table: Crosstab; m
       {column.more_values > 0 && (
         <tr className="value quiet">
           <th scope="row">and {count(column.more_values, "rarer value")}</th>
-          {rest}
+          <td colSpan={table.segments.length + 1} />
         </tr>
       )}
       {/* Where every row has a value, the heading already gives the base. */}
