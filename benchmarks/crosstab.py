@@ -103,7 +103,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
             user = server.new_user()
             path = _upload(user, SHAPES[name])
-            with chromium() as browser, open_page(browser, server.url, user) as page:
+            with chromium() as browser, open_page(browser, server.url, user, animated=True) as page:
                 print_table((name, "ms", "CPU ms"), timings(server, user, page, path))
 
 

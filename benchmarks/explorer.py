@@ -139,7 +139,7 @@ def main() -> None:
         user = server.new_user()
         for name in given.tables:
             path = analyse(user, *TABLES[name](given.data))
-            with open_page(browser, server.url, user) as page:
+            with open_page(browser, server.url, user, animated=True) as page:
                 timings = list(in_browser(page, path))
             print_table((name, "ms"), [*timings, *over_rest(user, path)])
 

@@ -115,7 +115,7 @@ def main() -> None:
             user = server.new_user()
             path = analyse(user, file, options)
             rows = [*over_rest(user, path)]
-            with chromium() as browser, open_page(browser, server.url, user) as page:
+            with chromium() as browser, open_page(browser, server.url, user, animated=True) as page:
                 rows += in_browser(page, path)
         print_table((f"{given.rows:,} rows", "Median ms", "Slowest ms"), rows)
     if given.only != "speed":

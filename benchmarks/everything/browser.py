@@ -52,7 +52,7 @@ def run(files: Files) -> dict[str, Cost]:
     with (
         warm_server(files, "embedded") as (server, client, timed),
         chromium() as browser,
-        open_page(browser, server.url, client) as page,
+        open_page(browser, server.url, client, animated=True) as page,
     ):
         page.set_default_timeout(600_000)
         page.add_init_script(_COUNT_REQUESTS)

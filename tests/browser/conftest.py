@@ -25,5 +25,5 @@ def user(embedded_server):
 @pytest.fixture
 def page(browser, embedded_server, user):
     """A page signed in as ``user``. Paths are relative to the server."""
-    with open_page(browser, embedded_server.url, user, reduced_motion="reduce") as opened:
+    with open_page(browser, embedded_server.url, user) as opened:
         yield opened

@@ -28,10 +28,14 @@ def chromium():
 
 
 @contextmanager
-def open_page(browser, url, user=None, width=1280, height=800, **options):
-    """Open a page with the cookies of the client ``user``, and fail on any console error."""
-    viewport = {"width": width, "height": height}
-    with browser.new_context(base_url=url, viewport=viewport, **options) as context:
+def open_page(browser, url, user=None, width=1280, height=800, animated=False, **options):
+    """Open a page with the cookies of the client ``user``, and fail on any console error.
+
+    Benchmarks wait for animations, as users do. In a test, text that fades in would fail axe.
+    """
+    options["viewport"] = {"width": width, "height": height}
+    options["reduced_motion"] = "no-preference" if animated else "reduce"
+    with browser.new_context(base_url=url, **options) as context:
         cookies = user.cookies.items() if user else ()
         context.add_cookies([{"name": name, "value": value, "url": url} for name, value in cookies])
         page, errors = context.new_page(), []

@@ -189,7 +189,7 @@ def test_markup_in_names_and_values_stays_text(page, user):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_serious(page, path, scheme):
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.emulate_media(color_scheme=scheme)
     page.goto(f"{path}?segment=1")
     assert_accessible(page)
     for tab in TABS:

@@ -56,7 +56,8 @@ def ids(server):
     dataset = client.upload(customers().to_csv(index=False).encode(), project_id=ids["project_id"])
     request = {"dataset_id": dataset, "target": "left", "columns": ["plan", "months"]}
     analysis = client.finish("/analyses", json=request | {"sample_size": 400, "key": "customer_id"})
-    schedule = client.ok("POST", "/schedules", json={"analysis_id": analysis})["id"]
+    yearly = {"analysis_id": analysis, "cron": "0 3 1 1 *"}  # Else the new version starts a run.
+    schedule = client.ok("POST", "/schedules", json=yearly)["id"]
     older = customers().assign(months=lambda frame: frame["months"] + 1)
     older.loc[:29, ["plan", "months"]] = "max", 50  # So that some change their segment.
     content = older.to_csv(index=False)
