@@ -144,3 +144,23 @@ def test_the_trend_joins_only_promoted_maps():
     points = [Point("v", each, Standing(mse=at, entropy=0.5)) for at, each in enumerate(outcomes)]
     traces = go.Figure(trend(points).to_dict()).data
     assert [trace.y for trace in traces if "lines" in trace.mode] == [(0, 2), (0.5, 0.5)]
+
+
+@pytest.mark.parametrize("spell", [int, "class {}".format], ids=["digits", "words"])
+def test_classes_are_compared_one_by_one_however_they_are_written(spell):
+    rng = np.random.default_rng(0)
+    classes = rng.integers(6, size=3000)
+    frame = pd.DataFrame({"a": rng.normal(classes, 0.2), "b": rng.normal(size=3000)})
+    old, new = frame[:2000].assign(y=[*map(spell, classes[:2000])]), frame[2000:]
+    current = Explorer(analyze(old, target="y"), old)
+    assert not drift_of(current, new.assign(y=[*map(spell, classes[2000:])])).drifting
+
+    swapped = drift_of(current, new.assign(y=[*map(spell, classes[2000:] ^ 1)]))
+    assert swapped.link.shifted
+    (target,) = (column for column in swapped.columns if column.role == "target")
+    assert {each.label for each in target.bins} == {str(spell(n)) for n in range(6)}
+    assert retrain(current, old[old["y"] != spell(5)]).report.gate.verdict == "held"
+
+
+def test_no_runs_make_no_chart():
+    assert not trend([]).to_dict()["data"]

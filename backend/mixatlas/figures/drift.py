@@ -57,6 +57,8 @@ def unit_drift(explorer: Explorer, drift: Drift) -> go.Figure:
 
 def trend(points: Sequence[Point]) -> go.Figure:
     """Draw MSE and, with a target, entropy. A line joins the maps that were promoted."""
+    if not points:
+        return make_figure([])
     measures = {"mse": "MSE, in the first map’s distance"}
     if any(point.standing.entropy is not None for point in points):
         measures["entropy"] = "Entropy of the target, in bits"

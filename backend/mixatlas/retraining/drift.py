@@ -13,7 +13,13 @@ from mixatlas.errors import ColumnError
 from mixatlas.retraining.new_rows import generator
 from mixatlas.retraining.remeasuring import Placed, columns_for
 from mixatlas.retraining.report import ColumnShift, Drift, NewValues, Shift
-from mixatlas.retraining.shift import measure_shift, shared_bins, too_few_rows, value_counts
+from mixatlas.retraining.shift import (
+    compared_kinds,
+    measure_shift,
+    shared_bins,
+    too_few_rows,
+    value_counts,
+)
 from mixatlas.retraining.target_link import link_shift
 from mixatlas.retraining.time_columns import is_time_column
 from mixatlas.segments import Explorer
@@ -48,11 +54,11 @@ def find_drift(
         for name, kind in sorted(old.kinds.items(), key=lambda item: item[0] not in roles)
         if kind == table.kinds.get(name) and (kind in MAPPABLE or name in roles)
     ][:MAX_COLUMNS]
-    n_tests = len(names) + _OTHER_TESTS
+    n_tests, kinds = len(names) + _OTHER_TESTS, compared_kinds(current)
 
     columns, time_columns = [], []
     for name in names:
-        kind, role = old.kinds[name], roles.get(name, "other")
+        kind, role = kinds[name], roles.get(name, "other")
         sides = old.frame[name].take(earlier), table.frame[name].take(later)
         shift = measure_shift(name, *shared_bins(*sides, kind), n_tests)
         if shift.shifted and role != "target" and is_time_column(old.frame[name], sides[1], kind):
@@ -95,7 +101,7 @@ def find_drift(
         new_values=[
             found
             for name in names
-            if old.kinds[name] not in MEASURED
+            if kinds[name] not in MEASURED
             and (found := _new_values(old.frame[name], table.frame[name], current.analysis.is_long))
         ],
     )

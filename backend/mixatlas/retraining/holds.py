@@ -15,7 +15,7 @@ from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.errors import MixatlasError
 from mixatlas.retraining.names import lost_meaning
 from mixatlas.retraining.report import Drift, Moves
-from mixatlas.retraining.shift import value_counts
+from mixatlas.retraining.shift import compared_kinds, value_counts
 from mixatlas.segments import Explorer
 from mixatlas.tables import Table
 
@@ -65,9 +65,8 @@ def table_holds(
     weights = current.analysis.options.row_weights
     names = [*current.som.space_.columns, *filter(None, [target, weights])]
     n_old, n_new = current.analysis.n_rows, n_rows or table.n_rows
-    return holds_against(
-        current.sample, n_old, table, n_new, incoming, names, target, fetched=fetched
-    )
+    old = Table(current.sample.frame, compared_kinds(current))
+    return holds_against(old, n_old, table, n_new, incoming, names, target, fetched=fetched)
 
 
 def holds_against(

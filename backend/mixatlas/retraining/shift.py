@@ -11,6 +11,7 @@ from mixatlas._core.wording import amount, percent
 from mixatlas.data.coding import MISSING_LABEL, POOLED_LABEL, Coding, factorize, quantile_bins
 from mixatlas.data.kinds import MEASURED, Kind
 from mixatlas.retraining.report import Bin, Shift
+from mixatlas.segments import Explorer
 from mixatlas.segments.bins import finite_numbers
 
 MIN_PSI = 0.1
@@ -60,6 +61,14 @@ def measure_shift(
 
 def too_few_rows(name: str) -> Shift:
     return Shift(name=name, psi=0, shifted=False, bins=[], sentence="Too few rows to tell.")
+
+
+def compared_kinds(current: Explorer) -> dict[str, Kind]:
+    """Return the kinds of a map's table, where a target's classes are categories even as digits."""
+    kinds, target = dict(current.sample.kinds), current.analysis.target
+    if target and target.kind == "class":
+        kinds[target.name] = "categorical"
+    return kinds
 
 
 def shared_bins(

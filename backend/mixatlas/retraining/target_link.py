@@ -9,7 +9,7 @@ from mixatlas._core.wording import percent
 from mixatlas.data.target import Target
 from mixatlas.retraining.remeasuring import Placed
 from mixatlas.retraining.report import LinkShift
-from mixatlas.retraining.shift import FALSE_ALARMS, measure_shift, shared_bins
+from mixatlas.retraining.shift import FALSE_ALARMS, compared_kinds, measure_shift, shared_bins
 from mixatlas.segments import Explorer
 from mixatlas.segments.outcomes import Outcomes
 from mixatlas.som import GMixSOM
@@ -39,7 +39,7 @@ def link_shift(current: Explorer, earlier: Placed, later: Placed, n_tests: int) 
     name, segmentation = current.analysis.options.target, current.segmentation
     assert name is not None
     old, new = (side.table.frame[name].take(side.rows) for side in (earlier, later))
-    before, after, classes = shared_bins(old, new, current.table.kinds[name], n_bins=3)
+    before, after, classes = shared_bins(old, new, compared_kinds(current)[name], n_bins=3)
     # Compare with held-out rows only: those whose target shaped the map fit it better than new rows
     # can.
     held_out = current.analysis.unbiased[earlier.rows]
