@@ -362,3 +362,14 @@ def test_a_stray_word_in_oranges_header_is_refused(read, text):
     with pytest.raises(ReadError, match=r"Lines 2 and 3 .* 'check' in column 'code'") as caught:
         read(text)
     assert list(read(text, **caught.value.changes[0].options).frame) == ["y", "size", "code"]
+
+
+def test_amounts_that_are_stored_as_text_get_a_hint_and_are_no_key():
+    """pandas reads a column so if one cell is a space."""
+    charges = [" ", "7.25", *(f"{n}.25" for n in range(198))]
+    frame = pd.DataFrame({"charges": charges, "x": np.arange(200) % 7, "y": [*"ab"] * 100})
+    table = read_table(frame)
+    (hint,) = (finding for finding in table.findings if "stored as text" in finding.text)
+    assert (table.kinds["charges"], hint.level) == ("text", "hint")
+    assert analyze(frame, target="y").target.key is None
+    assert read_table(frame, kinds={"charges": "numeric"}).frame["charges"].count() == 199

@@ -19,7 +19,14 @@ from mixatlas.errors import ColumnError
 from mixatlas.tables.findings import Offers, as_kind, listed
 from mixatlas.tables.reader.columns.column import Known, TextColumn, TypedColumn, as_originals
 from mixatlas.tables.reader.columns.scales import MOST_STEPS, is_non_answer, scale_order
-from mixatlas.tables.reader.columns.traits import BLANK, MARKER, NUMBER, SURE_MARKERS, WORD
+from mixatlas.tables.reader.columns.traits import (
+    BLANK,
+    FRACTION,
+    MARKER,
+    NUMBER,
+    SURE_MARKERS,
+    WORD,
+)
 from mixatlas.tables.reader.grid import TEXT, gather
 from mixatlas.tables.reading import ColumnRule
 
@@ -94,13 +101,19 @@ def label_kind(column: TextColumn) -> Kind:
     is_prose = _is_prose(sample)
     is_telling = n_rows >= 8 or is_named or column.name.lower() == "name"
     if n_values > MOST_CATEGORIES or (n_values >= 0.95 * n_rows and is_telling):
-        return "text" if is_prose else "identifier"
+        # As an identifier, an amount would link the rows in which it is equal by chance.
+        return "text" if is_prose or (_holds_amounts(column) and not is_named) else "identifier"
     if is_named and n_values > 5 * _FEW:
         return "identifier"
     is_varied = n_values > n_rows / 2 and len(set(map(fold, sample.to_pylist()))) > _FEW
     if is_named and is_varied:
         return "identifier"
     return "text" if is_varied or (is_prose and n_values > _FEW) else "categorical"
+
+
+def _holds_amounts(column: TextColumn) -> bool:
+    """Whether a column holds only numbers, with fractions, though its file declares it as text."""
+    return bool(column.declared and column.seen & FRACTION and not column.seen & WORD)
 
 
 def _is_prose(texts: pa.Array) -> bool:
@@ -120,7 +133,11 @@ def read_text(column: TextColumn, kind: Kind, is_quiet: bool = False) -> TypedCo
         offers = {"Read as categories": as_kind(column.name, "categorical")}
         if not column.seen & WORD:
             offers["Read as numbers"] = as_kind(column.name, "numeric")
-        column.say(f"read as {what}, and so kept off the map", offers=offers)
+        if column.known_kind is None and _holds_amounts(column):
+            text = "holds numbers, but is stored as text, and so is kept off the map"
+            column.say(text, level="hint", offers=offers)
+        else:
+            column.say(f"read as {what}, and so kept off the map", offers=offers)
     rule = ColumnRule(kind=kind, markers=column.markers)
     originals = column.originals(missing) if column.markers else None
     return TypedColumn(pd.array(cells, dtype="str"), rule, column.remarks, originals=originals)
