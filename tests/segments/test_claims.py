@@ -116,7 +116,7 @@ def test_a_short_table_is_tested_on_every_row_and_luck_is_called_luck(data):
     evaluation = evaluate(analysis, table)
     figure = metrics(analysis, evaluation)[0]
     assert figure.held_out.low < min(0, figure.value) < figure.held_out.high
-    assert figure.detail.endswith("from 62 held-out rows; may be chance")
+    assert figure.detail.endswith("from 62 rows, each held out in turn; may be chance")
 
     shares = {column.name: column.share for column in evaluation.assessment.frequencies}
     mapped = analysis.selection.columns

@@ -31,12 +31,16 @@ class Skill(Record):
     rows: int
     beats_chance: bool
     """Whether it is significant, by a stricter test than an interval above 0."""
+    cross_fitted: bool = False
+    """Whether the rows were held out a fold at a time, so that all of them were tested."""
 
     @property
     def detail(self) -> str:
         """The interval, the rows and any doubt, to stand beside the value."""
         doubt = "" if self.beats_chance else "; may be chance"
         rows = count(self.rows, "held-out row")
+        if self.cross_fitted:
+            rows = f"{count(self.rows, 'row')}, each held out in turn"
         return f"plausibly {self.low:z.1%} to {self.high:z.1%}, from {rows}{doubt}"
 
 
@@ -81,4 +85,5 @@ def skill(
         high=min(value + usual, 1),
         rows=len(losses),
         beats_chance=value > strict * (2**0.5 if cross_fitted else 1),
+        cross_fitted=cross_fitted,
     )

@@ -121,6 +121,6 @@ def _calibration(bands: list[Band], is_share: bool) -> str:
     size = f"{100 * gap:.2g} percentage points" if is_share else amount(gap)
     within = sum(band.low <= band.predicted <= band.high for band in bands)
     return (
-        f"On average a band’s prediction is {size} from what happened. "
-        f"It lies within the 95% interval in {within} of {count(len(bands), 'band')}."
+        f"In {count(len(bands), 'band')} of rows by score, the prediction is on average {size} "
+        f"from what happened. It lies within the 95% interval in {within} of them."
     )

@@ -79,8 +79,8 @@ def with_subjects(
     copies = find_copies(frame, columns)
     if (n_copies := np.count_nonzero(copies >= 0)) >= _WORTH_A_NOTE * len(copies):
         notes.append(
-            f"{n_copies:,} rows have a copy in the table. Copies are held out together, "
-            "and intervals allow for them."
+            f"{n_copies:,} rows equal another row in every column that can be mapped. "
+            "Such copies are held out together, and intervals allow for them."
         )
     return replace(
         target,

@@ -278,7 +278,7 @@ class Briefing:
         ids = listing([str(self.segments[at].id) for at in high])
         who = f"Segments {ids} hold" if high[1:] else f"Segment {ids} holds"
         name = self.label(table.columns[0].column)
-        whole = f"all {name}" if label is None else f"all “{label}” cases"
+        whole = f"the total of “{name}”" if label is None else f"all “{label}” cases"
         return f"{who} {percent(share)} of the rows, and {percent(part)} of {whole}."
 
     def _best_pocket(self) -> str | None:

@@ -126,7 +126,7 @@ def recount_of(outcomes: Outcomes, units: np.ndarray) -> Recount | None:
         hits, value = None, outcomes.mean + outcomes.moments[units, 0].sum() / weight
         figure = f"the mean{how} is {outcomes.write(value)}"
     sentence = (
-        f"Counting all {count(rows, 'labelled row')} here, {figure}. That count may flatter, "
+        f"Counting all {count(rows, 'labelled row')} here, {figure}. That figure may flatter, "
         "since the rows that were not held out shaped the map."
     )
     return Recount(rows=rows, hits=hits, value=value, sentence=sentence)
@@ -231,7 +231,7 @@ def _sentence(outcomes: Outcomes, headline: Estimate, rows: int, effective: floa
         if in_range:
             return f"{start}. Any gap to the {overall} overall may be chance."
         side = "above" if headline.value > headline.overall else "below"
-        return f"{start}, {side} the {overall} overall. Chance cannot be ruled out."
+        return f"{start}, {side} the {overall} overall. A stricter test cannot rule out chance."
     if in_range:
         return (
             f"{start}, against {overall} overall. "

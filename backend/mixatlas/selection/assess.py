@@ -104,7 +104,7 @@ def assess(
         all_columns=all_columns,
         majority=majority,
         found_signal=found,
-        verdict=verdict(selected, all_columns, majority, found, stability, natural.n_rows),
+        verdict=verdict(selected, all_columns, majority, found, stability, natural.n_rows, target),
         frequencies=[ColumnFrequency(name=name, share=counts[name] / n_folds) for name in ranked],
         stability=stability,
         n_folds=n_folds,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mixatlas._core.stats import effective_size, wilson
+from mixatlas.data.target import Target
 from mixatlas.selection.report import Interval, Performance
 
 # Cross-validated hits are not independent, since neighbours classify each other: on shuffled
@@ -49,11 +50,14 @@ def verdict(
     found: bool,
     stability: float,
     n_rows: int,
+    target: Target,
 ) -> str:
     """Say in plain words whether the ``selected`` columns beat chance, and ``every`` column."""
+    ranges = f" among the target’s {len(target.labels)} ranges" if target.kind == "numeric" else ""
     interval = selected.balanced_accuracy_interval
     figures = (
-        f"on {n_rows:,} unseen rows their balanced accuracy is {selected.balanced_accuracy:.0%} "
+        f"on {n_rows:,} rows, each held out in turn, their balanced accuracy{ranges} is "
+        f"{selected.balanced_accuracy:.0%} "
         f"(likely {interval.low:.0%} to {interval.high:.0%}), where chance gives "
         f"{majority.balanced_accuracy:.0%}"
     )

@@ -7994,6 +7994,12 @@ export interface components {
              * @description Whether it is significant, by a stricter test than an interval above 0.
              */
             beats_chance: boolean;
+            /**
+             * Cross Fitted
+             * @description Whether the rows were held out a fold at a time, so that all of them were tested.
+             * @default false
+             */
+            cross_fitted: boolean;
         };
         /** SourceCreate */
         SourceCreate: {

@@ -21,11 +21,11 @@ def draw(explorer: Explorer, options: LayerOptions) -> Drawing:
     votes = outcomes.weighted + outcomes.unit_shares(explorer.som.neighbours_) / 2
     winners = np.where(outcomes.rows > 0, votes.argmax(axis=1), -1)
     shown = np.unique(winners[winners >= 0])
+    what = "range of " * (outcomes.target.kind == "numeric") + f"“{outcomes.target.name}”"
     return classes.drawing(
         [spots(explorer, winners == code, classes.colours[code]) for code in shown],
         shown,
-        f"A spot’s size shows its unit’s rows, and its colour their commonest "
-        f"“{outcomes.target.name}”.",
+        f"A spot’s size shows its unit’s rows, and its colour their commonest {what}.",
     )
 
 

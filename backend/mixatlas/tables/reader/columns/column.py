@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixatlas._core.compute import row_blocks
-from mixatlas._core.wording import count
 from mixatlas.data.kinds import Kind
 from mixatlas.errors import ColumnError
 from mixatlas.options.reading import ReadOptions
@@ -304,9 +303,14 @@ class TextColumn(Known):
                 "Correct the file, or set the column's kind."
             )
         if n_cells:
+            lost = f"{self.example(strays)} could not be read, and became missing"
+            if n_cells > 1:
+                lost = (
+                    f"{listed(self.texts(strays))} could not be read, so "
+                    f"{n_cells:,} cells became missing, first {self.example(strays)}"
+                )
             self.say(
-                f"among {what}, {listed(self.texts(strays))} could not be read, so "
-                f"{count(n_cells, 'cell')} became missing, first {self.example(strays)}",
+                f"among {what}, {lost}",
                 level="hint",
                 offers={
                     "Read as categories": as_kind(self.name, "categorical"),
