@@ -34,13 +34,6 @@ def test_it_writes_a_report_rows_and_a_model_that_agree(analyze, tmp_path):
     assert sheet["segment"].tolist() == rows["segment"].tolist()
 
 
-def test_no_file_of_an_earlier_map_is_left_among_the_results(analyze, tmp_path):
-    (earlier := tmp_path / "pockets.csv").write_bytes((tmp_path / "drink.csv").read_bytes())
-    assert "would overwrite" in analyze(file=earlier).stderr
-    assert analyze().exit_code == 0
-    assert not earlier.exists()
-
-
 def test_flags_reach_the_reader_and_the_map(analyze, tmp_path):
     groups = tmp_path / "groups.csv"
     groups.write_text("value,group\nCoke,cola\nPepsi,cola\n")

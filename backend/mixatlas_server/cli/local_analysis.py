@@ -70,7 +70,7 @@ def run(
     """Map a table. ``outcome`` is a time column, an event column and its value for an event."""
     further = [POCKETS] * bool(options.target) + [SURVIVAL] * bool(outcome)
     names = [REPORT, SLIDES, WORKBOOK, CROSSTAB, *further, ROWS, MODEL]
-    earlier_results = filter(Path.exists, (out / name for name in (*names, POCKETS, SURVIVAL)))
+    earlier_results = filter(Path.exists, (out / name for name in names))
     if isinstance(source, Path) and any(map(source.samefile, earlier_results)):
         raise MixatlasError(f"The results would overwrite {source}; choose another --out folder.")
     earlier = Model.load(start_from).som if start_from else None
@@ -129,8 +129,6 @@ def _write(
 ) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
-        for name in (POCKETS, SURVIVAL):  # An earlier map's would pass for this one's.
-            (out / name).unlink(missing_ok=True)
         write_report(
             explorer, out / REPORT, evaluation=evaluation, title=title, identifiers=identifiers
         )
