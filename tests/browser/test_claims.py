@@ -47,9 +47,8 @@ def test_every_screen_follows_the_class_of_interest(page, user):
     open_tab(page, "Hierarchies")
     expect(page.get_by_text("This map uses 1-of-k coding")).to_be_visible()
     open_tab(page, "Metrics")
-    expect(
-        page.get_by_text(re.compile("^Plausibly .* 900 rows, each held out")).first
-    ).to_be_visible()
+    basis = re.compile("^Plausibly .* 900 rows, each held out in turn")
+    expect(page.get_by_text(basis).first).to_be_visible()
 
     page.get_by_role("button", name="Change options").click()
     drawer = page.get_by_role("dialog")
@@ -66,7 +65,8 @@ def test_a_figure_from_noise_says_that_it_may_be_chance(page, user):
     frame["status"] = np.random.default_rng(0).permutation(frame["status"].to_numpy())
     path = analyse(user, frame, target="status", columns=["contract", "bill"])
     page.goto(f"{path}/metrics")
-    expect(page.get_by_text("200 rows, each held out in turn; may be chance.")).to_have_count(2)
+    doubt = "from 200 rows, each held out in turn; may be chance."
+    expect(page.get_by_text(doubt)).to_have_count(2)
     page.get_by_role("button", name="Compare methods").click()
     figures = page.get_by_role("row", name="Held-out information")
     expect(figures.get_by_text("may be chance")).to_have_count(4)

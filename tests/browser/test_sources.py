@@ -60,8 +60,10 @@ def test_from_a_connection_to_a_refreshed_dataset(
             press(dialog, "Save")
             expect(dialog).to_have_count(0)
             expect(row.get_by_role("status")).to_contain_text(outcome)
-        with admin.expect_response("**/test"):
+        with admin.expect_response("**/test") as tested:
             press(row, "Test")
+        assert "Connected" in tested.value.json()["message"]
+        expect(row.get_by_role("status")).to_contain_text("Connected")
 
     page.reload()
     press(page, "orders")

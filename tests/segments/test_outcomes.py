@@ -79,7 +79,11 @@ def test_a_numeric_target_gets_a_mean_and_a_verdict():
     ("here", "elsewhere", "words"),
     [
         ([0] * 10, [0] * 19 + [9], "(plausibly 0 to 0.39). Any gap"),
-        ([4, 6] * 10, [1] * 18 + [100] * 12, "4.5 to 5.5), below the 26 overall. A stricter"),
+        (
+            [4, 6] * 10,
+            [1] * 18 + [100] * 12,
+            "4.5 to 5.5), below the 26 overall. A stricter test cannot rule out chance",
+        ),
         ([*range(50, 61), 9000], range(30), "overall. It runs clearly higher here"),
     ],
 )
