@@ -93,7 +93,7 @@ def trend(points: Sequence[Point]) -> go.Figure:
             "ticktext": [plain(points[at].label) for at in ticks],
             "showgrid": False,
         }
-        highest = max((getattr(point.standing, measure) or 0 for point in points), default=0)
+        highest = max(getattr(point.standing, measure) or 0 for point in points)
         layout[f"yaxis{axis}"] = {"anchor": f"x{axis}", "range": [0, 1.2 * highest or 1]}
         place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
         layout["annotations"].append(
